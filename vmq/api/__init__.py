@@ -1,0 +1,1 @@
+"""The HTTP API. A route unpacks a request, calls one use case, and presents the answer."""

@@ -1,0 +1,1 @@
+"""`vmq up`: a whole cluster on one machine."""

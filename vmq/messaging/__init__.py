@@ -1,0 +1,1 @@
+"""What crosses the broker: message types, queue names and Celery's settings."""

@@ -1,0 +1,123 @@
+"""What the control plane asks of a host: an action on one VM, carried out as a chain of steps."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from vmq.model.vms import VmSpec
+
+
+class Action(StrEnum):
+    PREFETCH = "prefetch"
+    """Bring the VM's image into the cache, and nothing else."""
+    START = "start"
+    SHUTDOWN = "shutdown"
+    """Press the power button. It ends when the guest is off, so it is sent again until then."""
+    RELEASE = "release"
+    """Remove the domain, by force if need be, and keep its disks and saved memory."""
+    DESTROY = "destroy"
+    """Remove the domain and all its files."""
+    REBOOT = "reboot"
+    RESET = "reset"
+    PAUSE = "pause"
+    UNPAUSE = "unpause"
+    SUSPEND = "suspend"
+    RESUME = "resume"
+    EXPORT = "export"
+    """Upload the files of a VM that is not in memory, for another host to import."""
+    IMPORT = "import"
+    PREPARE_MIGRATION = "prepare_migration"
+    MIGRATE = "migrate"
+    ABORT_MIGRATION = "abort_migration"
+    CONFIRM_MIGRATION = "confirm_migration"
+    """Say whether the guest has arrived, and if it has, take it over."""
+    SAVE_IMAGE = "save_image"
+    MONITOR = "monitor"
+    CHANGE_CDROM = "change_cdrom"
+    OPEN_DISPLAY = "open_display"
+
+
+REPORT = "report"
+
+CHAINS: Mapping[Action, tuple[str, ...]] = {
+    action: (*steps, REPORT)
+    for action, steps in {
+        Action.PREFETCH: ("fetch_image",),
+        Action.START: ("fetch_image", "make_disks", "boot"),
+        Action.SHUTDOWN: ("power_off",),
+        Action.RELEASE: ("remove_domain",),
+        Action.DESTROY: ("remove_domain", "remove_files"),
+        Action.REBOOT: ("reboot",),
+        Action.RESET: ("reset",),
+        Action.PAUSE: ("pause",),
+        Action.UNPAUSE: ("unpause",),
+        Action.SUSPEND: ("save_memory",),
+        Action.RESUME: ("fetch_image", "restore_memory"),
+        Action.EXPORT: ("upload_files",),
+        Action.IMPORT: ("fetch_image", "download_files"),
+        Action.PREPARE_MIGRATION: ("fetch_image", "make_disks", "await_migration"),
+        Action.MIGRATE: ("migrate",),
+        Action.ABORT_MIGRATION: ("abort_migration",),
+        Action.CONFIRM_MIGRATION: ("confirm_migration",),
+        Action.SAVE_IMAGE: ("upload_image",),
+        Action.MONITOR: ("monitor",),
+        Action.CHANGE_CDROM: ("fetch_image", "change_cdrom"),
+        Action.OPEN_DISPLAY: ("open_display",),
+    }.items()
+}
+
+
+@dataclass(frozen=True, slots=True)
+class SentFile:
+    """One of a VM's files on its way between two hosts."""
+
+    name: str
+    size_bytes: int
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class MigrationTarget:
+    """What the destination tells the source, by way of the control plane."""
+
+    libvirt_uri: str
+    migrate_uri: str
+    places: dict[str, str]
+    """The paths and addresses in a domain's XML that differ from host to host."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Details:
+    """What only some actions need."""
+
+    force: bool = False
+    """SHUTDOWN: the grace time is over."""
+    has_disks: bool = False
+    """START: the VM has run before, so missing disks are an error and are not made anew."""
+    shared_storage: bool = False
+    """The other host of a move sees the same disks: neither copy, make nor delete them."""
+    files: tuple[SentFile, ...] = ()
+    """IMPORT."""
+    target: MigrationTarget | None = None
+    """MIGRATE."""
+    command: str | None = None
+    """MONITOR: QMP if it begins with a brace, and otherwise the human monitor's language."""
+    password: str | None = field(default=None, repr=False)
+    """OPEN_DISPLAY."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Order:
+    host: str
+    incarnation: int
+    """The run of the worker that this is meant for. A later run ignores it."""
+    operation: int
+    number: int
+    """Rises with each order for this VM. A host ignores any below the highest it has seen."""
+    action: Action
+    vm: VmSpec
+    details: Details = Details()
+
+    def __str__(self) -> str:
+        """What logs and Flower show: never user data or a password."""
+        return f"{self.action} {self.vm.name} (job {self.vm.job_id}, operation {self.operation})"

@@ -1,0 +1,18 @@
+"""The names of queues and tasks."""
+
+CONTROL_QUEUE = "control"
+REPORTS_QUEUE = "reports"
+
+TICK_TASK = "vmq.tick"
+PLACE_TASK = "vmq.place"
+REPORTS_TASK = "vmq.apply_reports"
+"""Takes one argument: a sealed list of reports."""
+
+
+def host_queue(host: str) -> str:
+    return f"host.{host}"
+
+
+def step_task(step: str) -> str:
+    """A step's task takes one argument: the sealed order."""
+    return f"vmq.step.{step}"

@@ -1,0 +1,115 @@
+"""What a host tells the control plane.
+
+Every report has a serial, which rises through all runs of a host's worker and is drawn before
+libvirt is read. Of two reports about a VM, the one with the higher serial is the newer.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from vmq.messaging.orders import MigrationTarget, SentFile
+from vmq.model.hosts import Capabilities, Capacity
+from vmq.model.vms import Hardware
+
+SERIAL_BITS = 31
+"""A serial is the worker's incarnation, shifted left by this much, plus a count."""
+
+
+class Power(StrEnum):
+    RUNNING = "running"
+    PAUSED = "paused"
+    SAVED = "saved"
+    """No guest in memory, and a verified memory file."""
+    OFF = "off"
+    """The guest powered off or was stopped on an order, or has only disks here so far."""
+    CRASHED = "crashed"
+    """The guest went down in any other way, such as with its host."""
+    ABSENT = "absent"
+    """The host has neither a domain nor disks."""
+
+
+class Sighting(Struct, frozen=True, omit_defaults=True):
+    """One of our VMs, as libvirt and the host's folders have it."""
+
+    vm: str
+    power: Power
+    cpus: int = 0
+    memory_mib: int = 0
+    addresses: tuple[str, ...] = ()
+    hardware: Hardware | None = None
+
+
+class Sample(Struct, frozen=True, array_like=True):
+    """A guest's load since the previous sample, and its totals since it came to this host."""
+
+    vm: str
+    cpu_percent: float
+    memory_mib: int
+    disk_used_mib: int
+    disk_read_bytes: int
+    disk_written_bytes: int
+    received_bytes: int
+    sent_bytes: int
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    """What only some actions yield."""
+
+    files: tuple[SentFile, ...] = ()
+    """EXPORT, and SAVE_IMAGE, whose one file is a qcow2 without a backing file."""
+    target: MigrationTarget | None = None
+    """PREPARE_MIGRATION."""
+    text: str | None = None
+    """MONITOR: the answer. OPEN_DISPLAY: `address:port`."""
+    duration_s: float | None = None
+    """SUSPEND and RESUME: how long the memory took, from which the host's rates are learnt."""
+
+
+class Outcome(Struct, frozen=True, tag=True, kw_only=True):
+    """The end of an order."""
+
+    serial: int
+    operation: int
+    number: int
+    sighting: Sighting
+    error: str | None = None
+    result: Result = Result()
+
+
+class Progress(Struct, frozen=True, tag=True, kw_only=True):
+    serial: int
+    operation: int
+    number: int
+    fraction: float
+
+
+class Change(Struct, frozen=True, tag=True, kw_only=True):
+    """Something happened to a guest that no order asked for, or it got an address."""
+
+    serial: int
+    sighting: Sighting
+
+
+class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
+    """The whole truth about a host. The first one registers it."""
+
+    serial: int
+    sent_at: float
+    """By the host's clock, and so used only to notice that the clock is wrong."""
+    capacity: Capacity
+    capabilities: Capabilities
+    vms: tuple[Sighting, ...] = ()
+    """Every VM with a domain or files here."""
+    samples: tuple[Sample, ...] = ()
+    foreign_cpus: int = 0
+    foreign_memory_mib: int = 0
+    """What the active domains that are not ours take."""
+    images: tuple[str, ...] = ()
+    images_used_mib: int = 0
+    """The size of the cached images that cannot be evicted."""
+    idle_s: float = 0.0
+    """How long since the worker last took a message from its queue."""
+
+
+Report = Outcome | Progress | Change | Heartbeat

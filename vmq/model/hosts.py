@@ -1,0 +1,48 @@
+"""What a hypervisor offers, and whether it takes work."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+Trait = str | int | float | bool | tuple[str, ...]
+"""The value of a label or capability, as `--where` sees it."""
+
+
+class HostState(StrEnum):
+    NEW = "new"
+    """Added, but its worker has not reported yet."""
+    UP = "up"
+    DRAINING = "draining"
+    DOWN = "down"
+    INCOMPATIBLE = "incompatible"
+    FENCED = "fenced"
+    """Known to be off. It stays so until it is back and has stopped its stale guests."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capacity:
+    """A host's size less its reserve, and how many times over each part may be booked."""
+
+    cpus: int = 0
+    memory_mib: int = 0
+    disk_mib: int = 0
+    resources: dict[str, int] = field(default_factory=dict)
+    cpu_overcommit: float = 1.0
+    memory_overcommit: float = 1.0
+    disk_overcommit: float = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capabilities:
+    arch: str = "x86_64"
+    accel: str = "tcg"
+    """`kvm`, `tcg` or `test`."""
+    libvirt_version: str = ""
+    qemu_version: str = ""
+    cpu_models: tuple[str, ...] = ()
+    machines: tuple[str, ...] = ()
+    bridges: tuple[str, ...] = ()
+    networks: tuple[str, ...] = ()
+    """The active libvirt networks."""
+    labels: dict[str, str] = field(default_factory=dict)
+    shared_storage: str | None = None
+    """Hosts that give the same name here see the same folder of disks."""

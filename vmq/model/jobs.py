@@ -1,0 +1,87 @@
+"""What a person asks for when they submit a job."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from vmq.model.errors import Invalid
+from vmq.model.names import check_name
+from vmq.model.units import LARGEST_SIZE_MIB, LONGEST_SPAN_S
+
+MOST_CPUS = 4096
+MOST_DATA_DISKS = 8
+MOST_INTERFACES = 8
+MOST_PRIORITY = 1_000_000
+LEAST_MEMORY_MIB = 2
+DEFAULT_NETWORK = "default"
+
+
+class Quota(StrEnum):
+    SHARED = "shared"
+    PRIVATE = "private"
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobSpec:
+    """A request for `count` identical VMs. Sizes are those of one VM."""
+
+    image: str
+    name: str | None = None
+    project: str | None = None
+    count: int = 1
+    cpus: int = 1
+    memory_mib: int | None = None
+    """By default, what the image advises."""
+    disk_mib: int | None = None
+    """By default, the size of the image."""
+    data_disks_mib: tuple[int, ...] = ()
+    resources: dict[str, int] = field(default_factory=dict)
+    time_s: float | None = None
+    """By default the project's TTL under the shared quota, and no limit under a private one."""
+    quota: Quota = Quota.SHARED
+    keep: bool | None = None
+    """By default, true under a private quota."""
+    preemptible: bool = True
+    requeue: bool = False
+    priority: int = 0
+    at: datetime | None = None
+    now: bool = False
+    deadline: datetime | None = None
+    host: str | None = None
+    where: str | None = None
+    apart: bool = False
+    networks: tuple[str, ...] = (DEFAULT_NETWORK,)
+    user_data: str | None = field(default=None, repr=False)
+    ssh_keys: tuple[str, ...] = ()
+    vnc: bool = False
+
+    def __post_init__(self) -> None:
+        if self.name is not None:
+            check_name("job", self.name)
+        self._check_ranges()
+        self._check_times()
+
+    def _check_ranges(self) -> None:
+        ranges: list[tuple[str, float | None, int, int]] = [
+            ("count", self.count, 1, 10**6),
+            ("cpus", self.cpus, 1, MOST_CPUS),
+            ("memory in MiB", self.memory_mib, LEAST_MEMORY_MIB, LARGEST_SIZE_MIB),
+            ("disk in MiB", self.disk_mib, 1, LARGEST_SIZE_MIB),
+            ("time in seconds", self.time_s, 1, LONGEST_SPAN_S),
+            ("priority", self.priority, -MOST_PRIORITY, MOST_PRIORITY),
+            ("the number of data disks", len(self.data_disks_mib), 0, MOST_DATA_DISKS),
+            ("the number of networks", len(self.networks), 0, MOST_INTERFACES),
+            *(("a data disk in MiB", size, 1, LARGEST_SIZE_MIB) for size in self.data_disks_mib),
+            *((check_name("resource", name), n, 1, 10**6) for name, n in self.resources.items()),
+        ]
+        for what, value, least, most in ranges:
+            if value is not None and not least <= value <= most:
+                raise Invalid(f"{what} must be from {least} to {most}, not {value}")
+
+    def _check_times(self) -> None:
+        if any(time and time.tzinfo is None for time in (self.at, self.deadline)):
+            raise Invalid("a job's start and deadline need a time zone, like 2030-01-31T14:00Z")
+        if self.now and self.at:
+            raise Invalid("a job starts either --now or --at a time, not both")
+        if self.at and self.deadline and self.deadline <= self.at:
+            raise Invalid("a job's --deadline must come after its --at")

@@ -1,0 +1,43 @@
+"""What a project is promised and allowed."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from vmq.model.errors import Invalid
+from vmq.model.units import DAY_S, LARGEST_SIZE_MIB, LONGEST_SPAN_S
+
+
+class Right(StrEnum):
+    """A way around the queue. Admins have them all, and grant them to projects."""
+
+    AT = "at"
+    NOW = "now"
+    DEADLINE = "deadline"
+    NO_PREEMPT = "no-preempt"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """A project's share, quotas and rights. `max` is a cap, and `private` a guarantee."""
+
+    share: float = 1.0
+    ttl_s: float = DAY_S
+    max_cpus: int | None = None
+    max_memory_mib: int | None = None
+    max_disk_mib: int | None = None
+    private_cpus: int = 0
+    private_memory_mib: int = 0
+    rights: tuple[Right, ...] = ()
+    max_reserved_cpu_hours: float | None = None
+    """A cap on the vCPU-hours still to run in the project's jobs that use a right."""
+    max_advance_s: float | None = None
+    """How far ahead the project may reserve."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.share <= 10**9:
+            raise Invalid(f"a project's share must be above 0 and at most 1e9, not {self.share}")
+        if not 1 <= self.ttl_s <= LONGEST_SPAN_S:
+            raise Invalid("a project's TTL must be from a second to ten years")
+        for name, value in vars(self).items():
+            if name.startswith(("max_", "private_")) and not 0 <= (value or 0) <= LARGEST_SIZE_MIB:
+                raise Invalid(f"{name} must be from 0 to {LARGEST_SIZE_MIB}, not {value}")

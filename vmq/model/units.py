@@ -1,0 +1,88 @@
+"""Sizes, spans and times, as people type and read them."""
+
+import math
+import re
+from datetime import UTC, datetime
+from fractions import Fraction
+
+from vmq.model.errors import Invalid
+
+MIB = 1024 * 1024
+MINUTE_S, HOUR_S, DAY_S, WEEK_S = 60, 3600, 86400, 604800
+LARGEST_SIZE_MIB = 1024**3
+LONGEST_SPAN_S = 3650 * DAY_S
+
+_NUMBER = r"[0-9]{1,15}(?:\.[0-9]{1,15})?"
+_SIZE = re.compile(rf"({_NUMBER}) *([kmgt])(?:i?b?)")
+_SIZE_UNITS_MIB = {"t": 1024**2, "g": 1024, "m": 1, "k": Fraction(1, 1024)}
+_SPAN_UNITS_S = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), MINUTE_S),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), HOUR_S),
+    **dict.fromkeys(("d", "day", "days"), DAY_S),
+    **dict.fromkeys(("w", "week", "weeks"), WEEK_S),
+}
+_SPAN_PART = re.compile(rf"({_NUMBER}) *({'|'.join(_SPAN_UNITS_S)})(?![a-z]) *")
+
+
+def parse_size(text: str) -> int:
+    """Return MiB, rounded up. Every unit is binary, so `4G`, `4GB` and `4GiB` are the same."""
+    if text.strip() == "0":
+        return 0
+    match = _SIZE.fullmatch(text.strip().lower())
+    if match is None:
+        raise Invalid(f"{text!r} is not a size; write a number and a unit, like 512M or 4G")
+    size_mib = math.ceil(Fraction(match[1]) * Fraction(_SIZE_UNITS_MIB[match[2]]))
+    if size_mib > LARGEST_SIZE_MIB:
+        raise Invalid(f"{text!r} is too large; the limit is {format_size(LARGEST_SIZE_MIB)}")
+    return size_mib
+
+
+def parse_span(text: str) -> float:
+    """Return the seconds in a span such as `90s` or `2h30m`."""
+    plain = text.strip().lower()
+    if plain == "0":
+        return 0.0
+    if not plain or _SPAN_PART.sub("", plain):
+        raise Invalid(f"{text!r} is not a span; write numbers with units, like 90s, 2h30m or 7d")
+    span_s = sum(float(count) * _SPAN_UNITS_S[unit] for count, unit in _SPAN_PART.findall(plain))
+    if span_s > LONGEST_SPAN_S:
+        raise Invalid(f"{text!r} is too long; the limit is {format_span(LONGEST_SPAN_S)}")
+    return span_s
+
+
+def parse_time(text: str) -> datetime:
+    """Read an ISO 8601 time, which is local unless it carries an offset."""
+    try:
+        return datetime.fromisoformat(text.strip().upper()).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise Invalid(
+            f"{text!r} is not a time; write ISO 8601, like 2030-01-31T14:00 or 2030-01-31T14:00Z"
+        ) from None
+
+
+def to_datetime(at: float) -> datetime:
+    """Inside vmq a time is seconds since 1970; at its edges it is a datetime in UTC."""
+    return datetime.fromtimestamp(at, UTC)
+
+
+def format_size(size_mib: float) -> str:
+    for unit, unit_mib in (("TiB", 1024**2), ("GiB", 1024)):
+        if size_mib >= unit_mib:
+            return f"{round(size_mib / unit_mib, 2):g} {unit}"
+    return f"{round(size_mib, 1):g} MiB"
+
+
+def format_span(span_s: float) -> str:
+    """Write a span, to the second, so that `parse_span` reads it back."""
+    rest, parts = round(span_s), []
+    for unit in "dhms":
+        count, rest = divmod(rest, _SPAN_UNITS_S[unit])
+        if count:
+            parts.append(f"{count}{unit}")
+    return "".join(parts) or "0s"
+
+
+def format_time(at: float) -> str:
+    """Write a time, rounded up to the second, so that `parse_time` reads it back."""
+    return to_datetime(math.ceil(at)).strftime("%Y-%m-%dT%H:%M:%SZ")

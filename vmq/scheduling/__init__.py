@@ -1,0 +1,1 @@
+"""Pure decisions: priority, quotas, host choice, the timeline and the policies."""

@@ -1,0 +1,150 @@
+"""All that the planner knows: a frozen picture of a live or a simulated cluster.
+
+Times are seconds on the caller's clock, and `math.inf` means never.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from vmq.model.hosts import Trait
+from vmq.model.jobs import Quota
+from vmq.model.projects import Terms
+from vmq.model.resources import Resources
+from vmq.scheduling.config import Config
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Host:
+    name: str
+    size: Resources
+    """What may be booked: overcommit applied, and what is not ours taken off."""
+    working: bool = True
+    """False while it is down, draining or incompatible: it keeps its jobs and takes no more."""
+    arch: str = "x86_64"
+    traits: Mapping[str, Trait] = field(default_factory=dict)
+    """Labels and capabilities, for `--where`."""
+    features: frozenset[str] = frozenset()
+    """What a job may need, such as `bridge br0` or `CPU model qemu64`."""
+    projects: frozenset[str] = frozenset()
+    """If not empty, the host is set aside for these."""
+    images: frozenset[str] = frozenset()
+    save_mib_s: float = 50.0
+    restore_mib_s: float = 50.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    """What stays the same about a job, whether it waits or runs."""
+
+    id: int
+    project: str
+    user: str
+    size: Resources
+    """Of one VM."""
+    submitted_at: float
+    quota: Quota = Quota.SHARED
+    preemptible: bool = True
+    priority: int = 0
+    image: str | None = None
+    image_mib: int = 0
+    arch: str = "x86_64"
+    needs: frozenset[str] = frozenset()
+    """Features that a host must have, unless it already holds the VM's data."""
+    host: str | None = None
+    where: str | None = None
+    apart: bool = False
+    at: float | None = None
+    """Alone, the exact start. With a deadline, the earliest."""
+    immediate: bool = False
+    deadline: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """The hosts, one for each VM, that a job has from `start`."""
+
+    hosts: tuple[str, ...]
+    start: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Waiting:
+    job: Job
+    count: int = 1
+    time_s: float = math.inf
+    """What is left of its time limit."""
+    ran_s: float = 0.0
+    homes: tuple[str, ...] = ()
+    """Where each VM's disk is, if it has run. The disks themselves are among the holdings."""
+    suspended: bool = False
+    suspensions: int = 0
+    data_mib: int = 0
+    """What must be moved, for each VM that leaves its home, besides saved memory."""
+    failed_on: tuple[str, ...] = ()
+    """The host of each failed start. These are avoided if any other host could hold the job."""
+    slot: Slot | None = None
+    """What it was promised or booked by an earlier pass."""
+
+
+class Phase(Enum):
+    RUNNING = auto()
+    BUSY = auto()
+    """Starting, resuming, migrating or out of reach, and so not to be suspended just now."""
+    LEAVING = auto()
+    """Suspending or stopping. Its hosts are free when it is gone from the snapshot."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Active:
+    """A job that holds CPUs, memory and disk now. It keeps them even past `ends_at`."""
+
+    job: Job
+    hosts: tuple[str, ...]
+    since: float
+    ends_at: float = math.inf
+    """When its time runs out or, if it is leaving, when it should be gone."""
+    phase: Phase = Phase.RUNNING
+    ran_s: float = 0.0
+    """Its time on hosts before `since`."""
+    suspensions: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Holding:
+    """What a VM keeps on a host apart from running there: disks, saved memory, a move's target."""
+
+    host: str
+    project: str
+    size: Resources
+
+
+@dataclass(frozen=True, slots=True)
+class Maintenance:
+    host: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """A user's past use in one project, decayed to `as_of`. Active jobs are not yet in it."""
+
+    project: str
+    user: str
+    cpu_s: float
+    memory_mib_s: float
+    as_of: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    hosts: Sequence[Host]
+    projects: Mapping[str, Terms]
+    waiting: Sequence[Waiting] = ()
+    active: Sequence[Active] = ()
+    holdings: Sequence[Holding] = ()
+    maintenance: Sequence[Maintenance] = ()
+    uses: Sequence[Use] = ()
+    config: Config = field(default_factory=Config)

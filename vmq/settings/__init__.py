@@ -1,0 +1,1 @@
+"""The settings of the services, from a TOML file and `VMQ_*` variables."""

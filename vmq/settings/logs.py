@@ -1,0 +1,38 @@
+"""Sets up a service's log, as text for people or as JSON for collectors."""
+
+import json
+import logging
+
+from vmq.model.units import to_datetime
+from vmq.settings.loading import Logging
+
+_IDS = ("job", "operation", "host")
+_CHATTY = ("alembic", "celery.app.trace", "celery.beat", "celery.worker.strategy", "httpx2")
+
+
+class _JsonFormatter(logging.Formatter):
+    """One object a line, with the ids that were passed as `extra`."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": to_datetime(record.created).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+            **{name: getattr(record, name) for name in _IDS if hasattr(record, name)},
+        }
+        if record.exc_info:
+            line["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(line)
+
+
+def start_logging(settings: Logging) -> None:
+    handler = logging.StreamHandler()
+    text = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
+    handler.setFormatter(_JsonFormatter() if settings.format == "json" else text)
+    logging.basicConfig(level=settings.level.upper(), handlers=[handler], force=True)
+    for name in _CHATTY:
+        logging.getLogger(name).setLevel(logging.WARNING)
+    # At debug level these would print whole messages, and so user data.
+    for name in ("celery", "kombu"):
+        logging.getLogger(name).setLevel(max(logging.INFO, logging.root.level))

@@ -1,0 +1,65 @@
+"""The settings of the worker on a hypervisor. `config/worker.toml` explains each."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
+
+from vmq.model.units import WEEK_S
+from vmq.settings.hooks import Hook
+from vmq.settings.loading import AnyCase, Interval, Section, Settings, Size, Span
+
+
+class Libvirt(Section):
+    uri: str = "qemu:///system"
+    accel: Annotated[Literal["auto", "kvm", "tcg"], AnyCase] = "auto"
+    vnc_listen: str = "127.0.0.1"
+
+
+class Offer(Section):
+    """A size given here is offered as it stands; one left out is the machine's less the reserve."""
+
+    cpus: PositiveInt | None = None
+    memory_mib: Size | None = Field(default=None, alias="memory")
+    disk_mib: Size | None = Field(default=None, alias="disk")
+    reserve_cpus: NonNegativeInt = 0
+    reserve_memory_mib: Size = Field(default=1024, alias="reserve_memory")
+    reserve_disk_mib: Size = Field(default=1024, alias="reserve_disk")
+    cpu_overcommit: PositiveFloat = 4.0
+    memory_overcommit: PositiveFloat = 1.0
+    disk_overcommit: PositiveFloat = 1.0
+    resources: dict[str, NonNegativeInt] = Field(default_factory=dict)
+
+
+class Cache(Section):
+    size_mib: Size = Field(default=50 * 1024, alias="size")
+    expiry_s: Span = Field(default=WEEK_S, alias="expiry")
+
+
+class Migration(Section):
+    libvirt_uri: str | None = None
+    """How another host's libvirt daemon reaches this one's."""
+    migrate_uri: str | None = None
+    """Where this host's QEMU takes the guest's memory and disk."""
+
+
+class Hooks(Section):
+    before_create: tuple[Hook, ...] = ()
+    after_destroy: tuple[Hook, ...] = ()
+
+
+class WorkerSettings(Settings):
+    name: str
+    host_token: SecretStr
+    broker_url: SecretStr
+    api_url: str
+    ca_file: Path | None = None
+    state_dir: Path = Path("/var/lib/vmq-worker")
+    heartbeat_s: Interval = Field(default=10.0, alias="heartbeat")
+    threads: PositiveInt = 16
+    labels: dict[str, str] = Field(default_factory=dict)
+    libvirt: Libvirt = Libvirt()
+    capacity: Offer = Offer()
+    cache: Cache = Cache()
+    migration: Migration = Migration()
+    hooks: Hooks = Hooks()

@@ -1,0 +1,1 @@
+"""The planner on a virtual clock, fed from a workload file."""
