@@ -1,0 +1,15 @@
+"""The typed Python client.
+
+>>> with Client() as vmq:
+...     job = vmq.jobs.submit(JobSpec(image="tick"))
+...     job = vmq.jobs.wait_until_started(job.id)
+"""
+
+from vmq.client.client import Client
+from vmq.model.errors import VmqError
+from vmq.model.jobs import JobSpec, Quota
+from vmq.model.operations import Verb
+from vmq.model.projects import Terms
+from vmq.model.states import State
+
+__all__ = ["Client", "JobSpec", "Quota", "State", "Terms", "Verb", "VmqError"]

@@ -1,0 +1,53 @@
+"""Projects, users and their tokens."""
+
+import builtins
+from collections.abc import Sequence
+
+from vmq.client.connection import Routes, path
+from vmq.model.projects import Terms
+from vmq.model.views.accounts import IssuedToken, ProjectView, TokenView, UserChange, UserView
+
+_DEFAULTS = Terms()
+
+
+class Projects(Routes):
+    def list(self) -> builtins.list[ProjectView]:
+        return self._api.get(list[ProjectView], path("projects"))
+
+    def add(self, name: str, terms: Terms = _DEFAULTS) -> ProjectView:
+        return self._api.post(ProjectView, path("projects", name), terms)
+
+    def change(self, name: str, **terms: object) -> ProjectView:
+        """Change the fields of `Terms` that are named. None lifts a cap."""
+        return self._api.call(ProjectView, "PATCH", path("projects", name), body=terms)
+
+    def remove(self, name: str) -> None:
+        self._api.delete(path("projects", name))
+
+
+class Users(Routes):
+    def list(self) -> builtins.list[UserView]:
+        return self._api.get(list[UserView], path("users"))
+
+    def add(
+        self, users: Sequence[UserView], *, lifetime_s: float | None = None
+    ) -> builtins.list[IssuedToken]:
+        """Add all of them or none, each with a first token."""
+        body = {"users": users, "lifetime_s": lifetime_s}
+        return self._api.post(list[IssuedToken], path("users"), body)
+
+    def change(self, name: str, change: UserChange) -> UserView:
+        return self._api.call(UserView, "PATCH", path("users", name), body=change)
+
+    def remove(self, name: str) -> None:
+        self._api.delete(path("users", name))
+
+    def issue_token(self, name: str, *, lifetime_s: float | None = None) -> IssuedToken:
+        body = {"lifetime_s": lifetime_s}
+        return self._api.post(IssuedToken, path("users", name, "tokens"), body)
+
+    def tokens(self, name: str) -> builtins.list[TokenView]:
+        return self._api.get(list[TokenView], path("users", name, "tokens"))
+
+    def revoke_token(self, name: str, token: int) -> None:
+        self._api.delete(path("users", name, "tokens", token))

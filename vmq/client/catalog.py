@@ -1,0 +1,53 @@
+"""The images and networks that jobs can name."""
+
+import builtins
+from collections.abc import Iterable
+
+from vmq.client.connection import Routes, path
+from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
+
+_DEFAULTS = ImageOptions()
+
+
+class Images(Routes):
+    def list(self) -> builtins.list[ImageView]:
+        return self._api.get(list[ImageView], path("images"))
+
+    def upload(
+        self, name: str, chunks: Iterable[bytes], options: ImageOptions = _DEFAULTS
+    ) -> ImageView:
+        """Send a raw or qcow2 file, in pieces."""
+        target = path("images", name)
+        return self._api.call(
+            ImageView, "PUT", target, query=vars(options), upload=chunks, patient=True
+        )
+
+    def fetch(self, name: str, url: str, options: ImageOptions = _DEFAULTS) -> ImageView:
+        """Have the server download an image. Only admins may."""
+        target = path("images", name, "fetch")
+        return self._api.call(
+            ImageView, "POST", target, query=vars(options), body={"url": url}, patient=True
+        )
+
+    def share(self, name: str, *, shared: bool = True) -> ImageView:
+        return self._api.post(ImageView, path("images", name, "share"), {"shared": shared})
+
+    def remove(self, name: str) -> None:
+        """Jobs that already use the image keep it."""
+        self._api.delete(path("images", name))
+
+
+class Networks(Routes):
+    def list(self) -> builtins.list[NetworkView]:
+        return self._api.get(list[NetworkView], path("networks"))
+
+    def add(self, network: NetworkView) -> NetworkView:
+        return self._api.post(NetworkView, path("networks"), network)
+
+    def allow(self, name: str, projects: tuple[str, ...] | None) -> NetworkView:
+        """Say which projects may use a network; None for all."""
+        body = {"projects": projects}
+        return self._api.call(NetworkView, "PATCH", path("networks", name), body=body)
+
+    def remove(self, name: str) -> None:
+        self._api.delete(path("networks", name))

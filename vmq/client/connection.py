@@ -1,0 +1,119 @@
+"""HTTP to the API: typed answers, and vmq's own errors for whatever goes wrong."""
+
+import ssl
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx2
+import msgspec
+
+from vmq.client.discovery import Endpoint
+from vmq.model.errors import HTTP_STATUS, Invalid, Unreachable, VmqError
+
+_T = TypeVar("_T")
+_ERRORS = {status: error for error, status in HTTP_STATUS.items()}
+_CONNECT_TIMEOUT_S = 5
+TIMEOUT_S = 60.0
+
+
+class _Problem(msgspec.Struct):
+    detail: str
+
+
+def path(*parts: str | int) -> str:
+    """Join the parts so that none can be read as more, or less, than one."""
+    if any(part == "" or "/" in str(part) for part in parts):
+        raise Invalid("a name cannot be empty or hold a '/'")
+    quoted = (quote(str(part), safe="", errors="replace") for part in parts)
+    return "/v1/" + "/".join(part.replace(".", "%2E") for part in quoted)
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint, timeout_s: float) -> None:
+        self.url = endpoint.url
+        self._timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
+        is_plain = endpoint.url.lower().startswith("http://")
+        try:
+            self._http = httpx2.Client(
+                base_url=endpoint.url,
+                headers={"Authorization": f"Bearer {endpoint.token.strip()}"},
+                # Loading the trusted certificates would double the time of a short command.
+                verify=False if is_plain else ssl.create_default_context(cafile=endpoint.ca_file),
+                trust_env=not is_plain,
+            )
+        except (httpx2.InvalidURL, OSError, UnicodeError) as error:
+            raise Invalid(f"cannot use the URL, token or CA file for {self.url}: {error}") from None
+
+    def close(self) -> None:
+        self._http.close()
+
+    def get(self, answer: type[_T], target: str, **query: object) -> _T:
+        return self.call(answer, "GET", target, query=query)
+
+    def post(self, answer: type[_T], target: str, body: object = None) -> _T:
+        return self.call(answer, "POST", target, body=body)
+
+    def delete(self, target: str) -> None:
+        self.request("DELETE", target)
+
+    def call(self, answer: type[_T], method: str, target: str, **request: Any) -> _T:
+        content = self.request(method, target, **request).content
+        try:
+            return msgspec.json.decode(content, type=answer)
+        except msgspec.DecodeError as error:
+            raise Unreachable(f"{self.url} does not answer like vmq: {error}") from None
+
+    def request(
+        self,
+        method: str,
+        target: str,
+        *,
+        query: Mapping[str, object] | None = None,
+        body: object = None,
+        upload: Iterable[bytes] | None = None,
+        headers: Mapping[str, str] | None = None,
+        patient: bool = False,
+    ) -> httpx2.Response:
+        """A patient request waits for its answer however long that takes."""
+        kind = "application/json" if upload is None else "application/octet-stream"
+        try:
+            response = self._http.request(
+                method,
+                target,
+                params={k: _text(v) for k, v in (query or {}).items() if v is not None},
+                content=upload if body is None else msgspec.json.encode(body),
+                headers={"Content-Type": kind, **(headers or {})},
+                timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_S)
+                if patient
+                else self._timeout,
+            )
+        except UnicodeError:
+            raise Invalid("the request holds text that is not UTF-8") from None
+        except httpx2.HTTPError as error:
+            raise Unreachable(
+                f"cannot reach the cluster at {self.url} ({error or type(error).__name__}); "
+                "if it is local, start it with `vmq up --detach`"
+            ) from None
+        if not response.is_success:
+            raise self._error(response)
+        return response
+
+    def _error(self, response: httpx2.Response) -> VmqError:
+        try:
+            detail = msgspec.json.decode(response.content, type=_Problem).detail
+        except msgspec.DecodeError:
+            return Unreachable(f"{self.url} answered with HTTP status {response.status_code}")
+        return _ERRORS.get(response.status_code, VmqError)(detail)
+
+
+def _text(value: object) -> str:
+    return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+class Routes:
+    """A group of the API's routes."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._api = connection

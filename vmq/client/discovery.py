@@ -1,0 +1,54 @@
+"""Finds the cluster to talk to."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from vmq.model.errors import Unreachable
+
+
+class Endpoint(msgspec.Struct, frozen=True):
+    url: str
+    token: str
+    ca_file: str | None = None
+
+
+def home() -> Path:
+    """Where a local cluster keeps its state."""
+    if given := os.environ.get("VMQ_HOME"):
+        return Path(given).expanduser().absolute()
+    return Path("/var/lib/vmq") if os.geteuid() == 0 else Path.home() / ".local/state/vmq"
+
+
+def endpoint_file() -> Path:
+    """What `vmq up` leaves for clients: an `Endpoint` as JSON."""
+    return home() / "client.json"
+
+
+def find_endpoint(url: str | None, token: str | None, ca_file: str | None) -> Endpoint:
+    """Take what is given, then `VMQ_URL`, `VMQ_TOKEN` and `VMQ_CA_FILE`, then the local cluster."""
+    url = url or os.environ.get("VMQ_URL")
+    token = token or os.environ.get("VMQ_TOKEN")
+    ca_file = ca_file or os.environ.get("VMQ_CA_FILE")
+    if url and token:
+        return Endpoint(url, token, ca_file)
+    saved = _read(endpoint_file())
+    # A saved token goes only to the cluster that issued it.
+    if saved and (url or saved.url).rstrip("/") == saved.url:
+        return Endpoint(saved.url, token or saved.token, ca_file or saved.ca_file)
+    if url:
+        raise Unreachable(f"there is no token for {url}; set VMQ_TOKEN")
+    raise Unreachable(
+        f"there is no cluster in {home()}; start one with `vmq up --detach`, "
+        "or set VMQ_URL and VMQ_TOKEN"
+    )
+
+
+def _read(path: Path) -> Endpoint | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Endpoint)
+    except FileNotFoundError:
+        return None
+    except (OSError, msgspec.DecodeError) as error:
+        raise Unreachable(f"cannot read {path}: {error}") from None

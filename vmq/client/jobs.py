@@ -1,0 +1,91 @@
+"""Submitting jobs, following them and acting on them."""
+
+import builtins
+import uuid
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from vmq.client.connection import Routes, path
+from vmq.client.patience import LONG_POLL_S, patiently
+from vmq.model.errors import Refused
+from vmq.model.jobs import JobSpec
+from vmq.model.operations import Verb
+from vmq.model.states import ENDED, State
+from vmq.model.views.jobs import Explanation, JobView, QueueEntry, Ticket
+
+JobRef = int | str
+"""A job's id, its name, or `project:name`."""
+
+_LOST_REPLY_S = 0.4
+
+
+class Jobs(Routes):
+    def submit(self, spec: JobSpec, *, idempotency_key: str | None = None) -> JobView:
+        """Submitting again with the same key gives the same job, so a lost reply makes no second."""
+        headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
+        post = partial(self._api.call, JobView, "POST", path("jobs"), body=spec, headers=headers)
+        return patiently(post, _LOST_REPLY_S)
+
+    def dry_run(self, spec: JobSpec) -> Explanation:
+        """Say where and when the job would start, or raise what `submit` would."""
+        return self._api.post(Explanation, path("dry-run"), spec)
+
+    def list(
+        self,
+        *,
+        ended: bool = False,
+        project: str | None = None,
+        user: str | None = None,
+        state: State | None = None,
+        host: str | None = None,
+        after: int | None = None,
+        limit: int | None = None,
+    ) -> builtins.list[JobView]:
+        """The jobs that the caller may see, by id. For the next page, pass the last id as `after`."""
+        filters = {"project": project, "user": user, "state": state, "host": host}
+        return self._api.get(
+            list[JobView], path("jobs"), ended=ended, after=after, limit=limit, **filters
+        )
+
+    def get(self, job: JobRef) -> JobView:
+        return self._api.get(JobView, path("jobs", job))
+
+    def why(self, job: JobRef) -> Explanation:
+        return self._api.get(Explanation, path("jobs", job, "why"))
+
+    def queue(self, *, limit: int | None = None) -> builtins.list[QueueEntry]:
+        return self._api.get(list[QueueEntry], path("queue"), limit=limit)
+
+    def act(self, job: JobRef, verb: Verb) -> Ticket:
+        return self._api.post(Ticket, path("jobs", job, verb))
+
+    def extend(self, job: JobRef, span_s: float) -> JobView:
+        return self._api.post(JobView, path("jobs", job, "extend"), {"span_s": span_s})
+
+    def set_priority(self, job: JobRef, priority: int) -> JobView:
+        return self._api.post(JobView, path("jobs", job, "priority"), {"priority": priority})
+
+    def watch(self, job: JobRef) -> Iterator[JobView]:
+        """Yield the job as it is, then at each change and every few seconds, without end."""
+        view = self._changed(job, -1)
+        while True:
+            yield view
+            view = patiently(partial(self._changed, view.id, view.revision))
+
+    def wait_until_started(
+        self, job: JobRef, on_change: Callable[[JobView], None] = lambda _: None
+    ) -> JobView:
+        """Wait out a submission, `start` or `resume`. Raise `Refused` if the job gives up."""
+        views = self.watch(job)
+        while True:
+            on_change(view := next(views))
+            if view.in_queue or view.state in (State.STARTING, State.RESUMING, State.UNKNOWN):
+                continue
+            if view.started_at is not None:
+                return view
+            if view.state in (*ENDED, State.STOPPED, State.SUSPENDED):
+                raise Refused(f"job {view.name} is {view.state}: {view.reason}")
+
+    def _changed(self, job: JobRef, revision: int) -> JobView:
+        target = path("jobs", job, "change")
+        return self._api.get(JobView, target, revision=revision, timeout_s=LONG_POLL_S)

@@ -1,0 +1,24 @@
+"""Rides out a restart of the API."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from vmq.model.errors import Unreachable
+
+_T = TypeVar("_T")
+_PAUSE_S = 0.5
+OUTAGE_S = 30.0
+LONG_POLL_S = 2.0
+
+
+def patiently(request: Callable[[], _T], outage_s: float = OUTAGE_S) -> _T:
+    """Repeat a request that is safe to repeat, until the API has been away too long."""
+    deadline = time.monotonic() + outage_s
+    while True:
+        try:
+            return request()
+        except Unreachable:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(_PAUSE_S)

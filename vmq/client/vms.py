@@ -1,0 +1,54 @@
+"""What concerns one VM. It is given by its name, by `project:name`, or as a job of one VM is."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+
+from vmq.client.connection import Routes, path
+from vmq.client.patience import patiently
+from vmq.model.views.jobs import Display, OperationView
+
+_FOLLOW_S = 0.2
+
+
+class Vms(Routes):
+    def logs(
+        self, vm: str | int, *, follow: bool = False, stream: str = "console"
+    ) -> Iterator[bytes]:
+        """Yield the output from the first boot. With `follow`, go on until the guest is down."""
+        offset = 0
+        response = self._api.request("GET", path("vms", vm, "logs"), query={"stream": stream})
+        # A name may pass to another job; the id stays with this VM.
+        target = path("vms", response.headers["Vmq-Vm"], "logs")
+        while True:
+            if response.content:
+                yield response.content
+                offset += len(response.content)
+            if offset >= int(response.headers["Vmq-Length"]):
+                if not follow or response.headers["Vmq-Final"] == "true":
+                    return
+                time.sleep(_FOLLOW_S)
+            query = {"stream": stream, "offset": offset}
+            response = patiently(partial(self._api.request, "GET", target, query=query))
+
+    def migrate(self, vm: str | int, *, to: str | None = None) -> OperationView:
+        """Move a guest live, or the files of one that is stopped or suspended."""
+        return self._api.post(OperationView, path("vms", vm, "migrate"), {"to": to})
+
+    def cancel_migration(self, vm: str | int) -> OperationView:
+        return self._api.post(OperationView, path("vms", vm, "cancel-migration"))
+
+    def monitor(self, vm: str | int, command: str) -> OperationView:
+        """The answer is the operation's `result`."""
+        return self._api.post(OperationView, path("vms", vm, "monitor"), {"command": command})
+
+    def change_cdrom(self, vm: str | int, image: str | None) -> OperationView:
+        """Put an image into the drive, or with None eject it."""
+        return self._api.post(OperationView, path("vms", vm, "cdrom"), {"image": image})
+
+    def open_display(self, vm: str | int) -> Display:
+        """Set a new VNC password. The address is the operation's `result`."""
+        return self._api.post(Display, path("vms", vm, "display"))
+
+    def save_image(self, vm: str | int, name: str) -> OperationView:
+        return self._api.post(OperationView, path("vms", vm, "save-image"), {"name": name})

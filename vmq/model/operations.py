@@ -1,0 +1,50 @@
+"""The kinds of operation, and how one can end."""
+
+from enum import StrEnum
+
+
+class OperationKind(StrEnum):
+    PREFETCH = "prefetch"
+    START = "start"
+    RESUME = "resume"
+    SUSPEND = "suspend"
+    SHUTDOWN = "shutdown"
+    DESTROY = "destroy"
+    CLEAN_UP = "clean_up"
+    """Clear away after a guest that went down or could not start."""
+    SWEEP = "sweep"
+    """Remove a stale copy from a host that was fenced."""
+    REBOOT = "reboot"
+    RESET = "reset"
+    PAUSE = "pause"
+    UNPAUSE = "unpause"
+    MIGRATE = "migrate"
+    MOVE = "move"
+    """Take the files of a VM that is not in memory to another host."""
+    SAVE_IMAGE = "save_image"
+    MONITOR = "monitor"
+    CHANGE_CDROM = "change_cdrom"
+    OPEN_DISPLAY = "open_display"
+
+
+class OperationState(StrEnum):
+    PENDING = "pending"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    SUPERSEDED = "superseded"
+
+
+class Verb(StrEnum):
+    """What can be asked of a whole job, with no more to say."""
+
+    PAUSE = "pause"
+    UNPAUSE = "unpause"
+    SUSPEND = "suspend"
+    RESUME = "resume"
+    REBOOT = "reboot"
+    RESET = "reset"
+    SHUTDOWN = "shutdown"
+    START = "start"
+    DESTROY = "destroy"
+    HOLD = "hold"
+    RELEASE = "release"

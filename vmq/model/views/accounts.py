@@ -1,0 +1,70 @@
+"""Projects and users, and what they have used."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from vmq.model.projects import Terms
+from vmq.model.views.cluster import Amounts
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectView(Terms):
+    name: str
+    users: tuple[str, ...]
+    booked: Amounts
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserView:
+    name: str
+    admin: bool = False
+    projects: tuple[str, ...] = ()
+    """The default comes first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserChange:
+    """What is left out stays as it is."""
+
+    admin: bool | None = None
+    projects: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class IssuedToken(UserView):
+    """A user with a new token, which is shown once."""
+
+    token: str
+    token_id: int
+    expires_at: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TokenView:
+    id: int
+    user: str
+    created_at: datetime
+    expires_at: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class UsageRow:
+    project: str
+    user: str
+    jobs: int
+    cpu_hours: float
+    memory_gib_hours: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShareRow:
+    """The sums behind the priority of a project or, if `user` is given, of a user within it."""
+
+    project: str
+    user: str | None
+    share: float
+    cpu_hours: float
+    memory_gib_hours: float
+    """Past use, after decay."""
+    used: float
+    factor: float

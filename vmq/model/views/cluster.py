@@ -1,0 +1,116 @@
+"""Hosts, and the images and networks that they use."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from vmq.model.hosts import Capabilities, HostState
+from vmq.model.vms import ImageFormat, NetworkKind
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterView:
+    version: str
+    time: datetime
+    user: str
+    admin: bool
+    projects: tuple[str, ...]
+    """The caller's, with the default first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Amounts:
+    cpus: int
+    memory_mib: int
+    disk_mib: int
+    resources: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostView:
+    name: str
+    state: HostState
+    reason: str | None
+    cpus: int
+    memory_mib: int
+    disk_mib: int
+    """The size, before overcommit."""
+    bookable: Amounts
+    booked: Amounts
+    vms: int
+    """How many guests it has in memory."""
+    version: str | None
+    seen_at: datetime | None
+    clock_offset_s: float
+    capabilities: Capabilities
+    labels: dict[str, str]
+    projects: tuple[str, ...]
+    """If not empty, it is set aside for these."""
+    note: str
+    evacuating: bool
+    images: tuple[str, ...]
+    """The SHA-256 of each cached image."""
+    strays: tuple[str, ...]
+    """The ids of VMs that vmq made there but does not expect there. It leaves them alone."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostChange:
+    """What is left out stays as it is."""
+
+    note: str | None = None
+    labels: dict[str, str | None] | None = None
+    """A label whose value is null is removed."""
+    projects: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostCredentials:
+    """What goes into the worker's settings. It is shown once."""
+
+    name: str
+    host_token: str
+    broker_url: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MaintenanceView:
+    id: int
+    host: str
+    start: datetime
+    end: datetime
+    note: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageOptions:
+    sha256: str | None = None
+    """The checksum that the file must have."""
+    project: str | None = None
+    """By default an admin's image is shared, and anyone else's is private to their project."""
+    arch: str = "x86_64"
+    memory_mib: int = 1024
+    """What a job gets if it names no size."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageView:
+    name: str
+    project: str | None
+    shared: bool
+    sha256: str
+    format: ImageFormat
+    arch: str
+    size_bytes: int
+    disk_mib: int
+    memory_mib: int
+    added_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkView:
+    name: str
+    kind: NetworkKind
+    source: str | None = None
+    """The bridge or the libvirt network."""
+    projects: tuple[str, ...] | None = None
+    """Who may use it; null for everyone."""

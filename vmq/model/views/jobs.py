@@ -1,0 +1,154 @@
+"""Jobs, their VMs, and what happens to them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from vmq.model.jobs import Quota
+from vmq.model.operations import OperationKind, OperationState
+from vmq.model.states import State
+
+
+@dataclass(frozen=True, kw_only=True)
+class VmView:
+    id: str
+    name: str
+    state: State
+    host: str | None
+    """Where it runs, where its disk is, or where it last ran."""
+    addresses: tuple[str, ...]
+    macs: tuple[str, ...]
+    cpu_model: str | None
+    machine: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobView:
+    id: int
+    name: str
+    state: State
+    project: str
+    user: str
+    reason: str | None
+    """Why it waits, or why it is no longer running."""
+    estimated_start: datetime | None
+    in_queue: bool
+    """Whether it waits for room. A suspended job does once it is to be resumed."""
+    image: str
+    count: int
+    cpus: int
+    memory_mib: int
+    disk_mib: int
+    quota: Quota
+    keep: bool
+    priority: int
+    time_s: float | None
+    time_used_s: float
+    submitted_at: datetime
+    started_at: datetime | None
+    """When it last began to run. `start` clears it."""
+    ended_at: datetime | None
+    disk_expires_at: datetime | None
+    """Until then, `start` can queue an ended job again."""
+    revision: int
+    """Rises with each change."""
+    vms: tuple[VmView, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperationView:
+    id: int
+    kind: OperationKind
+    state: OperationState
+    job: int
+    vm: str
+    host: str
+    target: str | None
+    step: str
+    """The action that a host is carrying out, or last did."""
+    progress: float | None
+    error: str | None
+    result: str | None
+    """A monitor's answer, or a display's `address:port`."""
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """The answer to a request that takes time: the job as it now is, and what was set going."""
+
+    job: JobView
+    operations: tuple[OperationView, ...]
+
+
+@dataclass(frozen=True)
+class Display:
+    operation: OperationView
+    password: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventView:
+    id: int
+    at: datetime
+    kind: str
+    job: int | None
+    job_name: str | None
+    vm: str | None
+    host: str | None
+    user: str | None
+    """Who asked for it, if anyone did."""
+    state: State | None
+    """The job's new state, for an event of the kind `state`."""
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueueEntry:
+    position: int
+    id: int
+    name: str
+    state: State
+    project: str
+    user: str
+    count: int
+    cpus: int
+    memory_mib: int
+    time_s: float | None
+    submitted_at: datetime
+    cause: str | None
+    reason: str
+    estimated_start: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """Why a job waits or, for a dry run, what would become of it."""
+
+    job: int | None
+    name: str
+    state: State
+    cause: str | None
+    reason: str
+    position: int | None
+    estimated_start: datetime | None
+    hosts: tuple[str, ...]
+    """Where it would start, if that is known."""
+    removed: dict[str, int]
+    """How many hosts each filter removed."""
+    ahead: tuple[QueueEntry, ...]
+    """The first few of the jobs that are ahead of it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VmStats:
+    vm: str
+    job: int
+    project: str
+    host: str
+    at: datetime
+    cpu_percent: float
+    memory_mib: int
+    disk_used_mib: int
+    disk_read_bytes: int
+    disk_written_bytes: int
+    received_bytes: int
+    sent_bytes: int

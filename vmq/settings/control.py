@@ -1,0 +1,66 @@
+"""The settings of the API, the control worker and beat. `config/control.toml` explains each."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, PositiveInt, SecretStr
+
+from vmq.model.units import DAY_S, MINUTE_S
+from vmq.settings.hooks import Hook
+from vmq.settings.loading import Interval, Section, Settings, Size, Span
+from vmq.settings.scheduler import Scheduler
+
+Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+class Api(Section):
+    listen: str = "127.0.0.1"
+    port: Port = 8642
+    cert_file: Path | None = None
+    key_file: Path | None = None
+
+
+class Flower(Section):
+    listen: str = "127.0.0.1"
+    port: Port = 5555
+    login: SecretStr | None = None
+    """`user:password`, which is needed anywhere but on loopback."""
+    url: str | None = None
+    """Where people find it, for the dashboard's link."""
+
+
+class Timing(Section):
+    tick_s: Interval = Field(default=1.0, alias="tick")
+    host_timeout_s: Interval = Field(default=60.0, alias="host_timeout")
+    resend_s: Interval = Field(default=10.0, alias="resend")
+    shutdown_grace_s: Span = Field(default=60.0, alias="shutdown_grace")
+    warn_before_s: Span = Field(default=10 * MINUTE_S, alias="warn_before")
+    disk_grace_s: Span = Field(default=DAY_S, alias="disk_grace")
+    history_s: Interval = Field(default=90 * DAY_S, alias="history")
+
+
+class Limits(Section):
+    request_mib: Size = Field(default=2, alias="request")
+    user_data_kib: PositiveInt = 256
+    vms_per_job: PositiveInt = 1000
+    queued_per_user: PositiveInt = 100_000
+    image_mib: Size = Field(default=256 * 1024, alias="image")
+    output_mib: Size = Field(default=1024, alias="output")
+
+
+class Hooks(Section):
+    notify: tuple[Hook, ...] = ()
+    fence: Hook | None = None
+    fence_after_s: Span = Field(default=5 * MINUTE_S, alias="fence_after")
+
+
+class ControlSettings(Settings):
+    database_url: SecretStr
+    broker_url: SecretStr
+    data_dir: Path = Path("/var/lib/vmq-control")
+    api: Api = Api()
+    flower: Flower = Flower()
+    timing: Timing = Timing()
+    limits: Limits = Limits()
+    hooks: Hooks = Hooks()
+    scheduler: Scheduler = Scheduler()
