@@ -1,0 +1,73 @@
+"""The NoCloud seed: a CD-ROM from which cloud-init learns a guest's name, keys and user data."""
+
+import hashlib
+import io
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from pycdlib.pycdlib import PyCdlib
+
+from vmq.model.tick import tick_image
+from vmq.model.vms import VmSpec
+from vmq_workers.host_names import host_name
+
+_TICK_SHA256 = hashlib.sha256(tick_image()).hexdigest()
+
+
+def needs_seed(vm: VmSpec) -> bool:
+    """A cloud image needs one even for its host name; only `tick` is known to do without."""
+    return bool(vm.user_data or vm.ssh_keys) or vm.image.sha256 != _TICK_SHA256
+
+
+def write_seed(path: Path, vm: VmSpec, vendor_data: str = "") -> None:
+    """Write the ISO image. `vendor_data` is for vmq's own script, beside the user's."""
+    files = {
+        "meta-data": _yaml(_meta_data(vm)),
+        "network-config": _yaml(_network_config(vm)),
+        "user-data": vm.user_data or "",
+        "vendor-data": vendor_data,
+    }
+    iso = PyCdlib()
+    iso.new(vol_ident="cidata", joliet=3, rock_ridge="1.09")
+    for name, text in files.items():
+        content = text.encode()
+        iso.add_fp(
+            io.BytesIO(content),
+            len(content),
+            iso_path=f"/{name.partition('-')[0].upper()}.;1",
+            rr_name=name,
+            joliet_path=f"/{name}",
+            file_mode=0o100400,
+        )
+    iso.write(str(path))
+    iso.close()
+
+
+def _meta_data(vm: VmSpec) -> dict[str, object]:
+    # With the keys here, the user's data needs no merging and may be in any format.
+    return {"instance-id": vm.id, "local-hostname": host_name(vm.name), "public-keys": vm.ssh_keys}
+
+
+def _network_config(vm: VmSpec) -> dict[str, object]:
+    if not vm.interfaces:
+        return {"config": "disabled"}
+    return {
+        "version": 1,
+        "config": [
+            {
+                "type": "physical",
+                "name": f"eth{index}",
+                "mac_address": interface.mac.lower(),
+                "subnets": [{"type": "dhcp"}],
+            }
+            for index, interface in enumerate(vm.interfaces)
+        ],
+    }
+
+
+def _yaml(document: Mapping[str, object]) -> str:
+    """JSON is YAML, except that YAML knows no surrogate pairs and bars some raw characters."""
+    text = json.dumps(document, indent=2, ensure_ascii=False)
+    return re.sub("[\x7f-\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
