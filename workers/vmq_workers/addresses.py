@@ -1,0 +1,107 @@
+"""Learning guests' IPv4 addresses from the DHCP and ARP traffic on their bridges.
+
+A guest can claim any address, so these tell people where to connect, and prove nothing.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+from vmq_workers.capture import Capture
+from vmq_workers.frames import Evidence, Sighting, read_frame
+
+log = logging.getLogger(__name__)
+
+MOST_CLAIMS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Port:
+    """What is known of one guest interface."""
+
+    bridge: str
+    lease: str | None = None
+    claims: tuple[str, ...] = ()
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        return (self.lease, *self.claims) if self.lease else self.claims
+
+    def after(self, sighting: Sighting) -> Self:
+        if sighting.evidence is Evidence.LEASE and sighting.address != self.lease:
+            # The guest has been set up anew; it will claim again whatever else it still has.
+            return replace(self, lease=sighting.address, claims=())
+        # Evicting old claims instead would let a guest cause changes without end.
+        if sighting.address in self.addresses or len(self.claims) == MOST_CLAIMS:
+            return self
+        return replace(self, claims=(*self.claims, sighting.address))
+
+
+class AddressWatcher:
+    """Safe in any thread. `on_change` is given a MAC, in a thread of the watcher's."""
+
+    def __init__(self, on_change: Callable[[str], None]) -> None:
+        self._on_change = on_change
+        self._lock = threading.Lock()
+        self._ports: dict[str, Port] = {}
+        self._captures: dict[str, Capture] = {}
+        self._may_capture = True
+
+    def watch(self, bridge: str, mac: str) -> None:
+        """Call this before the guest starts. Calling it again changes nothing."""
+        with self._lock:
+            known = self._ports.get(mac.lower())
+            if known and known.bridge == bridge:
+                return
+            self._ports[mac.lower()] = Port(bridge)
+            if known:
+                self._release(known.bridge)
+            if self._may_capture and bridge not in self._captures:
+                self._capture(bridge)
+
+    def forget(self, mac: str) -> None:
+        with self._lock:
+            if port := self._ports.pop(mac.lower(), None):
+                self._release(port.bridge)
+
+    def addresses(self, mac: str) -> tuple[str, ...]:
+        """The leased address comes first."""
+        port = self._ports.get(mac.lower())
+        return port.addresses if port else ()
+
+    def close(self) -> None:
+        with self._lock:
+            captures, self._captures = self._captures, {}
+            self._may_capture = False
+        for capture in captures.values():
+            capture.stop()
+            capture.join()
+
+    def _capture(self, bridge: str) -> None:
+        try:
+            self._captures[bridge] = Capture(bridge, partial(self._learn, bridge))
+        except PermissionError:
+            self._may_capture = False
+            log.warning(
+                "guests' addresses will come from libvirt's leases alone, since this worker may "
+                "not capture on %s; give it CAP_NET_RAW to learn the others",
+                bridge,
+            )
+
+    def _release(self, bridge: str) -> None:
+        if bridge in self._captures and all(port.bridge != bridge for port in self._ports.values()):
+            self._captures.pop(bridge).stop()
+
+    def _learn(self, bridge: str, frame: bytes) -> None:
+        if not (sighting := read_frame(frame)):
+            return
+        with self._lock:
+            before = self._ports.get(sighting.mac)
+            if not before or before.bridge != bridge:
+                return
+            after = self._ports[sighting.mac] = before.after(sighting)
+        if after.addresses != before.addresses:
+            self._on_change(sighting.mac)
