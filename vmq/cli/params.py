@@ -1,0 +1,57 @@
+"""click's types for what people type: sizes, spans, times, names and NAME=VALUE pairs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import click
+
+from vmq.model.errors import Invalid
+from vmq.model.names import check_name
+from vmq.model.units import parse_size, parse_span, parse_time
+
+
+class Parsed(click.ParamType):
+    """Text that a function reads, or refuses with `Invalid`."""
+
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not isinstance(value, str):
+            return value
+        try:
+            return self._parse(value)
+        except Invalid as error:
+            self.fail(str(error), param, ctx)
+
+
+def parse_pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip():
+        raise Invalid(f"{text!r} is not a pair; write NAME=VALUE")
+    return name.strip(), value.strip()
+
+
+def _parse_amount(text: str) -> tuple[str, int]:
+    name, _, amount = text.partition("=")
+    try:
+        return check_name("resource", name.strip()), int(amount)
+    except ValueError:
+        raise Invalid(f"{text!r} is not an amount; write NAME=N, like matlab=2") from None
+
+
+def name_of(kind: str) -> Parsed:
+    """The type of the name of a job, host, image, network, project or user."""
+    return Parsed("name", partial(check_name, kind))
+
+
+SIZE = Parsed("size", parse_size)
+"""Gives MiB."""
+SPAN = Parsed("span", parse_span)
+"""Gives seconds."""
+TIME = Parsed("time", parse_time)
+"""Gives a datetime in UTC."""
+PAIR = Parsed("name=value", parse_pair)
+AMOUNT = Parsed("name=n", _parse_amount)
