@@ -76,13 +76,14 @@ class Settings(BaseSettings):
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        return cls.from_table(read_table(path), path)
+
+    @classmethod
+    def from_table(cls, table: dict[str, Any], path: Path) -> Self:
+        """The path is the file to blame."""
         try:
-            return cls(**_in_lower_case(tomllib.loads(path.read_text(encoding="utf-8-sig"))))
-        except OSError as error:
-            raise BadSettings(f"cannot read the settings in {path}: {error.strerror}") from None
-        except UnicodeDecodeError:
-            raise BadSettings(f"{path} is not UTF-8 text; save it as UTF-8") from None
-        except (tomllib.TOMLDecodeError, RecursionError, SettingsError) as error:
+            return cls(**table)
+        except SettingsError as error:
             raise BadSettings(f"{path}: {error}") from None
         except ValidationError as error:
             raise BadSettings(f"{path}: {cls._describe(error)}") from None
@@ -99,6 +100,17 @@ class Settings(BaseSettings):
             return f"{name}: {fault['msg'].removeprefix('Value error, ')}"
         close = difflib.get_close_matches(name, _names(cls), n=1)
         return f"there is no setting {name}" + (f"; did you mean {close[0]}?" if close else "")
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    try:
+        return _in_lower_case(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise BadSettings(f"cannot read the settings in {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadSettings(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError, SettingsError) as error:
+        raise BadSettings(f"{path}: {error}") from None
 
 
 _FREE_KEYS = ("labels", "resources", "pools", "options", "costs")
