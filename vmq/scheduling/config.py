@@ -1,9 +1,22 @@
 """The knobs of the planner."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from vmq.model.units import WEEK_S
+
+if TYPE_CHECKING:
+    from vmq.scheduling.snapshot import Host, Job
+
+POLICIES = ("fcfs", "easy", "conservative", "preemptive")
+BUILT_IN_COSTS = ("pack", "spread", "image")
+DEFAULT_COSTS: Mapping[str, float] = {"spread": 1.0, "image": 0.1}
+
+SiteFilter = Callable[[Sequence["Host"], "Job"], Sequence[bool]]
+"""Says for each host whether it may run the job."""
+SiteCost = Callable[[Sequence["Host"], "Job"], Sequence[float]]
+"""Gives each host a cost for the job, from 0 (the best) to 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +27,8 @@ class Config:
     depth: int = 1000
     """How many jobs that cannot start a pass looks at before it stops."""
     half_life_s: float = WEEK_S
+    age_weight: float = 0.03
+    """The fraction of its owner's use that is forgiven a job once it has waited a half-life."""
     premium: float = 2.0
     """How many times over the use of a job that passes the queue is charged to its share."""
     pools: Mapping[str, int] = field(default_factory=dict)
@@ -26,3 +41,7 @@ class Config:
     """How long a job may hold its hosts after its time has run out."""
     network_mib_s: float = 100.0
     image_server_mib_s: float = 100.0
+    costs: Mapping[str, float] = field(default_factory=lambda: DEFAULT_COSTS)
+    """The weight of each cost, built in or the site's own."""
+    site_filters: Mapping[str, SiteFilter] = field(default_factory=dict)
+    site_costs: Mapping[str, SiteCost] = field(default_factory=dict)

@@ -22,6 +22,8 @@ class Host:
     """What may be booked: overcommit applied, and what is not ours taken off."""
     working: bool = True
     """False while it is down, draining or incompatible: it keeps its jobs and takes no more."""
+    reachable: bool = True
+    """False while it is down, so that the disks on it cannot be moved either."""
     arch: str = "x86_64"
     traits: Mapping[str, Trait] = field(default_factory=dict)
     """Labels and capabilities, for `--where`."""
@@ -59,6 +61,17 @@ class Job:
     """Alone, the exact start. With a deadline, the earliest."""
     immediate: bool = False
     deadline: float | None = None
+
+    @property
+    def promised(self) -> bool:
+        """Whether it is given a time on submission, and so never joins the queue."""
+        timed = self.immediate or self.at is not None or self.deadline is not None
+        return timed or self.quota is Quota.PRIVATE
+
+    @property
+    def yields(self) -> bool:
+        """Whether it may be suspended to make room."""
+        return self.preemptible and not self.promised
 
 
 @dataclass(frozen=True, slots=True)

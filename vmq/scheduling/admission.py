@@ -1,0 +1,135 @@
+"""Whether a job is accepted, and what it is promised."""
+
+import math
+from dataclasses import replace
+
+from vmq.model.jobs import Quota
+from vmq.model.projects import Right, Terms
+from vmq.model.units import HOUR_S, format_span, format_time
+from vmq.scheduling import reasons
+from vmq.scheduling.arrays import DISK
+from vmq.scheduling.cluster import Booking, Cluster
+from vmq.scheduling.decisions import Accepted, Cause, Reason, Refusal
+from vmq.scheduling.filters import match
+from vmq.scheduling.quotas import Quotas
+from vmq.scheduling.reserving import promised_bookings, reserve
+from vmq.scheduling.snapshot import Job, Snapshot, Waiting
+from vmq.scheduling.table import table_of
+
+_PAST_S = 60.0
+"""How far in the past `--at` may lie, since clocks differ and people type whole minutes."""
+
+
+def needs_timeline(job: Job) -> bool:
+    """If not, `admit` looks only at the hosts, the projects and the config."""
+    return not job.yields
+
+
+def admit(snapshot: Snapshot, waiting: Waiting, now: float, *, admin: bool) -> Accepted | Refusal:
+    job = waiting.job
+    others = [each for each in snapshot.waiting if each.job.id != job.id]
+    snapshot = replace(snapshot, waiting=others)
+    reason = None if admin else _beyond_rights(snapshot, waiting, now)
+    if reason := reason or _never_fits(snapshot, waiting, now):
+        return Refusal(reason)
+    if not job.promised:
+        return Accepted()
+    if job.at is not None and job.deadline is None and job.at < now - _PAST_S:
+        text = f"its start, {format_time(job.at)}, is in the past; give a later time, or --now"
+        return Refusal(Reason(Cause.RESERVED, text))
+
+    cluster = Cluster(snapshot, now)
+    standing = promised_bookings(cluster, others)
+    found = reserve(snapshot, waiting, now, standing)
+    if isinstance(found, Booking):
+        return Accepted(cluster.slot_of(found))
+    return _by_moving_others(cluster, waiting, standing) or found
+
+
+def _never_fits(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | None:
+    job, table = waiting.job, table_of(snapshot)
+    terms = snapshot.projects.get(job.project, Terms())
+    if job.quota is Quota.PRIVATE and not (terms.private_cpus or terms.private_memory_mib):
+        text = f"project {job.project} has no private quota; use the shared one, or ask an admin"
+        return Reason(Cause.QUOTA, text)
+    matched = match(table, waiting, snapshot.config, ever=True)
+    if table.hosts and matched.most < waiting.count:
+        return reasons.unfit(table, waiting, matched)
+    quotas = Quotas(snapshot, table, now, ever=True)
+    total = matched.size * waiting.count
+    if waiting.homes:
+        total[DISK] = 0
+    row = quotas.own_obstacle(job, total)
+    if row is None or (not table.hosts and quotas.accounts[row].project is None):
+        return None
+    return reasons.over_quota(table, quotas, row, total, quotas.capacity[:, row])
+
+
+def rights_used(job: Job) -> list[Right]:
+    """A private job starts at once and is never suspended by its quota's right, not by these."""
+    shared = job.quota is Quota.SHARED
+    used = {
+        Right.AT: job.at is not None,
+        Right.NOW: job.immediate and shared,
+        Right.DEADLINE: job.deadline is not None,
+        Right.NO_PREEMPT: not job.preemptible and shared,
+    }
+    return [right for right, is_used in used.items() if is_used]
+
+
+def _beyond_rights(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | None:
+    job = waiting.job
+    terms, used = snapshot.projects.get(job.project, Terms()), rights_used(job)
+    for right in used:
+        if right not in terms.rights:
+            text = f"project {job.project} has no right to --{right}; an admin can grant it"
+            return Reason(Cause.QUOTA, text)
+    if terms.max_advance_s is not None and (job.at or now) - now > terms.max_advance_s:
+        limit = format_span(terms.max_advance_s)
+        return Reason(Cause.QUOTA, f"project {job.project} may reserve at most {limit} ahead")
+    return over_reserved_hours(snapshot, job, waiting.count * waiting.time_s, now)
+
+
+def over_reserved_hours(snapshot: Snapshot, job: Job, vm_s: float, now: float) -> Reason | None:
+    limit = snapshot.projects.get(job.project, Terms()).max_reserved_cpu_hours
+    if limit is None or not rights_used(job):
+        return None
+    to_run = [(each.job, each.count * each.time_s) for each in snapshot.waiting]
+    to_run += [(each.job, len(each.hosts) * max(each.ends_at - now, 0)) for each in snapshot.active]
+    taken = sum(
+        other.size.cpus * length_s / HOUR_S
+        for other, length_s in to_run
+        if other.project == job.project and rights_used(other)
+    )
+    wanted = job.size.cpus * vm_s / HOUR_S
+    if taken + wanted <= limit:
+        return None
+    needs = f"needs {wanted:.4g} reserved vCPU-hours" if wanted < math.inf else "has no --time"
+    text = f"it {needs}; project {job.project} may have {limit:g}, and has {taken:.4g}"
+    return Reason(Cause.QUOTA, text)
+
+
+def _by_moving_others(cluster: Cluster, new: Waiting, standing: list[Booking]) -> Accepted | None:
+    """Place the job together with all that have a window, the most pressed first."""
+    snapshot, now = cluster.snapshot, cluster.now
+
+    def movable(booking: Booking) -> bool:
+        job = booking.demand.job
+        return job.deadline is not None and not job.immediate and booking.begin > now
+
+    def last_start(waiting: Waiting) -> float:
+        job = waiting.job
+        return -math.inf if job.deadline is None or job.immediate else job.deadline - waiting.time_s
+
+    again = [booking.demand.waiting for booking in standing if movable(booking)]
+    if not again:
+        return None
+    placed, slots = [booking for booking in standing if not movable(booking)], {}
+    for waiting in sorted([new, *again], key=last_start):
+        found = reserve(snapshot, waiting, now, placed)
+        if isinstance(found, Refusal):
+            return None
+        placed.append(found)
+        slots[waiting.job.id] = cluster.slot_of(found)
+    moved = {each.job.id: slots[each.job.id] for each in again if slots[each.job.id] != each.slot}
+    return Accepted(slots[new.job.id], moved)

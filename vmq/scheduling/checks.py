@@ -1,0 +1,184 @@
+"""Questions about one change to the cluster, asked between passes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vmq.model.units import format_time
+from vmq.scheduling import reasons
+from vmq.scheduling.admission import admit, over_reserved_hours
+from vmq.scheduling.arrays import CPUS, DISK, MEMORY
+from vmq.scheduling.cluster import Cluster
+from vmq.scheduling.decisions import Cause, Reason, Refusal
+from vmq.scheduling.planner import plan
+from vmq.scheduling.quotas import guaranteed
+from vmq.scheduling.reserving import promised_bookings
+from vmq.scheduling.snapshot import Maintenance, Snapshot, Waiting
+from vmq.scheduling.table import table_of
+from vmq.scheduling.victims import vacate_all
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    cost: float
+    """Of the hosts that the job would get, from 0 to 1. It is 1 if the job has to wait."""
+    estimated_start: float | None
+
+
+def _with_bookings(snapshot: Snapshot, now: float, *, but: int | None = None) -> Cluster:
+    """The cluster with every slot held, promised or not."""
+    cluster = Cluster(snapshot, now)
+    for waiting in snapshot.waiting:
+        wanted = waiting.slot and waiting.job.id != but
+        if wanted and (booking := cluster.booking_of(cluster.demand(waiting))):
+            cluster.take(booking)
+    return cluster
+
+
+def check_extension(snapshot: Snapshot, job_id: int, extra_s: float, now: float) -> Refusal | None:
+    """Refuse more time for a job if that would break a booking."""
+    cluster = _with_bookings(snapshot, now)
+    if active := next((each for each in snapshot.active if each.job.id == job_id), None):
+        job, rows, end = active.job, cluster.table.rows(active.hosts), cluster.end_of(active)
+    else:
+        waiting = next((each for each in snapshot.waiting if each.job.id == job_id), None)
+        booking = waiting and waiting.job.promised and cluster.booking_of(cluster.demand(waiting))
+        if not booking:
+            return None
+        job, rows, end = booking.demand.job, booking.rows, booking.end
+        vacate_all(cluster)
+    if end == math.inf or not rows:
+        return None
+    if reason := over_reserved_hours(snapshot, job, len(rows) * extra_s, now):
+        return Refusal(reason)
+
+    size = cluster.table.vector(job.size)
+    held = ((cluster.hosts, rows), (cluster.quotas.timeline, cluster.quotas.charged(job, rows)))
+    for timeline, places in held:
+        if timeline.booked.isdisjoint(places):
+            continue
+        timeline.hold(places, size, end, end + extra_s)
+        steps = timeline.steps
+        short = (steps.free[size > 0] < 0).any(axis=0) & np.isin(steps.rows, places)
+        short &= (steps.starts < end + extra_s) & (steps.ends > end)
+        if short.any():
+            booked_from = format_time(max(end, steps.starts[short].min()))
+            return Refusal(Reason(Cause.RESERVED, f"its room is booked from {booked_from}"))
+    return None
+
+
+def check_start(
+    snapshot: Snapshot, job_id: int, hosts: Sequence[str], now: float
+) -> Refusal | None:
+    """Refuse hosts that an outside scheduler chose only if they cannot take the job now."""
+    waiting = next((each for each in snapshot.waiting if each.job.id == job_id), None)
+    if waiting is None:
+        return Refusal(Reason(Cause.PRIORITY, "it is not waiting to start"))
+    cluster = Cluster(snapshot, now)
+    if len(hosts) != waiting.count:
+        text = f"it has {waiting.count} VMs, but {len(hosts)} hosts were given"
+        return Refusal(Reason(Cause.NO_HOST, text))
+    demand = cluster.demand(replace(waiting, failed_on=()))
+    for host in hosts:
+        row = cluster.table.row_of.get(host)
+        if row is None or not demand.match.suitable[row]:
+            why = "does not exist" if row is None else "is not working or does not suit it"
+            return Refusal(Reason(Cause.NO_HOST, f"host {host} {why}"))
+    if waiting.job.apart and len(set(hosts)) < len(hosts):
+        return Refusal(Reason(Cause.NO_HOST, "its VMs must be on different hosts"))
+    reason = reasons.hopeless(cluster, demand) or reasons.no_room(
+        cluster, demand.on(cluster.table.rows(hosts)), cluster.hosts.free
+    )
+    if not reason and (account := cluster.short_account(demand, until=now)) is not None:
+        reason = reasons.short_of_quota(cluster, demand, account)
+    return Refusal(reason) if reason else None
+
+
+def choose_host(
+    snapshot: Snapshot,
+    waiting: Waiting,
+    now: float,
+    *,
+    exclude: frozenset[str],
+    only: str | None = None,
+) -> str | Refusal:
+    """The target for moving one VM or its disk, whose quotas are counted already."""
+    cluster = _with_bookings(snapshot, now, but=waiting.job.id)
+    job = waiting.job if only is None else replace(waiting.job, host=only)
+    demand = cluster.demand(replace(waiting, job=job, count=1, homes=waiting.homes[:1]))
+    if demand.match.most < 1:
+        return Refusal(reasons.unfit(cluster.table, demand.waiting, demand.match))
+    demand = demand.within(cluster.table.mask(lambda host: host.name not in exclude))
+    if not demand.need.limit.any():
+        text = (
+            f"host {only} holds it or a VM that must be apart" if only else "no other host suits it"
+        )
+        return Refusal(Reason(Cause.NO_HOST, text, demand.match.removed))
+    if booking := cluster.fit_now(demand):
+        return cluster.table.names[booking.rows[0]]
+    booked = Reason(
+        Cause.RESERVED, "the room that is free is booked for another job or maintenance"
+    )
+    return Refusal(reasons.no_room(cluster, demand, cluster.hosts.free) or booked)
+
+
+def check_maintenance(snapshot: Snapshot, work: Maintenance, now: float) -> Refusal | None:
+    """Refuse a span in which the host has a promise to keep, or a job that cannot make way."""
+    cluster = Cluster(replace(snapshot, maintenance=()), now)
+    row = cluster.table.row_of.get(work.host)
+    if row is None:
+        return Refusal(Reason(Cause.NO_HOST, f"there is no host {work.host}"))
+    start = max(work.start, now)
+    spans = [
+        (each.job.id, now, cluster.end_of(each))
+        for each in snapshot.active
+        if work.host in each.hosts and not each.job.yields
+    ]
+    spans += [
+        (booking.demand.job.id, booking.begin, booking.end)
+        for booking in promised_bookings(cluster, snapshot.waiting)
+        if row in booking.rows
+    ]
+    clashes = [job for job, begin, end in spans if begin < work.end and start < end]
+    if not clashes:
+        return None
+    earliest = start
+    for _, begin, end in sorted(spans, key=lambda span: span[1]):
+        if begin < earliest + (work.end - start):
+            earliest = max(earliest, end)
+    text = f"job {clashes[0]} has host {work.host} then, and may not be suspended"
+    return Refusal(Reason(Cause.RESERVED, text), earliest if earliest < math.inf else None)
+
+
+def check_private_quotas(snapshot: Snapshot) -> Refusal | None:
+    """Refuse guarantees that all the hosts together could not honour."""
+    table = table_of(snapshot)
+    whole = table.capacity[:DISK].sum(axis=1)
+    for resource, promised in zip((CPUS, MEMORY), guaranteed(snapshot), strict=True):
+        if table.hosts and promised > whole[resource]:
+            total, has = (reasons.amount(table, resource, n) for n in (promised, whole[resource]))
+            text = f"the private quotas would come to {total}; the cluster has {has}"
+            return Refusal(Reason(Cause.QUOTA, text))
+    return None
+
+
+def quote(snapshot: Snapshot, waiting: Waiting, now: float) -> Quote | Refusal:
+    """What this cluster would offer a job, in terms that compare between clusters."""
+    verdict = admit(snapshot, waiting, now, admin=True)
+    if isinstance(verdict, Refusal):
+        return verdict
+    job = waiting.job
+    if slot := verdict.slot:
+        hosts, start = slot.hosts, slot.start
+    else:
+        others = [each for each in snapshot.waiting if each.job.id != job.id]
+        planned = plan(replace(snapshot, waiting=[*others, waiting]), now, explain=True)
+        for wait in planned.waits:
+            if wait.job == job.id:
+                return Quote(1.0, wait.estimated_start)
+        hosts, start = next(each.hosts for each in planned.starts if each.job == job.id), now
+    cluster = Cluster(snapshot, now)
+    cost = cluster.costs.of(job)[cluster.table.rows(hosts)].mean()
+    return Quote(float(np.clip(cost / (sum(snapshot.config.costs.values()) or 1), 0, 1)), start)

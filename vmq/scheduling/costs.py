@@ -1,0 +1,112 @@
+"""Which of the hosts that have room are the best for a job."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from vmq.scheduling.arrays import CPUS, DISK, MEMORY, Floats, Ints, Rows
+from vmq.scheduling.config import Config
+from vmq.scheduling.demand import Demand
+from vmq.scheduling.snapshot import Job
+from vmq.scheduling.table import HostTable
+from vmq.scheduling.timeline import Timeline
+
+_MOST_RANKINGS = 256
+
+
+@dataclass(slots=True)
+class _Ranking:
+    """Each host's cost for one kind of VM, or infinity if it has no room now."""
+
+    fixed: Floats
+    costs: Floats
+    changes_seen: int
+
+
+class Costs:
+    def __init__(self, table: HostTable, timeline: Timeline, config: Config) -> None:
+        self._table, self._timeline, self._config = table, timeline, config
+        self._pack = config.costs.get("pack", 0.0)
+        self._spread = config.costs.get("spread", 0.0)
+        self._rankings: dict[Hashable, _Ranking] = {}
+
+    def of(self, job: Job) -> Floats:
+        """Each host's weighted cost, from 0 to the sum of the weights."""
+        return self._fixed(job) + self._of_load(self._timeline.free, slice(None))
+
+    def _fixed(self, job: Job) -> Floats:
+        config = self._config
+        costs = self._table.lacking(job.image) * config.costs.get("image", 0.0)
+        for name, site_cost in config.site_costs.items():
+            costs = costs + config.costs[name] * np.clip(site_cost(self._table.hosts, job), 0, 1)
+        return np.asarray(costs, np.float64)
+
+    def _of_load(self, free: Floats, rows: Ints | slice) -> Floats:
+        parts = free[:DISK] * self._table.fraction[:, rows]
+        idle: Floats = parts[CPUS] + parts[MEMORY]
+        return self._spread + (self._pack - self._spread) * idle
+
+    def best(self, demand: Demand, until: float) -> int | None:
+        """The host for a job of one new VM.
+
+        Costs are kept between jobs of a kind and worked out again only for the hosts that changed,
+        so the time that a placement takes hardly depends on the size of the cluster.
+        """
+        costs = self._ranking(demand).costs
+        row = int(costs.argmin())
+        if row in self._timeline.booked:
+            costs = costs.copy()
+            costs[self._timeline.barred(demand.need.size, until)] = np.inf
+            row = int(costs.argmin())
+        return row if costs[row] < np.inf else None
+
+    def _ranking(self, demand: Demand) -> _Ranking:
+        job, log = demand.job, self._timeline.changed
+        key = (demand.match, job.image, job.id if self._config.site_costs else None)
+        ranking = self._rankings.get(key)
+        if ranking is None:
+            if len(self._rankings) >= _MOST_RANKINGS:
+                self._rankings.clear()
+            fixed = np.where(demand.need.limit, self._fixed(job), np.inf)
+            ranking = self._rankings[key] = _Ranking(fixed, fixed.copy(), 0)
+            self._update(ranking, demand.need.size, slice(None))
+        elif changed := log[ranking.changes_seen :]:
+            self._update(ranking, demand.need.size, np.array(changed))
+        ranking.changes_seen = len(log)
+        return ranking
+
+    def _update(self, ranking: _Ranking, size: Floats, rows: Ints | slice) -> None:
+        free = self._timeline.free[:, rows]
+        fits = (np.maximum(free, 0) >= size[:, None]).all(axis=0)
+        costs = ranking.fixed[rows] + self._of_load(free, rows)
+        ranking.costs[rows] = np.where(fits, costs, np.inf)
+
+    def pick(self, demand: Demand, room: Floats, costs: Floats | None = None) -> Rows:
+        """A host for each VM, in order. Those that can stay at home do."""
+        if costs is None:
+            costs = self.of(demand.job)
+        if not demand.homes:
+            return self._cheapest(demand, demand.need.count, room, costs)
+        left = room.tolist()
+        stays = []
+        for home in demand.homes:
+            stays.append(left[home] >= 1)
+            left[home] -= stays[-1]
+        away = iter(self._cheapest(demand, stays.count(False), np.array(left), costs))
+        return [home if ok else next(away) for home, ok in zip(demand.homes, stays, strict=True)]
+
+    def _cheapest(self, demand: Demand, count: int, room: Floats, costs: Floats) -> Rows:
+        rows = room.nonzero()[0]
+        rows = rows[costs[rows].argsort(kind="stable")[:count]]
+        places = np.minimum(room[rows], count).astype(np.intp)
+        if places.sum() > len(rows):
+            rows = rows.repeat(places)
+            nth = np.arange(len(rows)) - (places.cumsum() - places).repeat(places)
+            # When spreading, each VM makes its host dearer for the next.
+            size, fraction = demand.need.size, self._table.fraction
+            taken = size[CPUS] * fraction[CPUS, rows] + size[MEMORY] * fraction[MEMORY, rows]
+            rising = costs[rows] + max(self._spread - self._pack, 0) * taken * nth
+            rows = rows[rising.argsort(kind="stable")[:count]]
+        chosen: Rows = rows.tolist()
+        return chosen

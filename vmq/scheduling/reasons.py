@@ -1,0 +1,165 @@
+"""Why a job cannot start, with the figures."""
+
+import math
+
+import numpy as np
+
+from vmq.model.units import format_size, format_time
+from vmq.scheduling.arrays import CPUS, DISK, MEMORY, Floats, Need, fitting
+from vmq.scheduling.cluster import Cluster
+from vmq.scheduling.decisions import Cause, Reason
+from vmq.scheduling.demand import Demand
+from vmq.scheduling.filters import Match
+from vmq.scheduling.quotas import Kind, Quotas
+from vmq.scheduling.snapshot import Waiting
+from vmq.scheduling.table import HostTable
+
+_CAUSES = {CPUS: Cause.CPUS, MEMORY: Cause.MEMORY, DISK: Cause.DISK}
+
+
+def _name(table: HostTable, resource: int) -> str:
+    return _CAUSES[resource].value if resource <= DISK else table.extras[resource - DISK - 1]
+
+
+def _figure(resource: int, value: float) -> str:
+    return format_size(max(value, 0)) if resource in (MEMORY, DISK) else f"{max(value, 0):.0f}"
+
+
+def amount(table: HostTable, resource: int, value: float) -> str:
+    if resource == CPUS:
+        return f"{value:.0f} vCPU{'' if value == 1 else 's'}"
+    return f"{_figure(resource, value)} of {_name(table, resource)}"
+
+
+def unfit(table: HostTable, waiting: Waiting, matched: Match) -> Reason:
+    """The hosts could not hold the job even if they were empty."""
+    job, removed = waiting.job, matched.removed
+    if not matched.suitable.any():
+        return Reason(Cause.NO_HOST, _no_host(table, waiting, matched), removed)
+    for name, _ in job.size.extras:
+        if name not in table.extras:
+            return Reason(Cause.RESOURCE, f"it needs {name}, which no host or pool has", removed)
+    capacity = table.capacity.compress(matched.suitable, axis=1)
+    host = "host" if matched.suitable.all() else "suitable host"
+    for resource, (wanted, largest) in enumerate(
+        zip(matched.size, capacity.max(axis=1), strict=True)
+    ):
+        if wanted > largest:
+            needs, has = amount(table, resource, wanted), _figure(resource, largest)
+            text = f"it needs {needs}; the largest {host} has {has}"
+            return Reason(_CAUSES.get(resource, Cause.RESOURCE), text, removed)
+    if job.apart and fitting(capacity, matched.size).sum() >= waiting.count:
+        text = f"it needs {waiting.count} hosts for --apart, and only {matched.most:.0f} can run it"
+        return Reason(Cause.NO_HOST, text, removed)
+    limit = np.where(matched.suitable, np.inf, 0)
+    resource, fit, _ = _scarcest(Need(matched.size, waiting.count, limit), table.capacity)
+    needs = amount(table, resource, matched.size[resource])
+    text = f"it needs {waiting.count} x {needs}; even empty, the {host}s hold {fit:.0f} such VMs"
+    return Reason(_CAUSES.get(resource, Cause.RESOURCE), text, removed)
+
+
+def _no_host(table: HostTable, waiting: Waiting, matched: Match) -> str:
+    job = waiting.job
+    if not table.hosts:
+        return "the cluster has no hosts yet"
+    last = list(matched.removed)[-1]
+    if last == "--host":
+        known = job.host in table.row_of
+        return f"host {job.host} is not working" if known else f"there is no host {job.host}"
+    hosts = "no host" if len(matched.removed) == 1 else "no remaining host"
+    texts = {
+        "working": "no host is working",
+        "project": f"{hosts} is open to project {job.project}",
+        "architecture": f"{hosts} has the architecture {job.arch}",
+        "--where": f"{hosts} matches --where {job.where!r}",
+    }
+    other = f"has {last}" if last in job.needs else f"passes the filter {last}"
+    return texts.get(last, f"{hosts} {other}")
+
+
+def hopeless(cluster: Cluster, demand: Demand) -> Reason | None:
+    """What no ending of other jobs would cure."""
+    table, waiting = cluster.table, demand.waiting
+    if demand.match.most < waiting.count:
+        return unfit(table, waiting, demand.match)
+    for home in waiting.homes:
+        if home not in table.row_of or not table.hosts[table.row_of[home]].reachable:
+            return Reason(Cause.NO_HOST, f"its disk is on host {home}, which is out of reach")
+    return None
+
+
+def over_quota(table: HostTable, quotas: Quotas, row: int, total: Floats, left: Floats) -> Reason:
+    account, limits = quotas.accounts[row], quotas.capacity[:, row]
+    cause = Cause.RESOURCE if account.kind is Kind.POOL else Cause.QUOTA
+    for resource, (wanted, free) in enumerate(zip(total, left, strict=True)):
+        if wanted > max(free, 0):
+            needs, limit = amount(table, resource, wanted), limits[resource]
+            text = f"it needs {needs}; {account} is {_figure(resource, limit)}"
+            if free < limit:
+                text += f", with {_figure(resource, limit - free)} in use"
+            return Reason(cause, text)
+    return Reason(cause, f"what is left of {account} is booked for another job")
+
+
+def short_of_quota(cluster: Cluster, demand: Demand, row: int) -> Reason:
+    quotas = cluster.quotas
+    return over_quota(
+        cluster.table, quotas, row, cluster.total(demand), quotas.timeline.free[:, row]
+    )
+
+
+def too_few_cpus(wanted: int, idle: float) -> Reason:
+    """The commonest reason, which is known without a look at single hosts."""
+    plural = "" if wanted == 1 else "s"
+    return Reason(Cause.CPUS, f"it needs {wanted} vCPU{plural}; the cluster has {idle:.0f} free")
+
+
+def no_room(cluster: Cluster, demand: Demand, free: Floats) -> Reason | None:
+    """Which resource is short in `free`, if any is."""
+    table, need = cluster.table, demand.need
+    if need.room(free).sum() >= need.count:
+        return None
+    resource, fit, lost = _scarcest(need, free)
+    removed = {**demand.match.removed, **{_name(table, line): n for line, n in lost.items()}}
+    needs = amount(table, resource, need.size[resource])
+    if need.count > 1:
+        text = f"it needs {need.count} x {needs}; there is room for {fit:.0f} such VMs"
+    else:
+        others = need.size * (np.arange(len(need.size)) < resource)
+        most = free[resource][Need(others, 1, need.limit).room(free) > 0].max(initial=0)
+        text = f"it needs {needs}; the most free on a suitable host is {_figure(resource, most)}"
+    return Reason(_CAUSES.get(resource, Cause.RESOURCE), text, removed)
+
+
+def _scarcest(need: Need, free: Floats) -> tuple[int, float, dict[int, int]]:
+    """The first resource with which too few VMs fit, how many do, and the hosts lost to each."""
+    size, hosts, lost = np.zeros_like(need.size), np.count_nonzero(need.limit), {}
+    for resource, wanted in enumerate(need.size):
+        size[resource] = wanted
+        room = Need(size, need.count, need.limit, need.disk_held).room(free)
+        if (left := np.count_nonzero(room)) < hosts:
+            lost[resource], hosts = int(hosts - left), left
+        if room.sum() < need.count:
+            break
+    return resource, float(room.sum()), lost
+
+
+def blocked(cluster: Cluster, demand: Demand) -> Reason:
+    """Why a job of the queue that has suitable hosts is not starting now."""
+    now, removed = cluster.now, demand.match.removed
+    account = cluster.short_account(demand, until=now)
+    if account is not None and cluster.quotas.accounts[account].project is not None:
+        return short_of_quota(cluster, demand, account)
+    if reason := no_room(cluster, demand, cluster.hosts.free):
+        closed = [work for work in cluster.snapshot.maintenance if work.start <= now < work.end]
+        if set(cluster.table.rows(w.host for w in closed)) >= set(demand.need.limit.nonzero()[0]):
+            end = min((work.end for work in closed), default=math.inf)
+            until = f" until {format_time(end)}" if end < math.inf else ""
+            return Reason(Cause.NO_HOST, f"its hosts are in maintenance{until}", removed)
+        return reason
+    if account is not None:
+        return short_of_quota(cluster, demand, account)
+    kept_for = "a job that is ahead"
+    if cluster.has_promises:
+        kept_for += ", a reservation or maintenance"
+    return Reason(Cause.PRIORITY, f"there is room, but it is kept for {kept_for}", removed)

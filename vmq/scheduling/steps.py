@@ -1,0 +1,69 @@
+"""What is free in each place over time, as flat arrays that can be searched without a loop."""
+
+import math
+
+import numpy as np
+
+from vmq.scheduling.arrays import Floats, Ints, Need
+
+
+class Steps:
+    """Stretches of time in which nothing changes, sorted by row and then by start."""
+
+    def __init__(self, free_now: Floats, now: float, rows: Ints, times: Floats, freed: Floats):
+        resources, self._places = free_now.shape
+        # Complex numbers sort by their real part first, which makes them a key of two parts.
+        keys = np.concatenate((np.arange(self._places) + 1j * now, rows + 1j * times))
+        order = keys.argsort(kind="stable")
+        keys = keys[order]
+        changes = np.concatenate((np.zeros((resources, self._places)), freed), axis=1)
+        total = changes.take(order, axis=1).cumsum(axis=1)
+        last = np.append(keys[1:] != keys[:-1], True)
+        self._keys, total = keys[last], total.compress(last, axis=1)
+
+        self.rows = self._keys.real.astype(np.intp)
+        self.starts = self._keys.imag
+        self._first = self.starts == now
+        self._last = np.append(self._first[1:], True)
+        self.ends = np.append(self.starts[1:], np.inf)
+        self.ends[self._last] = np.inf
+        base = free_now - total.compress(self._first, axis=1)
+        self.free: Floats = total + base.take(self.rows, axis=1)
+
+    def at(self, rows: Ints, times: Floats | float) -> Floats:
+        return self.free.take(self._keys.searchsorted(rows + 1j * times, "right") - 1, axis=1)
+
+    def lowest(self, start: float, end: float) -> Floats:
+        """The least that is free in each place at any time in a span."""
+        within = (self.starts < end) & (self.ends > start)
+        free = np.where(within, self.free, np.inf)
+        return np.minimum.reduceat(free, np.flatnonzero(self._first), axis=1)
+
+    def earliest(self, need: Need, length_s: float, after: float) -> tuple[float, Floats]:
+        """The first start at which the need is met throughout, and each place's room then."""
+        rows, opens, closes = self._openings(need, length_s, after)
+        candidates = np.sort(opens)
+        too_short = np.sort(closes).searchsorted(candidates + length_s)
+        enough = np.arange(1, len(opens) + 1) - too_short >= need.count
+        if not enough.any():
+            return math.inf, np.zeros(self._places)
+        start = float(candidates[enough.argmax()])
+        usable = (opens <= start) & (start + length_s <= closes)
+        return start, np.bincount(rows[usable], minlength=self._places).astype(np.float64)
+
+    def _openings(self, need: Need, length_s: float, after: float) -> tuple[Ints, Floats, Floats]:
+        """Every span that is long enough for a place's first VM, for its second, and so on."""
+        room = need.room(self.free, self.rows)
+        firsts, lasts = [], []
+        for nth in range(1, int(min(need.count, room.max(initial=1))) + 1):
+            fits = room >= nth
+            goes_on = fits[1:] & fits[:-1] & ~self._first[1:]
+            begins, stops = fits.copy(), fits
+            begins[1:] &= ~goes_on
+            stops[:-1] &= ~goes_on
+            firsts.append(begins.nonzero()[0])
+            lasts.append(stops.nonzero()[0])
+        first, last = np.concatenate(firsts), np.concatenate(lasts)
+        opens, closes = np.maximum(self.starts[first], after), self.ends[last]
+        long_enough = opens + length_s <= closes
+        return self.rows[first[long_enough]], opens[long_enough], closes[long_enough]

@@ -1,0 +1,162 @@
+"""Which running jobs make way for a promise, and when their saving must begin."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vmq.scheduling.arrays import DISK, Floats, Rows
+from vmq.scheduling.cluster import Cluster
+from vmq.scheduling.demand import Demand, without_disk
+from vmq.scheduling.snapshot import Active, Phase
+
+
+@dataclass(frozen=True, slots=True)
+class Eviction:
+    active: Active
+    gone_by: float
+    for_job: int | None
+
+
+def cheapest_first(active: Iterable[Active]) -> list[Active]:
+    """The jobs that can make way. Those that are leaving anyway cost nothing."""
+    return sorted(
+        (each for each in active if each.job.yields or each.phase is Phase.LEAVING),
+        key=lambda each: (
+            each.phase is not Phase.LEAVING,
+            each.job.priority,
+            len(each.hosts) * each.job.size.memory_mib,
+            -each.since,
+            -each.job.id,
+        ),
+    )
+
+
+def save_s(cluster: Cluster, active: Active) -> float:
+    """VMs on one host take turns at its disk."""
+    hosts, vms = cluster.table.hosts, Counter(cluster.table.rows(active.hosts))
+    slowest = max((count / hosts[row].save_mib_s for row, count in vms.items()), default=0)
+    return active.job.size.memory_mib * slowest
+
+
+def claim_disk(cluster: Cluster, active: Active, spare_mib: Floats) -> bool:
+    """Take room for the job's saved memory out of `spare_mib`, if every host has it."""
+    memory_mib, vms = active.job.size.memory_mib, Counter(cluster.table.rows(active.hosts))
+    if any(spare_mib[row] < count * memory_mib for row, count in vms.items()):
+        return False
+    for row, count in vms.items():
+        spare_mib[row] -= count * memory_mib
+    return True
+
+
+def vacate_all(cluster: Cluster, demand: Demand | None = None) -> float:
+    """Free the hosts of every job that can make way, as soon as it could. Return the last time."""
+    last = cluster.now
+    if not cluster.table.hosts:
+        return last
+    spare_mib = cluster.hosts.steps.lowest(cluster.now, np.inf)[DISK]
+    if demand is not None:
+        spare_mib -= demand.job.size.disk_mib * np.minimum(demand.need.limit, demand.need.count)
+    disk_idle_at = np.full(len(spare_mib), cluster.now + cluster.config.margin_s)
+    for active in cheapest_first(cluster.snapshot.active):
+        rows = cluster.table.rows(active.hosts)
+        if active.phase is Phase.LEAVING:
+            gone_at = cluster.end_of(active)
+        elif rows and claim_disk(cluster, active, spare_mib):
+            gone_at = float(disk_idle_at[rows].max()) + save_s(cluster, active)
+            cluster.vacate(active, gone_at)
+        else:
+            continue
+        disk_idle_at[rows] = np.maximum(disk_idle_at[rows], gone_at)
+        last = max(last, gone_at)
+    return last
+
+
+class Evictions:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._chosen: dict[int, Eviction] = {}
+
+    @cached_property
+    def _candidates(self) -> list[Active]:
+        return cheapest_first(self._cluster.snapshot.active)
+
+    def clear(self, hosts: Rows, accounts: Rows, at: float, for_job: int | None) -> None:
+        """Choose jobs to suspend until these hosts and accounts are not overbooked at a time."""
+        cluster = self._cluster
+        hosts, accounts = sorted(set(hosts)), sorted(set(accounts))
+        free = cluster.hosts.steps.at(np.array(hosts), at)
+        if accounts:
+            free = np.hstack((free, cluster.quotas.timeline.steps.at(np.array(accounts), at)))
+        free[DISK] = 0
+        if (free >= 0).all():
+            return
+        for active in self._enough(free, hosts, accounts, at):
+            cluster.vacate(active, self._gone_at(at))
+            self._chosen[active.job.id] = Eviction(active, at, for_job)
+            cluster.keep_disk_for_saving(active)
+
+    def _gone_at(self, wanted: float) -> float:
+        """Room that is wanted now is still not free until the job has left."""
+        return wanted if wanted > self._cluster.now else self._cluster.soon
+
+    def _enough(self, free: Floats, hosts: Rows, accounts: Rows, at: float) -> list[Active]:
+        cluster = self._cluster
+        spare_mib = cluster.hosts.steps.lowest(cluster.now, np.inf)[DISK]
+        names = set(cluster.table.named(hosts))
+        # A job on the hosts themselves frees quota too, so it goes before one that is elsewhere.
+        candidates = [each for each in self._candidates if not names.isdisjoint(each.hosts)]
+        if (free[:, len(hosts) :] < 0).any():
+            candidates += [each for each in self._candidates if names.isdisjoint(each.hosts)]
+            candidates.sort(key=lambda each: each.phase is not Phase.LEAVING)
+        taken: list[tuple[Active, Floats]] = []
+        for active in candidates:
+            earlier = self._chosen.get(active.job.id)
+            if (self._gone_at(earlier.gone_by) if earlier else cluster.end_of(active)) <= at:
+                continue
+            freed = self._freed_by(active, hosts, accounts)
+            if earlier or active.phase is Phase.LEAVING:
+                free += freed
+                continue
+            if ((free < 0) & (freed > 0)).any() and claim_disk(cluster, active, spare_mib):
+                free += freed
+                taken.append((active, freed))
+            if (free >= 0).all():
+                break
+        return _without_the_needless(taken, free)
+
+    def _freed_by(self, active: Active, hosts: Rows, accounts: Rows) -> Floats:
+        table = self._cluster.table
+        rows = table.rows(active.hosts)
+        on_hosts, in_accounts = (
+            Counter(rows),
+            Counter(self._cluster.quotas.charged(active.job, rows)),
+        )
+        vms = [on_hosts[row] for row in hosts] + [in_accounts[row] for row in accounts]
+        return np.outer(without_disk(table.vector(active.job.size)), vms)
+
+    def timetable(self) -> list[tuple[Eviction, float]]:
+        """The last moment at which each can be suspended, if jobs take turns at a host's disk."""
+        cluster = self._cluster
+        busy_from: dict[str, float] = defaultdict(lambda: np.inf)
+        timetable = []
+        for eviction in reversed(self._chosen.values()):
+            hosts = eviction.active.hosts
+            done = min(eviction.gone_by - cluster.config.margin_s, *(busy_from[h] for h in hosts))
+            begin = done - save_s(cluster, eviction.active)
+            busy_from.update(dict.fromkeys(hosts, begin))
+            timetable.append((eviction, begin))
+        return timetable[::-1]
+
+
+def _without_the_needless(taken: Sequence[tuple[Active, Floats]], free: Floats) -> list[Active]:
+    """A large job that was taken late may do the work of small ones before it."""
+    needed = []
+    for active, freed in reversed(taken):
+        if ((free < freed) & (freed > 0)).any():
+            needed.append(active)
+        else:
+            free -= freed
+    return needed[::-1]
