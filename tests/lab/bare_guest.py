@@ -33,7 +33,7 @@ class BareGuest:
 
 
 @contextmanager
-def bare_guest(folder, drive, *options, memory_mib=128, spawn=subprocess.Popen):
+def bare_guest(folder, drive, *options, memory_mib=128):
     """Boot from a virtio disk, given as in `-drive`. There is no network unless `options` say."""
     log = folder / "console.log"
     log.write_text("")
@@ -42,7 +42,8 @@ def bare_guest(folder, drive, *options, memory_mib=128, spawn=subprocess.Popen):
         *("-m", memory_mib, "-monitor", "stdio", "-serial", f"file:{log}"),
         *("-drive", f"if=virtio,{drive}", *options),
     ]
-    with spawn(list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as qemu:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen(list(map(str, command)), **pipes) as qemu:
         try:
             yield BareGuest(qemu, log)
         finally:
