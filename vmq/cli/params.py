@@ -11,7 +11,7 @@ from vmq.model.names import check_name
 from vmq.model.units import parse_size, parse_span, parse_time
 
 
-class Parsed(click.ParamType):
+class Parsed(click.ParamType[Any]):
     """Text that a function reads, or refuses with `Invalid`."""
 
     def __init__(self, name: str, parse: Callable[[str], object]) -> None:
@@ -25,6 +25,17 @@ class Parsed(click.ParamType):
             return self._parse(value)
         except Invalid as error:
             self.fail(str(error), param, ctx)
+
+
+class OrNone(click.ParamType[Any]):
+    """Another type's value, or the word `none` for no limit."""
+
+    def __init__(self, inner: click.ParamType[Any]) -> None:
+        self.name = f"{inner.name.split()[0]}|none"
+        self._inner = inner
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return None if str(value).lower() == "none" else self._inner.convert(value, param, ctx)
 
 
 def parse_pair(text: str) -> tuple[str, str]:

@@ -91,10 +91,10 @@ class SessionDaemon:
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self.socket)) == 0
 
-    def guests(self) -> list[psutil.Process]:
+    def guests(self, named: str = "*") -> list[psutil.Process]:
         """The QEMU processes that it started, whether or not it is running itself."""
         found = []
-        for pid_file in self.folder.glob("run/libvirt/qemu/run/*.pid"):
+        for pid_file in self.folder.glob(f"run/libvirt/qemu/run/{named}.pid"):
             with suppress(OSError, ValueError, psutil.Error):
                 process = psutil.Process(int(pid_file.read_text()))
                 # The pid of a guest that is gone may have passed to a stranger.

@@ -1,7 +1,8 @@
-"""Finds the system's programs that a local cluster runs."""
+"""Finds what a local cluster needs from the system."""
 
 import os
 import shutil
+from importlib.util import find_spec
 
 from vmq.model.errors import Refused
 
@@ -15,3 +16,11 @@ def find_program(name: str, package: str) -> str:
     if found := shutil.which(name, path=search_path()):
         return found
     raise Refused(f"{name} is not installed; on Debian and Ubuntu it is in the package {package}")
+
+
+def require_libvirt() -> None:
+    if find_spec("libvirt") is None:
+        raise Refused(
+            "libvirt-python is not installed; install libvirt-dev, pkg-config and gcc, "
+            "then vmq with its extra: pip install 'vmq[worker]'"
+        )

@@ -1,0 +1,3 @@
+from vmq.cli.main import main
+
+main()

@@ -1,0 +1,217 @@
+"""`vmq host`."""
+
+import time
+from functools import partial
+
+import click
+
+from vmq.cli.maintenance import maintenance
+from vmq.cli.options import at_most_one, examples, json_option, pass_client
+from vmq.cli.output import Columns, print_details, print_json, print_rows, remark, report
+from vmq.cli.params import PAIR, name_of
+from vmq.cli.progress import progress
+from vmq.client import Client
+from vmq.client.patience import patiently
+from vmq.model.errors import Refused
+from vmq.model.hosts import HostState
+from vmq.model.units import format_size
+from vmq.model.views.cluster import HostChange, HostCredentials, HostView
+
+_DRAIN_POLL_S = 0.25
+_name_argument = click.argument("name")
+
+_LOAD: Columns[HostView] = {
+    "vms": lambda host: host.vms,
+    "cpus": lambda host: f"{host.booked.cpus} of {host.bookable.cpus}",
+    "memory": lambda host: _part(host.booked.memory_mib, host.bookable.memory_mib),
+    "disk": lambda host: _part(host.booked.disk_mib, host.bookable.disk_mib),
+}
+_COLUMNS: Columns[HostView] = {
+    "name": lambda host: host.name,
+    "state": lambda host: host.state,
+    **_LOAD,
+    "note": lambda host: "; ".join(filter(None, (host.reason, host.note))),
+}
+
+
+def _part(booked_mib: int, bookable_mib: int) -> str:
+    return f"{format_size(booked_mib)} of {format_size(bookable_mib)}"
+
+
+@click.group(epilog=examples("vmq host list"), commands=[maintenance])
+def host() -> None:
+    """Look after the hypervisors."""
+
+
+@host.command("list", epilog=examples("vmq host list"))
+@json_option
+@pass_client
+def list_hosts(client: Client, as_json: bool) -> None:
+    """List the hosts, and what is booked on each."""
+    print_rows(client.hosts.list(), _COLUMNS, as_json, empty="no hosts; see `vmq host add --help`")
+
+
+@host.command(epilog=examples("vmq host show host1"))
+@_name_argument
+@json_option
+@pass_client
+def show(client: Client, name: str, as_json: bool) -> None:
+    """Show a host's load, labels and capabilities."""
+    view = client.hosts.get(name)
+    if as_json:
+        print_json(view)
+        return
+    offers, booked = view.capabilities, view.booked.resources
+    print_details(
+        {
+            "name": view.name,
+            "state": view.state,
+            "reason": view.reason,
+            "note": view.note,
+            "evacuating": view.evacuating or None,
+            **{heading: get(view) for heading, get in _LOAD.items()},
+            "resources": {
+                k: f"{booked.get(k, 0)} of {n}" for k, n in view.bookable.resources.items()
+            },
+            "labels": view.labels,
+            "set aside for": view.projects,
+            "last seen": view.seen_at,
+            "vmq": view.version,
+            "libvirt": offers.libvirt_version,
+            "qemu": offers.qemu_version,
+            "arch": offers.arch,
+            "accel": offers.accel,
+            "bridges": offers.bridges,
+            "libvirt networks": offers.networks,
+            "shared storage": offers.shared_storage,
+            "cached images": len(view.images),
+            "stray VMs": view.strays,
+        }
+    )
+
+
+@host.command(epilog=examples("vmq host add node7 > worker.toml"))
+@click.argument("name", type=name_of("host"))
+@json_option
+@pass_client
+def add(client: Client, name: str, as_json: bool) -> None:
+    """Add a host, and print the settings for its worker."""
+    _print_credentials(client, client.hosts.add(name), as_json)
+
+
+@host.command(epilog=examples("vmq host renew node7"))
+@_name_argument
+@json_option
+@pass_client
+def renew(client: Client, name: str, as_json: bool) -> None:
+    """Issue new credentials for a host. The old ones stop working."""
+    _print_credentials(client, client.hosts.renew(name), as_json)
+
+
+def _print_credentials(client: Client, credentials: HostCredentials, as_json: bool) -> None:
+    import tomli_w
+
+    settings = vars(credentials) | {"api_url": client.url}
+    if as_json:
+        print_json(settings)
+        return
+    click.echo(tomli_w.dumps(settings), nl=False)
+    remark("these are shown once; put them in the host's /etc/vmq/worker.toml, with mode 0600")
+
+
+@host.command("set", epilog=examples("vmq host set host1 --label rack=a3 --note 'new fan'"))
+@_name_argument
+@click.option("--note", help="A note for other admins. An empty one removes it.")
+@click.option("--label", "labels", type=PAIR, multiple=True, help="Set a label, for --where.")
+@click.option("--unlabel", metavar="NAME", multiple=True, help="Remove a label.")
+@click.option(
+    "--project", "projects", metavar="NAME", multiple=True, help="Set it aside for these."
+)
+@click.option("--all-projects", is_flag=True, help="Open it to every project again.")
+@json_option
+@pass_client
+def change(
+    client: Client,
+    name: str,
+    note: str | None,
+    labels: tuple[tuple[str, str], ...],
+    unlabel: tuple[str, ...],
+    projects: tuple[str, ...],
+    all_projects: bool,
+    as_json: bool,
+) -> None:
+    """Change a host's note, its labels, or who may use it."""
+    at_most_one(project=projects, all_projects=all_projects)
+    wanted = HostChange(
+        note=note,
+        labels={**dict.fromkeys(unlabel), **dict(labels)} or None,
+        projects=() if all_projects else projects or None,
+    )
+    if wanted == HostChange():
+        raise click.UsageError("name something to change")
+    report(client.hosts.change(name, wanted), f"changed host {name}", as_json)
+
+
+@host.command(epilog=examples("vmq host drain host1 --evacuate --wait"))
+@_name_argument
+@click.option("--evacuate", is_flag=True, help="Also move every VM off, stopped ones too.")
+@click.option("--wait", is_flag=True, help="Wait until no guest is left on it.")
+@json_option
+@pass_client
+def drain(client: Client, name: str, evacuate: bool, wait: bool, as_json: bool) -> None:
+    """Give a host no new work."""
+    view = client.hosts.drain(name, evacuate=evacuate)
+    if wait:
+        view = _wait_until_empty(client, view)
+    report(view, f"host {name} is {view.state}; guests on it: {view.vms}", as_json)
+
+
+def _wait_until_empty(client: Client, view: HostView) -> HostView:
+    with progress() as show:
+        while view.evacuating or view.vms:
+            if view.state is not HostState.DRAINING:
+                raise Refused(f"host {view.name} is {view.state}, and has not been emptied")
+            show("; ".join(filter(None, (f"guests on {view.name}: {view.vms}", view.reason))))
+            time.sleep(_DRAIN_POLL_S)
+            view = patiently(partial(client.hosts.get, view.name))
+    return view
+
+
+@host.command(epilog=examples("vmq host undrain host1"))
+@_name_argument
+@json_option
+@pass_client
+def undrain(client: Client, name: str, as_json: bool) -> None:
+    """Let a drained host take work again."""
+    view = client.hosts.undrain(name)
+    report(view, f"host {name} is {view.state}", as_json)
+
+
+@host.command(epilog=examples("vmq host fence node7", "vmq host fence node7 --is-off"))
+@_name_argument
+@click.option(
+    "--is-off",
+    "--confirm",
+    "is_off",
+    is_flag=True,
+    help="Vouch that it is off. If it is not, a VM may run twice.",
+)
+@json_option
+@pass_client
+def fence(client: Client, name: str, is_off: bool, as_json: bool) -> None:
+    """Power a silent host off, and give up its jobs.
+
+    It runs the fence command from the settings. Jobs with --requeue are queued again.
+    """
+    view = client.hosts.fence(name, is_off=is_off)
+    report(view, f"host {name} is {view.state}", as_json)
+
+
+@host.command(epilog=examples("vmq host remove node7"))
+@_name_argument
+@json_option
+@pass_client
+def remove(client: Client, name: str, as_json: bool) -> None:
+    """Remove a host that holds nobody's data."""
+    client.hosts.remove(name)
+    report({"removed": name}, f"removed host {name}", as_json)

@@ -1,0 +1,158 @@
+"""Looking at jobs, and changing their time and priority."""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import click
+
+from vmq.cli.options import examples, job_argument, json_option, pass_client
+from vmq.cli.output import Columns, print_details, print_json, print_rows, remark, report, table
+from vmq.cli.params import SPAN
+from vmq.client import Client
+from vmq.client.patience import patiently
+from vmq.model.states import ENDED, State
+from vmq.model.units import format_size, format_span
+from vmq.model.views.jobs import JobView, VmView
+
+_WATCH_S = 1.0
+_MOST_IN_CELL = 3
+_NO_JOBS = "no jobs"
+
+
+def _few(items: list[str]) -> list[str]:
+    rest = len(items) - _MOST_IN_CELL
+    return [*items[:_MOST_IN_CELL], f"+{rest}"] if rest > 0 else items
+
+
+def _time(job: JobView) -> str:
+    return format_span(job.time_used_s) + (f"/{format_span(job.time_s)}" if job.time_s else "")
+
+
+_COLUMNS: Columns[JobView] = {
+    "id": lambda job: job.id,
+    "name": lambda job: job.name,
+    "state": lambda job: job.state,
+    "project": lambda job: job.project,
+    "user": lambda job: job.user,
+    "vms": lambda job: job.count,
+    "cpus": lambda job: job.cpus,
+    "memory": lambda job: format_size(job.memory_mib),
+    "time": _time,
+    "hosts": lambda job: _few(sorted({vm.host for vm in job.vms if vm.host})),
+    "addresses": lambda job: _few([address for vm in job.vms for address in vm.addresses]),
+}
+_VM_COLUMNS: Columns[VmView] = {
+    "vm": lambda vm: vm.name,
+    "state": lambda vm: vm.state,
+    "host": lambda vm: vm.host,
+    "addresses": lambda vm: vm.addresses,
+    "macs": lambda vm: vm.macs,
+}
+
+
+@click.command("list", epilog=examples("vmq list", "vmq list --all --project physics --limit 50"))
+@click.option("--all", "-a", "ended", is_flag=True, help="Include the jobs that have ended.")
+@click.option("--project", metavar="NAME", help="Only this project's.")
+@click.option("--user", metavar="NAME", help="Only this user's.")
+@click.option("--host", metavar="NAME", help="Only those on this host.")
+@click.option(
+    "--state",
+    type=click.Choice(State, case_sensitive=False),
+    metavar="STATE",
+    help="Only those in this state, such as running.",
+)
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Show a page of N jobs.")
+@click.option("--after", type=click.IntRange(0), metavar="ID", help="Begin after this job.")
+@click.option("--watch", is_flag=True, help="Show the list again as it changes, until Ctrl-C.")
+@json_option
+@pass_client
+def list_jobs(client: Client, ended: bool, watch: bool, as_json: bool, **filters: Any) -> None:
+    """List jobs, oldest first."""
+    fetch = partial(client.jobs.list, ended=ended or filters["state"] in ENDED, **filters)
+    jobs = fetch()
+    if watch:
+        _watch(fetch, as_json)
+    print_rows(jobs, _COLUMNS, as_json, empty=_NO_JOBS)
+    if len(jobs) == filters["limit"] and not as_json:
+        remark(f"for the next page, add --after {jobs[-1].id}")
+
+
+def _watch(fetch: Callable[[], list[JobView]], as_json: bool) -> None:
+    """A terminal is redrawn. A pipe gets a table, or a line of JSON, at each change."""
+    redraws, last = sys.stdout.isatty() and not as_json, None
+    while True:
+        jobs = patiently(fetch)
+        revisions = [(job.id, job.revision) for job in jobs]
+        if redraws:
+            click.clear()
+        if as_json and revisions != last:
+            print_json(jobs, indent=-1)
+        elif redraws or revisions != last:
+            click.echo(f"{table(jobs, _COLUMNS) if jobs else _NO_JOBS}\n")
+        last = revisions
+        time.sleep(_WATCH_S)
+
+
+@click.command(epilog=examples("vmq show web", "vmq show physics:web --json"))
+@job_argument
+@json_option
+@pass_client
+def show(client: Client, job: str, as_json: bool) -> None:
+    """Show a job and its VMs. JOB is an id, a name or PROJECT:NAME."""
+    view = client.jobs.get(job)
+    if as_json:
+        print_json(view)
+        return
+    print_details(
+        {
+            "job": f"{view.id} ({view.name})",
+            "state": view.state,
+            "reason": view.reason,
+            "estimated start": view.estimated_start,
+            "project": view.project,
+            "user": view.user,
+            "image": view.image,
+            "vCPUs a VM": view.cpus,
+            "memory a VM": format_size(view.memory_mib),
+            "disk a VM": format_size(view.disk_mib),
+            "quota": view.quota,
+            "disk is kept": view.keep,
+            "priority": view.priority,
+            "time used": format_span(view.time_used_s),
+            "time limit": format_span(view.time_s) if view.time_s else "none",
+            "submitted": view.submitted_at,
+            "started": view.started_at,
+            "ended": view.ended_at,
+            "can start again until": view.disk_expires_at,
+        }
+    )
+    click.echo(f"\n{table(view.vms, _VM_COLUMNS)}")
+
+
+@click.command(epilog=examples("vmq extend web 2h"))
+@job_argument
+@click.argument("span", type=SPAN)
+@json_option
+@pass_client
+def extend(client: Client, job: str, span: float, as_json: bool) -> None:
+    """Add to a job's time limit, if that breaks no booking."""
+    view = client.jobs.extend(job, span)
+    limit = format_span(view.time_s) if view.time_s else "none"
+    report(view, f"the time limit of job {view.id} ({view.name}) is now {limit}", as_json)
+
+
+@click.command(
+    epilog=examples("vmq priority web 100", "vmq priority web -5"),
+    context_settings={"ignore_unknown_options": True},  # or a negative number would be one
+)
+@job_argument
+@click.argument("number", type=int)
+@json_option
+@pass_client
+def priority(client: Client, job: str, number: int, as_json: bool) -> None:
+    """Set a job's priority. Only an admin may raise it."""
+    view = client.jobs.set_priority(job, number)
+    report(view, f"the priority of job {view.id} ({view.name}) is now {view.priority}", as_json)

@@ -1,0 +1,125 @@
+"""What commands print: tables for people, JSON and CSV for programs.
+
+Tables are laid out here because importing rich would take as long as the rest of `vmq list`.
+"""
+
+import csv
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import TypeVar
+
+import click
+import msgspec
+
+_T = TypeVar("_T")
+Columns = Mapping[str, Callable[[_T], object]]
+"""Each heading, with the way to get its cell from a row."""
+
+_COLOURS = {
+    **dict.fromkeys(("running", "up"), "green"),
+    **dict.fromkeys(("queued", "held", "scheduled", "draining"), "yellow"),
+    **dict.fromkeys(("paused", "suspended", "stopped"), "cyan"),
+    **dict.fromkeys(("failed", "unknown", "down", "incompatible", "fenced"), "red"),
+}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def printable(text: str) -> str:
+    """Make one line that cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(text.split()))
+
+
+def cell(value: object) -> str:
+    match value:
+        case None | "" | []:
+            return "-"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.2f}"
+        case datetime():
+            return value.astimezone().strftime("%Y-%m-%d %H:%M:%S")
+        case tuple() | list():
+            return ",".join(map(cell, value))
+        case dict():
+            return cell([f"{name}={item}" for name, item in value.items()])
+    return printable(str(value))
+
+
+def say(text: str) -> None:
+    click.echo(printable(text))
+
+
+def remark(text: str) -> None:
+    """Tell the person something that is not part of the result."""
+    click.echo(printable(text), err=True)
+
+
+def complain(text: str) -> None:
+    remark(f"vmq: {text}")
+
+
+def print_json(value: object, *, indent: int = 2) -> None:
+    click.echo(msgspec.json.format(msgspec.json.encode(value), indent=indent))
+
+
+def report(value: object, text: str, as_json: bool) -> None:
+    """Say what was done or, for a script, give the thing that it was done to."""
+    if as_json:
+        print_json(value)
+    else:
+        say(text)
+
+
+def print_rows(rows: Sequence[_T], columns: Columns[_T], as_json: bool, *, empty: str) -> None:
+    if as_json:
+        print_json(rows)
+    else:
+        click.echo(table(rows, columns) if rows else empty)
+
+
+def table(rows: Iterable[_T], columns: Columns[_T]) -> str:
+    values = [[get(row) for get in columns.values()] for row in rows]
+    texts = [[cell(value) for value in row] for row in values]
+    widths = [max(map(len, column)) for column in zip(columns, *texts, strict=True)]
+    widths[-1] = 0
+    heading = "  ".join(name.upper().ljust(w) for name, w in zip(columns, widths, strict=True))
+    lines = (
+        "  ".join(map(_laid_out, row, text, widths))
+        for row, text in zip(values, texts, strict=True)
+    )
+    return "\n".join((click.style(heading, bold=True), *lines))
+
+
+def print_details(details: Mapping[str, object]) -> None:
+    """One fact a line, without those that have no value."""
+    texts = {name: text for name, value in details.items() if (text := cell(value)) != "-"}
+    width = max(map(len, texts))
+    for name, text in texts.items():
+        click.echo(
+            f"{click.style(name.ljust(width), bold=True)}  {_laid_out(details[name], text, 0)}"
+        )
+
+
+def print_csv(rows: Iterable[_T], columns: Columns[_T]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_inert(get(row)) for get in columns.values()] for row in rows)
+    sys.stdout.flush()
+
+
+def _laid_out(value: object, text: str, width: int) -> str:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return text.rjust(width)
+    if isinstance(value, StrEnum) and text in _COLOURS:
+        return click.style(text.ljust(width), fg=_COLOURS[text])
+    return text.ljust(width)
+
+
+def _inert(value: object) -> object:
+    """Keep a spreadsheet from taking text for a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

@@ -1,0 +1,67 @@
+"""What is going on, on standard error, while a command waits."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from vmq.cli.output import cell, printable, remark
+from vmq.client import Client
+from vmq.model.operations import OperationState
+from vmq.model.states import ON_HOST, PASSING
+from vmq.model.views.jobs import JobView, OperationView
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Give a function that shows a line: by a spinner on a terminal, elsewhere when it changes."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status("") as status:
+            yield lambda line: status.update(Text(printable(line)))
+        return
+    last = None
+
+    def show(line: str) -> None:
+        nonlocal last
+        if line != last:
+            remark(last := line)
+
+    yield show
+
+
+def wait_until_started(client: Client, job: int) -> JobView:
+    with progress() as show:
+
+        def on_change(view: JobView) -> None:
+            if view.in_queue or view.state in PASSING:
+                show(describe_job(view))
+
+        return client.jobs.wait_until_started(job, on_change)
+
+
+def wait_for_operation(client: Client, operation: OperationView) -> OperationView:
+    with progress() as show:
+
+        def on_change(view: OperationView) -> None:
+            if view.state is OperationState.PENDING:
+                show(_describe_operation(view))
+
+        return client.operations.wait(operation.id, on_change)
+
+
+def describe_job(job: JobView) -> str:
+    hosts = sorted({vm.host for vm in job.vms if vm.host and vm.state in ON_HOST})
+    line = f"job {job.id} ({job.name}) is {job.state}"
+    if hosts:
+        return f"{line} on {', '.join(hosts)}"
+    if job.reason:
+        line += f": {job.reason}"
+    return f"{line}; estimated start {cell(job.estimated_start)}" if job.estimated_start else line
+
+
+def _describe_operation(operation: OperationView) -> str:
+    kind, step = (words.replace("_", " ") for words in (operation.kind, operation.step or "sent"))
+    line = f"{kind} of {operation.vm}: {step}"
+    return line if operation.progress is None else f"{line}, {operation.progress:.0%}"

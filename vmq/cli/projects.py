@@ -1,0 +1,121 @@
+"""`vmq project`."""
+
+from typing import Any
+
+import click
+
+from vmq.cli.options import examples, json_option, only_given, pass_client, stacked
+from vmq.cli.output import Columns, print_rows, report
+from vmq.cli.params import SIZE, SPAN, OrNone, Parsed, name_of
+from vmq.client import Client
+from vmq.model.errors import Invalid
+from vmq.model.projects import Right, Terms
+from vmq.model.units import format_size, format_span
+from vmq.model.views.accounts import ProjectView
+
+
+def _parse_rights(text: str) -> tuple[Right, ...]:
+    names = [name.lstrip("-") for name in text.lower().replace(",", " ").split()]
+    if names in (["none"], ["all"]):
+        return tuple(Right) if names == ["all"] else ()
+    try:
+        return tuple(map(Right, dict.fromkeys(names)))
+    except ValueError:
+        raise Invalid(f"{text!r} is not a list of {', '.join(Right)}, nor all or none") from None
+
+
+def _of(booked: str, cap: str | None) -> str:
+    return booked if cap is None else f"{booked} of {cap}"
+
+
+def _size_of(booked_mib: int, cap_mib: int | None) -> str:
+    return _of(format_size(booked_mib), None if cap_mib is None else format_size(cap_mib))
+
+
+def _private(project: ProjectView) -> str | None:
+    if not (project.private_cpus or project.private_memory_mib):
+        return None
+    return f"{project.private_cpus} vCPUs, {format_size(project.private_memory_mib)}"
+
+
+_COLUMNS: Columns[ProjectView] = {
+    "name": lambda project: project.name,
+    "share": lambda project: project.share,
+    "ttl": lambda project: format_span(project.ttl_s),
+    "cpus": lambda p: _of(str(p.booked.cpus), None if p.max_cpus is None else str(p.max_cpus)),
+    "memory": lambda project: _size_of(project.booked.memory_mib, project.max_memory_mib),
+    "disk": lambda project: _size_of(project.booked.disk_mib, project.max_disk_mib),
+    "private": _private,
+    "users": lambda project: len(project.users),
+    "rights": lambda project: project.rights,
+}
+
+_terms_options = stacked(
+    click.option("--share", type=float, metavar="N", help="Its weight in fair share. At first, 1."),
+    click.option("--ttl", "ttl_s", type=SPAN, help="The longest shared job. At first, a day."),
+    click.option("--max-cpus", type=OrNone(click.INT), metavar="N|NONE", help="A cap on vCPUs."),
+    click.option("--max-memory", "max_memory_mib", type=OrNone(SIZE), help="A cap on memory."),
+    click.option("--max-disk", "max_disk_mib", type=OrNone(SIZE), help="A cap on disk."),
+    click.option("--private-cpus", type=int, metavar="N", help="Guaranteed vCPUs."),
+    click.option("--private-memory", "private_memory_mib", type=SIZE, help="Guaranteed memory."),
+    click.option(
+        "--rights",
+        type=Parsed("list", _parse_rights),
+        help=f"The ways around the queue that it may use: {','.join(Right)}, all or none.",
+    ),
+    click.option(
+        "--max-reserved-cpu-hours",
+        type=OrNone(click.FLOAT),
+        metavar="N|NONE",
+        help="A cap on the vCPU-hours still to run in jobs that use a right.",
+    ),
+    click.option(
+        "--max-advance", "max_advance_s", type=OrNone(SPAN), help="How far ahead it may reserve."
+    ),
+)
+
+
+@click.group(epilog=examples("vmq project list"))
+def project() -> None:
+    """Look after projects: their shares, quotas and rights."""
+
+
+@project.command(epilog=examples("vmq project add physics --share 3 --max-cpus 64 --rights at,now"))
+@click.argument("name", type=name_of("project"))
+@_terms_options
+@json_option
+@pass_client
+def add(client: Client, name: str, as_json: bool, **terms: Any) -> None:
+    """Add a project."""
+    report(client.projects.add(name, Terms(**only_given(terms))), f"added project {name}", as_json)
+
+
+@project.command("set", epilog=examples("vmq project set physics --ttl 7d --max-cpus none"))
+@click.argument("name")
+@_terms_options
+@json_option
+@pass_client
+def change(client: Client, name: str, as_json: bool, **terms: Any) -> None:
+    """Change a project. A quota lowered below its use stops nothing."""
+    if not (changes := only_given(terms)):
+        raise click.UsageError("name something to change")
+    Terms(**changes)  # JSON would turn a cap of `nan` into no cap
+    report(client.projects.change(name, **changes), f"changed project {name}", as_json)
+
+
+@project.command("list", epilog=examples("vmq project list"))
+@json_option
+@pass_client
+def list_projects(client: Client, as_json: bool) -> None:
+    """List projects, with what each has booked of its caps."""
+    print_rows(client.projects.list(), _COLUMNS, as_json, empty="no projects")
+
+
+@project.command(epilog=examples("vmq project remove physics"))
+@click.argument("name")
+@json_option
+@pass_client
+def remove(client: Client, name: str, as_json: bool) -> None:
+    """Remove a project."""
+    client.projects.remove(name)
+    report({"removed": name}, f"removed project {name}", as_json)

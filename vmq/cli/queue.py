@@ -1,0 +1,63 @@
+"""`vmq queue` and `why`: who waits, and for what."""
+
+import click
+
+from vmq.cli.options import examples, job_argument, json_option, pass_client
+from vmq.cli.output import Columns, print_details, print_json, print_rows, table
+from vmq.client import Client
+from vmq.model.units import format_size, format_span
+from vmq.model.views.jobs import Explanation, QueueEntry
+
+_COLUMNS: Columns[QueueEntry] = {
+    "pos": lambda entry: entry.position,
+    "id": lambda entry: entry.id,
+    "name": lambda entry: entry.name,
+    "state": lambda entry: entry.state,
+    "project": lambda entry: entry.project,
+    "user": lambda entry: entry.user,
+    "vms": lambda entry: entry.count,
+    "cpus": lambda entry: entry.cpus,
+    "memory": lambda entry: format_size(entry.memory_mib),
+    "time": lambda entry: entry.time_s and format_span(entry.time_s),
+    "estimated start": lambda entry: entry.estimated_start,
+    "reason": lambda entry: entry.reason,
+}
+
+
+@click.command(epilog=examples("vmq queue --limit 20"))
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Show only the first N.")
+@json_option
+@pass_client
+def queue(client: Client, limit: int | None, as_json: bool) -> None:
+    """Show the waiting jobs in order, with reasons and estimates."""
+    print_rows(client.jobs.queue(limit=limit), _COLUMNS, as_json, empty="no job is waiting")
+
+
+@click.command(epilog=examples("vmq why web"))
+@job_argument
+@json_option
+@pass_client
+def why(client: Client, job: str, as_json: bool) -> None:
+    """Say what a job waits for, and who is ahead of it."""
+    print_explanation(client.jobs.why(job), as_json)
+
+
+def print_explanation(explanation: Explanation, as_json: bool) -> None:
+    if as_json:
+        print_json(explanation)
+        return
+    removed = (f"{count} by {name}" for name, count in explanation.removed.items() if count)
+    is_real = explanation.job is not None
+    print_details(
+        {
+            "job": f"{explanation.job} ({explanation.name})" if is_real else "not submitted",
+            "state": explanation.state if is_real else None,
+            "reason": explanation.reason,
+            "position": explanation.position,
+            "estimated start": explanation.estimated_start,
+            "hosts": explanation.hosts,
+            "hosts removed": ", ".join(removed),
+        }
+    )
+    if explanation.ahead:
+        click.echo(f"\nAhead of it:\n{table(explanation.ahead, _COLUMNS)}")

@@ -1,0 +1,63 @@
+"""`vmq submit`."""
+
+import re
+from typing import Any
+
+import click
+
+from vmq.cli.job_options import job_options, job_spec
+from vmq.cli.options import at_most_one, examples, json_option
+from vmq.cli.output import print_json, say
+from vmq.cli.params import Parsed
+from vmq.cli.progress import describe_job, wait_until_started
+from vmq.cli.queue import print_explanation
+from vmq.client import Client
+from vmq.model.errors import Invalid
+from vmq.model.units import format_span
+
+
+def _check_key(key: str) -> str:
+    if not re.fullmatch(r"[!-~]{1,128}", key):
+        raise Invalid("a key is 1 to 128 ASCII characters, without spaces")
+    return key
+
+
+@click.command(
+    epilog=examples(
+        "vmq submit --image tick --name hello --wait",
+        "vmq submit --image debian --cpus 4 --memory 8G --time 2h30m",
+        "vmq submit -f job.toml --count 3",
+    )
+)
+@job_options
+@click.option(
+    "--idempotency-key",
+    type=Parsed("key", _check_key),
+    help="Submitting again with the same key makes no second job.",
+)
+@click.option("--dry-run", is_flag=True, help="Only say where and when it would start.")
+@click.option("--wait", is_flag=True, help="Wait until it runs, and exit 0 only if it does.")
+@json_option
+def submit(
+    idempotency_key: str | None, dry_run: bool, wait: bool, as_json: bool, **options: Any
+) -> None:
+    """Queue a job of one or more identical VMs.
+
+    --data-disk, --resource, --network and --ssh-key may be repeated.
+    """
+    at_most_one(dry_run=dry_run, wait=wait)
+    spec = job_spec(options)
+    with Client() as client:
+        if dry_run:
+            print_explanation(client.jobs.dry_run(spec), as_json)
+            return
+        job = client.jobs.submit(spec, idempotency_key=idempotency_key)
+        if not as_json:
+            limit = f"a time limit of {format_span(job.time_s)}" if job.time_s else "no time limit"
+            say(f"submitted job {job.id} ({job.name}) with {limit}")
+        if wait:
+            job = wait_until_started(client, job.id)
+    if as_json:
+        print_json(job)
+    elif wait or job.estimated_start:
+        say(describe_job(job))

@@ -1,0 +1,108 @@
+"""A class of users, as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from vmq.cli.text_files import read_text
+from vmq.model.errors import Invalid
+from vmq.model.names import check_name
+from vmq.model.views.accounts import UserView
+
+_SEPARATORS = ",;\t|"
+_HEADER_LINES = 50
+"""How far down the header may be, under a title."""
+# A class list often has both a login and a full name, so the first heading that is there wins.
+_HEADINGS = {
+    "name": ("username", "login", "user", "name"),
+    "projects": ("projects", "project"),
+    "admin": ("admin",),
+}
+_TRUTH = {
+    **dict.fromkeys(("yes", "y", "true", "1", "x"), True),
+    **dict.fromkeys(("no", "n", "false", "0", ""), False),
+}
+
+
+@dataclass(frozen=True)
+class UserFile:
+    users: tuple[UserView, ...]
+    ignored_columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    separator: str
+    cells: list[str]
+    places: dict[str, int]
+
+
+def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
+    text = read_text(path)
+    header = _find_header(path, text)
+    users: dict[str, UserView] = {}
+    for line, cells in _rows(path, text, header.separator):
+        if line <= header.line or not any(cells) or cells == header.cells:
+            continue
+        try:
+            user = _read_user(cells, header, default_projects)
+            if user.name in users:
+                raise Invalid(f"{user.name} is there twice; put all their projects in one row")
+        except Invalid as error:
+            raise Invalid(f"{path}, line {line}: {error}") from None
+        users[user.name] = user
+    if not users:
+        raise Invalid(f"{path} has no users under its header")
+    used = header.places.values()
+    ignored = (cell for place, cell in enumerate(header.cells) if cell and place not in used)
+    return UserFile(tuple(users.values()), tuple(ignored))
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield reader.line_num, [cell.strip() for cell in row]
+    except csv.Error as error:
+        raise Invalid(f"{path}, line {reader.line_num}: {error}") from None
+
+
+def _find_header(path: Path, text: str) -> _Header:
+    top = "\n".join(text.split("\n", _HEADER_LINES)[:_HEADER_LINES])
+    headers = [
+        _Header(line, separator, cells, places)
+        for separator in _SEPARATORS
+        for line, cells in _rows(path, top, separator)
+        if "name" in (places := _places(cells))
+    ]
+    if not headers:
+        raise Invalid(f"{path} has no column called name; begin it with the header name,project")
+    return min(headers, key=lambda header: (-len(header.places), header.line))
+
+
+def _places(cells: list[str]) -> dict[str, int]:
+    folded = [re.sub(r"[\s_-]", "", cell.lower()) for cell in cells]
+    places: dict[str, int] = {}
+    for field, headings in _HEADINGS.items():
+        if heading := next((each for each in headings if each in folded), None):
+            places[field] = folded.index(heading)
+    return places
+
+
+def _read_user(cells: list[str], header: _Header, default_projects: tuple[str, ...]) -> UserView:
+    if any(cells[len(header.cells) :]):
+        raise Invalid("it has more cells than the header; put spaces between several projects")
+    row = {field: cells[place] for field, place in header.places.items() if place < len(cells)}
+    name = check_name("user", row.get("name", ""))
+    written = re.findall(r"[^\s,;|]+", row.get("projects", ""))
+    projects = tuple(check_name("project", project) for project in written) or default_projects
+    admin = _TRUTH.get(row.get("admin", "").lower())
+    if admin is None:
+        raise Invalid(f"admin must be yes or no, not {row['admin']!r}")
+    if not projects and not admin:
+        raise Invalid(f"{name} has no project; add a column called project, or give --project")
+    return UserView(name=name, admin=admin, projects=projects)

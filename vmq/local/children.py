@@ -1,0 +1,71 @@
+"""The processes that make up a local cluster. To add one, add it to `services`."""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from vmq.local.home import Home
+from vmq.local.plan import LOOPBACK, Plan
+from vmq.local.processes import is_listening
+from vmq.local.programs import find_program
+
+PYTHON = (sys.executable, "-P", "-m")
+"""With -P, nothing in the current folder can shadow a module."""
+
+
+@dataclass(frozen=True)
+class Child:
+    role: str
+    argv: tuple[str, ...]
+    host: str | None = None
+    environment: Mapping[str, str] | None = None
+    """By default the supervisor's, so that `VMQ_*` variables pass through."""
+    is_ready: Callable[[], bool] = lambda: True
+
+    @property
+    def name(self) -> str:
+        return f"{self.role}-{self.host}" if self.host else self.role
+
+
+def foundations(home: Home, plan: Plan) -> list[Child]:
+    """What the services connect to."""
+    redis = Child(
+        "redis",
+        (find_program("redis-server", "redis-server"), str(home.generated("redis.conf"))),
+        is_ready=lambda: is_listening(LOOPBACK, plan.ports["redis"]),
+    )
+    if not plan.options.has_daemons:
+        return [redis]
+    find_program("qemu-img", "qemu-utils")
+    return [redis, *(_libvirtd(home, host) for host in plan.options.host_names)]
+
+
+def services(home: Home, plan: Plan) -> list[Child]:
+    children = [
+        Child("api", vmq_command(home, "api"), is_ready=lambda: _answers(plan.url)),
+        Child("control", vmq_command(home, "control")),
+        Child("beat", vmq_command(home, "beat")),
+    ]
+    if plan.options.flower:
+        argv = vmq_command(home, "flower")
+        children.append(Child("flower", argv, is_ready=lambda: _answers(plan.flower_url)))
+    return children
+
+
+def worker(home: Home, host: str) -> Child:
+    return Child("worker", vmq_command(home, "worker", settings=host), host)
+
+
+def vmq_command(home: Home, command: str, settings: str = "control") -> tuple[str, ...]:
+    return (*PYTHON, "vmq.cli", command, "--config", str(home.generated(f"{settings}.toml")))
+
+
+def _libvirtd(home: Home, host: str) -> Child:
+    daemon = home.daemon(host)
+    return Child("libvirtd", daemon.argv(), host, daemon.environment(), daemon.is_listening)
+
+
+def _answers(url: str) -> bool:
+    parts = urlsplit(url)
+    return is_listening(str(parts.hostname), parts.port or 0)

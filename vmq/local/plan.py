@@ -1,0 +1,66 @@
+"""What `vmq up` is asked for, and what it settles on before anything starts."""
+
+import random
+import socket
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+from vmq.model.errors import Refused
+
+LOOPBACK = "127.0.0.1"
+_LISTENERS = ("api", "redis", "flower")
+_PORTS = range(20000, 32000)
+"""Below the ports of outgoing connections, one of which could take a restarting child's."""
+_TRIES = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    hosts: int = 1
+    host_cpus: int | None = None
+    host_memory_mib: int | None = None
+    """What can be booked on each host. By default the machine is divided among them."""
+    accel: str = "auto"
+    driver: str = "qemu"
+    flower: bool = False
+
+    @property
+    def host_names(self) -> list[str]:
+        return [f"host{number}" for number in range(1, self.hosts + 1)]
+
+    @property
+    def has_daemons(self) -> bool:
+        """libvirt's test driver lives inside each worker."""
+        return self.driver == "qemu"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    options: Options
+    ports: dict[str, int]
+    url: str
+    ca_file: str | None
+    flower_url: str
+    surplus_hosts: tuple[str, ...]
+    """The hosts of the last `up` that this one does without."""
+
+
+def choose_ports(last: Mapping[str, int]) -> dict[str, int]:
+    """Give each listener the port that it had, or a free one if that is taken."""
+    spare = (port for port in random.sample(_PORTS, _TRIES) if port not in last.values())
+    ports = {}
+    for name in _LISTENERS:
+        wishes = chain([last[name]] if name in last else [], spare)
+        if (port := next(filter(_is_free, wishes), None)) is None:
+            raise Refused(f"no port from {_PORTS[0]} to {_PORTS[-1]} is free on {LOOPBACK}")
+        ports[name] = port
+    return ports
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,63 @@
+"""Knowing a process again, also from another one, and ending it."""
+
+import os
+import signal
+import socket
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+import psutil
+
+_POLL_S = 0.02
+_KILL_S = 5.0
+
+
+@dataclass(frozen=True)
+class Identity:
+    """A pid alone may pass to a stranger. With its start time it names one process."""
+
+    pid: int
+    started_s: float
+    """Since boot, so that setting the clock does not change it."""
+
+    @classmethod
+    def of(cls, pid: int) -> Self:
+        return cls(pid, round(psutil.Process(pid).create_time() - psutil.boot_time(), 2))
+
+    def is_alive(self) -> bool:
+        try:
+            process = psutil.Process(self.pid)
+            # A zombie's other threads may still hold its sockets and locks.
+            is_spent = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+            return not is_spent and self == self.of(self.pid)
+        except psutil.NoSuchProcess:
+            return False
+
+
+def end(processes: Collection[Identity], grace_s: float) -> None:
+    """Ask the processes to stop, and kill those that have not after the grace time."""
+    for number, patience_s in ((signal.SIGTERM, grace_s), (signal.SIGKILL, _KILL_S)):
+        for process in filter(Identity.is_alive, processes):
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, number)
+                os.kill(process.pid, signal.SIGCONT)
+        deadline = time.monotonic() + patience_s
+        while any(map(Identity.is_alive, processes)) and time.monotonic() < deadline:
+            time.sleep(_POLL_S)
+
+
+def kill_group(leader: int) -> None:
+    """End what a child that has just died leaves behind. Guests are in groups of their own."""
+    with suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def is_listening(address: str, port: int) -> bool:
+    try:
+        socket.create_connection((address, port), timeout=1).close()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,64 @@
+"""`vmq status`: what runs, as the supervisor recorded it and the kernel confirms."""
+
+from dataclasses import dataclass
+
+from vmq.local.home import Home
+from vmq.local.roster import read_roster
+from vmq.model.errors import Unreachable
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProcessStatus:
+    role: str
+    host: str | None
+    pid: int
+    log: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostStatus:
+    name: str
+    libvirt_uri: str | None
+    state_dir: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    url: str
+    flower_url: str | None
+    home: str
+    supervisor_pid: int | None
+    """None if it was killed, in which case nothing is restarted until the next `up`."""
+    processes: tuple[ProcessStatus, ...]
+    missing: tuple[str, ...]
+    """The children that have died and are not back yet."""
+    hosts: tuple[HostStatus, ...]
+
+
+def read_status(home: Home) -> Status:
+    roster = read_roster(home)
+    living = [each for each in roster.members if each.process.is_alive()] if roster else []
+    if roster is None or not (living or roster.supervisor.is_alive()):
+        raise Unreachable(f"no cluster is up in {home.path}; start one with `vmq up --detach`")
+    options = roster.plan.options
+    return Status(
+        url=roster.plan.url,
+        flower_url=roster.plan.flower_url if options.flower else None,
+        home=str(home.path),
+        supervisor_pid=roster.supervisor.pid if roster.supervisor.is_alive() else None,
+        processes=tuple(
+            ProcessStatus(
+                role=each.role, host=each.host, pid=each.process.pid, log=str(home.log(each.name))
+            )
+            for each in living
+        ),
+        missing=tuple(each.name for each in roster.members if each not in living),
+        hosts=tuple(
+            HostStatus(
+                name=host,
+                libvirt_uri=home.daemon(host).uri if options.has_daemons else None,
+                state_dir=str(home.daemon(host).state_dir),
+            )
+            for host in options.host_names
+        ),
+    )

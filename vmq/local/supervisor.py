@@ -1,0 +1,152 @@
+"""Starts children, and starts them again when they die."""
+
+import logging
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from vmq.local.children import Child
+from vmq.local.home import Home, save
+from vmq.local.plan import Plan
+from vmq.local.processes import Identity, kill_group
+from vmq.local.roster import Member, Roster, dismiss
+from vmq.model.errors import Refused
+from vmq.model.units import MIB, format_span
+
+_log = logging.getLogger(__name__)
+
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 15.0
+_STEADY_S = 30.0
+"""A child that has lived this long is not failing over and over."""
+_START_S = 120.0
+_POLL_S, _IDLE_POLL_S = 0.05, 0.2
+_LARGEST_LOG_BYTES = 16 * MIB
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@dataclass
+class _Run:
+    child: Child
+    process: subprocess.Popen[bytes]
+    identity: Identity
+    started_at: float
+    pause_s: float
+    """How long was waited before this run."""
+    restart_at: float | None = None
+
+
+class Supervisor:
+    """Leaving the `with` block stops every child."""
+
+    def __init__(self, home: Home, plan: Plan) -> None:
+        self._home = home
+        self._plan = plan
+        self._runs: dict[str, _Run] = {}
+        self._is_stopping = False
+
+    def __enter__(self) -> Self:
+        self._handlers = {number: signal.signal(number, self._stop) for number in _STOP_SIGNALS}
+        self._record()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        dismiss(self._members())
+        for run in self._runs.values():
+            run.process.poll()
+        self._home.roster_file.unlink(missing_ok=True)
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
+
+    def start(self, children: Iterable[Child]) -> None:
+        for child in children:
+            self._spawn(child, pause_s=0)
+
+    def wait_until_ready(self) -> None:
+        for name, run in self._runs.items():
+            self.wait_for(run.child.is_ready, name)
+
+    def wait_for(self, condition: Callable[[], bool], name: str) -> None:
+        """Wait on the child of that name. While the cluster starts, any death is a failure."""
+        deadline = time.monotonic() + _START_S
+        while not condition():
+            if self._is_stopping:
+                raise Refused("the cluster was stopped while it started")
+            for other, run in self._runs.items():
+                if run.process.poll() is not None:
+                    raise start_failure(self._home, other)
+            if time.monotonic() > deadline:
+                log = self._home.log(name)
+                raise Refused(f"{name} was not ready within {format_span(_START_S)}; see {log}")
+            time.sleep(_POLL_S)
+
+    def keep_running(self) -> None:
+        """Return when a signal asks to stop."""
+        while not self._is_stopping:
+            for run in list(self._runs.values()):
+                self._tend(run, time.monotonic())
+            time.sleep(_IDLE_POLL_S)
+
+    def _tend(self, run: _Run, now: float) -> None:
+        if run.restart_at is None and (status := run.process.poll()) is not None:
+            kill_group(run.process.pid)
+            run.pause_s = next_pause_s(run.pause_s, lived_s=now - run.started_at)
+            run.restart_at = now + run.pause_s
+            name = run.child.name
+            _log.warning("%s ended with status %d; restarting in %g s", name, status, run.pause_s)
+        if run.restart_at is not None and now >= run.restart_at:
+            try:
+                self._spawn(run.child, run.pause_s)
+            except OSError as error:
+                # A full disk, say, must not take the children that still run down with it.
+                _log.error("%s cannot be restarted yet: %s", run.child.name, error)
+                run.restart_at = now + _LONGEST_PAUSE_S
+
+    def _spawn(self, child: Child, pause_s: float) -> None:
+        with _rotated(self._home.log(child.name)).open("ab") as log:
+            process = subprocess.Popen(
+                child.argv,
+                env=child.environment,
+                cwd=self._home.path,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # Ctrl-C is for the supervisor, which stops them in order
+            )
+        identity = Identity.of(process.pid)
+        self._runs[child.name] = _Run(child, process, identity, time.monotonic(), pause_s)
+        self._record()
+
+    def _members(self) -> tuple[Member, ...]:
+        runs = self._runs.items()
+        return tuple(
+            Member(run.child.role, name, run.child.host, run.identity) for name, run in runs
+        )
+
+    def _record(self) -> None:
+        save(self._home.roster_file, Roster(self._plan, Identity.of(os.getpid()), self._members()))
+
+    def _stop(self, *_: object) -> None:
+        self._is_stopping = True
+
+
+def next_pause_s(last_pause_s: float, *, lived_s: float) -> float:
+    if lived_s >= _STEADY_S:
+        return _FIRST_PAUSE_S
+    return min(max(2 * last_pause_s, _FIRST_PAUSE_S), _LONGEST_PAUSE_S)
+
+
+def start_failure(home: Home, name: str) -> Refused:
+    log = home.log(name)
+    last_words = log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("vmq: ")
+    return Refused(f"{name} could not start ({last_words[:300] or 'it said nothing'}); see {log}")
+
+
+def _rotated(log: Path) -> Path:
+    if log.exists() and log.stat().st_size > _LARGEST_LOG_BYTES:
+        log.replace(log.with_suffix(".log.1"))
+    return log
