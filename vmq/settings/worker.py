@@ -14,6 +14,8 @@ class Libvirt(Section):
     uri: str = "qemu:///system"
     accel: Annotated[Literal["auto", "kvm", "tcg"], AnyCase] = "auto"
     vnc_listen: str = "127.0.0.1"
+    cpu_model: str | None = None
+    machine: str | None = None
 
 
 class Offer(Section):
@@ -43,6 +45,12 @@ class Migration(Section):
     """Where this host's QEMU takes the guest's memory and disk."""
 
 
+class SharedStorage(Section):
+    name: str
+    """The same on all hosts that see the same folder."""
+    dir: Path
+
+
 class Hooks(Section):
     before_create: tuple[Hook, ...] = ()
     after_destroy: tuple[Hook, ...] = ()
@@ -62,4 +70,5 @@ class WorkerSettings(Settings):
     capacity: Offer = Offer()
     cache: Cache = Cache()
     migration: Migration = Migration()
+    shared_storage: SharedStorage | None = None
     hooks: Hooks = Hooks()

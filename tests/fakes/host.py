@@ -1,0 +1,83 @@
+"""A whole host in memory: the real worker on fake parts, with no file, thread or process."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from tests.fakes.faults import Faults
+from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
+from tests.fakes.hypervisor import Fabric, FakeHypervisor
+from tests.fakes.links import FakeAddresses, FakePublisher
+from vmq.settings.worker import WorkerSettings
+from vmq_workers.ledger import Ledger
+from vmq_workers.ports import Api, Clock, Hook, Ports, Publisher
+from vmq_workers.worker import Worker
+
+STATE_DIR = Path("/state")
+SHARED_DIR = Path("/shared")
+
+
+def host_settings(name: str, **changes: Any) -> WorkerSettings:
+    return WorkerSettings(
+        **{
+            "name": name,
+            "host_token": f"token of {name}",
+            "broker_url": "memory://",
+            "api_url": "http://api.invalid",
+            "state_dir": STATE_DIR,
+            "migration": {"libvirt_uri": f"fake://{name}", "migrate_uri": f"tcp://{name}"},
+            **changes,
+        }
+    )
+
+
+class FakeHost:
+    """Nothing happens by itself: call `worker.run_step`, `flush`, `beat` and `ship_output`.
+
+    After `Killed` has come out of one of them, call `restart_worker`. `close` frees the ledger.
+    """
+
+    def __init__(
+        self,
+        settings: WorkerSettings,
+        fabric: Fabric,
+        faults: Faults,
+        api: Api,
+        *,
+        publisher: Publisher | None = None,
+        clock: Clock | None = None,
+        shared: Volume | None = None,
+        hooks: Sequence[Hook] = (),
+    ) -> None:
+        clock = clock or fabric.clock
+        self.settings = settings
+        self.faults = faults
+        self.volume = Volume()
+        mounts = {STATE_DIR: self.volume} | ({SHARED_DIR: shared} if shared else {})
+        self.files = FakeFiles(clock, faults, mounts)
+        self.hypervisor = FakeHypervisor(f"fake://{settings.name}", fabric, self.files)
+        self.addresses = FakeAddresses()
+        self.ports = Ports(
+            clock=clock,
+            hypervisor=self.hypervisor,
+            files=self.files,
+            disk_tool=FakeDiskTool(self.files),
+            api=api,
+            publisher=publisher or FakePublisher(faults),
+            addresses=self.addresses,
+            before_create=hooks,
+            after_destroy=hooks,
+        )
+        self._database = sqlite3.connect(":memory:", check_same_thread=False)
+        self.restart_worker()
+
+    def restart_worker(self, *, lose_ledger: bool = False) -> None:
+        if lose_ledger:
+            self._database.execute("DROP TABLE records")
+        self.hypervisor.migration_errors.clear()
+        self.worker = Worker(self.settings, self.ports, Ledger(self._database))
+        self.hypervisor.on_stopped = self.worker.domain_stopped
+
+    def close(self) -> None:
+        self._database.close()

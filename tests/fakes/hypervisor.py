@@ -1,0 +1,331 @@
+"""libvirt and QEMU, in memory. `test_hypervisor_contract.py` holds it to the real ones."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from tests.fakes.faults import seam
+from tests.fakes.files import FakeFiles
+from vmq.messaging.orders import MigrationTarget
+from vmq.model.errors import Unreachable
+from vmq.model.hosts import Capabilities
+from vmq.model.vms import Hardware, NetworkKind, VmSpec
+from vmq_workers.hypervisor import (
+    Census,
+    Counters,
+    Domain,
+    DomainState,
+    HypervisorError,
+    Migration,
+    Nic,
+    Node,
+)
+from vmq_workers.layout import ImageFile, Places, disk_sizes_mib
+from vmq_workers.ports import Clock
+
+HARDWARE = Hardware("tcg", "Westmere", "pc-i440fx-7.2")
+RUNNING, PAUSED, IN_TRANSIT = DomainState.RUNNING, DomainState.PAUSED, DomainState.IN_TRANSIT
+
+
+@dataclass
+class Guest:
+    vm: VmSpec
+    hardware: Hardware
+    places: Places
+    state: DomainState = DomainState.STOPPED
+    is_persistent: bool = True
+    cdrom: ImageFile | None = None
+
+
+@dataclass
+class Flight:
+    """A migration under way. It lands when the clock has passed `ends_at`."""
+
+    source: "FakeHypervisor"
+    destination: "FakeHypervisor"
+    ends_at: float
+    copy_disks: bool
+
+
+class Fabric:
+    """What lets hypervisors reach each other, by their libvirt URIs."""
+
+    def __init__(self, clock: Clock, migration_s: float = 2.5) -> None:
+        self.clock = clock
+        self.migration_s = migration_s
+        self.hypervisors: dict[str, FakeHypervisor] = {}
+        self.flights: dict[str, Flight] = {}
+
+    def advance(self) -> None:
+        for vm, flight in list(self.flights.items()):
+            if vm in self.flights and self.clock.monotonic() >= flight.ends_at:
+                self._land(vm, flight)
+
+    def cancel(self, vm: str, error: str) -> None:
+        if flight := self.flights.pop(vm, None):
+            flight.source.migration_errors[vm] = error
+            flight.destination.vanish(vm)
+
+    def _land(self, vm: str, flight: Flight) -> None:
+        source, destination = flight.source, flight.destination
+        leaving, arriving = source.guests[vm], destination.guests[vm]
+        try:
+            for name in disk_sizes_mib(leaving.vm) if flight.copy_disks else ():
+                data = source.files.get(leaving.places.disks / name) or b""
+                destination.files.put(arriving.places.disks / name, data)
+        except OSError as error:
+            self.cancel(vm, str(error))
+            return
+        del self.flights[vm]
+        arriving.state, arriving.is_persistent = leaving.state, True
+        source.vanish(vm)
+
+
+class FakeHypervisor:
+    PART = "hypervisor"
+
+    def __init__(self, uri: str, fabric: Fabric, files: FakeFiles) -> None:
+        fabric.hypervisors[uri] = self
+        self.faults = files.faults
+        self.files = files
+        self.on_stopped: Callable[[str], None] = lambda vm: None
+        self.is_up = True
+        self.obeys_power_button = True
+        self.guests: dict[str, Guest] = {}
+        self.migration_errors: dict[str, str] = {}
+        self.corruptions: list[str] = []
+        """The VMs whose memory was restored onto a disk that had moved on."""
+        offered = Capabilities(cpu_models=(HARDWARE.cpu_model,), machines=(HARDWARE.machine,))
+        self.machine = Node(8, 16384, offered, HARDWARE)
+        self._fabric = fabric
+
+    # What befalls a host and its guests.
+
+    def end_guest(self, vm: str, how: DomainState) -> None:
+        guest = self.guests[vm]
+        if (flight := self._fabric.flights.get(vm)) and self in (flight.source, flight.destination):
+            self._fabric.cancel(vm, "the guest went down")
+        guest.state = how
+        if not guest.is_persistent:
+            self.guests.pop(vm, None)
+        self._tell(vm)
+
+    def vanish(self, vm: str) -> None:
+        del self.guests[vm]
+        self._tell(vm)
+
+    def print(self, vm: str, data: bytes) -> None:
+        log = self.guests[vm].places.log()
+        self.files.put(log, (self.files.get(log) or b"") + data)
+
+    def restart_daemon(self) -> None:
+        """Guests live on, migrations do not, and why a guest went down is forgotten."""
+        for vm, flight in list(self._fabric.flights.items()):
+            if self in (flight.source, flight.destination):
+                self._fabric.cancel(vm, "libvirtd restarted")
+        for guest in self.guests.values():
+            if not guest.state.is_active:
+                guest.state = DomainState.STOPPED
+
+    def reboot_host(self) -> None:
+        self.restart_daemon()
+        self.guests = {
+            vm: replace(guest, state=DomainState.STOPPED)
+            for vm, guest in self.guests.items()
+            if guest.is_persistent
+        }
+
+    # The `Hypervisor` protocol.
+
+    @seam
+    def node(self) -> Node:
+        self._connect()
+        return self.machine
+
+    def bridges(self) -> tuple[str, ...]:
+        return ()
+
+    def networks(self) -> tuple[str, ...]:
+        return ()
+
+    def leases(self, vm: str) -> tuple[str, ...]:
+        return ()
+
+    @seam
+    def census(self) -> Census:
+        self._connect()
+        return Census({vm: _describe(guest) for vm, guest in self.guests.items()})
+
+    @seam
+    def counters(self) -> dict[str, Counters]:
+        self._connect()
+        active = (guest.vm for guest in self.guests.values() if guest.state.is_active)
+        return {vm.id: Counters(memory_mib=vm.memory_mib) for vm in active}
+
+    @seam
+    def domain(self, vm: str) -> Domain | None:
+        self._connect()
+        return _describe(self.guests[vm]) if vm in self.guests else None
+
+    @seam
+    def define(self, vm: VmSpec, hardware: Hardware, places: Places) -> None:
+        self._connect()
+        if vm.id not in self.guests:
+            self.guests[vm.id] = Guest(vm, hardware, places)
+        elif not self.guests[vm.id].state.is_active:
+            self.guests[vm.id].places = places
+
+    @seam
+    def persist(self, vm: str) -> None:
+        self._guest(vm).is_persistent = True
+
+    @seam
+    def undefine(self, vm: str) -> None:
+        guest = self._guest(vm)
+        guest.is_persistent = False
+        if not guest.state.is_active:
+            del self.guests[vm]
+
+    @seam
+    def start(self, vm: str) -> None:
+        guest = self._guest(vm, *(state for state in DomainState if not state.is_active))
+        self._open_disks(guest)
+        self._run(guest)
+
+    @seam
+    def destroy(self, vm: str) -> None:
+        self._guest(vm, RUNNING, PAUSED, IN_TRANSIT)
+        self.end_guest(vm, DomainState.STOPPED)
+
+    @seam
+    def press_power_button(self, vm: str) -> None:
+        self._guest(vm, RUNNING)
+        if self.obeys_power_button:
+            self.end_guest(vm, DomainState.POWERED_OFF)
+
+    @seam
+    def reboot(self, vm: str) -> None:
+        self._guest(vm, RUNNING)
+
+    @seam
+    def reset(self, vm: str) -> None:
+        self._guest(vm, RUNNING, PAUSED)
+
+    @seam
+    def pause(self, vm: str) -> None:
+        self._guest(vm, RUNNING, PAUSED).state = PAUSED
+
+    @seam
+    def unpause(self, vm: str) -> None:
+        self._run(self._guest(vm, PAUSED))
+
+    @seam
+    def save(self, vm: str, path: Path) -> None:
+        guest = self._guest(vm, RUNNING, PAUSED)
+        memory = (guest.vm, guest.hardware, self.files.get(guest.places.overlay))
+        try:
+            self.files.put(path, msgspec.json.encode(memory))
+        except OSError as error:
+            raise HypervisorError(f"libvirt: {error}") from None
+        self.end_guest(vm, DomainState.STOPPED)
+
+    @seam
+    def is_whole_save(self, vm: str, path: Path) -> bool:
+        self._connect()
+        return vm.encode() in (self.files.get(path) or b"")
+
+    @seam
+    def restore_paused(self, vm: str, path: Path, places: Places) -> None:
+        self._connect()
+        old, memory = self.guests.get(vm), self.files.get(path) or b""
+        if vm.encode() not in memory or (old and old.state.is_active):
+            raise HypervisorError(f"libvirt: cannot restore {path}")
+        spec, hardware, disk = msgspec.json.decode(memory, type=tuple[VmSpec, Hardware, bytes])
+        guest = Guest(spec, hardware, places, PAUSED, is_persistent=old is not None)
+        self._open_disks(guest)
+        if disk != self.files.get(places.overlay):
+            self.corruptions.append(vm)
+        self.guests[vm] = guest
+
+    @seam
+    def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
+        guest, fabric = self._guest(vm, RUNNING, PAUSED), self._fabric
+        places = Places.from_text(target.places)
+        arriving = replace(guest, places=places, state=IN_TRANSIT, is_persistent=False)
+        destination = fabric.hypervisors.get(target.libvirt_uri)
+        try:
+            if destination is None or not destination.is_up or vm in destination.guests:
+                raise HypervisorError(f"{target.libvirt_uri} does not take the guest")
+            destination._open_disks(arriving)
+        except HypervisorError as error:
+            self.migration_errors[vm] = str(error)
+            return
+        destination.guests[vm] = arriving
+        ends_at = fabric.clock.monotonic() + fabric.migration_s
+        fabric.flights[vm] = Flight(self, destination, ends_at, copy_disks)
+
+    @seam
+    def migration(self, vm: str) -> Migration:
+        self._connect()
+        if (flight := self._fabric.flights.get(vm)) and flight.source is self:
+            left_s = flight.ends_at - self._fabric.clock.monotonic()
+            return Migration(is_active=True, fraction=1 - left_s / self._fabric.migration_s)
+        return Migration(is_active=False, error=self.migration_errors.pop(vm, None))
+
+    @seam
+    def abort_migration(self, vm: str) -> None:
+        self._connect()
+        if (flight := self._fabric.flights.get(vm)) and flight.source is self:
+            self._fabric.cancel(vm, "canceled by client")
+
+    @seam
+    def monitor(self, vm: str, command: str) -> str:
+        return f"VM status: {self._guest(vm, RUNNING, PAUSED).state.name.lower()}"
+
+    @seam
+    def change_cdrom(self, vm: str, image: ImageFile | None) -> None:
+        self._guest(vm, RUNNING, PAUSED).cdrom = image
+
+    @seam
+    def open_display(self, vm: str, password: str, until: float) -> str:
+        return f"{self._guest(vm, RUNNING, PAUSED).places.vnc_listen}:5900"
+
+    def _connect(self) -> None:
+        if not self.is_up:
+            raise Unreachable("cannot reach libvirt")
+        self._fabric.advance()
+
+    def _guest(self, vm: str, *states: DomainState) -> Guest:
+        self._connect()
+        if vm not in self.guests or (states and self.guests[vm].state not in states):
+            raise HypervisorError("libvirt: the domain is missing, or its state forbids that")
+        return self.guests[vm]
+
+    def _open_disks(self, guest: Guest) -> None:
+        disks = (guest.places.disks / name for name in disk_sizes_mib(guest.vm))
+        for path in (*disks, guest.places.image(guest.vm.image).path):
+            if self.files.get(path) is None:
+                raise HypervisorError(f"libvirt: cannot access storage file {path}")
+
+    def _run(self, guest: Guest) -> None:
+        guest.state = RUNNING
+        with suppress(OSError):  # a guest runs on a full disk, too
+            self.files.put(
+                guest.places.overlay, (self.files.get(guest.places.overlay) or b"") + b"."
+            )
+
+    def _tell(self, vm: str) -> None:
+        if self.is_up:
+            self.on_stopped(vm)
+
+
+def _describe(guest: Guest) -> Domain:
+    vm = guest.vm
+    nics = tuple(
+        Nic(nic.mac, nic.source if nic.kind is NetworkKind.BRIDGE else None, has_leases=False)
+        for nic in vm.interfaces
+    )
+    return Domain(vm.id, guest.state, vm.cpus, vm.memory_mib, guest.hardware, nics)

@@ -1,0 +1,93 @@
+"""Base images, kept by content hash for as long as they are used or may be again."""
+
+import logging
+import math
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from vmq.messaging.orders import SentFile
+from vmq.model.units import MIB
+from vmq.model.vms import ImageRef
+from vmq.settings.worker import Cache
+from vmq_workers.layout import PARTIAL
+from vmq_workers.ledger import Ledger
+from vmq_workers.ports import FileInfo, Ports
+from vmq_workers.streams import Check, download
+from vmq_workers.turns import Turns
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Stock:
+    images: tuple[str, ...]
+    used_mib: int
+    """The size of those that cannot be evicted."""
+
+
+class ImageCache:
+    """An image is in use while a record of the ledger names it. Its file's time is its last use."""
+
+    def __init__(self, folder: Path, limits: Cache, ports: Ports, ledger: Ledger) -> None:
+        self._folder = folder
+        self._limits = limits
+        self._ports = ports
+        self._ledger = ledger
+        self._downloads = Turns(ports.clock)
+        self._eviction = threading.Lock()
+
+    def fetch(self, image: ImageRef, check: Check) -> None:
+        """The caller has already named the image in the ledger, if it is to stay."""
+        if self._renew(image):
+            return
+        with self._downloads.take(image.sha256, object()):
+            if self._renew(image):
+                return
+            self.evict(room_bytes=image.size_bytes)
+            expected = SentFile(f"image {image.sha256[:12]}", image.size_bytes, image.sha256)
+            blocks = self._ports.api.get_image(image.sha256)
+            download(self._ports.files, blocks, expected, self._folder / image.sha256, check)
+            self._renew(image)
+
+    def evict(self, room_bytes: int = 0) -> None:
+        """Drop unused images, oldest first, while they are expired or room is short."""
+        files, now = self._ports.files, self._ports.clock.time()
+        with self._eviction:
+            cached, used = self._cached(), self._used()
+            total_bytes = room_bytes + sum(info.size_bytes for info in cached.values())
+            lacking_bytes = total_bytes - self._limits.size_mib * MIB
+            if room_bytes:
+                lacking_bytes = max(lacking_bytes, room_bytes - files.free_bytes(self._folder))
+            for sha256, info in sorted(cached.items(), key=lambda item: item[1].modified_at):
+                if sha256 in used:
+                    files.touch(self._folder / sha256, now)
+                elif lacking_bytes > 0 or now - info.modified_at > self._limits.expiry_s:
+                    _log.info("evicting image %s", sha256[:12])
+                    files.remove(self._folder / sha256)
+                    lacking_bytes -= info.size_bytes
+
+    def discard_drafts(self) -> None:
+        """Remove the downloads that an earlier run of the worker did not finish."""
+        for name in self._ports.files.listing(self._folder):
+            if name.endswith(PARTIAL):
+                self._ports.files.remove(self._folder / name)
+
+    def stock(self) -> Stock:
+        cached, used = self._cached(), self._used()
+        used_bytes = sum(info.size_bytes for sha256, info in cached.items() if sha256 in used)
+        return Stock(tuple(sorted(cached)), math.ceil(used_bytes / MIB))
+
+    def _renew(self, image: ImageRef) -> bool:
+        path = self._folder / image.sha256
+        with self._eviction:
+            if is_cached := self._ports.files.exists(path):
+                self._ports.files.touch(path, self._ports.clock.time())
+        return is_cached
+
+    def _cached(self) -> dict[str, FileInfo]:
+        listing = self._ports.files.listing(self._folder)
+        return {name: info for name, info in listing.items() if not name.endswith(PARTIAL)}
+
+    def _used(self) -> set[str]:
+        return {sha256 for record in self._ledger.records().values() for sha256 in record.images}

@@ -1,0 +1,122 @@
+"""Gathers the whole truth about a host."""
+
+import math
+from dataclasses import replace
+
+from vmq.messaging.reports import Heartbeat, Sample
+from vmq.model.hosts import Capabilities, Capacity
+from vmq.model.units import MIB
+from vmq.settings.worker import WorkerSettings
+from vmq_workers.cache import ImageCache
+from vmq_workers.hypervisor import Counters, Node
+from vmq_workers.layout import Layout
+from vmq_workers.ports import Ports
+from vmq_workers.sightings import Lookout
+
+_DISK_JITTER = 0.05
+"""The disk on offer follows other programs' use of it only in steps of this share."""
+
+
+class Surveyor:
+    def __init__(
+        self,
+        settings: WorkerSettings,
+        ports: Ports,
+        layout: Layout,
+        lookout: Lookout,
+        cache: ImageCache,
+    ) -> None:
+        self._settings = settings
+        self._ports = ports
+        self._layout = layout
+        self._lookout = lookout
+        self._cache = cache
+        self._disk_mib = 0
+        self._counted_at = 0.0
+        self._counters: dict[str, Counters] = {}
+
+    def heartbeat(self, serial: int, idle_s: float) -> Heartbeat:
+        node = self._ports.hypervisor.node()
+        sightings, census = self._lookout.sight_all()
+        used_bytes = {seen.vm: self._used_bytes(seen.vm) for seen in sightings}
+        stock = self._cache.stock()
+        return Heartbeat(
+            serial=serial,
+            sent_at=self._ports.clock.time(),
+            capacity=self._capacity(node, sum(used_bytes.values())),
+            capabilities=self._capabilities(node),
+            vms=sightings,
+            samples=self._samples(used_bytes),
+            foreign_cpus=census.foreign_cpus,
+            foreign_memory_mib=census.foreign_memory_mib,
+            images=stock.images,
+            images_used_mib=stock.used_mib,
+            idle_s=idle_s,
+        )
+
+    def _capabilities(self, node: Node) -> Capabilities:
+        shared = self._settings.shared_storage
+        return replace(
+            node.capabilities,
+            bridges=self._ports.hypervisor.bridges(),
+            networks=self._ports.hypervisor.networks(),
+            labels=self._settings.labels,
+            shared_storage=shared.name if shared else None,
+        )
+
+    def _capacity(self, node: Node, vms_bytes: int) -> Capacity:
+        offer = self._settings.capacity
+        disk_mib = self._measure_disk_mib(vms_bytes)
+        return Capacity(
+            cpus=offer.cpus or max(node.cpus - offer.reserve_cpus, 1),
+            memory_mib=_offered_mib(offer.memory_mib, node.memory_mib, offer.reserve_memory_mib),
+            disk_mib=_offered_mib(offer.disk_mib, disk_mib, offer.reserve_disk_mib),
+            resources=offer.resources,
+            cpu_overcommit=offer.cpu_overcommit,
+            memory_overcommit=offer.memory_overcommit,
+            disk_overcommit=offer.disk_overcommit,
+        )
+
+    def _measure_disk_mib(self, vms_bytes: int) -> int:
+        """What would be free without our own files, which the bookings already count."""
+        files, layout = self._ports.files, self._layout
+        ours_bytes = vms_bytes
+        if layout.disks == layout.homes:
+            ours_bytes += sum(info.used_bytes for info in files.listing(layout.images).values())
+        disk_mib = (files.free_bytes(layout.disks) + ours_bytes) // MIB
+        if not math.isclose(disk_mib, self._disk_mib, rel_tol=_DISK_JITTER):
+            self._disk_mib = disk_mib
+        return self._disk_mib
+
+    def _used_bytes(self, vm: str) -> int:
+        listing = self._ports.files.listing(self._layout.disks / vm)
+        return sum(info.used_bytes for info in listing.values())
+
+    def _samples(self, used_bytes: dict[str, int]) -> tuple[Sample, ...]:
+        earlier, earlier_at = self._counters, self._counted_at
+        self._counters = self._ports.hypervisor.counters()
+        self._counted_at = self._ports.clock.monotonic()
+        span_s = self._counted_at - earlier_at
+        return tuple(
+            Sample(
+                vm=vm,
+                cpu_percent=_percent(now.cpu_s - earlier.get(vm, now).cpu_s, span_s),
+                memory_mib=now.memory_mib,
+                disk_used_mib=math.ceil(used_bytes[vm] / MIB),
+                disk_read_bytes=now.disk_read_bytes,
+                disk_written_bytes=now.disk_written_bytes,
+                received_bytes=now.received_bytes,
+                sent_bytes=now.sent_bytes,
+            )
+            for vm, now in self._counters.items()
+            if vm in used_bytes
+        )
+
+
+def _offered_mib(given_mib: int | None, size_mib: int, reserve_mib: int) -> int:
+    """The reserve never takes more than half, so that a small machine still offers something."""
+    return size_mib - min(reserve_mib, size_mib // 2) if given_mib is None else given_mib
+
+
+def _percent(part_s: float, span_s: float) -> float:
+    return round(100 * max(part_s, 0) / span_s, 1) if span_s > 0 else 0.0

@@ -1,0 +1,91 @@
+"""Where a host keeps what. `docs/hosts.md` draws the tree."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+from vmq.messaging.transfers import CONSOLE
+from vmq.model.vms import ImageFormat, ImageRef, VmSpec
+from vmq.settings.worker import WorkerSettings
+
+MEMORY = "memory"
+SEED = "seed.iso"
+PARTIAL = ".partial"
+
+
+def partial(path: Path) -> Path:
+    """A file is written under this name, and gets its own only when it is whole."""
+    return path.with_name(path.name + PARTIAL)
+
+
+def disk_sizes_mib(vm: VmSpec) -> dict[str, int]:
+    """By file name. The first is the overlay on the VM's image."""
+    sizes_mib = (vm.disk_mib, *vm.data_disks_mib)
+    return {f"disk{index}.qcow2": size_mib for index, size_mib in enumerate(sizes_mib)}
+
+
+@dataclass(frozen=True, slots=True)
+class ImageFile:
+    path: Path
+    format: ImageFormat
+
+
+@dataclass(frozen=True, slots=True)
+class Places:
+    """All in a domain's XML that differs from host to host."""
+
+    home: Path
+    disks: Path
+    images: Path
+    output: Path
+    segment: str
+    """How the names of the output files begin."""
+    vnc_listen: str
+
+    @property
+    def overlay(self) -> Path:
+        return self.disks / "disk0.qcow2"
+
+    @property
+    def memory(self) -> Path:
+        return self.disks / MEMORY
+
+    @property
+    def seed(self) -> Path:
+        return self.home / SEED
+
+    def image(self, image: ImageRef) -> ImageFile:
+        return ImageFile(self.images / image.sha256, image.format)
+
+    def log(self, stream: str = CONSOLE) -> Path:
+        return self.output / f"{self.segment}.{stream}.log"
+
+    def to_text(self) -> dict[str, str]:
+        return {field.name: str(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def from_text(cls, text: dict[str, str]) -> Self:
+        return cls(
+            home=Path(text["home"]),
+            disks=Path(text["disks"]),
+            images=Path(text["images"]),
+            output=Path(text["output"]),
+            segment=text["segment"],
+            vnc_listen=text["vnc_listen"],
+        )
+
+
+class Layout:
+    def __init__(self, settings: WorkerSettings) -> None:
+        state_dir, shared = settings.state_dir.absolute(), settings.shared_storage
+        self.images = state_dir / "images"
+        self.output = state_dir / "output"
+        self.homes = state_dir / "vms"
+        """A VM is on this host if it has a folder here, wherever its disks lie."""
+        self.disks = shared.dir.absolute() if shared else self.homes
+        self._vnc_listen = settings.libvirt.vnc_listen
+
+    def places(self, vm: str, number: int) -> Places:
+        """`number` is that of the order that brings the guest into memory."""
+        home, disks, segment = self.homes / vm, self.disks / vm, f"{vm}.{number}"
+        return Places(home, disks, self.images, self.output, segment, self._vnc_listen)

@@ -1,0 +1,138 @@
+"""What a worker must remember about each VM through its own restarts."""
+
+import sqlite3
+import threading
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from vmq.messaging.orders import Order
+from vmq.messaging.reports import Power, Result
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS incarnations (incarnation INTEGER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS records (vm TEXT PRIMARY KEY, record BLOB NOT NULL) WITHOUT ROWID;
+"""
+
+
+class Ending(msgspec.Struct, frozen=True, omit_defaults=True):
+    error: str | None = None
+    result: Result = Result()
+
+
+class Trouble(msgspec.Struct, frozen=True):
+    """A step has found a server away each time since then."""
+
+    step: str
+    since: float
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    vm: str
+
+    # The highest order that has come.
+    number: int = -1
+    operation: int = 0
+    ordered_at: float = 0.0
+    attempted: bool = False
+    """The order's one act that must not be repeated may have happened."""
+    trouble: Trouble | None = None
+    ending: Ending | None = None
+    owed: bool = False
+    """The ending has yet to be published."""
+
+    # The guest.
+    power: Power = Power.ABSENT
+    """As last seen. libvirt forgets why a guest went down when it restarts."""
+    leaving: bool = False
+    """A step is taking the guest out of memory, so that its going is no death."""
+    arriving: bool = False
+    """A migration to this host is prepared and not yet confirmed."""
+    images: tuple[str, ...] = ()
+
+
+class Ledger:
+    """Reads from memory and writes through to SQLite."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        database.executescript(_SCHEMA)
+        self._database = database
+        self._lock = threading.RLock()
+        rows = database.execute("SELECT vm, record FROM records")
+        self._records = {vm: msgspec.json.decode(record, type=Record) for vm, record in rows}
+        self._owed = {vm: None for vm, record in self._records.items() if record.owed}
+
+    def next_incarnation(self, now: float) -> int:
+        """The clock keeps it rising if the ledger is lost, and the ledger if the clock is wrong."""
+        with self._lock, self._database:
+            (last,) = self._database.execute("SELECT max(incarnation) FROM incarnations").fetchone()
+            incarnation: int = max((last or 0) + 1, int(now))
+            self._database.execute("DELETE FROM incarnations")
+            self._database.execute("INSERT INTO incarnations VALUES (?)", (incarnation,))
+        return incarnation
+
+    def get(self, vm: str) -> Record:
+        return self._records.get(vm) or Record(vm)
+
+    def records(self) -> dict[str, Record]:
+        with self._lock:
+            return dict(self._records)
+
+    def owed(self) -> list[Record]:
+        with self._lock:
+            return [self._records[vm] for vm in self._owed]
+
+    def admit(self, order: Order, now: float) -> bool:
+        """Raise the VM's fence to the order's number, unless it stands higher."""
+        with self._lock:
+            highest = self.get(order.vm.id).number
+            if order.number > highest:
+                self.note(
+                    order.vm.id,
+                    number=order.number,
+                    operation=order.operation,
+                    ordered_at=now,
+                    attempted=False,
+                    trouble=None,
+                    ending=None,
+                    owed=False,
+                )
+            return order.number >= highest
+
+    def note(self, vm: str, **changes: Any) -> None:
+        with self._lock:
+            old = self.get(vm)
+            if (record := replace(old, **changes)) != old:
+                self._store(record)
+
+    def note_of_order(self, vm: str, number: int, **changes: Any) -> None:
+        """Note nothing if a higher order has come since."""
+        with self._lock:
+            if self.get(vm).number == number:
+                self.note(vm, **changes)
+
+    def note_if_unchanged(self, record: Record, **changes: Any) -> bool:
+        with self._lock:
+            if unchanged := self.get(record.vm) == record:
+                self.note(record.vm, **changes)
+            return unchanged
+
+    def forget(self, record: Record) -> None:
+        with self._lock, self._database:
+            if self._records.get(record.vm) == record:
+                self._database.execute("DELETE FROM records WHERE vm = ?", (record.vm,))
+                del self._records[record.vm]
+                self._owed.pop(record.vm, None)
+
+    def _store(self, record: Record) -> None:
+        row = (record.vm, msgspec.json.encode(record))
+        with self._database:
+            self._database.execute("REPLACE INTO records VALUES (?, ?)", row)
+        self._records[record.vm] = record
+        if record.owed:
+            self._owed[record.vm] = None
+        else:
+            self._owed.pop(record.vm, None)

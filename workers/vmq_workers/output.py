@@ -1,0 +1,158 @@
+"""Ships what guests write, such as their serial consoles, to the API."""
+
+import logging
+import re
+import threading
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vmq.messaging.transfers import LARGEST_OUTPUT_BYTES, Chunk
+from vmq.model.errors import Unreachable, VmqError
+from vmq.model.units import MINUTE_S, WEEK_S
+from vmq_workers.layout import Layout
+from vmq_workers.ledger import Ledger
+from vmq_workers.ports import FileInfo, Ports
+
+_log = logging.getLogger(__name__)
+
+# The guest writes to `.log`. virtlogd rotates that to `.log.0` and on to `.log.1`, and in the end
+# deletes it, so we rename each rotated file to `.part<n>`, where it stays put.
+_NAME = re.compile(r"(?P<log>(?P<vm>[^.]+)\.(?P<number>\d+)\.(?P<stream>[^.]+)\.log)(?P<rest>.*)")
+_ROTATED = re.compile(r"\.(\d+)")
+_CLAIMED = re.compile(r"\.part(\d+)")
+_PAUSE_AFTER_REFUSAL_S = MINUTE_S
+_KEEP_REFUSED_S = WEEK_S
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class _Segment:
+    vm: str
+    stream: str
+    number: int
+    part: int
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    path: Path
+    info: FileInfo
+    is_open: bool
+
+
+class OutputShipper:
+    def __init__(self, ports: Ports, layout: Layout, ledger: Ledger) -> None:
+        self._ports = ports
+        self._layout = layout
+        self._ledger = ledger
+        self._lock = threading.Lock()
+        self._arrived_bytes: dict[_Segment, int] = {}
+        self._refused_at: dict[str, float] = {}
+
+    def ship(self, only: Collection[str] | None = None) -> None:
+        """Send what the files hold now, and remove those that are done with."""
+        with self._lock:
+            files = self._survey(only)
+            now = self._ports.clock.monotonic()
+            self._refused_at = {
+                vm: at for vm, at in self._refused_at.items() if now - at < _PAUSE_AFTER_REFUSAL_S
+            }
+            while chunks := self._read(files):
+                if not self._post(chunks):
+                    break
+            self._tidy(files)
+
+    def _survey(self, only: Collection[str] | None) -> dict[_Segment, _File]:
+        logs: dict[tuple[str, _Segment], dict[str, FileInfo]] = {}
+        for name, info in self._ports.files.listing(self._layout.output).items():
+            if (match := _NAME.fullmatch(name)) and (only is None or match["vm"] in only):
+                first = _Segment(match["vm"], match["stream"], int(match["number"]), 0)
+                logs.setdefault((match["log"], first), {})[match["rest"]] = info
+        return {
+            replace(first, part=part): file
+            for (log, first), found in sorted(logs.items(), key=lambda item: item[0][1])
+            if not self._ledger.get(first.vm).arriving
+            for part, file in self._parts(log, found).items()
+        }
+
+    def _parts(self, log: str, found: dict[str, FileInfo]) -> dict[int, _File]:
+        folder = self._layout.output
+        parts = {
+            part: _File(folder / f"{log}{rest}", found[rest], is_open=False)
+            for part, rest in _numbered(_CLAIMED, found)
+        }
+        for _, rest in reversed(_numbered(_ROTATED, found)):
+            part = max(parts, default=-1) + 1
+            parts[part] = _File(folder / f"{log}.part{part}", found[rest], is_open=False)
+            self._ports.files.rename(folder / f"{log}{rest}", parts[part].path)
+        if "" in found:
+            parts[max(parts, default=-1) + 1] = _File(folder / log, found[""], is_open=True)
+        return parts
+
+    def _read(self, files: dict[_Segment, _File]) -> dict[_Segment, Chunk]:
+        chunks, room_bytes = {}, LARGEST_OUTPUT_BYTES
+        for at, file in files.items():
+            offset = self._arrived_bytes.get(at, 0)
+            wanted_bytes = min(file.info.size_bytes - offset, room_bytes)
+            if wanted_bytes <= 0 or at.vm in self._refused_at:
+                continue
+            if data := self._read_unless_rotated(file, offset, wanted_bytes):
+                chunks[at] = Chunk(at.vm, at.stream, at.number, at.part, offset, data)
+                room_bytes -= len(data)
+        return chunks
+
+    def _read_unless_rotated(self, file: _File, offset: int, most_bytes: int) -> bytes:
+        try:
+            data = self._ports.files.read(file.path, offset, most_bytes)
+        except FileNotFoundError:
+            return b""
+        rotated = file.is_open and self._ports.files.exists(Path(f"{file.path}.0"))
+        return b"" if rotated else data
+
+    def _post(self, chunks: dict[_Segment, Chunk]) -> bool:
+        """Return whether that got us anywhere."""
+        try:
+            lengths = self._ports.api.post_output(list(chunks.values()))
+        except Unreachable:
+            raise
+        except VmqError as error:
+            self._single_out(chunks, error)
+            return True
+        self._arrived_bytes.update(zip(chunks, lengths, strict=True))
+        return any(self._arrived_bytes[at] != chunk.offset for at, chunk in chunks.items())
+
+    def _single_out(self, chunks: dict[_Segment, Chunk], error: VmqError) -> None:
+        """Keep a VM that the API will not hear of, such as a stray, from silencing the others."""
+        vms = sorted({at.vm for at in chunks})
+        if len(vms) == 1:
+            _log.warning("the API does not take the output of VM %s: %s", vms[0], error)
+            self._refused_at[vms[0]] = self._ports.clock.monotonic()
+            return
+        for vm in vms:
+            self._post({at: chunk for at, chunk in chunks.items() if at.vm == vm})
+
+    def _tidy(self, files: dict[_Segment, _File]) -> None:
+        now = self._ports.clock.time()
+        unshipped = {
+            at.vm
+            for at, file in files.items()
+            if self._arrived_bytes.get(at, 0) < file.info.size_bytes
+            and now - file.info.modified_at < _KEEP_REFUSED_S
+        }
+        for at, file in files.items():
+            # The newest closed part stays, since the open one is numbered from it.
+            is_old = replace(at, part=at.part + 2) in files
+            if at.vm not in unshipped and (is_old or self._is_final(at, file)):
+                self._ports.files.remove(file.path)
+                self._arrived_bytes.pop(at, None)
+
+    def _is_final(self, at: _Segment, file: _File) -> bool:
+        """Whether the VM has left this host, and wrote nothing after the survey."""
+        files = self._ports.files
+        return not files.exists(self._layout.homes / at.vm) and not files.read(
+            file.path, file.info.size_bytes, 1
+        )
+
+
+def _numbered(pattern: re.Pattern[str], names: Collection[str]) -> list[tuple[int, str]]:
+    return sorted((int(match[1]), name) for name in names if (match := pattern.fullmatch(name)))

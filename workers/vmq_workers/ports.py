@@ -1,0 +1,99 @@
+"""All that the worker needs of the world. `system/` has the real parts, and the tests fakes."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from vmq.messaging.orders import SentFile
+from vmq.messaging.reports import Report
+from vmq.messaging.transfers import Chunk
+from vmq.model.vms import VmSpec
+from vmq_workers.hypervisor import Hypervisor
+from vmq_workers.layout import ImageFile
+
+
+class Clock(Protocol):
+    def time(self) -> float: ...
+    def monotonic(self) -> float: ...
+    def sleep(self, span_s: float, /) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class FileInfo:
+    size_bytes: int
+    used_bytes: int
+    modified_at: float
+
+
+class Files(Protocol):
+    """The host's folders. Methods raise `OSError`."""
+
+    def exists(self, path: Path) -> bool: ...
+    def listing(self, folder: Path) -> dict[str, FileInfo]:
+        """Describe what the folder holds, which for a missing one is nothing."""
+
+    def free_bytes(self, folder: Path) -> int: ...
+    def read(self, path: Path, offset: int, most_bytes: int) -> bytes: ...
+    def write(self, path: Path, blocks: Iterable[bytes]) -> None:
+        """Make the file anew, for the hypervisor's eyes only."""
+
+    def make_folder(self, path: Path) -> None: ...
+    def rename(self, path: Path, new_path: Path) -> None: ...
+    def remove(self, path: Path) -> None:
+        """Remove a file or a whole folder, if it is there."""
+
+    def sync(self, path: Path) -> None: ...
+    def touch(self, path: Path, at: float) -> None: ...
+
+
+class DiskTool(Protocol):
+    """Fills files, which the caller has made, with disk images. Methods raise `VmqError`."""
+
+    def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None: ...
+    def create_seed(self, path: Path, vm: VmSpec) -> None: ...
+    def rebase(self, path: Path, base: ImageFile) -> None:
+        """Note where the overlay's unchanged base now lies."""
+
+    def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
+        """Merge an overlay and its base. `check` is called meanwhile, and may raise to give up."""
+
+
+class Api(Protocol):
+    """Methods raise `Unreachable` if it is worth trying again, and otherwise `VmqError`."""
+
+    def get_image(self, sha256: str) -> Iterator[bytes]: ...
+    def get_file(self, operation: int, name: str) -> Iterator[bytes]: ...
+    def put_file(
+        self, operation: int, name: str, size_bytes: int, blocks: Iterable[bytes]
+    ) -> SentFile: ...
+    def post_output(self, chunks: Sequence[Chunk]) -> list[int]: ...
+
+
+class Publisher(Protocol):
+    def publish(self, reports: Sequence[Report]) -> None:
+        """Raises `Unreachable` while the broker is away."""
+
+
+class Addresses(Protocol):
+    def watch(self, bridge: str, mac: str) -> None: ...
+    def forget(self, mac: str) -> None: ...
+    def addresses(self, mac: str) -> tuple[str, ...]: ...
+
+
+class Hook(Protocol):
+    def run(self, facts: Mapping[str, object]) -> None:
+        """Raises `HookFailed`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ports:
+    clock: Clock
+    hypervisor: Hypervisor
+    files: Files
+    disk_tool: DiskTool
+    api: Api
+    publisher: Publisher
+    addresses: Addresses
+    before_create: Sequence[Hook] = ()
+    after_destroy: Sequence[Hook] = ()

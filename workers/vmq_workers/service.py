@@ -1,0 +1,172 @@
+"""The worker as a process: the real parts, threads, Celery and signals around a `Worker`."""
+
+import fcntl
+import logging
+import os
+import queue
+import shutil
+import signal
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from celery import Celery
+
+from vmq.messaging.celery_app import make_celery
+from vmq.messaging.envelopes import signing_key
+from vmq.messaging.queues import host_queue
+from vmq.model.errors import Unreachable, VmqError
+from vmq.model.names import check_name
+from vmq.settings.loading import BadSettings
+from vmq.settings.logs import start_logging
+from vmq.settings.worker import WorkerSettings
+from vmq_workers.addresses import AddressWatcher
+from vmq_workers.ledger import Ledger
+from vmq_workers.loops import Loop
+from vmq_workers.ports import Ports
+from vmq_workers.system.api import HttpApi
+from vmq_workers.system.broker import CeleryPublisher, register_steps
+from vmq_workers.system.disk_tools import EmptyDisks, QemuImg
+from vmq_workers.system.files import FILE_MODE, FOLDER_MODE, LocalFiles
+from vmq_workers.virt.qemu import Qemu
+from vmq_workers.virt.test_driver import TestDriver
+from vmq_workers.worker import Worker
+
+_log = logging.getLogger(__name__)
+
+_OUTPUT_EVERY_S = 0.25
+_GRACE_S = 2.0
+_POLL_S = 0.1
+
+
+def run(settings: WorkerSettings) -> None:
+    """Serve until SIGTERM or SIGINT, and then end the process. Guests keep running."""
+    start_logging(settings.log)
+    _Service(settings).serve()
+
+
+class _Service:
+    def __init__(self, settings: WorkerSettings) -> None:
+        self._settings = settings
+        self._endings: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+        self._reports = Loop("reports")
+        self._heartbeats = Loop("heartbeats", settings.heartbeat_s)
+        self._output = Loop("output", _OUTPUT_EVERY_S)
+        check_name("host", settings.name)
+        self._app = _make_app(settings)
+        try:
+            ledger = _claim(settings.state_dir)
+            self._ports = self._make_ports()
+            self._worker = Worker(settings, self._ports, ledger, on_news=self._reports.wake)
+        except OSError as error:
+            raise BadSettings(f"cannot use {error.filename}: {error.strerror}") from None
+
+    def serve(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self._endings.put(None))
+        self._spawn("start", self._start)
+        fault = self._endings.get()
+        if isinstance(fault, VmqError):
+            raise fault
+        if fault:
+            _log.critical("stopping after a fault", exc_info=fault)
+        self._worker.stop()
+        deadline = time.monotonic() + _GRACE_S
+        while not self._worker.is_idle() and time.monotonic() < deadline:
+            time.sleep(_POLL_S)
+        # Python would wait for Celery's threads, and one may be in a call that takes minutes.
+        # Every step is written to be cut off anywhere, so nothing is lost by leaving now.
+        logging.shutdown()
+        os._exit(1 if fault else 0)
+
+    def _start(self) -> None:
+        self._await_libvirt()
+        self._spawn("reports", lambda: self._reports.run(self._worker.flush))
+        self._spawn("heartbeats", lambda: self._heartbeats.run(self._worker.beat))
+        self._spawn("output", lambda: self._output.run(self._worker.ship_output))
+        self._take_steps()
+        raise RuntimeError("Celery's worker has stopped")
+
+    def _await_libvirt(self) -> None:
+        """What libvirt has to say about our settings, it says here."""
+        try:
+            node = self._ports.hypervisor.node()
+        except Unreachable as error:
+            _log.warning("waiting: %s", error)
+            node = None
+        while node is None:
+            time.sleep(_POLL_S)
+            with suppress(Unreachable):
+                node = self._ports.hypervisor.node()
+        _log.info("host %s makes new guests with %s", self._settings.name, node.hardware)
+
+    def _take_steps(self) -> None:
+        name = self._settings.name
+        register_steps(self._app, name, self._worker)
+        self._app.WorkController(
+            hostname=f"worker@{name}",
+            queues=[host_queue(name)],
+            pool_cls="threads",
+            concurrency=self._settings.threads,
+            without_mingle=True,
+            without_gossip=True,
+            task_events=True,
+        ).start()
+
+    def _spawn(self, name: str, work: Callable[[], None]) -> None:
+        def guard() -> None:
+            try:
+                work()
+            except BaseException as fault:  # noqa: BLE001 - the main thread ends the process
+                self._endings.put(fault)
+
+        threading.Thread(target=guard, name=name, daemon=True).start()
+
+    def _make_ports(self) -> Ports:
+        settings, token = self._settings, self._settings.host_token.get_secret_value()
+        is_test = settings.libvirt.uri.startswith("test:")
+        if not is_test and not shutil.which("qemu-img"):
+            raise BadSettings("qemu-img is not on the PATH; install qemu-utils")
+        if (shared := settings.shared_storage) and not shared.dir.is_dir():
+            raise BadSettings(f"shared_storage.dir: {shared.dir} is not a folder; mount it first")
+        return Ports(
+            clock=time,
+            hypervisor=(TestDriver if is_test else Qemu)(
+                settings.libvirt,
+                on_stopped=lambda vm: self._worker.domain_stopped(vm),
+                on_lost=self._heartbeats.wake,  # which reconnects, and finds what was missed
+            ),
+            files=LocalFiles(settings.state_dir),
+            disk_tool=EmptyDisks() if is_test else QemuImg(),
+            api=HttpApi(settings.api_url, token, settings.ca_file),
+            publisher=CeleryPublisher(self._app, settings.name, signing_key(token)),
+            addresses=AddressWatcher(lambda mac: self._worker.address_changed(mac)),
+            before_create=settings.hooks.before_create,
+            after_destroy=settings.hooks.after_destroy,
+        )
+
+
+def _make_app(settings: WorkerSettings) -> Celery:
+    url = settings.broker_url.get_secret_value()
+    if not url.startswith(("redis://", "rediss://", "redis+socket://")):
+        raise BadSettings("broker_url does not begin with redis://, rediss:// or redis+socket://")
+    return make_celery(url)
+
+
+def _claim(state_dir: Path) -> Ledger:
+    """Hold the folder until the process ends: two workers would not see each other's fences."""
+    state_dir.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
+    lock = os.open(state_dir / "lock", os.O_RDWR | os.O_CREAT, FILE_MODE)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise BadSettings(f"another worker is using {state_dir}; give each its own") from None
+    path = state_dir / "ledger.db"
+    path.touch(FILE_MODE)
+    try:
+        return Ledger(sqlite3.connect(path, check_same_thread=False))
+    except sqlite3.DatabaseError as error:
+        raise BadSettings(f"cannot read {path}: {error}; move it away to start afresh") from None

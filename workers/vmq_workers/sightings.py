@@ -1,0 +1,95 @@
+"""Says what state a VM is in, from libvirt, the host's folders and the ledger."""
+
+import threading
+from collections.abc import Callable
+
+from vmq.messaging.reports import Power, Sighting
+from vmq_workers.hypervisor import Census, Domain, DomainState, Nic
+from vmq_workers.layout import MEMORY, Layout
+from vmq_workers.ledger import Ledger, Record
+from vmq_workers.ports import Ports
+
+ALIVE = (Power.RUNNING, Power.PAUSED)
+
+
+class Lookout:
+    def __init__(
+        self, ports: Ports, layout: Layout, ledger: Ledger, on_death: Callable[[str], None]
+    ) -> None:
+        self._ports = ports
+        self._layout = layout
+        self._ledger = ledger
+        self._on_death = on_death
+        self._watched: dict[str, tuple[Nic, ...]] = {}
+        self._watching = threading.Lock()
+
+    def sight(self, vm: str) -> Sighting:
+        while True:
+            record = self._ledger.get(vm)
+            if sighting := self._conclude(record, self._ports.hypervisor.domain(vm)):
+                return sighting
+
+    def sight_all(self) -> tuple[tuple[Sighting, ...], Census]:
+        records = self._ledger.records()
+        census = self._ports.hypervisor.census()
+        sightings = (
+            self._conclude(records.get(vm) or Record(vm), census.domains.get(vm)) or self.sight(vm)
+            for vm in sorted({*census.domains, *self._ports.files.listing(self._layout.homes)})
+        )
+        return tuple(seen for seen in sightings if seen.power is not Power.ABSENT), census
+
+    def owner_of(self, mac: str) -> str | None:
+        watched = self._watched.copy().items()
+        return next((vm for vm, nics in watched if any(nic.mac == mac for nic in nics)), None)
+
+    def _conclude(self, record: Record, domain: Domain | None) -> Sighting | None:
+        """Return nothing if a step has moved on since the record, and so the domain, was read."""
+        vm, power = record.vm, self._judge(record, domain)
+        if not self._ledger.note_if_unchanged(record, power=power):
+            return None
+        if record.power in ALIVE and power in (Power.OFF, Power.CRASHED):
+            self._on_death(vm)
+        nics = domain.nics if domain and domain.state.is_active else ()
+        self._watch(vm, nics)
+        if domain is None:
+            return Sighting(vm, power)
+        addresses = self._addresses(vm, nics)
+        return Sighting(vm, power, domain.cpus, domain.memory_mib, addresses, domain.hardware)
+
+    def _judge(self, record: Record, domain: Domain | None) -> Power:
+        match domain and domain.state:
+            case DomainState.RUNNING:
+                return Power.RUNNING
+            case DomainState.PAUSED:
+                return Power.PAUSED
+            case DomainState.IN_TRANSIT:
+                return Power.OFF if record.power is Power.ABSENT else record.power
+            case None if not self._ports.files.exists(self._layout.homes / record.vm):
+                return Power.ABSENT
+            case _ if self._ports.files.exists(self._layout.disks / record.vm / MEMORY):
+                return Power.SAVED
+            case state if state is DomainState.CRASHED or record.power is Power.CRASHED:
+                return Power.CRASHED
+            case state if state is DomainState.POWERED_OFF or record.power not in ALIVE:
+                return Power.OFF
+            case _:
+                # The step that is taking the guest away will say what became of it.
+                return record.power if record.leaving else Power.CRASHED
+
+    def _watch(self, vm: str, nics: tuple[Nic, ...]) -> None:
+        with self._watching:
+            if nics == self._watched.get(vm, ()):
+                return
+            for nic in self._watched.pop(vm, ()):
+                self._ports.addresses.forget(nic.mac)
+            if nics:
+                self._watched[vm] = nics
+            for nic in nics:
+                if nic.bridge:
+                    self._ports.addresses.watch(nic.bridge, nic.mac)
+
+    def _addresses(self, vm: str, nics: tuple[Nic, ...]) -> tuple[str, ...]:
+        found = [address for nic in nics for address in self._ports.addresses.addresses(nic.mac)]
+        if any(nic.has_leases for nic in nics):
+            found += self._ports.hypervisor.leases(vm)
+        return tuple(dict.fromkeys(found))

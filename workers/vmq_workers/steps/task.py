@@ -1,0 +1,120 @@
+"""What a step is given: one order, and the parts of the host that it may use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from vmq.messaging.orders import Order
+from vmq.model.errors import Refused
+from vmq.model.vms import VmSpec
+from vmq.settings.worker import WorkerSettings
+from vmq_workers.cache import ImageCache
+from vmq_workers.hypervisor import DomainState, Hypervisor
+from vmq_workers.layout import ImageFile, Layout, Places
+from vmq_workers.ledger import Ledger, Record
+from vmq_workers.outbox import Outbox
+from vmq_workers.ports import Files, Ports
+from vmq_workers.sightings import Lookout
+
+_POLL_S = 0.05
+_LONGEST_TRANSIT_S = 300
+
+
+class Superseded(Exception):
+    """A higher order has come, or the worker is stopping."""
+
+
+class NotYet(Exception):
+    """The step has done what it can for now. The control plane will send the order again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    settings: WorkerSettings
+    ports: Ports
+    layout: Layout
+    ledger: Ledger
+    cache: ImageCache
+    lookout: Lookout
+    outbox: Outbox
+    is_stopping: Callable[[], bool]
+
+
+class Task:
+    def __init__(self, host: Host, order: Order) -> None:
+        self.host = host
+        self.order = order
+        self.vm: VmSpec = order.vm
+        self.hypervisor: Hypervisor = host.ports.hypervisor
+        self.files: Files = host.ports.files
+
+    @cached_property
+    def places(self) -> Places:
+        return self.host.layout.places(self.vm.id, self.order.number)
+
+    @property
+    def base(self) -> ImageFile:
+        return self.places.image(self.vm.image)
+
+    @property
+    def record(self) -> Record:
+        return self.host.ledger.get(self.vm.id)
+
+    def note(self, **changes: Any) -> None:
+        self.host.ledger.note(self.vm.id, **changes)
+
+    def check(self) -> None:
+        """Give up if the order no longer counts. Whatever takes long calls this as it goes."""
+        if self.record.number != self.order.number or self.host.is_stopping():
+            raise Superseded
+
+    def attempt(self) -> bool:
+        """Note that the act which must not be repeated comes next. Return whether it is new."""
+        is_first = not self.record.attempted
+        self.host.ledger.note_of_order(self.vm.id, self.order.number, attempted=True)
+        self.check()
+        return is_first
+
+    def attempt_once(self) -> None:
+        if not self.attempt():
+            raise Refused(
+                f"the {self.order.action} of {self.vm.name} was interrupted and may have "
+                "happened, so it was not repeated"
+            )
+
+    def wait(self) -> None:
+        self.host.ports.clock.sleep(_POLL_S)
+        self.check()
+
+    def state(self) -> DomainState | None:
+        domain = self.hypervisor.domain(self.vm.id)
+        return domain.state if domain else None
+
+    def is_active(self) -> bool:
+        state = self.state()
+        return state is not None and state.is_active
+
+    def settled_state(self) -> DomainState | None:
+        """Wait for what libvirt is still doing, perhaps for an earlier run of the worker."""
+        clock = self.host.ports.clock
+        deadline = clock.monotonic() + _LONGEST_TRANSIT_S
+        while (state := self.state()) is DomainState.IN_TRANSIT:
+            if clock.monotonic() > deadline:
+                raise Refused(f"libvirt has been busy with {self.vm.name} for minutes")
+            self.wait()
+        return state
+
+    def require(self, *states: DomainState) -> DomainState:
+        state = self.settled_state()
+        if state is None or state not in states:
+            actual = state.name.lower() if state and state.is_active else "not running"
+            raise Refused(f"{self.vm.name} is {actual} on {self.order.host}")
+        return state
+
+    def require_alive(self) -> DomainState:
+        return self.require(DomainState.RUNNING, DomainState.PAUSED)
+
+    def require_down(self) -> None:
+        if self.is_active():
+            raise Refused(f"{self.vm.name} is still in memory on {self.order.host}")

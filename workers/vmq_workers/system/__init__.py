@@ -1,0 +1,1 @@
+"""The real parts behind `ports.py`, other than libvirt."""

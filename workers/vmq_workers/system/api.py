@@ -1,0 +1,98 @@
+"""The host's side of the transfers over HTTP."""
+
+import ssl
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx2
+import msgspec
+
+from vmq.messaging.orders import SentFile
+from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, Chunk
+from vmq.model.errors import Unreachable, VmqError
+from vmq.settings.loading import BadSettings
+
+_T = TypeVar("_T")
+
+_OUTPUT_TIMEOUT = httpx2.Timeout(5.0)
+_TRANSFER_TIMEOUT = httpx2.Timeout(60.0, connect=5.0)
+_UPLOAD_TIMEOUT = httpx2.Timeout(60.0, connect=5.0, read=600.0)
+"""The API answers an upload only when the file is safe on its disk."""
+_LONGEST_REASON = 300
+
+
+class HttpApi:
+    def __init__(self, url: str, token: str, ca_file: Path | None) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise BadSettings(f"api_url: {url!r} does not begin with http:// or https://")
+        try:
+            trust = ssl.create_default_context(cafile=ca_file)
+        except OSError as error:
+            raise BadSettings(f"ca_file: cannot use {ca_file}: {error.strerror}") from None
+        self._url = url
+        self._client = httpx2.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
+            verify=trust,
+            timeout=_TRANSFER_TIMEOUT,
+            trust_env=False,  # a proxy meant for the internet must not see the token
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def get_image(self, sha256: str) -> Iterator[bytes]:
+        return self._get(IMAGE_PATH.format(sha256=sha256))
+
+    def get_file(self, operation: int, name: str) -> Iterator[bytes]:
+        return self._get(FILE_PATH.format(operation=operation, name=name))
+
+    def put_file(
+        self, operation: int, name: str, size_bytes: int, blocks: Iterable[bytes]
+    ) -> SentFile:
+        path = FILE_PATH.format(operation=operation, name=name)
+        headers = {"Content-Length": str(size_bytes), "Content-Type": "application/octet-stream"}
+        with self._ask(
+            "PUT", path, content=blocks, headers=headers, timeout=_UPLOAD_TIMEOUT
+        ) as answer:
+            return _decode(answer, SentFile)
+
+    def post_output(self, chunks: Sequence[Chunk]) -> list[int]:
+        body, headers = msgspec.json.encode(chunks), {"Content-Type": "application/json"}
+        with self._ask(
+            "POST", OUTPUT_PATH, content=body, headers=headers, timeout=_OUTPUT_TIMEOUT
+        ) as answer:
+            return _decode(answer, list[int])
+
+    def _get(self, path: str) -> Iterator[bytes]:
+        with self._ask("GET", path) as answer:
+            yield from answer.iter_raw()
+
+    @contextmanager
+    def _ask(self, method: str, path: str, **options: Any) -> Iterator[httpx2.Response]:
+        try:
+            with self._client.stream(method, path, **options) as answer:
+                if not answer.is_success:
+                    raise _refusal(answer)
+                yield answer
+        except httpx2.TransportError as error:
+            cause = str(error) or type(error).__name__
+            raise Unreachable(f"cannot reach the API at {self._url}: {cause}") from None
+
+
+def _refusal(answer: httpx2.Response) -> VmqError:
+    status, request = answer.status_code, answer.request
+    is_passing = answer.is_server_error or status == HTTPStatus.TOO_MANY_REQUESTS
+    reason = answer.read()[:_LONGEST_REASON].decode(errors="replace")
+    kind = Unreachable if is_passing and status != HTTPStatus.INSUFFICIENT_STORAGE else VmqError
+    return kind(f"the API answered {request.method} {request.url.path} with {status}: {reason}")
+
+
+def _decode(answer: httpx2.Response, kind: type[_T]) -> _T:
+    try:
+        return msgspec.json.decode(answer.read(), type=kind)
+    except msgspec.DecodeError as error:
+        raise VmqError(f"{answer.request.url} does not answer as vmq's API does: {error}") from None

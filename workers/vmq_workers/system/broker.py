@@ -1,0 +1,64 @@
+"""The worker's two ends of the broker: reports out, and steps in as Celery tasks."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from celery import Celery, Task
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from vmq.messaging.envelopes import seal
+from vmq.messaging.orders import CHAINS
+from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, host_queue, step_task
+from vmq.messaging.reports import Report
+from vmq.model.errors import Unreachable
+from vmq_workers.runner import StepFailed, Verdict
+from vmq_workers.worker import Worker
+
+
+class CeleryPublisher:
+    def __init__(self, app: Celery, host: str, key: str) -> None:
+        self._app = app
+        self._host = host
+        self._key = key
+
+    def publish(self, reports: Sequence[Report]) -> None:
+        kinds = ", ".join(sorted({type(report).__name__.lower() for report in reports}))
+        try:
+            self._app.send_task(
+                REPORTS_TASK,
+                (seal(self._host, self._key, reports),),
+                queue=REPORTS_QUEUE,
+                argsrepr=f"{len(reports)} from {self._host}: {kinds}",
+                ignore_result=True,
+                # Once, to replace a connection that has died. After that the outbox takes over.
+                retry_policy={"max_retries": 1, "interval_start": 0},
+            )
+        except (OperationalError, RedisError, OSError) as error:
+            raise Unreachable(f"cannot reach the broker: {error}") from None
+
+
+def register_steps(app: Celery, host: str, worker: Worker) -> None:
+    """Make the steps the only tasks that the app will run."""
+    for step in {step for chain in CHAINS.values() for step in chain}:
+        _register(app, host, worker, step)
+    for name in [name for name in app.tasks if name.startswith("celery.")]:
+        app.tasks.unregister(name)
+
+
+def _register(app: Celery, host: str, worker: Worker, step: str) -> None:
+    @app.task(
+        name=step_task(step),
+        bind=True,
+        shared=False,
+        lazy=False,
+        max_retries=None,
+        throws=(StepFailed,),
+    )
+    def run(task: "Task[Any, None]", message: str) -> None:
+        match worker.run_step(step, message):
+            case Verdict.END:
+                task.request.chain = None
+            case Verdict.REQUEUE:
+                options: dict[str, Any] = {"argsrepr": vars(task.request).get("argsrepr", "")}
+                raise task.retry(countdown=0, queue=host_queue(host), **options)

@@ -1,0 +1,62 @@
+"""Makes disk images."""
+
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from vmq.model.errors import VmqError
+from vmq.model.vms import VmSpec
+from vmq_workers.layout import ImageFile
+from vmq_workers.nocloud import write_seed
+
+_CHECK_EVERY_S = 0.2
+
+
+class QemuImg:
+    """Every format is stated, since one that is guessed from a file is its author's to choose."""
+
+    def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None:
+        _run("create", "-q", "-f", "qcow2", *(_on(base) if base else ()), path, f"{size_mib}M")
+
+    def create_seed(self, path: Path, vm: VmSpec) -> None:
+        write_seed(path, vm)
+
+    def rebase(self, path: Path, base: ImageFile) -> None:
+        _run("rebase", "-f", "qcow2", *_on(base), path)
+
+    def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
+        _run("convert", "-f", "qcow2", "-O", "qcow2", overlay, path, check=check)
+
+
+class EmptyDisks:
+    """For the test driver, which opens no disk: the files stay as empty as they were made."""
+
+    def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None: ...
+    def create_seed(self, path: Path, vm: VmSpec) -> None: ...
+    def rebase(self, path: Path, base: ImageFile) -> None: ...
+    def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
+        raise VmqError("a VM of libvirt's test driver has no disk to make an image of")
+
+
+def _on(base: ImageFile) -> tuple[str | Path, ...]:
+    return "-u", "-b", base.path, "-F", base.format
+
+
+def _run(*arguments: str | Path, check: Callable[[], None] = lambda: None) -> None:
+    with subprocess.Popen(
+        ("qemu-img", *arguments),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    ) as process:
+        try:
+            while process.returncode is None:
+                check()
+                with suppress(subprocess.TimeoutExpired):
+                    output, _ = process.communicate(timeout=_CHECK_EVERY_S)
+        finally:
+            process.kill()
+    if process.returncode:
+        raise VmqError(output.strip() or f"qemu-img ended with status {process.returncode}")

@@ -1,0 +1,51 @@
+"""Lets one thread at a time work on a VM or fetch an image."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vmq_workers.ports import Clock
+
+_LONGEST_WAIT_S = 1.0
+_POLL_S = 0.01
+
+
+class Busy(Exception):
+    """The turn has not come. The step goes to the back of the queue, and so frees its thread."""
+
+
+class Duplicate(Exception):
+    """The holder of the turn is doing the very same work."""
+
+
+class Turns:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._holders: dict[str, object] = {}
+
+    def taken(self) -> set[str]:
+        with self._lock:
+            return set(self._holders)
+
+    @contextmanager
+    def take(self, thing: str, holder: object) -> Iterator[None]:
+        deadline = self._clock.monotonic() + _LONGEST_WAIT_S
+        while not self._try(thing, holder):
+            if self._clock.monotonic() >= deadline:
+                raise Busy
+            self._clock.sleep(_POLL_S)
+        try:
+            yield
+        finally:
+            with self._lock:
+                del self._holders[thing]
+
+    def _try(self, thing: str, holder: object) -> bool:
+        with self._lock:
+            if thing not in self._holders:
+                self._holders[thing] = holder
+                return True
+            if self._holders[thing] == holder:
+                raise Duplicate
+            return False

@@ -1,0 +1,1 @@
+"""The hypervisor, as libvirt provides it."""

@@ -1,0 +1,91 @@
+"""One connection to libvirt, opened again whenever the daemon has been away."""
+
+import functools
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import libvirt
+
+from vmq.model.errors import Unreachable
+from vmq.settings.loading import BadSettings
+from vmq_workers.hypervisor import HypervisorError
+
+_KEEPALIVE_S, _KEEPALIVE_MISSES = 5, 6
+_LASTING = (libvirt.VIR_ERR_NO_CONNECT, libvirt.VIR_ERR_INVALID_ARG, libvirt.VIR_ERR_AUTH_FAILED)
+
+
+class Connection:
+    """The callbacks run in libvirt's event thread, and so must not block."""
+
+    def __init__(
+        self, uri: str, on_event: Callable[[str, int, int], None], on_lost: Callable[[], None]
+    ) -> None:
+        _start_event_loop()
+        self._uri = uri
+        self._on_event = on_event
+        self._on_lost = on_lost
+        self._lock = threading.Lock()
+        self._link: libvirt.virConnect | None = None
+        self._subscription = 0
+
+    @contextmanager
+    def use(self) -> Iterator[libvirt.virConnect]:
+        """Turn libvirt's errors into ours."""
+        with self._lock:
+            if self._link is None or not self._link.isAlive():
+                self._close()
+                self._link = self._open()
+            link = self._link
+        try:
+            yield link
+        except libvirt.libvirtError as error:
+            if link is self._link and link.isAlive():
+                raise HypervisorError(f"libvirt: {error}") from None
+            raise Unreachable(f"lost libvirt at {self._uri}: {error}") from None
+
+    def close(self) -> None:
+        with self._lock:
+            self._close()
+
+    def _open(self) -> libvirt.virConnect:
+        try:
+            link = libvirt.open(self._uri)
+            self._subscription = link.domainEventRegisterAny(
+                None,
+                libvirt.VIR_DOMAIN_EVENT_ID_LIFECYCLE,
+                lambda _, domain, event, detail, __: self._on_event(domain.name(), event, detail),
+                None,
+            )
+            if not self._uri.startswith("test:"):  # that driver lives in this process
+                link.setKeepAlive(_KEEPALIVE_S, _KEEPALIVE_MISSES)
+                link.registerCloseCallback(lambda *_: self._on_lost(), None)
+        except libvirt.libvirtError as error:
+            is_lasting = error.get_error_code() in _LASTING or "Permission denied" in str(error)
+            kind = BadSettings if is_lasting else Unreachable
+            raise kind(f"cannot reach libvirt at {self._uri}: {error}") from None
+        return link
+
+    def _close(self) -> None:
+        """Let go of the link, which libvirt closes once no other thread is using it."""
+        link, self._link = self._link, None
+        if link is None:
+            return
+        # Each callback holds the link open, and a dead daemon cannot confirm their removal.
+        with suppress(libvirt.libvirtError):
+            link.domainEventDeregisterAny(self._subscription)
+        with suppress(libvirt.libvirtError):
+            link.unregisterCloseCallback()
+
+
+@functools.cache
+def _start_event_loop() -> None:
+    """Once a process, and before its first connection."""
+
+    def run() -> None:
+        while True:
+            libvirt.virEventRunDefaultImpl()
+
+    libvirt.registerErrorHandler(lambda *_: None, None)  # or each error is also printed
+    libvirt.virEventRegisterDefaultImpl()
+    threading.Thread(target=run, name="libvirt-events", daemon=True).start()

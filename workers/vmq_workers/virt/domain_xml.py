@@ -1,0 +1,141 @@
+"""Writes a domain's XML, and rewrites it for another host."""
+
+import secrets
+from pathlib import Path
+from string import ascii_lowercase
+from xml.etree.ElementTree import Element, SubElement, fromstring, register_namespace, tostring
+
+from vmq.model.units import to_datetime
+from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
+from vmq_workers.layout import ImageFile, Places, disk_sizes_mib
+from vmq_workers.nocloud import needs_seed
+
+NAMESPACE = "urn:vmq:domain"
+_MARK = f"{{{NAMESPACE}}}vm"
+PREFIX = "vmq-"
+DOMAIN_TYPES = {"kvm": "kvm", "tcg": "qemu", "test": "test"}
+
+_CDROM, _SEED_CDROM = "hdc", "hdd"
+_LONG_AGO = 1.0
+
+register_namespace("vmq", NAMESPACE)
+
+
+def build(vm: VmSpec, hardware: Hardware, places: Places, arch: str) -> str:
+    domain = Element("domain", type=DOMAIN_TYPES[hardware.accel])
+    SubElement(domain, "name").text = PREFIX + vm.id
+    SubElement(domain, "uuid").text = vm.id
+    owner = {"name": vm.name, "job": str(vm.job_id), "project": vm.project, "user": vm.user}
+    SubElement(SubElement(domain, "metadata"), _MARK, owner)
+    SubElement(domain, "memory", unit="MiB").text = str(vm.memory_mib)
+    SubElement(domain, "vcpu").text = str(vm.cpus)
+    system = SubElement(domain, "os")
+    SubElement(system, "type", arch=arch, machine=hardware.machine).text = "hvm"
+    for device in ("hd", "cdrom"):
+        SubElement(system, "boot", dev=device)
+    SubElement(domain, "features").extend([Element("acpi"), Element("apic")])
+    cpu = SubElement(domain, "cpu", mode="custom", match="exact", check="none")
+    SubElement(cpu, "model", fallback="forbid").text = hardware.cpu_model
+    # A guest that put itself to sleep would neither run nor obey its power button.
+    sleep_states = ("suspend-to-mem", "suspend-to-disk")
+    SubElement(domain, "pm").extend([Element(state, enabled="no") for state in sleep_states])
+    SubElement(domain, "on_crash").text = "destroy"
+    domain.append(_devices(vm, places))
+    return text_of(domain)
+
+
+def relocate(xml: str, places: Places) -> str:
+    domain = fromstring(xml)
+    for disk in domain.iterfind("devices/disk"):
+        if disk.get("device") == "disk":
+            _move(disk.find("source"), places.disks)
+            _move(disk.find("backingStore/source"), places.images)
+        else:
+            is_seed = disk.find(f"target[@dev='{_SEED_CDROM}']") is not None
+            _move(disk.find("source"), places.home if is_seed else places.images)
+    for log in domain.iterfind("devices/*/log"):
+        log.set("file", str(places.log(stream=log.attrib["file"].split(".")[-2])))
+    for graphics in domain.iterfind("devices/graphics"):
+        graphics.set("listen", places.vnc_listen)
+        for listen in graphics.iterfind("listen"):
+            listen.set("address", places.vnc_listen)
+    for devices in domain.iterfind("devices"):
+        for emulator in devices.findall("emulator"):
+            devices.remove(emulator)  # each host has its own
+    return text_of(domain)
+
+
+def cdrom(image: ImageFile | None, target: str = _CDROM) -> Element:
+    drive = Element("disk", type="file", device="cdrom")
+    SubElement(drive, "driver", name="qemu", type=image.format if image else ImageFormat.RAW)
+    if image:
+        SubElement(drive, "source", file=str(image.path))
+        SubElement(drive, "backingStore")
+    SubElement(drive, "target", dev=target, bus="ide")
+    SubElement(drive, "readonly")
+    return drive
+
+
+def lock_display(graphics: Element, password: str, until: float) -> None:
+    graphics.set("passwd", password)
+    graphics.set("passwdValidTo", to_datetime(until).strftime("%Y-%m-%dT%H:%M:%S"))
+
+
+def text_of(element: Element) -> str:
+    return tostring(element, encoding="unicode")
+
+
+def _devices(vm: VmSpec, places: Places) -> Element:
+    devices = Element("devices")
+    devices.extend(_disks(vm, places))
+    devices.append(cdrom(places.image(vm.cdrom) if vm.cdrom else None))
+    if needs_seed(vm):
+        devices.append(cdrom(ImageFile(places.seed, ImageFormat.RAW), target=_SEED_CDROM))
+    devices.extend([_interface(interface) for interface in vm.interfaces])
+    SubElement(
+        SubElement(devices, "serial", type="pty"), "log", file=str(places.log()), append="on"
+    )
+    SubElement(SubElement(devices, "rng", model="virtio"), "backend", model="builtin")
+    SubElement(devices, "panic", model="isa")
+    SubElement(devices, "controller", type="usb", model="none")
+    SubElement(devices, "memballoon", model="none")
+    if vm.vnc:
+        graphics = SubElement(devices, "graphics", type="vnc", autoport="yes")
+        SubElement(graphics, "listen", type="address", address=places.vnc_listen)
+        lock_display(graphics, secrets.token_urlsafe(6), until=_LONG_AGO)
+        SubElement(SubElement(devices, "video"), "model", type="vga")
+    return devices
+
+
+def _disks(vm: VmSpec, places: Places) -> list[Element]:
+    disks = []
+    for letter, name in zip(ascii_lowercase, disk_sizes_mib(vm), strict=False):
+        disk = Element("disk", type="file", device="disk")
+        SubElement(disk, "driver", name="qemu", type="qcow2", discard="unmap")
+        SubElement(disk, "source", file=str(places.disks / name))
+        # The chain is spelt out to its end, so that libvirt never follows what an image names.
+        backing = SubElement(disk, "backingStore")
+        if places.disks / name == places.overlay:
+            backing.set("type", "file")
+            SubElement(backing, "format", type=vm.image.format)
+            SubElement(backing, "source", file=str(places.images / vm.image.sha256))
+            SubElement(backing, "backingStore")
+        SubElement(disk, "target", dev=f"vd{letter}", bus="virtio")
+        disks.append(disk)
+    return disks
+
+
+def _interface(interface: Interface) -> Element:
+    kind = "network" if interface.kind is NetworkKind.LIBVIRT else interface.kind.value
+    element = Element("interface", type=kind)
+    if interface.kind is not NetworkKind.USER:
+        SubElement(element, "source", {kind: interface.source or interface.network})
+    SubElement(element, "mac", address=interface.mac)
+    SubElement(element, "model", type="virtio")
+    SubElement(element, "rom", enabled="no")
+    return element
+
+
+def _move(source: Element | None, folder: Path) -> None:
+    if source is not None and (file := source.get("file")):
+        source.set("file", str(folder / Path(file).name))

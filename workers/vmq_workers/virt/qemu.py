@@ -1,0 +1,253 @@
+"""The `Hypervisor` that runs real guests: QEMU, through libvirt."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from xml.etree.ElementTree import fromstring
+
+import libvirt
+import libvirt_qemu
+
+from vmq.messaging.orders import MigrationTarget
+from vmq.model.vms import Hardware, VmSpec
+from vmq.settings.worker import Libvirt
+from vmq_workers.hypervisor import (
+    Census,
+    Counters,
+    Domain,
+    DomainState,
+    HypervisorError,
+    Migration,
+    Node,
+)
+from vmq_workers.layout import ImageFile, Places
+from vmq_workers.virt import domain_xml, reading
+from vmq_workers.virt.connection import Connection
+from vmq_workers.virt.domain_xml import PREFIX
+from vmq_workers.virt.emigration import WHOLE_XML, Emigration
+from vmq_workers.virt.probing import ARCH, probe
+
+_STATISTICS = (
+    libvirt.VIR_DOMAIN_STATS_CPU_TOTAL
+    | libvirt.VIR_DOMAIN_STATS_BALLOON
+    | libvirt.VIR_DOMAIN_STATS_BLOCK
+    | libvirt.VIR_DOMAIN_STATS_INTERFACE
+)
+_SIGNALLED = (libvirt.VIR_DOMAIN_EVENT_SHUTDOWN, libvirt.VIR_DOMAIN_EVENT_SHUTDOWN_HOST)
+
+
+class Qemu:
+    """`on_stopped` is given the id of a VM whose domain has stopped, for whatever reason."""
+
+    _ARCH = ARCH
+
+    def __init__(
+        self, settings: Libvirt, on_stopped: Callable[[str], None], on_lost: Callable[[], None]
+    ) -> None:
+        self._settings = settings
+        self._on_stopped = on_stopped
+        self._connection = Connection(settings.uri, self._hear, on_lost)
+        self._probed: tuple[libvirt.virConnect, Node] | None = None
+        self._emigrations: dict[str, Emigration] = {}
+        self._signalled: set[str] = set()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def node(self) -> Node:
+        with self._connection.use() as link:
+            if self._probed is None or self._probed[0] is not link:  # an upgrade restarts libvirtd
+                self._probed = link, probe(link, self._settings)
+            return self._probed[1]
+
+    def bridges(self) -> tuple[str, ...]:
+        return tuple(sorted(path.parent.name for path in Path("/sys/class/net").glob("*/bridge")))
+
+    def networks(self) -> tuple[str, ...]:
+        # A daemon without the network driver has none.
+        with suppress(HypervisorError), self._connection.use() as link:
+            return tuple(sorted(link.listNetworks()))
+        return ()
+
+    def census(self) -> Census:
+        domains, cpus, memory_kib = {}, 0, 0
+        with self._connection.use() as link:
+            for handle in link.listAllDomains():
+                with _unless_gone():
+                    if domain := self._read(handle):
+                        domains[domain.vm] = domain
+                    elif handle.isActive():
+                        _, most_kib, _, vcpus, _ = handle.info()
+                        cpus, memory_kib = cpus + vcpus, memory_kib + most_kib
+        return Census(domains, cpus, memory_kib // 1024)
+
+    def counters(self) -> dict[str, Counters]:
+        flags = (
+            libvirt.VIR_CONNECT_GET_ALL_DOMAINS_STATS_ACTIVE
+            | libvirt.VIR_CONNECT_GET_ALL_DOMAINS_STATS_NOWAIT
+        )
+        with self._connection.use() as link:
+            return {
+                handle.UUIDString(): reading.read_counters(stats)
+                for handle, stats in link.getAllDomainStats(_STATISTICS, flags)
+                if "block.0.rd.bytes" in stats  # missing while a job holds the domain
+            }
+
+    def domain(self, vm: str) -> Domain | None:
+        with self._connection.use() as link, _unless_gone():
+            return self._read(link.lookupByUUIDString(vm))
+        return None
+
+    def leases(self, vm: str) -> tuple[str, ...]:
+        # The guest may have stopped since it was seen, and then has none.
+        with suppress(HypervisorError), self._ours(vm) as handle:
+            found = handle.interfaceAddresses(libvirt.VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE)
+            return tuple(lease["addr"] for nic in found.values() for lease in nic["addrs"] or ())
+        return ()
+
+    def define(self, vm: VmSpec, hardware: Hardware, places: Places) -> None:
+        with self._connection.use() as link:
+            self._make_way(link, vm.id)
+            link.defineXML(domain_xml.build(vm, hardware, places, self._ARCH))
+
+    def persist(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            if not handle.isPersistent():
+                handle.connect().defineXML(handle.XMLDesc(WHOLE_XML))
+
+    def undefine(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            handle.undefineFlags(libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE)
+        self._signalled.discard(vm)
+
+    def start(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            handle.create()
+
+    def destroy(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            handle.destroy()
+
+    def press_power_button(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            handle.shutdown()
+
+    def reboot(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            handle.reboot()
+
+    def reset(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            handle.reset()
+
+    def pause(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            handle.suspend()
+
+    def unpause(self, vm: str) -> None:
+        with self._ours(vm) as handle:
+            handle.resume()
+
+    def save(self, vm: str, path: Path) -> None:
+        with self._ours(vm) as handle:
+            handle.save(str(path))
+
+    def is_whole_save(self, vm: str, path: Path) -> bool:
+        """libvirt writes the mark in a memory file's header last, and reads none without it."""
+        with suppress(HypervisorError), self._connection.use() as link:
+            return fromstring(link.saveImageGetXMLDesc(str(path))).findtext("uuid") == vm
+        return False
+
+    def restore_paused(self, vm: str, path: Path, places: Places) -> None:
+        with self._connection.use() as link:
+            self._make_way(link, vm)
+            saved = link.saveImageGetXMLDesc(str(path), libvirt.VIR_DOMAIN_SAVE_IMAGE_XML_SECURE)
+            if fromstring(saved).findtext("name") != PREFIX + vm:
+                raise HypervisorError(f"{path} holds the memory of another VM")
+            xml = domain_xml.relocate(saved, places)
+            link.restoreFlags(str(path), xml, libvirt.VIR_DOMAIN_SAVE_PAUSED)
+
+    def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
+        with self._ours(vm) as handle:
+            emigration = Emigration(handle, target, copy_disks=copy_disks)
+        emigration.start()
+        self._emigrations[vm] = emigration
+
+    def migration(self, vm: str) -> Migration:
+        emigration = self._emigrations.get(vm)
+        is_ours_running = emigration is not None and emigration.is_alive()
+        job = Migration(is_active=False)
+        with self._connection.use() as link, _unless_gone():
+            job = reading.read_migration(link.lookupByName(PREFIX + vm))
+        if job.is_active or is_ours_running:
+            return Migration(is_active=True, fraction=job.fraction)
+        self._emigrations.pop(vm, None)
+        return Migration(is_active=False, error=emigration.error if emigration else None)
+
+    def abort_migration(self, vm: str) -> None:
+        with suppress(HypervisorError), self._ours(vm) as handle:
+            handle.abortJob()
+
+    def monitor(self, vm: str, command: str) -> str:
+        is_qmp = command.lstrip().startswith("{")
+        flags = 0 if is_qmp else libvirt_qemu.VIR_DOMAIN_QEMU_MONITOR_COMMAND_HMP
+        with self._ours(vm) as handle:
+            return str(libvirt_qemu.qemuMonitorCommand(handle, command, flags))
+
+    def change_cdrom(self, vm: str, image: ImageFile | None) -> None:
+        flags = libvirt.VIR_DOMAIN_AFFECT_LIVE | libvirt.VIR_DOMAIN_DEVICE_MODIFY_FORCE
+        with self._ours(vm) as handle:
+            handle.updateDeviceFlags(domain_xml.text_of(domain_xml.cdrom(image)), flags)
+
+    def open_display(self, vm: str, password: str, until: float) -> str:
+        with self._ours(vm) as handle:
+            graphics = fromstring(handle.XMLDesc()).find("devices/graphics")
+            if graphics is None:
+                raise HypervisorError(f"domain {handle.name()} has no display")
+            domain_xml.lock_display(graphics, password, until)
+            handle.updateDeviceFlags(domain_xml.text_of(graphics), libvirt.VIR_DOMAIN_AFFECT_LIVE)
+        address = graphics.attrib["listen"]
+        return f"{f'[{address}]' if ':' in address else address}:{graphics.attrib['port']}"
+
+    @contextmanager
+    def _ours(self, vm: str) -> Iterator[libvirt.virDomain]:
+        with self._connection.use() as link:
+            yield _require_ours(link.lookupByUUIDString(vm))
+
+    def _make_way(self, link: libvirt.virConnect, vm: str) -> None:
+        """libvirt would replace a domain of the same name and UUID, whoever made it."""
+        with _unless_gone():
+            _require_ours(link.lookupByUUIDString(vm))
+        self._signalled.discard(vm)
+
+    def _read(self, handle: libvirt.virDomain) -> Domain | None:
+        if not reading.is_ours(handle):
+            return None
+        state = reading.read_state(handle)
+        # To libvirt, a QEMU that was told to quit, as when its host shuts down, has powered off.
+        if state is DomainState.POWERED_OFF and handle.UUIDString() in self._signalled:
+            state = DomainState.CRASHED
+        return reading.read_domain(handle, state)
+
+    def _hear(self, name: str, event: int, detail: int) -> None:
+        if not name.startswith(PREFIX):
+            return
+        if (event, detail) == _SIGNALLED:
+            self._signalled.add(name.removeprefix(PREFIX))
+        elif event == libvirt.VIR_DOMAIN_EVENT_STOPPED:
+            self._on_stopped(name.removeprefix(PREFIX))
+
+
+def _require_ours(handle: libvirt.virDomain) -> libvirt.virDomain:
+    if not reading.is_ours(handle):
+        raise HypervisorError(f"domain {handle.name()} was not made by vmq, which leaves it alone")
+    return handle
+
+
+@contextmanager
+def _unless_gone() -> Iterator[None]:
+    try:
+        yield
+    except libvirt.libvirtError as error:
+        if not reading.is_gone(error):
+            raise

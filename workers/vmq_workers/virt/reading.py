@@ -1,0 +1,129 @@
+"""Reads what libvirt says of a domain."""
+
+from collections.abc import Mapping
+from xml.etree.ElementTree import Element, fromstring
+
+import libvirt
+
+from vmq.model.vms import Hardware
+from vmq_workers.hypervisor import Counters, Domain, DomainState, Migration, Nic
+from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX
+
+_KIB_PER_MIB = 1024
+_ACCELS = {domain_type: accel for accel, domain_type in DOMAIN_TYPES.items()}
+_PASSING_PAUSES = (
+    libvirt.VIR_DOMAIN_PAUSED_STARTING_UP,
+    libvirt.VIR_DOMAIN_PAUSED_SHUTTING_DOWN,
+    libvirt.VIR_DOMAIN_PAUSED_CRASHED,
+)
+_JOB_PAUSES = (libvirt.VIR_DOMAIN_PAUSED_MIGRATION, libvirt.VIR_DOMAIN_PAUSED_SAVE)
+_ENDS = {
+    libvirt.VIR_DOMAIN_SHUTOFF_SHUTDOWN: DomainState.POWERED_OFF,
+    libvirt.VIR_DOMAIN_SHUTOFF_CRASHED: DomainState.CRASHED,
+}
+
+
+def is_ours(handle: libvirt.virDomain) -> bool:
+    """Whether the domain has both our name and our mark."""
+    if handle.name() != PREFIX + handle.UUIDString():
+        return False
+    try:
+        handle.metadata(libvirt.VIR_DOMAIN_METADATA_ELEMENT, NAMESPACE)
+    except libvirt.libvirtError as error:
+        if error.get_error_code() == libvirt.VIR_ERR_NO_DOMAIN_METADATA:
+            return False
+        raise
+    return True
+
+
+def is_gone(error: libvirt.libvirtError) -> bool:
+    return bool(error.get_error_code() == libvirt.VIR_ERR_NO_DOMAIN)
+
+
+def read_domain(handle: libvirt.virDomain, state: DomainState) -> Domain:
+    xml = fromstring(handle.XMLDesc())
+    return Domain(
+        vm=xml.findtext("uuid", ""),
+        state=state,
+        cpus=int(xml.findtext("vcpu", "0")),
+        memory_mib=int(xml.findtext("memory", "0")) // _KIB_PER_MIB,
+        hardware=Hardware(
+            accel=_ACCELS[xml.attrib["type"]],
+            cpu_model=xml.findtext("cpu/model", ""),
+            machine=_attribute(xml, "os/type", "machine") or "",
+        ),
+        nics=tuple(
+            Nic(
+                mac=_attribute(interface, "mac", "address") or "",
+                bridge=_attribute(interface, "source", "bridge"),
+                has_leases=_attribute(interface, "source", "network") is not None,
+            )
+            for interface in xml.iterfind("devices/interface")
+        ),
+    )
+
+
+def read_state(handle: libvirt.virDomain) -> DomainState:
+    state, reason = handle.state()
+    if state in (libvirt.VIR_DOMAIN_RUNNING, libvirt.VIR_DOMAIN_BLOCKED):
+        return DomainState.RUNNING
+    if state == libvirt.VIR_DOMAIN_SHUTOFF:
+        return _ENDS.get(reason, DomainState.STOPPED)
+    if state != libvirt.VIR_DOMAIN_PAUSED or reason in _PASSING_PAUSES:
+        return DomainState.IN_TRANSIT
+    # A job that was cut short leaves its reason behind. One that has just ended leaves another.
+    if reason in _JOB_PAUSES and (_has_job(handle) or handle.state() != [state, reason]):
+        return DomainState.IN_TRANSIT
+    return DomainState.PAUSED
+
+
+def read_migration(handle: libvirt.virDomain) -> Migration:
+    try:
+        job = handle.jobStats()
+    except libvirt.libvirtError as error:
+        if _is_incoming(error) or _has_stopped(error):
+            return Migration(is_active=False)
+        raise
+    if job.get("operation") != libvirt.VIR_DOMAIN_JOB_OPERATION_MIGRATION_OUT:
+        return Migration(is_active=False)
+    total, remaining = job.get("data_total", 0), job.get("data_remaining", 0)
+    return Migration(is_active=True, fraction=max(1 - remaining / total, 0.0) if total else 0.0)
+
+
+def read_counters(stats: Mapping[str, int]) -> Counters:
+    def total(group: str, counter: str) -> int:
+        indices = range(stats.get(f"{group}.count", 0))
+        return sum(stats.get(f"{group}.{index}.{counter}", 0) for index in indices)
+
+    return Counters(
+        cpu_s=stats.get("cpu.time", 0) / 1e9,
+        memory_mib=stats.get("balloon.rss", stats.get("balloon.current", 0)) // _KIB_PER_MIB,
+        disk_read_bytes=total("block", "rd.bytes"),
+        disk_written_bytes=total("block", "wr.bytes"),
+        received_bytes=total("net", "rx.bytes"),
+        sent_bytes=total("net", "tx.bytes"),
+    )
+
+
+def _has_job(handle: libvirt.virDomain) -> bool:
+    try:
+        return bool(handle.jobStats()["type"] != libvirt.VIR_DOMAIN_JOB_NONE)
+    except libvirt.libvirtError as error:
+        if _is_incoming(error) or _has_stopped(error):
+            return True
+        raise
+
+
+def _is_incoming(error: libvirt.libvirtError) -> bool:
+    """Only the source of a migration has its figures."""
+    return bool(error.get_error_code() == libvirt.VIR_ERR_OPERATION_UNSUPPORTED)
+
+
+def _has_stopped(error: libvirt.libvirtError) -> bool:
+    codes = (libvirt.VIR_ERR_OPERATION_INVALID, libvirt.VIR_ERR_OPERATION_FAILED)
+    return is_gone(error) or error.get_error_code() in codes
+
+
+def _attribute(xml: Element, path: str, name: str) -> str | None:
+    element = xml.find(path)
+    return None if element is None else element.get(name)

@@ -1,0 +1,152 @@
+"""A host's worker as plain methods. It starts no thread, and does all its I/O through `Ports`."""
+
+import logging
+import re
+from collections.abc import Callable
+
+from vmq.messaging.envelopes import BadMessage, open_order, signing_key
+from vmq.messaging.orders import CHAINS, Order
+from vmq.messaging.reports import Power
+from vmq.model.errors import Unreachable
+from vmq.model.units import WEEK_S
+from vmq.settings.worker import WorkerSettings
+from vmq_workers.cache import ImageCache
+from vmq_workers.heartbeats import Surveyor
+from vmq_workers.layout import Layout
+from vmq_workers.ledger import Ledger
+from vmq_workers.outbox import Outbox
+from vmq_workers.output import OutputShipper
+from vmq_workers.ports import Ports
+from vmq_workers.runner import Runner, Verdict
+from vmq_workers.sightings import Lookout
+from vmq_workers.steps.starting import images_of
+from vmq_workers.steps.task import Host
+
+_log = logging.getLogger(__name__)
+
+TOMBSTONE_LIFE_S = WEEK_S
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+class Worker:
+    """Every method may be called from any thread.
+
+    `flush`, `beat` and `ship_output` raise `Unreachable` when a server is away, and lose nothing by
+    it. `on_news` is called when `flush` has work, and must not block.
+    """
+
+    def __init__(
+        self,
+        settings: WorkerSettings,
+        ports: Ports,
+        ledger: Ledger,
+        on_news: Callable[[], None] = lambda: None,
+    ) -> None:
+        layout = Layout(settings)
+        for folder in (layout.homes, layout.images, layout.output):
+            ports.files.make_folder(folder)
+        self.incarnation = ledger.next_incarnation(ports.clock.time())
+        self._name = settings.name
+        self._key = signing_key(settings.host_token.get_secret_value())
+        self._ports = ports
+        self._ledger = ledger
+        self._on_news = on_news
+        self._is_stopping = False
+        self._took_message_at = ports.clock.monotonic()
+        self._stopped_domains: dict[str, None] = {}
+        self._cache = ImageCache(layout.images, settings.cache, ports, ledger)
+        self._cache.discard_drafts()
+        self._output = OutputShipper(ports, layout, ledger)
+        self._lookout = Lookout(ports, layout, ledger, on_death=self._tell_change)
+        self._outbox = Outbox(
+            self.incarnation, ports.publisher, ledger, self._output, self._lookout.sight
+        )
+        self._surveyor = Surveyor(settings, ports, layout, self._lookout, self._cache)
+        self._runner = Runner(
+            Host(
+                settings=settings,
+                ports=ports,
+                layout=layout,
+                ledger=ledger,
+                cache=self._cache,
+                lookout=self._lookout,
+                outbox=self._outbox,
+                is_stopping=lambda: self._is_stopping,
+            )
+        )
+
+    def run_step(self, step: str, message: str) -> Verdict:
+        """Raises `StepFailed` when the step has failed its order."""
+        self._took_message_at = self._ports.clock.monotonic()
+        try:
+            order = self._open(step, message)
+        except BadMessage as error:
+            _log.warning("dropped a message: %s", error)
+            return Verdict.END
+        if order.incarnation != self.incarnation:
+            return Verdict.END
+        try:
+            return self._runner.run(step, order)
+        finally:
+            if self._ledger.get(order.vm.id).owed:
+                self._on_news()
+
+    def domain_stopped(self, vm: str) -> None:
+        """Take libvirt's event. It is only a hint to look, which `flush` does."""
+        self._stopped_domains[vm] = None
+        self._on_news()
+
+    def address_changed(self, mac: str) -> None:
+        if vm := self._lookout.owner_of(mac):
+            self._tell_change(vm)
+
+    def flush(self) -> None:
+        """Publish the outcomes and changes that are waiting."""
+        for vm in list(self._stopped_domains):
+            self._stopped_domains.pop(vm, None)
+            try:
+                self._lookout.sight(vm)
+            except Unreachable:
+                self._stopped_domains[vm] = None
+                raise
+        self._outbox.flush()
+
+    def beat(self) -> None:
+        """Publish a heartbeat, and tidy up."""
+        idle_s = self._ports.clock.monotonic() - self._took_message_at
+        heartbeat = self._surveyor.heartbeat(self._outbox.draw_serial(), idle_s)
+        self._outbox.ship_last_words(heartbeat.vms)
+        self._ports.publisher.publish([heartbeat])
+        self._forget_tombstones()
+        self._cache.evict()
+
+    def ship_output(self) -> None:
+        self._output.ship()
+
+    def stop(self) -> None:
+        """Have the steps that are running give up, and take no more."""
+        self._is_stopping = True
+
+    def is_idle(self) -> bool:
+        return self._runner.is_idle()
+
+    def _open(self, step: str, message: str) -> Order:
+        order = open_order(message, self._key)
+        if order.host != self._name or step not in CHAINS[order.action]:
+            raise BadMessage(f"{step} on {self._name} is no part of {order}")
+        # These become the names of files.
+        hashes = (image.sha256 for image in images_of(order.vm))
+        if not _UUID.fullmatch(order.vm.id) or not all(map(_SHA256.fullmatch, hashes)):
+            raise BadMessage(f"{order} has a malformed id or checksum")
+        return order
+
+    def _tell_change(self, vm: str) -> None:
+        self._outbox.add_change(vm)
+        self._on_news()
+
+    def _forget_tombstones(self) -> None:
+        oldest = self._ports.clock.time() - TOMBSTONE_LIFE_S
+        for record in self._ledger.records().values():
+            if record.power is Power.ABSENT and record.ordered_at < oldest and not record.owed:
+                self._ledger.forget(record)
