@@ -1,0 +1,58 @@
+# Each target first installs what it is missing: system packages, and a Python environment.
+
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+# The tests mostly wait for servers and guests, so a few more workers than cores pay off.
+TEST_WORKERS ?= 3
+PYTEST = "$(BIN)/pytest" -n $(TEST_WORKERS) --dist loadfile
+INSTALL = "$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
+BENCHMARKS ?= $(filter-out _%,$(basename $(notdir $(sort $(wildcard benchmarks/*.py)))))
+
+.PHONY: help demo test test-slow lint bench constraints run-packages test-packages
+
+help:
+	@echo "make demo         six real guests queue for two hosts"
+	@echo "make test         the tests, but for the slow ones"
+	@echo "make test-slow    the slow ones"
+	@echo "make lint         ruff, mypy and the boundaries between packages"
+	@echo "make bench        every module in benchmarks/, or those in BENCHMARKS"
+	@echo "make constraints  pin the versions that are installed"
+
+demo: $(VENV)/.run
+	@PATH="$(BIN):$$PATH" scripts/demo.sh
+
+test: test-packages $(VENV)/.dev
+	$(PYTEST) -m "not slow"
+
+test-slow: test-packages $(VENV)/.dev
+	@scripts/install-system-packages.sh slow
+	$(PYTEST) -m slow
+
+lint: $(VENV)/.dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+bench: test-packages $(VENV)/.dev
+	@for name in $(BENCHMARKS); do echo "== $$name"; "$(BIN)/python" -m benchmarks.$$name || exit; done
+
+constraints: $(VENV)/.dev
+	"$(BIN)/python" -m pip list --format freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt
+
+run-packages:
+	@scripts/install-system-packages.sh run
+
+test-packages:
+	@scripts/install-system-packages.sh run test
+
+$(VENV)/pyvenv.cfg: | run-packages
+	python=$$(scripts/find-python.sh) && "$$python" -m venv "$(VENV)"
+
+$(VENV)/.run: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	$(INSTALL) ".[worker]"
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	$(INSTALL) ".[worker,dev]"
+	@touch $@ $(VENV)/.run

@@ -1,0 +1,28 @@
+"""What holds for every test."""
+
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("tests.lab")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_outside_cluster(tmp_path_factory):
+    """Keep the tests away from a cluster or settings of whoever runs them."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("VMQ_")]:
+            patch.delenv(name)
+        patch.setenv("VMQ_HOME", str(tmp_path_factory.mktemp("no-cluster")))
+        yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Show the logs of each fixture that has a method `log_tails`, when a test fails."""
+    report = yield
+    if report.failed:
+        for name, fixture in (getattr(item, "funcargs", None) or {}).items():
+            if hasattr(type(fixture), "log_tails"):
+                report.sections.append((f"logs of {name}", fixture.log_tails()))
+    return report
