@@ -106,6 +106,7 @@ class _Service:
     def _take_steps(self) -> None:
         name = self._settings.name
         register_steps(self._app, name, self._worker)
+        self._app.set_default()  # the pool's threads look for their tasks there
         self._app.WorkController(
             hostname=f"worker@{name}",
             queues=[host_queue(name)],
