@@ -8,6 +8,7 @@ from itertools import chain
 from vmq.scheduling.cluster import Booking
 from vmq.scheduling.demand import Demand
 from vmq.scheduling.draft import Draft
+from vmq.scheduling.priority import ranked
 from vmq.scheduling.snapshot import Waiting
 
 
@@ -18,14 +19,15 @@ class Backfilling:
     overtaking: bool = True
 
     def order(
-        self, draft: Draft, ranked: Iterator[Waiting], booked: Sequence[Waiting]
+        self, draft: Draft, queue: Sequence[Waiting], booked: Sequence[Waiting]
     ) -> Iterator[Waiting]:
         """Jobs that keep their bookings from the last pass go first."""
-        first = next(ranked)
+        by_share = ranked(draft.cluster.snapshot, queue, draft.cluster.now)
+        first = next(by_share)
         kept = [each for each in booked if self._keeps_booking(each, first)]
         kept.sort(key=lambda each: each.slot.start if each.slot else math.inf)
         ids = {each.job.id for each in kept}
-        return chain(kept, (each for each in chain([first], ranked) if each.job.id not in ids))
+        return chain(kept, (each for each in chain([first], by_share) if each.job.id not in ids))
 
     def _keeps_booking(self, holder: Waiting, first: Waiting) -> bool:
         """Shares shift, and a large job would starve if any small one could take its booking."""
@@ -36,19 +38,10 @@ class Backfilling:
         return self.bookings > 1 or (self.overtaking and larger)
 
     def serve(self, draft: Draft, queue: Iterator[Waiting], booked: Sequence[Waiting]) -> None:
-        cluster = draft.cluster
         standing = _Standing(draft, booked if self.bookings > 1 else ())
-        depth, bookings = cluster.config.depth, self.bookings
-        for waiting in queue:
-            demand = draft.settled(cluster.demand(waiting))
-            before = standing.lift(demand)
-            if reason := draft.stands_aside(demand):
-                if len(draft.waits) < cluster.config.depth:
-                    draft.wait(demand, reason)
-                continue
-            if draft.try_start(demand):
-                continue
-            booking = standing.book(demand, before) if bookings > 0 else None
+        depth, bookings = draft.cluster.config.depth, self.bookings
+        for demand in draft.unstarted(map(standing.lift, queue)):
+            booking = standing.book(demand) if bookings > 0 else None
             bookings -= booking is not None
             draft.wait(demand, booking=booking)
             depth -= 1
@@ -63,20 +56,21 @@ class _Standing:
         cluster = self._cluster = draft.cluster
         bookings = filter(None, (cluster.booking_of(cluster.demand(each)) for each in booked))
         self._held = {booking.demand.job.id: booking for booking in bookings}
+        self._lifted: Booking | None = None
         for booking in self._held.values():
             cluster.take(booking)
 
-    def lift(self, demand: Demand) -> Booking | None:
-        booking = self._held.pop(demand.job.id, None)
-        if booking:
-            self._cluster.give_back(booking)
-        elif demand.waiting.slot is None:
-            # Those that are left have been outranked by an admin's priority.
+    def lift(self, waiting: Waiting) -> Waiting:
+        self._lifted = self._held.pop(waiting.job.id, None)
+        if self._lifted:
+            self._cluster.give_back(self._lifted)
+        elif waiting.slot is None:
+            # Any that are left have been outranked by an admin's priority.
             self._lift_all()
-        return booking
+        return waiting
 
-    def book(self, demand: Demand, before: Booking | None) -> Booking | None:
-        cluster = self._cluster
+    def book(self, demand: Demand) -> Booking | None:
+        cluster, before = self._cluster, self._lifted
         booking = cluster.earliest(demand, cluster.now, sparing=True)
         if before and self._held and (booking is None or booking.begin > before.begin):
             # An overrun or a reservation is in its way. All move back, and it keeps its turn.

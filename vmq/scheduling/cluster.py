@@ -166,8 +166,14 @@ class Cluster:
 
     def vacate(self, active: Active, at: float) -> None:
         """Take it that a running job is suspended by then."""
+        self._release(active, at, 1)
+
+    def reinstate(self, active: Active, at: float) -> None:
+        self._release(active, at, -1)
+
+    def _release(self, active: Active, at: float, sign: int) -> None:
         rows, end = self.table.rows(active.hosts), self.end_of(active)
-        size = without_disk(self.table.vector(active.job.size))
+        size = sign * without_disk(self.table.vector(active.job.size))
         self.hosts.release(rows, size, at, end)
         self.quotas.timeline.release(self.quotas.charged(active.job, rows), size, at, end)
 

@@ -26,6 +26,8 @@ class Config:
     """How many waiting jobs hold a booking, if not the policy's own number."""
     depth: int = 1000
     """How many jobs that cannot start a pass looks at before it stops."""
+    quantum_s: float = 300.0
+    """Under `preemptive`, the least that a job runs before it is suspended for the queue's sake."""
     half_life_s: float = WEEK_S
     age_weight: float = 0.03
     """The fraction of its owner's use that is forgiven a job once it has waited a half-life."""

@@ -46,16 +46,22 @@ def demand_of(table: HostTable, waiting: Waiting, config: Config) -> Demand:
     if not waiting.homes:
         return Demand(waiting, job, matched, need, length_s, [])
 
-    homes = table.rows(waiting.homes)
     saved_mib = job.size.memory_mib if waiting.suspended else 0
-    need.size = need.size.copy()
-    need.size[DISK] += saved_mib
-    need.disk_held = np.bincount(homes, minlength=len(table.hosts)) * need.size[DISK]
+    key = (waiting.homes, matched, saved_mib)
+    homes, need.size, need.disk_held = table.remember(key, _with_data, table, *key)
     # VMs on one host take turns at its disk and its network link.
-    turns = 1 if job.apart else min(waiting.count, float(matched.limit.max(initial=1)))
+    turns = min(waiting.count, matched.most_on_one)
     move_s = turns * (saved_mib + waiting.data_mib) / config.network_mib_s
     length_s += turns * saved_mib / table.slowest_restore_mib_s + move_s
     return Demand(waiting, job, matched, need, length_s, homes, move_s)
+
+
+def _with_data(
+    table: HostTable, homes: tuple[str, ...], matched: Match, saved_mib: int
+) -> tuple[Rows, Floats, Floats]:
+    rows, size = table.rows(homes), matched.size.copy()
+    size[DISK] += saved_mib
+    return rows, size, np.bincount(rows, minlength=len(table.hosts)) * size[DISK]
 
 
 def without_disk(size: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """A plan in the making: the moves that a policy can make, and the record of them."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from vmq.scheduling.arrays import DISK, MEMORY, Need
 from vmq.scheduling.cluster import Booking, Cluster
 from vmq.scheduling.decisions import Fetch, Plan, Reason, Start, Suspend, Wait
 from vmq.scheduling.demand import Demand
+from vmq.scheduling.snapshot import Waiting
 
 _WORTHWHILE = 4
 """A gap is filled if it is this many times as long as the saving and restoring that follow."""
@@ -70,6 +71,16 @@ class Draft:
             self._reasons[key] = reasons.blocked(cluster, demand)
         return self._reasons[key]
 
+    def unstarted(self, queue: Iterable[Waiting]) -> Iterator[Demand]:
+        """Start each job that fits, and hand over those that wait for room."""
+        for waiting in queue:
+            demand = self.cluster.demand(waiting)
+            if reason := self.stands_aside(demand):
+                if len(self.waits) < self.cluster.config.depth:
+                    self.wait(demand, reason)
+            elif not self.try_start(demand := self._settled(demand)):
+                yield demand
+
     def stands_aside(self, demand: Demand) -> Reason | None:
         """A cause that lies with the job or its project, and so holds up nobody else."""
         cluster = self.cluster
@@ -86,7 +97,7 @@ class Draft:
             self._reasons[key] = reasons.short_of_quota(cluster, demand, row)
         return self._reasons[key]
 
-    def settled(self, demand: Demand) -> Demand:
+    def _settled(self, demand: Demand) -> Demand:
         """Tie a job to its own hosts if these will be free before a move could end."""
         if demand.move_s < _LONG_MOVE_S:
             return demand

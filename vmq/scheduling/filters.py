@@ -21,6 +21,7 @@ class Match:
     """How many of the job's VMs each host can hold."""
     most: float
     """How many they can hold between them."""
+    most_on_one: float
     removed: Mapping[str, int]
 
 
@@ -30,8 +31,9 @@ def match(table: HostTable, waiting: Waiting, config: Config, *, ever: bool = Fa
     if config.site_filters or waiting.failed_on or (waiting.homes and job.needs):
         return _match(table, waiting, config, ever)
     project = job.project if table.any_set_aside else None
-    key = (job.size, job.arch, job.needs, job.host, job.where, job.apart, project, ever)
-    return table.remember(key, lambda: _match(table, waiting, config, ever))
+    size = (job.size.cpus, job.size.memory_mib, job.size.disk_mib, job.size.extras)
+    key = (size, job.arch, job.needs, job.host, job.where, job.apart, project, ever)
+    return table.remember(key, _match, table, waiting, config, ever)
 
 
 def _match(table: HostTable, waiting: Waiting, config: Config, ever: bool) -> Match:
@@ -59,7 +61,7 @@ def _match(table: HostTable, waiting: Waiting, config: Config, ever: bool) -> Ma
         untried[table.rows(waiting.failed_on)] = False
         if limit[untried].sum() >= waiting.count:
             limit[~narrow(large, "failed before", untried)] = 0
-    return Match(size, suitable, limit, float(limit.sum()), removed)
+    return Match(size, suitable, limit, float(limit.sum()), float(limit.max(initial=1)), removed)
 
 
 def _filters(table: HostTable, waiting: Waiting, config: Config) -> Iterator[tuple[str, Mask]]:

@@ -10,7 +10,7 @@ from vmq.scheduling.cluster import Cluster
 from vmq.scheduling.config import Config
 from vmq.scheduling.decisions import Cause, Plan
 from vmq.scheduling.draft import Draft
-from vmq.scheduling.priority import ranked
+from vmq.scheduling.preemptive import Preemptive
 from vmq.scheduling.promises import keep_promises
 from vmq.scheduling.reasons import hopeless
 from vmq.scheduling.snapshot import Snapshot, Waiting
@@ -23,7 +23,7 @@ class Policy(Protocol):
     """`booked` are the jobs of the queue to which the last pass gave a booking."""
 
     def order(
-        self, draft: Draft, ranked: Iterator[Waiting], booked: Sequence[Waiting]
+        self, draft: Draft, queue: Sequence[Waiting], booked: Sequence[Waiting]
     ) -> Iterator[Waiting]: ...
 
     def serve(self, draft: Draft, queue: Iterator[Waiting], booked: Sequence[Waiting]) -> None: ...
@@ -43,7 +43,7 @@ def plan(snapshot: Snapshot, now: float, *, explain: bool = False) -> Plan:
 
     policy = _policy(snapshot.config)
     booked = [waiting for waiting in queue if waiting.slot]
-    order = policy.order(draft, ranked(snapshot, queue, now), booked)
+    order = policy.order(draft, queue, booked)
     if explain:
         whole = list(order)
         policy.serve(draft, iter(whole), booked)
@@ -60,7 +60,7 @@ def _policy(config: Config) -> Policy:
         return Backfilling(bookings=0, overtaking=False)
     usual = math.inf if config.policy == "conservative" else 1
     bookings = usual if config.bookings is None else config.bookings
-    return Backfilling(bookings)
+    return Preemptive(bookings) if config.policy == "preemptive" else Backfilling(bookings)
 
 
 def _cover(draft: Draft, jobs: Sequence[Waiting]) -> list[Waiting]:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -28,15 +28,23 @@ class _Line:
     share: float
 
 
-def ranked(snapshot: Snapshot, queue: Sequence[Waiting], now: float) -> Iterator[Waiting]:
-    """Jobs are merged as they are asked for, so a pass pays little for those it never reaches."""
-    by_age = sorted(queue, key=attrgetter("job.submitted_at"))
-    by_age.sort(key=attrgetter("job.priority"), reverse=True)
+def ranked(
+    snapshot: Snapshot,
+    queue: Sequence[Waiting],
+    now: float,
+    key: Callable[[Waiting], float] = attrgetter("job.submitted_at"),
+) -> Iterator[Waiting]:
+    """`key` orders the jobs of one user.
+
+    Jobs are merged as they are asked for, so a pass pays little for those that it never reaches.
+    """
+    in_turn = sorted(queue, key=key)
+    in_turn.sort(key=attrgetter("job.priority"), reverse=True)
     jobs: dict[str, dict[str, list[Waiting]]] = defaultdict(lambda: defaultdict(list))
-    for waiting in by_age:
+    for waiting in in_turn:
         jobs[waiting.job.project][waiting.job.user].append(waiting)
     if sum(map(len, jobs.values())) <= 1:
-        return iter(by_age)
+        return iter(in_turn)
 
     by_user = tallies(snapshot, now)
     by_project = {project: summed(by_user[project]) for project in {*by_user, *jobs}}

@@ -1,6 +1,7 @@
 """Why a job cannot start, with the figures."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -82,9 +83,9 @@ def hopeless(cluster: Cluster, demand: Demand) -> Reason | None:
     table, waiting = cluster.table, demand.waiting
     if demand.match.most < waiting.count:
         return unfit(table, waiting, demand.match)
-    for home in waiting.homes:
-        if home not in table.row_of or not table.hosts[table.row_of[home]].reachable:
-            return Reason(Cause.NO_HOST, f"its disk is on host {home}, which is out of reach")
+    if waiting.homes and not table.reachable.issuperset(waiting.homes):
+        home = min(set(waiting.homes) - table.reachable)
+        return Reason(Cause.NO_HOST, f"its disk is on host {home}, which is out of reach")
     return None
 
 
@@ -108,6 +109,7 @@ def short_of_quota(cluster: Cluster, demand: Demand, row: int) -> Reason:
     )
 
 
+@lru_cache(maxsize=4096)
 def too_few_cpus(wanted: int, idle: float) -> Reason:
     """The commonest reason, which is known without a look at single hosts."""
     plural = "" if wanted == 1 else "s"

@@ -31,7 +31,7 @@ class Steps:
         self.free: Floats = total + base.take(self.rows, axis=1)
 
     def at(self, rows: Ints, times: Floats | float) -> Floats:
-        return self.free.take(self._keys.searchsorted(rows + 1j * times, "right") - 1, axis=1)
+        return self.free[:, self._keys.searchsorted(np.asarray(rows + 1j * times), "right") - 1]
 
     def lowest(self, start: float, end: float) -> Floats:
         """The least that is free in each place at any time in a span."""

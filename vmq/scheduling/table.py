@@ -1,7 +1,7 @@
 """The hosts as arrays. A table outlives a pass for as long as the hosts stay the same."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from vmq.scheduling.arrays import CPUS, DISK, MEMORY, Floats, Mask, Rows
 from vmq.scheduling.snapshot import Host, Snapshot
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 _MOST_REMEMBERED = 1024
 
@@ -27,20 +28,25 @@ class HostTable:
             if name in pools:
                 self.capacity[line] = np.inf
         self.working = self.mask(lambda host: host.working)
+        self.reachable = {host.name for host in hosts if host.reachable}
         self.any_set_aside = any(host.projects for host in hosts)
         self.save_mib_s = np.array([host.save_mib_s for host in hosts], np.float64)
         self.slowest_restore_mib_s = min((host.restore_mib_s for host in hosts), default=np.inf)
+        slowest_save_mib_s = float(self.save_mib_s.min(initial=np.inf))
+        self.suspension_s_per_mib = 1 / slowest_save_mib_s + 1 / self.slowest_restore_mib_s
+        cpus, memory_mib = np.maximum(self.capacity[:DISK].sum(axis=1), 1).tolist()
+        self.mib_per_cpu: float = memory_mib / cpus
         self.fraction = np.zeros_like(self.capacity[:DISK])
         """What one vCPU and one MiB are of each host, when the two count for half each."""
         for line in (CPUS, MEMORY):
             self.fraction[line] = 0.5 / np.maximum(self.capacity[line], 1)
 
-    def remember(self, key: Hashable, make: Callable[[], T]) -> T:
+    def remember(self, key: Hashable, make: Callable[[*Ts], T], *arguments: *Ts) -> T:
         value: T | None = self._remembered.get(key)
         if value is None:
             if len(self._remembered) >= _MOST_REMEMBERED:
                 self._remembered = {}
-            value = self._remembered[key] = make()
+            value = self._remembered[key] = make(*arguments)
         return value
 
     def mask(self, test: Callable[[Host], bool]) -> Mask:

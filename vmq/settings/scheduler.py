@@ -14,6 +14,7 @@ class Scheduler(Section):
     policy: Annotated[Literal["fcfs", "easy", "conservative", "preemptive"], AnyCase] = "easy"
     bookings: NonNegativeInt | None = None
     depth: PositiveInt = Config.depth
+    quantum_s: Interval = Field(default=Config.quantum_s, alias="quantum")
     half_life_s: Interval = Field(default=Config.half_life_s, alias="half_life")
     age_weight: float = Field(default=Config.age_weight, ge=0, le=1)
     premium: float = Field(default=Config.premium, ge=1)

@@ -1,0 +1,165 @@
+"""Reads vmq's own CSV, also as a spreadsheet saves it."""
+
+import csv
+import difflib
+import io
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+
+from vmq.model.errors import Invalid
+from vmq.model.resources import Resources
+from vmq.model.units import parse_span, parse_time
+from vmq.scheduling.snapshot import Job
+from vmq.simulation.history import COLUMNS, FORMULA_SIGNS
+from vmq.simulation.workload import (
+    RUN_TIMES_STAND_IN,
+    BadLine,
+    JobNumbers,
+    Request,
+    Workload,
+    number,
+    whole,
+)
+
+_REQUIRED = ("submit", "run")
+_SEPARATORS = ",;\t|"
+_MOST_TITLE_LINES = 50
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_MAYBE_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+def read_csv(text: str) -> Workload:
+    separator, header_line, names = _header(text)
+    requests: list[Request] = []
+    numbers, skipped = JobNumbers(), 0
+    size_of = cache(Resources)
+    for line, cells in _rows(text, separator):
+        if line <= header_line or not any(cells) or cells[0].startswith("#"):
+            continue
+        if any(cells[len(names) :]) or any(names[len(cells) :]):
+            raise BadLine(line, f"there are {len(cells)} cells, and {len(names)} in the header")
+        row = _Row(dict(zip(names, cells, strict=False)), line, decimal_comma=separator != ",")
+        size = size_of(
+            row.whole("cpus", 1), row.whole("memory_mib", 1024), row.whole("disk_mib", 0)
+        )
+        job = numbers.claim(row.whole("job", len(requests) + skipped + 1, least=0), line)
+        request = row.request(job, size)
+        if request.run_s > 0:
+            requests.append(request)
+        else:
+            skipped += 1
+
+    notes = [f"the column {name!r} is ignored" for name in names if name and name not in COLUMNS]
+    if all(request.time_s == math.inf for request in requests):
+        requests = [replace(request, time_s=request.run_s) for request in requests]
+        notes.append(RUN_TIMES_STAND_IN)
+    return Workload(requests=requests, skipped=skipped, notes=notes)
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise BadLine(reader.line_num, str(error)) from None
+
+
+def _header(text: str) -> tuple[str, int, list[str]]:
+    """The separator, the header's line and its names. A title may stand above it."""
+    for separator in _SEPARATORS:
+        for line, cells in islice(_rows(text[:100_000], separator), _MOST_TITLE_LINES):
+            names = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
+            if set(_REQUIRED) <= set(names):
+                _check_names(names, line)
+                return separator, line, names
+    raise Invalid(f"no line is a header with the columns {' and '.join(_REQUIRED)}")
+
+
+def _check_names(names: list[str], line: int) -> None:
+    absent = [column for column in COLUMNS if column not in names]
+    for name in filter(None, names):
+        if names.count(name) > 1:
+            raise BadLine(line, f"the column {name[:40]!r} is there twice")
+        if name not in COLUMNS and (close := difflib.get_close_matches(name, absent, 1, 0.7)):
+            raise BadLine(line, f"there is no column {name[:40]!r}; did you mean {close[0]}?")
+
+
+class _Row:
+    def __init__(self, cells: dict[str, str], line: int, *, decimal_comma: bool) -> None:
+        self._cells, self._line, self._decimal_comma = cells, line, decimal_comma
+
+    def request(self, job_id: int, size: Resources) -> Request:
+        submit, run_s, time_s = self._time("submit"), self._span("run"), self._span("time")
+        if submit is None or run_s is None:
+            raise BadLine(self._line, f"{'submit' if submit is None else 'run'} is empty")
+        job = Job(
+            id=job_id,
+            project=self._text("project"),
+            user=self._text("user"),
+            size=size,
+            submitted_at=submit,
+            priority=self.whole("priority", 0, least=-(10**9)),
+            preemptible=self._truth("preemptible", default=True),
+            at=self._time("at"),
+            immediate=self._truth("now", default=False),
+            deadline=self._time("deadline"),
+        )
+        time_s = time_s or math.inf
+        return Request(job, self.whole("count", 1), time_s, min(run_s, time_s))
+
+    def whole(self, column: str, default: int, least: int | None = None) -> int:
+        if not (text := self._cells.get(column)):
+            return default
+        self._refuse_grouping(column, text)
+        least = min(default, 1) if least is None else least
+        return whole(self._with_point(column, text), column, self._line, least)
+
+    def _with_point(self, column: str, text: str) -> str:
+        if not self._decimal_comma:
+            return text
+        if "," in text:
+            self._refuse_grouping(column, text)
+        return text.replace(",", ".") if text.count(",") == 1 and "." not in text else text
+
+    def _refuse_grouping(self, column: str, text: str) -> None:
+        if _MAYBE_GROUPED.fullmatch(text):
+            fault = f"{column} {text!r} could be thousands or a fraction; save it without grouping"
+            raise BadLine(self._line, fault)
+
+    def _span(self, column: str) -> float | None:
+        if not (text := self._cells.get(column)):
+            return None
+        if text[-1].isalpha():
+            return self._parsed(parse_span, column, text)
+        seconds = number(self._with_point(column, text), column, self._line)
+        if seconds < 0:
+            raise BadLine(self._line, f"{column} must not be negative, as {text} is")
+        return seconds
+
+    def _time(self, column: str) -> float | None:
+        text = self._cells.get(column, "")
+        if re.match(r"[0-9]+([-/:]|\.[0-9]+\.)", text):
+            return self._parsed(lambda date: parse_time(date).timestamp(), column, text)
+        return self._span(column)
+
+    def _parsed(self, parse: Callable[[str], float], column: str, text: str) -> float:
+        try:
+            return parse(text[:80])
+        except Invalid as error:
+            raise BadLine(self._line, f"{column}: {error}, or seconds") from None
+
+    def _truth(self, column: str, *, default: bool) -> bool:
+        if not (text := self._cells.get(column)):
+            return default
+        if text.lower() not in _TRUTHS:
+            raise BadLine(self._line, f"{column} must be true or false, not {text[:40]!r}")
+        return _TRUTHS[text.lower()]
+
+    def _text(self, column: str) -> str:
+        text = self._cells.get(column, "")
+        return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_SIGNS) else text

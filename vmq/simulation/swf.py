@@ -1,0 +1,102 @@
+"""Reads the Standard Workload Format of the Parallel Workloads Archive."""
+
+import re
+from typing import NamedTuple
+
+from vmq.model.resources import Resources
+from vmq.scheduling.snapshot import Job
+from vmq.simulation.workload import (
+    MOST_HOSTS,
+    RUN_TIMES_STAND_IN,
+    BadLine,
+    JobNumbers,
+    Request,
+    Workload,
+    number,
+    whole,
+)
+
+PROCESSOR = Resources(cpus=1, memory_mib=1024)
+_FIELDS = 18
+_SIZE_HEADER = re.compile(r";\s*max(procs|nodes)\s*:\s*(\S+)", re.IGNORECASE)
+
+
+class _Entry(NamedTuple):
+    line: int
+    job: int
+    submit: float
+    run_s: float
+    given: int
+    asked: int
+    time_s: float
+    user: str
+    group: str
+
+
+def read_swf(text: str, processors: int | None = None) -> Workload:
+    """`processors` takes the place of the header's number."""
+    entries, sizes, notes = [], {}, []
+    for line, content in enumerate(map(str.strip, text.split("\n")), 1):
+        if header := _SIZE_HEADER.match(content):
+            size = whole(header[2], f"Max{header[1]}", line)
+            if size > MOST_HOSTS:
+                raise BadLine(line, f"the machine has {size:,} hosts; the limit is {MOST_HOSTS:,}")
+            sizes[header[1].lower()] = max(size, 0)
+        elif content and not content.startswith(";"):
+            entries.append(_entry(content.partition(";")[0].split(), line))
+
+    processors = processors or sizes.get("procs") or sizes.get("nodes")
+    if not processors:
+        widest = max((max(entry.given, entry.asked) for entry in entries), default=1)
+        processors = min(max(widest, 1), MOST_HOSTS)
+        notes.append("the file has no MaxProcs, so the machine is as large as the widest job")
+    if entries and all(entry.time_s <= 0 for entry in entries):
+        entries = [entry._replace(time_s=entry.run_s) for entry in entries]
+        notes.append(RUN_TIMES_STAND_IN)
+    numbers = JobNumbers()
+    requests = [_request(entry, numbers) for entry in entries if _usable(entry, processors)]
+    return Workload(
+        requests=requests,
+        hosts=[PROCESSOR] * processors,
+        skipped=len(entries) - len(requests),
+        notes=notes,
+    )
+
+
+def _entry(fields: list[str], line: int) -> _Entry:
+    if len(fields) != _FIELDS:
+        raise BadLine(
+            line,
+            f"a job has {_FIELDS} fields with white space between them, and this has "
+            f"{len(fields)}; a comment begins with ';'",
+        )
+    for place in (3, 6, 7, *range(10, _FIELDS + 1)):
+        number(fields[place - 1], f"field {place}", line)
+    return _Entry(
+        line,
+        whole(fields[0], "the job's number (field 1)", line),
+        number(fields[1], "the submit time (field 2)", line),
+        number(fields[3], "the run time (field 4)", line),
+        whole(fields[4], "the processors given (field 5)", line),
+        whole(fields[7], "the processors asked (field 8)", line),
+        number(fields[8], "the time asked (field 9)", line),
+        fields[11],
+        fields[12],
+    )
+
+
+def _usable(entry: _Entry, processors: int) -> bool:
+    fits = 0 < max(entry.given, entry.asked) <= processors
+    return fits and entry.run_s > 0 and entry.time_s > 0 and entry.submit >= 0
+
+
+def _request(entry: _Entry, numbers: JobNumbers) -> Request:
+    job = Job(
+        id=numbers.claim(entry.job, entry.line),
+        project=entry.group,
+        user=entry.user,
+        size=PROCESSOR,
+        submitted_at=entry.submit,
+    )
+    count = entry.asked if entry.asked > 0 else entry.given
+    return Request(job, count, entry.time_s, min(entry.run_s, entry.time_s))
