@@ -139,6 +139,16 @@ class Cluster:
         with self.libvirt(host) as connection:
             return sorted(domain.name() for domain in connection.listAllDomains())
 
+    def processes(self):
+        """Every live process that was started for this home, found without vmq's own records."""
+        shortcut = f"{Home(self.home).shortcut.path}/"
+        return [
+            process
+            for process in psutil.process_iter(["cmdline", "cwd"])
+            if process.info["cwd"] == str(self.home)
+            or shortcut in " ".join(process.info["cmdline"] or ())
+        ]
+
     def guest_pids(self):
         return sorted(guest.pid for each in Home(self.home).daemons() for guest in each.guests())
 
@@ -175,8 +185,9 @@ class Cluster:
         return b"".join(self.client.vms.logs(vm)).decode(errors="replace")
 
     def counts(self, vm):
-        """The counts that a guest has printed, in order."""
-        return [int(count, 16) for count in re.findall(r"tick ([0-9a-f]+)\r?\n", self.output(vm))]
+        """The counts that `tick` or the lab's Linux guest has printed, in order."""
+        found = re.findall(r"\b(tick|count) ([0-9a-f]+)\r*\n", self.output(vm))
+        return [int(digits, 16 if word == "tick" else 10) for word, digits in found]
 
     def wait_for_more_counts(self, vm):
         """Return the counts once the guest has printed more than it has by now."""

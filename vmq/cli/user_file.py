@@ -97,7 +97,9 @@ def _read_user(cells: list[str], header: _Header, default_projects: tuple[str, .
     if any(cells[len(header.cells) :]):
         raise Invalid("it has more cells than the header; put spaces between several projects")
     row = {field: cells[place] for field, place in header.places.items() if place < len(cells)}
-    name = check_name("user", row.get("name", ""))
+    if not row.get("name"):
+        raise Invalid("the name is empty")
+    name = check_name("user", row["name"])
     written = re.findall(r"[^\s,;|]+", row.get("projects", ""))
     projects = tuple(check_name("project", project) for project in written) or default_projects
     admin = _TRUTH.get(row.get("admin", "").lower())

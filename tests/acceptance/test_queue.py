@@ -1,0 +1,104 @@
+"""More real guests than fit, through the installed command line."""
+
+import json
+import signal
+
+import pytest
+
+from tests.lab.cluster import local_cluster
+
+TICK = ("submit", "--image", "tick", "--memory", "128M")
+
+
+@pytest.fixture(scope="module")
+def shared_cluster(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    with local_cluster(home, hosts=2, host_cpus=4, host_memory="256M") as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def cluster(shared_cluster):
+    yield shared_cluster
+    shared_cluster.clear()
+
+
+def states(cluster):
+    return {job["name"]: job["state"] for job in cluster.json("list", "--all")}
+
+
+def fill(cluster):
+    cluster.wait_for_state(cluster.submit("filler", count=2, memory_mib=256).id, "running")
+
+
+def test_six_guests_take_turns_on_room_for_four(cluster):
+    names = ["one", "two", "three", "four", "five", "six"]
+    for name in names:
+        assert "time limit of 1d" in cluster.vmq(*TICK, "--name", name)
+    for name in names[:4]:
+        cluster.wait_for_state(name, "running")
+        assert cluster.wait_for_more_counts(name)[0] == 0
+    assert cluster.vmq("logs", "one").startswith("tick 00000000\n")
+    assert [len(cluster.domains(host)) for host in ("host1", "host2")] == [2, 2]
+    assert [entry["name"] for entry in cluster.json("queue")] == ["five", "six"]
+    assert "memory" in cluster.vmq("why", "five")
+
+    cluster.vmq("destroy", "one", "--wait")
+    cluster.wait_for_state("five", "running")
+    assert cluster.json("show", "six")["state"] == "queued"
+    cluster.vmq("shutdown", "two", "--wait")
+    cluster.wait_for_state("six", "running")
+
+    for name in names[4:]:
+        assert cluster.wait_for_more_counts(name)[0] == 0
+    expected = {"one": "cancelled", "two": "done"} | dict.fromkeys(names[2:], "running")
+    assert expected.items() <= states(cluster).items()
+    assert len(cluster.guest_pids()) == 4
+
+
+def test_waiting_says_why_on_stderr_and_leaves_stdout_to_the_json(cluster):
+    fill(cluster)
+    with cluster.start(*TICK, "--name", "patient", "--wait", "--json") as waiting:
+        assert "(patient) is queued" in waiting.stderr.readline()
+        cluster.vmq("destroy", "filler")
+        job = json.loads(waiting.communicate()[0])
+    assert (waiting.returncode, job["state"]) == (0, "running")
+
+
+def test_waiting_fails_if_the_job_never_runs_and_ctrl_c_leaves_the_job(cluster):
+    fill(cluster)
+    with cluster.start(*TICK, "--name", "doomed", "--wait") as waiting:
+        waiting.stderr.readline()
+        cluster.vmq("destroy", "doomed")
+        assert "job doomed is cancelled" in waiting.communicate()[1]
+    assert waiting.returncode == 1
+
+    with cluster.start(*TICK, "--name", "left", "--wait") as waiting:
+        waiting.stderr.readline()
+        waiting.send_signal(signal.SIGINT)
+        assert waiting.communicate()[1].splitlines()[-1] == "vmq: interrupted"
+    assert waiting.returncode == 1
+    assert states(cluster)["left"] == "queued"
+
+
+def test_following_the_logs_ends_with_the_guest(cluster):
+    cluster.vmq(*TICK, "--name", "brief", "--wait")
+    with cluster.start("logs", "brief", "--follow") as following:
+        first = following.stdout.readline()
+        cluster.vmq("shutdown", "brief")
+        rest = following.stdout.read()
+    assert following.returncode == 0
+    assert first + rest == cluster.output("brief")
+
+
+def test_a_guest_can_be_inspected_and_moved_between_the_local_hosts(cluster):
+    cluster.vmq(*TICK, "--name", "mover", "--vnc", "--wait")
+    source = cluster.json("show", "mover")["vms"][0]["host"]
+    assert "running" in cluster.vmq("monitor", "mover", "info", "status")
+    assert cluster.json("vnc", "mover")["address"].startswith("127.0.0.1:")
+    assert "holds tick" in cluster.vmq("cdrom", "mover", "tick", "--wait")
+    assert f"moved from {source}" in cluster.vmq("migrate", "mover", "--wait")
+    assert cluster.domains(source) == []
+    assert "mover" in cluster.vmq("stats")
+    counts = cluster.wait_for_more_counts("mover")
+    assert counts == list(range(len(counts)))

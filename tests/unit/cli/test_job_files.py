@@ -1,0 +1,128 @@
+"""Job files, alone and under options."""
+
+from datetime import UTC, datetime
+
+import click
+import pytest
+
+from vmq.cli.job_options import JobOption, job_options, job_spec
+from vmq.cli.text_files import LARGEST_FILE_MIB
+from vmq.model.errors import Invalid
+from vmq.model.jobs import JobSpec, Quota
+from vmq.model.units import MIB
+
+
+@click.command()
+@job_options
+def describe(**options):
+    return job_spec(options)
+
+
+def spec_of(*arguments):
+    return describe.main(list(map(str, arguments)), standalone_mode=False)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *options):
+        path = tmp_path / "job.toml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return spec_of("-f", path, *options)
+
+    return read
+
+
+def test_options_that_are_left_out_keep_the_defaults_of_the_model():
+    assert spec_of("--image", "tick") == JobSpec(image="tick")
+
+
+def test_every_field_of_a_job_has_an_option():
+    names = {option.name for option in describe.params if isinstance(option, JobOption)}
+    assert names == vars(JobSpec(image="tick")).keys()
+
+
+def test_a_file_gives_every_kind_of_value_with_paths_relative_to_itself(read, tmp_path):
+    (tmp_path / "init.yaml").write_bytes(b"#cloud-config\r\n")
+    (tmp_path / "keys.pub").write_text("# ours\nssh-ed25519 AAAA a\n\nssh-ed25519 BBBB b\n")
+    spec = read("""
+        image = "debian"
+        cpus = 4
+        memory = "8G"
+        time = "2h30m"
+        quota = "Private"
+        keep = false
+        no-preempt = true
+        at = 2030-01-31T14:00:00+01:00
+        data_disks = ["1G", "512M"]
+        network = "lab"
+        user_data = "init.yaml"
+        ssh_keys = ["keys.pub"]
+        resources = { Matlab = 2 }
+    """)
+    assert spec == JobSpec(
+        image="debian",
+        cpus=4,
+        memory_mib=8192,
+        time_s=9000,
+        quota=Quota.PRIVATE,
+        keep=False,
+        preemptible=False,
+        at=datetime(2030, 1, 31, 13, tzinfo=UTC),
+        data_disks_mib=(1024, 512),
+        networks=("lab",),
+        user_data="#cloud-config\n",
+        ssh_keys=("ssh-ed25519 AAAA a", "ssh-ed25519 BBBB b"),
+        resources={"Matlab": 2},
+    )
+
+
+def test_options_override_the_file(read):
+    content = 'image = "tick"\ncpus = 2\nkeep = true\nnetworks = ["a", "b"]'
+    spec = read(content, "--cpus", 3, "--no-keep", "--network", "none")
+    assert spec == JobSpec(image="tick", cpus=3, keep=False, networks=())
+
+
+def test_an_empty_list_of_networks_means_none(read):
+    assert read('image = "tick"\nnetworks = []').networks == ()
+
+
+def test_a_file_saved_on_windows_and_typed_loosely_reads_the_same(read):
+    content = '\ufeffImage = " tick "\r\nCPUS = "2"\r\nMemory = "1 gb"\r\nKeep = "yes"\r\n'
+    assert read(content) == JobSpec(image="tick", cpus=2, memory_mib=1024, keep=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('memroy = "1G"', "no key 'memroy'; did you mean memory"),
+        ("memory = 512", "memory: '512' is not a size"),
+        ("time = 90", "time: '90' is not a span"),
+        ("cpus = true", "cpus: 'True' is not a valid integer"),
+        ("cpus = [1]", "cpus: write a single value"),
+        ('at = "01/02/2030"', "at: '01/02/2030' is not a time"),
+        ("cpus = 1\nCPUs = 2", "CPUs is given twice"),
+        ("preempt = true\nno_preempt = true", "no_preempt is given twice"),
+        ('[job]\nname = "a"', "under no .heading."),
+        ("wait = true", "no key 'wait'"),
+        ("cpus: 2", "not valid TOML.*line 2"),
+        ('user_data = "gone.yaml"', "cannot read .*gone.yaml"),
+        ('networks = ["none", "lab"]', "cannot be given with another"),
+        pytest.param("x = " + "[" * 5000, "not valid TOML", id="deep"),
+        pytest.param("#" * (LARGEST_FILE_MIB * MIB), "too large", id="large"),
+    ],
+)
+def test_a_fault_is_named(read, content, cause):
+    with pytest.raises(Invalid, match=cause):
+        read(f'image = "tick"\n{content}')
+
+
+def test_other_encodings_are_refused(read):
+    with pytest.raises(Invalid, match="save it as UTF-8"):
+        read('image = "tick"'.encode("utf-16"))
+
+
+def test_a_private_key_is_never_sent(tmp_path):
+    key = tmp_path / "id"
+    key.write_text("-----BEGIN OPENSSH PRIVATE KEY-----\n")
+    with pytest.raises(Invalid, match="is a private key"):
+        spec_of("--image", "tick", "--ssh-key", key)
