@@ -1,0 +1,158 @@
+"""Real workers, libvirt daemons and Redis, with the test in the place of the control plane."""
+
+import base64
+import json
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import redis
+import tomli_w
+from celery import chain
+
+from tests.fakes.orders import make_order
+from tests.lab.waiting import wait_for
+from vmq.local.libvirtd import SessionDaemon
+from vmq.messaging.celery_app import make_celery
+from vmq.messaging.envelopes import read_envelope, read_reports, seal, signing_key
+from vmq.messaging.orders import CHAINS
+from vmq.messaging.queues import REPORTS_QUEUE, host_queue, step_task
+from vmq.messaging.reports import SERIAL_BITS, Heartbeat, Outcome
+
+TOKEN = "the host's token"
+_RUN_WORKER = """
+import pathlib, sys
+from vmq.settings.worker import WorkerSettings
+from vmq_workers.service import run
+run(WorkerSettings.load(pathlib.Path(sys.argv[1])))
+"""
+
+
+class Process:
+    """One that can be ended and started again."""
+
+    def __init__(self, argv, log: Path, env=None):
+        self.log = log
+        self._argv, self._env = argv, env
+        self.start()
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.popen = subprocess.Popen(self._argv, env=self._env, stdout=log, stderr=log)
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
+
+
+class Libvirtd(Process):
+    def __init__(self, folder: Path):
+        self.daemon = SessionDaemon(folder)
+        self.daemon.prepare()
+        super().__init__(self.daemon.argv(), folder.with_suffix(".log"), self.daemon.environment())
+
+    def start(self):
+        super().start()
+        wait_for(self.daemon.is_listening, "libvirtd")
+
+    def close(self):
+        self.kill()
+        for guest in self.daemon.guests():
+            with suppress(psutil.NoSuchProcess):
+                guest.kill()
+        self.daemon.shortcut.remove()
+
+
+class Broker(Process):
+    def __init__(self, folder: Path):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        self.url = f"redis://127.0.0.1:{port}/0"
+        self.app = make_celery(self.url)
+        self._client = redis.Redis(port=port, host="127.0.0.1")
+        self._reports = {}
+        options = ("--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder)
+        super().__init__(("redis-server", *options), folder / "redis.log")
+
+    def start(self):
+        super().start()
+        wait_for(self._answers, "Redis")
+
+    def close(self):
+        self.app.close()
+        self._client.close()
+        self.kill()
+
+    def send(self, order, token=TOKEN):
+        message = seal(order.host, signing_key(token), order)
+        options = {"queue": host_queue(order.host), "argsrepr": str(order), "immutable": True}
+        steps = CHAINS[order.action]
+        chain(*(self.app.signature(step_task(step), (message,), **options) for step in steps))()
+
+    def reports(self, host, kind):
+        while raw := self._client.rpop(REPORTS_QUEUE):
+            (message,), _, _ = json.loads(base64.b64decode(json.loads(raw)["body"]))
+            envelope = read_envelope(message)
+            assert envelope.is_signed_with(signing_key(TOKEN))
+            self._reports.setdefault(envelope.host, []).extend(read_reports(envelope))
+        return [report for report in self._reports.get(host, ()) if isinstance(report, kind)]
+
+    def _answers(self):
+        with suppress(redis.ConnectionError):
+            return self._client.ping()
+
+
+class Host(Process):
+    def __init__(self, folder: Path, broker: Broker, api_url: str, **settings):
+        self.name = settings["name"]
+        self.state_dir = Path(settings["state_dir"])
+        self.incarnation = 0
+        self._broker = broker
+        path = folder / f"{self.name}.toml"
+        usual = {"host_token": TOKEN, "broker_url": broker.url, "api_url": api_url}
+        path.write_text(tomli_w.dumps({**usual, "heartbeat": "0.5s", **settings}))
+        super().__init__((sys.executable, "-c", _RUN_WORKER, path), path.with_suffix(".worker.log"))
+
+    def await_registration(self):
+        def new_incarnation():
+            assert self.popen.poll() is None, self.log.read_text()
+            latest = max((beat.serial for beat in self.reports(Heartbeat)), default=0)
+            return latest >> SERIAL_BITS > self.incarnation and latest >> SERIAL_BITS
+
+        self.incarnation = wait_for(new_incarnation, f"{self.name} to register")
+
+    def restart(self):
+        self.kill()
+        self.start()
+        self.await_registration()
+
+    def reports(self, kind):
+        return self._broker.reports(self.name, kind)
+
+    def next_heartbeat(self):
+        seen = len(self.reports(Heartbeat))
+        # The very next one may have been gathered already.
+        return wait_for(lambda: self.reports(Heartbeat)[seen + 1 :], "a heartbeat")[-1]
+
+    def send(self, action, vm, **details):
+        order = make_order(self.name, self.incarnation, action, vm, **details)
+        self._broker.send(order)
+        return order
+
+    def resend(self, order):
+        self._broker.send(replace(order, incarnation=self.incarnation))
+
+    def outcome(self, order):
+        return next((end for end in self.reports(Outcome) if end.number == order.number), None)
+
+    def await_outcome(self, order):
+        return wait_for(lambda: self.outcome(order), f"the outcome of {order}")
+
+    def do(self, action, vm, **details):
+        outcome = self.await_outcome(self.send(action, vm, **details))
+        assert outcome.error is None, outcome.error
+        return outcome
