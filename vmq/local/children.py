@@ -3,12 +3,11 @@
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from vmq.local.home import Home
-from vmq.local.plan import LOOPBACK, Plan
+from vmq.local.plan import Plan
 from vmq.local.processes import is_listening
-from vmq.local.programs import find_program
+from vmq.local.programs import find_program, find_redis
 
 PYTHON = (sys.executable, "-P", "-m")
 """With -P, nothing in the current folder can shadow a module."""
@@ -21,7 +20,8 @@ class Child:
     host: str | None = None
     environment: Mapping[str, str] | None = None
     """By default the supervisor's, so that `VMQ_*` variables pass through."""
-    is_ready: Callable[[], bool] = lambda: True
+    is_ready: Callable[[int], bool] = lambda _: True
+    """Given its pid."""
 
     @property
     def name(self) -> str:
@@ -30,11 +30,7 @@ class Child:
 
 def foundations(home: Home, plan: Plan) -> list[Child]:
     """What the services connect to."""
-    redis = Child(
-        "redis",
-        (find_program("redis-server", "redis-server"), str(home.generated("redis.conf"))),
-        is_ready=lambda: is_listening(LOOPBACK, plan.ports["redis"]),
-    )
+    redis = Child("redis", (find_redis(), str(home.generated("redis.conf"))), is_ready=is_listening)
     if not plan.options.has_daemons:
         return [redis]
     find_program("qemu-img", "qemu-utils")
@@ -43,13 +39,12 @@ def foundations(home: Home, plan: Plan) -> list[Child]:
 
 def services(home: Home, plan: Plan) -> list[Child]:
     children = [
-        Child("api", vmq_command(home, "api"), is_ready=lambda: _answers(plan.url)),
+        Child("api", vmq_command(home, "api"), is_ready=is_listening),
         Child("control", vmq_command(home, "control")),
         Child("beat", vmq_command(home, "beat")),
     ]
     if plan.options.flower:
-        argv = vmq_command(home, "flower")
-        children.append(Child("flower", argv, is_ready=lambda: _answers(plan.flower_url)))
+        children.append(Child("flower", vmq_command(home, "flower"), is_ready=is_listening))
     return children
 
 
@@ -63,9 +58,5 @@ def vmq_command(home: Home, command: str, settings: str = "control") -> tuple[st
 
 def _libvirtd(home: Home, host: str) -> Child:
     daemon = home.daemon(host)
-    return Child("libvirtd", daemon.argv(), host, daemon.environment(), daemon.is_listening)
-
-
-def _answers(url: str) -> bool:
-    parts = urlsplit(url)
-    return is_listening(str(parts.hostname), parts.port or 0)
+    argv, environment = daemon.argv(), daemon.environment()
+    return Child("libvirtd", argv, host, environment, is_ready=lambda _: daemon.is_listening())

@@ -11,6 +11,7 @@ import tomli_w
 
 from vmq.local.home import Home, write_privately
 from vmq.local.plan import LOOPBACK, Options, Plan, choose_ports
+from vmq.local.programs import redis_can_confine_hosts
 from vmq.model.units import MIB
 from vmq.settings.control import ControlSettings
 from vmq.settings.loading import Settings, read_table
@@ -55,6 +56,7 @@ def _control_table(home: Home, options: Options, ports: dict[str, int], password
     return {
         "database_url": f"sqlite:///{home.data_dir / 'vmq.db'}",
         "broker_url": f"redis://:{password}@{LOOPBACK}:{ports['redis']}/0",
+        "confine_hosts": redis_can_confine_hosts(),
         "data_dir": str(home.data_dir),
         "api": {"port": ports["api"]},
         "flower": flower,

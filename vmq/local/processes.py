@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import time
 from collections.abc import Collection
 from contextlib import suppress
@@ -55,9 +54,10 @@ def kill_group(leader: int) -> None:
         os.killpg(leader, signal.SIGKILL)
 
 
-def is_listening(address: str, port: int) -> bool:
+def is_listening(pid: int) -> bool:
+    """Ask the process and not its port, where a stranger might answer."""
     try:
-        socket.create_connection((address, port), timeout=1).close()
-    except OSError:
+        sockets = psutil.Process(pid).net_connections("tcp")
+    except psutil.Error:
         return False
-    return True
+    return any(each.status == psutil.CONN_LISTEN for each in sockets)

@@ -1,7 +1,9 @@
 """Finds what a local cluster needs from the system."""
 
 import os
+import re
 import shutil
+import subprocess
 from importlib.util import find_spec
 
 from vmq.model.errors import Refused
@@ -16,6 +18,16 @@ def find_program(name: str, package: str) -> str:
     if found := shutil.which(name, path=search_path()):
         return found
     raise Refused(f"{name} is not installed; on Debian and Ubuntu it is in the package {package}")
+
+
+def redis_can_confine_hosts() -> bool:
+    """That takes Redis 7, and Ubuntu 22.04 has 6."""
+    banner = subprocess.check_output((find_redis(), "--version"), text=True)
+    return re.search(r" v=[1-6]\.", banner) is None
+
+
+def find_redis() -> str:
+    return find_program("redis-server", "redis-server")
 
 
 def require_libvirt() -> None:

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -68,7 +69,7 @@ class Supervisor:
 
     def wait_until_ready(self) -> None:
         for name, run in self._runs.items():
-            self.wait_for(run.child.is_ready, name)
+            self.wait_for(partial(run.child.is_ready, run.process.pid), name)
 
     def wait_for(self, condition: Callable[[], bool], name: str) -> None:
         """Wait on the child of that name. While the cluster starts, any death is a failure."""

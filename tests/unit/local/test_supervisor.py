@@ -39,7 +39,7 @@ def test_a_child_that_dies_is_started_again(home):
 
 
 def test_a_child_that_cannot_start_is_named_and_the_others_are_stopped(home):
-    broken = shell("broken", "echo first; echo no luck >&2; exit 3", is_ready=lambda: False)
+    broken = shell("broken", "echo first; echo no luck >&2; exit 3", is_ready=lambda _: False)
     with Supervisor(home, PLAN) as supervisor:
         supervisor.start([shell("steady", "sleep 600"), broken])
         members = read_roster(home).members
