@@ -25,14 +25,14 @@ class Hosts(Routes):
         return self._api.call(HostView, "PATCH", path("hosts", name), body=change)
 
     def drain(self, name: str, *, evacuate: bool = False) -> HostView:
-        """While guests remain to be moved, the host is `evacuating`, and `reason` says what stalls."""
+        """The host is `evacuating` while VMs remain, and its `reason` says what stalls."""
         return self._api.post(HostView, path("hosts", name, "drain"), {"evacuate": evacuate})
 
     def undrain(self, name: str) -> HostView:
         return self._api.post(HostView, path("hosts", name, "undrain"))
 
     def fence(self, name: str, *, is_off: bool = False) -> HostView:
-        """Power a silent host off with the fence command or, with `is_off`, vouch that it is off."""
+        """Power a silent host off with the fence command, or vouch that it `is_off`."""
         target = path("hosts", name, "fence")
         return self._api.call(HostView, "POST", target, body={"is_off": is_off}, patient=True)
 

@@ -21,7 +21,7 @@ _LOST_REPLY_S = 0.4
 
 class Jobs(Routes):
     def submit(self, spec: JobSpec, *, idempotency_key: str | None = None) -> JobView:
-        """Submitting again with the same key gives the same job, so a lost reply makes no second."""
+        """The same key gives the same job again, so a lost reply makes no second one."""
         headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
         post = partial(self._api.call, JobView, "POST", path("jobs"), body=spec, headers=headers)
         return patiently(post, _LOST_REPLY_S)
@@ -41,7 +41,7 @@ class Jobs(Routes):
         after: int | None = None,
         limit: int | None = None,
     ) -> builtins.list[JobView]:
-        """The jobs that the caller may see, by id. For the next page, pass the last id as `after`."""
+        """The jobs that the caller may see, by id. The next page is `after` the last id."""
         filters = {"project": project, "user": user, "state": state, "host": host}
         return self._api.get(
             list[JobView], path("jobs"), ended=ended, after=after, limit=limit, **filters

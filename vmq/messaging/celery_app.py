@@ -2,7 +2,6 @@
 
 from celery import Celery
 
-WORKER_ARGUMENTS = ("--pool=threads", "--without-mingle", "--without-gossip", "--task-events")
 _SOCKET_TIMEOUT_S = 5
 
 

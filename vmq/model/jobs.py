@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import ClassVar
 
 from vmq.model.errors import Invalid
 from vmq.model.names import check_name
@@ -24,6 +25,8 @@ class Quota(StrEnum):
 @dataclass(frozen=True, kw_only=True)
 class JobSpec:
     """A request for `count` identical VMs. Sizes are those of one VM."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API tells of a misspelling
 
     image: str
     name: str | None = None

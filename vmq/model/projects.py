@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import ClassVar
 
 from vmq.model.errors import Invalid
 from vmq.model.units import DAY_S, LARGEST_SIZE_MIB, LONGEST_SPAN_S
@@ -19,6 +20,8 @@ class Right(StrEnum):
 @dataclass(frozen=True, kw_only=True)
 class Terms:
     """A project's share, quotas and rights. `max` is a cap, and `private` a guarantee."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API tells of a misspelling
 
     share: float = 1.0
     ttl_s: float = DAY_S

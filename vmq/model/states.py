@@ -1,4 +1,4 @@
-"""The states of jobs and VMs, and the one table of legal changes between them."""
+"""The one table of a VM's legal changes of state, and how its job's state follows."""
 
 from collections.abc import Collection, Mapping
 from enum import StrEnum
@@ -32,23 +32,22 @@ PASSING = _states("starting suspending resuming migrating stopping")
 ALIVE = _states("running paused")
 """At rest with a guest in memory."""
 ON_HOST = ALIVE | PASSING
-"""The states that become `unknown` when the host falls silent."""
+"""While a host is silent, `unknown` is shown in place of these. It is never stored for a VM."""
 
 LEGAL_CHANGES: Mapping[State, frozenset[State]] = {
-    State.QUEUED: _states("held scheduled starting migrating stopping stopped cancelled failed"),
-    State.HELD: _states("queued migrating stopping stopped cancelled failed"),
-    State.SCHEDULED: _states("queued starting stopping cancelled failed"),
-    State.STARTING: _states("running stopping queued unknown"),
-    State.RUNNING: _states("paused suspending migrating stopping unknown"),
-    State.PAUSED: _states("running suspending migrating stopping unknown"),
-    State.SUSPENDING: _states("suspended running paused resuming stopping unknown"),
-    State.SUSPENDED: _states("resuming migrating stopping failed"),
-    State.RESUMING: _states("running paused suspended suspending stopping unknown"),
-    State.MIGRATING: _states("running paused suspended stopped queued held stopping unknown"),
-    State.STOPPING: ENDED | _states("stopped queued suspended unknown"),
-    State.STOPPED: _states("queued migrating stopping cancelled failed"),
-    State.UNKNOWN: frozenset(State) - {State.UNKNOWN},
-    # While its disk lasts, a job that timed out or crashed can be queued again.
+    State.QUEUED: _states("held scheduled starting stopping"),
+    State.HELD: _states("queued stopping"),
+    State.SCHEDULED: _states("queued starting stopping"),
+    State.STARTING: _states("running stopping"),
+    State.RUNNING: _states("paused suspending migrating stopping"),
+    State.PAUSED: _states("running suspending migrating stopping"),
+    State.SUSPENDING: _states("suspended running paused stopping"),
+    State.SUSPENDED: _states("resuming stopping"),
+    State.RESUMING: _states("running suspended stopping"),
+    State.MIGRATING: _states("running paused stopping"),
+    State.STOPPING: ENDED | _states("stopped queued"),
+    State.STOPPED: _states("queued stopping"),
+    # While its disk lasts, a VM that timed out or crashed can be queued again.
     State.DONE: _states("queued"),
     State.FAILED: _states("queued"),
     State.CANCELLED: frozenset(),

@@ -14,7 +14,7 @@ LONGEST_SPAN_S = 3650 * DAY_S
 
 _NUMBER = r"[0-9]{1,15}(?:\.[0-9]{1,15})?"
 _SIZE = re.compile(rf"({_NUMBER}) *([kmgt])(?:i?b?)")
-_SIZE_UNITS_MIB = {"t": 1024**2, "g": 1024, "m": 1, "k": Fraction(1, 1024)}
+_SIZE_UNITS_KIB = {"k": 1, "m": 1024, "g": 1024**2, "t": 1024**3}
 _SPAN_UNITS_S = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1),
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), MINUTE_S),
@@ -32,7 +32,7 @@ def parse_size(text: str) -> int:
     match = _SIZE.fullmatch(text.strip().lower())
     if match is None:
         raise Invalid(f"{text!r} is not a size; write a number and a unit, like 512M or 4G")
-    size_mib = math.ceil(Fraction(match[1]) * Fraction(_SIZE_UNITS_MIB[match[2]]))
+    size_mib = math.ceil(Fraction(match[1]) * _SIZE_UNITS_KIB[match[2]] / 1024)
     if size_mib > LARGEST_SIZE_MIB:
         raise Invalid(f"{text!r} is too large; the limit is {format_size(LARGEST_SIZE_MIB)}")
     return size_mib
@@ -64,6 +64,10 @@ def parse_time(text: str) -> datetime:
 def to_datetime(at: float) -> datetime:
     """Inside vmq a time is seconds since 1970; at its edges it is a datetime in UTC."""
     return datetime.fromtimestamp(at, UTC)
+
+
+def optional_time(at: float | None) -> datetime | None:
+    return None if at is None or math.isinf(at) else to_datetime(at)
 
 
 def format_size(size_mib: float) -> str:

@@ -58,6 +58,8 @@ class ControlSettings(Settings):
     database_url: SecretStr
     broker_url: SecretStr
     data_dir: Path = Path("/var/lib/vmq-control")
+    confine_hosts: bool = True
+    """Give each host a Redis user of its own, which needs Redis 7 and the right to run ACL."""
     api: Api = Api()
     flower: Flower = Flower()
     timing: Timing = Timing()

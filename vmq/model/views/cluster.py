@@ -1,9 +1,14 @@
 """Hosts, and the images and networks that they use."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from vmq.model.errors import Invalid
 from vmq.model.hosts import Capabilities, HostState
+from vmq.model.jobs import LEAST_MEMORY_MIB
+from vmq.model.names import check_name
+from vmq.model.units import LARGEST_SIZE_MIB
 from vmq.model.vms import ImageFormat, NetworkKind
 
 
@@ -90,6 +95,13 @@ class ImageOptions:
     arch: str = "x86_64"
     memory_mib: int = 1024
     """What a job gets if it names no size."""
+
+    def __post_init__(self) -> None:
+        check_name("architecture", self.arch)
+        if self.sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
+            raise Invalid("a checksum must be the 64 hexadecimal digits of a SHA-256")
+        if not LEAST_MEMORY_MIB <= self.memory_mib <= LARGEST_SIZE_MIB:
+            raise Invalid(f"an image cannot advise {self.memory_mib} MiB of memory")
 
 
 @dataclass(frozen=True, kw_only=True)

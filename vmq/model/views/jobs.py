@@ -45,7 +45,7 @@ class JobView:
     time_used_s: float
     submitted_at: datetime
     started_at: datetime | None
-    """When it last began to run. `start` clears it."""
+    """When it last began to run. `start` and `resume` clear it."""
     ended_at: datetime | None
     disk_expires_at: datetime | None
     """Until then, `start` can queue an ended job again."""

@@ -1,0 +1,34 @@
+"""Puts the API together."""
+
+from fastapi import FastAPI
+
+from vmq import __version__
+from vmq.api.calls import Server
+from vmq.api.limits import BodyLimit
+from vmq.api.problems import handle_problems
+from vmq.api.routes import accounts, catalog, health, hosts, jobs, reports, transfers, vms
+from vmq.control.catalog import uploads
+from vmq.control.plane import ControlPlane
+from vmq.model.tick import tick_image
+from vmq.store.files import Files
+from vmq.store.output import Output
+
+
+def open_server(plane: ControlPlane) -> Server:
+    settings = plane.settings
+    files = Files(settings.data_dir)
+    uploads.store(plane, files, [tick_image()])
+    return Server(plane, files, Output(settings.data_dir, settings.limits.output_mib))
+
+
+def make_app(server: Server) -> FastAPI:
+    # FastAPI's documentation pages load scripts from the internet, so only the schema is served.
+    app = FastAPI(title="vmq", version=__version__, docs_url=None, redoc_url=None)
+    app.state.server = server
+    app.add_middleware(BodyLimit, most_mib=server.plane.settings.limits.request_mib)
+    handle_problems(app)
+    for group in (jobs, vms, hosts, catalog, accounts, reports):
+        app.include_router(group.router, prefix="/v1")
+    for group in (transfers, health):
+        app.include_router(group.router)
+    return app

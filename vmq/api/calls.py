@@ -1,0 +1,89 @@
+"""What every route is given: the server's parts, and a caller whose token has been checked."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Annotated
+
+import anyio.from_thread
+from fastapi import Depends, Path, Query, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from vmq.control import access
+from vmq.control.plane import ControlPlane
+from vmq.control.transaction import Transaction
+from vmq.model.errors import Unauthenticated
+from vmq.store.files import Files
+from vmq.store.output import Output
+
+LARGEST_ID = 2**63 - 1
+Id = Annotated[int, Path(ge=0, le=LARGEST_ID)]
+After = Annotated[int | None, Query(ge=0, le=LARGEST_ID)]
+
+
+@dataclass(frozen=True)
+class Server:
+    plane: ControlPlane
+    files: Files
+    output: Output
+
+
+@dataclass(frozen=True)
+class Call:
+    server: Server
+    caller: access.Caller
+
+    def read(self) -> AbstractContextManager[Transaction]:
+        return self.server.plane.read()
+
+    def write(self) -> AbstractContextManager[Transaction]:
+        return self.server.plane.write(self.caller.name)
+
+
+@dataclass(frozen=True)
+class HostCall:
+    server: Server
+    host: str
+
+
+async def _secret(
+    credentials: Annotated[
+        HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))
+    ],
+) -> str:
+    if credentials is None:
+        raise Unauthenticated("the request has no token; send `Authorization: Bearer TOKEN`")
+    return credentials.credentials
+
+
+def _user_call(request: Request, secret: Annotated[str, Depends(_secret)]) -> Call:
+    server: Server = request.app.state.server
+    with server.plane.read() as tx:
+        return Call(server, access.authenticate(tx, secret))
+
+
+async def _admin_call(call: Annotated[Call, Depends(_user_call)]) -> Call:
+    call.caller.must_be_admin("do that")
+    return call
+
+
+def _host_call(request: Request, secret: Annotated[str, Depends(_secret)]) -> HostCall:
+    server: Server = request.app.state.server
+    with server.plane.read() as tx:
+        return HostCall(server, access.authenticate_host(tx, secret))
+
+
+ByUser = Annotated[Call, Depends(_user_call)]
+ByAdmin = Annotated[Call, Depends(_admin_call)]
+ByHost = Annotated[HostCall, Depends(_host_call)]
+
+
+def blocks_of(request: Request) -> Iterator[bytes]:
+    """The body as it arrives, for a route that runs in a thread and limits the size itself."""
+    request.state.limits_its_body = True
+    stream = request.stream()
+
+    async def more() -> bytes:
+        return await anext(stream, b"")
+
+    return iter(lambda: anyio.from_thread.run(more), b"")

@@ -1,0 +1,54 @@
+"""Turns every failure into a status and one line, as `{"detail": "..."}`."""
+
+import errno
+import logging
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.requests import ClientDisconnect
+
+from vmq.model.errors import HTTP_STATUS, Invalid, VmqError
+
+log = logging.getLogger(__name__)
+
+
+def handle_problems(app: FastAPI) -> None:
+    for kind in (VmqError, RequestValidationError, UnicodeError, ClientDisconnect, OSError):
+        app.add_exception_handler(kind, _answer)
+    app.add_exception_handler(Exception, _answer)  # after which Starlette logs the traceback
+
+
+async def _answer(_: Request, error: Exception) -> JSONResponse:
+    status, detail = _describe(error)
+    headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
+    text = detail.encode(errors="replace").decode()
+    return JSONResponse({"detail": text}, status, headers)
+
+
+def _describe(error: Exception) -> tuple[int, str]:
+    match error:
+        case VmqError():
+            return HTTP_STATUS.get(type(error), HTTPStatus.CONFLICT), str(error)
+        case RequestValidationError():
+            return HTTP_STATUS[Invalid], _first_fault(error)
+        case UnicodeError():
+            return HTTP_STATUS[Invalid], "the request holds text that is not UTF-8"
+        case ClientDisconnect():
+            return HTTPStatus.BAD_REQUEST, "the request was cut off"
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return HTTPStatus.INSUFFICIENT_STORAGE, "the disk of the API's data_dir is full"
+        case OSError():
+            log.error("cannot use the data_dir", exc_info=error)
+            return HTTPStatus.INTERNAL_SERVER_ERROR, f"the API cannot use a file: {error.strerror}"
+    return HTTPStatus.INTERNAL_SERVER_ERROR, "a fault in vmq; see the API's log"
+
+
+def _first_fault(error: RequestValidationError) -> str:
+    """Without the value, which may be user data."""
+    fault = error.errors()[0]
+    if isinstance(cause := fault.get("ctx", {}).get("error"), Invalid):
+        return str(cause)
+    place = ".".join(map(str, fault["loc"][1:])) or "the body"
+    return f"{place[:80]}: {fault['msg']}"

@@ -1,0 +1,80 @@
+"""Images and networks."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, Request
+
+from vmq.api.calls import ByAdmin, ByUser, blocks_of
+from vmq.control.catalog import images, networks, uploads
+from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
+
+router = APIRouter(tags=["images and networks"])
+
+_Options = Annotated[ImageOptions, Depends()]
+
+
+@router.get("/images")
+def list_images(call: ByUser) -> list[ImageView]:
+    with call.read() as tx:
+        return images.list_images(tx, call.caller)
+
+
+@router.put("/images/{image}", status_code=201)
+def upload_image(call: ByUser, image: str, options: _Options, request: Request) -> ImageView:
+    """The body is a raw or qcow2 file."""
+    plane, files = call.server.plane, call.server.files
+    return uploads.add_image(plane, files, call.caller, image, options, blocks_of(request))
+
+
+@router.post("/images/{image}/fetch", status_code=201)
+def fetch_image(
+    call: ByAdmin, image: str, options: _Options, url: Annotated[str, Body(embed=True)]
+) -> ImageView:
+    plane, files = call.server.plane, call.server.files
+    return uploads.add_image(plane, files, call.caller, image, options, uploads.download(url))
+
+
+@router.post("/images/{image}/share")
+def share_image(
+    call: ByUser, image: str, shared: Annotated[bool, Body(embed=True)] = True
+) -> ImageView:
+    with call.write() as tx:
+        found = images.find_to_change(tx, call.caller, image)
+        images.share(tx, found, shared=shared)
+        return images.view(found)
+
+
+@router.delete("/images/{image}", status_code=204)
+def remove_image(call: ByUser, image: str) -> None:
+    with call.write() as tx:
+        images.remove(tx, images.find_to_change(tx, call.caller, image))
+
+
+@router.get("/networks")
+def list_networks(call: ByUser) -> list[NetworkView]:
+    with call.read() as tx:
+        return networks.list_networks(tx, call.caller)
+
+
+@router.post("/networks", status_code=201)
+def add_network(call: ByAdmin, network: NetworkView) -> NetworkView:
+    with call.write() as tx:
+        return networks.view(networks.add(tx, network))
+
+
+@router.patch("/networks/{network}")
+def allow_network(
+    call: ByAdmin,
+    network: str,
+    projects: Annotated[tuple[str, ...] | None, Body(embed=True)] = None,
+) -> NetworkView:
+    with call.write() as tx:
+        found = networks.find(tx, network)
+        networks.allow(tx, found, projects)
+        return networks.view(found)
+
+
+@router.delete("/networks/{network}", status_code=204)
+def remove_network(call: ByAdmin, network: str) -> None:
+    with call.write() as tx:
+        networks.remove(tx, networks.find(tx, network))

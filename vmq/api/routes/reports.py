@@ -1,0 +1,111 @@
+"""What has happened, and what it cost."""
+
+import io
+import math
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import PlainTextResponse
+from pydantic import AwareDatetime
+
+from vmq import __version__
+from vmq.api.calls import After, ByAdmin, ByUser
+from vmq.control.access import find_job
+from vmq.control.accounts import usage
+from vmq.control.jobs import views
+from vmq.control.placement import answers
+from vmq.model.jobs import Quota
+from vmq.model.units import to_datetime
+from vmq.model.views.accounts import ShareRow, UsageRow
+from vmq.model.views.cluster import ClusterView
+from vmq.model.views.jobs import EventView, VmStats
+from vmq.simulation.history import Record, write_history
+from vmq.store.tables import Job
+
+router = APIRouter(tags=["reports"])
+
+
+@router.get("/about")
+def about(call: ByUser) -> ClusterView:
+    caller, now = call.caller, to_datetime(call.server.plane.clock())
+    return ClusterView(
+        version=__version__,
+        time=now,
+        user=caller.name,
+        admin=caller.admin,
+        projects=caller.projects,
+    )
+
+
+@router.get("/events")
+def list_events(
+    call: ByUser,
+    job: str | None = None,
+    after: After = None,
+    limit: Annotated[int, Query(ge=1, le=100_000)] = 1000,
+) -> list[EventView]:
+    """Oldest first: the latest events or, given an id, those after it."""
+    with call.read() as tx:
+        found = None if job is None else find_job(tx, call.caller, job)
+        return views.list_events(tx, call.caller, found, after, limit)
+
+
+@router.get("/stats")
+def list_stats(call: ByUser, job: str | None = None) -> list[VmStats]:
+    with call.read() as tx:
+        found = None if job is None else find_job(tx, call.caller, job)
+        return views.list_stats(tx, call.caller, found)
+
+
+@router.get("/usage")
+def total_usage(
+    call: ByUser,
+    since: AwareDatetime | None = None,
+    until: AwareDatetime | None = None,
+    project: str | None = None,
+) -> list[UsageRow]:
+    with call.read() as tx:
+        return usage.usage(tx, call.caller, *_period(since, until), project)
+
+
+@router.get("/shares")
+def list_shares(call: ByUser) -> list[ShareRow]:
+    with call.read() as tx:
+        return answers.shares(tx, call.caller)
+
+
+@router.get("/workload", response_class=PlainTextResponse)
+def export_workload(
+    call: ByAdmin, since: AwareDatetime | None = None, until: AwareDatetime | None = None
+) -> PlainTextResponse:
+    """The ended jobs that were submitted in a period, as CSV for `vmq simulate`."""
+    text = io.StringIO()
+    with call.read() as tx:
+        write_history(map(_record, usage.finished_jobs(tx, *_period(since, until))), text)
+    return PlainTextResponse(text.getvalue(), media_type="text/csv")
+
+
+def _record(job: Job) -> Record:
+    spec = job.spec
+    return Record(
+        job=job.id,
+        submit=job.submitted_at,
+        run_s=job.used_s,
+        time_s=spec.time_s,
+        count=spec.count,
+        cpus=job.size.cpus,
+        memory_mib=job.size.memory_mib,
+        disk_mib=job.size.disk_mib,
+        project=job.project,
+        user=job.user,
+        priority=spec.priority,
+        preemptible=spec.preemptible and spec.quota is Quota.SHARED,
+        at=spec.at.timestamp() if spec.at else None,
+        now=spec.now or (spec.quota is Quota.PRIVATE and not (spec.at or spec.deadline)),
+        deadline=spec.deadline.timestamp() if spec.deadline else None,
+    )
+
+
+def _period(since: datetime | None, until: datetime | None) -> tuple[float, float]:
+    return (since.timestamp() if since else 0.0), (until.timestamp() if until else math.inf)

@@ -1,0 +1,89 @@
+"""Projects and their terms."""
+
+from collections.abc import Mapping
+
+import msgspec
+from sqlalchemy import delete, exists, or_, select
+
+from vmq.control.access import Caller
+from vmq.control.placement import admit, load, picture
+from vmq.control.transaction import Transaction
+from vmq.model.errors import Invalid, Refused
+from vmq.model.names import check_name
+from vmq.model.projects import Terms
+from vmq.model.states import ENDED, State
+from vmq.model.views.accounts import ProjectView
+from vmq.scheduling import checks
+from vmq.store.tables import Host, Image, Job, Network, Project, Use, User
+
+
+def list_projects(tx: Transaction, caller: Caller) -> list[ProjectView]:
+    visible = select(Project).where(caller.sees_rows(Project.name)).order_by(Project.name)
+    return views(tx, list(tx.session.scalars(visible)))
+
+
+def views(tx: Transaction, projects: list[Project]) -> list[ProjectView]:
+    loads = load.by_project(tx)
+    members = tx.session.execute(select(User.name, User.projects).order_by(User.name)).all()
+    return [
+        ProjectView(
+            **vars(project.terms),
+            name=project.name,
+            users=tuple(user for user, theirs in members if project.name in theirs),
+            booked=load.amounts(loads[project.name].size),
+        )
+        for project in projects
+    ]
+
+
+def add(tx: Transaction, name: str, terms: Terms) -> Project:
+    if tx.session.get(Project, check_name("project", name)):
+        raise Refused(f"there is a project {name} already; change it with `vmq project set`")
+    tx.session.add(project := Project(name=name, terms=Terms()))
+    _set_terms(tx, project, terms)
+    tx.record("account", f"project {name} was added")
+    return project
+
+
+def change(tx: Transaction, project: Project, changes: Mapping[str, object]) -> None:
+    """Lowering a quota below its use stops nothing: it only holds back new starts."""
+    if unknown := changes.keys() - vars(project.terms).keys():
+        raise Invalid(f"a project has no term {min(unknown)!r}")
+    try:
+        terms = msgspec.convert({**vars(project.terms), **changes}, Terms)
+    except msgspec.ValidationError as error:
+        raise Invalid(str(error)) from None
+    _set_terms(tx, project, terms)
+    tx.record("account", f"project {project.name} was changed")
+
+
+def remove(tx: Transaction, project: Project) -> None:
+    name = project.name
+    is_open = or_(Job.state.in_(sorted(set(State) - ENDED)), Job.disk_expires_at.is_not(None))
+    if tx.session.scalar(select(exists().where(Job.project == name, is_open))):
+        raise Refused(f"project {name} has jobs or their disks; destroy them first")
+    if image := tx.session.scalar(select(Image.name).where(Image.project == name, ~Image.shared)):
+        raise Refused(f"project {name} has the private image {image}; share or remove it first")
+    for host in tx.session.scalars(select(Host)):
+        if name in host.projects:
+            raise Refused(f"host {host.name} is set aside for {name}; see `vmq host set`")
+    for holder in (*tx.session.scalars(select(User)), *tx.session.scalars(select(Network))):
+        if isinstance(holder, User | Network) and holder.projects and name in holder.projects:
+            holder.projects = tuple(other for other in holder.projects if other != name)
+    for shared in tx.session.scalars(select(Image).where(Image.project == name)):
+        shared.project = None
+    tx.session.execute(delete(Use).where(Use.project == name))
+    tx.session.delete(project)
+    tx.record("account", f"project {name} was removed")
+    tx.wake_placement()
+
+
+def _set_terms(tx: Transaction, project: Project, terms: Terms) -> None:
+    before, project.terms = project.terms, terms
+    guarantees_more = (
+        terms.private_cpus > before.private_cpus
+        or terms.private_memory_mib > before.private_memory_mib
+    )
+    if guarantees_more and (refusal := checks.check_private_quotas(picture.outline(tx))):
+        raise admit.refused(f"project {project.name} cannot have that", refusal)
+    tx.wake_placement()

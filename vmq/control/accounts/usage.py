@@ -1,0 +1,79 @@
+"""Totals of what was used, and the history of jobs for the simulator."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from vmq.control.access import Caller
+from vmq.control.transaction import Transaction
+from vmq.model.errors import Invalid
+from vmq.model.units import HOUR_S
+from vmq.model.views.accounts import UsageRow
+from vmq.store.tables import Booking, Charge, Job, Vm
+
+_ROWS_AT_ONCE = 10_000
+
+
+class _Stretch(NamedTuple):
+    job_id: int
+    project: str
+    user: str
+    cpus: int
+    memory_mib: int
+    start_at: float
+    end_at: float
+
+
+@dataclass
+class _Total:
+    jobs: set[int] = field(default_factory=set)
+    cpu_s: float = 0.0
+    memory_mib_s: float = 0.0
+
+
+def usage(
+    tx: Transaction, caller: Caller, since: float, until: float, project: str | None
+) -> list[UsageRow]:
+    """By project and user. A stretch that crosses an end of the period counts for its part."""
+    if until < since:
+        raise Invalid("the period ends before it begins")
+    totals: defaultdict[tuple[str, str], _Total] = defaultdict(_Total)
+    for charge in _charges(tx, since, until):
+        span_s = min(charge.end_at, until) - max(charge.start_at, since)
+        if span_s > 0 and caller.sees(charge.project) and project in (None, charge.project):
+            total = totals[charge.project, charge.user]
+            total.jobs.add(charge.job_id)
+            total.cpu_s += charge.cpus * span_s
+            total.memory_mib_s += charge.memory_mib * span_s
+    return [
+        UsageRow(
+            project=name,
+            user=user,
+            jobs=len(total.jobs),
+            cpu_hours=total.cpu_s / HOUR_S,
+            memory_gib_hours=total.memory_mib_s / 1024 / HOUR_S,
+        )
+        for (name, user), total in sorted(totals.items())
+    ]
+
+
+def finished_jobs(tx: Transaction, since: float, until: float) -> Iterator[Job]:
+    """The jobs submitted in the period that ran and have ended."""
+    query = select(Job).where(Job.ended_at.is_not(None), Job.used_s > 0)
+    query = query.where(Job.submitted_at.between(since, until)).order_by(Job.id)
+    return iter(tx.session.scalars(query.execution_options(yield_per=_ROWS_AT_ONCE)))
+
+
+def _charges(tx: Transaction, since: float, until: float) -> Iterator[_Stretch]:
+    """Those on record, and then those that the guests now in memory are running up."""
+    columns = (getattr(Charge, name) for name in _Stretch._fields)
+    past = select(*columns).where(Charge.end_at > since, Charge.start_at < until)
+    for row in tx.session.execute(past.execution_options(yield_per=_ROWS_AT_ONCE)):
+        yield _Stretch(*row)
+    running = select(Job.id, Job.project, Job.user, Job.size, Vm.charged_since).join(Job.vms)
+    running = running.where(Vm.id.in_(select(Booking.vm_id).where(Booking.active)))
+    for job, project, user, size, start_at in tx.session.execute(running):
+        yield _Stretch(job, project, user, size.cpus, size.memory_mib, start_at or tx.now, tx.now)

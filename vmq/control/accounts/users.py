@@ -1,0 +1,100 @@
+"""Users and their tokens, of which only hashes are kept."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import exists, select
+
+from vmq.control import access
+from vmq.control.access import Caller
+from vmq.control.transaction import Transaction
+from vmq.model.errors import NotFound, Refused
+from vmq.model.names import check_name
+from vmq.model.units import optional_time, to_datetime
+from vmq.model.views.accounts import IssuedToken, TokenView, UserChange, UserView
+from vmq.store.tables import Token, User
+
+
+def find(tx: Transaction, caller: Caller, name: str) -> User:
+    if name != caller.name:
+        caller.must_be_admin("act for another user")
+    user = tx.session.get(User, name)
+    if user is None:
+        raise NotFound(f"there is no user {name!r}; see `vmq user list`")
+    return user
+
+
+def list_users(tx: Transaction) -> list[UserView]:
+    return [view(user) for user in tx.session.scalars(select(User).order_by(User.name))]
+
+
+def add(tx: Transaction, wanted: Sequence[UserView], lifetime_s: float | None) -> list[IssuedToken]:
+    issued = []
+    for each in wanted:
+        if tx.session.get(User, check_name("user", each.name)):
+            raise Refused(f"there is a user {each.name} already; `vmq user token` issues a token")
+        projects = access.check_projects(tx, each.projects)
+        tx.session.add(user := User(name=each.name, admin=each.admin, projects=projects))
+        issued.append(issue_token(tx, user, lifetime_s))
+    return issued
+
+
+def change(tx: Transaction, user: User, wanted: UserChange) -> None:
+    if wanted.projects is not None:
+        user.projects = access.check_projects(tx, wanted.projects)
+    if wanted.admin is False:
+        _check_is_not_last_admin(tx, user)
+    if wanted.admin is not None:
+        user.admin = wanted.admin
+    tx.record("account", f"user {user.name} was changed")
+
+
+def remove(tx: Transaction, user: User) -> None:
+    """Their jobs belong to projects, and go on."""
+    _check_is_not_last_admin(tx, user)
+    tx.session.delete(user)
+    tx.record("account", f"user {user.name} was removed")
+
+
+def issue_token(
+    tx: Transaction, user: User, lifetime_s: float | None, not_after: float | None = None
+) -> IssuedToken:
+    secret = access.new_secret(tx)
+    ends = [end for end in (lifetime_s and tx.now + lifetime_s, not_after) if end]
+    token = Token(
+        digest=access.digest(secret), created_at=tx.now, expires_at=min(ends, default=None)
+    )
+    user.tokens.append(token)
+    tx.session.flush()
+    tx.record("account", f"user {user.name} was issued token {token.id}")
+    expires_at = optional_time(token.expires_at)
+    return IssuedToken(**vars(view(user)), token=secret, token_id=token.id, expires_at=expires_at)
+
+
+def list_tokens(user: User) -> list[TokenView]:
+    return [
+        TokenView(
+            id=token.id,
+            user=user.name,
+            created_at=to_datetime(token.created_at),
+            expires_at=optional_time(token.expires_at),
+        )
+        for token in user.tokens
+    ]
+
+
+def revoke_token(tx: Transaction, user: User, number: int) -> None:
+    token = next((token for token in user.tokens if token.id == number), None)
+    if token is None:
+        raise NotFound(f"user {user.name} has no token {number}; see `vmq user tokens`")
+    user.tokens.remove(token)
+    tx.record("account", f"token {number} of user {user.name} was revoked")
+
+
+def view(user: User) -> UserView:
+    return UserView(name=user.name, admin=user.admin, projects=user.projects)
+
+
+def _check_is_not_last_admin(tx: Transaction, user: User) -> None:
+    another = exists().where(User.admin, User.name != user.name)
+    if user.admin and not tx.session.scalar(select(another)):
+        raise Refused(f"user {user.name} is the last admin; make another first")

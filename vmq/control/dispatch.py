@@ -1,0 +1,100 @@
+"""Turns operations into orders, and sends the unanswered ones again."""
+
+from dataclasses import replace
+
+from sqlalchemy import select, update
+
+from vmq.control.lifecycle import name_of
+from vmq.control.loading import WITH_ITS_VM
+from vmq.control.transaction import Transaction
+from vmq.messaging.orders import Action, Order
+from vmq.model.hosts import HostState
+from vmq.model.operations import OperationKind, OperationState
+from vmq.model.vms import VmSpec
+from vmq.store.tables import Host, Operation
+
+MOST_BACK_OFF = 6
+"""The wait between sendings grows to this many times the setting `resend`."""
+_BUTTON_S = 1.0
+_RESENDS_A_TICK = 1000
+
+
+def resend_due(tx: Transaction) -> None:
+    due = select(Operation).where(Operation.send_at <= tx.now).order_by(Operation.send_at)
+    for operation in tx.session.scalars(due.limit(_RESENDS_A_TICK).options(*WITH_ITS_VM)):
+        tx.outbox[operation.id] = operation
+
+
+def resend_all(tx: Transaction, host: Host) -> None:
+    """Make a host's orders due, since it is back or has restarted and so forgotten them."""
+    tx.session.execute(
+        update(Operation)
+        .where(Operation.state == OperationState.PENDING, Operation.host == host.name)
+        .values(send_at=tx.now, sends=0)
+    )
+
+
+def orders_to_send(tx: Transaction) -> list[tuple[Order, str]]:
+    """Each order in the outbox with its host's key. The next sending of each is set as well."""
+    orders = []
+    for operation in tx.outbox.values():
+        if operation.state is not OperationState.PENDING:
+            continue
+        host = tx.host(operation.host)
+        operation.send_at = tx.now + _wait_s(tx, operation)
+        operation.sends += 1
+        if host.health is not HostState.FENCED or operation.kind is OperationKind.SWEEP:
+            orders.append((_order(tx, operation, host), host.signing_key))
+    return orders
+
+
+def _wait_s(tx: Transaction, operation: Operation) -> float:
+    # A guest that is still booting misses the power button, so it is pressed again and again.
+    if operation.action is Action.SHUTDOWN and operation.host not in tx.silent_hosts:
+        return _BUTTON_S
+    return tx.settings.timing.resend_s * min(1 + operation.sends, MOST_BACK_OFF)
+
+
+def _order(tx: Transaction, operation: Operation, host: Host) -> Order:
+    storage = host.capabilities.shared_storage
+    others = [booking.host for booking in operation.vm.bookings if booking.host != host.name]
+    details = replace(
+        operation.details,
+        force=operation.force_at is not None and operation.force_at <= tx.now,
+        moving=bool(others) and (operation.fate is None or bool(operation.keeps_disks)),
+        has_disks=operation.vm.has_disks,
+        shared_storage=storage is not None
+        and any(tx.host(other).capabilities.shared_storage == storage for other in others),
+    )
+    return Order(
+        host=host.name,
+        incarnation=host.incarnation,
+        operation=operation.id,
+        number=operation.number,
+        action=operation.action,
+        vm=_spec(operation),
+        details=details,
+    )
+
+
+def _spec(operation: Operation) -> VmSpec:
+    vm, job = operation.vm, operation.vm.job
+    return VmSpec(
+        id=vm.id,
+        name=name_of(vm),
+        job_id=job.id,
+        project=job.project,
+        user=job.user,
+        arch=job.arch,
+        cpus=job.size.cpus,
+        memory_mib=job.size.memory_mib,
+        image=job.image,
+        disk_mib=job.spec.disk_mib or 0,
+        data_disks_mib=job.spec.data_disks_mib,
+        interfaces=vm.interfaces,
+        cdrom=operation.image if operation.action is Action.CHANGE_CDROM else vm.cdrom,
+        user_data=job.user_data,
+        ssh_keys=job.spec.ssh_keys,
+        vnc=job.spec.vnc,
+        hardware=vm.hardware,
+    )

@@ -1,0 +1,1 @@
+"""Hosts: what they report, and what admins do with them."""

@@ -1,0 +1,121 @@
+"""Gives up a silent host, once it is known to be off.
+
+The control plane then answers in the host's place, as a machine without power would, so that every
+operation ends by its usual path. What the host must do if it returns is left for it as sweeps.
+"""
+
+from sqlalchemy import select
+
+from vmq.control.access import find_host
+from vmq.control.hosts.health import jobs_on, set_health
+from vmq.control.operations import orders, stop
+from vmq.control.operations.outcomes import advance
+from vmq.control.operations.settle import settle
+from vmq.control.plane import ControlPlane
+from vmq.control.transaction import Transaction
+from vmq.messaging.orders import Action
+from vmq.messaging.reports import Outcome, Power, Sighting
+from vmq.model.errors import Refused
+from vmq.model.hosts import HostState
+from vmq.model.operations import OperationKind, OperationState
+from vmq.model.states import ALIVE
+from vmq.settings.hooks import HookFailed
+from vmq.store.tables import Host, Operation, Pulse
+
+_SILENT = (HostState.DOWN, HostState.INCOMPATIBLE)
+
+
+def power_off(plane: ControlPlane, name: str, actor: str | None) -> None:
+    """Run the fence command, outside any transaction, and fence the host if it succeeds."""
+    hook = plane.settings.hooks.fence
+    with plane.write(actor) as tx:
+        host = find_host(tx, name)
+        _check_is_silent(host)
+        if hook is None:
+            raise Refused(
+                f"there is no fence command in the settings; power {name} off yourself, "
+                f"then run `vmq host fence {name} --is-off`"
+            )
+        host.pulse.fence_tried_at = tx.now
+        facts = {"event": "fence", "host": name, "labels": host.capabilities.labels | host.labels}
+    try:
+        hook.run(facts)
+    except HookFailed as error:
+        with plane.write(actor) as tx:
+            tx.record("warning", f"host {name} could not be fenced: {error}", host=name)
+        raise Refused(f"host {name} is not fenced: {error}") from None
+    with plane.write(actor) as tx:
+        host = find_host(tx, name)
+        # If it was heard from meanwhile, it may be up again: its heartbeats will tell.
+        _check_is_silent(host)
+        _fence(tx, host, "the fence command powered it off")
+
+
+def confirm_off(tx: Transaction, host: Host) -> None:
+    _check_is_silent(host)
+    _fence(tx, host, f"{tx.actor} confirmed that it is off")
+
+
+def fence_overdue(plane: ControlPlane) -> None:
+    """Fence the host that has been silent longest, if that is long enough."""
+    hooks = plane.settings.hooks
+    if hooks.fence is None:
+        return
+    with plane.read() as tx:
+        overdue = tx.now - max(hooks.fence_after_s, tx.settings.timing.host_timeout_s)
+        candidates = (
+            select(Host.name)
+            .join(Pulse)
+            .where(Host.health == HostState.DOWN, Pulse.seen_at <= overdue)
+            .where(Pulse.fence_tried_at.is_(None) | (Pulse.fence_tried_at <= overdue))
+        )
+        name = tx.session.scalar(candidates.order_by(Pulse.seen_at).limit(1))
+        if name is None or tx.cluster.listening_since > overdue:
+            return
+    power_off(plane, name, None)
+
+
+def answer_for_the_fenced(tx: Transaction) -> None:
+    fenced = select(Host.name).where(Host.health == HostState.FENCED)
+    unanswerable = select(Operation).where(
+        Operation.state == OperationState.PENDING,
+        Operation.host.in_(fenced),
+        Operation.kind != OperationKind.SWEEP,
+    )
+    while operations := tx.session.scalars(unanswerable.order_by(Operation.id)).all():
+        for operation in operations:
+            is_current = operation.state is OperationState.PENDING
+            if is_current and tx.host(operation.host).health is HostState.FENCED:
+                _answer(tx, operation)
+
+
+def _check_is_silent(host: Host) -> None:
+    if host.health not in _SILENT:
+        raise Refused(f"host {host.name} is {host.state}; only a silent host can be fenced")
+
+
+def _fence(tx: Transaction, host: Host, reason: str) -> None:
+    jobs = jobs_on(tx, host)
+    set_health(tx, host, HostState.FENCED, reason)
+    answer_for_the_fenced(tx)
+    for job in jobs:
+        for vm in job.vms:
+            if vm.host == host.name and vm.state in ALIVE:
+                stop.went_down(tx, vm, Power.CRASHED)
+        settle(tx, job)
+    answer_for_the_fenced(tx)
+
+
+def _answer(tx: Transaction, operation: Operation) -> None:
+    vm, action = operation.vm, operation.action
+    is_clearing = action in (Action.RELEASE, Action.DESTROY)
+    if is_clearing:
+        orders.open_sweep(tx, vm, operation.host, action)
+    outcome = Outcome(
+        serial=0,
+        operation=operation.id,
+        number=operation.number,
+        sighting=Sighting(vm.id, Power.CRASHED),
+        error=None if is_clearing else f"host {operation.host} was fenced",
+    )
+    advance(tx, operation, outcome)

@@ -1,0 +1,49 @@
+"""Whether a host is to be believed alive, and what that means for its jobs."""
+
+from sqlalchemy import select
+
+from vmq.control import dispatch
+from vmq.control.lifecycle import roll_up
+from vmq.control.loading import WITH_ITS_VMS
+from vmq.control.transaction import Transaction
+from vmq.model.hosts import HostState
+from vmq.model.units import format_span
+from vmq.store.tables import Booking, Host, Job, Pulse, Vm
+
+
+def set_health(tx: Transaction, host: Host, health: HostState, reason: str | None = None) -> None:
+    if host.health is health:
+        return
+    host.health, host.reason = health, reason
+    tx.record(
+        "host", f"host {host.name} is {health}{f': {reason}' if reason else ''}", host=host.name
+    )
+    if health in (HostState.DOWN, HostState.INCOMPATIBLE):
+        tx.silent_hosts.add(host.name)
+    else:
+        tx.silent_hosts.discard(host.name)
+        dispatch.resend_all(tx, host)
+    if health is not HostState.FENCED:  # whose jobs stay unknown until they are dealt with
+        for job in jobs_on(tx, host):
+            roll_up(tx, job)
+    tx.wake_placement()
+
+
+def jobs_on(tx: Transaction, host: Host) -> list[Job]:
+    there = select(Vm.job_id).join(Booking).where(Booking.host == host.name)
+    query = select(Job).where(Job.id.in_(there)).order_by(Job.id).options(*WITH_ITS_VMS)
+    return list(tx.session.scalars(query))
+
+
+def mark_silent_hosts(tx: Transaction) -> None:
+    cluster, timing = tx.cluster, tx.settings.timing
+    if abs(tx.now - cluster.ticked_at) > max(timing.host_timeout_s / 2, 2 * timing.tick_s):
+        cluster.listening_since = tx.now
+    cluster.ticked_at = tx.now
+    overdue = tx.now - timing.host_timeout_s
+    if cluster.listening_since > overdue:
+        return
+    silent = select(Host).join(Pulse).where(Host.health == HostState.UP, Pulse.seen_at <= overdue)
+    for host in tx.session.scalars(silent.order_by(Host.name)).all():
+        reason = f"it has sent no heartbeat for over {format_span(timing.host_timeout_s)}"
+        set_health(tx, host, HostState.DOWN, reason)

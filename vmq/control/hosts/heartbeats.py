@@ -1,0 +1,95 @@
+"""Reconciles the state table with the whole truth about one host."""
+
+from sqlalchemy import exists, select
+
+from vmq.control import dispatch
+from vmq.control.hosts.health import set_health
+from vmq.control.operations import orders
+from vmq.control.operations.orders import IN_MEMORY
+from vmq.control.operations.outcomes import apply_sighting
+from vmq.control.transaction import Transaction
+from vmq.messaging.reports import SERIAL_BITS, Heartbeat, Power, Sighting
+from vmq.model.hosts import HostState
+from vmq.model.operations import OperationState
+from vmq.model.states import ALIVE, State
+from vmq.store.tables import Booking, Host, Operation, Vm
+
+
+def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) -> None:
+    pulse = host.pulse
+    if beat.serial <= pulse.serial:
+        return
+    pulse.serial, pulse.seen_at, pulse.samples = beat.serial, tx.now, beat.samples
+    pulse.clock_offset_s, pulse.fence_tried_at = beat.sent_at - tx.now, None
+
+    restarted = beat.serial >> SERIAL_BITS != host.incarnation
+    if restarted:
+        host.incarnation, host.version = beat.serial >> SERIAL_BITS, version
+        dispatch.resend_all(tx, host)
+    _judge_health(tx, host, beat)
+    strays = _reconcile(tx, host, beat, restarted)
+    _note_strays(tx, host, tuple(sorted(stray.vm for stray in strays)))
+    _note_offer(tx, host, beat, [stray for stray in strays if stray.power in IN_MEMORY])
+
+
+def _judge_health(tx: Transaction, host: Host, beat: Heartbeat) -> None:
+    if host.health is HostState.FENCED and orders.sweeps_on(tx, host.name):
+        host.reason = "it is back, and is stopping its stale guests"
+    elif _is_deaf(tx, host, beat):
+        set_health(tx, host, HostState.DOWN, "its worker takes no orders; restart the worker")
+    else:
+        set_health(tx, host, HostState.UP)
+
+
+def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
+    """Unanswered orders are sent again and again, so a worker that listens is never idle long."""
+    patience_s = 2 * dispatch.MOST_BACK_OFF * tx.settings.timing.resend_s
+    if beat.idle_s < patience_s:
+        return False
+    ignored = exists().where(
+        Operation.state == OperationState.PENDING,
+        Operation.host == host.name,
+        Operation.sends > dispatch.MOST_BACK_OFF,
+    )
+    return bool(tx.session.scalar(select(ignored)))
+
+
+def _reconcile(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[Sighting]:
+    """Look closer at each VM that is not as expected. Return those that are not expected at all."""
+    seen = {sighting.vm: sighting for sighting in beat.vms}
+    expected = select(Vm.id, Vm.state, Vm.addresses).join(Booking).where(Booking.host == host.name)
+    for vm, state, addresses in tx.session.execute(expected.order_by(Vm.id)).all():
+        sighting = seen.pop(vm, None) or Sighting(vm, Power.ABSENT)
+        has_news = sighting.addresses not in ((), addresses)
+        is_changed = state in ALIVE and (has_news or IN_MEMORY.get(sighting.power) is not state)
+        if is_changed or state is State.STOPPING:
+            apply_sighting(tx, host, beat.serial, sighting, restarted=restarted)
+    if not seen or beat.serial < host.pulse.cleared_serial:
+        # A heartbeat that was overtaken by the end of a DESTROY still lists that VM.
+        return [sighting for sighting in seen.values() if sighting.vm in host.strays]
+    sweeping = {sweep.vm_id for sweep in orders.sweeps_on(tx, host.name)}
+    return [sighting for sighting in seen.values() if sighting.vm not in sweeping]
+
+
+def _note_strays(tx: Transaction, host: Host, strays: tuple[str, ...]) -> None:
+    if new := set(strays) - set(host.strays):
+        message = (
+            f"host {host.name} has {len(new)} VMs that are not expected there, and are left be"
+        )
+        tx.record("warning", message, host=host.name)
+    host.strays = strays
+
+
+def _note_offer(tx: Transaction, host: Host, beat: Heartbeat, strays: list[Sighting]) -> None:
+    offer = {
+        "capacity": beat.capacity,
+        "capabilities": beat.capabilities,
+        "foreign_cpus": beat.foreign_cpus + sum(stray.cpus for stray in strays),
+        "foreign_memory_mib": beat.foreign_memory_mib + sum(stray.memory_mib for stray in strays),
+        "images": tuple(sorted(beat.images)),
+        "images_used_mib": beat.images_used_mib,
+    }
+    for name, value in offer.items():
+        if getattr(host, name) != value:
+            setattr(host, name, value)
+            tx.wake_placement()

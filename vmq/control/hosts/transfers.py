@@ -1,0 +1,102 @@
+"""What a host may fetch and store over HTTP: only what its orders and bookings name."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from sqlalchemy import exists, select
+
+from vmq.control.catalog import uploads
+from vmq.control.operations.orders import pending_on
+from vmq.control.plane import ControlPlane
+from vmq.control.transaction import Transaction
+from vmq.messaging.orders import Action, SentFile
+from vmq.messaging.transfers import Chunk
+from vmq.model.errors import Forbidden, Invalid, NotFound
+from vmq.model.operations import OperationState
+from vmq.model.states import ENDED, State
+from vmq.store.files import Files
+from vmq.store.output import Output
+from vmq.store.tables import Booking, Image, Job, Operation, Vm
+
+FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+
+
+def image_path(tx: Transaction, files: Files, host: str, sha256: str) -> Path:
+    for operation in pending_on(tx, host):
+        named = (operation.image, operation.vm.cdrom, operation.vm.job.image)
+        if any(image and image.sha256 == sha256 for image in named):
+            return _existing(files.image(sha256))
+    raise Forbidden(f"no order of host {host} names that image")
+
+
+def file_path(tx: Transaction, files: Files, host: str, number: int, name: str) -> Path:
+    _ordered(tx, host, number, name, Action.IMPORT)
+    return _existing(files.transfer(number, name))
+
+
+def store_file(
+    plane: ControlPlane, files: Files, host: str, number: int, name: str, blocks: Iterable[bytes]
+) -> SentFile:
+    with plane.read() as tx:
+        action = _ordered(tx, host, number, name, Action.EXPORT, Action.SAVE_IMAGE).action
+    if action is Action.EXPORT:
+        with files.receiving(blocks) as received:
+            files.keep(received, files.transfer(number, name))
+        return SentFile(name, received.size_bytes, received.sha256)
+    image = uploads.store(plane, files, blocks).ref
+    with plane.write() as tx:
+        _ordered(tx, host, number, name, action).image = image
+    return SentFile(name, image.size_bytes, image.sha256)
+
+
+def store_output(tx: Transaction, output: Output, host: str, chunks: Sequence[Chunk]) -> list[int]:
+    """A VM's last lines may arrive after it has left, so any host that it was on may send them."""
+    vms = {chunk.vm for chunk in chunks}
+    was_there = (
+        (Vm.host == host)
+        | exists().where(Booking.vm_id == Vm.id, Booking.host == host)
+        | exists().where(
+            Operation.vm_id == Vm.id, (Operation.host == host) | (Operation.source == host)
+        )
+    )
+    if vms - set(tx.session.scalars(select(Vm.id).where(Vm.id.in_(vms), was_there))):
+        raise Forbidden(f"host {host} sent the output of a VM that was never there")
+    for chunk in chunks:
+        if not FILE_NAME.fullmatch(chunk.stream) or min(chunk.number, chunk.part, chunk.offset) < 0:
+            raise Invalid("a chunk has a malformed stream or position")
+    return [output.add(chunk) for chunk in chunks]
+
+
+def sweep_files(tx: Transaction, files: Files) -> None:
+    pending = select(Operation.id, Operation.image).filter_by(state=OperationState.PENDING)
+    operations = tx.session.execute(pending).all()
+    refs = [
+        *(image for _, image in operations),
+        *tx.session.scalars(select(Job.image).where(Job.state.in_(set(State) - ENDED)).distinct()),
+        *tx.session.scalars(select(Job.image).where(Job.disk_expires_at > 0).distinct()),
+        *tx.session.scalars(select(Vm.cdrom).where(Vm.id.in_(select(Booking.vm_id))).distinct()),
+    ]
+    images = {*tx.session.scalars(select(Image.sha256)), *(ref.sha256 for ref in refs if ref)}
+    files.sweep(images, {number for number, _ in operations}, tx.now)
+
+
+def prune_output(tx: Transaction, output: Output) -> None:
+    in_use = set(tx.session.scalars(select(Booking.vm_id)))
+    output.prune(in_use, tx.now - tx.settings.timing.history_s)
+
+
+def _ordered(tx: Transaction, host: str, number: int, name: str, *actions: Action) -> Operation:
+    operation = tx.session.get(Operation, number)
+    is_pending = operation is not None and operation.state is OperationState.PENDING
+    if not (operation and is_pending and operation.host == host and operation.action in actions):
+        raise Forbidden(f"host {host} has no order that concerns the files of operation {number}")
+    if not FILE_NAME.fullmatch(name):
+        raise Invalid(f"{name[:80]!r} is not the name of a VM's file")
+    return operation
+
+
+def _existing(path: Path) -> Path:
+    if not path.is_file():
+        raise NotFound(f"the file {path.name} is missing from the API's data_dir")
+    return path

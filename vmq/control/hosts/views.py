@@ -1,0 +1,59 @@
+"""Shows hosts."""
+
+from sqlalchemy import select
+
+from vmq.control.placement import load
+from vmq.control.placement.supply import bookable
+from vmq.control.transaction import Transaction
+from vmq.model.units import optional_time, to_datetime
+from vmq.model.views.cluster import HostView, MaintenanceView
+from vmq.store.tables import Host, Maintenance
+
+
+def list_hosts(tx: Transaction) -> list[HostView]:
+    loads = load.by_host(tx)
+    hosts = tx.session.scalars(select(Host).order_by(Host.name))
+    return [_view(host, loads[host.name]) for host in hosts]
+
+
+def host_view(tx: Transaction, host: Host) -> HostView:
+    return _view(host, load.by_host(tx, host.name)[host.name])
+
+
+def list_maintenance(tx: Transaction) -> list[MaintenanceView]:
+    ahead = select(Maintenance).where(Maintenance.end_at > tx.now).order_by(Maintenance.start_at)
+    return [maintenance_view(booking) for booking in tx.session.scalars(ahead)]
+
+
+def maintenance_view(booking: Maintenance) -> MaintenanceView:
+    return MaintenanceView(
+        id=booking.id,
+        host=booking.host,
+        start=to_datetime(booking.start_at),
+        end=to_datetime(booking.end_at),
+        note=booking.note,
+    )
+
+
+def _view(host: Host, booked: load.Load) -> HostView:
+    return HostView(
+        name=host.name,
+        state=host.state,
+        reason=host.reason,
+        cpus=host.capacity.cpus,
+        memory_mib=host.capacity.memory_mib,
+        disk_mib=host.capacity.disk_mib,
+        bookable=load.amounts(bookable(host)),
+        booked=load.amounts(booked.size),
+        vms=booked.guests,
+        version=host.version,
+        seen_at=optional_time(host.pulse.seen_at),
+        clock_offset_s=host.pulse.clock_offset_s,
+        capabilities=host.capabilities,
+        labels=host.capabilities.labels | host.labels,
+        projects=host.projects,
+        note=host.note,
+        evacuating=host.evacuating,
+        images=host.images,
+        strays=host.strays,
+    )

@@ -1,0 +1,203 @@
+"""Takes a request for VMs: fills in its defaults, checks it, and puts it in the queue."""
+
+import hashlib
+from dataclasses import replace
+from uuid import UUID
+
+import msgspec
+from sqlalchemy import func, select
+
+from vmq.control.access import Caller, find_host, find_project
+from vmq.control.catalog import images, networks
+from vmq.control.lifecycle import announce
+from vmq.control.placement import admit, answers, picture
+from vmq.control.placement.supply import network_needs
+from vmq.control.transaction import Transaction
+from vmq.model.errors import Refused, TooLarge
+from vmq.model.jobs import JobSpec, Quota
+from vmq.model.names import LONGEST_NAME
+from vmq.model.resources import Resources, extras_of
+from vmq.model.states import State
+from vmq.model.units import format_size, format_span
+from vmq.model.views.jobs import Explanation
+from vmq.model.vms import Interface
+from vmq.scheduling import where
+from vmq.scheduling.decisions import Accepted
+from vmq.store.tables import Image, Job, Network, Project, Vm
+
+_MAC_PREFIX = 0x52 << 40
+"""Locally administered and unicast, leaving 40 bits to count in."""
+
+
+def submit(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None = None) -> Job:
+    if earlier := _repeated(tx, caller, spec, key):
+        return earlier
+    job, accepted = _draft(tx, caller, spec)
+    job.idempotency_key = key
+    tx.cluster.last_job = job.id
+    tx.cluster.last_mac += spec.count * len(spec.networks)
+    tx.session.add(job)
+    admit.keep_promise(tx, job, accepted)
+    announce(tx, job)
+    tx.wake_placement()
+    return job
+
+
+def dry_run(tx: Transaction, caller: Caller, spec: JobSpec) -> Explanation:
+    """Plan as if the job had been submitted, and store nothing."""
+    job, accepted = _draft(tx, caller, spec)
+    job.slot = accepted.slot
+    snapshot = picture.take(tx)
+    waiting = [
+        *(replace(w, slot=accepted.moved.get(w.job.id, w.slot)) for w in snapshot.waiting),
+        picture.as_waiting(job, job.vms),
+    ]
+    return replace(answers.why(tx, caller, job, replace(snapshot, waiting=waiting)), job=None)
+
+
+def check_name_is_free(tx: Transaction, project: str, name: str) -> None:
+    if (holder := _holder_of(tx, project, name)) is not None:
+        raise Refused(
+            f"project {project} already has a job {name} (id {holder}); pick another name"
+        )
+
+
+def check_time(project: Project, spec: JobSpec) -> None:
+    if spec.quota is Quota.SHARED and (spec.time_s or 0) > project.terms.ttl_s:
+        raise Refused(
+            f"a shared job of project {project.name} may run for at most "
+            f"{format_span(project.terms.ttl_s)}, not {format_span(spec.time_s or 0)}"
+        )
+
+
+def _repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> Job | None:
+    same_key = select(Job).filter_by(user=caller.name, idempotency_key=key)
+    earlier = tx.session.scalar(same_key) if key else None
+    if earlier and (earlier.request_digest != _digest(spec) or not caller.sees(earlier.project)):
+        raise Refused(f"the idempotency key was used for job {earlier.id}, which is different")
+    return earlier
+
+
+def _draft(tx: Transaction, caller: Caller, asked: JobSpec) -> tuple[Job, Accepted]:
+    """Make the rows for a job that may be admitted, without adding them."""
+    _check_limits(tx, caller, asked)
+    project = find_project(tx, caller, asked.project)
+    image = images.find_for(tx, project.name, asked.image)
+    attached = [networks.find_for(tx, project.name, name) for name in asked.networks]
+    spec = _with_defaults(asked, project, image)
+    _check(tx, caller, project, image, spec)
+
+    job_id = tx.cluster.last_job + 1
+    vms = [_new_vm(tx, index, attached) for index in range(spec.count)]
+    disk_mib = (spec.disk_mib or 0) + sum(spec.data_disks_mib)
+    job = Job(
+        id=job_id,
+        name=_name(tx, project.name, asked.name, image.name, job_id),
+        project=project.name,
+        user=caller.name,
+        submitted_at=tx.now,
+        request_digest=_digest(asked),
+        spec=spec,
+        user_data=asked.user_data,
+        size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras_of(spec.resources)),
+        image=image.ref,
+        arch=image.arch,
+        needs=network_needs(vms[0].interfaces),
+        revision=0,
+        changed_at=tx.now,
+        in_queue=True,
+        queued_at=tx.now,
+        fresh=True,
+        has_run=False,
+        failed_on=(),
+        resumes=False,
+        suspensions=0,
+        used_s=0.0,
+        vms=vms,
+    )
+    accepted = admit.ask(tx, caller, asked.name or job.name, picture.as_waiting(job, vms))
+    job.state = State.SCHEDULED if spec.at or spec.deadline else State.QUEUED
+    for vm in vms:
+        vm.state = job.state
+    return job, accepted
+
+
+def _check_limits(tx: Transaction, caller: Caller, spec: JobSpec) -> None:
+    limits = tx.settings.limits
+    if spec.count > limits.vms_per_job:
+        raise TooLarge(f"a job may have at most {limits.vms_per_job} VMs, not {spec.count}")
+    seed = (spec.user_data or "") + "".join(spec.ssh_keys)
+    if len(seed.encode()) > limits.user_data_kib * 1024:
+        raise TooLarge(f"user data and ssh keys may take at most {limits.user_data_kib} KiB")
+    # Counting is slow for a long queue, and needless until there have been that many jobs.
+    if tx.cluster.last_job >= limits.queued_per_user:
+        queued = select(func.count()).where(Job.in_queue, Job.user == caller.name)
+        if (tx.session.scalar(queued) or 0) >= limits.queued_per_user:
+            raise TooLarge(
+                f"user {caller.name} already has {limits.queued_per_user} jobs in the queue, "
+                "which is the limit; wait for some to start"
+            )
+
+
+def _with_defaults(spec: JobSpec, project: Project, image: Image) -> JobSpec:
+    is_private = spec.quota is Quota.PRIVATE
+    return replace(
+        spec,
+        name=None,
+        user_data=None,
+        project=project.name,
+        memory_mib=spec.memory_mib or image.memory_mib,
+        disk_mib=spec.disk_mib or image.disk_mib,
+        time_s=spec.time_s or (None if is_private else project.terms.ttl_s),
+        keep=is_private if spec.keep is None else spec.keep,
+    )
+
+
+def _check(tx: Transaction, caller: Caller, project: Project, image: Image, spec: JobSpec) -> None:
+    check_time(project, spec)
+    if spec.priority > 0:
+        caller.must_be_admin("raise a job's priority above 0")
+    if spec.host is not None:
+        find_host(tx, spec.host)
+    if spec.where is not None:
+        where.parse(spec.where)
+    if (spec.disk_mib or 0) < image.disk_mib:
+        size = format_size(image.disk_mib)
+        raise Refused(f"image {image.name} needs a disk of at least {size}; raise --disk")
+
+
+def _new_vm(tx: Transaction, index: int, attached: list[Network]) -> Vm:
+    first = tx.cluster.last_mac + 1 + index * len(attached)
+    interfaces = tuple(
+        Interface(net.name, net.kind, net.source, (_MAC_PREFIX | number).to_bytes(6).hex(":"))
+        for number, net in enumerate(attached, first)
+    )
+    return Vm(
+        id=str(UUID(bytes=tx.random.randbytes(16), version=4)),
+        index=index,
+        state=State.QUEUED,
+        orders=0,
+        has_disks=False,
+        interfaces=interfaces,
+        addresses=(),
+        bookings=[],
+        operation=None,
+    )
+
+
+def _name(tx: Transaction, project: str, asked: str | None, image: str, job_id: int) -> str:
+    if asked is not None:
+        check_name_is_free(tx, project, asked)
+        return asked
+    name = f"{image[: LONGEST_NAME // 2]}.{job_id}"
+    while _holder_of(tx, project, name) is not None:
+        name += "x"
+    return name
+
+
+def _holder_of(tx: Transaction, project: str, name: str) -> int | None:
+    return tx.session.scalar(select(Job.id).filter_by(name=name, project=project, ended_at=None))
+
+
+def _digest(spec: JobSpec) -> str:
+    return hashlib.sha256(msgspec.json.encode(spec, order="sorted")).hexdigest()

@@ -1,0 +1,183 @@
+"""Shows jobs, operations and events."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec.structs import asdict
+from sqlalchemy import select
+from sqlalchemy.orm import selectinload, undefer
+
+from vmq.control.access import Caller
+from vmq.control.lifecycle import name_of, shown_state, time_used_s
+from vmq.control.placement import answers
+from vmq.control.transaction import Transaction
+from vmq.model.errors import NotFound
+from vmq.model.operations import OperationKind
+from vmq.model.states import ENDED, State
+from vmq.model.units import optional_time, to_datetime
+from vmq.model.views.jobs import EventView, JobView, OperationView, VmStats, VmView
+from vmq.store.tables import Booking, Event, Job, Operation, Pulse, Vm
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobFilter:
+    ended: bool = False
+    project: str | None = None
+    user: str | None = None
+    state: State | None = None
+    host: str | None = None
+
+
+def job_view(tx: Transaction, job: Job) -> JobView:
+    spec = job.spec
+    return JobView(
+        id=job.id,
+        name=job.name,
+        state=job.state,
+        project=job.project,
+        user=job.user,
+        reason="its host is silent" if job.state is State.UNKNOWN else job.reason,
+        estimated_start=optional_time(job.estimated_start),
+        in_queue=job.in_queue,
+        image=spec.image,
+        count=spec.count,
+        cpus=job.size.cpus,
+        memory_mib=job.size.memory_mib,
+        disk_mib=job.size.disk_mib,
+        quota=spec.quota,
+        keep=bool(spec.keep),
+        priority=spec.priority,
+        time_s=spec.time_s,
+        time_used_s=time_used_s(tx, job),
+        submitted_at=to_datetime(job.submitted_at),
+        started_at=optional_time(job.started_at),
+        ended_at=optional_time(job.ended_at),
+        disk_expires_at=optional_time(job.disk_expires_at),
+        revision=job.revision,
+        vms=tuple(_vm_view(tx, vm) for vm in job.vms),
+    )
+
+
+def current_view(tx: Transaction, caller: Caller, job: Job) -> JobView:
+    """With the reason and the estimate that the planner gives now, and not at its last pass."""
+    view = job_view(tx, job)
+    if not job.in_queue:
+        return view
+    answer = answers.why(tx, caller, job)
+    return replace(view, reason=answer.reason, estimated_start=answer.estimated_start)
+
+
+def list_jobs(
+    tx: Transaction, caller: Caller, which: JobFilter, after: int = 0, limit: int | None = None
+) -> list[JobView]:
+    query = select(Job).where(caller.sees_rows(Job.project))
+    # Adding 0 keeps the planner of the database from walking every job in order of id.
+    order = Job.id if which.ended and not which.state else Job.id + 0
+    if which.state:
+        query = query.where(Job.state == which.state)
+    elif not which.ended:
+        query = query.where(Job.state.in_(sorted(set(State) - ENDED)))
+    if which.project:
+        query = query.where(Job.project == which.project)
+    if which.user:
+        query = query.where(Job.user == which.user)
+    if which.host:
+        query = query.where(Job.vms.any(Vm.host == which.host))
+    query = query.where(order > after).order_by(order).limit(limit)
+    with_vms = selectinload(Job.vms).joinedload(Vm.operation)
+    return [job_view(tx, job) for job in tx.session.scalars(query.options(with_vms))]
+
+
+def revision_of(tx: Transaction, job: int) -> int | None:
+    return tx.session.connection().scalar(select(Job.revision).where(Job.id == job))
+
+
+def has_ended(tx: Transaction, operation: int) -> bool:
+    ended_at = select(Operation.ended_at).where(Operation.id == operation)
+    return tx.session.connection().scalar(ended_at) is not None
+
+
+def find_operation(tx: Transaction, caller: Caller, number: int) -> Operation:
+    operation = tx.session.get(Operation, number)
+    if operation is None or not caller.sees(operation.vm.job.project):
+        raise NotFound(f"there is no operation {number}")
+    return operation
+
+
+def operation_view(operation: Operation, caller: Caller) -> OperationView:
+    is_secret = operation.kind is OperationKind.MONITOR and not caller.admin
+    return OperationView(
+        id=operation.id,
+        kind=operation.kind,
+        state=operation.state,
+        job=operation.vm.job_id,
+        vm=name_of(operation.vm),
+        host=operation.source or operation.host,
+        target=operation.target,
+        step=operation.action,
+        progress=operation.progress,
+        error=operation.error,
+        result=None if is_secret else operation.result,
+    )
+
+
+def list_events(
+    tx: Transaction, caller: Caller, job: Job | None, after: int | None, limit: int
+) -> list[EventView]:
+    query = select(Event, Job.name).outerjoin(Job, Job.id == Event.job_id)
+    query = query.where(Event.job_id == job.id if job else caller.sees_rows(Job.project))
+    if after is None:
+        rows = tx.session.execute(query.order_by(Event.id.desc()).limit(limit)).all()[::-1]
+    else:
+        rows = tx.session.execute(
+            query.where(Event.id > after).order_by(Event.id).limit(limit)
+        ).all()
+    return [
+        EventView(
+            id=event.id,
+            at=to_datetime(event.at),
+            kind=event.kind,
+            job=event.job_id,
+            job_name=name,
+            vm=event.vm,
+            host=event.host,
+            user=event.user,
+            state=event.state,
+            message=event.message,
+        )
+        for event, name in rows
+    ]
+
+
+def list_stats(tx: Transaction, caller: Caller, job: Job | None) -> list[VmStats]:
+    """The latest sample of each guest in memory, from the host that it is known to be on."""
+    query = select(Vm).join(Booking).join(Vm.job).where(Booking.active, Booking.host == Vm.host)
+    query = query.where(Job.id == job.id if job else caller.sees_rows(Job.project))
+    vms = tx.session.scalars(query.options(selectinload(Vm.job)).order_by(Job.id, Vm.index)).all()
+    pulses = select(Pulse).where(Pulse.host.in_({vm.host for vm in vms}))
+    samples = {
+        (pulse.host, sample.vm): (pulse, sample)
+        for pulse in tx.session.scalars(pulses.options(undefer(Pulse.samples)))
+        for sample in pulse.samples
+    }
+    stats = []
+    for vm in vms:
+        if found := samples.get((vm.host or "", vm.id)):
+            pulse, sample = found
+            place = {"job": vm.job_id, "project": vm.job.project, "host": pulse.host}
+            figures: dict[str, Any] = asdict(sample) | place | {"vm": name_of(vm)}
+            stats.append(VmStats(at=to_datetime(pulse.seen_at or tx.now), **figures))
+    return stats
+
+
+def _vm_view(tx: Transaction, vm: Vm) -> VmView:
+    return VmView(
+        id=vm.id,
+        name=name_of(vm),
+        state=shown_state(tx, vm),
+        host=vm.host,
+        addresses=vm.addresses,
+        macs=tuple(interface.mac for interface in vm.interfaces),
+        cpu_model=vm.hardware.cpu_model if vm.hardware else None,
+        machine=vm.hardware.machine if vm.hardware else None,
+    )

@@ -1,0 +1,60 @@
+"""Takes the files of a VM that is not in memory to another host, by way of the API.
+
+The source exports, the target imports, and then the copy that lost is destroyed.
+"""
+
+from vmq.control import bookings
+from vmq.control.operations import orders, stop
+from vmq.control.transaction import Transaction
+from vmq.messaging.orders import Action, Details
+from vmq.messaging.reports import Outcome
+from vmq.model.operations import OperationKind
+from vmq.store.tables import Operation, Vm
+
+RETRY_S = 60.0
+
+
+def begin(tx: Transaction, vm: Vm, target: str) -> Operation:
+    bookings.book(tx, vm, target, active=False, saved=bookings.is_saved(vm))
+    return export(tx, orders.open_operation(tx, vm, OperationKind.MOVE), target)
+
+
+def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
+    if is_over(tx, operation, outcome):
+        conclude(tx, operation)
+
+
+def export(tx: Transaction, operation: Operation, target: str) -> Operation:
+    operation.source, operation.target = operation.vm.host, target
+    return orders.order(tx, operation, Action.EXPORT, orders.home_of(operation.vm))
+
+
+def is_over(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
+    """Take one step. When the move is over, `operation.error` says whether it failed."""
+    source, target = ends(operation)
+    if operation.action is Action.DESTROY:
+        return stop.is_cleared(tx, operation, outcome)
+    if outcome.error:
+        operation.error = f"{operation.action} on {operation.host}: {outcome.error}"
+        if operation.action is Action.EXPORT:
+            bookings.free_all(tx, operation.vm, target)
+            return True
+        orders.order(tx, operation, Action.DESTROY, target)
+    elif operation.action is Action.EXPORT:
+        orders.order(tx, operation, Action.IMPORT, target, Details(files=outcome.result.files))
+    else:
+        operation.vm.host = target
+        orders.order(tx, operation, Action.DESTROY, source)
+    return False
+
+
+def ends(operation: Operation) -> tuple[str, str]:
+    assert operation.source is not None
+    assert operation.target is not None
+    return operation.source, operation.target
+
+
+def conclude(tx: Transaction, operation: Operation) -> None:
+    operation.vm.unmoved_until = tx.now + RETRY_S if operation.error else None
+    orders.finish(tx, operation, operation.error)
+    tx.wake_placement()

@@ -1,0 +1,114 @@
+"""The life of an operation's row: open it, give it one order after another, and finish it."""
+
+from sqlalchemy import select
+
+from vmq.control.lifecycle import name_of
+from vmq.control.transaction import Transaction
+from vmq.messaging.orders import Action, Details
+from vmq.messaging.reports import Power
+from vmq.model.operations import OperationKind, OperationState
+from vmq.model.states import State
+from vmq.store.tables import Operation, Vm
+
+IN_MEMORY = {Power.RUNNING: State.RUNNING, Power.PAUSED: State.PAUSED}
+NUMBER_BITS = 31
+"""An order's number is the cluster's epoch, shifted left by this much, plus the VM's count."""
+
+_NO_DETAILS = Details()
+_QUIET = (OperationKind.CLEAN_UP, OperationKind.START, OperationKind.RESUME)
+"""Their success needs no event beside that of the change of state."""
+
+
+def home_of(vm: Vm) -> str:
+    assert vm.host is not None, "only a VM that has been placed is given orders"
+    return vm.host
+
+
+def open_operation(tx: Transaction, vm: Vm, kind: OperationKind) -> Operation:
+    """Make this the VM's one operation. The caller gives it an order before the next query."""
+    if vm.operation is not None:
+        supersede(tx, vm.operation, kind)
+    vm.operation = operation = _new(tx, vm, kind)
+    return operation
+
+
+def open_sweep(tx: Transaction, vm: Vm, host: str, action: Action) -> None:
+    """Leave an order for a fenced host's return, which does not hold the VM up meanwhile."""
+    for earlier in sweeps_on(tx, host):
+        if earlier.vm_id == vm.id:
+            supersede(tx, earlier, OperationKind.SWEEP)
+    order(tx, _new(tx, vm, OperationKind.SWEEP), action, host)
+
+
+def pending_on(tx: Transaction, host: str) -> list[Operation]:
+    pending = select(Operation).filter_by(state=OperationState.PENDING, host=host)
+    return list(tx.session.scalars(pending.order_by(Operation.id)))
+
+
+def sweeps_on(tx: Transaction, host: str) -> list[Operation]:
+    return [each for each in pending_on(tx, host) if each.kind is OperationKind.SWEEP]
+
+
+def order(
+    tx: Transaction,
+    operation: Operation,
+    action: Action,
+    host: str,
+    details: Details = _NO_DETAILS,
+) -> Operation:
+    operation.action, operation.host, operation.details = action, host, details
+    operation.failures = 0
+    _renumber(tx, operation)
+    tx.session.add(operation)
+    tx.outbox[operation.id] = operation
+    return operation
+
+
+def order_again(tx: Transaction, operation: Operation, error: str) -> None:
+    """Repeat a failed order a little later. Under its old number the host would only re-report."""
+    if not operation.failures:
+        _record(tx, operation, f"will be tried again: {error}")
+    operation.failures += 1
+    _renumber(tx, operation)
+    operation.send_at = tx.now + min(2.0**operation.failures, tx.settings.timing.resend_s)
+
+
+def finish(tx: Transaction, operation: Operation, error: str | None = None) -> None:
+    _close(tx, operation, OperationState.FAILED if error else OperationState.SUCCEEDED, error)
+    if error or operation.kind not in _QUIET:
+        _record(tx, operation, f"failed: {error}" if error else "succeeded")
+
+
+def supersede(tx: Transaction, operation: Operation, successor: OperationKind) -> None:
+    _close(tx, operation, OperationState.SUPERSEDED, f"it gave way to {successor}")
+
+
+def _new(tx: Transaction, vm: Vm, kind: OperationKind) -> Operation:
+    tx.cluster.last_operation += 1
+    return Operation(
+        id=tx.cluster.last_operation,
+        vm=vm,
+        kind=kind,
+        state=OperationState.PENDING,
+        created_at=tx.now,
+    )
+
+
+def _renumber(tx: Transaction, operation: Operation) -> None:
+    operation.vm.orders += 1
+    operation.number = tx.cluster.epoch << NUMBER_BITS | operation.vm.orders
+    operation.issued_at = operation.send_at = tx.now
+    operation.sends = 0
+
+
+def _close(tx: Transaction, operation: Operation, state: OperationState, error: str | None) -> None:
+    operation.state, operation.error, operation.ended_at = state, error, tx.now
+    operation.send_at, operation.details = None, _NO_DETAILS
+    if operation.vm.operation is operation:
+        operation.vm.operation = None
+
+
+def _record(tx: Transaction, operation: Operation, how: str) -> None:
+    name = name_of(operation.vm)
+    message = f"{operation.kind.replace('_', ' ')} of {name} {how}"
+    tx.record("operation", message, operation.vm.job, vm=name, host=operation.host)

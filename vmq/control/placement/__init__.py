@@ -1,0 +1,1 @@
+"""The planner on the live cluster: its snapshot, its pass, and its answers."""

@@ -1,0 +1,36 @@
+"""Asks the planner whether a job may join the queue, and keeps what it promises."""
+
+from vmq.control.access import Caller
+from vmq.control.lifecycle import touch
+from vmq.control.placement import picture
+from vmq.control.transaction import Transaction
+from vmq.model.errors import Refused
+from vmq.model.units import format_time
+from vmq.scheduling import admission
+from vmq.scheduling.decisions import Accepted, Refusal
+from vmq.scheduling.snapshot import Waiting
+from vmq.store.tables import Job
+
+
+def ask(tx: Transaction, caller: Caller, name: str, waiting: Waiting) -> Accepted:
+    snapshot = picture.take(tx) if admission.needs_timeline(waiting.job) else picture.outline(tx)
+    verdict = admission.admit(snapshot, waiting, tx.now, admin=caller.admin)
+    if isinstance(verdict, Refusal):
+        raise refused(f"job {name} is refused", verdict)
+    return verdict
+
+
+def keep_promise(tx: Transaction, job: Job, accepted: Accepted) -> None:
+    slots = {job.id: accepted.slot, **accepted.moved}
+    for job_id, slot in slots.items():
+        if slot is not None:
+            other = job if job_id == job.id else tx.session.get_one(Job, job_id)
+            other.slot, other.estimated_start = slot, slot.start
+            touch(tx, other)
+
+
+def refused(what: str, refusal: Refusal) -> Refused:
+    message = f"{what}: {refusal.reason.text}"
+    if refusal.earliest is not None:
+        message += f"; the earliest time that would do is {format_time(refusal.earliest)}"
+    return Refused(message)

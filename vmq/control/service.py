@@ -1,0 +1,70 @@
+"""The control plane as processes: the control worker and beat, and what they share with the API."""
+
+import os
+import socket
+
+from celery import Celery
+from celery.beat import Scheduler, Service
+
+from vmq.control import setup
+from vmq.control.broker import CeleryBroker
+from vmq.control.plane import ControlPlane
+from vmq.control.tasks import ON_EACH_BEAT, register_tasks
+from vmq.messaging.celery_app import make_celery
+from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
+from vmq.settings.control import ControlSettings
+from vmq.store.database import Database
+
+_THREADS = 32
+
+
+def open_plane(settings: ControlSettings) -> ControlPlane:
+    """Connect to the database, and migrate it if need be."""
+    settings.scheduler.config()  # so that a site's missing filter is told now, and not at a pass
+    app = _make_app(settings)
+    # Publishing must fail at once when Redis is away. Only a consumer waits for it.
+    app.conf.broker_transport_options |= {"max_retries": 0}
+    url = settings.broker_url.get_secret_value()
+    broker = CeleryBroker(app, url, confines_hosts=settings.confine_hosts)
+    plane = ControlPlane(settings, Database(settings.database_url.get_secret_value()), broker)
+    setup.prepare(plane)
+    return plane
+
+
+def initialize(settings: ControlSettings) -> str:
+    """Make the cluster if it is new, and return a new token for the user `admin`."""
+    plane = open_plane(settings)
+    try:
+        with plane.write() as tx:
+            return setup.admin_token(tx)
+    finally:
+        plane.database.close()
+
+
+def run_worker(settings: ControlSettings) -> None:
+    app = _make_app(settings)
+    register_tasks(app, open_plane(settings))
+    app.Worker(
+        hostname=f"control-{os.getpid()}@{socket.gethostname()}",
+        queues=[CONTROL_QUEUE, REPORTS_QUEUE],
+        pool_cls="threads",
+        concurrency=_THREADS,
+        without_mingle=True,
+        without_gossip=True,
+        task_events=True,
+        quiet=True,
+    ).start()
+
+
+def run_beat(settings: ControlSettings) -> None:
+    """Two beats do no harm: each chore does only what is due, under the lock."""
+    app, tick_s = _make_app(settings), settings.timing.tick_s
+    options = {"queue": CONTROL_QUEUE, "expires": max(10 * tick_s, 60), "ignore_result": True}
+    app.conf.beat_schedule = {
+        name: {"task": name, "schedule": tick_s, "options": options} for name in ON_EACH_BEAT
+    }
+    Service(app, scheduler_cls=Scheduler).start()
+
+
+def _make_app(settings: ControlSettings) -> Celery:
+    return make_celery(settings.broker_url.get_secret_value())

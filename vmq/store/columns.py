@@ -1,0 +1,65 @@
+"""The base of all tables, and columns that hold vmq's own types."""
+
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any, ClassVar
+
+import msgspec
+from sqlalchemy import BigInteger, Dialect, Double, Enum, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase
+
+Serial = BigInteger().with_variant(Integer, "sqlite")
+"""A key that the database counts up. SQLite does so only for a plain INTEGER."""
+
+
+class Packed(TypeDecorator[Any]):
+    """A frozen value that no query looks into, as JSON. A new field needs only a default."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self.kind = kind
+        # A queue holds many jobs alike, and a pass reads them all.
+        self._decode = lru_cache(maxsize=1024)(msgspec.json.Decoder(kind).decode)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else msgspec.json.encode(value, order="sorted").decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else self._decode(value)
+
+
+class Prose(TypeDecorator[str]):
+    """Text from people or hosts, which may hold the one character that PostgreSQL refuses."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\N{REPLACEMENT CHARACTER}")
+
+
+def _values(kind: type[StrEnum]) -> list[str]:
+    return [member.value for member in kind]
+
+
+class Table(DeclarativeBase):
+    """Times, whose names end in `_at`, are seconds since 1970."""
+
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        int: BigInteger,
+        float: Double,
+        str: Prose,
+        tuple[str, ...]: Packed(tuple[str, ...]),
+        StrEnum: Enum(StrEnum, native_enum=False, length=32, values_callable=_values),
+    }

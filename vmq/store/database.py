@@ -1,0 +1,123 @@
+"""Transactions on SQLite or PostgreSQL: any number of readers, and one writer at a time.
+
+The writers' lock is the placement lock too. It makes every use case serialisable, so none has to
+reason about another that runs beside it.
+"""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.orm import Session
+
+from vmq.model.errors import Invalid, Unreachable
+
+_ADVISORY_LOCK = int.from_bytes(b"vmq")
+_POSTGRESQL_OPTIONS = {
+    "connect_timeout": 5,
+    # A writer whose machine has vanished must not keep the lock.
+    "options": "-c idle_in_transaction_session_timeout=120s",
+}
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        try:
+            parsed = make_url(url)
+        except (ArgumentError, ValueError):
+            parsed = URL.create("unreadable")
+        self._lock_file: Path | None = None
+        match parsed.get_backend_name():
+            case "sqlite":
+                self.engine = _sqlite(parsed)
+                self._lock_file = Path(f"{parsed.database}-lock") if parsed.database else None
+            case "postgresql" | "postgres":
+                self.engine = _postgresql(parsed)
+            case _:
+                raise Invalid("database_url must be like sqlite:////path or postgresql://host/name")
+
+    @property
+    def is_sqlite(self) -> bool:
+        return self.engine.name == "sqlite"
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """One consistent view, which holds up no writer."""
+        with self._connect() as connection, Session(connection, autoflush=False) as session:
+            connection.exec_driver_sql(
+                "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Commit at the end of the block, or roll back if it raises."""
+        with self.locked() as connection, Session(connection) as session:
+            yield session
+            session.flush()
+
+    @contextmanager
+    def locked(self) -> Iterator[Connection]:
+        turn = _turn(self._lock_file) if self._lock_file else nullcontext()
+        with self._connect() as connection, turn, connection.begin():
+            connection.exec_driver_sql(
+                "BEGIN IMMEDIATE"
+                if self.is_sqlite
+                else f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})"
+            )
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (OperationalError, InterfaceError) as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise Unreachable(f"cannot use the database {self.engine.url}: {cause}") from error
+        except PoolTimeout as error:
+            raise Unreachable("the database is overloaded; try again") from error
+
+
+@contextmanager
+def _turn(path: Path) -> Iterator[None]:
+    """Queue in the kernel. SQLite's own waiting sleeps and polls, which starves some writers."""
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def _sqlite(url: URL) -> Engine:
+    pool = {"max_overflow": -1, "pool_size": 16} if url.database else {"poolclass": StaticPool}
+    engine = create_engine(
+        url,
+        connect_args={"isolation_level": None, "timeout": 30, "check_same_thread": False},
+        hide_parameters=True,
+        **pool,
+    )
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"
+        )
+
+    return engine
+
+
+def _postgresql(url: URL) -> Engine:
+    return create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        connect_args=_POSTGRESQL_OPTIONS,
+        hide_parameters=True,
+        pool_pre_ping=True,
+        pool_size=10,
+    )

@@ -1,0 +1,77 @@
+"""The large things that the API keeps beside the database: images, and files on their way."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vmq.model.errors import TooLarge
+from vmq.model.units import MIB, format_size
+
+_UNCLAIMED_S = 30.0
+"""How long a new image may lie without a row that names it."""
+_ABANDONED_S = 3600.0
+
+
+@dataclass(frozen=True)
+class Received:
+    path: Path
+    size_bytes: int
+    sha256: str
+
+
+class Files:
+    def __init__(self, data_dir: Path) -> None:
+        self._images = data_dir / "images"
+        self._transfers = data_dir / "transfers"
+        self._incoming = data_dir / "incoming"
+        for folder in (self._images, self._transfers, self._incoming):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+
+    def image(self, sha256: str) -> Path:
+        return self._images / sha256
+
+    def transfer(self, operation: int, name: str) -> Path:
+        return self._transfers / str(operation) / name
+
+    @contextmanager
+    def receiving(self, blocks: Iterable[bytes], most_mib: int | None = None) -> Iterator[Received]:
+        """Write a stream to a scratch file, which is gone afterwards unless it is kept."""
+        with tempfile.NamedTemporaryFile(dir=self._incoming) as file:
+            checksum = hashlib.sha256()
+            for block in blocks:
+                if most_mib is not None and file.tell() + len(block) > most_mib * MIB:
+                    raise TooLarge(f"the file is larger than the limit of {format_size(most_mib)}")
+                checksum.update(block)
+                file.write(block)
+            file.flush()
+            os.fsync(file.fileno())
+            yield Received(Path(file.name), file.tell(), checksum.hexdigest())
+
+    def keep(self, received: Received, path: Path) -> None:
+        path.parent.mkdir(exist_ok=True)
+        link = received.path.with_suffix(".keep")
+        link.hardlink_to(received.path)
+        link.replace(path)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+    def sweep(self, images: Collection[str], operations: Collection[int], as_of: float) -> None:
+        """Remove what was not needed at `as_of`, and has not been written since."""
+        needed = {*images, *map(str, operations)}
+        for folder, spared_s in (
+            (self._images, _UNCLAIMED_S),
+            (self._transfers, 1.0),
+            (self._incoming, _ABANDONED_S),
+        ):
+            for path in folder.iterdir():
+                with suppress(FileNotFoundError):
+                    if path.name not in needed and path.stat().st_mtime < as_of - spared_s:
+                        shutil.rmtree(path) if path.is_dir() else path.unlink()

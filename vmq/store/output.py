@@ -1,0 +1,59 @@
+"""What guests have written, as one file for each segment that a host sent."""
+
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+from vmq.messaging.transfers import Chunk
+from vmq.model.units import MIB, format_size
+
+_CUT_OFF = "~cut-off"
+"""Sorts after every segment."""
+
+
+class Output:
+    def __init__(self, data_dir: Path, most_mib: int) -> None:
+        self._root = data_dir / "output"
+        self._most_mib = most_mib
+        self._root.mkdir(0o700, parents=True, exist_ok=True)
+
+    def add(self, chunk: Chunk) -> int:
+        """Return how much of the chunk's segment has arrived. Adding a chunk twice is harmless."""
+        folder = self._root / chunk.vm / chunk.stream
+        folder.mkdir(parents=True, exist_ok=True)
+        sizes = self._sizes(folder)
+        path = folder / f"{chunk.number:020}.{chunk.part:010}"
+        arrived, end = sizes.get(path, 0), chunk.offset + len(chunk.data)
+        if sum(sizes.values()) >= self._most_mib * MIB:
+            note = f"\n[vmq keeps no more than {format_size(self._most_mib)} of this output]\n"
+            (folder / _CUT_OFF).write_text(note)
+            return end
+        if chunk.offset > arrived:
+            return arrived
+        path.touch(0o600)
+        with path.open("r+b") as file:
+            file.seek(chunk.offset)
+            file.write(chunk.data)
+        return max(arrived, end)
+
+    def read(self, vm: str, stream: str, offset: int, most_bytes: int) -> tuple[bytes, int]:
+        """Return a piece of the stream, and its whole length."""
+        sizes = self._sizes(self._root / vm / stream)
+        data = b""
+        for path, size in sizes.items():
+            if offset < size and len(data) < most_bytes:
+                with path.open("rb") as file:
+                    file.seek(offset)
+                    data += file.read(min(size - offset, most_bytes - len(data)))
+            offset = max(offset - size, 0)
+        return data, sum(sizes.values())
+
+    def prune(self, in_use: Collection[str], older_than: float) -> None:
+        for folder in self._root.iterdir():
+            written = (path.stat().st_mtime for path in folder.glob("*/*"))
+            if folder.name not in in_use and max(written, default=older_than) < older_than:
+                shutil.rmtree(folder)
+
+    @staticmethod
+    def _sizes(folder: Path) -> dict[Path, int]:
+        return {path: path.stat().st_size for path in sorted(folder.glob("*"))}

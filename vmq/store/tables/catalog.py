@@ -1,0 +1,36 @@
+"""The images and networks that jobs can name."""
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from vmq.model.vms import ImageFormat, ImageRef, NetworkKind
+from vmq.store.columns import Serial, Table
+
+
+class Image(Table):
+    __tablename__ = "images"
+
+    id: Mapped[int] = mapped_column(Serial, primary_key=True)
+    name: Mapped[str] = mapped_column(index=True)
+    project: Mapped[str | None]
+    shared: Mapped[bool]
+    sha256: Mapped[str]
+    format: Mapped[ImageFormat]
+    size_bytes: Mapped[int]
+    arch: Mapped[str]
+    disk_mib: Mapped[int]
+    memory_mib: Mapped[int]
+    added_at: Mapped[float]
+
+    @property
+    def ref(self) -> ImageRef:
+        return ImageRef(self.sha256, self.format, self.size_bytes)
+
+
+class Network(Table):
+    __tablename__ = "networks"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[NetworkKind]
+    source: Mapped[str | None]
+    projects: Mapped[tuple[str, ...] | None]
+    """None for everyone."""
