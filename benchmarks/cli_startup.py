@@ -1,9 +1,11 @@
 """The whole `vmq list` process, against a Python that only imports click and the HTTP library."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
 
+import vmq
 from benchmarks import print_ratio, timed
 from tests.lab.cluster import local_cluster
 
@@ -13,6 +15,8 @@ MOST_RATIO = 2.0
 
 
 def main() -> None:
+    # As pip does for the baseline's libraries, and for vmq unless it is installed editable.
+    compileall.compile_dir(vmq.__path__[0], quiet=1)
     bare = (sys.executable, "-c", "import click, httpx2")
     with tempfile.TemporaryDirectory() as home, local_cluster(home, driver="test") as cluster:
         for _ in range(JOBS):

@@ -1,5 +1,6 @@
 """Knowing a process again, also from another one, and ending it."""
 
+import ctypes
 import os
 import signal
 import time
@@ -12,6 +13,7 @@ import psutil
 
 _POLL_S = 0.02
 _KILL_S = 5.0
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,24 @@ def kill_group(leader: int) -> None:
     """End what a child that has just died leaves behind. Guests are in groups of their own."""
     with suppress(ProcessLookupError):
         os.killpg(leader, signal.SIGKILL)
+
+
+def adopt_orphans() -> None:
+    """Become the parent of the guests, which leave theirs.
+
+    libvirt takes a guest for alive until it has been reaped, and a container's first process may
+    do that late or never.
+    """
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+
+
+def reap_orphans(own_children: Collection[int]) -> None:
+    """The status of an own child is left for its `Popen` to collect."""
+    with suppress(ChildProcessError):
+        while dead := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            if dead.si_pid in own_children:
+                return
+            os.waitpid(dead.si_pid, 0)
 
 
 def is_listening(pid: int) -> bool:

@@ -14,6 +14,7 @@ from vmq.client.discovery import Endpoint
 from vmq.local import children
 from vmq.local.home import Home, recall, save, write_privately
 from vmq.local.plan import Plan
+from vmq.local.processes import adopt_orphans
 from vmq.local.supervisor import Supervisor, start_failure
 from vmq.model.errors import NotFound, Refused, Unauthenticated
 from vmq.model.hosts import HostState
@@ -21,6 +22,7 @@ from vmq.model.hosts import HostState
 
 def run_cluster(home: Home, plan: Plan, on_ready: Callable[[], None]) -> None:
     """Return after a signal to stop. Call it with the lock held."""
+    adopt_orphans()
     with Supervisor(home, plan) as supervisor:
         supervisor.start(children.foundations(home, plan))
         supervisor.wait_until_ready()

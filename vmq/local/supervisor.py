@@ -14,7 +14,7 @@ from typing import Self
 from vmq.local.children import Child
 from vmq.local.home import Home, save
 from vmq.local.plan import Plan
-from vmq.local.processes import Identity, kill_group
+from vmq.local.processes import Identity, kill_group, reap_orphans
 from vmq.local.roster import Member, Roster, dismiss
 from vmq.model.errors import Refused
 from vmq.model.units import MIB, format_span
@@ -25,7 +25,7 @@ _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 15.0
 _STEADY_S = 30.0
 """A child that has lived this long is not failing over and over."""
 _START_S = 120.0
-_POLL_S, _IDLE_POLL_S = 0.05, 0.2
+_POLL_S = 0.1
 _LARGEST_LOG_BYTES = 16 * MIB
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -90,7 +90,8 @@ class Supervisor:
         while not self._is_stopping:
             for run in list(self._runs.values()):
                 self._tend(run, time.monotonic())
-            time.sleep(_IDLE_POLL_S)
+            reap_orphans({run.process.pid for run in self._runs.values() if not run.restart_at})
+            time.sleep(_POLL_S)
 
     def _tend(self, run: _Run, now: float) -> None:
         if run.restart_at is None and (status := run.process.poll()) is not None:
