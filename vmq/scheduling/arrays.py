@@ -21,12 +21,15 @@ CPUS, MEMORY, DISK = 0, 1, 2
 
 def fitting(free: Floats, size: Floats) -> Floats:
     """How many times `size` fits in each place."""
-    times = np.full(free.shape[1], np.inf)
+    times: Floats | None = None
     for resource, amount in enumerate(size.tolist()):
         if amount:
-            np.minimum(times, free[resource] / amount, out=times)
+            part = free[resource] / amount
+            times = part if times is None else np.minimum(times, part, out=part)
+    if times is None:
+        return np.full(free.shape[1], np.inf)
     np.floor(times, out=times)
-    np.maximum(times, 0, out=times)
+    np.maximum(times, 0.0, out=times)
     return times
 
 

@@ -33,14 +33,17 @@ class Backfilling:
         """Shares shift, and a large job would starve if any small one could take its booking."""
         if holder.job.priority < first.job.priority:
             return False
-        held, wanted = holder.job.size * holder.count, first.job.size * first.count
-        larger = held.cpus > wanted.cpus or held.memory_mib > wanted.memory_mib
+        held, wanted = holder.job.size, first.job.size
+        larger = (
+            holder.count * held.cpus > first.count * wanted.cpus
+            or holder.count * held.memory_mib > first.count * wanted.memory_mib
+        )
         return self.bookings > 1 or (self.overtaking and larger)
 
     def serve(self, draft: Draft, queue: Iterator[Waiting], booked: Sequence[Waiting]) -> None:
         standing = _Standing(draft, booked if self.bookings > 1 else ())
         depth, bookings = draft.cluster.config.depth, self.bookings
-        for demand in draft.unstarted(map(standing.lift, queue)):
+        for demand in draft.unstarted(map(standing.lift, queue) if self.bookings > 1 else queue):
             booking = standing.book(demand) if bookings > 0 else None
             bookings -= booking is not None
             draft.wait(demand, booking=booking)

@@ -41,19 +41,24 @@ class Cluster:
         self.soon = now + max(self.config.margin_s, _LEAST_OVERRUN_S)
         """When whatever is overdue is taken to end."""
         self.has_promises = bool(snapshot.maintenance)
-        self._idle_cpus = (-1, 0.0)
         self._load_active()
         self._load_holdings()
         for work in snapshot.maintenance:
             for row in self.table.rows([work.host]):
                 self.hosts.hold([row], self.whole(row), work.start, work.end, promised=True)
+        self.idle_cpus = self._count_idle_cpus()
+        """On the working hosts. It rules out most jobs that do not fit, with no look at a host."""
+
+    def _count_idle_cpus(self) -> float:
+        return float(np.maximum(self.hosts.free[CPUS], 0.0) @ self.table.working)
 
     def _load_active(self) -> None:
         active, table = self.snapshot.active, self.table
         jobs, hosts = [each.job for each in active], [each.hosts for each in active]
         rows = np.fromiter(map(table.row_of.get, chain.from_iterable(hosts), repeat(-1)), np.intp)
-        owners = np.arange(len(active)).repeat(np.fromiter(map(len, hosts), np.intp))[rows >= 0]
-        rows = rows[rows >= 0]
+        owners = np.arange(len(active)).repeat(np.fromiter(map(len, hosts), np.intp))
+        if rows.min(initial=0) < 0:
+            owners, rows = owners[rows >= 0], rows[rows >= 0]
         sizes = table.matrix([job.size for job in jobs]).take(owners, axis=1)
         ends = np.fromiter(map(self.end_of, active), np.float64)[owners]
         self.hosts.load(rows, sizes, ends)
@@ -88,15 +93,6 @@ class Cluster:
     def demand(self, waiting: Waiting) -> Demand:
         return demand_of(self.table, waiting, self.config)
 
-    @property
-    def idle_cpus(self) -> float:
-        """On the working hosts."""
-        changes = len(self.hosts.changed)
-        if self._idle_cpus[0] != changes:
-            idle = np.maximum(self.hosts.free[CPUS], 0) @ self.table.working
-            self._idle_cpus = (changes, float(idle))
-        return self._idle_cpus[1]
-
     def total(self, demand: Demand) -> Floats:
         """What the job adds to its accounts, in which a disk that exists is counted already."""
         size = without_disk(demand.need.size) if demand.homes else demand.need.size
@@ -111,11 +107,11 @@ class Cluster:
     def fit_now(self, demand: Demand) -> Booking | None:
         """Hosts on which the job can run its whole time. Quotas are the caller's to check."""
         need, until = demand.need, self.now + demand.length_s
+        if need.count * demand.job.size.cpus > self.idle_cpus:
+            return None
         if need.count == 1 and not demand.homes and need.limit is demand.match.limit:
             row = self.costs.best(demand, until)
             return None if row is None else Booking(demand, [row], self.now)
-        if need.count * demand.job.size.cpus > self.idle_cpus:
-            return None
         return self.pick_now(demand, self.hosts.room(need, until))
 
     def pick_now(self, demand: Demand, room: Floats) -> Booking | None:
@@ -147,10 +143,18 @@ class Cluster:
         self.has_promises |= promised
         for timeline, rows, size in self._parts(booking):
             timeline.hold(rows, size, begin, end, promised=promised)
+        if begin > self.now:
+            return
+        if len(booking.rows) == 1 and self.hosts.free[CPUS, booking.rows[0]] >= 0:
+            self.idle_cpus -= job.size.cpus
+        else:
+            self.idle_cpus = self._count_idle_cpus()
 
     def give_back(self, booking: Booking) -> None:
         for timeline, rows, size in self._parts(booking):
             timeline.release(rows, size, booking.begin, booking.end)
+        if booking.begin <= self.now:
+            self.idle_cpus = self._count_idle_cpus()
 
     def _parts(self, booking: Booking) -> list[tuple[Timeline, Rows, Floats]]:
         demand, rows = booking.demand, booking.rows

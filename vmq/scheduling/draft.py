@@ -87,7 +87,7 @@ class Draft:
         if reason := reasons.hopeless(cluster, demand):
             return reason
         quotas = cluster.quotas
-        if not quotas.of(demand.job):
+        if not quotas.accounts:
             return None
         key = (demand.match, demand.need.count, demand.job.project, bool(demand.homes), "quota")
         if key not in self._reasons:

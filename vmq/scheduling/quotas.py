@@ -47,7 +47,7 @@ class Quotas:
         limits = _limits(snapshot, table, ever)
         self.accounts = list(limits)
         self._row_of = {account: row for row, account in enumerate(self.accounts)}
-        self._shared = self._row_of.get(Account(Kind.SHARED))
+        self._shared = self._row_of.get(Account(Kind.SHARED)) if limits else None
         self._of: dict[tuple[str, Quota, bool], Rows] = {}
         self.capacity = np.full((len(table.capacity), len(limits)), np.inf)
         for row, limit in enumerate(limits.values()):

@@ -1,10 +1,19 @@
 """What is free in each place over time, as flat arrays that can be searched without a loop."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vmq.scheduling.arrays import Floats, Ints, Need
+
+
+def _shifted(values: NDArray[Any], last: float) -> NDArray[Any]:
+    """For each value, the one that follows it."""
+    following = np.empty_like(values)
+    following[:-1], following[-1:] = values[1:], last
+    return following
 
 
 class Steps:
@@ -18,15 +27,14 @@ class Steps:
         keys = keys[order]
         changes = np.concatenate((np.zeros((resources, self._places)), freed), axis=1)
         total = changes.take(order, axis=1).cumsum(axis=1)
-        last = np.append(keys[1:] != keys[:-1], True)
+        last = _shifted(keys, np.nan) != keys
         self._keys, total = keys[last], total.compress(last, axis=1)
 
         self.rows = self._keys.real.astype(np.intp)
         self.starts = self._keys.imag
         self._first = self.starts == now
-        self._last = np.append(self._first[1:], True)
-        self.ends = np.append(self.starts[1:], np.inf)
-        self.ends[self._last] = np.inf
+        self.ends = _shifted(self.starts, now)
+        self.ends[self.ends == now] = np.inf
         base = free_now - total.compress(self._first, axis=1)
         self.free: Floats = total + base.take(self.rows, axis=1)
 

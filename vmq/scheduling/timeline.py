@@ -40,22 +40,29 @@ class Timeline:
 
     def load(self, rows: Ints, sizes: Floats, ends: Floats) -> None:
         """Enter in bulk what is held already."""
-        for free, amounts in zip(self.free, sizes, strict=True):
-            free -= np.bincount(rows, amounts, len(free))
-        ending = ends < np.inf
-        self._changes.append((rows[ending], ends[ending], sizes.compress(ending, axis=1)))
+        for resource, amounts in enumerate(sizes):
+            self.free[resource] -= np.bincount(rows, amounts, self.free.shape[1])
+        if ends.max(initial=0) == np.inf:
+            ending = ends < np.inf
+            rows, ends, sizes = rows[ending], ends[ending], sizes.compress(ending, axis=1)
+        self._changes.append((rows, ends, sizes))
 
     def hold(
         self, rows: Rows, size: Floats, start: float, end: float, *, promised: bool = False
     ) -> None:
         """Take `size` once for each entry of `rows`, even if that overbooks."""
-        if rows and start > self.now:
-            self.booked.update(rows)
-            count = len(rows)
-            self._beginnings.append(
-                (np.array(rows), np.full(count, start), np.full(count, promised))
-            )
+        steps = self._steps
         self._take(rows, size, start, end)
+        if not rows or start <= self.now:
+            return
+        count = len(rows)
+        new = (np.array(rows), np.full(count, start), np.full(count, promised))
+        if steps and not self.booked and end > start:
+            # The usual pass makes one booking, and is spared laying out the future again for it.
+            taken = size[:, None] * np.bincount(new[0])[new[0]]
+            self._dips = _Dips(*new, steps.at(new[0], start) - taken)
+        self.booked.update(rows)
+        self._beginnings.append(new)
 
     def release(self, rows: Rows, size: Floats, start: float, end: float) -> None:
         """Give back a hold, or its last part."""

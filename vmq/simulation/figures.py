@@ -1,11 +1,13 @@
 """Scores a simulation, and writes its schedule."""
 
 import csv
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TextIO
 
 import numpy as np
 
+from vmq.model.units import format_span
 from vmq.scheduling.arrays import Floats
 from vmq.simulation.engine import Outcome
 from vmq.simulation.history import cell
@@ -29,6 +31,19 @@ class Figures:
     memory_utilisation: float
     suspensions_per_job: float
     makespan_s: float
+
+
+HEADINGS: Mapping[str, Callable[[Figures], object]] = {
+    "policy": lambda row: row.policy,
+    "done": lambda row: row.jobs,
+    "refused": lambda row: row.refused,
+    "mean wait": lambda row: format_span(row.mean_wait_s),
+    "longest wait": lambda row: format_span(row.max_wait_s),
+    "slowdown": lambda row: f"{row.mean_bounded_slowdown:.2f}",
+    "utilisation": lambda row: f"{row.utilisation:.1%}",
+    "suspensions/job": lambda row: f"{row.suspensions_per_job:.2f}",
+}
+"""The columns of the table for people, on a terminal and in the report."""
 
 
 @dataclass(frozen=True)

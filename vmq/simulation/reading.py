@@ -18,7 +18,7 @@ from vmq.simulation.sheets import read_csv
 from vmq.simulation.swf import read_swf
 from vmq.simulation.workload import Workload
 
-FORMATS = ("swf", "lwf", "csv")
+_FORMATS = ("swf", "lwf", "csv")
 LARGEST_MIB = 256
 MOST_LINES = 5_000_000
 INJECTED_FROM = 1_000_000
@@ -98,7 +98,7 @@ def _contents(path: Path) -> bytes:
 
 def _format_of(path: Path, text: str) -> str:
     ending = path.name.lower().removesuffix(".gz").rpartition(".")[2]
-    if ending in FORMATS:
+    if ending in _FORMATS:
         return ending
     if text.lstrip().startswith("<"):
         return "lwf"

@@ -12,7 +12,7 @@ from vmq.scheduling.snapshot import Host
 from vmq.simulation.workload import MOST_HOSTS, Request, Workload, covering
 
 ENDLESS_DISK_MIB = 2**44
-_EVERYONE = "all"
+_EVERYONE = ""
 _GUESSED_LOAD = 0.8
 
 
@@ -83,14 +83,10 @@ def scenario_of(workload: Workload, options: Options) -> Scenario:
 
 def _adjusted(request: Request, options: Options) -> Request:
     job = request.job
-    owned = options.fair_share or options.projects
-    job = replace(
-        job,
-        project=job.project if owned else _EVERYONE,
-        user=job.user if owned else _EVERYONE,
-        image=job.image if options.send_images else None,
-        image_mib=job.image_mib if options.send_images else 0,
-    )
+    if job.image is not None and not options.send_images:
+        job = replace(job, image=None, image_mib=0)
+    if not (options.fair_share or options.projects or job.project == job.user == _EVERYONE):
+        job = replace(job, project=_EVERYONE, user=_EVERYONE)
     ttl_s = options.ttl_s
     return Request(job, request.count, min(request.time_s, ttl_s), min(request.run_s, ttl_s))
 

@@ -1,0 +1,38 @@
+"""The HTML report: one page that needs no script and no other file."""
+
+from collections.abc import Mapping
+from itertools import islice
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from vmq.simulation.engine import Outcome
+from vmq.simulation.figures import HEADINGS, figures_of
+from vmq.simulation.plots import HEIGHT, WIDTH, plots_of
+from vmq.simulation.scenario import Scenario
+
+_MOST_REFUSALS = 50
+
+
+def render_report(title: str, scenario: Scenario, outcomes: Mapping[str, Outcome]) -> str:
+    templates = Environment(
+        loader=PackageLoader("vmq.simulation", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    refusals = (
+        (policy, job, reason.text)
+        for policy, outcome in outcomes.items()
+        for job, reason in islice(outcome.refused.items(), _MOST_REFUSALS)
+    )
+    return templates.get_template("report.html").render(
+        title=title,
+        scenario=scenario,
+        headings=HEADINGS,
+        figures=[figures_of(scenario.under(policy), each) for policy, each in outcomes.items()],
+        plots=plots_of(scenario, outcomes),
+        width=WIDTH,
+        height=HEIGHT,
+        refusals=list(refusals),
+        most_refusals=_MOST_REFUSALS,
+    )
