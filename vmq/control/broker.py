@@ -21,14 +21,17 @@ _ONE_RETRY: Any = {"max_retries": 1, "interval_start": 0}
 
 def _rules(host: str, digest: str) -> list[str]:
     """A host may use its own queue, add to the reports, and publish task events for Flower."""
-    queue = host_queue(host)
     commands = "ping select multi exec brpop rpop lpush llen exists sadd smembers"
     return [
-        *("reset", "on", f"#{digest}", f"~{queue}", f"~_kombu.binding.{queue}"),
+        *("reset", "on", f"#{digest}", *_keys(host_queue(host))),
         *(f"+{command}" for command in commands.split()),
         *("+publish", "&/*.celeryev/*"),
-        f"(+lpush +llen +sadd +smembers ~{REPORTS_QUEUE} ~_kombu.binding.{REPORTS_QUEUE})",
+        f"(+lpush +llen +sadd +smembers {' '.join(_keys(REPORTS_QUEUE))})",
     ]
+
+
+def _keys(queue: str) -> list[str]:
+    return [f"~{prefix}{queue}" for prefix in ("", "_kombu.binding.", "_kombu.binding_permanent.")]
 
 
 class CeleryBroker:
