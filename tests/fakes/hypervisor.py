@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import msgspec
-
 from tests.fakes.faults import seam
 from tests.fakes.files import FakeFiles
 from vmq.messaging.orders import MigrationTarget
@@ -225,9 +223,8 @@ class FakeHypervisor:
     @seam
     def save(self, vm: str, path: Path) -> None:
         guest = self._guest(vm, RUNNING, PAUSED)
-        memory = (guest.vm, guest.hardware, self.files.get(guest.places.overlay))
         try:
-            self.files.put(path, msgspec.json.encode(memory))
+            self.files.put(path, self._memory_of(guest))
         except OSError as error:
             raise HypervisorError(f"libvirt: {error}") from None
         self.end_guest(vm, DomainState.STOPPED)
@@ -238,17 +235,16 @@ class FakeHypervisor:
         return vm.encode() in (self.files.get(path) or b"")
 
     @seam
-    def restore_paused(self, vm: str, path: Path, places: Places) -> None:
+    def restore_paused(self, vm: VmSpec, hardware: Hardware, places: Places, path: Path) -> None:
         self._connect()
-        old, memory = self.guests.get(vm), self.files.get(path) or b""
-        if vm.encode() not in memory or (old and old.state.is_active):
+        old, memory = self.guests.get(vm.id), self.files.get(path) or b""
+        if vm.id.encode() not in memory or (old and old.state.is_active):
             raise HypervisorError(f"libvirt: cannot restore {path}")
-        spec, hardware, disk = msgspec.json.decode(memory, type=tuple[VmSpec, Hardware, bytes])
-        guest = Guest(spec, hardware, places, PAUSED, is_persistent=old is not None)
+        guest = Guest(vm, hardware, places, PAUSED, is_persistent=old is not None)
         self._open_disks(guest)
-        if disk != self.files.get(places.overlay):
-            self.corruptions.append(vm)
-        self.guests[vm] = guest
+        if memory != self._memory_of(guest):
+            self.corruptions.append(vm.id)
+        self.guests[vm.id] = guest
 
     @seam
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
@@ -309,6 +305,9 @@ class FakeHypervisor:
         for path in (*disks, guest.places.image(guest.vm.image).path):
             if self.files.get(path) is None:
                 raise HypervisorError(f"libvirt: cannot access storage file {path}")
+
+    def _memory_of(self, guest: Guest) -> bytes:
+        return guest.vm.id.encode() + (self.files.get(guest.places.overlay) or b"")
 
     def _run(self, guest: Guest) -> None:
         guest.state = RUNNING

@@ -1,5 +1,6 @@
 """What a worker must remember about each VM through its own restarts."""
 
+import logging
 import sqlite3
 import threading
 from typing import Any
@@ -9,6 +10,8 @@ from msgspec.structs import replace
 
 from vmq.messaging.orders import Order
 from vmq.messaging.reports import Power, Result
+
+_log = logging.getLogger(__name__)
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -64,6 +67,7 @@ class Ledger:
         rows = database.execute("SELECT vm, record FROM records")
         self._records = {vm: msgspec.json.decode(record, type=Record) for vm, record in rows}
         self._owed = {vm: None for vm, record in self._records.items() if record.owed}
+        self._unwritten: set[str] = set()
 
     def next_incarnation(self, now: float) -> int:
         """The clock keeps it rising if the ledger is lost, and the ledger if the clock is wrong."""
@@ -121,18 +125,33 @@ class Ledger:
             return unchanged
 
     def forget(self, record: Record) -> None:
-        with self._lock, self._database:
-            if self._records.get(record.vm) == record:
-                self._database.execute("DELETE FROM records WHERE vm = ?", (record.vm,))
+        with self._lock:
+            if self._records.get(record.vm) == record and not record.owed:
                 del self._records[record.vm]
-                self._owed.pop(record.vm, None)
+                self._write(record.vm)
 
     def _store(self, record: Record) -> None:
-        row = (record.vm, msgspec.json.encode(record))
-        with self._database:
-            self._database.execute("REPLACE INTO records VALUES (?, ?)", row)
         self._records[record.vm] = record
         if record.owed:
             self._owed[record.vm] = None
         else:
             self._owed.pop(record.vm, None)
+        self._write(record.vm)
+
+    def _write(self, vm: str) -> None:
+        """Catch up later if the disk is full: the orders that would free it must get through."""
+        was_behind = bool(self._unwritten)
+        self._unwritten.add(vm)
+        try:
+            with self._database:
+                for key in self._unwritten:
+                    if record := self._records.get(key):
+                        row = (key, msgspec.json.encode(record))
+                        self._database.execute("REPLACE INTO records VALUES (?, ?)", row)
+                    else:
+                        self._database.execute("DELETE FROM records WHERE vm = ?", (key,))
+        except sqlite3.OperationalError as error:
+            if not was_behind:
+                _log.error("the ledger is kept in memory until it can be written: %s", error)
+        else:
+            self._unwritten.clear()

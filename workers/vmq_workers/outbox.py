@@ -50,8 +50,7 @@ class Outbox:
     def ship_last_words(self, sightings: Iterable[Sighting]) -> None:
         """Whoever hears that a guest is gone must find all its output there."""
         if gone := {seen.vm for seen in sightings if seen.power not in ALIVE}:
-            with suppress(Unreachable):  # the files stay, and the news matters more
-                self._output.ship(gone)
+            self._output.ship_if_possible(gone)
 
     def flush(self) -> None:
         """Raises `Unreachable` if libvirt or the broker is away, and then keeps what is unsent."""
@@ -71,7 +70,7 @@ class Outbox:
             self._publish(
                 [Change(serial=self.draw_serial(), sighting=self._sight(vm)) for vm in vms]
             )
-        except Unreachable:
+        except Exception:
             self._changed.update(dict.fromkeys(vms))
             raise
 

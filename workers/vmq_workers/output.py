@@ -4,6 +4,7 @@ import logging
 import re
 import threading
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,6 +24,8 @@ _ROTATED = re.compile(r"\.(\d+)")
 _CLAIMED = re.compile(r"\.part(\d+)")
 _PAUSE_AFTER_REFUSAL_S = MINUTE_S
 _KEEP_REFUSED_S = WEEK_S
+_SLOW_FAILURE_S = 1.0
+"""An API that fails more slowly than this would hold up heartbeats."""
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -48,6 +51,7 @@ class OutputShipper:
         self._lock = threading.Lock()
         self._arrived_bytes: dict[_Segment, int] = {}
         self._refused_at: dict[str, float] = {}
+        self._hung_until = 0.0
 
     def ship(self, only: Collection[str] | None = None) -> None:
         """Send what the files hold now, and remove those that are done with."""
@@ -61,6 +65,12 @@ class OutputShipper:
                 if not self._post(chunks):
                     break
             self._tidy(files)
+
+    def ship_if_possible(self, vms: Collection[str]) -> None:
+        """For before a report, which matters more: the files stay, and `ship` tells of trouble."""
+        if self._ports.clock.monotonic() >= self._hung_until:
+            with suppress(Unreachable, OSError):
+                self.ship(vms)
 
     def _survey(self, only: Collection[str] | None) -> dict[_Segment, _File]:
         logs: dict[tuple[str, _Segment], dict[str, FileInfo]] = {}
@@ -111,13 +121,18 @@ class OutputShipper:
 
     def _post(self, chunks: dict[_Segment, Chunk]) -> bool:
         """Return whether that got us anywhere."""
+        clock = self._ports.clock
+        began = clock.monotonic()
         try:
             lengths = self._ports.api.post_output(list(chunks.values()))
         except Unreachable:
+            if clock.monotonic() - began > _SLOW_FAILURE_S:
+                self._hung_until = clock.monotonic() + MINUTE_S
             raise
         except VmqError as error:
             self._single_out(chunks, error)
             return True
+        self._hung_until = 0.0
         self._arrived_bytes.update(zip(chunks, lengths, strict=True))
         return any(self._arrived_bytes[at] != chunk.offset for at, chunk in chunks.items())
 

@@ -46,6 +46,7 @@ class Runner:
         if not self._ledger.admit(order, self._clock.time()):
             return Verdict.END
         if step == REPORT:
+            # The step before put the ending in the outbox, so as not to wait its turn in the queue.
             return Verdict.GO_ON
         try:
             with self._turns.take(order.vm.id, order.number):
@@ -59,8 +60,10 @@ class Runner:
     def _act(self, step: str, task: Task) -> None:
         order = task.order
         task.check()
+        is_last = step == CHAINS[order.action][-2]
         if task.record.ending:
-            self._note(order, owed=True)  # it would not come again if the ending had arrived
+            if is_last:
+                self._note(order, owed=True)  # it would not come again if the ending had arrived
             return
         try:
             result = STEPS[step](task)
@@ -79,7 +82,7 @@ class Runner:
             self._fail(order, f"a fault in vmq ({type(error).__name__}); see the worker's log")
             raise
         self._clear_trouble(step, task)
-        if step == CHAINS[order.action][-2]:
+        if is_last:
             self._end(order, Ending(result=result or Result()))
             _log.info("%s: done", order, extra=_ids(order))
 

@@ -37,6 +37,7 @@ from vmq_workers.worker import Worker
 
 _log = logging.getLogger(__name__)
 
+_LEDGER = "ledger.db"
 _OUTPUT_EVERY_S = 0.25
 _GRACE_S = 2.0
 _POLL_S = 0.1
@@ -63,6 +64,8 @@ class _Service:
             self._worker = Worker(settings, self._ports, ledger, on_news=self._reports.wake)
         except OSError as error:
             raise BadSettings(f"cannot use {error.filename}: {error.strerror}") from None
+        except sqlite3.DatabaseError as error:
+            raise BadSettings(f"cannot use {settings.state_dir / _LEDGER}: {error}") from None
 
     def serve(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -165,9 +168,5 @@ def _claim(state_dir: Path) -> Ledger:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise BadSettings(f"another worker is using {state_dir}; give each its own") from None
-    path = state_dir / "ledger.db"
-    path.touch(FILE_MODE)
-    try:
-        return Ledger(sqlite3.connect(path, check_same_thread=False))
-    except sqlite3.DatabaseError as error:
-        raise BadSettings(f"cannot read {path}: {error}; move it away to start afresh") from None
+    (state_dir / _LEDGER).touch(FILE_MODE)
+    return Ledger(sqlite3.connect(state_dir / _LEDGER, check_same_thread=False))

@@ -32,9 +32,11 @@ class Lookout:
     def sight_all(self) -> tuple[tuple[Sighting, ...], Census]:
         records = self._ledger.records()
         census = self._ports.hypervisor.census()
+        known = (vm for vm, record in records.items() if record.power is not Power.ABSENT)
+        vms = {*known, *census.domains, *self._ports.files.listing(self._layout.homes)}
         sightings = (
             self._conclude(records.get(vm) or Record(vm), census.domains.get(vm)) or self.sight(vm)
-            for vm in sorted({*census.domains, *self._ports.files.listing(self._layout.homes)})
+            for vm in sorted(vms)
         )
         return tuple(seen for seen in sightings if seen.power is not Power.ABSENT), census
 

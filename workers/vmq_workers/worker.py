@@ -7,7 +7,6 @@ from collections.abc import Callable
 from vmq.messaging.envelopes import BadMessage, open_order, signing_key
 from vmq.messaging.orders import CHAINS, Order
 from vmq.messaging.reports import Power
-from vmq.model.errors import Unreachable
 from vmq.model.units import WEEK_S
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.cache import ImageCache
@@ -107,7 +106,7 @@ class Worker:
             self._stopped_domains.pop(vm, None)
             try:
                 self._lookout.sight(vm)
-            except Unreachable:
+            except Exception:
                 self._stopped_domains[vm] = None
                 raise
         self._outbox.flush()
@@ -148,5 +147,5 @@ class Worker:
     def _forget_tombstones(self) -> None:
         oldest = self._ports.clock.time() - TOMBSTONE_LIFE_S
         for record in self._ledger.records().values():
-            if record.power is Power.ABSENT and record.ordered_at < oldest and not record.owed:
+            if record.power is Power.ABSENT and record.ordered_at < oldest:
                 self._ledger.forget(record)

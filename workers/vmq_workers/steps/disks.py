@@ -9,7 +9,8 @@ from vmq_workers.streams import drafting
 
 def make_home(task: Task) -> None:
     """The seed follows from the VM's description, so each host makes its own."""
-    task.files.make_folder(task.places.home)
+    for folder in dict.fromkeys((task.places.home, task.places.disks)):
+        task.files.make_folder(folder)
     if needs_seed(task.vm) and not task.files.exists(task.places.seed):
         with drafting(task.files, task.places.seed) as draft:
             task.files.write(draft, ())
@@ -17,7 +18,6 @@ def make_home(task: Task) -> None:
 
 
 def make_missing(task: Task) -> None:
-    task.files.make_folder(task.places.disks)
     for name, size_mib in disk_sizes_mib(task.vm).items():
         path = task.places.disks / name
         if not task.files.exists(path):
@@ -35,10 +35,14 @@ def require_all(task: Task) -> None:
 
 def clear(task: Task) -> None:
     """Make way for a VM that arrives: what an earlier stay left would be mixed into its disks."""
-    for name in task.files.listing(task.places.disks):
-        if (path := task.places.disks / name) != task.places.seed:
-            task.files.remove(path)
-    task.files.make_folder(task.places.disks)
+    places = task.places
+    if task.files.exists(places.disks) and not task.files.exists(places.home):
+        raise Refused(
+            f"{places.disks} holds another host's disks of {task.vm.name}; "
+            "give hosts that share a folder the same shared_storage.name"
+        )
+    for name in task.files.listing(places.disks):
+        task.files.remove(places.disks / name)
 
 
 def discard_memory(task: Task) -> None:

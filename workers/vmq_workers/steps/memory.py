@@ -12,11 +12,13 @@ from vmq_workers.hypervisor import DomainState, HypervisorError
 from vmq_workers.layout import partial
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.starting import choose_hardware
-from vmq_workers.steps.task import Task
+from vmq_workers.steps.task import Task, finding_out
 
 
 def save_memory(task: Task) -> Result:
     duration_s = None
+    if task.state() is DomainState.RUNNING:
+        disks.discard_memory(task)  # there is one only if someone else let the guest go
     if not task.files.exists(task.places.memory):
         duration_s = _save(task)
     task.files.sync(task.places.disks)
@@ -28,14 +30,20 @@ def save_memory(task: Task) -> Result:
 
 def restore_memory(task: Task) -> Result:
     duration_s = None
-    if task.settled_state() not in (DomainState.RUNNING, DomainState.PAUSED):
-        if not task.files.exists(task.places.memory):
-            if task.record.attempted:
-                return Result()  # it did resume, and has gone down since
-            raise Refused(f"{task.vm.name} has no saved memory on {task.order.host}")
-        duration_s = _restore(task)
-    task.attempt()
-    _let_go(task, paused=False)
+    is_restored = task.settled_state() in (DomainState.RUNNING, DomainState.PAUSED)
+    if not is_restored and not task.files.exists(task.places.memory):
+        if task.record.attempted:
+            return Result()  # it did resume, and has gone down since
+        raise Refused(f"{task.vm.name} has no saved memory on {task.order.host}")
+    try:
+        if not is_restored:
+            duration_s = _restore(task)
+        task.attempt()
+        _let_go(task, paused=False)
+    except (HypervisorError, OSError):
+        if task.files.exists(task.places.memory):
+            take_out_of_memory(task)
+        raise
     return Result(duration_s=duration_s)
 
 
@@ -56,9 +64,9 @@ def _save(task: Task) -> float | None:
     if is_new:
         task.note(leaving=True, power=_power(paused=state is DomainState.PAUSED))
         _write(task, draft)
-    if not task.files.exists(draft):
-        raise Refused(f"{task.vm.name} is not running on {task.order.host}")
-    if not task.hypervisor.is_whole_save(task.vm.id, draft):
+    with finding_out():
+        is_whole = task.files.exists(draft) and task.hypervisor.is_whole_save(task.vm.id, draft)
+    if not is_whole:
         task.files.remove(draft)
         raise Refused(f"{task.vm.name} went down before its memory was saved")
     _commit(task, draft)
@@ -83,25 +91,20 @@ def _commit(task: Task, draft: Path) -> None:
     except OSError:
         # The file may not outlast a power cut, but it can still give the guest back.
         was_paused = task.record.power is Power.PAUSED
-        task.hypervisor.restore_paused(task.vm.id, draft, task.places)
+        task.hypervisor.restore_paused(task.vm, choose_hardware(task), task.places, draft)
         _let_go(task, paused=was_paused)
         raise
 
 
 def _restore(task: Task) -> float:
     clock = task.host.ports.clock
-    choose_hardware(task)
-    disks.make_home(task)
+    hardware = choose_hardware(task)
     disks.require_all(task)
+    disks.make_home(task)
     hooks.before_create(task)
     task.note(power=Power.SAVED, arriving=False)
     began = clock.monotonic()
-    try:
-        task.hypervisor.restore_paused(task.vm.id, task.places.memory, task.places)
-        task.hypervisor.persist(task.vm.id)
-    except HypervisorError:
-        take_out_of_memory(task)
-        raise
+    task.hypervisor.restore_paused(task.vm, hardware, task.places, task.places.memory)
     return clock.monotonic() - began
 
 

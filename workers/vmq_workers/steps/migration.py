@@ -4,9 +4,9 @@ from vmq.messaging.orders import MigrationTarget
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
 from vmq_workers.hypervisor import DomainState, Migration
-from vmq_workers.steps import hooks
+from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.starting import choose_hardware
-from vmq_workers.steps.task import Task
+from vmq_workers.steps.task import Task, finding_out
 
 _PROGRESS_EVERY_S = 1.0
 
@@ -49,7 +49,7 @@ def confirm_migration(task: Task) -> None:
 
 def end_migration(task: Task) -> None:
     """Return when no migration is leaving this host, whether it was stopped or got through."""
-    while task.hypervisor.migration(task.vm.id).is_active:
+    while _migration(task).is_active:
         task.hypervisor.abort_migration(task.vm.id)
         task.wait()
 
@@ -59,23 +59,29 @@ def _begin(task: Task) -> None:
     if details.target is None:
         raise Refused(f"the order to migrate {task.vm.name} names no destination")
     task.require_alive()
+    disks.discard_memory(task)
     task.host.lookout.sight(task.vm.id)  # what it is now is what it counts as while in transit
     task.note(leaving=True)
     task.attempt()
-    task.hypervisor.begin_migration(
-        task.vm.id, details.target, copy_disks=not details.shared_storage
-    )
+    with finding_out():  # whether it began, the next sending will see
+        copy_disks = not details.shared_storage
+        task.hypervisor.begin_migration(task.vm.id, details.target, copy_disks=copy_disks)
 
 
 def _follow(task: Task) -> Migration:
     clock = task.host.ports.clock
     due = clock.monotonic()
-    while (migration := task.hypervisor.migration(task.vm.id)).is_active:
+    while (migration := _migration(task)).is_active:
         if clock.monotonic() >= due:
             task.host.outbox.send_progress(task.order, migration.fraction)
             due = clock.monotonic() + _PROGRESS_EVERY_S
         task.wait()
     return migration
+
+
+def _migration(task: Task) -> Migration:
+    with finding_out():
+        return task.hypervisor.migration(task.vm.id)
 
 
 def _has_left(task: Task) -> bool:

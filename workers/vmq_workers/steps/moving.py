@@ -28,11 +28,11 @@ def upload_files(task: Task) -> Result:
 
 def download_files(task: Task) -> None:
     task.require_down()
-    disks.make_home(task)
-    task.note(power=Power.OFF)
     if not task.order.details.shared_storage:
         _download_all(task)
     disks.require_all(task)
+    disks.make_home(task)
+    task.note(power=Power.OFF)
     task.host.ports.disk_tool.rebase(task.places.overlay, task.base)
     task.files.sync(task.places.disks)
 
@@ -62,6 +62,7 @@ def _download_all(task: Task) -> None:
     if not task.record.attempted:  # after that, whatever is here was verified for this order
         disks.clear(task)
         task.attempt()
+    disks.make_home(task)
     # The memory comes last, since with it the VM counts as saved.
     for sent in sorted(sent_files, key=lambda sent: sent.name == MEMORY):
         if not task.files.exists(path := task.places.disks / sent.name):

@@ -22,12 +22,13 @@ def make_disks(task: Task) -> None:
     is_arriving = task.order.action is Action.PREPARE_MIGRATION
     if is_arriving:
         task.require_down()
-    disks.make_home(task)
     if details.shared_storage if is_arriving else details.has_disks:
         disks.require_all(task)
+        disks.make_home(task)
         return
     if is_arriving:
         disks.clear(task)
+    disks.make_home(task)
     disks.make_missing(task)
 
 

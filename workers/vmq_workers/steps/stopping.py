@@ -32,14 +32,7 @@ def power_off(task: Task) -> None:
 
 def remove_domain(task: Task) -> None:
     task.host.lookout.sight(task.vm.id)  # how the guest ended is lost with its domain
-    if task.is_active():
-        _pull_plug(task)
-    if task.state() is not None:
-        task.files.remove(partial(task.places.memory))
-        task.hypervisor.undefine(task.vm.id)
-    if task.record.leaving:
-        task.note(power=Power.OFF)
-    task.note(arriving=False, leaving=False)
+    _drop_domain(task)
     if not task.files.exists(task.places.home):
         task.note(images=())
     elif task.order.action is Action.RELEASE:
@@ -54,7 +47,19 @@ def remove_files(task: Task) -> None:
         if not details.shared_storage:
             task.files.remove(places.disks)
         task.files.remove(places.home)
+    _drop_domain(task)  # a migration can begin to arrive for as long as there are files
     task.note(power=Power.ABSENT, images=())
+
+
+def _drop_domain(task: Task) -> None:
+    if task.is_active():
+        _pull_plug(task)
+    if task.state() is not None:
+        task.files.remove(partial(task.places.memory))
+        task.hypervisor.undefine(task.vm.id)
+    if task.record.leaving:
+        task.note(power=Power.OFF)
+    task.note(arriving=False, leaving=False)
 
 
 def _pull_plug(task: Task) -> None:

@@ -1,16 +1,17 @@
 """What a step is given: one order, and the parts of the host that it may use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from vmq.messaging.orders import Order
-from vmq.model.errors import Refused
+from vmq.model.errors import Refused, Unreachable
 from vmq.model.vms import VmSpec
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.cache import ImageCache
-from vmq_workers.hypervisor import DomainState, Hypervisor
+from vmq_workers.hypervisor import DomainState, Hypervisor, HypervisorError
 from vmq_workers.layout import ImageFile, Layout, Places
 from vmq_workers.ledger import Ledger, Record
 from vmq_workers.outbox import Outbox
@@ -27,6 +28,15 @@ class Superseded(Exception):
 
 class NotYet(Exception):
     """The step has done what it can for now. The control plane will send the order again."""
+
+
+@contextmanager
+def finding_out() -> Iterator[None]:
+    """Put the order off if its state cannot be read: failing it would be a guess."""
+    try:
+        yield
+    except (HypervisorError, OSError) as error:
+        raise Unreachable(str(error)) from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +98,8 @@ class Task:
         self.check()
 
     def state(self) -> DomainState | None:
-        domain = self.hypervisor.domain(self.vm.id)
+        with finding_out():
+            domain = self.hypervisor.domain(self.vm.id)
         return domain.state if domain else None
 
     def is_active(self) -> bool:

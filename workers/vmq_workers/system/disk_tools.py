@@ -1,5 +1,6 @@
 """Makes disk images."""
 
+import json
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,6 +24,10 @@ class QemuImg:
         write_seed(path, vm)
 
     def rebase(self, path: Path, base: ImageFile) -> None:
+        # An overlay from another host could otherwise open any file here to its guest.
+        info = json.loads(_run("info", "-f", "qcow2", "--output=json", path))
+        if "data-file" in info["format-specific"]["data"]:
+            raise VmqError(f"{path} names a data file, which no disk made by vmq does")
         _run("rebase", "-f", "qcow2", *_on(base), path)
 
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
@@ -43,20 +48,21 @@ def _on(base: ImageFile) -> tuple[str | Path, ...]:
     return "-u", "-b", base.path, "-F", base.format
 
 
-def _run(*arguments: str | Path, check: Callable[[], None] = lambda: None) -> None:
+def _run(*arguments: str | Path, check: Callable[[], None] = lambda: None) -> str:
     with subprocess.Popen(
         ("qemu-img", *arguments),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+        stderr=subprocess.PIPE,
         errors="replace",
     ) as process:
         try:
             while process.returncode is None:
                 check()
                 with suppress(subprocess.TimeoutExpired):
-                    output, _ = process.communicate(timeout=_CHECK_EVERY_S)
+                    output, complaint = process.communicate(timeout=_CHECK_EVERY_S)
         finally:
             process.kill()
     if process.returncode:
-        raise VmqError(output.strip() or f"qemu-img ended with status {process.returncode}")
+        raise VmqError(complaint.strip() or f"qemu-img ended with status {process.returncode}")
+    return output

@@ -22,6 +22,7 @@ register_namespace("vmq", NAMESPACE)
 
 
 def build(vm: VmSpec, hardware: Hardware, places: Places, arch: str) -> str:
+    """Saved memory is restored into this too, so the devices of a given VM must never change."""
     domain = Element("domain", type=DOMAIN_TYPES[hardware.accel])
     SubElement(domain, "name").text = PREFIX + vm.id
     SubElement(domain, "uuid").text = vm.id

@@ -33,6 +33,7 @@ _STATISTICS = (
     | libvirt.VIR_DOMAIN_STATS_BLOCK
     | libvirt.VIR_DOMAIN_STATS_INTERFACE
 )
+_GONE = libvirt.VIR_ERR_NO_DOMAIN
 _SIGNALLED = (libvirt.VIR_DOMAIN_EVENT_SHUTDOWN, libvirt.VIR_DOMAIN_EVENT_SHUTDOWN_HOST)
 
 
@@ -73,7 +74,7 @@ class Qemu:
         domains, cpus, memory_kib = {}, 0, 0
         with self._connection.use() as link:
             for handle in link.listAllDomains():
-                with _unless_gone():
+                with _ignoring(_GONE):
                     if domain := self._read(handle):
                         domains[domain.vm] = domain
                     elif handle.isActive():
@@ -94,7 +95,7 @@ class Qemu:
             }
 
     def domain(self, vm: str) -> Domain | None:
-        with self._connection.use() as link, _unless_gone():
+        with self._connection.use() as link, _ignoring(_GONE):
             return self._read(link.lookupByUUIDString(vm))
         return None
 
@@ -154,17 +155,15 @@ class Qemu:
 
     def is_whole_save(self, vm: str, path: Path) -> bool:
         """libvirt writes the mark in a memory file's header last, and reads none without it."""
-        with suppress(HypervisorError), self._connection.use() as link:
+        with self._connection.use() as link, _ignoring(libvirt.VIR_ERR_OPERATION_FAILED):
             return fromstring(link.saveImageGetXMLDesc(str(path))).findtext("uuid") == vm
         return False
 
-    def restore_paused(self, vm: str, path: Path, places: Places) -> None:
+    def restore_paused(self, vm: VmSpec, hardware: Hardware, places: Places, path: Path) -> None:
+        """The XML in the file is not used: another host may have written anything there."""
         with self._connection.use() as link:
-            self._make_way(link, vm)
-            saved = link.saveImageGetXMLDesc(str(path), libvirt.VIR_DOMAIN_SAVE_IMAGE_XML_SECURE)
-            if fromstring(saved).findtext("name") != PREFIX + vm:
-                raise HypervisorError(f"{path} holds the memory of another VM")
-            xml = domain_xml.relocate(saved, places)
+            self._make_way(link, vm.id)
+            xml = domain_xml.build(vm, hardware, places, self._ARCH)
             link.restoreFlags(str(path), xml, libvirt.VIR_DOMAIN_SAVE_PAUSED)
 
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
@@ -177,7 +176,7 @@ class Qemu:
         emigration = self._emigrations.get(vm)
         is_ours_running = emigration is not None and emigration.is_alive()
         job = Migration(is_active=False)
-        with self._connection.use() as link, _unless_gone():
+        with self._connection.use() as link, _ignoring(_GONE):
             job = reading.read_migration(link.lookupByName(PREFIX + vm))
         if job.is_active or is_ours_running:
             return Migration(is_active=True, fraction=job.fraction)
@@ -216,7 +215,7 @@ class Qemu:
 
     def _make_way(self, link: libvirt.virConnect, vm: str) -> None:
         """libvirt would replace a domain of the same name and UUID, whoever made it."""
-        with _unless_gone():
+        with _ignoring(_GONE):
             _require_ours(link.lookupByUUIDString(vm))
         self._signalled.discard(vm)
 
@@ -245,9 +244,9 @@ def _require_ours(handle: libvirt.virDomain) -> libvirt.virDomain:
 
 
 @contextmanager
-def _unless_gone() -> Iterator[None]:
+def _ignoring(code: int) -> Iterator[None]:
     try:
         yield
     except libvirt.libvirtError as error:
-        if not reading.is_gone(error):
+        if error.get_error_code() != code:
             raise

@@ -36,10 +36,6 @@ def is_ours(handle: libvirt.virDomain) -> bool:
     return True
 
 
-def is_gone(error: libvirt.libvirtError) -> bool:
-    return bool(error.get_error_code() == libvirt.VIR_ERR_NO_DOMAIN)
-
-
 def read_domain(handle: libvirt.virDomain, state: DomainState) -> Domain:
     xml = fromstring(handle.XMLDesc())
     return Domain(
@@ -120,8 +116,7 @@ def _is_incoming(error: libvirt.libvirtError) -> bool:
 
 
 def _has_stopped(error: libvirt.libvirtError) -> bool:
-    codes = (libvirt.VIR_ERR_OPERATION_INVALID, libvirt.VIR_ERR_OPERATION_FAILED)
-    return is_gone(error) or error.get_error_code() in codes
+    return error.get_error_code() in (libvirt.VIR_ERR_NO_DOMAIN, libvirt.VIR_ERR_OPERATION_INVALID)
 
 
 def _attribute(xml: Element, path: str, name: str) -> str | None:

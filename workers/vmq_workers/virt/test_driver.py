@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from vmq.model.hosts import Capabilities
-from vmq.model.vms import Hardware
+from vmq.model.vms import Hardware, VmSpec
 from vmq_workers.hypervisor import Census, Counters, Migration, Node
 from vmq_workers.layout import Places
 from vmq_workers.virt.probing import dotted
@@ -40,10 +40,10 @@ class TestDriver(Qemu):
     def is_whole_save(self, vm: str, path: Path) -> bool:
         return vm.encode() in path.read_bytes()
 
-    def restore_paused(self, vm: str, path: Path, places: Places) -> None:
+    def restore_paused(self, vm: VmSpec, hardware: Hardware, places: Places, path: Path) -> None:
         with self._connection.use() as link:
             link.restore(str(path))
-        self.pause(vm)
+        self.pause(vm.id)
 
     def migration(self, vm: str) -> Migration:
         return Migration(is_active=False, error="libvirt's test driver cannot migrate")

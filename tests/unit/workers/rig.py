@@ -1,0 +1,94 @@
+"""Fake hosts, with the test in the place of the control plane and the broker."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from tests.fakes.clock import FakeClock
+from tests.fakes.faults import Faults
+from tests.fakes.host import FakeHost, host_settings
+from tests.fakes.hypervisor import Fabric
+from tests.fakes.links import Depot, FakeApi
+from tests.fakes.orders import make_order, make_vm
+from vmq.messaging.envelopes import seal, signing_key
+from vmq.messaging.orders import CHAINS, Action
+from vmq.messaging.reports import Change, Heartbeat, Outcome, Power
+from vmq_workers.runner import StepFailed, Verdict
+
+
+class Rig:
+    def __init__(self):
+        self.clock = FakeClock()
+        self.fabric = Fabric(self.clock)
+        self.depot = Depot()
+        self.image = self.depot.add_image(b"an image")
+        self.hosts = []
+
+    def host(self, name="a", shared=None, hooks=(), **settings):
+        if shared:
+            settings["shared_storage"] = {"name": "nas", "dir": "/shared"}
+        faults = Faults()
+        api = FakeApi(self.depot, faults)
+        settings = host_settings(name, **settings)
+        self.hosts.append(Host(settings, self.fabric, faults, api, shared=shared, hooks=hooks))
+        return self.hosts[-1]
+
+    def vm(self, **changes):
+        return make_vm(changes.pop("image", self.image), **changes)
+
+    def close(self):
+        for host in self.hosts:
+            host.close()
+
+
+class Host(FakeHost):
+    def order(self, action, vm, **details):
+        return make_order(self.settings.name, self.worker.incarnation, action, vm, **details)
+
+    def step(self, step, order):
+        key = signing_key(self.settings.host_token.get_secret_value())
+        return self.worker.run_step(step, seal(self.settings.name, key, order))
+
+    def run(self, order):
+        """Send the order's chain to the present run of the worker, and return any outcome."""
+        order = replace(order, incarnation=self.worker.incarnation)
+        seen = len(self.reports(Outcome))
+        with suppress(StepFailed):
+            all(self.step(step, order) is Verdict.GO_ON for step in CHAINS[order.action])
+        self.worker.flush()
+        return next(
+            (end for end in self.reports(Outcome)[seen:] if end.number == order.number), None
+        )
+
+    def ask(self, action, vm, **details):
+        return self.run(self.order(action, vm, **details))
+
+    def do(self, action, vm, **details):
+        outcome = self.ask(action, vm, **details)
+        assert outcome.error is None, outcome.error
+        return outcome
+
+    def start(self, vm):
+        assert self.do(Action.START, vm).sighting.power is Power.RUNNING
+        return vm
+
+    def reports(self, kind):
+        return self.ports.publisher.reports(kind)
+
+    def changes(self):
+        self.worker.flush()
+        return [change.sighting.power for change in self.reports(Change)]
+
+    def heartbeat(self):
+        self.worker.beat()
+        return self.reports(Heartbeat)[-1]
+
+    def power(self, vm):
+        return {seen.vm: seen.power for seen in self.heartbeat().vms}.get(vm.id, Power.ABSENT)
+
+    def files_of(self, vm):
+        return [path.rpartition("/")[2] for path in self.files.paths() if f"/{vm.id}/" in path]
+
+    def assert_empty(self):
+        heartbeat = self.heartbeat()
+        assert (heartbeat.vms, heartbeat.images_used_mib, self.hypervisor.guests) == ((), 0, {})
+        assert [path for path in self.files.paths() if "/vms/" in path or "/shared/" in path] == []

@@ -1,0 +1,172 @@
+"""Each order is cut short before and after every call that it makes to the world."""
+
+import errno
+import itertools
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+import pytest
+
+from tests.fakes.faults import Killed
+from tests.unit.workers.rig import Host, Rig
+from vmq.messaging.orders import Action, Order
+from vmq.messaging.reports import Power
+from vmq.model.errors import Unreachable, VmqError
+from vmq_workers.hypervisor import HypervisorError
+
+
+def start(a, b, vm):
+    return a, a.order(Action.START, vm), Power.RUNNING
+
+
+def start_over_saved_memory(a, b, vm):
+    a.do(Action.SUSPEND, a.start(vm))
+    return a, a.order(Action.START, vm, has_disks=True), Power.RUNNING
+
+
+def force_off(a, b, vm):
+    return a, a.order(Action.SHUTDOWN, a.start(vm), force=True), Power.OFF
+
+
+def release(a, b, vm):
+    return a, a.order(Action.RELEASE, a.start(vm)), Power.OFF
+
+
+def destroy(a, b, vm):
+    return a, a.order(Action.DESTROY, a.start(vm)), Power.ABSENT
+
+
+def suspend(a, b, vm):
+    return a, a.order(Action.SUSPEND, a.start(vm)), Power.SAVED
+
+
+def resume(a, b, vm):
+    a.do(Action.SUSPEND, a.start(vm))
+    return a, a.order(Action.RESUME, vm), Power.RUNNING
+
+
+def take_in(a, b, vm):
+    a.do(Action.SUSPEND, a.start(vm))
+    files = a.do(Action.EXPORT, vm).result.files
+    return b, b.order(Action.IMPORT, vm, files=files), Power.SAVED
+
+
+def prepare(a, b, vm):
+    return b, b.order(Action.PREPARE_MIGRATION, a.start(vm)), Power.OFF
+
+
+def migrate(a, b, vm):
+    target = b.do(Action.PREPARE_MIGRATION, a.start(vm)).result.target
+    return a, a.order(Action.MIGRATE, vm, target=target), Power.OFF
+
+
+ONE_HOST = (start, start_over_saved_memory, force_off, release, destroy, suspend, resume, take_in)
+ALL = (*ONE_HOST, prepare, migrate)
+
+
+@dataclass
+class Cut:
+    hosts: list[Host]
+    host: Host
+    order: Order
+    goal: Power
+
+
+def kill(call):
+    return Killed()
+
+
+def lose_server(call):
+    return Unreachable("away") if call.startswith(("hypervisor.", "api.", "publisher.")) else None
+
+
+def fail(call):
+    if call.startswith("hypervisor."):
+        return HypervisorError("libvirt: internal error")
+    return OSError(errno.EIO, "Input/output error") if call.startswith("files.") else None
+
+
+def cuts(scenario, fault):
+    """Yield a fresh world for each moment at which the fault can strike the scenario's order."""
+    for moment in itertools.count():
+        with closing(Rig()) as rig:
+            rig.fabric.migration_s = 0.1
+            host, order, goal = scenario(rig.host("a"), rig.host("b"), rig.vm(data_disks_mib=(1,)))
+            host.faults.calls.clear()
+            if not run_until(moment, host, order, fault):
+                assert moment > 5
+                return
+            if fault is kill:
+                host.restart_worker()
+            yield Cut(rig.hosts, host, order, goal)
+            assert not any(host.hypervisor.corruptions for host in rig.hosts)
+
+
+def run_until(moment, host, order, fault):
+    moments = itertools.count()
+
+    def strike(call, _):
+        if (error := fault(call)) and next(moments) == moment:
+            raise error
+
+    host.faults.watcher = strike
+    with suppress(Killed, VmqError, OSError):
+        host.run(order)
+    host.faults.watcher = None
+    return next(moments) > moment
+
+
+@pytest.mark.parametrize("fault", [kill, lose_server])
+@pytest.mark.parametrize("scenario", [*ONE_HOST, prepare])
+def test_an_order_that_is_sent_again_reaches_its_goal_once(scenario, fault):
+    for cut in cuts(scenario, fault):
+        assert cut.host.power(cut.order.vm) is not Power.CRASHED
+        outcome = cut.host.run(cut.order)
+        assert (outcome.error, outcome.sighting.power) == (None, cut.goal)
+        assert cut.host.changes() == []
+        assert not [name for name in cut.host.files_of(cut.order.vm) if "partial" in name]
+        if cut.order.action is Action.START:
+            assert "memory" not in cut.host.files_of(cut.order.vm)
+        if scenario is start:
+            overlay = cut.host.hypervisor.guests[cut.order.vm.id].places.overlay
+            assert cut.host.files.get(overlay).count(b".") == 1, "the guest booted once"
+
+
+@pytest.mark.parametrize("fault", [kill, lose_server, fail])
+@pytest.mark.parametrize("scenario", ALL)
+def test_whatever_is_half_built_can_be_destroyed_twice(scenario, fault):
+    for cut in cuts(scenario, fault):
+        for host in (*cut.hosts, *cut.hosts):
+            assert host.do(Action.DESTROY, cut.order.vm).sighting.power is Power.ABSENT
+        for host in cut.hosts:
+            host.assert_empty()
+
+
+@pytest.mark.parametrize("fault", [kill, lose_server, fail])
+def test_a_migration_that_is_cut_short_leaves_one_running_guest(fault):
+    for cut in cuts(migrate, fault):
+        (source, destination), vm = cut.hosts, cut.order.vm
+        source.run(cut.order)
+        powers = {
+            source.do(Action.ABORT_MIGRATION, vm).sighting.power,
+            destination.do(Action.CONFIRM_MIGRATION, vm).sighting.power,
+        }
+        assert powers == {Power.RUNNING, Power.OFF}
+        assert source.changes() == destination.changes() == []
+
+
+@pytest.mark.parametrize("fault", [kill, lose_server, fail])
+@pytest.mark.parametrize("scenario", [suspend, resume])
+def test_memory_is_never_restored_onto_a_disk_that_has_moved_on(scenario, fault):
+    for cut in cuts(scenario, fault):
+        for action in (Action.UNPAUSE, Action.RELEASE, Action.RESUME):
+            cut.host.ask(action, cut.order.vm)
+        assert cut.host.hypervisor.corruptions == []
+
+
+@pytest.mark.parametrize("scenario", [suspend, resume])
+def test_no_single_error_in_a_suspension_or_resumption_loses_the_guest(scenario):
+    for cut in cuts(scenario, fail):
+        power = cut.host.run(cut.order).sighting.power
+        assert power in (Power.RUNNING, Power.PAUSED, Power.SAVED), cut.host.faults.calls
+        assert "memory.partial" not in cut.host.files_of(cut.order.vm)
