@@ -1,0 +1,287 @@
+"""The real control plane and real workers in one thread, on a virtual clock.
+
+Nothing happens by itself: a request only commits, `deliver` carries messages until there are none,
+and `advance` lets time pass.
+
+def test_suspend():
+    with MemoryCluster(hosts=2) as cluster:
+        cluster.run("web", keep=True)
+        cluster.hosts["a"].fail("hypervisor.save")
+        cluster.act("web", "suspend")
+        cluster.deliver()
+        assert cluster.state("web") == "running"
+"""
+
+from datetime import UTC, datetime
+from random import Random
+from string import ascii_lowercase
+
+from tests.fakes.clock import FakeClock
+from tests.fakes.files import Volume
+from tests.fakes.host import host_settings
+from tests.fakes.hypervisor import Fabric
+from tests.fakes.links import Depot
+from tests.lab import memory_database
+from tests.lab.memory_broker import MemoryBroker, Reports, Step
+from tests.lab.memory_host import MemoryHost
+from vmq.control import setup
+from vmq.control.access import Caller, find_host, find_job, find_vm
+from vmq.control.accounts import projects, users
+from vmq.control.catalog import images
+from vmq.control.hosts import admin, fencing
+from vmq.control.hosts import views as host_views
+from vmq.control.hosts.reports import apply_reports
+from vmq.control.jobs import submit, verbs, views, vms
+from vmq.control.placement.passes import place
+from vmq.control.plane import ControlPlane
+from vmq.control.tick import tick
+from vmq.model.jobs import JobSpec
+from vmq.model.operations import Verb
+from vmq.model.projects import Terms
+from vmq.model.tick import tick_image
+from vmq.model.views.accounts import UserView
+from vmq.model.views.cluster import ImageOptions
+from vmq.settings.control import ControlSettings
+from vmq.store.database import Database
+from vmq.store.tables import Event, Operation
+from vmq_workers.hypervisor import DomainState
+
+ADMIN = "admin"
+_MOST_MESSAGES = 100_000
+
+
+class MemoryCluster:
+    """Hosts are named a, b, c… `settings` are the control plane's, as in its TOML file."""
+
+    def __init__(self, hosts=1, *, settings=None, database_url=None, seed=0, **offer):
+        """`offer` is what each host has, as for `add_host`."""
+        self.clock = FakeClock()
+        self.broker = MemoryBroker()
+        self.fabric = Fabric(self.clock)
+        self.depot = Depot()
+        self.depot.add_image(tick_image())
+        self.shared_volume = Volume()
+        self.hosts = {}
+        self._is_borrowed = database_url is None
+        self.plane = ControlPlane(
+            ControlSettings(
+                database_url=database_url or "sqlite://", broker_url="memory://", **settings or {}
+            ),
+            memory_database.borrow() if self._is_borrowed else Database(database_url),
+            self.broker,
+            self.clock.time,
+            Random(seed),
+        )
+        if not self._is_borrowed:
+            setup.prepare(self.plane)
+        with self.plane.write() as tx:
+            if self._is_borrowed:
+                setup.populate(tx)
+            self.tokens = {ADMIN: setup.admin_token(tx)}
+        self.callers = {ADMIN: Caller(ADMIN, True, (setup.DEFAULT_PROJECT,))}
+        for name in ascii_lowercase[:hosts]:
+            self.add_host(name, **offer)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        for host in self.hosts.values():
+            host.close()
+        if self._is_borrowed:
+            memory_database.give_back(self.plane.database)
+        else:
+            self.plane.database.close()
+
+    # Setting up
+
+    def add_host(self, name, *, cpus=4, memory="1G", disk="10G", shared=False, **worker):
+        """The sizes are bookable as they stand. `worker` are further settings of its worker."""
+        with self.plane.write(ADMIN) as tx:
+            token = admin.add(tx, self.broker, name).host_token
+        offer = {"cpus": cpus, "memory": memory, "disk": disk, "cpu_overcommit": 1}
+        worker["capacity"] = offer | worker.get("capacity", {})
+        if shared:
+            worker["shared_storage"] = {"name": "nas", "dir": "/shared"}
+        settings = host_settings(name, host_token=token, **worker)
+        host = self.hosts[name] = MemoryHost(self, settings, self.shared_volume if shared else None)
+        host.beat()
+        self.deliver()
+        return host
+
+    def add_project(self, name, **terms):
+        with self.plane.write(ADMIN) as tx:
+            projects.add(tx, name, Terms(**terms))
+
+    def add_user(self, name, *projects, admin=False):
+        """Return their token. From now on they can be named as `by`."""
+        with self.plane.write(ADMIN) as tx:
+            (issued,) = users.add(tx, [UserView(name=name, admin=admin, projects=projects)], None)
+        self.callers[name], self.tokens[name] = Caller(name, admin, projects), issued.token
+        return issued.token
+
+    def add_image(self, name, content=b"an image"):
+        file = images.ImageFile(self.depot.add_image(content), 1)
+        with self.plane.write(ADMIN) as tx:
+            images.add(tx, self.callers[ADMIN], name, file, ImageOptions(memory_mib=128))
+
+    # Requests. A job or a VM is given as on the command line, or by a job's number.
+
+    def submit(self, name=None, *, by=ADMIN, image="tick", **fields):
+        """The fields are those of `JobSpec`. A VM of `tick` has 1 CPU and 128 MiB."""
+        with self.plane.write(by) as tx:
+            spec = JobSpec(image=image, name=name, **fields)
+            return views.job_view(tx, submit.submit(tx, self.callers[by], spec))
+
+    def run(self, name=None, **fields):
+        """Submit a job and see it running."""
+        number = self.submit(name, **fields).id
+        self.deliver()
+        job = self.job(number)
+        assert job.state == "running", f"job {job.name} is {job.state}: {job.reason}"
+        return job
+
+    def act(self, job, verb, *, by=ADMIN):
+        """Return the numbers of the operations that were set going."""
+        with self.plane.write(by) as tx:
+            caller = self.callers[by]
+            started = verbs.act(tx, caller, find_job(tx, caller, str(job)), Verb(verb))
+            return [operation.id for operation in started]
+
+    def extend(self, job, span_s, *, by=ADMIN):
+        with self.plane.write(by) as tx:
+            verbs.extend(tx, self.callers[by], find_job(tx, self.callers[by], str(job)), span_s)
+
+    def migrate(self, vm, to=None, *, by=ADMIN):
+        with self.plane.write(by) as tx:
+            return vms.relocate(tx, find_vm(tx, self.callers[by], str(vm)), to).id
+
+    def cancel_migration(self, vm, *, by=ADMIN):
+        with self.plane.write(by) as tx:
+            vms.cancel_migration(tx, find_vm(tx, self.callers[by], str(vm)))
+
+    def drain(self, host, *, evacuate=False):
+        with self.plane.write(ADMIN) as tx:
+            admin.drain(tx, find_host(tx, host), evacuate=evacuate)
+
+    def undrain(self, host):
+        with self.plane.write(ADMIN) as tx:
+            admin.undrain(tx, find_host(tx, host))
+
+    def fence(self, host):
+        """Confirm that the host is off."""
+        with self.plane.write(ADMIN) as tx:
+            fencing.confirm_off(tx, find_host(tx, host))
+
+    # Guests
+
+    def power_off(self, vm):
+        self._end_guest(vm, DomainState.POWERED_OFF)
+
+    def crash(self, vm):
+        self._end_guest(vm, DomainState.CRASHED)
+
+    def _end_guest(self, vm, how):
+        (host,) = self.running_on(vm)
+        self.hosts[host].hypervisor.end_guest(self.vm_id(vm), how)
+
+    # Messages and time
+
+    def deliver(self, until=None):
+        """Carry messages until none is left, or `until(message)` holds of the next to go."""
+        for _ in range(_MOST_MESSAGES):
+            for host in self.hosts.values():
+                host.flush()
+            message = next(filter(self.can_carry, self.broker.messages), None)
+            if message is None or (until and until(message)):
+                return message
+            self.broker.messages.remove(message)
+            self.carry(message)
+        raise AssertionError("the messages never come to an end")
+
+    def can_carry(self, message):
+        if isinstance(message, Step):
+            return self.broker.is_up and self.hosts[message.order.host].listens
+        return self.broker.is_up
+
+    def carry(self, message):
+        """Hand one message to whom it is for."""
+        match message:
+            case Step():
+                self.hosts[message.order.host].take(message)
+            case Reports():
+                with self.plane.write() as tx:
+                    apply_reports(tx, message.sealed)
+            case _:
+                place(self.plane)
+
+    def tick(self):
+        tick(self.plane)
+        place(self.plane)
+
+    def advance(self, span_s, step_s=None):
+        """Let time pass in steps, each with heartbeats, a tick and all that follows from them.
+
+        By default there are at most 20 steps. A silent host is noticed only in steps of up to 30 s.
+        """
+        end, step_s = self.clock.now + span_s, step_s or max(span_s / 20, 1)
+        while self.clock.now < end:
+            self.clock.now = min(self.clock.now + step_s, end)
+            for host in self.hosts.values():
+                host.beat()
+            self.deliver()
+            self.tick()
+            self.deliver()
+
+    def time_in(self, span_s):
+        """For `at` and `deadline`."""
+        return datetime.fromtimestamp(self.clock.now + span_s, UTC)
+
+    # What vmq says
+
+    def job(self, job, *, by=ADMIN):
+        with self.plane.read() as tx:
+            return views.job_view(tx, find_job(tx, self.callers[by], str(job)))
+
+    def state(self, job):
+        return self.job(job).state
+
+    def host(self, name):
+        with self.plane.read() as tx:
+            return host_views.host_view(tx, find_host(tx, name))
+
+    def operation(self, number):
+        with self.plane.read() as tx:
+            return views.operation_view(tx.session.get_one(Operation, number), self.callers[ADMIN])
+
+    def events(self, job=None):
+        """The messages, oldest first."""
+        which = {} if job is None else {"job_id": self.job(job).id}
+        with self.plane.read() as tx:
+            events = tx.session.query(Event).filter_by(**which).order_by(Event.id)
+            return [event.message for event in events]
+
+    def vm_id(self, vm):
+        with self.plane.read() as tx:
+            return find_vm(tx, self.callers[ADMIN], str(vm)).id
+
+    # What is true
+
+    def running_on(self, vm):
+        """The hosts that have the VM's guest in memory."""
+        vm_id = self.vm_id(vm)
+        return [name for name, host in self.hosts.items() if vm_id in host.in_memory()]
+
+    def disks_on(self, vm):
+        vm_id = self.vm_id(vm)
+        return [name for name, host in self.hosts.items() if host.disk_of(vm_id) is not None]
+
+    def assert_empty(self):
+        """No host has a domain, a VM's file or a booking."""
+        for name, host in self.hosts.items():
+            booked = self.host(name).booked
+            assert host.leftovers() == []
+            assert (booked.cpus, booked.memory_mib, booked.disk_mib) == (0, 0, 0)

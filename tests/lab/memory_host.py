@@ -1,0 +1,189 @@
+"""A host of the in-memory cluster: the real worker, its loops, and what can befall its machine."""
+
+from contextlib import suppress
+
+from tests.fakes.faults import Faults, Killed, Moment, seam
+from tests.fakes.host import FakeHost
+from tests.fakes.links import FakeApi
+from tests.lab.memory_broker import Reports
+from vmq.messaging.envelopes import seal, signing_key
+from vmq.messaging.orders import Action
+from vmq.model.errors import Unreachable
+from vmq.model.vms import ImageFormat, ImageRef
+from vmq.store.tables import Operation
+from vmq_workers.hypervisor import HypervisorError
+from vmq_workers.runner import StepFailed, Verdict
+
+
+class MemoryHost(FakeHost):
+    def __init__(self, cluster, settings, shared=None):
+        self.name = settings.name
+        self.is_on = True
+        self.is_connected = True
+        self.is_deaf = False
+        """Its worker sends heartbeats, but takes nothing from its queue."""
+        self.clock = _HostClock(cluster)
+        self._broker = cluster.broker
+        faults = Faults()
+        super().__init__(
+            settings,
+            cluster.fabric,
+            faults,
+            _Api(cluster, self, faults),
+            publisher=_Publisher(cluster.broker, self, faults),
+            clock=self.clock,
+            shared=shared,
+        )
+
+    # What befalls it
+
+    def fail(self, call, *, after=False, error=None, times=1):
+        """Make a call such as `hypervisor.start` raise, before or after its effect."""
+
+        def throw():
+            if times > 1:
+                self.fail(call, after=after, error=error, times=times - 1)
+            raise error or HypervisorError(f"libvirt: {call} went wrong")
+
+        self.faults.once(call, Moment.AFTER if after else Moment.BEFORE, throw)
+
+    def cut_off(self):
+        """Its guests go on, but it reaches neither the broker nor the API."""
+        self.is_connected = False
+
+    def reconnect(self):
+        self.is_connected = True
+
+    def cut_power(self):
+        self.is_on = self.hypervisor.is_up = False
+        self.hypervisor.reboot_host()
+
+    def power_on(self):
+        self.is_on = self.hypervisor.is_up = True
+        self.restart_worker()
+
+    def restart_worker(self, *, lose_ledger=False):
+        """A worker that dies as it starts is started again, as systemd would."""
+        while True:
+            with suppress(Killed, OSError):
+                return super().restart_worker(lose_ledger=lose_ledger)
+            lose_ledger = False
+
+    # Its worker's threads
+
+    @property
+    def listens(self):
+        return self.is_on and self.is_connected and not self.is_deaf
+
+    def take(self, step):
+        """Run one step of a chain, and queue the next as Celery would."""
+        with suppress(StepFailed):
+            verdict = self._run(lambda: self.worker.run_step(step.name, step.sealed))
+            following = {Verdict.GO_ON: step.following(), Verdict.REQUEUE: step}.get(verdict)
+            if following and self.is_connected and self._broker.is_up:
+                self._broker.put(following)
+
+    def flush(self):
+        self._loop(self.worker.flush)
+
+    def beat(self):
+        self._loop(self.worker.beat)
+
+    def ship_output(self):
+        self._loop(self.worker.ship_output)
+
+    def _loop(self, work):
+        """The real loops bear with these errors too, and try again later."""
+        if self.is_on:
+            with suppress(Unreachable, HypervisorError, OSError):
+                self._run(work)
+
+    def _run(self, work):
+        worker = self.worker
+        try:
+            return work()
+        except Killed:
+            if self.is_on and self.worker is worker:
+                self.restart_worker()
+            return None
+
+    # The truth
+
+    def in_memory(self):
+        """The ids of the VMs whose guests are here."""
+        return [vm for vm, guest in self.hypervisor.guests.items() if guest.state.is_active]
+
+    def disk_of(self, vm):
+        """The content of a VM's disk, if the VM has a folder here."""
+        home = self.settings.state_dir / "vms" / vm
+        if self.files.get(home) is None:
+            return None
+        shared = self.settings.shared_storage
+        return self.files.get((shared.dir / vm if shared else home) / "disk0.qcow2")
+
+    def leftovers(self):
+        """Every domain, and every file of a VM."""
+        files = [path for path in self.files.paths() if "/vms/" in path or "/shared/" in path]
+        return [*self.hypervisor.guests, *files]
+
+
+class _HostClock:
+    def __init__(self, cluster):
+        self.skew_s = 0.0
+        self._clock = cluster.clock
+        self.on_sleep = lambda: None
+        """What else happens while a step waits."""
+
+    def time(self):
+        return self._clock.now + self.skew_s
+
+    def monotonic(self):
+        return self._clock.now
+
+    def sleep(self, span_s, /):
+        self._clock.sleep(span_s)
+        self.on_sleep()
+
+
+class _Publisher:
+    PART = "publisher"
+
+    def __init__(self, broker, host, faults):
+        self.faults = faults
+        self._broker = broker
+        self._host = host
+
+    @seam
+    def publish(self, reports):
+        host = self._host
+        if not host.is_connected:
+            raise Unreachable("cannot reach the broker")
+        key = signing_key(host.settings.host_token.get_secret_value())
+        self._broker.put(Reports(host.name, tuple(reports), seal(host.name, key, reports)))
+
+
+class _Api(FakeApi):
+    """Keeps each operation's files apart, and notes a saved image, as the real one does."""
+
+    def __init__(self, cluster, host, faults):
+        super().__init__(cluster.depot, faults)
+        self._cluster = cluster
+        self._host = host
+
+    def get_file(self, operation, name):
+        return super().get_file(operation, f"{operation}/{name}")
+
+    def put_file(self, operation, name, size_bytes, blocks):
+        sent = super().put_file(operation, f"{operation}/{name}", size_bytes, blocks)
+        if name.startswith("image"):
+            self._depot.images[sent.sha256] = self._depot.files[f"{operation}/{name}"]
+            with self._cluster.plane.write() as tx:
+                row = tx.session.get(Operation, operation)
+                if row and row.action is Action.SAVE_IMAGE:
+                    row.image = ImageRef(sent.sha256, ImageFormat.QCOW2, sent.size_bytes)
+        return type(sent)(name, sent.size_bytes, sent.sha256)
+
+    def _connect(self, server):
+        if not self._host.is_connected:
+            raise Unreachable(f"cannot reach the {server}")
+        super()._connect(server)
