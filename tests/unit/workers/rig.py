@@ -1,5 +1,6 @@
 """Fake hosts, with the test in the place of the control plane and the broker."""
 
+import functools
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,6 +14,8 @@ from vmq.messaging.envelopes import seal, signing_key
 from vmq.messaging.orders import CHAINS, Action
 from vmq.messaging.reports import Change, Heartbeat, Outcome, Power
 from vmq_workers.runner import StepFailed, Verdict
+
+_usual_settings = functools.cache(host_settings)
 
 
 class Rig:
@@ -28,7 +31,7 @@ class Rig:
             settings["shared_storage"] = {"name": "nas", "dir": "/shared"}
         faults = Faults()
         api = FakeApi(self.depot, faults)
-        settings = host_settings(name, **settings)
+        settings = host_settings(name, **settings) if settings else _usual_settings(name)
         self.hosts.append(Host(settings, self.fabric, faults, api, shared=shared, hooks=hooks))
         return self.hosts[-1]
 

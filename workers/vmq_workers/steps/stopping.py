@@ -52,11 +52,12 @@ def remove_files(task: Task) -> None:
 
 
 def _drop_domain(task: Task) -> None:
-    if task.is_active():
-        _pull_plug(task)
-    if task.state() is not None:
-        task.files.remove(partial(task.places.memory))
-        task.hypervisor.undefine(task.vm.id)
+    while (state := task.state()) is not None:
+        if state.is_active:
+            _pull_plug(task)
+        else:
+            task.files.remove(partial(task.places.memory))
+            task.hypervisor.undefine(task.vm.id)
     if task.record.leaving:
         task.note(power=Power.OFF)
     task.note(arriving=False, leaving=False)
@@ -76,5 +77,5 @@ def _unless_down(task: Task) -> Iterator[None]:
     try:
         yield
     except HypervisorError:
-        if task.is_active():
+        if (state := task.settled_state()) and state.is_active:
             raise

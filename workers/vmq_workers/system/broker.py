@@ -1,5 +1,6 @@
 """The worker's two ends of the broker: reports out, and steps in as Celery tasks."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -44,6 +45,14 @@ def register_steps(app: Celery, host: str, worker: Worker) -> None:
         _register(app, host, worker, step)
     for name in [name for name in app.tasks if name.startswith("celery.")]:
         app.tasks.unregister(name)
+    logging.getLogger("celery.worker.consumer.consumer").addFilter(_hide_body)
+
+
+def _hide_body(record: logging.LogRecord) -> bool:
+    """Celery logs in full a message that it cannot use, and ours hold user data."""
+    if "The full contents of the message body" in str(record.msg):
+        record.msg, record.args, record.exc_info = "dropped a message that is no step", (), None
+    return True
 
 
 def _register(app: Celery, host: str, worker: Worker, step: str) -> None:

@@ -21,8 +21,12 @@ class Connection:
     def __init__(
         self, uri: str, on_event: Callable[[str, int, int], None], on_lost: Callable[[], None]
     ) -> None:
+        # libvirt takes any other scheme to the system's daemon, for which we would wait in vain.
+        if not uri.startswith(("qemu:", "qemu+", "test:")):
+            raise BadSettings(f"libvirt.uri: {uri!r} is neither a qemu: nor a test: URI")
         _start_event_loop()
         self._uri = uri
+        self._has_daemon = not uri.startswith("test:")
         self._on_event = on_event
         self._on_lost = on_lost
         self._lock = threading.Lock()
@@ -57,12 +61,12 @@ class Connection:
                 lambda _, domain, event, detail, __: self._on_event(domain.name(), event, detail),
                 None,
             )
-            if not self._uri.startswith("test:"):  # that driver lives in this process
+            if self._has_daemon:
                 link.setKeepAlive(_KEEPALIVE_S, _KEEPALIVE_MISSES)
                 link.registerCloseCallback(lambda *_: self._on_lost(), None)
         except libvirt.libvirtError as error:
             is_lasting = error.get_error_code() in _LASTING or "Permission denied" in str(error)
-            kind = BadSettings if is_lasting else Unreachable
+            kind = Unreachable if self._has_daemon and not is_lasting else BadSettings
             raise kind(f"cannot reach libvirt at {self._uri}: {error}") from None
         return link
 

@@ -64,6 +64,8 @@ def read_state(handle: libvirt.virDomain) -> DomainState:
     if state in (libvirt.VIR_DOMAIN_RUNNING, libvirt.VIR_DOMAIN_BLOCKED):
         return DomainState.RUNNING
     if state == libvirt.VIR_DOMAIN_SHUTOFF:
+        if not handle.isPersistent():  # it is about to start or to vanish
+            return DomainState.IN_TRANSIT
         return _ENDS.get(reason, DomainState.STOPPED)
     if state != libvirt.VIR_DOMAIN_PAUSED or reason in _PASSING_PAUSES:
         return DomainState.IN_TRANSIT

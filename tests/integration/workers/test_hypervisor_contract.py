@@ -1,0 +1,244 @@
+"""The fake hypervisor and real libvirt, held to the same behaviour."""
+
+import time
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import libvirt
+import pytest
+
+from tests.fakes.faults import Faults
+from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
+from tests.fakes.host import STATE_DIR, host_settings
+from tests.fakes.hypervisor import Fabric, FakeHypervisor
+from tests.fakes.orders import make_vm
+from tests.lab.waiting import wait_for
+from vmq.messaging.orders import MigrationTarget
+from vmq.model.errors import Unreachable
+from vmq.model.tick import tick_image
+from vmq.settings.worker import Libvirt
+from vmq_workers.hypervisor import DomainState, Hypervisor, HypervisorError
+from vmq_workers.layout import Layout
+from vmq_workers.ports import DiskTool, Files
+from vmq_workers.system.disk_tools import QemuImg
+from vmq_workers.system.files import LocalFiles
+from vmq_workers.virt.qemu import Qemu
+
+
+@dataclass
+class Side:
+    hypervisor: Hypervisor
+    files: Files
+    tool: DiskTool
+    state_dir: Path
+    uris: tuple[str, str]
+    stopped: list[str]
+
+    def prepare(self, vm):
+        layout = Layout(host_settings("any", state_dir=self.state_dir))
+        places = layout.places(vm.id, 1)
+        for folder in (layout.homes, layout.images, layout.output, places.home):
+            self.files.make_folder(folder)
+        self.files.write(places.image(vm.image).path, [tick_image()])
+        self.files.write(places.overlay, ())
+        self.tool.create(places.overlay, vm.disk_mib, places.image(vm.image))
+        return places
+
+    def boot(self, vm):
+        places = self.prepare(vm)
+        self.hypervisor.define(vm, self.hypervisor.node().hardware, places)
+        assert self.state(vm) is DomainState.STOPPED
+        self.hypervisor.start(vm.id)
+        return places
+
+    def state(self, vm):
+        domain = self.hypervisor.domain(vm.id)
+        return domain and domain.state
+
+    def await_landing(self, vm):
+        def landed():
+            migration = self.hypervisor.migration(vm.id)
+            return not migration.is_active and migration
+
+        return wait_for(landed, "the migration to end")
+
+
+class FakeWorld:
+    def __init__(self):
+        fabric, self.sides = Fabric(time, migration_s=0.5), []
+        for uri in ("fake://a", "fake://b"):
+            files = FakeFiles(time, Faults(), {STATE_DIR: Volume()})
+            hypervisor, stopped = FakeHypervisor(uri, fabric, files), []
+            hypervisor.on_stopped = stopped.append
+            self.sides.append(
+                Side(hypervisor, files, FakeDiskTool(files), STATE_DIR, (uri, ""), stopped)
+            )
+        self._first = self.sides[0].hypervisor
+
+    def kill_guest(self, vm):
+        self._first.end_guest(vm.id, DomainState.CRASHED)
+
+    def kill_daemon(self):
+        self._first.is_up = False
+
+    def start_daemon(self):
+        self._first.restart_daemon()
+        self._first.is_up = True
+
+    def close(self):
+        self.sides.clear()
+
+
+class RealWorld:
+    def __init__(self, libvirtds):
+        self.sides = [self._side(libvirtd.daemon) for libvirtd in libvirtds]
+        self.kill_daemon, self.start_daemon = libvirtds[0].kill, libvirtds[0].start
+        self._first = libvirtds[0].daemon
+
+    def kill_guest(self, vm):
+        self._first.guests(f"vmq-{vm.id}")[0].kill()
+
+    def close(self):
+        for side in self.sides:
+            for vm in side.hypervisor.census().domains:
+                for remove in (side.hypervisor.destroy, side.hypervisor.undefine):
+                    with suppress(HypervisorError):
+                        remove(vm)
+            side.hypervisor.close()
+
+    def _side(self, daemon):
+        stopped, uris = [], (daemon.uri, daemon.migrate_uri)
+        hypervisor = Qemu(Libvirt(uri=daemon.uri, accel="tcg"), stopped.append, lambda: None)
+        files = LocalFiles(daemon.state_dir)
+        return Side(hypervisor, files, QemuImg(), daemon.state_dir, uris, stopped)
+
+
+@pytest.fixture(params=["fake", "real"])
+def world(request):
+    is_real = request.param == "real"
+    with closing(
+        RealWorld(request.getfixturevalue("libvirtds")) if is_real else FakeWorld()
+    ) as world:
+        yield world
+
+
+def refuses(*calls, vm):
+    for call in calls:
+        with pytest.raises(HypervisorError):
+            call(vm.id)
+
+
+def test_a_domain_from_definition_to_power_off(world, tick):
+    side, vm = world.sides[0], make_vm(tick)
+    hypervisor = side.hypervisor
+    assert side.state(vm) is None
+    refuses(hypervisor.start, hypervisor.destroy, hypervisor.undefine, vm=vm)
+    side.boot(vm)
+    domain = hypervisor.census().domains[vm.id]
+    assert (domain.state, domain.cpus, domain.memory_mib) == (DomainState.RUNNING, 1, 16)
+    assert domain.hardware == hypervisor.node().hardware
+    assert list(hypervisor.counters()) == [vm.id]
+    assert not hypervisor.migration(vm.id).is_active
+    refuses(hypervisor.start, hypervisor.unpause, vm=vm)
+
+    hypervisor.pause(vm.id)
+    assert side.state(vm) is DomainState.PAUSED
+    assert "VM status: paused" in hypervisor.monitor(vm.id, "info status")
+    refuses(hypervisor.press_power_button, vm=vm)
+    hypervisor.unpause(vm.id)
+
+    def press_until_off():
+        with suppress(HypervisorError):
+            hypervisor.press_power_button(vm.id)
+        return side.stopped
+
+    assert wait_for(press_until_off) == [vm.id]
+    assert side.state(vm) is DomainState.POWERED_OFF
+    refuses(hypervisor.destroy, hypervisor.pause, hypervisor.reset, vm=vm)
+    hypervisor.undefine(vm.id)
+    assert hypervisor.census().domains == {}
+
+
+def test_a_restarted_daemon_adopts_guests_and_forgets_why_others_went_down(world, tick):
+    side, victim, survivor = world.sides[0], make_vm(tick), make_vm(tick)
+    side.boot(victim)
+    side.boot(survivor)
+    world.kill_guest(victim)
+    assert wait_for(lambda: side.stopped) == [victim.id]
+    assert side.state(victim) is DomainState.CRASHED
+    world.kill_daemon()
+    with pytest.raises(Unreachable):
+        side.hypervisor.census()
+    world.start_daemon()
+    assert (side.state(victim), side.state(survivor)) == (DomainState.STOPPED, DomainState.RUNNING)
+
+
+def test_saved_memory_comes_back_as_a_paused_and_transient_domain(world, tick):
+    side, vm = world.sides[0], make_vm(tick)
+    hypervisor, places = side.hypervisor, side.boot(vm)
+    hardware = hypervisor.node().hardware
+    with pytest.raises(HypervisorError):
+        hypervisor.save(vm.id, places.home / "no folder" / "memory")
+    assert side.state(vm) is DomainState.RUNNING
+    side.files.write(places.memory, ())
+    assert not hypervisor.is_whole_save(vm.id, places.memory)
+    hypervisor.save(vm.id, places.memory)
+    assert hypervisor.is_whole_save(vm.id, places.memory)
+    assert side.state(vm) is DomainState.STOPPED
+    hypervisor.undefine(vm.id)
+
+    for state_after in (None, DomainState.STOPPED):
+        hypervisor.restore_paused(vm, hardware, places, places.memory)
+        assert side.state(vm) is DomainState.PAUSED
+        if state_after:
+            hypervisor.persist(vm.id)
+        hypervisor.destroy(vm.id)
+        assert side.state(vm) is state_after
+
+
+def test_a_paused_guest_stays_put_until_a_migration_gets_through(world, tick):
+    (source, destination), vm = world.sides, make_vm(tick)
+    source.boot(vm)
+    source.hypervisor.pause(vm.id)
+    places = destination.prepare(vm)
+    target = MigrationTarget(*destination.uris, places.to_text())
+
+    destination.files.remove(places.overlay)
+    source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
+    assert source.await_landing(vm).error
+    assert source.state(vm) is DomainState.PAUSED
+    wait_for(lambda: destination.state(vm) is None)
+
+    destination.prepare(vm)
+    source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
+    assert wait_for(lambda: destination.state(vm)) is DomainState.IN_TRANSIT
+    source.hypervisor.abort_migration(vm.id)
+    assert "canceled" in source.await_landing(vm).error
+    assert source.state(vm) is DomainState.PAUSED
+    wait_for(lambda: destination.state(vm) is None)
+
+    source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
+    assert source.await_landing(vm).error is None
+    assert (source.state(vm), destination.state(vm)) == (None, DomainState.PAUSED)
+    destination.hypervisor.destroy(vm.id)
+    assert destination.state(vm) is DomainState.STOPPED
+
+
+def test_a_domain_without_our_mark_is_counted_and_never_touched(libvirtds, tick):
+    vm = make_vm(tick)
+    with ExitStack() as stack:
+        side = stack.enter_context(closing(RealWorld(libvirtds))).sides[0]
+        link = stack.enter_context(closing(libvirt.open(side.uris[0])))
+        stranger = link.createXML(
+            f"<domain type='qemu'><name>vmq-{vm.id}</name><uuid>{vm.id}</uuid><vcpu>2</vcpu>"
+            "<memory unit='MiB'>8</memory><os><type>hvm</type></os></domain>",
+            libvirt.VIR_DOMAIN_START_PAUSED,
+        )
+        stack.callback(stranger.destroy)
+        census = side.hypervisor.census()
+        assert (census.domains, census.foreign_cpus, census.foreign_memory_mib) == ({}, 2, 8)
+        with pytest.raises(HypervisorError, match="not made by vmq"):
+            side.boot(vm)
+        refuses(side.hypervisor.destroy, side.hypervisor.unpause, vm=vm)
+        assert stranger.isActive()

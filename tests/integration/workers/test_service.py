@@ -1,0 +1,131 @@
+"""The worker's process, on libvirt's test driver."""
+
+import json
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
+from tests.fakes.faults import Moment
+from tests.fakes.orders import make_order, make_vm
+from tests.integration.workers.lab import Host
+from tests.lab.waiting import wait_for
+from vmq.messaging.orders import Action
+from vmq.messaging.queues import host_queue
+from vmq.messaging.reports import Outcome, Power
+from vmq.model.errors import VmqError
+from vmq.model.vms import ImageFormat, Interface, NetworkKind
+from vmq_workers.layout import ImageFile
+from vmq_workers.system.disk_tools import QemuImg
+
+TEST_DRIVER = {"uri": "test:///default"}
+
+
+@pytest.fixture
+def launch(tmp_path, broker, api_url):
+    with ExitStack() as stack:
+
+        def launch(**changes):
+            name = tmp_path.name.replace("_", "-")
+            usual = {"name": name, "state_dir": str(tmp_path / "state"), "libvirt": TEST_DRIVER}
+            host = Host(tmp_path, broker, api_url, **usual | changes)
+            stack.callback(host.kill)
+            return host
+
+        yield launch
+
+
+def test_a_vm_lives_its_life_on_the_test_driver(launch, tick, tmp_path):
+    facts = tmp_path / "facts"
+    hook = {"command": [sys.executable, "-c", f"open({str(facts)!r}, 'w').write(input())"]}
+    host = launch(hooks={"before_create": [hook]})
+    host.await_registration()
+    nic = Interface("default", NetworkKind.USER, None, "52:54:00:00:00:01")
+    vm = make_vm(tick, interfaces=(nic,), user_data="secret")
+    for action, power in (
+        (Action.START, Power.RUNNING),
+        (Action.PAUSE, Power.PAUSED),
+        (Action.SUSPEND, Power.SAVED),
+        (Action.RESUME, Power.RUNNING),
+        (Action.REBOOT, Power.RUNNING),
+        (Action.RELEASE, Power.OFF),
+        (Action.DESTROY, Power.ABSENT),
+    ):
+        assert host.do(action, vm).sighting.power is power
+    assert json.loads(facts.read_text())["interfaces"] == [{"network": "default", "mac": nic.mac}]
+    assert "secret" not in host.log.read_text()
+
+
+def test_starts_that_wait_for_one_download_leave_threads_for_other_work(launch, api, depot, tick):
+    host = launch(threads=3)
+    host.await_registration()
+    bystander = make_vm(tick)
+    host.do(Action.START, bystander)
+    api.faults.calls.clear()
+    release = threading.Event()
+    api.faults.once("api.get_image", Moment.BEFORE, lambda: release.wait(60))
+    image = depot.add_image(b"slow to come")
+    orders = [host.send(Action.START, make_vm(image)) for _ in range(4)]
+    assert host.do(Action.PAUSE, bystander).sighting.power is Power.PAUSED
+    release.set()
+    assert {host.await_outcome(order).sighting.power for order in orders} == {Power.RUNNING}
+    assert api.faults.calls.count("api.get_image") == 1
+
+
+def test_work_goes_on_after_redis_restarts(launch, broker, tick):
+    host = launch()
+    host.await_registration()
+    broker.kill()
+    broker.start()
+    assert host.do(Action.START, make_vm(tick)).sighting.power is Power.RUNNING
+
+
+def test_only_the_steps_of_signed_orders_are_run(launch, broker, tick):
+    host = launch()
+    host.await_registration()
+    broker.send(make_order(host.name, host.incarnation, Action.START, make_vm(tick)), "forged")
+    broker.app.send_task("celery.accumulate", ("secret",), argsrepr="", queue=host_queue(host.name))
+    wait_for(lambda: "no step" in host.log.read_text())
+    wait_for(lambda: "not signed" in host.log.read_text())
+    assert (host.next_heartbeat().vms, host.reports(Outcome)) == ((), [])
+    assert "secret" not in host.log.read_text()
+
+
+def test_what_the_api_refuses_fails_the_order_with_its_words(launch, tick):
+    host = launch()
+    host.await_registration()
+    unknown = replace(tick, sha256="0" * 64)
+    error = host.await_outcome(host.send(Action.START, make_vm(unknown))).error
+    assert "404: the API has no 000" in error
+
+
+@pytest.mark.parametrize(
+    ("changes", "complaint"),
+    [
+        ({"libvirt": {"uri": "tset:///?socket=/dev/null/none"}}, "libvirt.uri: 'tset:"),
+        ({"libvirt": {"uri": "test:///no/node.xml"}}, "cannot reach libvirt at test:///no"),
+        ({"state_dir": "/dev/null/state"}, "cannot use /dev/null/state: Not a directory"),
+        ({"ca_file": "/no/ca.pem"}, "ca_file: cannot use /no/ca.pem"),
+    ],
+)
+def test_a_bad_setup_is_refused_in_one_line(launch, changes, complaint):
+    host = launch(**changes)
+    assert host.popen.wait(60) == 1
+    assert f"BadSettings: {complaint}" in host.log.read_text().splitlines()[-1]
+
+
+def test_two_workers_do_not_share_a_folder(launch):
+    launch().await_registration()
+    second = launch(name="second")
+    assert second.popen.wait(60) == 1
+    assert "another worker is using" in second.log.read_text()
+
+
+def test_an_overlay_that_names_a_data_file_is_refused(tmp_path):
+    overlay, options = tmp_path / "overlay", f"data_file={tmp_path / 'data'}"
+    subprocess.run(["qemu-img", "create", "-qf", "qcow2", "-o", options, overlay, "1M"], check=True)
+    with pytest.raises(VmqError, match="names a data file"):
+        QemuImg().rebase(overlay, ImageFile(tmp_path / "base", ImageFormat.RAW))
