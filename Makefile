@@ -21,7 +21,9 @@ help:
 demo: $(VENV)/.run
 	@PATH="$(BIN):$$PATH" scripts/demo.sh
 
+# The tests start many processes, and each would compile vmq anew under PYTHONDONTWRITEBYTECODE.
 test: test-packages $(VENV)/.dev
+	@"$(BIN)/python" -m compileall -q vmq workers
 	$(PYTEST) -m "not slow"
 
 test-slow: test-packages $(VENV)/.dev

@@ -42,7 +42,7 @@ def reference() -> str:
 def leaves(parent: click.Context, name: str) -> Iterator[click.Context]:
     """The command of that name or, if it is a group, every command under it."""
     command = parent.command.get_command(parent, name)
-    context = click.Context(command, parent, name)
+    context = click.Context(command, parent, name, **command.context_settings)
     if isinstance(command, click.Group):
         for inner in command.commands:
             yield from leaves(context, inner)

@@ -37,7 +37,7 @@ def everything(client):
         ("show ghost", 1, ["ghost"]),
         ("show ''", 2, ["cannot be empty"]),
         ("image add disk missing.raw", 2, ["cannot read missing.raw"]),
-        (f"image add disk disk.raw --sha256 {'0' * 64}", 1, ["0" * 64]),
+        (f"image add disk disk.raw --sha256 {'0' * 64}", 1, ["checksum"]),
         ("project add small", 1, ["small"]),
         ("project set small --share 0", 2, ["above 0"]),
         ("user add ada --project nowhere", 1, ["nowhere"]),

@@ -71,6 +71,7 @@ job_options = stacked(
     _option("--at", type=TIME, help="Reserve this start."),
     _option("--now", is_flag=True, help="Start at once, or be refused."),
     _option("--deadline", type=TIME, help="End by then, or be refused."),
+    _option("--zone", metavar="NAME", help="Hand it to this zone, or to the best with `any`."),
     _option("--host", metavar="NAME", help="Run on this host."),
     _option("--where", metavar="EXPR", help="Run on hosts whose labels and capabilities match."),
     _option("--apart/--no-apart", help="Put each VM on a host of its own."),

@@ -112,6 +112,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "state": view.state,
             "reason": view.reason,
             "estimated start": view.estimated_start,
+            "zone": view.zone,
             "project": view.project,
             "user": view.user,
             "image": view.image,

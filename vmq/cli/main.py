@@ -18,17 +18,22 @@ SECTIONS = {
         "verbs": "pause unpause suspend resume reboot reset shutdown start destroy hold release",
     },
     "VMs": {"vms": "logs migrate monitor cdrom vnc"},
-    "Reports": {"reports": "events stats usage shares export", "simulate": "simulate"},
+    "Reports": {
+        "reports": "events stats usage shares export",
+        "simulate": "simulate",
+        "dashboard": "dashboard",
+    },
     "Administration": {
         "hosts": "host",
         "images": "image",
         "networks": "network",
         "projects": "project",
         "users": "user",
+        "doctor": "doctor",
     },
     "A cluster on this machine": {"cluster": "up down status"},
     "Single services": {"services": "init api control beat worker flower"},
-    "Your shell": {"completion": "completion"},
+    "Your shell": {"login": "login logout", "completion": "completion"},
 }
 """Under each heading of the help: a module of this package, and the commands in it."""
 
@@ -82,7 +87,8 @@ class _LazyGroup(click.Group):
 def vmq() -> None:
     """A batch scheduler for virtual machines.
 
-    Commands go to the local cluster in $VMQ_HOME, or to the one that VMQ_URL and VMQ_TOKEN name.
+    Commands go to the cluster that VMQ_URL and VMQ_TOKEN name, or else to that of `vmq login`, or
+    else to the local one in $VMQ_HOME.
     """
 
 
