@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from vmq.model.vms import VmSpec
+from vmq.model.vms import Door, VmSpec
 
 
 class Action(StrEnum):
@@ -35,6 +35,7 @@ class Action(StrEnum):
     MONITOR = "monitor"
     CHANGE_CDROM = "change_cdrom"
     OPEN_DISPLAY = "open_display"
+    OPEN_TUNNEL = "open_tunnel"
 
 
 REPORT = "report"
@@ -63,6 +64,7 @@ CHAINS: Mapping[Action, tuple[str, ...]] = {
         Action.MONITOR: ("monitor",),
         Action.CHANGE_CDROM: ("fetch_image", "change_cdrom"),
         Action.OPEN_DISPLAY: ("open_display",),
+        Action.OPEN_TUNNEL: ("open_tunnel",),
     }.items()
 }
 
@@ -106,6 +108,8 @@ class Details:
     """MONITOR: QMP if it begins with a brace, and otherwise the human monitor's language."""
     password: str | None = field(default=None, repr=False)
     """OPEN_DISPLAY."""
+    door: Door = Door.CONSOLE
+    """OPEN_TUNNEL."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

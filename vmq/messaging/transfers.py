@@ -11,6 +11,8 @@ FILE_PATH = "/v1/host/operations/{operation}/files/{name}"
 """PUT a file for EXPORT or SAVE_IMAGE, which answers with a `SentFile`; GET it for IMPORT."""
 OUTPUT_PATH = "/v1/host/output"
 """POST a list of `Chunk`. The answer lists how many bytes of each chunk's segment have arrived."""
+TUNNEL_PATH = "/v1/host/operations/{operation}/tunnel"
+"""A WebSocket, for OPEN_TUNNEL."""
 
 CONSOLE = "console"
 LARGEST_OUTPUT_BYTES = 1024 * 1024

@@ -25,6 +25,7 @@ class OperationKind(StrEnum):
     MONITOR = "monitor"
     CHANGE_CDROM = "change_cdrom"
     OPEN_DISPLAY = "open_display"
+    OPEN_TUNNEL = "open_tunnel"
 
 
 class OperationState(StrEnum):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from vmq.model.commands import Command
+
 
 class ImageFormat(StrEnum):
     RAW = "raw"
@@ -60,3 +62,11 @@ class VmSpec:
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
     hardware: Hardware | None = None
+    command: Command | None = field(default=None, repr=False)
+
+
+class Door(StrEnum):
+    """Where a tunnel into a guest leads."""
+
+    CONSOLE = "console"
+    SSH = "ssh"

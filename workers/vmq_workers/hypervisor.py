@@ -8,7 +8,7 @@ from typing import Protocol
 from vmq.messaging.orders import MigrationTarget
 from vmq.model.errors import VmqError
 from vmq.model.hosts import Capabilities
-from vmq.model.vms import Hardware, VmSpec
+from vmq.model.vms import Door, Hardware, VmSpec
 from vmq_workers.layout import ImageFile, Places
 
 
@@ -86,6 +86,14 @@ class Migration:
     """Known only to the run of the worker that began the migration."""
 
 
+class Line(Protocol):
+    """A two-way stream of bytes into a guest. No method raises, and `read` gives b"" at its end."""
+
+    def read(self) -> bytes: ...
+    def write(self, data: bytes) -> None: ...
+    def close(self) -> None: ...
+
+
 class Hypervisor(Protocol):
     """Sees and touches only domains that vmq made.
 
@@ -128,5 +136,6 @@ class Hypervisor(Protocol):
 
     def monitor(self, vm: str, command: str) -> str: ...
     def change_cdrom(self, vm: str, image: ImageFile | None) -> None: ...
+    def open_door(self, vm: str, door: Door) -> Line: ...
     def open_display(self, vm: str, password: str, until: float) -> str:
         """Return `address:port`."""

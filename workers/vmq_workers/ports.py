@@ -9,7 +9,7 @@ from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Report
 from vmq.messaging.transfers import Chunk
 from vmq.model.vms import VmSpec
-from vmq_workers.hypervisor import Hypervisor
+from vmq_workers.hypervisor import Hypervisor, Line
 from vmq_workers.layout import ImageFile
 
 
@@ -68,6 +68,8 @@ class Api(Protocol):
         self, operation: int, name: str, size_bytes: int, blocks: Iterable[bytes]
     ) -> SentFile: ...
     def post_output(self, chunks: Sequence[Chunk]) -> list[int]: ...
+    def relay(self, operation: int, line: Line) -> None:
+        """Return at once, and carry the line's bytes both ways until either end closes."""
 
 
 class Publisher(Protocol):

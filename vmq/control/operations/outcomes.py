@@ -43,6 +43,7 @@ _ADVANCE: Mapping[OperationKind, Callable[[Transaction, Operation, Outcome], Non
     OperationKind.MONITOR: single.advance,
     OperationKind.CHANGE_CDROM: single.advance,
     OperationKind.OPEN_DISPLAY: single.advance,
+    OperationKind.OPEN_TUNNEL: single.advance,
 }
 
 

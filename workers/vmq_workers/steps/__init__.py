@@ -31,6 +31,7 @@ _ALL: tuple[Step, ...] = (
     access.monitor,
     access.change_cdrom,
     access.open_display,
+    access.open_tunnel,
 )
 
 STEPS: Mapping[str, Step] = {step.__name__: step for step in _ALL}

@@ -1,4 +1,4 @@
-"""Reaching into a guest: QEMU's monitor, the CD-ROM drive and the display."""
+"""Reaching into a guest: QEMU's monitor, the CD-ROM drive, the display and tunnels."""
 
 from vmq.messaging.reports import Result
 from vmq.model.errors import Refused
@@ -32,3 +32,10 @@ def open_display(task: Task) -> Result:
     task.require_alive()
     until = task.host.ports.clock.time() + _PASSWORD_LIFE_S
     return Result(text=task.hypervisor.open_display(task.vm.id, password, until))
+
+
+def open_tunnel(task: Task) -> None:
+    task.require_alive()
+    task.attempt_once()
+    line = task.hypervisor.open_door(task.vm.id, task.order.details.door)
+    task.host.ports.api.relay(task.order.operation, line)

@@ -11,9 +11,11 @@ import httpx2
 import msgspec
 
 from vmq.messaging.orders import SentFile
-from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, Chunk
+from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, TUNNEL_PATH, Chunk
 from vmq.model.errors import Unreachable, VmqError
 from vmq.settings.loading import BadSettings
+from vmq_workers.hypervisor import Line
+from vmq_workers.system import tunnels
 
 _T = TypeVar("_T")
 
@@ -32,7 +34,7 @@ class HttpApi:
             trust = ssl.create_default_context(cafile=ca_file)
         except OSError as error:
             raise BadSettings(f"ca_file: cannot use {ca_file}: {error.strerror}") from None
-        self._url = url
+        self._url, self._token, self._trust = url, token, trust
         self._client = httpx2.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
@@ -66,6 +68,10 @@ class HttpApi:
             "POST", OUTPUT_PATH, content=body, headers=headers, timeout=_OUTPUT_TIMEOUT
         ) as answer:
             return _decode(answer, list[int])
+
+    def relay(self, operation: int, line: Line) -> None:
+        url = self._url.rstrip("/") + TUNNEL_PATH.format(operation=operation)
+        tunnels.relay(line, url, self._token, self._trust)
 
     def _get(self, path: str) -> Iterator[bytes]:
         with self._ask("GET", path) as answer:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vmq.model.errors import VmqError
 from vmq.model.vms import VmSpec
+from vmq_workers.commands import vendor_script
 from vmq_workers.layout import ImageFile
 from vmq_workers.nocloud import write_seed
 
@@ -21,7 +22,7 @@ class QemuImg:
         _run("create", "-q", "-f", "qcow2", *(_on(base) if base else ()), path, f"{size_mib}M")
 
     def create_seed(self, path: Path, vm: VmSpec) -> None:
-        write_seed(path, vm)
+        write_seed(path, vm, vendor_script(vm))
 
     def rebase(self, path: Path, base: ImageFile) -> None:
         # An overlay from another host could otherwise open any file here to its guest.

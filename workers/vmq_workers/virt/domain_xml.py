@@ -5,6 +5,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from xml.etree.ElementTree import Element, SubElement, fromstring, register_namespace, tostring
 
+from vmq.model.commands import STREAMS
 from vmq.model.units import to_datetime
 from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
 from vmq_workers.layout import ImageFile, Places, disk_sizes_mib
@@ -56,6 +57,8 @@ def relocate(xml: str, places: Places) -> str:
             _move(disk.find("source"), places.home if is_seed else places.images)
     for log in domain.iterfind("devices/*/log"):
         log.set("file", str(places.log(stream=log.attrib["file"].split(".")[-2])))
+    for source in domain.iterfind("devices/channel[@type='file']/source"):
+        source.set("path", str(places.log(stream=source.attrib["path"].split(".")[-2])))
     for graphics in domain.iterfind("devices/graphics"):
         graphics.set("listen", places.vnc_listen)
         for listen in graphics.iterfind("listen"):
@@ -96,6 +99,10 @@ def _devices(vm: VmSpec, places: Places) -> Element:
     SubElement(
         SubElement(devices, "serial", type="pty"), "log", file=str(places.log()), append="on"
     )
+    for stream in STREAMS if vm.command else ():
+        channel = SubElement(devices, "channel", type="file")
+        SubElement(channel, "source", path=str(places.log(stream)), append="on")
+        SubElement(channel, "target", type="virtio", name=f"vmq.{stream}")
     SubElement(SubElement(devices, "rng", model="virtio"), "backend", model="builtin")
     SubElement(devices, "panic", model="isa")
     SubElement(devices, "controller", type="usb", model="none")

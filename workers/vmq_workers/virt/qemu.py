@@ -9,23 +9,24 @@ import libvirt
 import libvirt_qemu
 
 from vmq.messaging.orders import MigrationTarget
-from vmq.model.vms import Hardware, VmSpec
+from vmq.model.vms import Door, Hardware, VmSpec
 from vmq.settings.worker import Libvirt
 from vmq_workers.hypervisor import (
     Census,
     Counters,
     Domain,
-    DomainState,
     HypervisorError,
+    Line,
     Migration,
     Node,
 )
 from vmq_workers.layout import ImageFile, Places
-from vmq_workers.virt import domain_xml, reading
+from vmq_workers.virt import domain_xml, doors, reading
 from vmq_workers.virt.connection import Connection
 from vmq_workers.virt.domain_xml import PREFIX
 from vmq_workers.virt.emigration import WHOLE_XML, Emigration
 from vmq_workers.virt.probing import ARCH, probe
+from vmq_workers.virt.roll import Roll
 
 _STATISTICS = (
     libvirt.VIR_DOMAIN_STATS_CPU_TOTAL
@@ -50,7 +51,7 @@ class Qemu:
         self._connection = Connection(settings.uri, self._hear, on_lost)
         self._probed: tuple[libvirt.virConnect, Node] | None = None
         self._emigrations: dict[str, Emigration] = {}
-        self._signalled: set[str] = set()
+        self._roll = Roll()
 
     def close(self) -> None:
         self._connection.close()
@@ -75,7 +76,7 @@ class Qemu:
         with self._connection.use() as link:
             for handle in link.listAllDomains():
                 with _ignoring(_GONE):
-                    if domain := self._read(handle):
+                    if domain := self._roll.describe(handle):
                         domains[domain.vm] = domain
                     elif handle.isActive():
                         _, most_kib, _, vcpus, _ = handle.info()
@@ -96,7 +97,7 @@ class Qemu:
 
     def domain(self, vm: str) -> Domain | None:
         with self._connection.use() as link, _ignoring(_GONE):
-            return self._read(link.lookupByUUIDString(vm))
+            return self._roll.describe(link.lookupByUUIDString(vm))
         return None
 
     def leases(self, vm: str) -> tuple[str, ...]:
@@ -119,7 +120,7 @@ class Qemu:
     def undefine(self, vm: str) -> None:
         with self._ours(vm) as handle:
             handle.undefineFlags(libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE)
-        self._signalled.discard(vm)
+        self._roll.forget(vm)
 
     def start(self, vm: str) -> None:
         with self._ours(vm) as handle:
@@ -198,6 +199,10 @@ class Qemu:
         with self._ours(vm) as handle:
             handle.updateDeviceFlags(domain_xml.text_of(domain_xml.cdrom(image)), flags)
 
+    def open_door(self, vm: str, door: Door) -> Line:
+        with self._ours(vm) as handle:
+            return doors.Console(handle) if door is Door.CONSOLE else doors.SshPort(handle)
+
     def open_display(self, vm: str, password: str, until: float) -> str:
         with self._ours(vm) as handle:
             graphics = fromstring(handle.XMLDesc()).find("devices/graphics")
@@ -217,24 +222,17 @@ class Qemu:
         """libvirt would replace a domain of the same name and UUID, whoever made it."""
         with _ignoring(_GONE):
             _require_ours(link.lookupByUUIDString(vm))
-        self._signalled.discard(vm)
-
-    def _read(self, handle: libvirt.virDomain) -> Domain | None:
-        if not reading.is_ours(handle):
-            return None
-        state = reading.read_state(handle)
-        # To libvirt, a QEMU that was told to quit, as when its host shuts down, has powered off.
-        if state is DomainState.POWERED_OFF and handle.UUIDString() in self._signalled:
-            state = DomainState.CRASHED
-        return reading.read_domain(handle, state)
+        self._roll.forget(vm)
 
     def _hear(self, name: str, event: int, detail: int) -> None:
         if not name.startswith(PREFIX):
             return
+        vm = name.removeprefix(PREFIX)
         if (event, detail) == _SIGNALLED:
-            self._signalled.add(name.removeprefix(PREFIX))
+            self._roll.note_signal(vm)
         elif event == libvirt.VIR_DOMAIN_EVENT_STOPPED:
-            self._on_stopped(name.removeprefix(PREFIX))
+            self._roll.note_stop(vm)
+            self._on_stopped(vm)
 
 
 def _require_ours(handle: libvirt.virDomain) -> libvirt.virDomain:

@@ -1,0 +1,20 @@
+"""Asks the broker how long a queue is, which also shows that it answers."""
+
+from typing import Any
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from vmq.model.errors import Unreachable
+
+
+def backlog(app: Celery, queue: str) -> int:
+    """On a connection of its own, so that the answer says nothing about a stale one."""
+    connection: Any = app.connection_for_read()
+    try:
+        with connection:
+            connection.ensure_connection(max_retries=0)
+            return int(connection.default_channel.client.llen(queue))
+    except (OperationalError, RedisError, OSError) as error:
+        raise Unreachable(f"cannot reach the broker: {error}") from None
