@@ -52,11 +52,11 @@ def _meter(tx: Transaction, vm: Vm) -> None:
     if active and vm.charged_since is None:
         vm.charged_since = tx.now
     elif not active and vm.charged_since is not None:
-        _charge(tx, vm, min(vm.charged_since, tx.now))
+        charge(tx, vm, min(vm.charged_since, tx.now))
         vm.charged_since = None
 
 
-def _charge(tx: Transaction, vm: Vm, since: float) -> None:
+def charge(tx: Transaction, vm: Vm, since: float) -> None:
     job = vm.job
     owner = {"project": job.project, "user": job.user}
     row = tx.session.get(Use, owner) or Use(cpu_s=0.0, memory_mib_s=0.0, as_of=tx.now, **owner)
@@ -70,5 +70,5 @@ def _charge(tx: Transaction, vm: Vm, since: float) -> None:
     )
     row.cpu_s, row.memory_mib_s, row.as_of = use.cpu_s, use.memory_mib_s, use.as_of
     size = {"cpus": job.size.cpus, "memory_mib": job.size.memory_mib}
-    charge = Charge(job_id=job.id, start_at=since, end_at=tx.now, **owner, **size)
-    tx.session.add_all([row, charge])
+    stretch = Charge(job_id=job.id, start_at=since, end_at=tx.now, **owner, **size)
+    tx.session.add_all([row, stretch])

@@ -9,7 +9,7 @@ from celery.beat import Scheduler, Service
 from vmq.control import setup
 from vmq.control.broker import CeleryBroker
 from vmq.control.plane import ControlPlane
-from vmq.control.tasks import ON_EACH_BEAT, register_tasks
+from vmq.control.tasks import ON_EACH_BEAT, Chores, register_tasks
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
 from vmq.settings.control import ControlSettings
@@ -41,9 +41,9 @@ def initialize(settings: ControlSettings) -> str:
         plane.database.close()
 
 
-def run_worker(settings: ControlSettings) -> None:
+def run_worker(settings: ControlSettings, chores: Chores = ON_EACH_BEAT) -> None:
     app = _make_app(settings)
-    register_tasks(app, open_plane(settings))
+    register_tasks(app, open_plane(settings), chores)
     app.Worker(
         hostname=f"control-{os.getpid()}@{socket.gethostname()}",
         queues=[CONTROL_QUEUE, REPORTS_QUEUE],
@@ -56,12 +56,12 @@ def run_worker(settings: ControlSettings) -> None:
     ).start()
 
 
-def run_beat(settings: ControlSettings) -> None:
+def run_beat(settings: ControlSettings, chores: Chores = ON_EACH_BEAT) -> None:
     """Two beats do no harm: each chore does only what is due, under the lock."""
     app, tick_s = _make_app(settings), settings.timing.tick_s
     options = {"queue": CONTROL_QUEUE, "expires": max(10 * tick_s, 60), "ignore_result": True}
     app.conf.beat_schedule = {
-        name: {"task": name, "schedule": tick_s, "options": options} for name in ON_EACH_BEAT
+        name: {"task": name, "schedule": tick_s, "options": options} for name in chores
     }
     Service(app, scheduler_cls=Scheduler).start()
 

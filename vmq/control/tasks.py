@@ -20,7 +20,9 @@ from vmq.model.errors import VmqError
 
 log = logging.getLogger(__name__)
 
-ON_EACH_BEAT: Mapping[str, Callable[[ControlPlane], None]] = {
+Chores = Mapping[str, Callable[[ControlPlane], None]]
+
+ON_EACH_BEAT: Chores = {
     TICK_TASK: tick,
     "vmq.place_when_due": place,
     "vmq.readmit_hosts": admin.readmit,
@@ -29,11 +31,11 @@ ON_EACH_BEAT: Mapping[str, Callable[[ControlPlane], None]] = {
 }
 
 
-def register_tasks(app: Celery, plane: ControlPlane) -> None:
+def register_tasks(app: Celery, plane: ControlPlane, chores: Chores = ON_EACH_BEAT) -> None:
     """Make these the only tasks that the app will run."""
     _register(app, REPORTS_TASK, ReportBatcher(plane).apply)
     _register(app, PLACE_TASK, _paced(plane), send_events=True)
-    for name, chore in ON_EACH_BEAT.items():
+    for name, chore in chores.items():
         _register(app, name, _one_at_a_time(chore, plane))
     for name in [name for name in app.tasks if name.startswith("celery.")]:
         app.tasks.unregister(name)

@@ -45,6 +45,8 @@ def services(home: Home, plan: Plan) -> list[Child]:
     ]
     if plan.options.flower:
         children.append(Child("flower", vmq_command(home, "flower"), is_ready=is_listening))
+    if plan.has_wiki:
+        children.append(Child("wiki", vmq_command(home, "wiki"), is_ready=is_listening))
     return children
 
 

@@ -12,6 +12,7 @@ import tomli_w
 from vmq.local.home import Home, write_privately
 from vmq.local.plan import LOOPBACK, Options, Plan, choose_ports
 from vmq.local.programs import redis_can_confine_hosts
+from vmq.model.errors import Invalid
 from vmq.model.units import MIB
 from vmq.settings.control import ControlSettings
 from vmq.settings.loading import Settings, read_table
@@ -19,6 +20,7 @@ from vmq.settings.worker import Offer, WorkerSettings
 
 Table = dict[str, Any]
 _S = TypeVar("_S", bound=Settings)
+_HEARTBEAT = "2s"
 
 
 def configure(home: Home, options: Options, last: Plan | None) -> Plan:
@@ -36,7 +38,10 @@ def configure(home: Home, options: Options, last: Plan | None) -> Plan:
         ca_file=str(certificate) if certificate else None,
         flower_url=_url("http", control.flower.listen, control.flower.port),
         surplus_hosts=tuple(last.options.host_names[options.hosts :] if last else ()),
+        has_wiki=control.wiki.is_on,
     )
+    if options.wiki_port and not plan.has_wiki:
+        raise Invalid("--wiki-port needs --wiki-key, the key that Maui signs with")
     capacity = _capacity(home, options)
     for host in options.host_names:
         table = _worker_table(home, plan, host) | {"capacity": capacity}
@@ -53,6 +58,7 @@ def _control_table(home: Home, options: Options, ports: dict[str, int], password
     flower: Table = {"port": ports["flower"]}
     if options.flower:
         flower["url"] = _url("http", LOOPBACK, ports["flower"])
+    wiki = {"port": options.wiki_port, "key": options.wiki_key}
     return {
         "database_url": f"sqlite:///{home.data_dir / 'vmq.db'}",
         "broker_url": f"redis://:{password}@{LOOPBACK}:{ports['redis']}/0",
@@ -61,6 +67,8 @@ def _control_table(home: Home, options: Options, ports: dict[str, int], password
         "api": {"port": ports["api"]},
         "flower": flower,
         "timing": {"host_timeout": "15s"},
+        "zones": {"heartbeat": _HEARTBEAT},
+        "wiki": {name: value for name, value in wiki.items() if value is not None},
     }
 
 
@@ -71,7 +79,7 @@ def _worker_table(home: Home, plan: Plan, host: str) -> Table:
         "host_token": "",
         "broker_url": "",
         "api_url": plan.url,
-        "heartbeat": "2s",
+        "heartbeat": _HEARTBEAT,
         **({"ca_file": plan.ca_file} if plan.ca_file else {}),
     }
     daemon = home.daemon(host)

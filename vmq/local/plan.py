@@ -3,7 +3,7 @@
 import random
 import socket
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from vmq.model.errors import Refused
@@ -24,6 +24,8 @@ class Options:
     accel: str = "auto"
     driver: str = "qemu"
     flower: bool = False
+    wiki_port: int | None = None
+    wiki_key: str | None = field(default=None, repr=False)
 
     @property
     def host_names(self) -> list[str]:
@@ -44,6 +46,7 @@ class Plan:
     flower_url: str
     surplus_hosts: tuple[str, ...]
     """The hosts of the last `up` that this one does without."""
+    has_wiki: bool = False
 
 
 def choose_ports(last: Mapping[str, int]) -> dict[str, int]:

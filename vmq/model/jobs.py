@@ -15,6 +15,8 @@ MOST_INTERFACES = 8
 MOST_PRIORITY = 1_000_000
 LEAST_MEMORY_MIB = 2
 DEFAULT_NETWORK = "default"
+ANY_ZONE = "any"
+MOST_ZONE_HOPS = 8
 
 
 class Quota(StrEnum):
@@ -57,10 +59,18 @@ class JobSpec:
     user_data: str | None = field(default=None, repr=False)
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
+    zone: str | None = None
+    """The zone to hand the job to, or `any` for the best, this cluster included."""
+    via: tuple[str, ...] = ()
+    """The ids of the clusters that have passed the job on. They fill this in, to find loops."""
 
     def __post_init__(self) -> None:
         if self.name is not None:
             check_name("job", self.name)
+        if self.zone is not None:
+            check_name("zone", self.zone)
+        for cluster_id in self.via:
+            check_name("cluster", cluster_id)
         self._check_ranges()
         self._check_times()
 
@@ -74,6 +84,7 @@ class JobSpec:
             ("priority", self.priority, -MOST_PRIORITY, MOST_PRIORITY),
             ("the number of data disks", len(self.data_disks_mib), 0, MOST_DATA_DISKS),
             ("the number of networks", len(self.networks), 0, MOST_INTERFACES),
+            ("the number of zones passed through", len(self.via), 0, MOST_ZONE_HOPS),
             *(("a data disk in MiB", size, 1, LARGEST_SIZE_MIB) for size in self.data_disks_mib),
             *((check_name("resource", name), n, 1, 10**6) for name, n in self.resources.items()),
         ]

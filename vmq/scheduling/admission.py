@@ -29,7 +29,7 @@ def admit(snapshot: Snapshot, waiting: Waiting, now: float, *, admin: bool) -> A
     job = waiting.job
     others = [each for each in snapshot.waiting if each.job.id != job.id]
     snapshot = replace(snapshot, waiting=others)
-    reason = None if admin else _beyond_rights(snapshot, waiting, now)
+    reason = None if admin else beyond_rights(snapshot, waiting, now)
     if reason := reason or _never_fits(snapshot, waiting, now):
         return Refusal(reason)
     if not job.promised:
@@ -77,7 +77,7 @@ def rights_used(job: Job) -> list[Right]:
     return [right for right, is_used in used.items() if is_used]
 
 
-def _beyond_rights(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | None:
+def beyond_rights(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | None:
     job = waiting.job
     terms, used = snapshot.projects.get(job.project, Terms()), rights_used(job)
     for right in used:

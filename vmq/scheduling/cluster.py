@@ -43,6 +43,9 @@ class Cluster:
         self.has_promises = bool(snapshot.maintenance)
         self._load_active()
         self._load_holdings()
+        for project, size in snapshot.elsewhere.items():
+            if (cap := self.quotas.cap_of(project)) is not None:
+                self.quotas.timeline.hold([cap], self.table.matrix([size])[:, 0], now, np.inf)
         for work in snapshot.maintenance:
             for row in self.table.rows([work.host]):
                 self.hosts.hold([row], self.whole(row), work.start, work.end, promised=True)

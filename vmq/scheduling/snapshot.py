@@ -160,4 +160,6 @@ class Snapshot:
     holdings: Sequence[Holding] = ()
     maintenance: Sequence[Maintenance] = ()
     uses: Sequence[Use] = ()
+    elsewhere: Mapping[str, Resources] = field(default_factory=dict)
+    """What each project has in other clusters, which counts against its cap and nothing else."""
     config: Config = field(default_factory=Config)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, PositiveInt, SecretStr
+from pydantic import BeforeValidator, Field, PositiveInt, SecretStr
 
 from vmq.model.units import DAY_S, MINUTE_S
 from vmq.settings.hooks import Hook
@@ -54,6 +54,30 @@ class Hooks(Section):
     fence_after_s: Span = Field(default=5 * MINUTE_S, alias="fence_after")
 
 
+class Zones(Section):
+    poll_s: Interval = Field(default=2.0, alias="poll")
+    timeout_s: Interval = Field(default=5.0, alias="timeout")
+    offline_after: PositiveInt = 3
+    heartbeat_s: Interval = Field(default=10.0, alias="heartbeat")
+    """That of this cluster's workers. A host that misses three is left out of the summary."""
+
+
+class Wiki(Section):
+    key: Annotated[SecretStr, BeforeValidator(str)] | None = None
+    """Giving one leaves placement to Maui."""
+    listen: str = "127.0.0.1"
+    port: Port = 1717
+    timeout_s: Interval = Field(default=5.0, alias="timeout")
+    show_ended_s: Interval = Field(default=5 * MINUTE_S, alias="show_ended")
+    most_jobs: PositiveInt = 4096
+    preemptible_qos: str | None = None
+    other_qos: str | None = None
+
+    @property
+    def is_on(self) -> bool:
+        return self.key is not None
+
+
 class ControlSettings(Settings):
     database_url: SecretStr
     broker_url: SecretStr
@@ -66,3 +90,5 @@ class ControlSettings(Settings):
     limits: Limits = Limits()
     hooks: Hooks = Hooks()
     scheduler: Scheduler = Scheduler()
+    zones: Zones = Zones()
+    wiki: Wiki = Wiki()

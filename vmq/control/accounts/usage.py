@@ -12,7 +12,7 @@ from vmq.control.transaction import Transaction
 from vmq.model.errors import Invalid
 from vmq.model.units import HOUR_S
 from vmq.model.views.accounts import UsageRow
-from vmq.store.tables import Booking, Charge, Job, Vm
+from vmq.store.tables import Booking, Charge, Delegation, Job, Vm
 
 _ROWS_AT_ONCE = 10_000
 
@@ -74,6 +74,8 @@ def _charges(tx: Transaction, since: float, until: float) -> Iterator[_Stretch]:
     for row in tx.session.execute(past.execution_options(yield_per=_ROWS_AT_ONCE)):
         yield _Stretch(*row)
     running = select(Job.id, Job.project, Job.user, Job.size, Vm.charged_since).join(Job.vms)
-    running = running.where(Vm.id.in_(select(Booking.vm_id).where(Booking.active)))
+    here = select(Booking.vm_id).where(Booking.active)
+    in_zones = select(Vm.id).join(Delegation, Delegation.job_id == Vm.job_id)
+    running = running.where(Vm.id.in_(here.union_all(in_zones.where(Delegation.is_open))))
     for job, project, user, size, start_at in tx.session.execute(running):
         yield _Stretch(job, project, user, size.cpus, size.memory_mib, start_at or tx.now, tx.now)

@@ -29,10 +29,16 @@ _MAC_PREFIX = 0x52 << 40
 """Locally administered and unicast, leaving 40 bits to count in."""
 
 
-def submit(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None = None) -> Job:
-    if earlier := _repeated(tx, caller, spec, key):
+def submit(
+    tx: Transaction,
+    caller: Caller,
+    spec: JobSpec,
+    key: str | None = None,
+    foreign: Image | None = None,
+) -> Job:
+    if earlier := repeated(tx, caller, spec, key):
         return earlier
-    job, accepted = _draft(tx, caller, spec)
+    job, accepted = draft(tx, caller, spec, foreign)
     job.idempotency_key = key
     tx.cluster.last_job = job.id
     tx.cluster.last_mac += spec.count * len(spec.networks)
@@ -45,7 +51,7 @@ def submit(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None = Non
 
 def dry_run(tx: Transaction, caller: Caller, spec: JobSpec) -> Explanation:
     """Plan as if the job had been submitted, and store nothing."""
-    job, accepted = _draft(tx, caller, spec)
+    job, accepted = draft(tx, caller, spec)
     job.slot = accepted.slot
     snapshot = picture.take(tx)
     waiting = [
@@ -70,7 +76,7 @@ def check_time(project: Project, spec: JobSpec) -> None:
         )
 
 
-def _repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> Job | None:
+def repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> Job | None:
     same_key = select(Job).filter_by(user=caller.name, idempotency_key=key)
     earlier = tx.session.scalar(same_key) if key else None
     if earlier and (earlier.request_digest != _digest(spec) or not caller.sees(earlier.project)):
@@ -78,14 +84,19 @@ def _repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -
     return earlier
 
 
-def _draft(tx: Transaction, caller: Caller, asked: JobSpec) -> tuple[Job, Accepted]:
-    """Make the rows for a job that may be admitted, without adding them."""
+def draft(
+    tx: Transaction, caller: Caller, asked: JobSpec, foreign: Image | None = None
+) -> tuple[Job, Accepted]:
+    """Make the rows for a job that may be admitted, without adding them.
+
+    A job for a zone comes with that zone's image, and needs no network or host of this cluster.
+    """
     _check_limits(tx, caller, asked)
     project = find_project(tx, caller, asked.project)
-    image = images.find_for(tx, project.name, asked.image)
-    attached = [networks.find_for(tx, project.name, name) for name in asked.networks]
+    image = foreign or images.find_for(tx, project.name, asked.image)
+    attached = [networks.find_for(tx, project.name, name) for name in asked.networks if not foreign]
     spec = _with_defaults(asked, project, image)
-    _check(tx, caller, project, image, spec)
+    _check(tx, caller, project, image, replace(spec, host=None) if foreign else spec)
 
     job_id = tx.cluster.last_job + 1
     vms = [_new_vm(tx, index, attached) for index in range(spec.count)]
@@ -115,6 +126,9 @@ def _draft(tx: Transaction, caller: Caller, asked: JobSpec) -> tuple[Job, Accept
         used_s=0.0,
         vms=vms,
     )
+    if foreign:
+        job.state, job.in_queue = State.QUEUED, False
+        return job, Accepted()
     accepted = admit.ask(tx, caller, asked.name or job.name, picture.as_waiting(job, vms))
     job.state = State.SCHEDULED if spec.at or spec.deadline else State.QUEUED
     for vm in vms:

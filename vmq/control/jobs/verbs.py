@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from vmq.control.access import Caller, find_project
+from vmq.control.delegated import check_is_local
 from vmq.control.jobs.submit import check_name_is_free, check_time
 from vmq.control.lifecycle import change, name_of, set_limit, touch, waiting_vms
 from vmq.control.operations import orders, single, stop, suspend
@@ -24,6 +25,7 @@ _Action = Callable[[Transaction, Caller, Job], Sequence[Operation | None]]
 
 
 def act(tx: Transaction, caller: Caller, job: Job, verb: Verb) -> list[Operation]:
+    check_is_local(job, verb)
     operations = _ACTIONS[verb](tx, caller, job)
     settle(tx, job)
     return [operation for operation in operations if operation is not None]
@@ -58,6 +60,7 @@ def set_priority(tx: Transaction, caller: Caller, job: Job, priority: int) -> No
 
 def check_ready(job: Job, vms: Sequence[Vm], states: Collection[State], to: str) -> list[Vm]:
     """Return the VMs that are in one of the states, if there are any and all is at rest."""
+    check_is_local(job, to)
     ready = [vm for vm in vms if vm.state in states]
     if job.state is State.UNKNOWN:
         raise Refused(f"cannot {to} job {job.name} while its host is silent; see `vmq host list`")

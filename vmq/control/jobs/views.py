@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload, undefer
 
+from vmq.control import delegated
 from vmq.control.access import Caller
 from vmq.control.lifecycle import name_of, shown_state, time_used_s
 from vmq.control.placement import answers
@@ -30,7 +31,7 @@ class JobFilter:
 
 def job_view(tx: Transaction, job: Job) -> JobView:
     spec = job.spec
-    return JobView(
+    view = JobView(
         id=job.id,
         name=job.name,
         state=job.state,
@@ -56,6 +57,7 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         revision=job.revision,
         vms=tuple(_vm_view(tx, vm) for vm in job.vms),
     )
+    return view if job.zone is None else delegated.with_news_from_zone(tx, job, view)
 
 
 def current_view(tx: Transaction, caller: Caller, job: Job) -> JobView:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import select
 
 from vmq.control.access import Caller
-from vmq.control.placement import picture
+from vmq.control.placement import grants, picture
 from vmq.control.transaction import Transaction
 from vmq.model.states import State
 from vmq.model.units import HOUR_S, optional_time, to_datetime
@@ -49,7 +49,18 @@ def prospects(tx: Transaction, snapshot: Snapshot | None = None) -> list[Prospec
             found.append(Prospect(job.id, None, picture.hindrance(job) or "it is next"))
     if tx.cluster.recovering:
         return [Prospect(prospect.job, None, _RECOVERING) for prospect in found]
-    return found
+    return _left_to_maui(tx, found) if tx.settings.wiki.is_on else found
+
+
+def _left_to_maui(tx: Transaction, found: Sequence[Prospect]) -> list[Prospect]:
+    """The planner can still say what a job lacks, but not when or where it will start."""
+    granted = set(tx.session.scalars(select(Job.id).where(Job.granted_hosts.is_not(None))))
+    return [
+        Prospect(each.job, None, grants.WAITS_FOR_ROOM)
+        if each.job in granted
+        else Prospect(each.job, each.cause, f"Maui has not started it; {each.reason}")
+        for each in found
+    ]
 
 
 def queue(tx: Transaction, caller: Caller, limit: int) -> list[QueueEntry]:

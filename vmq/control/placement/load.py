@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import ColumnElement, func, select, true
 from sqlalchemy.orm import QueryableAttribute
 
+from vmq.control import delegated
 from vmq.control.transaction import Transaction
 from vmq.model.resources import Resources
 from vmq.model.views.cluster import Amounts
@@ -24,7 +25,10 @@ def by_host(tx: Transaction, only: str | None = None) -> defaultdict[str, Load]:
 
 def by_project(tx: Transaction) -> defaultdict[str, Load]:
     """As quotas count it: each VM once, and without its memory file."""
-    return _sum(tx, Job.project, Booking.host == Vm.host, Booking.saved_mib * 0)
+    loads = _sum(tx, Job.project, Booking.host == Vm.host, Booking.saved_mib * 0)
+    for project, claim in delegated.claims(tx).items():
+        loads[project].size += claim
+    return loads
 
 
 def amounts(size: Resources) -> Amounts:

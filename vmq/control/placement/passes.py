@@ -8,7 +8,7 @@ from vmq.control.lifecycle import change, touch, waiting_vms
 from vmq.control.loading import WITH_ITS_VMS
 from vmq.control.operations import launch, single, suspend
 from vmq.control.operations.settle import settle
-from vmq.control.placement import picture
+from vmq.control.placement import grants, picture
 from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
 from vmq.model.operations import OperationKind
@@ -29,7 +29,7 @@ def place(plane: ControlPlane) -> None:
         is_due = cluster.next_pass_at <= tx.now and _has_work(tx)
         if cluster.recovering or not (cluster.wants_pass or is_due):
             return
-        plan = planner.plan(picture.take(tx), tx.now) if _has_work(tx) else Plan()
+        plan = _decide(tx)
         enact(tx, plan)
         cluster.wants_pass = tx.wakes_placement = False
         cluster.last_pass_s = plane.clock() - tx.now
@@ -55,7 +55,7 @@ def enact(tx: Transaction, plan: Plan) -> None:
 
 def start_job(tx: Transaction, job: Job, hosts: tuple[str, ...]) -> None:
     vms = waiting_vms(job)
-    job.fresh, job.reason = False, None
+    job.fresh, job.reason, job.granted_hosts = False, None, None
     job.fallback = State.SUSPENDED if vms[0].state is State.SUSPENDED else None
     for vm, host in zip(vms, hosts, strict=True):
         launch.begin(tx, vm, host)
@@ -67,6 +67,12 @@ def preempt(tx: Transaction, job: Job, reason: str) -> None:
     job.suspensions += 1
     suspend.begin(tx, job)
     settle(tx, job)
+
+
+def _decide(tx: Transaction) -> Plan:
+    if tx.settings.wiki.is_on:
+        return grants.plan(tx)
+    return planner.plan(picture.take(tx), tx.now) if _has_work(tx) else Plan()
 
 
 def _has_work(tx: Transaction) -> bool:

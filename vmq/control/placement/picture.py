@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from vmq.control import delegated
 from vmq.control.lifecycle import time_left_s, waiting_vms
 from vmq.control.loading import WITH_ITS_VMS
 from vmq.control.placement.demand import DEMAND, demand, planner_config, planner_job
@@ -47,7 +48,8 @@ def take(tx: Transaction) -> Snapshot:
         maintenance=[
             Maintenance(row.host, row.start_at, row.end_at) for row in tx.session.scalars(closures)
         ],
-        uses=[Use(*row) for row in uses],
+        uses=[*(Use(*row) for row in uses), *delegated.running_uses(tx)],
+        elsewhere=delegated.claims(tx),
     )
 
 

@@ -52,6 +52,8 @@ class JobView:
     revision: int
     """Rises with each change."""
     vms: tuple[VmView, ...]
+    zone: str | None = None
+    """The zone that it was handed to. Its hosts are then shown as `zone/host`."""
 
 
 @dataclass(frozen=True, kw_only=True)

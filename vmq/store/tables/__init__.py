@@ -5,11 +5,13 @@ from vmq.store.tables.catalog import Image, Network
 from vmq.store.tables.cluster import Cluster, Host, Maintenance, Pulse
 from vmq.store.tables.history import Charge, Event, Use
 from vmq.store.tables.jobs import Booking, Job, Operation, Vm
+from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
 
 __all__ = [
     "Booking",
     "Charge",
     "Cluster",
+    "Delegation",
     "Event",
     "Host",
     "Image",
@@ -19,8 +21,10 @@ __all__ = [
     "Operation",
     "Project",
     "Pulse",
+    "RemoteOperation",
     "Token",
     "Use",
     "User",
     "Vm",
+    "Zone",
 ]

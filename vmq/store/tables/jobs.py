@@ -38,6 +38,8 @@ class Job(Table):
     image: Mapped[ImageRef] = mapped_column(Packed(ImageRef))
     arch: Mapped[str]
     needs: Mapped[frozenset[str]] = mapped_column(Packed(frozenset[str]))
+    zone: Mapped[str | None]
+    """If set, the job has a `Delegation`, and its state mirrors that in the zone."""
 
     state: Mapped[State] = mapped_column(index=True)
     reason: Mapped[str | None]
@@ -50,6 +52,8 @@ class Job(Table):
     queued_at: Mapped[float]
     """Its age counts from here. A retry or a preemption keeps it; `start` and `resume` do not."""
     slot: Mapped[Slot | None] = mapped_column(Packed(Slot))
+    granted_hosts: Mapped[tuple[str, ...] | None] = mapped_column(index=True)
+    """Where an outside scheduler has started it, while the room is not yet free."""
     estimated_start: Mapped[float | None]
     fresh: Mapped[bool]
     """None of its VMs has been given a host yet, so a pass need not read them."""

@@ -115,6 +115,7 @@ def upgrade() -> None:
         sa.Column("image", sa.Text(), nullable=False),
         sa.Column("arch", sa.Text(), nullable=False),
         sa.Column("needs", sa.Text(), nullable=False),
+        sa.Column("zone", sa.Text(), nullable=True),
         sa.Column("state", sa.String(32), nullable=False),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("revision", sa.BigInteger(), nullable=False),
@@ -124,6 +125,7 @@ def upgrade() -> None:
         sa.Column("in_queue", sa.Boolean(), nullable=False),
         sa.Column("queued_at", sa.Double(), nullable=False),
         sa.Column("slot", sa.Text(), nullable=True),
+        sa.Column("granted_hosts", sa.Text(), nullable=True),
         sa.Column("estimated_start", sa.Double(), nullable=True),
         sa.Column("fresh", sa.Boolean(), nullable=False),
         sa.Column("has_run", sa.Boolean(), nullable=False),
@@ -141,6 +143,7 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_jobs_disk_expires_at"), "jobs", ["disk_expires_at"], unique=False)
     op.create_index(op.f("ix_jobs_expires_at"), "jobs", ["expires_at"], unique=False)
+    op.create_index(op.f("ix_jobs_granted_hosts"), "jobs", ["granted_hosts"], unique=False)
     op.create_index(op.f("ix_jobs_in_queue_user"), "jobs", ["in_queue", "user"], unique=False)
     op.create_index(op.f("ix_jobs_name_project"), "jobs", ["name", "project"], unique=False)
     op.create_index(op.f("ix_jobs_state"), "jobs", ["state"], unique=False)
@@ -179,6 +182,41 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project", "user", name=op.f("pk_uses")),
     )
     op.create_table(
+        "zones",
+        sa.Column("cluster_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("ca_file", sa.Text(), nullable=True),
+        sa.Column("weight_offset", sa.Double(), nullable=False),
+        sa.Column("weight_scale", sa.Double(), nullable=False),
+        sa.Column("online", sa.Boolean(), nullable=False),
+        sa.Column("failures", sa.BigInteger(), nullable=False),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.Column("last_error_at", sa.Double(), nullable=True),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.Column("poll_at", sa.Double(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("cluster_id", name=op.f("pk_zones")),
+        sa.UniqueConstraint("name", name=op.f("uq_zones_name")),
+    )
+    op.create_table(
+        "delegations",
+        sa.Column("job_id", sa.BigInteger(), nullable=False),
+        sa.Column("cluster_id", sa.Text(), nullable=False),
+        sa.Column("is_open", sa.Boolean(), nullable=False),
+        sa.Column("is_sent", sa.Boolean(), nullable=False),
+        sa.Column("is_doomed", sa.Boolean(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("claim", sa.Text(), nullable=False),
+        sa.Column("claimed_until", sa.Double(), nullable=True),
+        sa.Column("remote", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_delegations_job_id")),
+        sa.PrimaryKeyConstraint("job_id", name=op.f("pk_delegations")),
+    )
+    op.create_index(op.f("ix_delegations_due_at"), "delegations", ["due_at"], unique=False)
+    op.create_index(op.f("ix_delegations_is_open"), "delegations", ["is_open"], unique=False)
+    op.create_table(
         "maintenance",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("host", sa.Text(), nullable=False),
@@ -201,6 +239,14 @@ def upgrade() -> None:
         sa.Column("samples", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["host"], ["hosts.name"], name=op.f("fk_pulses_host")),
         sa.PrimaryKeyConstraint("host", name=op.f("pk_pulses")),
+    )
+    op.create_table(
+        "remote_operations",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("job_id", sa.BigInteger(), nullable=False),
+        sa.Column("remote_id", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_remote_operations_job_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_remote_operations")),
     )
     op.create_table(
         "tokens",

@@ -1,0 +1,62 @@
+"""How a job that was handed to a zone looks and counts here. `vmq.federation` does the rest."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from vmq.control.placement.demand import planner_config, planner_job
+from vmq.control.transaction import Transaction
+from vmq.model.errors import Refused
+from vmq.model.resources import Resources
+from vmq.model.states import ENDED, State
+from vmq.model.views.jobs import JobView, VmView
+from vmq.scheduling import fairshare
+from vmq.scheduling.snapshot import Use
+from vmq.store.tables import Delegation, Job, Vm
+
+
+def check_is_local(job: Job, to: str) -> None:
+    if job.zone is not None:
+        raise Refused(f"cannot {to} job {job.name} here: it belongs to zone {job.zone}")
+
+
+def claims(tx: Transaction) -> dict[str, Resources]:
+    """What each project's jobs in zones take of its cap."""
+    totals: defaultdict[str, Resources] = defaultdict(Resources)
+    query = select(Job.project, Delegation.claim).join(Delegation.job).where(Delegation.is_open)
+    for project, claim in tx.session.execute(query):
+        totals[project] += claim
+    return dict(totals)
+
+
+def running_uses(tx: Transaction) -> list[Use]:
+    """What the guests that now run in zones have used, and have not yet been charged."""
+    query = select(Job, Vm.charged_since).select_from(Delegation).join(Delegation.job).join(Job.vms)
+    running = tx.session.execute(query.where(Delegation.is_open, Vm.charged_since.is_not(None)))
+    return [
+        fairshare.charge(None, planner_job(job), 1, since, tx.now, planner_config(tx.settings))
+        for job, since in running
+    ]
+
+
+def with_news_from_zone(tx: Transaction, job: Job, view: JobView) -> JobView:
+    remote = tx.session.get_one(Delegation, job.id).remote
+    vms = view.vms
+    if remote is not None:
+        vms = tuple(_placed(job, own, theirs) for own, theirs in zip(vms, remote.vms, strict=True))
+    if job.state is State.UNKNOWN:
+        vms = tuple(vm if vm.state in ENDED else replace(vm, state=State.UNKNOWN) for vm in vms)
+    return replace(
+        view,
+        zone=job.zone,
+        reason=job.reason,
+        in_queue=job.state not in ENDED and (remote is None or remote.in_queue),
+        disk_expires_at=remote and remote.disk_expires_at,
+        vms=vms,
+    )
+
+
+def _placed(job: Job, own: VmView, theirs: VmView) -> VmView:
+    host = theirs.host and f"{job.zone}/{theirs.host}"
+    return replace(theirs, id=own.id, name=own.name, state=own.state, host=host)
