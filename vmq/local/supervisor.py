@@ -83,15 +83,19 @@ class Supervisor:
             if time.monotonic() > deadline:
                 log = self._home.log(name)
                 raise Refused(f"{name} was not ready within {format_span(_START_S)}; see {log}")
-            time.sleep(_POLL_S)
+            self._pause()
 
     def keep_running(self) -> None:
         """Return when a signal asks to stop."""
         while not self._is_stopping:
             for run in list(self._runs.values()):
                 self._tend(run, time.monotonic())
-            reap_orphans({run.process.pid for run in self._runs.values() if not run.restart_at})
-            time.sleep(_POLL_S)
+            self._pause()
+
+    def _pause(self) -> None:
+        """Also while the cluster starts, since libvirt's probes of QEMU are orphans too."""
+        reap_orphans({run.process.pid for run in self._runs.values() if run.restart_at is None})
+        time.sleep(_POLL_S)
 
     def _tend(self, run: _Run, now: float) -> None:
         if run.restart_at is None and (status := run.process.poll()) is not None:

@@ -1,10 +1,12 @@
 """The supervisor, with small shell commands for children."""
 
+import os
 import signal
 import subprocess
 from dataclasses import replace
 from itertools import accumulate
 
+import psutil
 import pytest
 
 from tests.lab.waiting import wait_for
@@ -47,6 +49,15 @@ def test_a_child_that_cannot_start_is_named_and_the_others_are_stopped(home):
             supervisor.wait_until_ready()
     assert not any(member.process.is_alive() for member in members)
     assert read_roster(home) is None
+
+
+def test_an_orphan_is_reaped_while_the_cluster_starts(home):
+    """libvirt waits 40 s for each probe of QEMU that stays a zombie."""
+    with Supervisor(home, PLAN) as supervisor:
+        orphan = os.posix_spawnp("true", ["true"], os.environ)
+        supervisor.wait_for(lambda: not psutil.pid_exists(orphan), "the orphan")
+    with pytest.raises(ChildProcessError):
+        os.waitpid(orphan, os.WNOHANG)
 
 
 def test_pauses_grow_to_a_limit_and_start_over_after_a_steady_run():
