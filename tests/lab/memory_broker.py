@@ -67,6 +67,10 @@ class MemoryBroker:
     def wake_placement(self):
         self.put(WakeUp())
 
+    def backlog(self):
+        self._connect()
+        return sum(isinstance(message, WakeUp) for message in self.messages)
+
     def admit(self, hosts):
         self._connect()
         self.users.update(hosts)

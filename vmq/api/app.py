@@ -6,7 +6,18 @@ from vmq import __version__
 from vmq.api.calls import Server
 from vmq.api.limits import BodyLimit
 from vmq.api.problems import handle_problems
-from vmq.api.routes import accounts, catalog, health, hosts, jobs, reports, transfers, vms
+from vmq.api.routes import (
+    accounts,
+    catalog,
+    dashboard,
+    health,
+    hosts,
+    jobs,
+    overview,
+    reports,
+    transfers,
+    vms,
+)
 from vmq.control.catalog import uploads
 from vmq.control.plane import ControlPlane
 from vmq.model.tick import tick_image
@@ -27,8 +38,8 @@ def make_app(server: Server) -> FastAPI:
     app.state.server = server
     app.add_middleware(BodyLimit, most_mib=server.plane.settings.limits.request_mib)
     handle_problems(app)
-    for group in (jobs, vms, hosts, catalog, accounts, reports):
+    for group in (jobs, vms, hosts, catalog, accounts, reports, overview):
         app.include_router(group.router, prefix="/v1")
-    for group in (transfers, health):
+    for group in (transfers, health, dashboard):
         app.include_router(group.router)
     return app

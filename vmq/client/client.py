@@ -8,6 +8,7 @@ from vmq.client.connection import TIMEOUT_S, Connection, path
 from vmq.client.discovery import find_endpoint
 from vmq.client.hosts import Hosts
 from vmq.client.jobs import Jobs
+from vmq.client.monitoring import Monitoring
 from vmq.client.operations import Operations
 from vmq.client.reports import Reports
 from vmq.client.vms import Vms
@@ -36,6 +37,7 @@ class Client:
         self.projects = Projects(self._api)
         self.users = Users(self._api)
         self.reports = Reports(self._api)
+        self.monitoring = Monitoring(self._api)
 
     def about(self) -> ClusterView:
         """The cluster's version and time, and who the caller is."""

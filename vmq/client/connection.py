@@ -75,8 +75,12 @@ class Connection:
         upload: Iterable[bytes] | None = None,
         headers: Mapping[str, str] | None = None,
         patient: bool = False,
+        accept: int | None = None,
     ) -> httpx2.Response:
-        """A patient request waits for its answer however long that takes."""
+        """A patient request waits for its answer however long that takes.
+
+        `accept` is a status that is an answer, and not a failure.
+        """
         kind = "application/json" if upload is None else "application/octet-stream"
         try:
             response = self._http.request(
@@ -96,7 +100,7 @@ class Connection:
                 f"cannot reach the cluster at {self.url} ({error or type(error).__name__}); "
                 "if it is local, start it with `vmq up --detach`"
             ) from None
-        if not response.is_success:
+        if not response.is_success and response.status_code != accept:
             raise self._error(response)
         return response
 

@@ -14,6 +14,10 @@ class Endpoint(msgspec.Struct, frozen=True):
     ca_file: str | None = None
 
 
+class NoCluster(Unreachable):
+    """Nothing says which cluster to talk to."""
+
+
 def home() -> Path:
     """Where a local cluster keeps its state."""
     if given := os.environ.get("VMQ_HOME"):
@@ -26,26 +30,35 @@ def endpoint_file() -> Path:
     return home() / "client.json"
 
 
+def login_file() -> Path:
+    """What `vmq login` saves, in the same form."""
+    return home() / "login.json"
+
+
 def find_endpoint(url: str | None, token: str | None, ca_file: str | None) -> Endpoint:
-    """Take what is given, then `VMQ_URL`, `VMQ_TOKEN` and `VMQ_CA_FILE`, then the local cluster."""
+    """Take what is given, then the environment, then the login, then the local cluster.
+
+    A login wins even while a local cluster is up, so that `vmq up` and `vmq down` never change
+    where the next command goes.
+    """
     url = url or os.environ.get("VMQ_URL")
     token = token or os.environ.get("VMQ_TOKEN")
     ca_file = ca_file or os.environ.get("VMQ_CA_FILE")
     if url and token:
         return Endpoint(url, token, ca_file)
-    saved = _read(endpoint_file())
-    # A saved token goes only to the cluster that issued it.
-    if saved and (url or saved.url).rstrip("/") == saved.url:
-        return Endpoint(saved.url, token or saved.token, ca_file or saved.ca_file)
+    for saved in map(read_endpoint, (login_file(), endpoint_file())):
+        # A saved token goes only to the cluster that issued it.
+        if saved and (url or saved.url).rstrip("/") == saved.url:
+            return Endpoint(saved.url, token or saved.token, ca_file or saved.ca_file)
     if url:
-        raise Unreachable(f"there is no token for {url}; set VMQ_TOKEN")
-    raise Unreachable(
+        raise Unreachable(f"there is no token for {url}; set VMQ_TOKEN, or run `vmq login {url}`")
+    raise NoCluster(
         f"there is no cluster in {home()}; start one with `vmq up --detach`, "
-        "or set VMQ_URL and VMQ_TOKEN"
+        "run `vmq login URL`, or set VMQ_URL and VMQ_TOKEN"
     )
 
 
-def _read(path: Path) -> Endpoint | None:
+def read_endpoint(path: Path) -> Endpoint | None:
     try:
         return msgspec.json.decode(path.read_bytes(), type=Endpoint)
     except FileNotFoundError:

@@ -9,6 +9,7 @@ from celery import Celery, chain
 from kombu.exceptions import OperationalError
 from redis import RedisError, ResponseError
 
+from vmq.messaging.backlog import backlog
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import CHAINS, Order
 from vmq.messaging.queues import CONTROL_QUEUE, PLACE_TASK, REPORTS_QUEUE, host_queue, step_task
@@ -55,6 +56,9 @@ class CeleryBroker:
             self._app.send_task(
                 PLACE_TASK, queue=CONTROL_QUEUE, ignore_result=True, retry_policy=_ONE_RETRY
             )
+
+    def backlog(self) -> int:
+        return backlog(self._app, CONTROL_QUEUE)
 
     def admit(self, hosts: Mapping[str, str]) -> None:
         for host, digest in hosts.items():

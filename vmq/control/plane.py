@@ -28,6 +28,9 @@ class Broker(Protocol):
 
     def wake_placement(self) -> None: ...
 
+    def backlog(self) -> int:
+        """How many ticks and wake-ups wait for the control worker."""
+
     def admit(self, hosts: Mapping[str, str]) -> None:
         """Let each host in, confined to its own business, by the SHA-256 of its password."""
 
@@ -66,7 +69,7 @@ class ControlPlane:
         try:
             for order, key in orders:
                 ids = {"job": order.vm.job_id, "operation": order.operation, "host": order.host}
-                log.debug("sending %s to %s", order, order.host, extra=ids)
+                log.info("sending %s to %s", order, order.host, extra=ids)
                 self.broker.send(order, key)
             if tx.wakes_placement:
                 self.broker.wake_placement()

@@ -19,7 +19,7 @@ class _JsonFormatter(logging.Formatter):
             "level": record.levelname.lower(),
             "logger": record.name,
             "message": record.getMessage(),
-            **{name: getattr(record, name) for name in _IDS if hasattr(record, name)},
+            **{name: value for name in _IDS if (value := getattr(record, name, None)) is not None},
         }
         if record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)

@@ -1,5 +1,7 @@
 """The life of an operation's row: open it, give it one order after another, and finish it."""
 
+import logging
+
 from sqlalchemy import select
 
 from vmq.control.lifecycle import name_of
@@ -9,6 +11,8 @@ from vmq.messaging.reports import Power
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import State
 from vmq.store.tables import Operation, Vm
+
+log = logging.getLogger(__name__)
 
 IN_MEMORY = {Power.RUNNING: State.RUNNING, Power.PAUSED: State.PAUSED}
 NUMBER_BITS = 31
@@ -104,6 +108,8 @@ def _renumber(tx: Transaction, operation: Operation) -> None:
 def _close(tx: Transaction, operation: Operation, state: OperationState, error: str | None) -> None:
     operation.state, operation.error, operation.ended_at = state, error, tx.now
     operation.send_at, operation.details = None, _NO_DETAILS
+    ids = {"job": operation.vm.job_id, "operation": operation.id, "host": operation.host}
+    log.info("operation %s (%s): %s", operation.id, operation.kind, error or state, extra=ids)
     if operation.vm.operation is operation:
         operation.vm.operation = None
 

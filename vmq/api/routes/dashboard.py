@@ -1,0 +1,50 @@
+"""The dashboard's files. They hold no data: the page asks the API for that, with a token."""
+
+from pathlib import Path
+
+from fastapi import APIRouter
+from fastapi.responses import FileResponse
+
+from vmq.model.errors import NotFound
+
+router = APIRouter(include_in_schema=False)
+
+_FOLDER = Path(__file__).parents[1] / "dashboard"
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_FILES = {
+    str(path.relative_to(_FOLDER)): path
+    for path in _FOLDER.rglob("*")
+    if path.suffix in _MEDIA_TYPES
+}
+_POLICY = (
+    "default-src 'none'",
+    *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",  # so that the browser refuses to parse text as HTML
+    "trusted-types 'none'",
+)
+_HEADERS = {
+    "Content-Security-Policy": "; ".join(_POLICY),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+
+
+@router.get("/")
+async def front_page() -> FileResponse:
+    return await dashboard_file("index.html")
+
+
+@router.get("/dashboard/{name:path}")
+async def dashboard_file(name: str) -> FileResponse:
+    if (path := _FILES.get(name)) is None:
+        raise NotFound("the dashboard has no such file")
+    return FileResponse(path, headers=_HEADERS, media_type=_MEDIA_TYPES[path.suffix])

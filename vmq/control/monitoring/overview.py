@@ -1,0 +1,118 @@
+"""The cluster's totals, and its hosts and jobs a page at a time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy.orm import load_only, raiseload, selectinload
+
+from vmq.control.access import Caller
+from vmq.control.jobs.views import job_view
+from vmq.control.monitoring.readiness import is_ticking
+from vmq.control.placement import load
+from vmq.control.placement.supply import bookable
+from vmq.control.transaction import Transaction
+from vmq.model.hosts import HostState
+from vmq.model.resources import Resources
+from vmq.model.states import ENDED, State
+from vmq.model.views.jobs import JobView
+from vmq.model.views.overview import HostLoad, HostPage, Overview
+from vmq.store.tables import Booking, Host, Job, Vm
+
+NOT_ENDED = Job.state.in_(sorted(set(State) - ENDED))
+"""Written so that the index on the state passes over the ended jobs."""
+
+_HOST_STATE = case(
+    ((Host.health == HostState.UP) & Host.draining, HostState.DRAINING.value), else_=Host.health
+)
+_WITHOUT_CAPABILITIES = (
+    load_only(
+        *(Host.health, Host.draining, Host.reason, Host.note, Host.capacity),
+        *(Host.foreign_cpus, Host.foreign_memory_mib, Host.images_used_mib),
+    ),
+    raiseload(Host.pulse),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostChoice:
+    match: str = ""
+    """A part of the name."""
+    state: HostState | None = None
+    offset: int = 0
+    limit: int = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobChoice:
+    match: str = ""
+    """A part of the job's, the user's or the project's name."""
+    ended: bool = False
+    host: str | None = None
+    before: int | None = None
+    limit: int = 50
+
+
+def overview(tx: Transaction) -> Overview:
+    hosts = tx.session.scalars(select(Host).options(*_WITHOUT_CAPABILITIES)).all()
+    working = [host for host in hosts if host.health is HostState.UP]
+    loads = load.by_host(tx)
+    jobs = tx.session.execute(select(Job.state, func.count()).where(NOT_ENDED).group_by(Job.state))
+    return Overview(
+        hosts=dict(Counter(host.state for host in hosts)),
+        jobs={state: count for state, count in jobs},
+        waiting=tx.session.scalars(select(func.count()).where(Job.in_queue)).one(),
+        bookable=load.amounts(sum(map(bookable, working), Resources())),
+        booked=load.amounts(sum((loads[host.name].size for host in working), Resources())),
+        scheduling=is_ticking(tx),
+        flower_url=tx.settings.flower.url,
+    )
+
+
+def choose_hosts(tx: Transaction, choice: HostChoice) -> tuple[int, Sequence[Host]]:
+    """How many match, and one page of them. Shorter names come first, as host2 does host10."""
+    wanted: list[ColumnElement[bool]] = [Host.name.icontains(choice.match, autoescape=True)]
+    if choice.state:
+        wanted.append(choice.state.value == _HOST_STATE)
+    total = tx.session.scalars(select(func.count()).where(*wanted)).one()
+    page = select(Host).where(*wanted).order_by(func.length(Host.name), Host.name)
+    return total, tx.session.scalars(page.offset(choice.offset).limit(choice.limit)).all()
+
+
+def host_page(tx: Transaction, choice: HostChoice) -> HostPage:
+    total, hosts = choose_hosts(tx, choice)
+    loads = load.by_host(tx)
+    rows = (
+        HostLoad(
+            name=host.name,
+            state=host.state,
+            reason=host.reason,
+            note=host.note,
+            bookable=load.amounts(bookable(host)),
+            booked=load.amounts(loads[host.name].size),
+            vms=loads[host.name].guests,
+        )
+        for host in hosts
+    )
+    return HostPage(total=total, hosts=tuple(rows))
+
+
+def job_page(tx: Transaction, caller: Caller, choice: JobChoice) -> list[JobView]:
+    """Newest first."""
+    # Adding 0 keeps the database from walking the ended jobs in order of id.
+    order = Job.id if choice.ended and not choice.host else Job.id + 0
+    query = select(Job).where(caller.sees_rows(Job.project))
+    if not choice.ended:
+        query = query.where(NOT_ENDED)
+    if choice.match:
+        names = Job.name + " " + Job.user + " " + Job.project
+        query = query.where(names.icontains(choice.match, autoescape=True))
+    if choice.host:
+        there = select(Vm.job_id).join(Booking).where(Booking.host == choice.host)
+        query = query.where(Job.id.in_(there))
+    if choice.before is not None:
+        query = query.where(order < choice.before)
+    query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
+    jobs = tx.session.scalars(query.order_by(order.desc()).limit(choice.limit))
+    return [job_view(tx, job) for job in jobs]

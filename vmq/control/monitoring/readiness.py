@@ -1,0 +1,32 @@
+"""Whether the cluster can take a job and start it."""
+
+from vmq.control.plane import ControlPlane
+from vmq.control.transaction import Transaction
+from vmq.model.errors import Unreachable
+from vmq.model.views.health import Readiness
+
+_MISSED_TICKS = 5
+_LEAST_PATIENCE_S = 15.0
+"""A long placement pass holds up the tick."""
+
+
+def is_ticking(tx: Transaction) -> bool:
+    patience_s = max(_MISSED_TICKS * tx.settings.timing.tick_s, _LEAST_PATIENCE_S)
+    return tx.now - tx.cluster.ticked_at <= patience_s
+
+
+def readiness(plane: ControlPlane) -> Readiness:
+    try:
+        with plane.read() as tx:
+            database, scheduler = True, is_ticking(tx)
+    except Unreachable:
+        database = scheduler = False
+    return Readiness(database=database, broker=_broker_answers(plane), scheduler=scheduler)
+
+
+def _broker_answers(plane: ControlPlane) -> bool:
+    try:
+        plane.broker.backlog()
+    except Unreachable:
+        return False
+    return True

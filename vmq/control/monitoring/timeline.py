@@ -1,0 +1,91 @@
+"""Hosts against time: what runs on each, and what the planner has in store for it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from vmq.control.access import Caller
+from vmq.control.monitoring.overview import HostChoice, choose_hosts
+from vmq.control.placement import picture
+from vmq.control.transaction import Transaction
+from vmq.model.units import optional_time, to_datetime
+from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
+from vmq.scheduling import planner, snapshot
+from vmq.store.tables import Host, Job, Maintenance
+
+MOST_BARS = 40
+"""In one lane."""
+
+
+@dataclass(frozen=True)
+class _Stay:
+    kind: BarKind
+    job: snapshot.Job
+    hosts: tuple[str, ...]
+    start: float
+    end: float
+    suspend_at: float | None = None
+
+
+def timeline(tx: Transaction, caller: Caller, choice: HostChoice, span_s: float) -> Timeline:
+    total, hosts = choose_hosts(tx, choice)
+    shown, until = {host.name for host in hosts}, tx.now + span_s
+    stays = [stay for stay in _stays(tx) if stay.start < until and shown.intersection(stay.hosts)]
+    bars: defaultdict[str, list[Bar]] = defaultdict(list)
+    for host, bar in (*_closures(tx, shown, until), *_job_bars(tx, caller, stays)):
+        bars[host].append(bar)
+    lanes = tuple(_lane(host, bars[host.name]) for host in hosts)
+    return Timeline(now=to_datetime(tx.now), until=to_datetime(until), total=total, lanes=lanes)
+
+
+def _stays(tx: Transaction) -> Iterator[_Stay]:
+    cluster = picture.take(tx)
+    plan = planner.plan(cluster, tx.now)
+    leaving = {**plan.planned_suspensions, **{each.job: tx.now for each in plan.suspends}}
+    for active in cluster.active:
+        job, end = active.job, max(active.ends_at, tx.now)
+        yield _Stay(BarKind.RUNNING, job, active.hosts, active.since, end, leaving.get(job.id))
+    slots = {wait.job: wait.slot for wait in plan.waits}
+    slots |= {start.job: snapshot.Slot(start.hosts, tx.now) for start in plan.starts}
+    for waiting in cluster.waiting:
+        if slot := slots.get(waiting.job.id):
+            kind = BarKind.RESERVATION if waiting.job.promised else BarKind.BOOKING
+            yield _Stay(kind, waiting.job, slot.hosts, slot.start, slot.start + waiting.time_s)
+
+
+def _job_bars(tx: Transaction, caller: Caller, stays: list[_Stay]) -> Iterator[tuple[str, Bar]]:
+    """As in the queue, another project's job shows its size and place, and no more."""
+    own = [stay.job.id for stay in stays if caller.sees(stay.job.project)]
+    rows = tx.session.execute(select(Job.id, Job.name).where(Job.id.in_(own)))
+    names = {row.id: row.name for row in rows}
+    for stay in stays:
+        for host, vms in Counter(stay.hosts).items():
+            bar = Bar(
+                kind=stay.kind,
+                start=to_datetime(stay.start),
+                end=optional_time(stay.end),
+                suspend_at=optional_time(stay.suspend_at),
+                job=stay.job.id,
+                project=stay.job.project,
+                name=names.get(stay.job.id),
+                vms=vms,
+                cpus=stay.job.size.cpus * vms,
+                memory_mib=stay.job.size.memory_mib * vms,
+            )
+            yield host, bar
+
+
+def _closures(tx: Transaction, hosts: Collection[str], until: float) -> Iterator[tuple[str, Bar]]:
+    ahead = (Maintenance.end_at > tx.now) & (Maintenance.start_at < until)
+    for row in tx.session.scalars(select(Maintenance).where(ahead, Maintenance.host.in_(hosts))):
+        start, end = to_datetime(row.start_at), to_datetime(row.end_at)
+        yield row.host, Bar(kind=BarKind.MAINTENANCE, start=start, end=end, name=row.note)
+
+
+def _lane(host: Host, bars: list[Bar]) -> Lane:
+    """A crowded lane keeps its maintenance, then its reservations, then its largest jobs."""
+    bars.sort(key=lambda b: (b.job is not None, b.kind is not BarKind.RESERVATION, -b.memory_mib))
+    kept = sorted(bars[:MOST_BARS], key=lambda bar: (bar.start, bar.job or 0))
+    return Lane(host=host.name, state=host.state, bars=tuple(kept), omitted=len(bars) - len(kept))

@@ -1,0 +1,1 @@
+"""`vmq doctor`. Each check yields findings and changes nothing, whatever is broken."""

@@ -1,0 +1,53 @@
+"""Chooses the checks that suit what this machine is."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from vmq.client.discovery import NoCluster, find_endpoint, home, login_file
+from vmq.doctor import machine
+from vmq.doctor.cluster import check_cluster
+from vmq.doctor.local_cluster import check_processes, check_requirements
+from vmq.local.home import Home, recall
+from vmq.local.login import surprises
+from vmq.local.plan import Options, Plan
+from vmq.model.errors import VmqError
+from vmq.model.views.health import Finding, problem, warning
+
+
+def examine(config: Path | None) -> Iterator[Finding]:
+    """An error that stops the checks is itself the last finding."""
+    try:
+        yield from _node(config) if config else _own_machine(Home(home()))
+    except VmqError as error:
+        yield problem("settings", str(error), "correct that, and run `vmq doctor` again")
+    except OSError as error:
+        text = f"cannot use {error.filename}: {error.strerror}"
+        yield problem("settings", text, "run `vmq doctor` as the user that runs vmq")
+
+
+def _node(config: Path) -> Iterator[Finding]:
+    from vmq.doctor.nodes import check_node  # which takes a second to import
+
+    return check_node(config)
+
+
+def _own_machine(place: Home) -> Iterator[Finding]:
+    yield machine.check_secrets(
+        login_file(),
+        place.endpoint_file,
+        *sorted(place.generated("").glob("*")),
+    )
+    for surprise in surprises():
+        yield warning("login", surprise, "do so, unless that is what you want")
+    try:
+        endpoint = find_endpoint(None, None, None)
+    except NoCluster:
+        yield from check_requirements(place, Options())
+        remedy = "start one with `vmq up --detach`, or reach one with `vmq login URL`"
+        yield warning("cluster", f"there is none in {place.path}", remedy)
+        return
+    plan = recall(place.plan_file, Plan)
+    if plan and plan.url == endpoint.url.rstrip("/"):
+        yield from check_requirements(place, plan.options)
+        yield from check_processes(place)
+    yield from check_cluster(endpoint)

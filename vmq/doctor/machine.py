@@ -1,0 +1,55 @@
+"""What any machine that runs a part of vmq needs."""
+
+import os
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+from vmq.local.programs import search_path
+from vmq.model.views.health import Finding, fine, problem, warning
+
+KVM_DEVICE = Path("/dev/kvm")
+
+_PACKAGES = {
+    "libvirtd": "libvirt-daemon",
+    "qemu-img": "qemu-utils",
+    "qemu-system-x86_64": "qemu-system-x86",
+    "redis-server": "redis-server",
+}
+
+
+def check_programs(*names: str) -> Finding:
+    if missing := [name for name in names if not shutil.which(name, path=search_path())]:
+        packages = " ".join(_PACKAGES[name] for name in missing)
+        remedy = f"on Debian and Ubuntu: apt install {packages}"
+        return problem("programs", f"not installed: {', '.join(missing)}", remedy)
+    return fine("programs", f"installed: {', '.join(names)}")
+
+
+def check_binding() -> Finding:
+    if find_spec("libvirt"):
+        return fine("libvirt", "libvirt-python is installed")
+    remedy = "install libvirt-dev, pkg-config and gcc, then: pip install 'vmq[worker]'"
+    return problem("libvirt", "libvirt-python is not installed", remedy)
+
+
+def check_kvm(accel: str, device: Path = KVM_DEVICE) -> Finding:
+    if accel == "tcg":
+        return fine("kvm", "it is not needed, since accel is tcg")
+    if os.access(device, os.R_OK | os.W_OK):
+        return fine("kvm", f"{device} can be used")
+    if device.exists():
+        cause, remedy = f"this user may not open {device}", "join the group kvm, and log in again"
+    else:
+        cause = f"there is no {device}"
+        remedy = "turn virtualization on in the firmware or, in a VM, nested virtualization"
+    if accel == "kvm":
+        return problem("kvm", f"{cause}, and accel is kvm", remedy)
+    return warning("kvm", f"{cause}, so guests are emulated, and slow", remedy)
+
+
+def check_secrets(*files: Path | None) -> Finding:
+    existing = [file for file in files if file and file.exists()]
+    if exposed := " ".join(str(file) for file in existing if file.stat().st_mode & 0o077):
+        return problem("secrets", f"open to other users: {exposed}", f"chmod 600 {exposed}")
+    return fine("secrets", "no file that holds one is open to other users")

@@ -1,0 +1,147 @@
+"""A worker or a control node, by the same paths that its services would take."""
+
+import os
+import socket
+import ssl
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import inspect
+
+from vmq.control.broker import CeleryBroker
+from vmq.control.monitoring.checkup import checkup
+from vmq.control.plane import ControlPlane
+from vmq.doctor import machine
+from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
+from vmq.messaging.backlog import backlog
+from vmq.messaging.celery_app import make_celery
+from vmq.messaging.queues import host_queue
+from vmq.model.errors import Unreachable, VmqError
+from vmq.model.views.health import Finding, Level, fine, problem, warning
+from vmq.settings.control import Api, ControlSettings
+from vmq.settings.loading import read_table
+from vmq.settings.worker import Libvirt, WorkerSettings
+from vmq.store.database import Database
+from vmq.store.disk_space import check_disk
+from vmq.store.tables import Cluster
+from vmq_workers.system.api import HttpApi
+
+_ONLY_FOR_WORKERS = WorkerSettings.model_fields.keys() - ControlSettings.model_fields.keys()
+_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def check_node(config: Path) -> Iterator[Finding]:
+    table = read_table(config)
+    if table.keys() & _ONLY_FOR_WORKERS and "database_url" not in table:
+        yield from _worker(WorkerSettings.from_table(table, config), config)
+    else:
+        yield from _control(ControlSettings.from_table(table, config), config)
+
+
+def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
+    yield fine("settings", f"{config} describes the worker of host {settings.name}")
+    yield machine.check_secrets(config)
+    yield machine.check_programs("qemu-img")
+    yield (binding := machine.check_binding())
+    if binding.level is Level.OK:
+        yield _hypervisor(settings.libvirt)
+    yield _folder("state_dir", settings.state_dir)
+    if settings.shared_storage:
+        yield _folder("shared dir", settings.shared_storage.dir)
+    yield _host_broker(settings)
+    yield _host_api(settings)
+
+
+def _hypervisor(wishes: Libvirt) -> Finding:
+    from vmq_workers.virt.connection import Connection
+    from vmq_workers.virt.probing import probe
+
+    try:
+        with (
+            closing(Connection(wishes.uri, lambda *_: None, lambda: None)) as connection,
+            connection.use() as link,
+        ):
+            if wishes.uri.startswith("test:"):
+                return fine("libvirt", f"{wishes.uri} answers, and runs no real guests")
+            can = probe(link, wishes).capabilities
+    except VmqError as error:
+        remedy = "start libvirtd, put this user in the group libvirt, and check [libvirt]"
+        return problem("libvirt", str(error), remedy)
+    # It is libvirt's QEMU that must be able to open the device, and not this user.
+    if can.accel == "tcg" and wishes.accel == "auto":
+        remedy = "turn virtualization on in the firmware, and let libvirt's QEMU open /dev/kvm"
+        return warning("kvm", "libvirt cannot use it, so guests are emulated, and slow", remedy)
+    return fine("libvirt", f"{can.libvirt_version} runs QEMU {can.qemu_version} with {can.accel}")
+
+
+def _host_broker(settings: WorkerSettings) -> Finding:
+    try:
+        backlog(make_celery(settings.broker_url.get_secret_value()), host_queue(settings.name))
+    except Unreachable as error:
+        renew = f"`vmq host renew {settings.name}` gives a new one"
+        return problem("broker", str(error), f"see that Redis runs, and check broker_url; {renew}")
+    return fine("broker", "Redis lets this host use its queue")
+
+
+def _host_api(settings: WorkerSettings) -> Finding:
+    api = HttpApi(settings.api_url, settings.host_token.get_secret_value(), settings.ca_file)
+    with closing(api):
+        try:
+            api.post_output([])
+        except Unreachable as error:
+            return unreachable_api(error)
+        except VmqError as error:
+            remedy = f"check api_url, or take a new token from `vmq host renew {settings.name}`"
+            return problem("api", str(error), remedy)
+    return fine("api", f"{settings.api_url} takes this host's token")
+
+
+def _control(settings: ControlSettings, config: Path) -> Iterator[Finding]:
+    settings.scheduler.config()
+    yield fine("settings", f"{config} describes a control node")
+    yield machine.check_secrets(config, settings.api.key_file)
+    yield _folder("data_dir", settings.data_dir)
+    yield _own_api(settings.api)
+    url = settings.broker_url.get_secret_value()
+    broker = CeleryBroker(make_celery(url), url, confines_hosts=settings.confine_hosts)
+    with closing(Database(settings.database_url.get_secret_value())) as database:
+        try:
+            if _is_set_up(database):
+                yield from checkup(ControlPlane(settings, database, broker))
+            else:
+                yield problem("database", "it is empty", f"run `vmq init --config {config}`")
+        except Unreachable as error:
+            yield problem("database", str(error), "start it, or correct database_url")
+
+
+def _is_set_up(database: Database) -> bool:
+    # Connecting would make the file, perhaps for a user that the services do not run as.
+    if database.is_sqlite and not Path(database.engine.url.database or "").is_file():
+        return False
+    with database.reading() as session:
+        return inspect(session.connection()).has_table(Cluster.__tablename__)
+
+
+def _own_api(api: Api) -> Finding:
+    """Its certificate need not name the address that it listens on, so that is not checked."""
+    address = _EVERYWHERE.get(api.listen, api.listen)
+    try:
+        if api.cert_file:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(api.cert_file, api.key_file)
+    except OSError as error:
+        text = f"cannot use api.cert_file and api.key_file: {error}"
+        return problem("api", text, "name a PEM certificate and its key, which this user can read")
+    try:
+        socket.create_connection((address, api.port), TIMEOUT_S).close()
+    except OSError as error:
+        return problem("api", f"{address}:{api.port} does not answer: {error}", "start `vmq api`")
+    return fine("api", f"{address}:{api.port} takes connections")
+
+
+def _folder(setting: str, folder: Path) -> Finding:
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        remedy = "make it a folder that belongs to the service's user, and run this as that user"
+        return problem(setting, f"cannot write to {folder}", remedy)
+    return check_disk(setting, folder)

@@ -1,0 +1,89 @@
+"""The cluster at a glance, in answers whose size does not grow with it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from vmq.model.hosts import HostState
+from vmq.model.states import State
+from vmq.model.views.cluster import Amounts
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overview:
+    hosts: dict[HostState, int]
+    jobs: dict[State, int]
+    """Those of all projects that have not ended."""
+    waiting: int
+    """How many jobs are in the queue."""
+    bookable: Amounts
+    booked: Amounts
+    """Both over the hosts that are up or draining."""
+    scheduling: bool
+    """Whether the control worker has ticked lately."""
+    flower_url: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostLoad:
+    name: str
+    state: HostState
+    reason: str | None
+    note: str
+    bookable: Amounts
+    booked: Amounts
+    vms: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostPage:
+    total: int
+    """How many hosts match, on all pages."""
+    hosts: tuple[HostLoad, ...]
+
+
+class BarKind(StrEnum):
+    RUNNING = "running"
+    RESERVATION = "reservation"
+    """A start that was promised."""
+    BOOKING = "booking"
+    """A start that is planned for a job of the queue, and may still move."""
+    MAINTENANCE = "maintenance"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bar:
+    """A job's VMs on one host for a span of time, or that host's maintenance."""
+
+    kind: BarKind
+    start: datetime
+    end: datetime | None
+    """Null if there is no limit."""
+    suspend_at: datetime | None = None
+    """When a running job will have to make way, as things stand."""
+    job: int | None = None
+    project: str | None = None
+    name: str | None = None
+    """The job's name, which is null for another project's, or the note of the maintenance."""
+    vms: int = 0
+    cpus: int = 0
+    memory_mib: int = 0
+    """Of all those VMs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lane:
+    host: str
+    state: HostState
+    bars: tuple[Bar, ...]
+    omitted: int
+    """How many bars were left out of a crowded lane."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timeline:
+    now: datetime
+    until: datetime
+    total: int
+    """How many hosts match, on all pages."""
+    lanes: tuple[Lane, ...]
