@@ -1,0 +1,42 @@
+"""Describes our domains, with what is worth remembering between libvirt's answers."""
+
+from dataclasses import replace
+
+import libvirt
+
+from vmq_workers.hypervisor import Domain, DomainState
+from vmq_workers.virt.reading import is_ours, read_domain, read_state
+
+
+class Roll:
+    def __init__(self) -> None:
+        self._signalled: set[str] = set()
+        self._running: dict[str, tuple[int, Domain]] = {}
+        """By libvirt's number for each run of a domain, during which its XML holds."""
+
+    def describe(self, handle: libvirt.virDomain) -> Domain | None:
+        """Return None for a domain that is not ours."""
+        vm = handle.UUIDString()
+        run, known = self._running.get(vm, (None, None))
+        if run != handle.ID():
+            known = None
+        if known is None and not is_ours(handle):
+            return None
+        state = read_state(handle)
+        # To libvirt, a QEMU that was told to quit, as when its host shuts down, has powered off.
+        if state is DomainState.POWERED_OFF and vm in self._signalled:
+            state = DomainState.CRASHED
+        domain = replace(known, state=state) if known else read_domain(handle, state)
+        if state is DomainState.RUNNING and handle.ID() >= 0:
+            self._running[vm] = handle.ID(), domain
+        return domain
+
+    def note_signal(self, vm: str) -> None:
+        self._signalled.add(vm)
+
+    def note_stop(self, vm: str) -> None:
+        self._running.pop(vm, None)
+
+    def forget(self, vm: str) -> None:
+        self._signalled.discard(vm)
+        self.note_stop(vm)
