@@ -5,11 +5,13 @@ by root, libvirtd would be the system's daemon, so it runs as `nobody`, who may 
 through the folders above `$VMQ_HOME`.
 """
 
+import fcntl
 import hashlib
 import os
 import stat
 import subprocess
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,6 +67,16 @@ class Shortcut:
         give_to_daemon(self.target / name)
         with suppress(FileExistsError):
             (self.path / name).symlink_to(self.target.resolve() / name)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """systemd clears old files out of /tmp, but not out of a folder that is locked."""
+        folder = os.open(self.path, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_SH)
+            yield
+        finally:
+            os.close(folder)
 
     def remove(self) -> None:
         with suppress(FileNotFoundError):

@@ -23,7 +23,7 @@ from vmq.model.hosts import HostState
 def run_cluster(home: Home, plan: Plan, on_ready: Callable[[], None]) -> None:
     """Return after a signal to stop. Call it with the lock held."""
     adopt_orphans()
-    with Supervisor(home, plan) as supervisor:
+    with home.shortcut.held(), Supervisor(home, plan) as supervisor:
         supervisor.start(children.foundations(home, plan))
         supervisor.wait_until_ready()
         supervisor.start(children.services(home, plan))
