@@ -16,6 +16,7 @@ from vmq.api.routes import (
     overview,
     reports,
     transfers,
+    tunnels,
     vms,
 )
 from vmq.control.catalog import uploads
@@ -35,11 +36,11 @@ def open_server(plane: ControlPlane) -> Server:
 def make_app(server: Server) -> FastAPI:
     # FastAPI's documentation pages load scripts from the internet, so only the schema is served.
     app = FastAPI(title="vmq", version=__version__, docs_url=None, redoc_url=None)
-    app.state.server = server
+    app.state.server, app.state.meetings = server, {}
     app.add_middleware(BodyLimit, most_mib=server.plane.settings.limits.request_mib)
     handle_problems(app)
     for group in (jobs, vms, hosts, catalog, accounts, reports, overview):
         app.include_router(group.router, prefix="/v1")
-    for group in (transfers, health, dashboard):
+    for group in (transfers, tunnels, health, dashboard):
         app.include_router(group.router)
     return app

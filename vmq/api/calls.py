@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import anyio.from_thread
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Path, Query, Request, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from vmq.control import access
@@ -76,6 +76,10 @@ def _host_call(request: Request, secret: Annotated[str, Depends(_secret)]) -> Ho
 ByUser = Annotated[Call, Depends(_user_call)]
 ByAdmin = Annotated[Call, Depends(_admin_call)]
 ByHost = Annotated[HostCall, Depends(_host_call)]
+
+
+def bearer_of(socket: WebSocket) -> str:
+    return socket.headers.get("Authorization", "").removeprefix("Bearer ")
 
 
 def blocks_of(request: Request) -> Iterator[bytes]:

@@ -12,6 +12,7 @@ import uvicorn
 from vmq.api.app import make_app, open_server
 from vmq.api.calls import Server
 from vmq.control.hosts import transfers
+from vmq.control.jobs import commands
 from vmq.control.service import open_plane
 from vmq.model.errors import Unreachable
 from vmq.settings.control import ControlSettings
@@ -68,5 +69,9 @@ def _keep_house(server: Server) -> None:
                 transfers.sweep_files(tx, server.files)
                 if turn % _SWEEPS_A_PRUNING == 0:
                     transfers.prune_output(tx, server.output)
+            if turn:  # by when the hosts have sent what they could not while the API was away
+                with server.plane.write() as tx:
+                    commands.fail_unanswered(tx)
+                    commands.forget_old_folders(tx)
         except (Unreachable, OSError) as error:
-            log.warning("could not tidy the data_dir: %s", error)
+            log.warning("could not keep house: %s", error)

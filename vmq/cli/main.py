@@ -13,11 +13,12 @@ from vmq.model.errors import Invalid, VmqError
 SECTIONS = {
     "Jobs": {
         "submit": "submit",
+        "run": "run wait",
         "jobs": "list show extend priority",
         "queue": "queue why",
         "verbs": "pause unpause suspend resume reboot reset shutdown start destroy hold release",
     },
-    "VMs": {"vms": "logs migrate monitor cdrom vnc"},
+    "VMs": {"vms": "logs migrate monitor cdrom vnc", "terminal": "ssh console"},
     "Reports": {
         "reports": "events stats usage shares export",
         "simulate": "simulate",

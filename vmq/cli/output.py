@@ -63,6 +63,11 @@ def complain(text: str) -> None:
     remark(f"vmq: {text}")
 
 
+def write_output(stream: str, data: bytes) -> None:
+    """Pass a command's output on untouched, to the stream of the same name."""
+    click.echo(data, nl=False, err=stream == "stderr")
+
+
 def print_json(value: object, *, indent: int = 2) -> None:
     click.echo(msgspec.json.format(msgspec.json.encode(value), indent=indent))
 

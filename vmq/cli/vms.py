@@ -10,10 +10,11 @@ from vmq.cli.options import (
     vm_argument,
     wait_option,
 )
-from vmq.cli.output import print_details, print_json, printable, report
+from vmq.cli.output import print_details, print_json, printable, report, write_output
 from vmq.cli.progress import wait_for_operation
 from vmq.client import Client
 from vmq.client.patience import LONG_POLL_S
+from vmq.model.commands import STDERR, STDOUT
 from vmq.model.errors import Refused
 from vmq.model.operations import OperationState
 
@@ -21,11 +22,20 @@ from vmq.model.operations import OperationState
 @click.command(epilog=examples("vmq logs web --follow", "vmq logs render-3"))
 @vm_argument
 @click.option("--follow", "-f", is_flag=True, help="Go on until the guest is down.")
+@click.option("--console", is_flag=True, help="The serial output, even if there is a command.")
 @pass_client
-def logs(client: Client, vm: str, follow: bool) -> None:
-    """Print a VM's serial output, from its first boot."""
-    for chunk in client.vms.logs(vm, follow=follow):
-        click.echo(chunk, nl=False)
+def logs(client: Client, vm: str, follow: bool, console: bool) -> None:
+    """Print a VM's serial output from its first boot, or what `vmq run`'s command printed."""
+    found = client.vms.get(vm)
+    if console or not found.job.command:
+        for chunk in client.vms.logs(found.vm.id, follow=follow):
+            click.echo(chunk, nl=False)
+    elif follow:
+        client.commands.follow(found.job.id, write_output, only=found.vm.id)
+    else:
+        for stream in (STDOUT, STDERR):
+            for chunk in client.vms.logs(found.vm.id, stream=stream):
+                write_output(stream, chunk)
 
 
 @click.command(epilog=examples("vmq migrate web --to host2 --wait", "vmq migrate web --cancel"))

@@ -6,10 +6,11 @@
 """
 
 from vmq.client.client import Client
+from vmq.model.commands import Command
 from vmq.model.errors import VmqError
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.operations import Verb
 from vmq.model.projects import Terms
 from vmq.model.states import State
 
-__all__ = ["Client", "JobSpec", "Quota", "State", "Terms", "Verb", "VmqError"]
+__all__ = ["Client", "Command", "JobSpec", "Quota", "State", "Terms", "Verb", "VmqError"]

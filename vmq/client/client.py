@@ -4,6 +4,7 @@ from typing import Self
 
 from vmq.client.accounts import Projects, Users
 from vmq.client.catalog import Images, Networks
+from vmq.client.commands import Commands
 from vmq.client.connection import TIMEOUT_S, Connection, path
 from vmq.client.discovery import find_endpoint
 from vmq.client.hosts import Hosts
@@ -30,6 +31,7 @@ class Client:
         self.url = self._api.url
         self.jobs = Jobs(self._api)
         self.vms = Vms(self._api)
+        self.commands = Commands(self._api)
         self.operations = Operations(self._api)
         self.hosts = Hosts(self._api)
         self.images = Images(self._api)

@@ -32,7 +32,7 @@ def path(*parts: str | int) -> str:
 
 class Connection:
     def __init__(self, endpoint: Endpoint, timeout_s: float) -> None:
-        self.url = endpoint.url
+        self.endpoint, self.url = endpoint, endpoint.url
         self._timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
         is_plain = endpoint.url.lower().startswith("http://")
         try:

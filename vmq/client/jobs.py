@@ -23,12 +23,13 @@ class Jobs(Routes):
     def submit(self, spec: JobSpec, *, idempotency_key: str | None = None) -> JobView:
         """The same key gives the same job again, so a lost reply makes no second one."""
         headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
-        post = partial(self._api.call, JobView, "POST", path("jobs"), body=spec, headers=headers)
+        request = {"body": spec.given(), "headers": headers}
+        post = partial(self._api.call, JobView, "POST", path("jobs"), **request)
         return patiently(post, _LOST_REPLY_S)
 
     def dry_run(self, spec: JobSpec) -> Explanation:
         """Say where and when the job would start, or raise what `submit` would."""
-        return self._api.post(Explanation, path("dry-run"), spec)
+        return self._api.post(Explanation, path("dry-run"), spec.given())
 
     def list(
         self,
@@ -67,10 +68,10 @@ class Jobs(Routes):
 
     def watch(self, job: JobRef) -> Iterator[JobView]:
         """Yield the job as it is, then at each change and every few seconds, without end."""
-        view = self._changed(job, -1)
+        view = self.changed(job)
         while True:
             yield view
-            view = patiently(partial(self._changed, view.id, view.revision))
+            view = patiently(partial(self.changed, view.id, view.revision))
 
     def wait_until_started(
         self, job: JobRef, on_change: Callable[[JobView], None] = lambda _: None
@@ -86,6 +87,7 @@ class Jobs(Routes):
             if view.state in (*ENDED, State.STOPPED, State.SUSPENDED):
                 raise Refused(f"job {view.name} is {view.state}: {view.reason}")
 
-    def _changed(self, job: JobRef, revision: int) -> JobView:
+    def changed(self, job: JobRef, revision: int = -1, timeout_s: float = LONG_POLL_S) -> JobView:
+        """Return the job once its revision is not the one given, or the time is up."""
         target = path("jobs", job, "change")
-        return self._api.get(JobView, target, revision=revision, timeout_s=LONG_POLL_S)
+        return self._api.get(JobView, target, revision=revision, timeout_s=timeout_s)

@@ -2,22 +2,31 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from functools import partial
+from typing import TYPE_CHECKING
 
 from vmq.client.connection import Routes, path
 from vmq.client.patience import patiently
-from vmq.model.views.jobs import Display, OperationView
+from vmq.model.views.jobs import Display, OperationView, VmOfJob
+from vmq.model.vms import Door
+
+if TYPE_CHECKING:
+    from vmq.client.tunnels import Tunnel
 
 _FOLLOW_S = 0.2
 
 
 class Vms(Routes):
+    def get(self, vm: str | int) -> VmOfJob:
+        return self._api.get(VmOfJob, path("vms", vm))
+
     def logs(
-        self, vm: str | int, *, follow: bool = False, stream: str = "console"
+        self, vm: str | int, *, follow: bool = False, stream: str = "console", offset: int = 0
     ) -> Iterator[bytes]:
         """Yield the output from the first boot. With `follow`, go on until the guest is down."""
-        offset = 0
-        response = self._api.request("GET", path("vms", vm, "logs"), query={"stream": stream})
+        query = {"stream": stream, "offset": offset}
+        response = self._api.request("GET", path("vms", vm, "logs"), query=query)
         # A name may pass to another job; the id stays with this VM.
         target = path("vms", response.headers["Vmq-Vm"], "logs")
         while True:
@@ -52,3 +61,9 @@ class Vms(Routes):
 
     def save_image(self, vm: str | int, name: str) -> OperationView:
         return self._api.post(OperationView, path("vms", vm, "save-image"), {"name": name})
+
+    def tunnel(self, vm: str | int, door: Door) -> AbstractContextManager["Tunnel"]:
+        """Open the serial console, or port 22 of a guest on a user-mode network."""
+        from vmq.client.tunnels import open_tunnel  # WebSockets would slow every command's start
+
+        return open_tunnel(self._api.endpoint, path("vms", vm, "tunnel", door))

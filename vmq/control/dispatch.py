@@ -97,4 +97,5 @@ def _spec(operation: Operation) -> VmSpec:
         ssh_keys=job.spec.ssh_keys,
         vnc=job.spec.vnc,
         hardware=vm.hardware,
+        command=job.spec.command,
     )

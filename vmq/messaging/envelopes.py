@@ -70,5 +70,5 @@ def _sign(key: str, host: str, protocol: int, version: str, body: bytes) -> str:
 def _decode(text: str | msgspec.Raw, kind: type[_T]) -> _T:
     try:
         return msgspec.json.decode(text, type=kind)
-    except (msgspec.DecodeError, TypeError, RecursionError) as error:
+    except (msgspec.DecodeError, TypeError, UnicodeError, RecursionError) as error:
         raise BadMessage(str(error)) from None

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar
 
+from vmq.model.commands import Command
 from vmq.model.errors import Invalid
 from vmq.model.names import check_name
 from vmq.model.units import LARGEST_SIZE_MIB, LONGEST_SPAN_S
@@ -59,6 +60,8 @@ class JobSpec:
     user_data: str | None = field(default=None, repr=False)
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
+    command: Command | None = field(default=None, repr=False)
+    """Each VM runs it, and then powers off."""
     zone: str | None = None
     """The zone to hand the job to, or `any` for the best, this cluster included."""
     via: tuple[str, ...] = ()
@@ -73,6 +76,12 @@ class JobSpec:
             check_name("cluster", cluster_id)
         self._check_ranges()
         self._check_times()
+
+    def given(self) -> dict[str, object]:
+        """The fields that differ from their defaults, which read the same in any version."""
+        defaults = vars(JobSpec(image=""))
+        changed = {name: value for name, value in vars(self).items() if value != defaults[name]}
+        return {"image": self.image, **changed}
 
     def _check_ranges(self) -> None:
         ranges: list[tuple[str, float | None, int, int]] = [

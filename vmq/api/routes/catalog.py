@@ -6,6 +6,7 @@ from fastapi import APIRouter, Body, Depends, Request
 
 from vmq.api.calls import ByAdmin, ByUser, blocks_of
 from vmq.control.catalog import images, networks, uploads
+from vmq.control.jobs import commands
 from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
 
 router = APIRouter(tags=["images and networks"])
@@ -48,6 +49,13 @@ def share_image(
 def remove_image(call: ByUser, image: str) -> None:
     with call.write() as tx:
         images.remove(tx, images.find_to_change(tx, call.caller, image))
+
+
+@router.post("/folders", status_code=201)
+def upload_folder(call: ByUser, request: Request) -> str:
+    """The body is a tar of a folder named `work`. The answer is the id for a command's `folder`."""
+    plane, files = call.server.plane, call.server.files
+    return commands.store_folder(plane, files, call.caller, blocks_of(request))
 
 
 @router.get("/networks")

@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse
 
 from vmq.api.calls import ByHost, Id, blocks_of
 from vmq.control.hosts import transfers
+from vmq.control.jobs import commands
 from vmq.messaging.orders import SentFile
 from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, Chunk
 from vmq.model.errors import Invalid
@@ -48,5 +49,8 @@ def put_file(call: ByHost, operation: Id, name: str, request: Request) -> SentFi
 
 @router.post(OUTPUT_PATH)
 def post_output(call: ByHost, chunks: Annotated[list[Chunk], Depends(_chunks)]) -> list[int]:
-    with call.server.plane.read() as tx:
-        return transfers.store_output(tx, call.server.output, call.host, chunks)
+    plane, output = call.server.plane, call.server.output
+    with plane.read() as tx:
+        lengths = transfers.store_output(tx, output, call.host, chunks)
+    commands.note_status(plane, output, chunks)
+    return lengths

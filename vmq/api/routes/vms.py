@@ -8,16 +8,24 @@ from vmq.api.calls import After, ByAdmin, ByUser
 from vmq.control.access import find_vm
 from vmq.control.hosts.transfers import FILE_NAME
 from vmq.control.jobs import vms
-from vmq.control.jobs.views import operation_view
+from vmq.control.jobs.views import job_view, operation_view
 from vmq.messaging.transfers import CONSOLE
 from vmq.model.states import ENDED, State
 from vmq.model.units import MIB
-from vmq.model.views.jobs import Display, OperationView
+from vmq.model.views.jobs import Display, OperationView, VmOfJob
 
 router = APIRouter(prefix="/vms/{vm}", tags=["vms"])
 
 _Text = Annotated[str, Body(embed=True)]
 _OptionalText = Annotated[str | None, Body(embed=True)]
+
+
+@router.get("")
+def show_vm(call: ByUser, vm: str) -> VmOfJob:
+    with call.read() as tx:
+        found = find_vm(tx, call.caller, vm)
+        job = job_view(tx, found.job)
+        return VmOfJob(job.vms[found.index], job)
 
 
 @router.get("/logs", response_class=Response)

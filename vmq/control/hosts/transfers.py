@@ -17,7 +17,7 @@ from vmq.model.operations import OperationState
 from vmq.model.states import ENDED, State
 from vmq.store.files import Files
 from vmq.store.output import Output
-from vmq.store.tables import Booking, Image, Job, Operation, Vm
+from vmq.store.tables import Booking, Folder, Image, Job, Operation, Vm
 
 FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
@@ -71,12 +71,10 @@ def store_output(tx: Transaction, output: Output, host: str, chunks: Sequence[Ch
 def sweep_files(tx: Transaction, files: Files) -> None:
     pending = select(Operation.id, Operation.image).filter_by(state=OperationState.PENDING)
     operations = tx.session.execute(pending).all()
-    refs = [
-        *(image for _, image in operations),
-        *tx.session.scalars(select(Job.image).where(Job.state.in_(set(State) - ENDED)).distinct()),
-        *tx.session.scalars(select(Job.image).where(Job.disk_expires_at > 0).distinct()),
-        *tx.session.scalars(select(Vm.cdrom).where(Vm.id.in_(select(Booking.vm_id))).distinct()),
-    ]
+    refs = [*(image for _, image in operations), *tx.session.scalars(select(Folder.ref))]
+    for is_open in (Job.state.in_(set(State) - ENDED), Job.disk_expires_at > 0):
+        in_use = select(Job.image, Vm.cdrom).join(Job.vms).where(is_open).distinct()
+        refs += [ref for row in tx.session.execute(in_use) for ref in row]
     images = {*tx.session.scalars(select(Image.sha256)), *(ref.sha256 for ref in refs if ref)}
     files.sweep(images, {number for number, _ in operations}, tx.now)
 

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 
 from vmq.control.access import Caller, find_host, find_project
 from vmq.control.catalog import images, networks
+from vmq.control.jobs import commands
 from vmq.control.lifecycle import announce
 from vmq.control.placement import admit, answers, picture
 from vmq.control.placement.supply import network_needs
@@ -100,6 +101,8 @@ def draft(
 
     job_id = tx.cluster.last_job + 1
     vms = [_new_vm(tx, index, attached) for index in range(spec.count)]
+    if spec.command and not foreign:
+        commands.prepare(tx, caller, spec.command, image, vms)
     disk_mib = (spec.disk_mib or 0) + sum(spec.data_disks_mib)
     job = Job(
         id=job_id,
@@ -141,8 +144,10 @@ def _check_limits(tx: Transaction, caller: Caller, spec: JobSpec) -> None:
     if spec.count > limits.vms_per_job:
         raise TooLarge(f"a job may have at most {limits.vms_per_job} VMs, not {spec.count}")
     seed = (spec.user_data or "") + "".join(spec.ssh_keys)
-    if len(seed.encode()) > limits.user_data_kib * 1024:
-        raise TooLarge(f"user data and ssh keys may take at most {limits.user_data_kib} KiB")
+    command = msgspec.json.encode(spec.command) if spec.command else b""
+    if len(seed.encode() + command) > limits.user_data_kib * 1024:
+        most = f"{limits.user_data_kib} KiB"
+        raise TooLarge(f"user data, ssh keys and a command may together take at most {most}")
     # Counting is slow for a long queue, and needless until there have been that many jobs.
     if tx.cluster.last_job >= limits.queued_per_user:
         queued = select(func.count()).where(Job.in_queue, Job.user == caller.name)
@@ -214,4 +219,4 @@ def _holder_of(tx: Transaction, project: str, name: str) -> int | None:
 
 
 def _digest(spec: JobSpec) -> str:
-    return hashlib.sha256(msgspec.json.encode(spec, order="sorted")).hexdigest()
+    return hashlib.sha256(msgspec.json.encode(spec.given(), order="sorted")).hexdigest()

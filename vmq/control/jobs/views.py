@@ -55,6 +55,8 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         ended_at=optional_time(job.ended_at),
         disk_expires_at=optional_time(job.disk_expires_at),
         revision=job.revision,
+        command=spec.command.argv if spec.command else (),
+        results=spec.command.results if spec.command else (),
         vms=tuple(_vm_view(tx, vm) for vm in job.vms),
     )
     return view if job.zone is None else delegated.with_news_from_zone(tx, job, view)
@@ -182,4 +184,6 @@ def _vm_view(tx: Transaction, vm: Vm) -> VmView:
         macs=tuple(interface.mac for interface in vm.interfaces),
         cpu_model=vm.hardware.cpu_model if vm.hardware else None,
         machine=vm.hardware.machine if vm.hardware else None,
+        network_kinds=tuple(interface.kind for interface in vm.interfaces),
+        exit_status=vm.exit_status,
     )

@@ -36,6 +36,8 @@ def relocate(tx: Transaction, vm: Vm, to: str | None = None) -> Operation:
     if to is not None and find_host(tx, to).name == vm.host:
         raise Refused(f"{name} is already on {to}")
     target = _choose_target(tx, vm, to)
+    # Moving a job lifts its pin, or it could not resume after its host was emptied.
+    job.spec = replace(job.spec, host=None)
     begin = migrate.begin if vm.state in ALIVE else move.begin
     operation = begin(tx, vm, target)
     settle(tx, job)
@@ -95,7 +97,6 @@ def _choose_target(tx: Transaction, vm: Vm, to: str | None) -> str:
         waiting = replace(waiting, time_s=time_left_s(job.spec, time_used_s(tx, job)))
     else:
         size = Resources(disk_mib=job.size.disk_mib + vm.bookings[0].saved_mib)
-    # A pin says where a job starts. It does not keep a guest on a host that must be emptied.
     waiting = replace(waiting, job=replace(waiting.job, size=size, host=None), suspended=False)
     group = job.vms if job.spec.apart else [vm]
     taken = frozenset(booking.host for other in group for booking in other.bookings)

@@ -6,6 +6,7 @@ from datetime import datetime
 from vmq.model.jobs import Quota
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import State
+from vmq.model.vms import NetworkKind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +20,9 @@ class VmView:
     macs: tuple[str, ...]
     cpu_model: str | None
     machine: str | None
+    network_kinds: tuple[NetworkKind, ...] = ()
+    exit_status: int | None = None
+    """Of the job's command, once that has ended."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,8 +56,17 @@ class JobView:
     revision: int
     """Rises with each change."""
     vms: tuple[VmView, ...]
+    command: tuple[str, ...] = ()
+    results: tuple[str, ...] = ()
+    """The paths that the command sends back."""
     zone: str | None = None
     """The zone that it was handed to. Its hosts are then shown as `zone/host`."""
+
+
+@dataclass(frozen=True)
+class VmOfJob:
+    vm: VmView
+    job: JobView
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """Every table. Projects, users and hosts are named by their names, which history outlives."""
 
 from vmq.store.tables.accounts import Project, Token, User
-from vmq.store.tables.catalog import Image, Network
+from vmq.store.tables.catalog import Folder, Image, Network
 from vmq.store.tables.cluster import Cluster, Host, Maintenance, Pulse
 from vmq.store.tables.history import Charge, Event, Use
 from vmq.store.tables.jobs import Booking, Job, Operation, Vm
@@ -13,6 +13,7 @@ __all__ = [
     "Cluster",
     "Delegation",
     "Event",
+    "Folder",
     "Host",
     "Image",
     "Job",

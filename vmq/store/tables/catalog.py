@@ -1,9 +1,9 @@
-"""The images and networks that jobs can name."""
+"""The images, networks and folders that jobs can name."""
 
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vmq.model.vms import ImageFormat, ImageRef, NetworkKind
-from vmq.store.columns import Serial, Table
+from vmq.store.columns import Packed, Serial, Table
 
 
 class Image(Table):
@@ -34,3 +34,14 @@ class Network(Table):
     source: Mapped[str | None]
     projects: Mapped[tuple[str, ...] | None]
     """None for everyone."""
+
+
+class Folder(Table):
+    """A tar that was uploaded for a command. Its file lies among the images."""
+
+    __tablename__ = "folders"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    user: Mapped[str]
+    ref: Mapped[ImageRef] = mapped_column(Packed(ImageRef))
+    added_at: Mapped[float] = mapped_column(index=True)

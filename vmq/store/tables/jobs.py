@@ -94,6 +94,9 @@ class Vm(Table):
     addresses: Mapped[tuple[str, ...]]
     hardware: Mapped[Hardware | None] = mapped_column(Packed(Hardware))
     cdrom: Mapped[ImageRef | None] = mapped_column(Packed(ImageRef))
+    awaits_command: Mapped[bool] = mapped_column(default=False, index=True)
+    """It has a command to run, and has not yet said that it will."""
+    exit_status: Mapped[int | None]
     charged_since: Mapped[float | None]
     unmoved_until: Mapped[float | None]
     """After a failed move, an evacuation leaves it alone for a while."""

@@ -57,6 +57,15 @@ def upgrade() -> None:
     op.create_index(op.f("ix_events_job_id"), "events", ["job_id"], unique=False)
     op.create_index(op.f("ix_events_notify_at"), "events", ["notify_at"], unique=False)
     op.create_table(
+        "folders",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=False),
+        sa.Column("ref", sa.Text(), nullable=False),
+        sa.Column("added_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_folders")),
+    )
+    op.create_index(op.f("ix_folders_added_at"), "folders", ["added_at"], unique=False)
+    op.create_table(
         "hosts",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("stamp", sa.Text(), nullable=False),
@@ -273,11 +282,14 @@ def upgrade() -> None:
         sa.Column("addresses", sa.Text(), nullable=False),
         sa.Column("hardware", sa.Text(), nullable=True),
         sa.Column("cdrom", sa.Text(), nullable=True),
+        sa.Column("awaits_command", sa.Boolean(), nullable=False),
+        sa.Column("exit_status", sa.BigInteger(), nullable=True),
         sa.Column("charged_since", sa.Double(), nullable=True),
         sa.Column("unmoved_until", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_vms_job_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_vms")),
     )
+    op.create_index(op.f("ix_vms_awaits_command"), "vms", ["awaits_command"], unique=False)
     op.create_index(op.f("ix_vms_job_id"), "vms", ["job_id"], unique=False)
     op.create_table(
         "bookings",

@@ -1,0 +1,153 @@
+"""`vmq run` and `vmq wait`: a command in a VM of its own, as if it ran here."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vmq.cli.job_options import job_options, job_spec
+from vmq.cli.options import examples, job_argument, json_option, only_given, pass_client
+from vmq.cli.output import complain, remark, report, write_output
+from vmq.cli.params import SPAN
+from vmq.cli.progress import describe_job
+from vmq.cli.queue import print_explanation
+from vmq.client import Client, State, Verb, VmqError
+from vmq.client.commands import exit_status
+from vmq.model.commands import Command
+from vmq.model.errors import Invalid, Refused
+from vmq.model.views.jobs import JobView
+
+_INTERRUPTED = 128 + signal.SIGINT
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+into_option = click.option(
+    "--into", type=_FOLDER, default=".", help="Where results go. By default, the current folder."
+)
+
+
+@click.command(
+    epilog=examples(
+        "vmq run --image debian -- uname -a",
+        "vmq run --image debian --cpus 4 --send . --fetch report.xml -- make test",
+        "vmq run --image debian --env CI=true --detach -- sh -c 'apt-get update && make'",
+    ),
+    context_settings={"allow_interspersed_args": False},  # options after the command are its own
+)
+@job_options
+@click.option(
+    "--send",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Copy this folder to /work, where the command runs.",
+)
+@click.option("--fetch", metavar="PATH", multiple=True, help="Bring this back from /work.")
+@into_option
+@click.option(
+    "--env", "-e", metavar="NAME[=VALUE]", multiple=True, help="Set a variable, or pass yours on."
+)
+@click.option(
+    "--boot-timeout",
+    "boot_timeout_s",
+    type=SPAN,
+    help="How long the guest has to take the command. By default, 5m.",
+)
+@click.option("--detach", "-d", is_flag=True, help="Only submit; `vmq wait` picks it up.")
+@click.option("--dry-run", is_flag=True, help="Only say where and when it would start.")
+@json_option
+@click.argument("argv", metavar="-- COMMAND...", nargs=-1, required=True)
+def run(
+    argv: tuple[str, ...],
+    send: Path | None,
+    fetch: tuple[str, ...],
+    into: Path,
+    env: tuple[str, ...],
+    boot_timeout_s: float | None,
+    detach: bool,
+    dry_run: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run a command in a new VM, and exit with its status.
+
+    The image needs cloud-init. The command runs as root, with no shell between and no input.
+    Ctrl-C cancels the job.
+    """
+    if as_json and not (detach or dry_run):
+        raise click.UsageError("--json needs --detach or --dry-run, since the command prints too")
+    timeout = only_given({"boot_timeout_s": boot_timeout_s})
+    command = Command(argv=argv, env=dict(map(_variable, env)), results=fetch, **timeout)
+    spec = replace(job_spec(options), command=command)
+    with Client() as client:
+        if dry_run:
+            return print_explanation(client.jobs.dry_run(spec), as_json)
+        if send is not None:
+            spec = replace(spec, command=replace(command, folder=client.commands.send_folder(send)))
+        job = client.jobs.submit(spec)
+        if detach:
+            return report(
+                job, f"submitted job {job.id} ({job.name}); see `vmq wait {job.id}`", as_json
+            )
+        # A CI system cancels with SIGTERM, and a closed terminal with SIGHUP.
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) is signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
+        try:
+            _attend(client, job.id, into)
+        except (KeyboardInterrupt, BrokenPipeError):
+            _cancel(client, job)
+
+
+@click.command(epilog=examples("vmq wait 17", "vmq wait nightly --into results"))
+@job_argument
+@into_option
+@pass_client
+def wait(client: Client, job: str, into: Path) -> None:
+    """Wait for a job to end, with its command's output, results and status.
+
+    For a job without a command, exit 0 unless it failed or was cancelled. Ctrl-C leaves it running.
+    """
+    _attend(client, job, into)
+
+
+def _attend(client: Client, ref: int | str, into: Path) -> None:
+    told: set[tuple[State, str | None]] = set()
+
+    def tell(job: JobView) -> None:
+        """Say why there is no output, and otherwise leave standard error to the command."""
+        is_held_up = job.reason and (job.in_queue or job.state in (State.SUSPENDED, State.UNKNOWN))
+        if is_held_up and (job.state, job.reason) not in told:
+            told.add((job.state, job.reason))
+            remark(describe_job(job))
+
+    job = client.commands.follow(ref, write_output, tell)
+    if not job.command:
+        if job.state in (State.FAILED, State.CANCELLED):
+            raise Refused(describe_job(job))
+        return remark(describe_job(job))
+    status = exit_status(job)
+    if missing := client.commands.fetch_results(job, into):
+        complain(f"the command left no {', '.join(missing)} to fetch")
+    sys.exit(status or bool(missing))
+
+
+def _cancel(client: Client, job: JobView) -> None:
+    """A disk that was to be kept is kept."""
+    try:
+        is_kept = job.keep and client.jobs.get(job.id).started_at is not None
+        client.jobs.act(job.id, Verb.SHUTDOWN if is_kept else Verb.DESTROY)
+    except VmqError as error:
+        raise Refused(f"job {job.id} may not have been cancelled: {error}") from None
+    with suppress(OSError):
+        complain(f"job {job.id} ({job.name}) was cancelled")
+    sys.exit(_INTERRUPTED)
+
+
+def _variable(text: str) -> tuple[str, str]:
+    name, has_value, value = text.partition("=")
+    if not has_value and name not in os.environ:
+        raise Invalid(f"there is no variable {name!r} to pass on; write {name}=VALUE")
+    return name, value if has_value else os.environ[name]

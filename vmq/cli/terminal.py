@@ -1,0 +1,115 @@
+"""`vmq console` and `vmq ssh`: ways into a guest."""
+
+import os
+import shlex
+import sys
+import termios
+import threading
+import tty
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from vmq.cli.options import examples, pass_client, vm_argument
+from vmq.cli.output import remark
+from vmq.client import Client
+from vmq.client.tunnels import Tunnel
+from vmq.model.errors import Refused
+from vmq.model.states import State
+from vmq.model.vms import Door, NetworkKind
+
+_ESCAPE = b"\x1d"
+_LAST_WORDS_S = 1.0
+"""When piped input ends, how long the guest's answer to it is still shown."""
+
+
+@click.command(epilog=examples("vmq console web"))
+@vm_argument
+@pass_client
+def console(client: Client, vm: str) -> None:
+    """Attach to a VM's serial line, until Ctrl-]. It displaces whoever else is attached."""
+    with client.vms.tunnel(vm, Door.CONSOLE) as tunnel:
+        remark(f"attached to {vm}; leave with Ctrl-]")
+        with _raw_terminal():
+            _join(tunnel, _ESCAPE)
+
+
+@click.command(
+    epilog=examples("vmq ssh web", "vmq ssh root@web uname -a", "vmq ssh web -L 8080:localhost:80"),
+    context_settings={"allow_interspersed_args": False},
+)
+@click.argument("vm", metavar="[USER@]VM")
+@click.argument("arguments", metavar="[SSH'S OPTIONS] [COMMAND]", nargs=-1)
+@click.option("--identity", "-i", type=Path, metavar="FILE", help="The private key.")
+@click.option("--login", "-l", metavar="USER", help="The user in the guest, such as debian.")
+@click.option("--stdio", is_flag=True, help="Only carry bytes to port 22, as a ProxyCommand.")
+@pass_client
+def ssh(
+    client: Client,
+    vm: str,
+    arguments: tuple[str, ...],
+    identity: Path | None,
+    login: str | None,
+    stdio: bool,
+) -> None:
+    """Log in to a VM with ssh, using a key that was given to `submit --ssh-key`.
+
+    A guest on a user-mode network is reached through the cluster, and any other by its address.
+    """
+    if stdio:
+        with client.vms.tunnel(vm, Door.SSH) as tunnel:
+            return _join(tunnel)
+    user, _, ref = vm.rpartition("@")
+    view = client.vms.get(ref).vm
+    if view.state is not State.RUNNING:
+        raise Refused(f"{view.name} is {view.state}, not running")
+    # Names and addresses are used again, but an id is not: the first key seen for it is its own.
+    options = [f"HostKeyAlias=vmq-{view.id}", "StrictHostKeyChecking=accept-new"]
+    if NetworkKind.USER in view.network_kinds:
+        proxy = shlex.join([sys.executable, "-m", "vmq.cli", "ssh", "--stdio", view.id])
+        options.append(f"ProxyCommand={proxy.replace('%', '%%')}")
+    elif view.addresses:
+        options.append(f"HostName={view.addresses[0]}")
+    else:
+        raise Refused(f"{view.name} has no address yet; `vmq console {view.name}` needs none")
+    command = ["ssh", *(word for option in options for word in ("-o", option))]
+    command += ["-l", name] if (name := user or login) else []
+    command += ["-i", str(identity)] if identity else []
+    try:
+        os.execvp("ssh", [*command, view.name, *arguments])
+    except FileNotFoundError:
+        raise Refused("ssh is not on the PATH; install openssh-client") from None
+
+
+def _join(tunnel: Tunnel, escape: bytes | None = None) -> None:
+    def carry_input() -> None:
+        while data := os.read(sys.stdin.fileno(), 65536):
+            before, found, _ = data.partition(escape) if escape else (data, b"", b"")
+            if before:
+                tunnel.send(before)
+            if found:
+                break
+        else:
+            threading.Event().wait(_LAST_WORDS_S)
+        tunnel.close()
+
+    threading.Thread(target=carry_input, daemon=True).start()
+    for data in tunnel:
+        click.echo(data, nl=False)
+
+
+@contextmanager
+def _raw_terminal() -> Iterator[None]:
+    """Let every key, Ctrl-C too, reach the guest."""
+    if not sys.stdin.isatty():
+        yield
+        return
+    before = termios.tcgetattr(sys.stdin)
+    tty.setraw(sys.stdin, termios.TCSANOW)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSADRAIN, before)
+        click.echo(err=True)

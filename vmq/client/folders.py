@@ -1,0 +1,59 @@
+"""Packs the folder that a command works in, and unpacks the results that come back."""
+
+import shutil
+import tarfile
+import zlib
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from vmq.model.commands import WORK
+from vmq.model.errors import Refused
+
+_CD_ROM_SLACK_BYTES = 256 * 1024
+"""Linux reads ahead on a CD-ROM, and fails on the last sectors if nothing follows them."""
+
+
+def pack(folder: Path, file: IO[bytes]) -> None:
+    def as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
+        member.uid = member.gid = 0
+        member.uname = member.gname = "root"
+        return member
+
+    with tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT) as tar:
+        tar.add(folder.resolve(), arcname=WORK, filter=as_root)
+    file.write(bytes(_CD_ROM_SLACK_BYTES))
+
+
+def unpack(file: IO[bytes], wanted: Collection[str], into: Path) -> list[str]:
+    """Write the files and folders at or below the wanted paths, and return those that are missing.
+
+    The guest wrote the archive, so links, devices and any other path are passed over.
+    """
+    roots = {PurePosixPath(path) for path in wanted}
+    missing = set(roots)
+    try:
+        with tarfile.open(fileobj=file, mode="r:gz") as tar:
+            for member in tar:
+                name = PurePosixPath(member.name)
+                found = roots.intersection((name, *name.parents))
+                is_inside = not name.is_absolute() and ".." not in name.parts
+                if found and is_inside and _write(tar, member, into / name):
+                    missing -= found
+    except (tarfile.TarError, EOFError, KeyError, zlib.error) as error:
+        raise Refused(f"the results arrived damaged or cut short ({error})") from None
+    return sorted(map(str, missing))
+
+
+def _write(tar: tarfile.TarFile, member: tarfile.TarInfo, path: Path) -> bool:
+    if member.isdir():
+        path.mkdir(parents=True, exist_ok=True)
+        return True
+    content = tar.extractfile(member) if member.isfile() or member.islnk() else None
+    if content is None:
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        shutil.copyfileobj(content, file)
+    path.chmod(member.mode & 0o755 | 0o600)
+    return True

@@ -1,0 +1,104 @@
+"""Jobs that run a command: the folders sent in for them, and what their guests say of it."""
+
+import re
+from collections.abc import Iterable
+
+from sqlalchemy import delete, exists, select
+
+from vmq.control.access import Caller
+from vmq.control.catalog import images
+from vmq.control.lifecycle import name_of, time_used_s, touch
+from vmq.control.operations import stop
+from vmq.control.operations.settle import settle
+from vmq.control.plane import ControlPlane
+from vmq.control.transaction import Transaction
+from vmq.messaging.transfers import Chunk
+from vmq.model.commands import STATUS, Command
+from vmq.model.errors import NotFound, Refused
+from vmq.model.operations import OperationKind
+from vmq.model.states import ALIVE, State
+from vmq.model.units import DAY_S, format_span
+from vmq.model.vms import ImageFormat, ImageRef
+from vmq.store.files import Files
+from vmq.store.output import Output
+from vmq.store.tables import Folder, Image, Job, Vm
+
+_EXIT = re.compile(rb"^exit (\d{1,3})\n", re.MULTILINE)
+_LONGEST_STATUS_BYTES = 4096
+
+
+def store_folder(plane: ControlPlane, files: Files, caller: Caller, tar: Iterable[bytes]) -> str:
+    """Hosts fetch and cache it like an image, and the guest finds it in its CD-ROM drive."""
+    with files.receiving(tar, plane.settings.limits.folder_mib) as received:
+        files.keep(received, files.image(received.sha256))
+    ref = ImageRef(received.sha256, ImageFormat.RAW, received.size_bytes)
+    with plane.write() as tx:
+        folder = Folder(
+            id=tx.random.randbytes(16).hex(), user=caller.name, ref=ref, added_at=tx.now
+        )
+        tx.session.add(folder)
+        return folder.id
+
+
+def prepare(
+    tx: Transaction, caller: Caller, command: Command, image: Image, vms: Iterable[Vm]
+) -> None:
+    if image.sha256 == images.tick(tx).sha256:
+        raise Refused(f"image {image.name} cannot run commands; use one that has cloud-init")
+    folder = None if command.folder is None else tx.session.get(Folder, command.folder)
+    if command.folder is not None and (folder is None or folder.user != caller.name):
+        raise NotFound("the folder for the command is unknown or has expired; send it again")
+    for vm in vms:
+        vm.awaits_command, vm.cdrom = True, folder.ref if folder else None
+
+
+def note_status(plane: ControlPlane, output: Output, chunks: Iterable[Chunk]) -> None:
+    """Read the status streams that these chunks have just added to."""
+    vms = {chunk.vm for chunk in chunks if chunk.stream == STATUS}
+    if not vms:
+        return
+    with plane.write() as tx:
+        for vm in tx.session.scalars(select(Vm).where(Vm.id.in_(vms))).all():
+            said, _ = output.read(vm.id, STATUS, 0, _LONGEST_STATUS_BYTES)
+            vm.awaits_command = False
+            statuses = _EXIT.findall(said.rpartition(b"started\n")[2])
+            status = int(statuses[-1]) if statuses else None
+            if status != vm.exit_status:
+                _note_exit(tx, vm, status)
+
+
+def fail_unanswered(tx: Transaction) -> None:
+    """End the jobs whose guests never took their command. Only the API can tell, as it listens."""
+    deaf = select(Vm.job_id).where(Vm.awaits_command, Vm.state == State.RUNNING)
+    running = select(Job).where(Job.state == State.RUNNING, Job.id.in_(deaf))
+    for job in tx.session.scalars(running).all():
+        command = job.spec.command
+        if command is None or time_used_s(tx, job) < command.boot_timeout_s:
+            continue
+        job.reason = (
+            f"image {job.spec.image} did not take the command within "
+            f"{format_span(command.boot_timeout_s)}; it needs cloud-init with NoCloud and "
+            f"virtio serial ports, or a longer --boot-timeout; see `vmq logs {job.id} --console`"
+        )
+        keep = bool(job.spec.keep)
+        for vm in job.vms:
+            vm.awaits_command = False
+            if vm.state in ALIVE:
+                fate = State.STOPPED if keep else State.FAILED
+                stop.begin(tx, vm, OperationKind.CLEAN_UP, fate, keep_disks=keep)
+        settle(tx, job)
+
+
+def forget_old_folders(tx: Transaction) -> None:
+    """The jobs that use one keep its file."""
+    old = Folder.added_at < tx.now - DAY_S
+    if tx.session.scalar(select(exists().where(old))):
+        tx.session.execute(delete(Folder).where(old))
+
+
+def _note_exit(tx: Transaction, vm: Vm, status: int | None) -> None:
+    vm.exit_status = status
+    touch(tx, vm.job)
+    if status is not None:
+        message = f"the command in {name_of(vm)} exited with status {status}"
+        tx.record("command", message, vm.job, vm=name_of(vm), host=vm.host)
