@@ -73,6 +73,7 @@ class JobRecord:
     memory_mib: int
     disk_mib: int | None = None
     arch: str | None = None
+    vms_a_host: int | None = None
     allowed_hosts: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
     not_before: datetime | None = None
@@ -92,6 +93,7 @@ class JobRecord:
             "QUEUETIME": self.queued_at,
             "WCLIMIT": max(1, min(limit_s, LONGEST_LIMIT_S)),
             "TASKS": self.vms,
+            "TASKPERNODE": self.vms_a_host,
             "DPROCS": self.cpus,
             "DMEM": self.memory_mib,
             "DDISK": self.disk_mib,

@@ -27,7 +27,7 @@ def is_leaving_to_return(job: Job) -> bool:
 
 
 def foresee(tx: Transaction, snapshot: Snapshot) -> Snapshot:
-    """The cluster as it will be once the jobs that are leaving are gone, and the granted ones in."""
+    """The cluster once the jobs that are leaving are gone, and the granted ones are in."""
     future = _vacated(tx, snapshot)
     for job in _granted(tx):
         future = _started(future, job.id, job.granted_hosts or (), tx.now)

@@ -69,6 +69,7 @@ def upgrade() -> None:
         "hosts",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("stamp", sa.Text(), nullable=False),
+        sa.Column("changed_at", sa.Double(), nullable=False),
         sa.Column("token_digest", sa.Text(), nullable=False),
         sa.Column("signing_key", sa.Text(), nullable=False),
         sa.Column("broker_digest", sa.Text(), nullable=False),

@@ -1,0 +1,129 @@
+"""Asks this cluster and its zones what they would do with a job, and picks the best."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sqlalchemy import select
+
+from vmq.control.access import Caller, find_project
+from vmq.control.jobs import submit
+from vmq.control.placement import admit, picture
+from vmq.control.plane import ControlPlane
+from vmq.control.transaction import Transaction
+from vmq.federation import zones
+from vmq.federation.link import Link, side_by_side
+from vmq.model.errors import NotFound, Refused, VmqError
+from vmq.model.jobs import ANY_ZONE, MOST_ZONE_HOPS, JobSpec, Quota
+from vmq.model.units import optional_time
+from vmq.model.views.zones import Offer
+from vmq.scheduling import checks
+from vmq.scheduling.decisions import Refusal
+from vmq.store.tables import Zone
+
+
+@dataclass(frozen=True)
+class Bidder:
+    link: Link
+    weight_offset: float
+    weight_scale: float
+
+
+@dataclass(frozen=True)
+class Bid:
+    offer: Offer
+    weight: float
+    link: Link | None = None
+    """None for this cluster's own hosts."""
+
+
+def best(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Bid:
+    """The lowest weight wins, then the earliest start, then this cluster, then the first name."""
+    answers: list[Bid | VmqError] = []
+    with plane.read() as tx:
+        check_for_loop(tx, spec)
+        project = find_project(tx, caller, spec.project)
+        submit.check_time(project, spec)
+        bidders = _bidders(tx, spec)
+        if spec.zone in (None, ANY_ZONE):
+            answers.append(_own_bid(tx, caller, spec))
+        if bidders:
+            onward = passed_on(tx, replace(spec, time_s=spec.time_s or project.terms.ttl_s))
+    if bidders:
+        answers += side_by_side(partial(_ask, onward), bidders)
+    if bids := [answer for answer in answers if isinstance(answer, Bid)]:
+        return min(bids, key=lambda bid: (bid.weight, _start_of(bid.offer)))
+    if len(answers) == 1 and isinstance(answers[0], VmqError):
+        raise answers[0]
+    raise Refused("no zone takes the job. Here: " + "; ".join(map(str, answers)))
+
+
+def check_for_loop(tx: Transaction, spec: JobSpec) -> None:
+    if tx.cluster.id in spec.via:
+        raise Refused("the job has come back to a cluster that passed it on; the zones form a loop")
+
+
+def passed_on(tx: Transaction, spec: JobSpec) -> JobSpec:
+    """The request as a zone gets it. One that was named runs it itself; under `any` it chooses."""
+    zone = ANY_ZONE if spec.zone == ANY_ZONE else None
+    return replace(spec, name=None, project=None, zone=zone, via=(*spec.via, tx.cluster.id))
+
+
+def _bidders(tx: Transaction, spec: JobSpec) -> list[Bidder]:
+    if spec.zone is None:
+        return []
+    if spec.zone != ANY_ZONE:
+        found = [_named(tx, spec, spec.zone)]
+    elif spec.quota is Quota.PRIVATE or len(spec.via) >= MOST_ZONE_HOPS:
+        found = []
+    else:
+        live = select(Zone).where(Zone.online, Zone.cluster_id.not_in(spec.via))
+        found = list(tx.session.scalars(live.order_by(Zone.name)))
+    return [
+        Bidder(Link.to(tx, zone).after(len(spec.via)), zone.weight_offset, zone.weight_scale)
+        for zone in found
+    ]
+
+
+def _named(tx: Transaction, spec: JobSpec, name: str) -> Zone:
+    zone = zones.find(tx, name)
+    if spec.quota is Quota.PRIVATE:
+        raise Refused("a private quota is a part of this cluster; use the shared one with --zone")
+    if not zone.online:
+        raise Refused(f"zone {name} is offline ({zone.last_error}); try later, or use another")
+    return zone
+
+
+def _own_bid(tx: Transaction, caller: Caller, spec: JobSpec) -> Bid | VmqError:
+    try:
+        job, _ = submit.draft(tx, caller, spec)
+    except (NotFound, Refused) as error:
+        return error
+    quote = checks.quote(picture.take(tx), picture.as_waiting(job, job.vms), tx.now)
+    if isinstance(quote, Refusal):
+        return admit.refused("the job is refused", quote)
+    offer = Offer(
+        cost=quote.cost,
+        estimated_start=optional_time(quote.estimated_start),
+        image=job.image,
+        arch=job.arch,
+        memory_mib=job.size.memory_mib,
+        disk_mib=job.spec.disk_mib or 0,
+    )
+    return Bid(offer, offer.cost)
+
+
+def _ask(spec: JobSpec, bidder: Bidder) -> Bid | VmqError:
+    try:
+        with bidder.link.client() as client:
+            offer = client.zones.offer(spec)
+    except VmqError as error:
+        return error
+    return Bid(offer, bidder.weight_offset + bidder.weight_scale * offer.cost, bidder.link)
+
+
+def _start_of(offer: Offer) -> float:
+    """Clocks differ, so every start that needs no waiting is as early as any other."""
+    if offer.cost < 1:
+        return 0.0
+    return offer.estimated_start.timestamp() if offer.estimated_start else math.inf

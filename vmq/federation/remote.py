@@ -1,0 +1,92 @@
+"""A delegated job, as the requests that are passed on to its zone need it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Self
+
+from sqlalchemy import select
+
+from vmq.client import Client
+from vmq.control.access import Caller
+from vmq.control.plane import ControlPlane
+from vmq.control.transaction import Transaction
+from vmq.federation.link import Link
+from vmq.model.errors import Refused, VmqError
+from vmq.model.operations import OperationKind
+from vmq.model.views.jobs import JobView, OperationView
+from vmq.store.tables import Delegation, Job, RemoteOperation, Zone
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remote:
+    plane: ControlPlane
+    caller: Caller
+    id: int
+    name: str
+    zone: str
+    link: Link | None
+    """None if the zone was removed."""
+    is_online: bool
+    last_seen: JobView | None
+    """None if the zone has not said that it has the job."""
+
+    @classmethod
+    def of(cls, plane: ControlPlane, tx: Transaction, caller: Caller, job: Job) -> Self:
+        delegation = tx.session.get_one(Delegation, job.id)
+        zone = tx.session.get(Zone, delegation.cluster_id)
+        return cls(
+            plane=plane,
+            caller=caller,
+            id=job.id,
+            name=job.name,
+            zone=job.zone or "",
+            link=zone and Link.to(tx, zone),
+            is_online=zone is not None and zone.online,
+            last_seen=delegation.remote,
+        )
+
+    @property
+    def can_be_asked(self) -> bool:
+        return self.is_online and self.last_seen is not None
+
+    @contextmanager
+    def asking(self) -> Iterator[tuple[Client, JobView]]:
+        """The zone's client, and the job by the zone's ids. Errors name it as it is called here."""
+        if self.link is None:
+            raise Refused(f"job {self.name} was in zone {self.zone}, which has been removed")
+        if not self.is_online:
+            raise Refused(f"job {self.name} is in zone {self.zone}, which is offline; try later")
+        if self.last_seen is None:
+            raise Refused(f"zone {self.zone} does not have job {self.name}; see `vmq why`")
+        try:
+            with self.link.client() as client:
+                yield client, self.last_seen
+        except VmqError as error:
+            raise type(error)(self.in_our_words(str(error))) from None
+
+    def in_our_words(self, text: str) -> str:
+        return text.replace(self.last_seen.name, self.name) if self.last_seen else text
+
+    def host(self, name: str) -> str:
+        return f"{self.zone}/{name}"
+
+    def adopt(self, tx: Transaction, theirs: OperationView) -> OperationView:
+        """Give an operation of the zone's a number here, by which it can be waited for."""
+        known = select(RemoteOperation.id).filter_by(job_id=self.id, remote_id=theirs.id)
+        if (number := tx.session.scalar(known)) is None:
+            number = tx.cluster.last_operation = tx.cluster.last_operation + 1
+            tx.session.add(RemoteOperation(id=number, job_id=self.id, remote_id=theirs.id))
+        return self.operation_view(number, theirs)
+
+    def operation_view(self, number: int, theirs: OperationView) -> OperationView:
+        is_secret = theirs.kind is OperationKind.MONITOR and not self.caller.admin
+        return replace(
+            theirs,
+            id=number,
+            job=self.id,
+            vm=self.in_our_words(theirs.vm),
+            host=self.host(theirs.host),
+            target=theirs.target and self.host(theirs.target),
+            result=None if is_secret else theirs.result,
+        )

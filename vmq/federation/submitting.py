@@ -1,0 +1,111 @@
+"""Takes a submission, and keeps it here or commits it to the zone that made the best offer."""
+
+from vmq.control.access import Caller
+from vmq.control.jobs import submit as local
+from vmq.control.jobs.views import job_view
+from vmq.control.placement import admit, picture
+from vmq.control.placement.demand import planner_job
+from vmq.control.plane import ControlPlane
+from vmq.control.transaction import Transaction
+from vmq.federation import caps, handover, offers
+from vmq.federation.link import Link
+from vmq.model.errors import Refused
+from vmq.model.jobs import JobSpec
+from vmq.model.resources import Resources
+from vmq.model.views.jobs import Explanation, JobView
+from vmq.model.views.zones import Offer
+from vmq.scheduling.admission import beyond_rights
+from vmq.scheduling.decisions import Refusal
+from vmq.store.tables import Delegation, Image, Job, Zone
+
+
+def submit(plane: ControlPlane, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
+    if spec.zone is not None:
+        with plane.read() as tx:
+            if earlier := local.repeated(tx, caller, spec, key):
+                return job_view(tx, earlier)
+        bid = offers.best(plane, caller, spec)
+        if bid.link is not None:
+            return _delegate(plane, caller, spec, key, bid.link, bid.offer)
+    with plane.write(caller.name) as tx:
+        offers.check_for_loop(tx, spec)
+        return job_view(tx, local.submit(tx, caller, spec, key))
+
+
+def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:
+    bid = None if spec.zone is None else offers.best(plane, caller, spec)
+    with plane.read() as tx:
+        if bid is None or bid.link is None:
+            return local.dry_run(tx, caller, spec)
+        job, _ = local.draft(tx, caller, spec, _foreign(spec, bid.offer))
+        shortage = _admit(tx, caller, job)
+        return Explanation(
+            job=None,
+            name=job.name,
+            state=job.state,
+            cause=shortage and "quota",
+            reason=shortage
+            or f"it would go to zone {bid.link.name}, at a weight of {bid.weight:.3g}",
+            position=None,
+            estimated_start=None if shortage else bid.offer.estimated_start,
+            hosts=(),
+            removed={},
+            ahead=(),
+        )
+
+
+def _delegate(
+    plane: ControlPlane, caller: Caller, spec: JobSpec, key: str | None, link: Link, offer: Offer
+) -> JobView:
+    """The job is committed before the zone hears of it, so no crash can leave it only there."""
+    with plane.write(caller.name) as tx:
+        if earlier := local.repeated(tx, caller, spec, key):
+            return job_view(tx, earlier)
+        if tx.session.get(Zone, link.cluster_id) is None:
+            raise Refused(f"zone {link.name} has just been removed; submit the job again")
+        job = local.submit(tx, caller, spec, key, _foreign(spec, offer))
+        job.zone, job.reason = link.name, _admit(tx, caller, job)
+        delegation = Delegation(
+            job=job,
+            cluster_id=link.cluster_id,
+            is_open=True,
+            is_sent=False,
+            is_doomed=False,
+            due_at=tx.now,
+            claim=Resources(),
+        )
+        tx.session.add(delegation)
+        errand = None if job.reason else handover.send_off(tx, delegation, link)
+        job_id = job.id
+    if errand is not None:
+        handover.run(plane, errand)
+    with plane.read() as tx:
+        return job_view(tx, tx.session.get_one(Job, job_id))
+
+
+def _admit(tx: Transaction, caller: Caller, job: Job) -> str | None:
+    """The zone sees only this cluster's token, so rights and caps are checked here.
+
+    Return why the job must wait here first, if it must.
+    """
+    if not caller.admin and not planner_job(job).yields:
+        snapshot = picture.take(tx)
+        if reason := beyond_rights(snapshot, picture.as_waiting(job, job.vms), tx.now):
+            raise admit.refused(f"job {job.name} is refused", Refusal(reason))
+    shortage = caps.Headroom(tx).take(job, caps.full_claim(job))
+    if shortage and (planner_job(job).promised or caps.never_fits(tx, job)):
+        raise Refused(f"job {job.name} is refused: {shortage}")
+    return shortage
+
+
+def _foreign(spec: JobSpec, offer: Offer) -> Image:
+    """The zone's image, in a row that is never stored."""
+    return Image(
+        name=spec.image,
+        sha256=offer.image.sha256,
+        format=offer.image.format,
+        size_bytes=offer.image.size_bytes,
+        arch=offer.arch,
+        disk_mib=offer.disk_mib,
+        memory_mib=offer.memory_mib,
+    )

@@ -1,0 +1,116 @@
+"""What Maui decides, carried out by the same operations, and so the same hooks, as anything else."""
+
+from vmq.control.access import Caller
+from vmq.control.bookings import is_active
+from vmq.control.jobs import verbs
+from vmq.control.lifecycle import touch, waiting_vms
+from vmq.control.operations import stop
+from vmq.control.operations.settle import settle
+from vmq.control.placement import admit, grants, picture
+from vmq.control.placement.demand import planner_job
+from vmq.control.placement.passes import start_job
+from vmq.control.transaction import Transaction
+from vmq.model.errors import NotFound, Refused
+from vmq.model.operations import OperationKind, Verb
+from vmq.model.states import ENDED, State
+from vmq.model.units import format_time
+from vmq.scheduling.checks import check_start
+from vmq.store.tables import Job, Vm
+from vmq.wiki.records import JobState
+from vmq.wiki.requests import CancelCause
+from vmq.wiki.standing import FINAL, standing, task_list
+from vmq.wiki.words import JobLabel
+
+MAUI = Caller("Maui", admin=True, projects=())
+
+_EARLY_S = 5.0
+"""Maui's clock may be a little ahead of ours."""
+
+
+def find(tx: Transaction, label: JobLabel) -> Job:
+    job = tx.session.get(Job, label.id)
+    if job is None or job.zone is not None or JobLabel.of(job.name, job.id) != label:
+        raise NotFound(f"there is no job {label}")
+    return job
+
+
+def start(tx: Transaction, job: Job, hosts: tuple[str, ...]) -> None:
+    _check_is(job, JobState.IDLE, "start")
+    if job.spec.at and (at := job.spec.at.timestamp()) > tx.now + _EARLY_S:
+        raise Refused(f"job {job.name} may not start before {format_time(at)}")
+    _grant(tx, job, _nearest_to_disks(job, hosts))
+
+
+def resume(tx: Transaction, job: Job) -> None:
+    _check_is(job, JobState.SUSPENDED, "resume")
+    _grant(tx, job, task_list(job))
+
+
+def suspend(tx: Transaction, job: Job) -> None:
+    if not planner_job(job).yields:
+        raise Refused(f"job {job.name} was promised that it would not be suspended")
+    if job.granted_hosts and standing(job) is JobState.RUNNING:
+        _withdraw(tx, job)
+        return
+    _check_is(job, JobState.RUNNING, "suspend")
+    verbs.act(tx, MAUI, job, Verb.SUSPEND)
+    job.resumes = True
+    job.suspensions += 1
+
+
+def cancel(tx: Transaction, job: Job, cause: CancelCause) -> None:
+    """A kept disk stays. Any other goes, but after a grace period if the job's time ran out."""
+    if standing(job) in FINAL:
+        return
+    _withdraw(tx, job)
+    timed_out = cause is CancelCause.WALLCLOCK
+    job.reason = "its time limit ran out, says Maui" if timed_out else "it was cancelled by Maui"
+    job.fallback, job.resumes = None, False
+    for vm in job.vms:
+        if vm.state in ENDED or vm.state is State.STOPPED:
+            continue
+        if job.fresh or not (job.spec.keep or timed_out):
+            stop.begin(tx, vm, OperationKind.DESTROY, State.CANCELLED, keep_disks=False)
+        else:
+            _stop_sparing_disks(tx, vm)
+    settle(tx, job)
+
+
+def _stop_sparing_disks(tx: Transaction, vm: Vm) -> None:
+    kind = OperationKind.SHUTDOWN if is_active(vm) else OperationKind.CLEAN_UP
+    stop.begin(tx, vm, kind, State.STOPPED if vm.job.spec.keep else State.DONE, keep_disks=True)
+
+
+def _check_is(job: Job, needed: JobState, to: str) -> None:
+    if (actual := standing(job)) is not needed:
+        raise Refused(f"cannot {to} job {job.name}: it is {actual} ({job.state}), not {needed}")
+
+
+def _nearest_to_disks(job: Job, hosts: tuple[str, ...]) -> tuple[str, ...]:
+    """Maui's tasks are all alike, so a VM that has a disk on one of its hosts is given that one."""
+    spare, kept = list(hosts), []
+    for vm in waiting_vms(job)[: len(hosts)]:
+        home = vm.host if vm.has_disks and vm.host in spare else None
+        kept.append(home)
+        if home:
+            spare.remove(home)
+    return (*(home or spare.pop(0) for home in kept), *spare)
+
+
+def _grant(tx: Transaction, job: Job, hosts: tuple[str, ...]) -> None:
+    if tx.cluster.recovering:
+        raise Refused("the cluster was restored from a backup, and not every host has reported")
+    present = picture.take(tx)
+    if refusal := check_start(grants.foresee(tx, present), job.id, hosts, tx.now):
+        raise admit.refused(f"job {job.name} cannot start", refusal)
+    if check_start(present, job.id, hosts, tx.now) is None:
+        start_job(tx, job, hosts)
+        return
+    job.granted_hosts, job.reason = hosts, grants.WAITS_FOR_ROOM
+    touch(tx, job)
+    tx.record("change", f"job {job.name} waits: {job.reason}", job)
+
+
+def _withdraw(tx: Transaction, job: Job) -> None:
+    job.granted_hosts = None
+    touch(tx, job)

@@ -1,0 +1,135 @@
+"""GETNODES and GETJOBS: the state table, in Maui's records."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from sqlalchemy import ColumnElement, select, true
+
+from vmq.control.loading import WITH_ITS_VMS
+from vmq.control.placement.demand import planner_job
+from vmq.control.placement.supply import bookable
+from vmq.control.transaction import Transaction
+from vmq.model.hosts import HostState
+from vmq.model.states import ENDED, ON_HOST, State
+from vmq.model.units import optional_time, to_datetime
+from vmq.store.tables import Host, Job, Maintenance
+from vmq.wiki.framing import LONGEST_BODY_BYTES
+from vmq.wiki.outlook import Outlook
+from vmq.wiki.records import JobRecord, JobState, NodeRecord, NodeState
+from vmq.wiki.refusals import Refusal
+from vmq.wiki.requests import Query
+from vmq.wiki.standing import FINAL, members, standing, task_list
+from vmq.wiki.words import JobLabel
+
+_ROOM_BYTES = LONGEST_BODY_BYTES - 200
+"""What the envelope and the count leave of a reply."""
+_NODE_STATES = {HostState.UP: NodeState.USABLE, HostState.DRAINING: NodeState.DRAINING}
+_PLACED = sorted({*ON_HOST, State.UNKNOWN, State.SUSPENDED})
+_OVER = sorted({*ENDED, State.STOPPED})
+
+
+def nodes(tx: Transaction, query: Query) -> list[NodeRecord]:
+    begun = tx.session.scalars(select(Maintenance).where(Maintenance.start_at <= tx.now)).all()
+    records = []
+    for host in tx.session.scalars(select(Host).order_by(Host.name)):
+        work = [each for each in begun if each.host == host.name]
+        turns = (each.end_at if each.end_at <= tx.now else each.start_at for each in work)
+        if query.selects(host.name, to_datetime(max([host.changed_at, *turns]))):
+            records.append(_node(host, is_closed=any(each.end_at > tx.now for each in work)))
+    return records
+
+
+def jobs(tx: Transaction, query: Query) -> list[JobRecord]:
+    """As many as Maui can take, beginning with those that it must not lose sight of."""
+    selected = (
+        record
+        for record, changed_at in _job_records(tx, _named_in(query))
+        if query.selects(str(record.label), to_datetime(changed_at))
+    )
+    records, room_bytes = [], _ROOM_BYTES
+    for record in islice(selected, tx.settings.wiki.most_jobs):
+        if (room_bytes := room_bytes - len(f"#{record}")) < 0:
+            break
+        records.append(record)
+    return records
+
+
+def _node(host: Host, *, is_closed: bool) -> NodeRecord:
+    state, size = _NODE_STATES.get(host.state, NodeState.DOWN), bookable(host)
+    return NodeRecord(
+        name=host.name,
+        state=NodeState.DRAINING if is_closed and state is NodeState.USABLE else state,
+        cpus=size.cpus,
+        memory_mib=size.memory_mib,
+    )
+
+
+def _named_in(query: Query) -> ColumnElement[bool]:
+    if query.names is None:
+        return true()
+    ids = []
+    for name in query.names:
+        with suppress(Refusal):  # what is no job's label matches no job
+            ids.append(JobLabel.parse(name).id)
+    return Job.id.in_(ids)
+
+
+def _job_records(tx: Transaction, named: ColumnElement[bool]) -> Iterator[tuple[JobRecord, float]]:
+    """Each with the time of its last change."""
+    outlook = Outlook(tx)
+    for job in _shown_jobs(tx, named):
+        record = _job(tx, job)
+        if record.state is not JobState.IDLE:
+            yield record, job.changed_at
+        elif (opening := outlook.offer(job.id)) is None:
+            yield replace(record, state=JobState.HOLD), tx.now
+        else:
+            changed_at = tx.now if opening.depends_on_others else job.changed_at
+            yield replace(record, allowed_hosts=opening.hosts), changed_at
+
+
+def _shown_jobs(tx: Transaction, named: ColumnElement[bool]) -> Iterator[Job]:
+    wiki, is_granted = tx.settings.wiki, Job.granted_hosts.is_not(None)
+    is_placed = Job.state.in_(_PLACED) & (~Job.in_queue | Job.started_at.is_not(None))
+    ended_lately = Job.state.in_(_OVER) & (Job.changed_at > tx.now - wiki.show_ended_s)
+    groups = (is_placed | is_granted, Job.in_queue, ended_lately, Job.state == State.HELD)
+    ours = select(Job).where(named, Job.zone.is_(None)).options(*WITH_ITS_VMS)
+    seen = set()
+    for group in groups:
+        for job in tx.session.scalars(ours.where(group).order_by(Job.id).limit(wiki.most_jobs)):
+            if job.id not in seen:
+                seen.add(job.id)
+                yield job
+
+
+def _job(tx: Transaction, job: Job) -> JobRecord:
+    spec, wiki, state = job.spec, tx.settings.wiki, standing(job)
+    record = JobRecord(
+        label=JobLabel.of(job.name, job.id),
+        state=state,
+        user=job.user,
+        project=job.project,
+        queued_at=to_datetime(job.queued_at),
+        limit_s=None if spec.time_s is None else math.ceil(spec.time_s),
+        vms=len(members(job)),
+        cpus=job.size.cpus,
+        memory_mib=job.size.memory_mib,
+        vms_a_host=1 if spec.apart else None,
+        not_before=spec.at,
+        deadline=spec.deadline,
+        qos=wiki.preemptible_qos if planner_job(job).yields else wiki.other_qos,
+    )
+    if state in (JobState.IDLE, JobState.HOLD):
+        return record
+    ended_at = (job.ended_at or job.changed_at) if state in FINAL else None
+    # Maui counts a limit from STARTTIME, so that is put as if the job had run without a break.
+    started_at = (job.clock_since or job.changed_at) - job.used_s
+    return replace(
+        record,
+        hosts=task_list(job),
+        started_at=None if ended_at and not job.has_run else to_datetime(started_at),
+        ended_at=optional_time(ended_at),
+    )

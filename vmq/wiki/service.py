@@ -1,0 +1,63 @@
+"""The bridge as a process. Sockets share one event loop, so a slow client takes no thread."""
+
+import asyncio
+import logging
+from contextlib import closing, suppress
+from functools import partial
+
+from vmq.control.service import open_plane
+from vmq.model.units import format_span
+from vmq.settings.control import ControlSettings, Wiki
+from vmq.settings.loading import BadSettings
+from vmq.wiki.bridge import Bridge
+from vmq.wiki.framing import HEADER_BYTES, body_length
+from vmq.wiki.refusals import Code, Refusal
+
+log = logging.getLogger(__name__)
+
+_BLOCK_BYTES = 1 << 16
+
+
+def run(settings: ControlSettings) -> None:
+    asyncio.run(_serve(Bridge(open_plane(settings)), settings.wiki))
+
+
+async def _serve(bridge: Bridge, wiki: Wiki) -> None:
+    attend = partial(_attend, bridge, wiki.timeout_s)
+    try:
+        server = await asyncio.start_server(attend, wiki.listen, wiki.port, backlog=1024)
+    except OSError as error:
+        raise BadSettings(f"cannot listen on {wiki.listen}:{wiki.port}: {error.strerror}") from None
+    log.info("listening for Maui on %s:%s", wiki.listen, wiki.port)
+    await server.serve_forever()
+
+
+async def _attend(
+    bridge: Bridge, timeout_s: float, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
+    """One connection carries one request. A client that has left or stalls is owed no more."""
+    with closing(writer), suppress(OSError):
+        try:
+            reply = await asyncio.to_thread(bridge.answer, await _read_body(reader, timeout_s))
+        except Refusal as refusal:
+            reply = bridge.refuse(refusal)
+        try:
+            async with asyncio.timeout(timeout_s):
+                writer.write(reply)
+                writer.write_eof()
+                await writer.drain()
+                # Closing with input unread would reset the connection, and could lose the reply.
+                while await reader.read(_BLOCK_BYTES):
+                    pass
+        except TimeoutError:
+            writer.transport.abort()
+
+
+async def _read_body(reader: asyncio.StreamReader, timeout_s: float) -> bytes:
+    try:
+        async with asyncio.timeout(timeout_s):
+            return await reader.readexactly(body_length(await reader.readexactly(HEADER_BYTES)))
+    except asyncio.IncompleteReadError:
+        raise Refusal(Code.CUT_OFF, "the request was cut off") from None
+    except TimeoutError:
+        raise Refusal(Code.CUT_OFF, f"no whole request came in {format_span(timeout_s)}") from None
