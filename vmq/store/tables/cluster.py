@@ -1,5 +1,6 @@
 """The cluster as a whole, and its hosts."""
 
+import time
 import uuid
 
 from sqlalchemy import ForeignKey
@@ -44,6 +45,7 @@ class Host(Table):
     name: Mapped[str] = mapped_column(primary_key=True)
     stamp: Mapped[str] = mapped_column(default=_stamp, onupdate=_stamp)
     """Changes with any other column, so that a pass need read only the hosts that did."""
+    changed_at: Mapped[float] = mapped_column(default=time.time, onupdate=time.time)
     token_digest: Mapped[str] = mapped_column(unique=True)
     signing_key: Mapped[str]
     broker_digest: Mapped[str]
