@@ -18,6 +18,7 @@ from vmq.api.routes import (
     transfers,
     tunnels,
     vms,
+    zones,
 )
 from vmq.control.catalog import uploads
 from vmq.control.plane import ControlPlane
@@ -39,7 +40,7 @@ def make_app(server: Server) -> FastAPI:
     app.state.server, app.state.meetings = server, {}
     app.add_middleware(BodyLimit, most_mib=server.plane.settings.limits.request_mib)
     handle_problems(app)
-    for group in (jobs, vms, hosts, catalog, accounts, reports, overview):
+    for group in (jobs, vms, hosts, zones, catalog, accounts, reports, overview):
         app.include_router(group.router, prefix="/v1")
     for group in (transfers, tunnels, health, dashboard):
         app.include_router(group.router)

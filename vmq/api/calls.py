@@ -12,6 +12,8 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from vmq.control import access
 from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
+from vmq.federation import relay_jobs, relay_vms
+from vmq.federation.remote import Remote
 from vmq.model.errors import Unauthenticated
 from vmq.store.files import Files
 from vmq.store.output import Output
@@ -38,6 +40,12 @@ class Call:
 
     def write(self) -> AbstractContextManager[Transaction]:
         return self.server.plane.write(self.caller.name)
+
+    def job_in_zone(self, ref: str) -> Remote | None:
+        return relay_jobs.find(self.server.plane, self.caller, ref)
+
+    def vm_in_zone(self, ref: str) -> relay_vms.RemoteVm | None:
+        return relay_vms.find(self.server.plane, self.caller, ref)
 
 
 @dataclass(frozen=True)

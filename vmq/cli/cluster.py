@@ -44,6 +44,8 @@ _PROCESS_COLUMNS: Columns[ProcessStatus] = {
     help="libvirt's test driver runs no real guests.",
 )
 @click.option("--flower/--no-flower", default=None, help="Also run Flower.")
+@click.option("--wiki-port", type=click.IntRange(1, 65535), metavar="PORT", help="For Maui.")
+@click.option("--wiki-key", metavar="KEY", help="Maui's key. With one, Maui places the jobs.")
 @click.option("--defaults", is_flag=True, help="Forget the options of the last `up`.")
 @json_option
 def up(detach: bool, defaults: bool, as_json: bool, **changes: Any) -> None:

@@ -30,10 +30,11 @@ SECTIONS = {
         "networks": "network",
         "projects": "project",
         "users": "user",
+        "zones": "zone",
         "doctor": "doctor",
     },
     "A cluster on this machine": {"cluster": "up down status"},
-    "Single services": {"services": "init api control beat worker flower"},
+    "Single services": {"services": "init api control beat worker flower wiki"},
     "Your shell": {"login": "login logout", "completion": "completion"},
 }
 """Under each heading of the help: a module of this package, and the commands in it."""

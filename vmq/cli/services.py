@@ -69,8 +69,9 @@ def control(config: Path) -> None:
     """Place jobs, and apply what the hosts report."""
     settings = _begin(config)
     from vmq.control.service import run_worker
+    from vmq.federation.chores import ON_EACH_BEAT
 
-    run_worker(settings)
+    run_worker(settings, ON_EACH_BEAT)
 
 
 @click.command(epilog=examples("vmq beat --config control.toml"))
@@ -79,8 +80,22 @@ def beat(config: Path) -> None:
     """Wake the control worker at each tick."""
     settings = _begin(config)
     from vmq.control.service import run_beat
+    from vmq.federation.chores import ON_EACH_BEAT
 
-    run_beat(settings)
+    run_beat(settings, ON_EACH_BEAT)
+
+
+@click.command(epilog=examples("vmq wiki --config control.toml"))
+@_config_option(_CONTROL_FILE)
+def wiki(config: Path) -> None:
+    """Let the Maui scheduler decide which jobs run.
+
+    It needs the setting wiki.key, which the other services must see too.
+    """
+    settings = _begin(config)
+    from vmq.wiki.service import run
+
+    run(settings)
 
 
 @click.command(epilog=examples("vmq worker --config worker.toml"))

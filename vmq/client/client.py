@@ -13,6 +13,7 @@ from vmq.client.monitoring import Monitoring
 from vmq.client.operations import Operations
 from vmq.client.reports import Reports
 from vmq.client.vms import Vms
+from vmq.client.zones import Zones
 from vmq.model.views.cluster import ClusterView
 
 
@@ -38,6 +39,7 @@ class Client:
         self.networks = Networks(self._api)
         self.projects = Projects(self._api)
         self.users = Users(self._api)
+        self.zones = Zones(self._api)
         self.reports = Reports(self._api)
         self.monitoring = Monitoring(self._api)
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,30 @@ if TYPE_CHECKING:
 _FOLLOW_S = 0.2
 
 
+@dataclass(frozen=True, kw_only=True)
+class Chunk:
+    """A piece of a VM's output."""
+
+    vm: str
+    """The VM's id."""
+    data: bytes
+    length: int
+    """Of the whole output so far."""
+    is_final: bool
+    """Whether no more can come."""
+
+
 class Vms(Routes):
+    def read(self, vm: str | int, *, stream: str = "console", offset: int = 0) -> Chunk:
+        query = {"stream": stream, "offset": offset}
+        response = self._api.request("GET", path("vms", vm, "logs"), query=query)
+        return Chunk(
+            vm=response.headers["Vmq-Vm"],
+            data=response.content,
+            length=int(response.headers["Vmq-Length"]),
+            is_final=response.headers["Vmq-Final"] == "true",
+        )
+
     def get(self, vm: str | int) -> VmOfJob:
         return self._api.get(VmOfJob, path("vms", vm))
 
@@ -25,20 +49,17 @@ class Vms(Routes):
         self, vm: str | int, *, follow: bool = False, stream: str = "console", offset: int = 0
     ) -> Iterator[bytes]:
         """Yield the output from the first boot. With `follow`, go on until the guest is down."""
-        query = {"stream": stream, "offset": offset}
-        response = self._api.request("GET", path("vms", vm, "logs"), query=query)
-        # A name may pass to another job; the id stays with this VM.
-        target = path("vms", response.headers["Vmq-Vm"], "logs")
+        chunk = self.read(vm, stream=stream, offset=offset)
         while True:
-            if response.content:
-                yield response.content
-                offset += len(response.content)
-            if offset >= int(response.headers["Vmq-Length"]):
-                if not follow or response.headers["Vmq-Final"] == "true":
+            if chunk.data:
+                yield chunk.data
+                offset += len(chunk.data)
+            if offset >= chunk.length:
+                if not follow or chunk.is_final:
                     return
                 time.sleep(_FOLLOW_S)
-            query = {"stream": stream, "offset": offset}
-            response = patiently(partial(self._api.request, "GET", target, query=query))
+            # A name may pass to another job; the id stays with this VM.
+            chunk = patiently(partial(self.read, chunk.vm, stream=stream, offset=offset))
 
     def migrate(self, vm: str | int, *, to: str | None = None) -> OperationView:
         """Move a guest live, or the files of one that is stopped or suspended."""

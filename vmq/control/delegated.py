@@ -33,10 +33,11 @@ def claims(tx: Transaction) -> dict[str, Resources]:
 def running_uses(tx: Transaction) -> list[Use]:
     """What the guests that now run in zones have used, and have not yet been charged."""
     query = select(Job, Vm.charged_since).select_from(Delegation).join(Delegation.job).join(Job.vms)
-    running = tx.session.execute(query.where(Delegation.is_open, Vm.charged_since.is_not(None)))
+    running = tx.session.execute(query.where(Delegation.is_open))
     return [
         fairshare.charge(None, planner_job(job), 1, since, tx.now, planner_config(tx.settings))
         for job, since in running
+        if since is not None
     ]
 
 
@@ -52,7 +53,7 @@ def with_news_from_zone(tx: Transaction, job: Job, view: JobView) -> JobView:
         zone=job.zone,
         reason=job.reason,
         in_queue=job.state not in ENDED and (remote is None or remote.in_queue),
-        disk_expires_at=remote and remote.disk_expires_at,
+        disk_expires_at=remote.disk_expires_at if remote else None,
         vms=vms,
     )
 

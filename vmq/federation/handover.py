@@ -49,7 +49,7 @@ def send_off(tx: Transaction, delegation: Delegation, link: Link) -> Errand:
         link=link,
         spec=replace(offers.passed_on(tx, job.spec), name=name, user_data=job.user_data),
         key=f"{tx.cluster.id}-{job.vms[0].id}",
-        doomed_id=remote and remote.id,
+        doomed_id=remote.id if remote else None,
     )
 
 

@@ -83,13 +83,13 @@ def _copy(tx: Transaction, job: Job, remote: JobView) -> None:
     for vm, theirs in zip(job.vms, remote.vms, strict=True):
         if theirs.state is not State.UNKNOWN:
             vm.state = theirs.state
-    started_at = remote.started_at and remote.started_at.timestamp()
+    started_at = remote.started_at.timestamp() if remote.started_at else None
     notice = None
     if started_at not in (None, job.started_at) and remote.state in ON_HOST:
         notice = "resumed" if job.used_s else "started"
     job.started_at = started_at
     job.spec = replace(job.spec, time_s=remote.time_s, priority=remote.priority)
-    job.estimated_start = remote.estimated_start and remote.estimated_start.timestamp()
+    job.estimated_start = remote.estimated_start.timestamp() if remote.estimated_start else None
     set_state(
         tx,
         job,

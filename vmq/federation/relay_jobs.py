@@ -102,9 +102,9 @@ def await_operation(
 ) -> OperationView | None:
     """None unless the number is that of an operation in a zone, which the caller may see."""
     with plane.read() as tx:
-        operation = tx.session.get(RemoteOperation, number)
-        row = operation and tx.session.get_one(Job, operation.job_id)
-        if operation is None or row is None or not caller.sees(row.project):
+        if (operation := tx.session.get(RemoteOperation, number)) is None:
+            return None
+        if not caller.sees((row := tx.session.get_one(Job, operation.job_id)).project):
             return None
         job, remote_id = Remote.of(plane, tx, caller, row), operation.remote_id
     wait_s = min(timeout_s, LONG_POLL_S, plane.settings.zones.timeout_s / 2)

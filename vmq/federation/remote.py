@@ -41,7 +41,7 @@ class Remote:
             id=job.id,
             name=job.name,
             zone=job.zone or "",
-            link=zone and Link.to(tx, zone),
+            link=Link.to(tx, zone) if zone else None,
             is_online=zone is not None and zone.online,
             last_seen=delegation.remote,
         )

@@ -1,4 +1,4 @@
-"""What Maui decides, carried out by the same operations, and so the same hooks, as anything else."""
+"""What Maui decides, carried out by vmq's usual operations, and so with their hooks."""
 
 from vmq.control.access import Caller
 from vmq.control.bookings import is_active

@@ -3,12 +3,14 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, Query
+from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import After, ByUser, Id
 from vmq.api.polling import Timeout, poll
 from vmq.control.access import find_job
-from vmq.control.jobs import submit, verbs, views
+from vmq.control.jobs import verbs, views
 from vmq.control.placement import answers
+from vmq.federation import relay_jobs, submitting
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb
 from vmq.model.states import State
@@ -27,14 +29,12 @@ def submit_job(
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
 ) -> JobView:
     """Repeating a request with the same `Idempotency-Key` gives the same job."""
-    with call.write() as tx:
-        return views.job_view(tx, submit.submit(tx, call.caller, spec, idempotency_key))
+    return submitting.submit(call.server.plane, call.caller, spec, idempotency_key)
 
 
 @router.post("/dry-run")
 def dry_run(call: ByUser, spec: JobSpec) -> Explanation:
-    with call.read() as tx:
-        return submit.dry_run(tx, call.caller, spec)
+    return submitting.dry_run(call.server.plane, call.caller, spec)
 
 
 @router.get("/jobs")
@@ -63,6 +63,8 @@ def show_queue(
 
 @router.get("/jobs/{job}")
 def show_job(call: ByUser, job: str) -> JobView:
+    if remote := call.job_in_zone(job):
+        return relay_jobs.show(remote)
     with call.read() as tx:
         return views.current_view(tx, call.caller, find_job(tx, call.caller, job))
 
@@ -80,6 +82,8 @@ async def await_job(call: ByUser, job: str, revision: int = -1, timeout_s: Timeo
 
 @router.get("/jobs/{job}/why")
 def explain_job(call: ByUser, job: str) -> Explanation:
+    if remote := call.job_in_zone(job):
+        return relay_jobs.why(remote)
     with call.read() as tx:
         return answers.why(tx, call.caller, find_job(tx, call.caller, job))
 
@@ -88,6 +92,8 @@ def explain_job(call: ByUser, job: str) -> Explanation:
 def extend_job(
     call: ByUser, job: str, span_s: Annotated[float, Body(embed=True, ge=1, le=LONGEST_SPAN_S)]
 ) -> JobView:
+    if remote := call.job_in_zone(job):
+        return relay_jobs.extend(remote, span_s)
     with call.write() as tx:
         found = find_job(tx, call.caller, job)
         verbs.extend(tx, call.caller, found, span_s)
@@ -96,6 +102,8 @@ def extend_job(
 
 @router.post("/jobs/{job}/priority")
 def set_priority(call: ByUser, job: str, priority: Annotated[int, Body(embed=True)]) -> JobView:
+    if remote := call.job_in_zone(job):
+        return relay_jobs.set_priority(remote, priority)
     with call.write() as tx:
         found = find_job(tx, call.caller, job)
         verbs.set_priority(tx, call.caller, found, priority)
@@ -104,6 +112,8 @@ def set_priority(call: ByUser, job: str, priority: Annotated[int, Body(embed=Tru
 
 @router.post("/jobs/{job}/{verb}", status_code=202)
 def act_on_job(call: ByUser, job: str, verb: Verb) -> Ticket:
+    if remote := call.job_in_zone(job):
+        return relay_jobs.act(remote, verb)
     with call.write() as tx:
         found = find_job(tx, call.caller, job)
         operations = verbs.act(tx, call.caller, found, verb)
@@ -114,6 +124,9 @@ def act_on_job(call: ByUser, job: str, verb: Verb) -> Ticket:
 @router.get("/operations/{operation}")
 async def show_operation(call: ByUser, operation: Id, timeout_s: Timeout = 0) -> OperationView:
     """With a timeout, answer when the operation has ended or the time is up."""
+    asked = (call.server.plane, call.caller, operation, timeout_s)
+    if in_zone := await run_in_threadpool(relay_jobs.await_operation, *asked):
+        return in_zone
     return await poll(
         call,
         lambda tx: views.operation_view(
