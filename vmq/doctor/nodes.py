@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import inspect
 
 from vmq.control.broker import CeleryBroker
-from vmq.control.monitoring.checkup import checkup
+from vmq.control.monitoring.checkup import check_broker, checkup
 from vmq.control.plane import ControlPlane
 from vmq.doctor import machine
 from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
@@ -109,10 +109,11 @@ def _control(settings: ControlSettings, config: Path) -> Iterator[Finding]:
         try:
             if _is_set_up(database):
                 yield from checkup(ControlPlane(settings, database, broker))
-            else:
-                yield problem("database", "it is empty", f"run `vmq init --config {config}`")
+                return
+            yield problem("database", "it is empty", f"run `vmq init --config {config}`")
         except Unreachable as error:
             yield problem("database", str(error), "start it, or correct database_url")
+    yield check_broker(broker)[1]
 
 
 def _is_set_up(database: Database) -> bool:

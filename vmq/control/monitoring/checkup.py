@@ -11,6 +11,7 @@ from vmq.control.placement import load
 from vmq.control.placement.supply import bookable
 from vmq.control.plane import Broker, ControlPlane
 from vmq.control.transaction import Transaction
+from vmq.messaging.orders import Action
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
@@ -28,7 +29,7 @@ _NAMED = 5
 
 
 def checkup(plane: ControlPlane) -> list[Finding]:
-    backlog, broker = _broker(plane.broker)
+    backlog, broker = check_broker(plane.broker)
     with plane.read() as tx:
         hosts = tx.session.scalars(select(Host).order_by(Host.name)).all()
         up = [host for host in hosts if host.health is HostState.UP]
@@ -43,7 +44,8 @@ def checkup(plane: ControlPlane) -> list[Finding]:
         ]
 
 
-def _broker(broker: Broker) -> tuple[int | None, Finding]:
+def check_broker(broker: Broker) -> tuple[int | None, Finding]:
+    """With its backlog, if it answers."""
     try:
         return broker.backlog(), fine("broker", "Redis answers")
     except Unreachable as error:
@@ -125,10 +127,12 @@ def _strays(hosts: Sequence[Host]) -> Finding:
 
 def _operations(tx: Transaction) -> Iterator[Finding]:
     """A sweep is left out, since it waits for a fenced host for as long as that takes."""
+    # A guest that takes its time to shut down is asked again, which is no failure.
+    fails = (Operation.failures >= _STUCK_FAILURES) & (Operation.action != Action.SHUTDOWN)
     query = select(Operation).where(
         Operation.state == OperationState.PENDING,
         Operation.kind != OperationKind.SWEEP,
-        (Operation.created_at < tx.now - _STUCK_S) | (Operation.failures >= _STUCK_FAILURES),
+        (Operation.created_at < tx.now - _STUCK_S) | fails,
     )
     stuck = tx.session.scalars(query.order_by(Operation.id).limit(_NAMED + 1)).all()
     for operation in stuck[:_NAMED]:

@@ -113,7 +113,7 @@ def _operations(tx: Transaction) -> Iterator[Metric]:
     lengths_s = defaultdict(list)
     for kind, state, length_s in tx.session.connection().execute(recent):
         ends[kind, state] += 1
-        if state is OperationState.SUCCEEDED:
+        if state is OperationState.SUCCEEDED and length_s is not None:
             lengths_s[kind].append(length_s)
     yield _gauge("recent_operations", "Operations that ended recently.", ends, "kind", "state")
     spread = {key: s for kind in lengths_s for key, s in _quantiles(lengths_s[kind], kind).items()}

@@ -61,7 +61,7 @@ def overview(tx: Transaction) -> Overview:
     jobs = tx.session.execute(select(Job.state, func.count()).where(NOT_ENDED).group_by(Job.state))
     return Overview(
         hosts=dict(Counter(host.state for host in hosts)),
-        jobs={state: count for state, count in jobs},
+        jobs=dict(jobs.all()),
         waiting=tx.session.scalars(select(func.count()).where(Job.in_queue)).one(),
         bookable=load.amounts(sum(map(bookable, working), Resources())),
         booked=load.amounts(sum((loads[host.name].size for host in working), Resources())),
@@ -74,7 +74,7 @@ def choose_hosts(tx: Transaction, choice: HostChoice) -> tuple[int, Sequence[Hos
     """How many match, and one page of them. Shorter names come first, as host2 does host10."""
     wanted: list[ColumnElement[bool]] = [Host.name.icontains(choice.match, autoescape=True)]
     if choice.state:
-        wanted.append(choice.state.value == _HOST_STATE)
+        wanted.append(_HOST_STATE.in_([choice.state.value]))
     total = tx.session.scalars(select(func.count()).where(*wanted)).one()
     page = select(Host).where(*wanted).order_by(func.length(Host.name), Host.name)
     return total, tx.session.scalars(page.offset(choice.offset).limit(choice.limit)).all()

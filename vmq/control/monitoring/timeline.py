@@ -13,6 +13,7 @@ from vmq.control.transaction import Transaction
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
 from vmq.scheduling import planner, snapshot
+from vmq.scheduling.decisions import Plan
 from vmq.store.tables import Host, Job, Maintenance
 
 MOST_BARS = 40
@@ -42,7 +43,8 @@ def timeline(tx: Transaction, caller: Caller, choice: HostChoice, span_s: float)
 
 def _stays(tx: Transaction) -> Iterator[_Stay]:
     cluster = picture.take(tx)
-    plan = planner.plan(cluster, tx.now)
+    # What an outside scheduler has in mind is not known.
+    plan = Plan() if tx.settings.wiki.is_on else planner.plan(cluster, tx.now)
     leaving = {**plan.planned_suspensions, **{each.job: tx.now for each in plan.suspends}}
     for active in cluster.active:
         job, end = active.job, max(active.ends_at, tx.now)

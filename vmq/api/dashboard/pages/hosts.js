@@ -1,0 +1,41 @@
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { number, size } from "../format.js";
+import {
+  PAGE_SIZE,
+  badge,
+  heading,
+  hostFilters,
+  hostLink,
+  meter,
+  pager,
+  prose,
+  table,
+} from "../widgets.js";
+
+export function load({ query: { match, state, offset } }) {
+  return get("overview/hosts", { match, state, offset, limit: PAGE_SIZE });
+}
+
+export function view({ hosts, total }, { query }) {
+  const booked =
+    (key, format) =>
+    ({ booked, bookable }) =>
+      meter(booked[key], bookable[key], `${format(booked[key])} of ${format(bookable[key])}`);
+  const columns = {
+    Host: (host) => hostLink(host.name),
+    State: (host) => badge(host.state),
+    VMs: (host) => host.vms,
+    vCPUs: booked("cpus", number),
+    Memory: booked("memory_mib", size),
+    Disk: booked("disk_mib", size),
+    Note: (host) => prose([host.reason, host.note].filter(Boolean).join("; ")),
+  };
+  return [
+    heading("Hosts", hostFilters(query), pager(query, total)),
+    h(
+      "div.card",
+      table(hosts, columns, { key: (host) => host.name, none: "There is no such host." }),
+    ),
+  ];
+}
