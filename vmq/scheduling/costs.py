@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vmq.scheduling.arrays import CPUS, DISK, MEMORY, Floats, Ints, Rows
 from vmq.scheduling.config import Config
@@ -19,8 +20,9 @@ _MOST_RANKINGS = 256
 class _Ranking:
     """Each host's cost for one kind of VM, or infinity if it has no room now."""
 
-    fixed: Floats
-    costs: Floats
+    fixed: NDArray[np.float32]
+    costs: NDArray[np.float32]
+    """Single precision halves what a search must read."""
     changes_seen: int
 
 
@@ -68,7 +70,7 @@ class Costs:
         if ranking is None:
             if len(self._rankings) >= _MOST_RANKINGS:
                 self._rankings.clear()
-            fixed = np.where(demand.need.limit, self._fixed(job), np.inf)
+            fixed = np.where(demand.need.limit, self._fixed(job), np.inf).astype(np.float32)
             ranking = self._rankings[key] = _Ranking(fixed, fixed.copy(), 0)
             self._update(ranking, demand.need.size, slice(None))
         elif changed := log[ranking.changes_seen :]:

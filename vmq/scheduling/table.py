@@ -68,7 +68,7 @@ class HostTable:
         return np.array(lines, np.float64)
 
     def vector(self, size: Resources) -> Floats:
-        return self.remember(size, lambda: self.matrix([size])[:, 0])
+        return self.remember(size, lambda: self.matrix([size]).ravel())
 
     def rows(self, names: Iterable[str]) -> Rows:
         """Hosts that have been removed are left out."""

@@ -7,7 +7,6 @@ The whole future is laid out only when somebody asks about it.
 
 import math
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -23,6 +22,27 @@ class _Dips:
     free: Floats
 
 
+class _Changes:
+    """Flat lists, since an object for each change would keep the garbage collector busy."""
+
+    def __init__(self) -> None:
+        self.rows: Rows = []
+        self._counts: list[int] = []
+        self._times: list[float] = []
+        self._freed: list[Floats] = []
+
+    def add(self, rows: Rows, time: float, freed: Floats) -> None:
+        self.rows += rows
+        self._counts.append(len(rows))
+        self._times.append(time)
+        self._freed.append(freed)
+
+    def as_arrays(self) -> tuple[Ints, Floats, Floats]:
+        counts = np.array(self._counts)
+        times = np.array(self._times, np.float64).repeat(counts)
+        return np.array(self.rows), times, np.array(self._freed).T.repeat(counts, axis=1)
+
+
 class Timeline:
     def __init__(self, capacity: Floats, now: float) -> None:
         self.now = now
@@ -33,7 +53,7 @@ class Timeline:
         self.booked: set[int] = set()
         """The rows on which a booking begins later."""
         self._changes: list[tuple[Ints, Floats, Floats]] = []
-        self._new_changes: list[tuple[Rows, float, Floats]] = []
+        self._new_changes = _Changes()
         self._beginnings: list[tuple[Ints, Floats, Mask]] = []
         self._steps: Steps | None = None
         self._dips: _Dips | None = None
@@ -73,9 +93,9 @@ class Timeline:
             return
         self._steps = None
         if end < math.inf:
-            self._new_changes.append((rows, end, size))
+            self._new_changes.add(rows, end, size)
         if start > self.now:
-            self._new_changes.append((rows, start, -size))
+            self._new_changes.add(rows, start, -size)
             self._dips = None
             return
         self.changed += rows
@@ -117,13 +137,9 @@ class Timeline:
         return self._steps
 
     def _gathered_changes(self) -> tuple[Ints, Floats, Floats]:
-        if self._new_changes:
-            rows, times, sizes = zip(*self._new_changes, strict=True)
-            counts = np.array([len(some) for some in rows])
-            flat = np.fromiter(chain.from_iterable(rows), np.intp)
-            freed = np.array(sizes).T.repeat(counts, axis=1)
-            self._changes.append((flat, np.array(times, np.float64).repeat(counts), freed))
-            self._new_changes = []
+        if self._new_changes.rows:
+            self._changes.append(self._new_changes.as_arrays())
+            self._new_changes = _Changes()
         if len(self._changes) > 1:
             rows, times, sizes = zip(*self._changes, strict=True)
             self._changes = [(np.concatenate(rows), np.concatenate(times), np.hstack(sizes))]

@@ -1,0 +1,1 @@
+"""What vmq is measured against."""
