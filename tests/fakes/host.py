@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tests.fakes.fabric import Fabric
 from tests.fakes.faults import Faults
 from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
-from tests.fakes.hypervisor import Fabric, FakeHypervisor
+from tests.fakes.hypervisor import FakeHypervisor
 from tests.fakes.links import FakeAddresses, FakePublisher
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.ledger import Ledger

@@ -5,24 +5,26 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tests.fakes.fabric import Fabric, Flight
 from tests.fakes.faults import seam
 from tests.fakes.files import FakeFiles
+from tests.fakes.links import EchoLine
 from vmq.messaging.orders import MigrationTarget
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import Capabilities
-from vmq.model.vms import Hardware, NetworkKind, VmSpec
+from vmq.model.vms import Door, Hardware, NetworkKind, VmSpec
 from vmq_workers.hypervisor import (
     Census,
     Counters,
     Domain,
     DomainState,
     HypervisorError,
+    Line,
     Migration,
     Nic,
     Node,
 )
 from vmq_workers.layout import ImageFile, Places, disk_sizes_mib
-from vmq_workers.ports import Clock
 
 HARDWARE = Hardware("tcg", "Westmere", "pc-i440fx-7.2")
 RUNNING, PAUSED, IN_TRANSIT = DomainState.RUNNING, DomainState.PAUSED, DomainState.IN_TRANSIT
@@ -36,50 +38,6 @@ class Guest:
     state: DomainState = DomainState.STOPPED
     is_persistent: bool = True
     cdrom: ImageFile | None = None
-
-
-@dataclass
-class Flight:
-    """A migration under way. It lands when the clock has passed `ends_at`."""
-
-    source: "FakeHypervisor"
-    destination: "FakeHypervisor"
-    ends_at: float
-    copy_disks: bool
-
-
-class Fabric:
-    """What lets hypervisors reach each other, by their libvirt URIs."""
-
-    def __init__(self, clock: Clock, migration_s: float = 2.5) -> None:
-        self.clock = clock
-        self.migration_s = migration_s
-        self.hypervisors: dict[str, FakeHypervisor] = {}
-        self.flights: dict[str, Flight] = {}
-
-    def advance(self) -> None:
-        for vm, flight in list(self.flights.items()):
-            if vm in self.flights and self.clock.monotonic() >= flight.ends_at:
-                self._land(vm, flight)
-
-    def cancel(self, vm: str, error: str) -> None:
-        if flight := self.flights.pop(vm, None):
-            flight.source.migration_errors[vm] = error
-            flight.destination.vanish(vm)
-
-    def _land(self, vm: str, flight: Flight) -> None:
-        source, destination = flight.source, flight.destination
-        leaving, arriving = source.guests[vm], destination.guests[vm]
-        try:
-            for name in disk_sizes_mib(leaving.vm) if flight.copy_disks else ():
-                data = source.files.get(leaving.places.disks / name) or b""
-                destination.files.put(arriving.places.disks / name, data)
-        except OSError as error:
-            self.cancel(vm, str(error))
-            return
-        del self.flights[vm]
-        arriving.state, arriving.is_persistent = leaving.state, True
-        source.vanish(vm)
 
 
 class FakeHypervisor:
@@ -288,6 +246,11 @@ class FakeHypervisor:
     @seam
     def open_display(self, vm: str, password: str, until: float) -> str:
         return f"{self._guest(vm, RUNNING, PAUSED).places.vnc_listen}:5900"
+
+    @seam
+    def open_door(self, vm: str, door: Door) -> Line:
+        self._guest(vm, RUNNING, PAUSED)
+        return EchoLine()
 
     def _connect(self) -> None:
         if not self.is_up:

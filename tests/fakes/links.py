@@ -10,6 +10,7 @@ from vmq.messaging.reports import Report
 from vmq.messaging.transfers import CONSOLE, Chunk
 from vmq.model.errors import NotFound, Unreachable
 from vmq.model.vms import ImageFormat, ImageRef
+from vmq_workers.hypervisor import Line
 
 
 class Depot:
@@ -19,6 +20,7 @@ class Depot:
         self.images: dict[str, bytes] = {}
         self.files: dict[str, bytes] = {}
         self.segments: dict[tuple[str, str, int, int], bytes] = {}
+        self.lines: dict[int, Line] = {}
         self.unknown_vms: set[str] = set()
 
     def add_image(self, data: bytes, image_format: ImageFormat = ImageFormat.RAW) -> ImageRef:
@@ -71,6 +73,11 @@ class FakeApi(_Link):
             raise NotFound("no such VM")
         return [self._append(chunk) for chunk in chunks]
 
+    @seam
+    def relay(self, operation: int, line: Line) -> None:
+        self._connect("API")
+        self._depot.lines[operation] = line
+
     def _append(self, chunk: Chunk) -> int:
         key = (chunk.vm, chunk.stream, chunk.number, chunk.part)
         data = self._depot.segments.get(key, b"")
@@ -100,6 +107,23 @@ class FakePublisher(_Link):
 
     def reports(self, kind: type) -> list[Any]:
         return [report for batch in self.batches for report in batch if isinstance(report, kind)]
+
+
+class EchoLine:
+    """A line to a guest that repeats what it is told."""
+
+    def __init__(self) -> None:
+        self._unread = b""
+
+    def read(self) -> bytes:
+        data, self._unread = self._unread, b""
+        return data
+
+    def write(self, data: bytes) -> None:
+        self._unread += data
+
+    def close(self) -> None:
+        self._unread = b""
 
 
 class FakeAddresses:

@@ -162,7 +162,9 @@ def _make_app(settings: WorkerSettings) -> Celery:
 
 def _claim(state_dir: Path) -> Ledger:
     """Hold the folder until the process ends: two workers would not see each other's fences."""
-    state_dir.mkdir(FOLDER_MODE, parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        state_dir.mkdir(parents=True)
+        state_dir.chmod(FOLDER_MODE)  # whatever the umask
     lock = os.open(state_dir / "lock", os.O_RDWR | os.O_CREAT, FILE_MODE)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -8,10 +8,11 @@ from pathlib import Path
 import libvirt
 import pytest
 
+from tests.fakes.fabric import Fabric
 from tests.fakes.faults import Faults
 from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
 from tests.fakes.host import STATE_DIR, host_settings
-from tests.fakes.hypervisor import Fabric, FakeHypervisor
+from tests.fakes.hypervisor import FakeHypervisor
 from tests.fakes.orders import make_vm
 from tests.lab.waiting import wait_for
 from vmq.messaging.orders import MigrationTarget

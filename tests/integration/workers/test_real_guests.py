@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 import subprocess
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
@@ -109,6 +110,46 @@ def test_a_guest_counts_on_through_a_suspension_a_move_and_a_migration(
     a.resend(shutdown)
     assert a.await_outcome(shutdown).error is None
     a.do(Action.DESTROY, vm)
+    for host, libvirtd in zip(hosts, libvirtds, strict=True):
+        assert_empty(host, libvirtd)
+
+
+@contextmanager
+def held_migration(source, destination, libvirtd, vm):
+    """A migration that has begun, and gets no further while the destination's daemon is held."""
+    target = destination.do(Action.PREPARE_MIGRATION, vm).result.target
+    libvirtd.popen.send_signal(signal.SIGSTOP)
+    try:
+        order = source.send(Action.MIGRATE, vm, target=target)
+        await_progress(source, order)
+        yield order
+    finally:
+        libvirtd.popen.send_signal(signal.SIGCONT)
+
+
+def await_progress(host, order):
+    def reports():
+        return [report for report in host.reports(Progress) if report.number == order.number]
+
+    seen = len(reports())
+    wait_for(lambda: len(reports()) > seen + 1, "progress")
+
+
+def test_a_migration_outlasts_its_worker_and_ends_with_its_vm(hosts, libvirtds, tick):
+    (a, b), vm = hosts, make_vm(tick)
+    a.do(Action.START, vm)
+    with held_migration(a, b, libvirtds[1], vm) as order:
+        a.restart()
+        a.resend(order)
+        await_progress(a, order)
+    outcome = a.await_outcome(order)
+    assert (outcome.error, outcome.sighting.power) == (None, Power.OFF)
+    assert b.do(Action.CONFIRM_MIGRATION, vm).sighting.power is Power.RUNNING
+    a.do(Action.DESTROY, vm, moving=True)
+
+    with held_migration(b, a, libvirtds[0], vm):
+        orders = [(host, host.send(Action.DESTROY, vm)) for host in hosts]
+    assert [host.await_outcome(order).error for host, order in orders] == [None, None]
     for host, libvirtd in zip(hosts, libvirtds, strict=True):
         assert_empty(host, libvirtd)
 

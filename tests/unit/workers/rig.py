@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tests.fakes.clock import FakeClock
+from tests.fakes.fabric import Fabric
 from tests.fakes.faults import Faults
 from tests.fakes.host import FakeHost, host_settings
-from tests.fakes.hypervisor import Fabric
 from tests.fakes.links import Depot, FakeApi
 from tests.fakes.orders import make_order, make_vm
 from vmq.messaging.envelopes import seal, signing_key

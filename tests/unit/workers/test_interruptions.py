@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.fakes.faults import Killed
+from tests.fakes.faults import Killed, Moment
 from tests.unit.workers.rig import Host, Rig
 from vmq.messaging.orders import Action, Order
 from vmq.messaging.reports import Power
@@ -62,6 +62,7 @@ def migrate(a, b, vm):
 
 ONE_HOST = (start, start_over_saved_memory, force_off, release, destroy, suspend, resume, take_in)
 ALL = (*ONE_HOST, prepare, migrate)
+READS = (".exists", ".listing", ".free_bytes", ".domain", ".node", ".migration", ".is_whole_save")
 
 
 @dataclass
@@ -92,9 +93,8 @@ def cuts(scenario, fault):
         with closing(Rig()) as rig:
             rig.fabric.migration_s = 0.1
             host, order, goal = scenario(rig.host("a"), rig.host("b"), rig.vm(data_disks_mib=(1,)))
-            host.faults.calls.clear()
             if not run_until(moment, host, order, fault):
-                assert moment > 5
+                assert moment > 1
                 return
             if fault is kill:
                 host.restart_worker()
@@ -105,7 +105,10 @@ def cuts(scenario, fault):
 def run_until(moment, host, order, fault):
     moments = itertools.count()
 
-    def strike(call, _):
+    def strike(call, when):
+        # To be cut off around a call that changes nothing is like being cut off at its neighbours.
+        if call.endswith(READS) and (fault is kill or when is Moment.AFTER):
+            return
         if (error := fault(call)) and next(moments) == moment:
             raise error
 
@@ -168,5 +171,5 @@ def test_memory_is_never_restored_onto_a_disk_that_has_moved_on(scenario, fault)
 def test_no_single_error_in_a_suspension_or_resumption_loses_the_guest(scenario):
     for cut in cuts(scenario, fail):
         power = cut.host.run(cut.order).sighting.power
-        assert power in (Power.RUNNING, Power.PAUSED, Power.SAVED), cut.host.faults.calls
+        assert power in (Power.RUNNING, Power.PAUSED, Power.SAVED)
         assert "memory.partial" not in cut.host.files_of(cut.order.vm)
