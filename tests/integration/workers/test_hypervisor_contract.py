@@ -1,7 +1,8 @@
 """The fake hypervisor and real libvirt, held to the same behaviour."""
 
+import signal
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from tests.lab.waiting import wait_for
 from vmq.messaging.orders import MigrationTarget
 from vmq.model.errors import Unreachable
 from vmq.model.tick import tick_image
+from vmq.model.units import HOUR_S
 from vmq.settings.worker import Libvirt
 from vmq_workers.hypervisor import DomainState, Hypervisor, HypervisorError
 from vmq_workers.layout import Layout
@@ -75,7 +77,13 @@ class FakeWorld:
             self.sides.append(
                 Side(hypervisor, files, FakeDiskTool(files), STATE_DIR, (uri, ""), stopped)
             )
-        self._first = self.sides[0].hypervisor
+        self._first, self._fabric = self.sides[0].hypervisor, fabric
+
+    @contextmanager
+    def holding_migrations(self):
+        usual_s, self._fabric.migration_s = self._fabric.migration_s, HOUR_S
+        yield self._first
+        self._fabric.migration_s = usual_s
 
     def kill_guest(self, vm):
         self._first.end_guest(vm.id, DomainState.CRASHED)
@@ -95,7 +103,17 @@ class RealWorld:
     def __init__(self, libvirtds):
         self.sides = [self._side(libvirtd.daemon) for libvirtd in libvirtds]
         self.kill_daemon, self.start_daemon = libvirtds[0].kill, libvirtds[0].start
-        self._first = libvirtds[0].daemon
+        self._first, self._second = libvirtds[0].daemon, libvirtds[1]
+
+    @contextmanager
+    def holding_migrations(self):
+        """Yield the source as a restarted worker would see it."""
+        self._second.popen.send_signal(signal.SIGSTOP)
+        try:
+            with closing(self._side(self._first).hypervisor) as onlooker:
+                yield onlooker
+        finally:
+            self._second.popen.send_signal(signal.SIGCONT)
 
     def kill_guest(self, vm):
         self._first.guests(f"vmq-{vm.id}")[0].kill()
@@ -212,14 +230,16 @@ def test_a_paused_guest_stays_put_until_a_migration_gets_through(world, tick):
     wait_for(lambda: destination.state(vm) is None)
 
     destination.prepare(vm)
-    source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
-    assert wait_for(lambda: destination.state(vm)) is DomainState.IN_TRANSIT
-    source.hypervisor.abort_migration(vm.id)
+    with world.holding_migrations() as onlooker:
+        source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
+        wait_for(lambda: onlooker.migration(vm.id).is_active)
+        source.hypervisor.abort_migration(vm.id)
     assert "canceled" in source.await_landing(vm).error
     assert source.state(vm) is DomainState.PAUSED
     wait_for(lambda: destination.state(vm) is None)
 
     source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
+    assert wait_for(lambda: destination.state(vm)) in (DomainState.IN_TRANSIT, DomainState.PAUSED)
     assert source.await_landing(vm).error is None
     assert (source.state(vm), destination.state(vm)) == (None, DomainState.PAUSED)
     destination.hypervisor.destroy(vm.id)
