@@ -16,6 +16,7 @@ MOST_INTERFACES = 8
 MOST_PRIORITY = 1_000_000
 LEAST_MEMORY_MIB = 2
 DEFAULT_NETWORK = "default"
+_YEARS = range(1971, 3000)
 ANY_ZONE = "any"
 MOST_ZONE_HOPS = 8
 
@@ -104,6 +105,8 @@ class JobSpec:
     def _check_times(self) -> None:
         if any(time and time.tzinfo is None for time in (self.at, self.deadline)):
             raise Invalid("a job's start and deadline need a time zone, like 2030-01-31T14:00Z")
+        if any(time and time.year not in _YEARS for time in (self.at, self.deadline)):
+            raise Invalid(f"a job's times must be in a year from {_YEARS[0]} to {_YEARS[-1]}")
         if self.now and self.at:
             raise Invalid("a job starts either --now or --at a time, not both")
         if self.at and self.deadline and self.deadline <= self.at:
