@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from vmq.messaging.envelopes import seal
-from vmq.messaging.orders import CHAINS, Order
+from vmq.messaging.orders import CHAINS, Order, RollCall
 from vmq.model.errors import Unreachable
 
 
@@ -16,6 +16,10 @@ class Step:
     index: int = 0
 
     @property
+    def host(self):
+        return self.order.host
+
+    @property
     def name(self):
         return CHAINS[self.order.action][self.index]
 
@@ -26,6 +30,16 @@ class Step:
 
     def __str__(self):
         return f"{self.order.host} gets {self.name} of {self.order} #{self.order.number}"
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    host: str
+    call: RollCall
+    sealed: str
+
+    def __str__(self):
+        return f"{self.host} hears round {self.call.round} of the roll call"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +77,9 @@ class MemoryBroker:
     def send(self, order, key):
         self.put(Step(order, seal(order.host, key, order)))
         self.sent.append(order)
+
+    def call_roll(self, host, call, key):
+        self.put(Call(host, call, seal(host, key, call)))
 
     def wake_placement(self):
         self.put(WakeUp())

@@ -22,7 +22,7 @@ from tests.fakes.host import host_settings
 from tests.fakes.hypervisor import Fabric
 from tests.fakes.links import Depot
 from tests.lab import memory_database
-from tests.lab.memory_broker import MemoryBroker, Reports, Step
+from tests.lab.memory_broker import Call, MemoryBroker, Reports, Step
 from tests.lab.memory_host import MemoryHost
 from vmq.control import setup
 from vmq.control.access import Caller, find_host, find_job, find_vm
@@ -34,6 +34,7 @@ from vmq.control.hosts.reports import apply_reports
 from vmq.control.jobs import submit, verbs, views, vms
 from vmq.control.placement.passes import place
 from vmq.control.plane import ControlPlane
+from vmq.control.restore import recovery
 from vmq.control.tick import tick
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb
@@ -176,6 +177,14 @@ class MemoryCluster:
         with self.plane.write(ADMIN) as tx:
             fencing.confirm_off(tx, find_host(tx, host))
 
+    def backup(self):
+        return memory_database.raw(self.plane.database).serialize()
+
+    def restore(self, backup):
+        memory_database.load(self.plane.database, backup)
+        with self.plane.write() as tx:
+            recovery.begin(tx)
+
     # Guests
 
     def power_off(self, vm):
@@ -203,15 +212,17 @@ class MemoryCluster:
         raise AssertionError("the messages never come to an end")
 
     def can_carry(self, message):
-        if isinstance(message, Step):
-            return self.broker.is_up and self.hosts[message.order.host].listens
+        if isinstance(message, Step | Call):
+            return self.broker.is_up and self.hosts[message.host].listens
         return self.broker.is_up
 
     def carry(self, message):
         """Hand one message to whom it is for."""
         match message:
             case Step():
-                self.hosts[message.order.host].take(message)
+                self.hosts[message.host].take(message)
+            case Call():
+                self.hosts[message.host].hear(message)
             case Reports():
                 with self.plane.write() as tx:
                     apply_reports(tx, message.sealed)

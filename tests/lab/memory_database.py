@@ -2,6 +2,7 @@
 
 import atexit
 import sqlite3
+from contextlib import closing
 from functools import cache
 
 from vmq.store import migrations
@@ -20,6 +21,12 @@ def borrow():
 
 def give_back(database):
     _idle.append(database)
+
+
+def load(database, content):
+    with closing(sqlite3.connect(":memory:")) as source:
+        source.deserialize(content)
+        source.backup(raw(database))
 
 
 def raw(database):

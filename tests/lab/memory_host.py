@@ -20,6 +20,7 @@ class MemoryHost(FakeHost):
         self.name = settings.name
         self.is_on = True
         self.is_connected = True
+        self.power_cuts = 0
         self.is_deaf = False
         """Its worker sends heartbeats, but takes nothing from its queue."""
         self.clock = _HostClock(cluster)
@@ -56,6 +57,7 @@ class MemoryHost(FakeHost):
 
     def cut_power(self):
         self.is_on = self.hypervisor.is_up = False
+        self.power_cuts += 1
         self.hypervisor.reboot_host()
 
     def power_on(self):
@@ -82,6 +84,9 @@ class MemoryHost(FakeHost):
             following = {Verdict.GO_ON: step.following(), Verdict.REQUEUE: step}.get(verdict)
             if following and self.is_connected and self._broker.is_up:
                 self._broker.put(following)
+
+    def hear(self, call):
+        self._run(lambda: self.worker.hear_roll_call(call.sealed))
 
     def flush(self):
         self._loop(self.worker.flush)

@@ -11,8 +11,15 @@ from redis import RedisError, ResponseError
 
 from vmq.messaging.backlog import backlog
 from vmq.messaging.envelopes import seal
-from vmq.messaging.orders import CHAINS, Order
-from vmq.messaging.queues import CONTROL_QUEUE, PLACE_TASK, REPORTS_QUEUE, host_queue, step_task
+from vmq.messaging.orders import CHAINS, Order, RollCall
+from vmq.messaging.queues import (
+    CONTROL_QUEUE,
+    PLACE_TASK,
+    REPORTS_QUEUE,
+    ROLL_CALL_TASK,
+    host_queue,
+    step_task,
+)
 from vmq.model.errors import Refused, Unreachable
 
 _USER_PREFIX = "vmq-host."
@@ -50,6 +57,17 @@ class CeleryBroker:
         ]
         with _reaching():
             chain(*steps, app=self._app).apply_async(retry_policy=_ONE_RETRY)
+
+    def call_roll(self, host: str, call: RollCall, key: str) -> None:
+        with _reaching():
+            self._app.send_task(
+                ROLL_CALL_TASK,
+                (seal(host, key, call),),
+                queue=host_queue(host),
+                argsrepr=str(call),
+                ignore_result=True,
+                retry_policy=_ONE_RETRY,
+            )
 
     def wake_placement(self) -> None:
         with _reaching():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import select, update
 
-from vmq.control.lifecycle import name_of
+from vmq.control.lifecycle import has_booted, name_of
 from vmq.control.loading import WITH_ITS_VM
 from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Order
@@ -56,15 +56,13 @@ def _wait_s(tx: Transaction, operation: Operation) -> float:
 
 
 def _order(tx: Transaction, operation: Operation, host: Host) -> Order:
-    storage = host.capabilities.shared_storage
     others = [booking.host for booking in operation.vm.bookings if booking.host != host.name]
     details = replace(
         operation.details,
         force=operation.force_at is not None and operation.force_at <= tx.now,
         moving=bool(others) and (operation.fate is None or bool(operation.keeps_disks)),
-        has_disks=operation.vm.has_disks,
-        shared_storage=storage is not None
-        and any(tx.host(other).capabilities.shared_storage == storage for other in others),
+        has_disks=has_booted(operation.vm),
+        shared_storage=_spares_shared_disks(tx, operation, host, others),
     )
     return Order(
         host=host.name,
@@ -75,6 +73,18 @@ def _order(tx: Transaction, operation: Operation, host: Host) -> Order:
         vm=_spec(operation),
         details=details,
     )
+
+
+def _spares_shared_disks(
+    tx: Transaction, operation: Operation, host: Host, others: list[str]
+) -> bool:
+    storage, vm = host.capabilities.shared_storage, operation.vm
+    if storage is None:
+        return False
+    if not vm.bookings and operation.kind is OperationKind.SWEEP:
+        # Unless the sweep holds the VM back, a peer may start it before the order arrives.
+        return vm.operation is not operation
+    return any(tx.host(other).capabilities.shared_storage == storage for other in others)
 
 
 def _spec(operation: Operation) -> VmSpec:

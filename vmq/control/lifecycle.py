@@ -15,6 +15,11 @@ def name_of(vm: Vm) -> str:
     return vm_name(vm.job.name, vm.index, vm.job.spec.count)
 
 
+def has_booted(vm: Vm) -> bool:
+    """Whether it is known to have run on the disks that it has."""
+    return vm.has_disks and not vm.may_be_unbuilt
+
+
 def change(tx: Transaction, vm: Vm, state: State) -> None:
     check_change(vm.state, state)
     vm.state = state

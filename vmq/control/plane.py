@@ -12,7 +12,7 @@ from sqlalchemy import insert
 
 from vmq.control.dispatch import orders_to_send
 from vmq.control.transaction import Transaction
-from vmq.messaging.orders import Order
+from vmq.messaging.orders import Order, RollCall
 from vmq.model.errors import Unreachable
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
@@ -25,6 +25,8 @@ class Broker(Protocol):
     """Every method raises `Unreachable` when the broker is away."""
 
     def send(self, order: Order, key: str) -> None: ...
+
+    def call_roll(self, host: str, call: RollCall, key: str) -> None: ...
 
     def wake_placement(self) -> None: ...
 
@@ -71,6 +73,8 @@ class ControlPlane:
                 ids = {"job": order.vm.job_id, "operation": order.operation, "host": order.host}
                 log.info("sending %s to %s", order, order.host, extra=ids)
                 self.broker.send(order, key)
+            for host, call, key in tx.roll_calls:
+                self.broker.call_roll(host, call, key)
             if tx.wakes_placement:
                 self.broker.wake_placement()
         except Unreachable as error:

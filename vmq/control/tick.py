@@ -5,11 +5,13 @@ from collections.abc import Callable
 from vmq.control import dispatch, timers
 from vmq.control.hosts import evacuation, fencing, health
 from vmq.control.plane import ControlPlane
+from vmq.control.restore import recovery
 from vmq.control.transaction import Transaction
 from vmq.model.errors import Unreachable
 
 CHORES: tuple[Callable[[Transaction], None], ...] = (
     health.mark_silent_hosts,
+    recovery.advance,
     timers.warn_of_expiry,
     timers.enforce_time_limits,
     timers.expire_disks,

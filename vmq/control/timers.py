@@ -58,5 +58,7 @@ def prune_history(tx: Transaction) -> None:
 
 
 def _due(tx: Transaction, condition: ColumnElement[bool]) -> list[Job]:
+    if tx.cluster.recovering:
+        return []
     query = select(Job).where(condition).limit(_ROWS_A_TICK).options(*WITH_ITS_VMS)
     return sorted(tx.session.scalars(query), key=lambda job: job.id)

@@ -7,6 +7,7 @@ from random import Random
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from vmq.messaging.orders import RollCall
 from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
@@ -23,6 +24,8 @@ class Transaction:
     """The user on whose behalf this runs, for the events."""
     outbox: dict[int, Operation] = field(default_factory=dict)
     events: list[dict[str, object]] = field(default_factory=list)
+    roll_calls: list[tuple[str, RollCall, str]] = field(default_factory=list)
+    """Each with the host that it is for, and that host's key."""
     wakes_placement: bool = False
     _hosts: dict[str, Host] = field(default_factory=dict)
 

@@ -38,6 +38,9 @@ class Action(StrEnum):
     OPEN_TUNNEL = "open_tunnel"
 
 
+NUMBER_BITS = 31
+"""An order's number is the cluster's epoch, shifted left by this much, plus the VM's count."""
+
 REPORT = "report"
 
 CHAINS: Mapping[Action, tuple[str, ...]] = {
@@ -67,6 +70,14 @@ CHAINS: Mapping[Action, tuple[str, ...]] = {
         Action.OPEN_TUNNEL: ("open_tunnel",),
     }.items()
 }
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class RollCall:
+    """After a restore: take no more orders of an earlier epoch, and then say what you have."""
+
+    epoch: int
+    round: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,8 @@ TICK_TASK = "vmq.tick"
 PLACE_TASK = "vmq.place"
 REPORTS_TASK = "vmq.apply_reports"
 """Takes one argument: a sealed list of reports."""
+ROLL_CALL_TASK = "vmq.roll_call"
+"""For a host. Takes one argument: a sealed `RollCall`."""
 
 
 def host_queue(host: str) -> str:

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from vmq.messaging.orders import MigrationTarget, SentFile
+from vmq.messaging.orders import MigrationTarget, RollCall, SentFile
 from vmq.model.hosts import Capabilities, Capacity
 from vmq.model.vms import Hardware
 
@@ -38,6 +38,12 @@ class Sighting(Struct, frozen=True, omit_defaults=True):
     memory_mib: int = 0
     addresses: tuple[str, ...] = ()
     hardware: Hardware | None = None
+    is_partial: bool = False
+    """It has a folder, but no disk in it yet."""
+
+    @property
+    def has_domain(self) -> bool:
+        return self.cpus > 0
 
 
 class Sample(Struct, frozen=True, array_like=True):
@@ -110,6 +116,8 @@ class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
     """The size of the cached images that cannot be evicted."""
     idle_s: float = 0.0
     """How long since the worker last took a message from its queue."""
+    answers: RollCall | None = None
+    """Nothing ordered before this call was still going on when the heartbeat was drawn."""
 
 
 Report = Outcome | Progress | Change | Heartbeat

@@ -3,7 +3,7 @@
 import logging
 from enum import Enum, auto
 
-from vmq.messaging.orders import CHAINS, REPORT, Order
+from vmq.messaging.orders import CHAINS, NUMBER_BITS, REPORT, Order
 from vmq.messaging.reports import Result
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S
@@ -38,6 +38,8 @@ class Runner:
         self._ledger = host.ledger
         self._clock = host.ports.clock
         self._turns = Turns(self._clock)
+        self.epoch = 0
+        """Orders of an earlier one come from a database that has been replaced."""
 
     def is_idle(self) -> bool:
         return not self._turns.taken()
@@ -50,6 +52,9 @@ class Runner:
             return Verdict.GO_ON
         try:
             with self._turns.take(order.vm.id, order.number):
+                # Checked in its turn, so that no older order can follow a moment of idleness.
+                if order.number >> NUMBER_BITS < self.epoch:
+                    return Verdict.END
                 self._act(step, Task(self._host, order))
         except Busy:
             return Verdict.REQUEUE

@@ -54,7 +54,9 @@ class Lookout:
         nics = domain.nics if domain and domain.state.is_active else ()
         self._watch(vm, nics)
         if domain is None:
-            return Sighting(vm, power)
+            disk = self._layout.places(vm, 0).overlay
+            is_partial = power is Power.OFF and not self._ports.files.exists(disk)
+            return Sighting(vm, power, is_partial=is_partial)
         addresses = self._addresses(vm, nics)
         return Sighting(vm, power, domain.cpus, domain.memory_mib, addresses, domain.hardware)
 

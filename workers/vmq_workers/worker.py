@@ -3,14 +3,19 @@
 import logging
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
-from vmq.messaging.envelopes import BadMessage, open_order, signing_key
-from vmq.messaging.orders import CHAINS, Order
+from msgspec.structs import replace
+
+from vmq.messaging.envelopes import BadMessage, open_order, open_roll_call, signing_key
+from vmq.messaging.orders import CHAINS, Order, RollCall
 from vmq.messaging.reports import Power
+from vmq.model.errors import VmqError
 from vmq.model.units import WEEK_S
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.cache import ImageCache
 from vmq_workers.heartbeats import Surveyor
+from vmq_workers.hypervisor import DomainState
 from vmq_workers.layout import Layout
 from vmq_workers.ledger import Ledger
 from vmq_workers.outbox import Outbox
@@ -52,6 +57,8 @@ class Worker:
         self._ledger = ledger
         self._on_news = on_news
         self._is_stopping = False
+        self._heard: RollCall | None = None
+        self._answered: RollCall | None = None
         self._took_message_at = ports.clock.monotonic()
         self._stopped_domains: dict[str, None] = {}
         self._cache = ImageCache(layout.images, settings.cache, ports, ledger)
@@ -91,6 +98,18 @@ class Worker:
             if self._ledger.get(order.vm.id).owed:
                 self._on_news()
 
+    def hear_roll_call(self, message: str) -> None:
+        """The next run of the worker need not remember it, since it ignores this run's orders."""
+        try:
+            call = open_roll_call(message, self._key)
+        except BadMessage as error:
+            _log.warning("dropped a message: %s", error)
+            return
+        if self._heard is None or call > self._heard:
+            self._runner.epoch, self._heard = call.epoch, call
+            with suppress(VmqError, OSError):  # every later heartbeat answers too
+                self.beat()
+
     def domain_stopped(self, vm: str) -> None:
         """Take libvirt's event. It is only a hint to look, which `flush` does."""
         self._stopped_domains[vm] = None
@@ -114,9 +133,10 @@ class Worker:
     def beat(self) -> None:
         """Publish a heartbeat, and tidy up."""
         idle_s = self._ports.clock.monotonic() - self._took_message_at
+        answers = self._answer()
         heartbeat = self._surveyor.heartbeat(self._outbox.draw_serial(), idle_s)
         self._outbox.ship_last_words(heartbeat.vms)
-        self._ports.publisher.publish([heartbeat])
+        self._ports.publisher.publish([replace(heartbeat, answers=answers)])
         self._forget_tombstones()
         self._cache.evict()
 
@@ -129,6 +149,15 @@ class Worker:
 
     def is_idle(self) -> bool:
         return self._runner.is_idle()
+
+    def _answer(self) -> RollCall | None:
+        """A roll call is answered once the steps and transfers that were under way have ended."""
+        heard = self._heard
+        if heard != self._answered and self._runner.is_idle():
+            domains = self._ports.hypervisor.census().domains.values()
+            if all(domain.state is not DomainState.IN_TRANSIT for domain in domains):
+                self._answered = heard
+        return self._answered
 
     def _open(self, step: str, message: str) -> Order:
         order = open_order(message, self._key)

@@ -14,14 +14,14 @@ _RETRY_S = 5.0
 
 
 def evacuate(tx: Transaction) -> None:
-    if tx.cluster.recovering:
-        return
     hosts = select(Host).where(Host.evacuating, Host.health == HostState.UP).order_by(Host.name)
     for host in tx.session.scalars(hosts).all():
         evacuate_host(tx, host)
 
 
 def evacuate_host(tx: Transaction, host: Host) -> None:
+    if tx.cluster.recovering:
+        return
     there = select(Vm).join(Booking).where(Booking.host == host.name)
     vms = tx.session.scalars(there.order_by(Vm.job_id, Vm.index)).all()
     if not vms:

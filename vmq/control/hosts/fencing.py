@@ -70,7 +70,8 @@ def fence_overdue(plane: ControlPlane) -> None:
             .where(Pulse.fence_tried_at.is_(None) | (Pulse.fence_tried_at <= overdue))
         )
         name = tx.session.scalar(candidates.order_by(Pulse.seen_at).limit(1))
-        if name is None or tx.cluster.listening_since > overdue:
+        # After a restore, a healthy host may be silent because the backup has its old key.
+        if name is None or tx.cluster.listening_since > overdue or tx.cluster.recovering:
             return
     power_off(plane, name, None)
 
@@ -97,6 +98,8 @@ def _check_is_silent(host: Host) -> None:
 def _fence(tx: Transaction, host: Host, reason: str) -> None:
     jobs = jobs_on(tx, host)
     set_health(tx, host, HostState.FENCED, reason)
+    if tx.cluster.recovering:  # what it had is not known yet
+        return
     answer_for_the_fenced(tx)
     for job in jobs:
         for vm in job.vms:

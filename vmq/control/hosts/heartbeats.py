@@ -3,6 +3,7 @@
 from sqlalchemy import exists, select
 
 from vmq.control import dispatch
+from vmq.control.hosts import roll_call
 from vmq.control.hosts.health import set_health
 from vmq.control.operations import orders
 from vmq.control.operations.orders import IN_MEMORY
@@ -10,7 +11,7 @@ from vmq.control.operations.outcomes import apply_sighting
 from vmq.control.transaction import Transaction
 from vmq.messaging.reports import SERIAL_BITS, Heartbeat, Power, Sighting
 from vmq.model.hosts import HostState
-from vmq.model.operations import OperationState
+from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import ALIVE, State
 from vmq.store.tables import Booking, Host, Operation, Vm
 
@@ -27,18 +28,38 @@ def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) 
         host.incarnation, host.version = beat.serial >> SERIAL_BITS, version
         dispatch.resend_all(tx, host)
     _judge_health(tx, host, beat)
-    strays = _reconcile(tx, host, beat, restarted)
+    if tx.cluster.recovering:
+        roll_call.note_heartbeat(tx, host, beat)
+        _note_offer(tx, host, beat, [])
+    else:
+        reconcile(tx, host, beat, restarted=restarted)
+
+
+def reconcile(tx: Transaction, host: Host, beat: Heartbeat, *, restarted: bool) -> None:
+    strays = _compare(tx, host, beat, restarted)
     _note_strays(tx, host, tuple(sorted(stray.vm for stray in strays)))
     _note_offer(tx, host, beat, [stray for stray in strays if stray.power in IN_MEMORY])
 
 
 def _judge_health(tx: Transaction, host: Host, beat: Heartbeat) -> None:
-    if host.health is HostState.FENCED and orders.sweeps_on(tx, host.name):
+    if host.health is HostState.FENCED and (sweeps := orders.sweeps_on(tx, host.name)):
         host.reason = "it is back, and is stopping its stale guests"
+        if beat.capabilities.shared_storage:
+            _hold_back(tx, sweeps)
     elif _is_deaf(tx, host, beat):
         set_health(tx, host, HostState.DOWN, "its worker takes no orders; restart the worker")
     else:
         set_health(tx, host, HostState.UP)
+
+
+def _hold_back(tx: Transaction, sweeps: list[Operation]) -> None:
+    """A sweep may delete disks in a shared folder only while no other host can start their VM."""
+    for sweep in sweeps:
+        vm = sweep.vm
+        if not vm.bookings and vm.operation is not sweep:
+            if vm.operation:
+                orders.supersede(tx, vm.operation, OperationKind.SWEEP)
+            vm.operation = sweep
 
 
 def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
@@ -54,7 +75,7 @@ def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
     return bool(tx.session.scalar(select(ignored)))
 
 
-def _reconcile(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[Sighting]:
+def _compare(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[Sighting]:
     """Look closer at each VM that is not as expected. Return those that are not expected at all."""
     seen = {sighting.vm: sighting for sighting in beat.vms}
     expected = select(Vm.id, Vm.state, Vm.addresses).join(Booking).where(Booking.host == host.name)

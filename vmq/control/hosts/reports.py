@@ -7,7 +7,7 @@ from vmq.control.hosts.heartbeats import apply_heartbeat
 from vmq.control.operations.outcomes import apply_outcome, apply_progress, apply_sighting
 from vmq.control.transaction import Transaction
 from vmq.messaging.envelopes import PROTOCOL, BadMessage, Envelope, read_envelope, read_reports
-from vmq.messaging.reports import Change, Heartbeat, Outcome, Progress
+from vmq.messaging.reports import SERIAL_BITS, Change, Heartbeat, Outcome, Progress
 from vmq.model.hosts import HostState
 from vmq.store.tables import Host
 
@@ -35,8 +35,10 @@ def apply_reports(tx: Transaction, message: str) -> None:
                 apply_outcome(tx, host, report)
             case Progress():
                 apply_progress(tx, host, report)
-            case Change():
-                apply_sighting(tx, host, report.serial, report.sighting)
+            case Change() if not tx.cluster.recovering:
+                # The first heartbeat of a host that has rebooted may have been lost.
+                restarted = report.serial >> SERIAL_BITS > host.incarnation
+                apply_sighting(tx, host, report.serial, report.sighting, restarted=restarted)
 
 
 def _sender(tx: Transaction, envelope: Envelope) -> Host:

@@ -26,6 +26,7 @@ _Action = Callable[[Transaction, Caller, Job], Sequence[Operation | None]]
 
 def act(tx: Transaction, caller: Caller, job: Job, verb: Verb) -> list[Operation]:
     check_is_local(job, verb)
+    orders.check_is_not_recovering(tx)
     operations = _ACTIONS[verb](tx, caller, job)
     settle(tx, job)
     return [operation for operation in operations if operation is not None]

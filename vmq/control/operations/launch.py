@@ -37,6 +37,7 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
             _boot(tx, operation)
     elif outcome.error is None or power in IN_MEMORY:
         vm.has_disks, vm.hardware = True, vm.hardware or outcome.sighting.hardware
+        vm.may_be_unbuilt = False
         bookings.book(tx, vm, operation.host, active=True)
         orders.finish(tx, operation)
         change(tx, vm, State.RUNNING)

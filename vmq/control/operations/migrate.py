@@ -10,8 +10,9 @@ from vmq.control.operations import move, orders, stop
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Details
-from vmq.messaging.reports import Outcome, Power
+from vmq.messaging.reports import Outcome, Power, Sighting
 from vmq.model.errors import Refused
+from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind
 from vmq.model.states import State
 from vmq.store.tables import Operation, Vm
@@ -50,12 +51,13 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
             details = Details(target=outcome.result.target)
             orders.order(tx, operation, Action.MIGRATE, source, details)
         case Action.MIGRATE | Action.ABORT_MIGRATION:
-            operation.error, operation.seen_power = operation.error or outcome.error, power
+            operation.error = operation.error or outcome.error
+            operation.seen_power = Power.ABSENT if _has_left(outcome.sighting) else power
             orders.order(tx, operation, Action.CONFIRM_MIGRATION, target)
         case Action.CONFIRM_MIGRATION if outcome.error and power in IN_MEMORY:
             orders.order_again(tx, operation, outcome.error)
         case Action.CONFIRM_MIGRATION:
-            _decide(tx, operation, power)
+            _decide(tx, operation, outcome.sighting)
         case Action.DESTROY:
             if stop.is_cleared(tx, operation, outcome):
                 _wind_up(tx, operation)
@@ -64,14 +66,19 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
             _conclude(tx, operation)
 
 
-def _decide(tx: Transaction, operation: Operation, at_target: Power) -> None:
+def _has_left(sighting: Sighting) -> bool:
+    """A guest that goes down leaves its domain behind, and one that migrates does not."""
+    return sighting.power is Power.OFF and not sighting.has_domain
+
+
+def _decide(tx: Transaction, operation: Operation, seen: Sighting) -> None:
     source, target = move.ends(operation)
-    at_source = operation.seen_power
+    at_source, at_target = operation.seen_power, seen.power
     if at_source in IN_MEMORY:
         # A hand-over that was cut short can leave a paused twin; the one that runs is the guest.
         has_moved = at_target is Power.RUNNING and at_source is Power.PAUSED
     else:
-        has_moved = at_target in IN_MEMORY or not (operation.error or at_target is Power.ABSENT)
+        has_moved = seen.has_domain or (at_source is Power.ABSENT and at_target is not Power.ABSENT)
     if has_moved:
         operation.vm.host, operation.seen_power = target, at_target
         operation.error, operation.progress = None, 1.0
@@ -90,9 +97,14 @@ def _wind_up(tx: Transaction, operation: Operation) -> None:
 
 def _conclude(tx: Transaction, operation: Operation) -> None:
     power = operation.seen_power or (Power.PAUSED if operation.was_paused else Power.RUNNING)
+    vm = operation.vm
+    if tx.host(orders.home_of(vm)).health is HostState.FENCED:
+        power = Power.CRASHED
     move.conclude(tx, operation)
     if power in IN_MEMORY:
-        change(tx, operation.vm, IN_MEMORY[power])
-    else:
+        change(tx, vm, IN_MEMORY[power])
+    if operation.fate is not None:  # its job lost another host meanwhile
+        stop.begin(tx, vm, OperationKind.SHUTDOWN, operation.fate, keep_disks=True)
+    elif power not in IN_MEMORY:
         # After a failed transfer "off" is a guess, and a guess must not cost the disk.
-        stop.went_down(tx, operation.vm, Power.CRASHED if operation.error else power)
+        stop.went_down(tx, vm, Power.CRASHED if operation.error else power)

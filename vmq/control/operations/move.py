@@ -4,10 +4,11 @@ The source exports, the target imports, and then the copy that lost is destroyed
 """
 
 from vmq.control import bookings
+from vmq.control.lifecycle import has_booted
 from vmq.control.operations import orders, stop
 from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Details
-from vmq.messaging.reports import Outcome
+from vmq.messaging.reports import Outcome, Power
 from vmq.model.operations import OperationKind
 from vmq.store.tables import Operation, Vm
 
@@ -34,7 +35,10 @@ def is_over(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
     source, target = ends(operation)
     if operation.action is Action.DESTROY:
         return stop.is_cleared(tx, operation, outcome)
-    if outcome.error:
+    if operation.action is Action.EXPORT and _was_never_built(operation.vm, outcome):
+        operation.vm.host = target
+        orders.order(tx, operation, Action.DESTROY, source)
+    elif outcome.error:
         operation.error = f"{operation.action} on {operation.host}: {outcome.error}"
         if operation.action is Action.EXPORT:
             bookings.free_all(tx, operation.vm, target)
@@ -46,6 +50,11 @@ def is_over(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
         operation.vm.host = target
         orders.order(tx, operation, Action.DESTROY, source)
     return False
+
+
+def _was_never_built(vm: Vm, outcome: Outcome) -> bool:
+    """A kept VM whose host died as it first started is taken to have a disk, and may have none."""
+    return not has_booted(vm) and outcome.sighting.power is Power.ABSENT
 
 
 def ends(operation: Operation) -> tuple[str, str]:

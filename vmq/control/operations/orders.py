@@ -6,8 +6,9 @@ from sqlalchemy import select
 
 from vmq.control.lifecycle import name_of
 from vmq.control.transaction import Transaction
-from vmq.messaging.orders import Action, Details
+from vmq.messaging.orders import NUMBER_BITS, Action, Details
 from vmq.messaging.reports import Power
+from vmq.model.errors import Refused
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import State
 from vmq.store.tables import Operation, Vm
@@ -15,8 +16,6 @@ from vmq.store.tables import Operation, Vm
 log = logging.getLogger(__name__)
 
 IN_MEMORY = {Power.RUNNING: State.RUNNING, Power.PAUSED: State.PAUSED}
-NUMBER_BITS = 31
-"""An order's number is the cluster's epoch, shifted left by this much, plus the VM's count."""
 
 _NO_DETAILS = Details()
 _QUIET = (OperationKind.CLEAN_UP, OperationKind.START, OperationKind.RESUME)
@@ -28,8 +27,17 @@ def home_of(vm: Vm) -> str:
     return vm.host
 
 
+def check_is_not_recovering(tx: Transaction) -> None:
+    if tx.cluster.recovering:
+        raise Refused(
+            "the cluster was restored from a backup, and acts on no job until every host has "
+            "reported or been fenced; see `vmq host list`"
+        )
+
+
 def open_operation(tx: Transaction, vm: Vm, kind: OperationKind) -> Operation:
     """Make this the VM's one operation. The caller gives it an order before the next query."""
+    check_is_not_recovering(tx)
     if vm.operation is not None:
         supersede(tx, vm.operation, kind)
     vm.operation = operation = _new(tx, vm, kind)

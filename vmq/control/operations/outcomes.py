@@ -18,9 +18,7 @@ _RATE_WEIGHT = 0.3
 
 
 def _advance_sweep(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
-    if outcome.sighting.power in IN_MEMORY:
-        orders.order_again(tx, operation, outcome.error or "the guest is still on")
-    else:
+    if not stop.tries_again(tx, operation, outcome):
         orders.finish(tx, operation, outcome.error)
 
 

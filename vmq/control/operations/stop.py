@@ -15,7 +15,8 @@ from vmq.model.operations import OperationKind
 from vmq.model.states import ALIVE, ENDED, ON_HOST, State
 from vmq.store.tables import Job, Operation, Vm
 
-_MOST_FAILURES = 3
+MOST_FAILURES = 30
+"""How often files that will not go are tried: for some five minutes."""
 
 
 def begin(
@@ -26,7 +27,7 @@ def begin(
     if vm.state not in ENDED and vm.state is not State.STOPPING:
         change(tx, vm, State.STOPPING)
     if not vm.bookings:
-        if vm.operation:
+        if vm.operation and vm.operation.kind is not OperationKind.SWEEP:
             orders.supersede(tx, vm.operation, kind)
         _land(tx, vm, fate)
         return None
@@ -80,7 +81,12 @@ def lose(tx: Transaction, job: Job, cause: str) -> None:
     for vm in job.vms:
         if vm.state in (ON_HOST | {State.SUSPENDED}) - {State.STOPPING}:
             # One that was starting may have run unseen, and so have a disk worth keeping.
-            vm.has_disks = vm.has_disks or bool(spec.keep)
+            if spec.keep and not vm.has_disks:
+                vm.has_disks = vm.may_be_unbuilt = True
+            if vm.operation and vm.state is State.MIGRATING and job.has_run:
+                # Only the end of the migration tells which host has the disk to keep.
+                vm.operation.fate, vm.operation.keeps_disks = fate, True
+                continue
             kind = OperationKind.SHUTDOWN if bookings.is_active(vm) else OperationKind.CLEAN_UP
             begin(tx, vm, kind, fate, keep_disks=job.has_run)
 
@@ -117,18 +123,24 @@ def is_cleared(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
 
     Files that will not go are in the end left as a stray. A guest in memory is never given up.
     """
-    in_memory = outcome.sighting.power in IN_MEMORY
-    if in_memory or (outcome.error and operation.failures + 1 < _MOST_FAILURES):
-        orders.order_again(tx, operation, outcome.error or "the guest is still on")
+    if outcome.sighting.power not in IN_MEMORY:
+        bookings.free_compute(tx, operation.vm, operation.host)
+    if tries_again(tx, operation, outcome):
         return False
     if outcome.error:
         message = f"could not clean up after {name_of(operation.vm)}: {outcome.error}"
         tx.record("warning", message, operation.vm.job, host=operation.host)
     if operation.action is Action.DESTROY:
         bookings.free_all(tx, operation.vm, operation.host)
-    else:
-        bookings.free_compute(tx, operation.vm, operation.host)
     return True
+
+
+def tries_again(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
+    in_memory = outcome.sighting.power in IN_MEMORY
+    if in_memory or (outcome.error and operation.failures + 1 < MOST_FAILURES):
+        orders.order_again(tx, operation, outcome.error or "the guest is still on")
+        return True
+    return False
 
 
 def _land(tx: Transaction, vm: Vm, fate: State) -> None:

@@ -94,7 +94,9 @@ def _placed_before(tx: Transaction) -> Iterator[Waiting]:
 
 def _booked(tx: Transaction) -> tuple[list[Active], list[Holding]]:
     query = (
-        select(Booking.host, Booking.active, Booking.saved_mib, Vm.host.label("home"))
+        select(
+            Booking.vm_id, Booking.host, Booking.active, Booking.saved_mib, Vm.host.label("home")
+        )
         .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.force_at)
         .add_columns(Operation.kind, Job.state, Job.used_s, Job.expires_at, Job.suspensions)
         .add_columns(Job.spared_until, Job.changed_at, *DEMAND)
@@ -103,19 +105,19 @@ def _booked(tx: Transaction) -> tuple[list[Active], list[Holding]]:
         .outerjoin(Operation, Operation.occupies == Vm.id)
     )
     at_home, holdings = defaultdict(list), []
-    for row in tx.session.connection().execute(query):
+    rows = tx.session.connection().execute(query).all()
+    counted = {row.vm_id for row in rows if row.active and _runs_there(row)}
+    for row in rows:
         if row.saved_mib:
             holdings.append(Holding(row.host, _NO_PROJECT, Resources(disk_mib=row.saved_mib)))
         if row.active and _runs_there(row):
             at_home[row.id].append(row)
         else:
             size = row.size if row.active else Resources(disk_mib=row.size.disk_mib)
-            is_only_copy = row.host == row.home and row.kind not in _LAUNCHES
+            # A project pays for each VM once, however many hosts have it just now.
+            is_only_copy = row.host == row.home and row.vm_id not in counted
             holdings.append(Holding(row.host, row.project if is_only_copy else _NO_PROJECT, size))
     return [_active(tx, rows) for _, rows in sorted(at_home.items())], holdings
-
-
-_LAUNCHES = (OperationKind.START, OperationKind.RESUME)
 
 
 def _runs_there(row: Any) -> bool:

@@ -6,7 +6,7 @@ import uuid
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from vmq.messaging.reports import Sample
+from vmq.messaging.reports import Heartbeat, Sample
 from vmq.model.hosts import Capabilities, Capacity, HostState
 from vmq.store.columns import Packed, Serial, Table
 
@@ -21,6 +21,7 @@ class Cluster(Table):
     """The high bits of every order's number. Restoring a backup raises it."""
     recovering: Mapped[bool] = mapped_column(default=False)
     """After a restore, until every host has said what it really has."""
+    roll_call_round: Mapped[int] = mapped_column(default=0)
 
     # Ids are drawn here, under the lock, so that a pass can insert its rows in bulk.
     last_job: Mapped[int] = mapped_column(default=0)
@@ -96,6 +97,9 @@ class Pulse(Table):
     samples: Mapped[tuple[Sample, ...]] = mapped_column(
         Packed(tuple[Sample, ...]), default=(), deferred=True
     )
+    answered_round: Mapped[int] = mapped_column(default=0)
+    answer: Mapped[Heartbeat | None] = mapped_column(Packed(Heartbeat), deferred=True)
+    """While the cluster recovers: its latest heartbeat since it answered a roll call."""
 
 
 class Maintenance(Table):

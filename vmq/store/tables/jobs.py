@@ -90,6 +90,8 @@ class Vm(Table):
     orders: Mapped[int]
     """The low bits of the number of its latest order."""
     has_disks: Mapped[bool]
+    may_be_unbuilt: Mapped[bool] = mapped_column(default=False)
+    """Its host was lost during its first start, so its disks may be missing without any loss."""
     interfaces: Mapped[tuple[Interface, ...]] = mapped_column(Packed(tuple[Interface, ...]))
     addresses: Mapped[tuple[str, ...]]
     hardware: Mapped[Hardware | None] = mapped_column(Packed(Hardware))

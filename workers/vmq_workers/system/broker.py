@@ -10,7 +10,7 @@ from redis import RedisError
 
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import CHAINS
-from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, host_queue, step_task
+from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, ROLL_CALL_TASK, host_queue, step_task
 from vmq.messaging.reports import Report
 from vmq.model.errors import Unreachable
 from vmq_workers.runner import StepFailed, Verdict
@@ -40,7 +40,12 @@ class CeleryPublisher:
 
 
 def register_steps(app: Celery, host: str, worker: Worker) -> None:
-    """Make the steps the only tasks that the app will run."""
+    """Make the steps and the roll call the only tasks that the app will run."""
+
+    @app.task(name=ROLL_CALL_TASK, shared=False, lazy=False)
+    def roll_call(message: str) -> None:
+        worker.hear_roll_call(message)
+
     for step in {step for chain in CHAINS.values() for step in chain}:
         _register(app, host, worker, step)
     for name in [name for name in app.tasks if name.startswith("celery.")]:
