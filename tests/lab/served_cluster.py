@@ -1,0 +1,84 @@
+"""The in-memory cluster with the real API before it, on a loopback port."""
+
+import socket
+import threading
+import time
+
+import uvicorn
+
+from tests.lab.memory_cluster import ADMIN, MemoryCluster
+from tests.lab.waiting import wait_for
+from vmq import __version__
+from vmq.api.app import make_app, open_server
+from vmq.client import Client
+from vmq.control.access import find_host
+from vmq.control.hosts import admin
+from vmq.control.hosts.heartbeats import apply_heartbeat
+from vmq.messaging.reports import SERIAL_BITS, Heartbeat
+from vmq.messaging.transfers import CONSOLE, Chunk
+from vmq.model.hosts import Capabilities, Capacity
+
+
+class ServedCluster(MemoryCluster):
+    """Its clock begins at the real time. Its database is a file, since the API has threads."""
+
+    def __init__(self, folder, hosts=1, *, settings=None, database_url=None, **offer):
+        settings = {"data_dir": folder / "data", **(settings or {})}
+        database_url = database_url or f"sqlite:///{folder}/vmq.db"
+        super().__init__(0, settings=settings, database_url=database_url)
+        self.clock.now = time.time()
+        for name in "abcdefgh"[:hosts]:
+            self.add_host(name, **offer)
+        self.tick()
+        self.server = open_server(self.plane)
+        self._app = make_app(self.server)
+        self._port = 0
+        self._clients = []
+        self.start_api()
+
+    def start_api(self):
+        listener = socket.create_server(("127.0.0.1", self._port))
+        self._port = listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self._port}"
+        self._api = uvicorn.Server(uvicorn.Config(self._app, log_config=None, ws="none"))
+        self._thread = threading.Thread(target=self._api.run, args=[[listener]])
+        self._thread.start()
+        wait_for(lambda: self._api.started, "the API to start")
+
+    def stop_api(self):
+        self._api.should_exit = True
+        self._thread.join()
+
+    def close(self):
+        for client in self._clients:
+            client.close()
+        self.stop_api()
+        super().close()
+
+    def client(self, user=ADMIN):
+        self._clients.append(Client(self.url, self.tokens[user]))
+        return self._clients[-1]
+
+    def add_idle_hosts(self, names):
+        """Hosts that send one heartbeat and take no orders, which is quick enough for thousands."""
+        with self.plane.write(ADMIN) as tx:
+            beat = Heartbeat(
+                serial=1 << SERIAL_BITS,
+                sent_at=tx.now,
+                capacity=Capacity(cpus=8, memory_mib=16384, disk_mib=102400),
+                capabilities=Capabilities(),
+            )
+            for name in names:
+                admin.add(tx, self.broker, name)
+                apply_heartbeat(tx, find_host(tx, name), beat, __version__)
+
+    def book_maintenance(self, host, in_s, span_s, note=""):
+        with self.plane.write(ADMIN) as tx:
+            start = tx.now + in_s
+            admin.book_maintenance(tx, find_host(tx, host), start, start + span_s, note)
+        self.deliver()
+
+    def print_to_console(self, vm, data):
+        vm_id, output = self.vm_id(vm), self.server.output
+        _, length = output.read(vm_id, CONSOLE, 0, 0)
+        output.add(Chunk(vm_id, CONSOLE, 0, 0, length, data))
