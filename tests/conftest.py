@@ -1,6 +1,7 @@
 """What holds for every test."""
 
 import os
+import signal
 
 import pytest
 
@@ -15,6 +16,12 @@ def _no_outside_cluster(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("VMQ_HOME", str(tmp_path_factory.mktemp("no-cluster")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_is_heeded():
+    """A run in a shell's background ignores SIGINT, and the commands under test would too."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
