@@ -31,6 +31,7 @@ def start_logging(settings: Logging) -> None:
     text = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
     handler.setFormatter(_JsonFormatter() if settings.format == "json" else text)
     logging.basicConfig(level=settings.level.upper(), handlers=[handler], force=True)
+    logging.captureWarnings(True)  # or they would be lines that are not JSON
     for name in _CHATTY:
         logging.getLogger(name).setLevel(logging.WARNING)
     # At debug level these would print whole messages, and so user data.
