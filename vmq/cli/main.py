@@ -32,6 +32,7 @@ SECTIONS = {
         "users": "user",
         "zones": "zone",
         "doctor": "doctor",
+        "backup": "backup restore",
     },
     "A cluster on this machine": {"cluster": "up down status"},
     "Single services": {"services": "init api control beat worker flower wiki"},

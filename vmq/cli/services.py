@@ -15,7 +15,7 @@ _CONTROL_FILE = Path("/etc/vmq/control.toml")
 _WORKER_FILE = Path("/etc/vmq/worker.toml")
 
 
-def _config_option(default: Path | None) -> Callback:
+def config_option(default: Path | None) -> Callback:
     return click.option(
         "--config",
         type=click.Path(path_type=Path),
@@ -28,6 +28,14 @@ def _config_option(default: Path | None) -> Callback:
     )
 
 
+def local_or_system_config() -> Path:
+    from vmq.client.discovery import home
+    from vmq.local.home import Home
+
+    local = Home(home()).generated("control.toml")
+    return local if local.exists() else _CONTROL_FILE
+
+
 def _begin(config: Path) -> "ControlSettings":
     from vmq.settings.control import ControlSettings
     from vmq.settings.logs import start_logging
@@ -38,7 +46,7 @@ def _begin(config: Path) -> "ControlSettings":
 
 
 @click.command(epilog=examples("vmq init --config control.toml"))
-@_config_option(_CONTROL_FILE)
+@config_option(_CONTROL_FILE)
 @json_option
 def init(config: Path, as_json: bool) -> None:
     """Set up the database, and print a new token for `admin`.
@@ -54,7 +62,7 @@ def init(config: Path, as_json: bool) -> None:
 
 
 @click.command(epilog=examples("vmq api --config control.toml"))
-@_config_option(_CONTROL_FILE)
+@config_option(_CONTROL_FILE)
 def api(config: Path) -> None:
     """Serve the HTTP API."""
     settings = _begin(config)
@@ -64,7 +72,7 @@ def api(config: Path) -> None:
 
 
 @click.command(epilog=examples("vmq control --config control.toml"))
-@_config_option(_CONTROL_FILE)
+@config_option(_CONTROL_FILE)
 def control(config: Path) -> None:
     """Place jobs, and apply what the hosts report."""
     settings = _begin(config)
@@ -75,7 +83,7 @@ def control(config: Path) -> None:
 
 
 @click.command(epilog=examples("vmq beat --config control.toml"))
-@_config_option(_CONTROL_FILE)
+@config_option(_CONTROL_FILE)
 def beat(config: Path) -> None:
     """Wake the control worker at each tick."""
     settings = _begin(config)
@@ -86,7 +94,7 @@ def beat(config: Path) -> None:
 
 
 @click.command(epilog=examples("vmq wiki --config control.toml"))
-@_config_option(_CONTROL_FILE)
+@config_option(_CONTROL_FILE)
 def wiki(config: Path) -> None:
     """Let the Maui scheduler decide which jobs run.
 
@@ -99,7 +107,7 @@ def wiki(config: Path) -> None:
 
 
 @click.command(epilog=examples("vmq worker --config worker.toml"))
-@_config_option(_WORKER_FILE)
+@config_option(_WORKER_FILE)
 def worker(config: Path) -> None:
     """Run the guests of one host."""
     from vmq.local.programs import require_libvirt
@@ -115,18 +123,14 @@ def worker(config: Path) -> None:
 
 
 @click.command(epilog=examples("vmq flower", "vmq flower --config control.toml"))
-@_config_option(None)
+@config_option(None)
 def flower(config: Path | None) -> None:
     """Show the workers and each chain's steps in a browser.
 
     Without --config it watches the local cluster or, if there is none, the one in
     /etc/vmq/control.toml. Anywhere but on loopback it needs the setting flower.login.
     """
-    from vmq.client.discovery import home
-    from vmq.local.home import Home
-
-    local = Home(home()).generated("control.toml")
-    settings = _begin(config or (local if local.exists() else _CONTROL_FILE))
+    settings = _begin(config or local_or_system_config())
     from vmq.local.flower import run
 
     run(settings)
