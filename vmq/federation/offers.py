@@ -74,7 +74,7 @@ def _bidders(tx: Transaction, spec: JobSpec) -> list[Bidder]:
         return []
     if spec.zone != ANY_ZONE:
         found = [_named(tx, spec, spec.zone)]
-    elif spec.quota is Quota.PRIVATE or len(spec.via) >= MOST_ZONE_HOPS:
+    elif _tie_to_here(spec) or len(spec.via) >= MOST_ZONE_HOPS:
         found = []
     else:
         live = select(Zone).where(Zone.online, Zone.cluster_id.not_in(spec.via))
@@ -87,11 +87,19 @@ def _bidders(tx: Transaction, spec: JobSpec) -> list[Bidder]:
 
 def _named(tx: Transaction, spec: JobSpec, name: str) -> Zone:
     zone = zones.find(tx, name)
-    if spec.quota is Quota.PRIVATE:
-        raise Refused("a private quota is a part of this cluster; use the shared one with --zone")
+    if tie := _tie_to_here(spec):
+        raise Refused(f"the job cannot go to zone {name}: {tie}")
     if not zone.online:
         raise Refused(f"zone {name} is offline ({zone.last_error}); try later, or use another")
     return zone
+
+
+def _tie_to_here(spec: JobSpec) -> str | None:
+    if spec.quota is Quota.PRIVATE:
+        return "a private quota is a part of this cluster, so use the shared one"
+    if spec.command and spec.command.folder:
+        return "its folder is in this cluster, so leave out --send"
+    return None
 
 
 def _own_bid(tx: Transaction, caller: Caller, spec: JobSpec) -> Bid | VmqError:

@@ -14,7 +14,6 @@ from vmq.federation.link import Link, side_by_side
 from vmq.model.errors import NotFound, Refused, VmqError
 from vmq.model.states import State
 from vmq.model.views.jobs import JobView
-from vmq.model.views.zones import Summary
 from vmq.store.tables import Zone
 
 
@@ -57,7 +56,8 @@ def _poll(plane: ControlPlane, question: _Question) -> None:
         return
     with plane.write() as tx:
         if zone := tx.session.get(Zone, link.cluster_id):
-            _apply(tx, zone, summary, jobs)
+            zones.note_success(tx, zone, summary)
+            _apply(tx, question, jobs)
 
 
 def _fetch(client: Client, user: str, known: Mapping[int, JobView]) -> dict[int, JobView | None]:
@@ -74,10 +74,12 @@ def _fetch(client: Client, user: str, known: Mapping[int, JobView]) -> dict[int,
     return found
 
 
-def _apply(tx: Transaction, zone: Zone, summary: Summary, jobs: dict[int, JobView | None]) -> None:
-    zones.note_success(tx, zone, summary)
+def _apply(tx: Transaction, question: _Question, jobs: Mapping[int, JobView | None]) -> None:
+    zone = question.link
     for delegation in mirror.open_in(tx, zone.cluster_id):
         if remote := jobs.get(delegation.job_id):
+            if remote.revision < question.jobs[delegation.job_id].revision:
+                delegation.remote = None  # no late answer: the zone was restored from a backup
             mirror.follow(tx, delegation, remote)
         elif delegation.job_id in jobs:
             mirror.close(tx, delegation, State.FAILED, f"zone {zone.name} no longer has the job")

@@ -1,0 +1,203 @@
+"""The life of a job that was handed to a zone."""
+
+import pytest
+
+from vmq.client import JobSpec, Verb
+from vmq.client.jobs import Jobs
+from vmq.federation import handover
+from vmq.model.errors import Forbidden, NotFound, Refused, Unreachable
+from vmq.store.tables import Job
+
+
+@pytest.fixture
+def lose_replies(monkeypatch):
+    """Until it is undone, a zone takes each job, but its parent never hears so."""
+    submit = Jobs.submit
+
+    def submit_unheard(self, spec, **options):
+        job = submit(self, spec, **options)
+        if spec.via:
+            raise Unreachable("the reply was lost")
+        return job
+
+    monkeypatch.setattr(Jobs, "submit", submit_unheard)
+    return monkeypatch
+
+
+def only_job(cluster):
+    (job,) = cluster.api.jobs.list(ended=True)
+    return job
+
+
+def test_it_is_shown_and_acted_on_as_if_it_were_here(east, parent):
+    east.add_host("b")
+    job = parent.send("web", count=2, host="a", time_s=600)
+    parent.sync(east)
+    shown, theirs = only_job(parent), only_job(east)
+    assert (shown.state, shown.zone, parent.host("a").booked.cpus) == ("running", "east", 0)
+    assert [(vm.name, vm.host) for vm in shown.vms] == [("web-0", "east/a"), ("web-1", "east/a")]
+    east.print_to_console(theirs.vms[1].id, b"hello")
+    assert b"".join(parent.api.vms.logs("web-1")) == b"hello"
+    assert parent.api.jobs.extend("web", 60).time_s == only_job(east).time_s == 660
+    assert parent.api.jobs.set_priority("web", -3).priority == -3
+
+    migration = parent.api.vms.migrate("web-0", to="east/b")
+    east.deliver()
+    done = parent.api.operations.wait(migration.id)
+    assert (done.job, done.vm, done.target) == (job.id, "web-0", "east/b")
+    for verb, state in (("suspend", "suspended"), ("destroy", "cancelled")):
+        ticket = parent.api.jobs.act("web", Verb(verb))
+        east.deliver()
+        parent.api.operations.wait(ticket.operations[0].id)
+        assert only_job(parent).state == state
+    east.assert_empty()
+
+
+def test_the_zone_says_why_it_waits_or_is_refused(east, parent):
+    east.run(cpus=2)
+    parent.send("web")
+    assert parent.api.jobs.why("web").reason.startswith("in zone east, it needs 1 vCPU")
+    assert parent.api.jobs.get("web").estimated_start is not None
+    with pytest.raises(Refused, match="zone east: cannot pause job web: it is queued"):
+        parent.api.jobs.act("web", Verb.PAUSE)
+    with pytest.raises(Refused, match=r"zone east: .* the largest host has 2"):
+        parent.send(cpus=3)
+
+
+def test_projects_and_rights_are_those_of_the_parent(east, parent):
+    parent.add_project("other")
+    parent.add_user("eve", "other")
+    parent.send("web")
+    east.deliver()
+    (operation,) = parent.api.jobs.act("web", Verb.PAUSE).operations
+    eve = parent.client("eve")
+    for attempt in (
+        lambda: eve.jobs.act("web", Verb.DESTROY),
+        lambda: eve.vms.read("web"),
+        lambda: eve.operations.get(operation.id),
+    ):
+        with pytest.raises(NotFound):
+            attempt()
+    east.api.projects.change("default", rights=["now"])
+    with pytest.raises(Refused, match="project other has no right to --now"):
+        parent.send(by="eve", now=True)
+    with pytest.raises(Forbidden):
+        eve.jobs.set_priority(parent.send(by="eve").id, 5)
+
+
+def test_a_lost_reply_makes_no_second_job(east, parent, lose_replies):
+    spec = JobSpec(image="tick", zone="east")
+    job = parent.api.jobs.submit(spec, idempotency_key="once")
+    assert "being handed" in job.reason
+    assert parent.api.jobs.submit(spec, idempotency_key="once").id == job.id
+    parent.sync(east, polls=2)
+    lose_replies.undo()
+    parent.sync(east)
+    assert only_job(parent).state == only_job(east).state == "running"
+
+
+@pytest.mark.parametrize(("ttl_s", "state"), [(86400, "running"), (60, "failed")])
+def test_a_hand_over_that_a_crash_cut_short_is_taken_up_again(
+    east, parent, monkeypatch, ttl_s, state
+):
+    with monkeypatch.context() as crash:
+        crash.setattr(handover, "run", lambda *_: None)
+        parent.send("web")
+    east.api.projects.change("default", ttl_s=ttl_s)
+    parent.clock.now += 20
+    parent.sync(east)
+    job = only_job(parent)
+    assert job.state == state
+    assert state == "running" or "zone east: a shared job" in job.reason
+
+
+def test_it_follows_a_zone_whose_history_was_set_back(east, parent):
+    parent.send("web")
+    parent.sync(east)
+    east.act(only_job(east).id, "pause")
+    east.deliver()
+    with east.plane.write() as tx:
+        tx.session.query(Job).one().revision = 0
+    parent.sync()
+    assert parent.state("web") == "paused"
+
+
+def test_one_that_is_destroyed_before_the_zone_is_heard_leaves_nothing(east, parent, lose_replies):
+    parent.send("web")
+    with pytest.raises(Refused, match="destroyed once it does"):
+        parent.api.jobs.act("web", Verb.DESTROY)
+    lose_replies.undo()
+    parent.sync(east, polls=2)
+    assert only_job(parent).state == only_job(east).state == "cancelled"
+
+
+@pytest.mark.parametrize("fate", ["running", "cancelled"])
+def test_it_is_unknown_while_the_zone_is_offline(east, parent, fate):
+    parent.send("web")
+    parent.sync(east)
+    east.stop_api()
+    parent.sync(polls=3)
+    job = parent.api.jobs.get("web")
+    assert (job.state, job.vms[0].state) == ("unknown", "unknown")
+    assert parent.api.jobs.why("web").reason == "zone east is offline"
+    with pytest.raises(Refused, match="zone east"):
+        parent.api.jobs.act("web", Verb.DESTROY if fate == "cancelled" else Verb.PAUSE)
+    east.start_api()
+    parent.sync(east, polls=2)
+    assert only_job(parent).state == only_job(east).state == fate
+
+
+def test_a_cap_counts_jobs_here_and_in_zones_together(east, parent):
+    parent.add_project("small", max_cpus=1)
+    with pytest.raises(Refused, match="cap of project small is 1"):
+        parent.send(project="small", cpus=2)
+    parent.send("first", project="small")
+    parent.send("second", project="small")
+    parent.submit("local", project="small")
+    parent.sync(east, polls=2)
+    assert only_job(east).state == "running"
+    for name in ("second", "local"):
+        assert "cap of project small is 1, with 1 in use" in parent.api.jobs.why(name).reason
+    parent.api.jobs.act("local", Verb.DESTROY)
+
+    parent.api.jobs.act("first", Verb.SUSPEND)
+    parent.sync(east, polls=2)
+    assert (parent.state("first"), parent.state("second")) == ("suspended", "running")
+    with pytest.raises(Refused, match="cap of project small"):
+        parent.api.jobs.act("first", Verb.RESUME)
+    parent.api.jobs.act("second", Verb.DESTROY)
+    parent.sync(east)
+    parent.api.jobs.act("first", Verb.RESUME)
+    parent.sync(east)
+    assert parent.state("first") == "running"
+
+
+@pytest.mark.parametrize("is_seen_running", [True, False])
+def test_its_time_is_charged_here_even_if_no_poll_saw_it_run(east, parent, is_seen_running):
+    parent.send("web", cpus=2)
+    east.deliver()
+    if is_seen_running:
+        parent.sync()
+    east.advance(1800, step_s=900)
+    parent.advance(1800, step_s=900)
+    if is_seen_running:
+        assert parent.api.reports.usage()[0].cpu_hours == pytest.approx(1, rel=0.01)
+        assert parent.api.reports.shares()[0].cpu_hours == pytest.approx(1, rel=0.01)
+    east.power_off(only_job(east).id)
+    east.advance(1)
+    parent.sync(polls=2)
+    parent.advance(1800, step_s=900)
+    assert parent.state("web") == "done"
+    assert parent.api.reports.usage()[0].cpu_hours == pytest.approx(1, rel=0.01)
+    assert parent.api.reports.shares()[0].cpu_hours == pytest.approx(1, rel=0.01)
+
+
+def test_one_that_timed_out_can_be_started_again(east, parent):
+    parent.send("web", time_s=60)
+    east.deliver()
+    east.advance(200)
+    parent.sync()
+    assert parent.job("web").disk_expires_at is not None
+    parent.api.jobs.act("web", Verb.START)
+    parent.sync(east)
+    assert (parent.state("web"), parent.job("web").ended_at) == ("running", None)
