@@ -98,7 +98,7 @@ class Settings(BaseSettings):
             return f"the setting {name} is missing"
         if fault["type"] not in unknown:
             return f"{name}: {fault['msg'].removeprefix('Value error, ')}"
-        close = difflib.get_close_matches(name, _names(cls), n=1)
+        close = difflib.get_close_matches(name, setting_names(cls), n=1)
         return f"there is no setting {name}" + (f"; did you mean {close[0]}?" if close else "")
 
 
@@ -128,11 +128,11 @@ def _in_lower_case(table: dict[str, Any]) -> dict[str, Any]:
     return folded
 
 
-def _names(model: type[BaseModel]) -> list[str]:
+def setting_names(model: type[BaseModel]) -> list[str]:
     names = []
     for attribute, field in model.model_fields.items():
         name = field.alias or attribute
         names.append(name)
         if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            names += [f"{name}.{inner}" for inner in _names(field.annotation)]
+            names += [f"{name}.{inner}" for inner in setting_names(field.annotation)]
     return names

@@ -1,0 +1,256 @@
+"""Who may call what. A new route fails here until it is listed."""
+
+from enum import Enum, auto
+
+import pytest
+from fastapi.routing import iter_route_contexts
+from starlette.websockets import WebSocketDisconnect
+
+from vmq.control.access import find_host
+from vmq.control.hosts import admin
+from vmq.model.operations import Verb
+from vmq.model.tick import tick_image
+
+
+class For(Enum):
+    ANYONE = auto()
+    USERS = auto()
+    OWNERS = auto()
+    ADMINS = auto()
+    HOSTS = auto()
+
+
+ALLOWED = {
+    For.ANYONE: ("anonymous", "host", "outsider", "owner", "admin"),
+    For.USERS: ("outsider", "owner", "admin"),
+    For.OWNERS: ("owner", "admin"),
+    For.ADMINS: ("admin",),
+    For.HOSTS: ("host",),
+}
+JOB = {"image": "tick", "project": "lab"}
+ZONE = {"url": "not a URL", "token": "token"}
+SPAN = {"start": "2100-01-01T00:00Z", "end": "2100-01-02T00:00Z"}
+ROUTES = {
+    "GET /": (For.ANYONE,),
+    "GET /dashboard/{name}": (For.ANYONE,),
+    "GET /openapi.json": (For.ANYONE,),
+    "GET /healthz": (For.ANYONE,),
+    "GET /readyz": (For.ANYONE,),
+    "GET /metrics": (For.USERS,),
+    "GET /v1/checkup": (For.ADMINS,),
+    "GET /v1/about": (For.USERS,),
+    "POST /v1/jobs": (For.OWNERS, JOB),
+    "POST /v1/dry-run": (For.OWNERS, JOB),
+    "POST /v1/offer": (For.OWNERS, JOB),
+    "POST /v1/folders": (For.USERS, b"work"),
+    "GET /v1/jobs": (For.USERS,),
+    "GET /v1/queue": (For.USERS,),
+    "GET /v1/jobs/{job}": (For.OWNERS,),
+    "GET /v1/jobs/{job}/change": (For.OWNERS,),
+    "GET /v1/jobs/{job}/why": (For.OWNERS,),
+    "POST /v1/jobs/{job}/extend": (For.OWNERS, {"span_s": 60}),
+    "POST /v1/jobs/{job}/priority": (For.OWNERS, {"priority": -1}),
+    "POST /v1/jobs/{job}/{verb}": (For.OWNERS,),
+    "GET /v1/operations/{operation}": (For.OWNERS,),
+    "GET /v1/vms/{vm}": (For.OWNERS,),
+    "GET /v1/vms/{vm}/logs": (For.OWNERS,),
+    "POST /v1/vms/{vm}/migrate": (For.OWNERS, {}),
+    "POST /v1/vms/{vm}/cancel-migration": (For.OWNERS,),
+    "POST /v1/vms/{vm}/monitor": (For.ADMINS, {"command": "info status"}),
+    "POST /v1/vms/{vm}/cdrom": (For.OWNERS, {"image": "tick"}),
+    "POST /v1/vms/{vm}/display": (For.OWNERS,),
+    "POST /v1/vms/{vm}/save-image": (For.OWNERS, {"name": "saved"}),
+    "GET /v1/hosts": (For.USERS,),
+    "POST /v1/hosts": (For.ADMINS, {"name": "new"}),
+    "GET /v1/hosts/{host}": (For.USERS,),
+    "PATCH /v1/hosts/{host}": (For.ADMINS, {"note": "text"}),
+    "DELETE /v1/hosts/{host}": (For.ADMINS,),
+    "POST /v1/hosts/{host}/renew": (For.ADMINS,),
+    "POST /v1/hosts/{host}/drain": (For.ADMINS,),
+    "POST /v1/hosts/{host}/undrain": (For.ADMINS,),
+    "POST /v1/hosts/{host}/fence": (For.ADMINS,),
+    "GET /v1/maintenance": (For.USERS,),
+    "POST /v1/maintenance": (For.ADMINS, {"host": "b", **SPAN}),
+    "DELETE /v1/maintenance/{booking}": (For.ADMINS,),
+    "GET /v1/zones": (For.USERS,),
+    "POST /v1/zones/{zone}": (For.ADMINS, ZONE),
+    "PATCH /v1/zones/{zone}": (For.ADMINS, ZONE),
+    "DELETE /v1/zones/{zone}": (For.ADMINS,),
+    "GET /v1/summary": (For.USERS,),
+    "GET /v1/images": (For.USERS,),
+    "PUT /v1/images/{image}": (For.OWNERS, tick_image()),
+    "DELETE /v1/images/{image}": (For.OWNERS,),
+    "POST /v1/images/{image}/fetch": (For.ADMINS, {"url": "not a URL"}),
+    "POST /v1/images/{image}/share": (For.OWNERS,),
+    "GET /v1/networks": (For.USERS,),
+    "POST /v1/networks": (For.ADMINS, {"name": "new", "kind": "user"}),
+    "PATCH /v1/networks/{network}": (For.ADMINS, {"projects": ["lab"]}),
+    "DELETE /v1/networks/{network}": (For.ADMINS,),
+    "GET /v1/projects": (For.USERS,),
+    "POST /v1/projects/{project}": (For.ADMINS, {}),
+    "PATCH /v1/projects/{project}": (For.ADMINS, {"share": 100}),
+    "DELETE /v1/projects/{project}": (For.ADMINS,),
+    "GET /v1/users": (For.ADMINS,),
+    "POST /v1/users": (For.ADMINS, {"users": [{"name": "new"}]}),
+    "PATCH /v1/users/{user}": (For.ADMINS, {"admin": True}),
+    "DELETE /v1/users/{user}": (For.ADMINS,),
+    "GET /v1/users/{user}/tokens": (For.OWNERS,),
+    "POST /v1/users/{user}/tokens": (For.OWNERS,),
+    "DELETE /v1/users/{user}/tokens/{token}": (For.OWNERS,),
+    "GET /v1/events": (For.USERS,),
+    "GET /v1/stats": (For.USERS,),
+    "GET /v1/usage": (For.USERS,),
+    "GET /v1/shares": (For.USERS,),
+    "GET /v1/workload": (For.ADMINS,),
+    "GET /v1/overview": (For.USERS,),
+    "GET /v1/overview/hosts": (For.USERS,),
+    "GET /v1/overview/jobs": (For.USERS,),
+    "GET /v1/timeline": (For.USERS,),
+    "GET /v1/host/images/{sha256}": (For.HOSTS,),
+    "GET /v1/host/operations/{operation}/files/{name}": (For.HOSTS,),
+    "PUT /v1/host/operations/{operation}/files/{name}": (For.HOSTS, b"disk"),
+    "POST /v1/host/output": (For.HOSTS, []),
+}
+SOCKETS = {"/v1/vms/{vm}/tunnel/{door}", "/v1/host/operations/{operation}/tunnel"}
+NO_SUCH_ZONE = {"PATCH /v1/zones/{zone}", "DELETE /v1/zones/{zone}"}
+
+
+class World:
+    """Project `lab` has a user, jobs and an image, all of whose names begin with `private`."""
+
+    def __init__(self, cluster, api):
+        self.cluster, self.api = cluster, api
+        for project, user in (("lab", "private-user"), ("other", "eve")):
+            cluster.add_project(project)
+            cluster.add_user(user, project)
+        self.tokens = {
+            "anonymous": None,
+            "host": cluster.hosts["a"].settings.host_token.get_secret_value(),
+            "outsider": cluster.tokens["eve"],
+            "owner": cluster.tokens["private-user"],
+            "admin": cluster.tokens["admin"],
+        }
+        mine = {"by": "private-user", "time_s": 3600, "user_data": "private data", "host": "a"}
+        job = cluster.run("private-job", **mine)
+        cluster.submit("private-waits", memory_mib=1024, **mine)
+        cluster.advance(1)
+        (operation,) = cluster.act("private-job", "pause")
+        image = api.put("/v1/images/private-image?project=lab", content=tick_image()).json()
+        with cluster.plane.write() as tx:
+            later = tx.now + 10**6
+            booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
+        self.names = {
+            "job": job.id,
+            "vm": job.vms[0].id,
+            "operation": operation,
+            "verb": "destroy",
+            "host": "b",
+            "booking": booking,
+            "zone": "far",
+            "network": "default",
+            "image": "private-image",
+            "sha256": image["sha256"],
+            "name": "index.html",
+            "project": "lab",
+            "user": "private-user",
+            "token": 2,
+            "door": "console",
+        }
+
+    def call(self, caller, route, body=None, **names):
+        method, path = route.split()
+        content = {"content" if isinstance(body, bytes) else "json": body}
+        query = {"project": "lab"} if method == "PUT" else {}
+        url = path.format(**self.names | names)
+        return self.api.request(method, url, params=query, headers=self.headers(caller), **content)
+
+    def headers(self, caller):
+        token = self.tokens[caller]
+        return {"Authorization": f"Bearer {token}" if token else ""}
+
+    def stored(self):
+        with self.cluster.plane.read() as tx:
+            return list(tx.session.connection().connection.iterdump())
+
+
+@pytest.fixture
+def world(cluster, api):
+    return World(cluster, api)
+
+
+def test_every_route_is_listed(api):
+    routes = list(iter_route_contexts(api.app.routes))
+    plain = {f"{m} {r.path_format}" for r in routes for m in (r.methods or set()) - {"HEAD"}}
+    assert plain == ROUTES.keys()
+    assert {route.path_format for route in routes if not route.methods} == SOCKETS
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_route_serves_those_it_is_for_and_no_others(world, route):
+    audience, *body = ROUTES[route]
+    before = world.stored()
+    for caller in world.tokens.keys() - ALLOWED[audience]:
+        is_known = caller in ALLOWED[For.USERS] and audience is not For.HOSTS
+        expected = (403, 404) if is_known else (401,)
+        assert world.call(caller, route, *body).status_code in expected, caller
+    assert world.stored() == before
+
+    # A second caller may find the thing gone, or their token revoked; so the admin goes last.
+    for turn, caller in enumerate(ALLOWED[audience]):
+        answer = world.call(caller, route, *body)
+        may_be_gone = (turn and route.startswith("DELETE")) or route in NO_SUCH_ZONE
+        has_no_order = "/files/" in route
+        assert answer.status_code not in (401, 500), (caller, answer.text)
+        assert answer.status_code != 403 or has_no_order, (caller, answer.text)
+        assert answer.status_code != 404 or may_be_gone, (caller, answer.text)
+        assert "private data" not in answer.text
+        assert caller in ("owner", "admin") or "private-" not in answer.text
+
+
+@pytest.mark.parametrize("job", ["1", "private-job", "lab:private-job"])
+def test_no_verb_and_no_way_of_naming_reaches_another_projects_job(world, job):
+    for verb in Verb:
+        answer = world.call("outsider", "POST /v1/jobs/{job}/{verb}", job=job, verb=verb)
+        assert answer.status_code == 404
+    for route in ("GET /v1/events?job={job}", "GET /v1/stats?job={job}", "GET /v1/vms/{job}/logs"):
+        url = route.split()[1].format(job=job)
+        assert world.api.get(url, headers=world.headers("outsider")).status_code == 404
+
+
+@pytest.mark.parametrize("caller", ["anonymous", "host", "outsider"])
+def test_a_tunnel_is_for_owners(world, caller):
+    before, url = world.stored(), "/v1/vms/{vm}/tunnel/console".format(**world.names)
+    with world.api.websocket_connect(url, headers=world.headers(caller)) as socket:
+        assert socket.receive_text().startswith(("the token is unknown", "there is no VM"))
+    assert world.stored() == before
+
+
+@pytest.mark.parametrize("caller", ["anonymous", "host", "owner", "admin"])
+def test_the_far_end_of_a_tunnel_is_for_the_host_that_was_asked(world, caller):
+    url = "/v1/host/operations/{operation}/tunnel".format(**world.names)
+    connecting = world.api.websocket_connect(url, headers=world.headers(caller))
+    with pytest.raises(WebSocketDisconnect), connecting:
+        pass
+
+
+def test_a_host_reaches_only_what_its_own_orders_name(world):
+    cluster = world.cluster
+    world.tokens["other host"] = cluster.hosts["b"].settings.host_token.get_secret_value()
+    chunk = {"vm": world.names["vm"], "stream": "console", "number": 1, "part": 0, "offset": 0}
+    output = [chunk | {"data": "aGk="}]
+    assert world.call("other host", "GET /v1/host/images/{sha256}").status_code == 403
+    assert world.call("other host", "POST /v1/host/output", output).status_code == 403
+    assert world.call("host", "POST /v1/host/output", output).json() == [2]
+    escape = [output[0] | {"stream": "../../elsewhere"}]
+    assert world.call("host", "POST /v1/host/output", escape).status_code == 422
+
+    cluster.deliver()
+    cluster.act("private-job", "suspend")
+    cluster.deliver()
+    file = {"operation": cluster.migrate("private-job", "b"), "name": "memory"}
+    put, get = (f"{m} /v1/host/operations/{{operation}}/files/{{name}}" for m in ("PUT", "GET"))
+    assert world.call("other host", put, b"forged", **file).status_code == 403
+    assert world.call("host", put, b"saved", **file).status_code == 200
+    cluster.deliver(until=lambda message: getattr(message, "name", None) == "download_files")
+    assert world.call("host", get, **file).status_code == 403
+    assert world.call("other host", get, **file).content == b"saved"
