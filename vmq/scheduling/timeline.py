@@ -137,6 +137,8 @@ class Timeline:
         return self._steps
 
     def _gathered_changes(self) -> tuple[Ints, Floats, Floats]:
+        if not (self._changes or self._new_changes.rows):
+            return np.empty(0, np.intp), np.empty(0), np.empty((len(self.free), 0))
         if self._new_changes.rows:
             self._changes.append(self._new_changes.as_arrays())
             self._new_changes = _Changes()
