@@ -24,14 +24,14 @@ class MemoryHost(FakeHost):
         self.is_deaf = False
         """Its worker sends heartbeats, but takes nothing from its queue."""
         self.clock = _HostClock(cluster)
-        self._broker = cluster.broker
+        self.broker = cluster.broker
         faults = Faults()
         super().__init__(
             settings,
             cluster.fabric,
             faults,
             _Api(cluster, self, faults),
-            publisher=_Publisher(cluster.broker, self, faults),
+            publisher=_Publisher(self, faults),
             clock=self.clock,
             shared=shared,
         )
@@ -82,8 +82,8 @@ class MemoryHost(FakeHost):
         with suppress(StepFailed):
             verdict = self._run(lambda: self.worker.run_step(step.name, step.sealed))
             following = {Verdict.GO_ON: step.following(), Verdict.REQUEUE: step}.get(verdict)
-            if following and self.is_connected and self._broker.is_up:
-                self._broker.put(following)
+            if following and self.is_connected and self.broker.is_up:
+                self.broker.put(following)
 
     def hear(self, call):
         self._run(lambda: self.worker.hear_roll_call(call.sealed))
@@ -153,9 +153,8 @@ class _HostClock:
 class _Publisher:
     PART = "publisher"
 
-    def __init__(self, broker, host, faults):
+    def __init__(self, host, faults):
         self.faults = faults
-        self._broker = broker
         self._host = host
 
     @seam
@@ -164,7 +163,7 @@ class _Publisher:
         if not host.is_connected:
             raise Unreachable("cannot reach the broker")
         key = signing_key(host.settings.host_token.get_secret_value())
-        self._broker.put(Reports(host.name, tuple(reports), seal(host.name, key, reports)))
+        host.broker.put(Reports(host.name, tuple(reports), seal(host.name, key, reports)))
 
 
 class _Api(FakeApi):

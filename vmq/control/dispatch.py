@@ -61,6 +61,7 @@ def _order(tx: Transaction, operation: Operation, host: Host) -> Order:
         operation.details,
         force=operation.force_at is not None and operation.force_at <= tx.now,
         moving=bool(others) and (operation.fate is None or bool(operation.keeps_disks)),
+        everywhere=operation.fate is not None and not operation.keeps_disks,
         has_disks=has_booted(operation.vm),
         shared_storage=_spares_shared_disks(tx, operation, host, others),
     )

@@ -109,6 +109,8 @@ class Details:
     """START: the VM has run before, so missing disks are an error and are not made anew."""
     shared_storage: bool = False
     """The other host of a move sees the same disks: neither copy, make nor delete them."""
+    everywhere: bool = False
+    """DESTROY: no host is to keep the VM's disks, so shared ones go whoever made them."""
     moving: bool = False
     """DESTROY: the VM lives on at another host, which the hooks are told."""
     files: tuple[SentFile, ...] = ()

@@ -41,7 +41,9 @@ def remove_domain(task: Task) -> None:
 
 def remove_files(task: Task) -> None:
     details, places = task.order.details, task.places
-    # Disks in a shared folder are not ours to delete unless the VM is at home here.
+    if details.everywhere and places.disks != places.home:
+        task.files.remove(places.disks)
+    # Otherwise disks in a shared folder are not ours to delete unless the VM is at home here.
     if task.files.exists(places.home):
         hooks.after_destroy(task, moving=details.moving or details.shared_storage)
         if not details.shared_storage:
