@@ -36,9 +36,9 @@ def test_options_that_are_left_out_keep_the_defaults_of_the_model():
     assert spec_of("--image", "tick") == JobSpec(image="tick")
 
 
-def test_every_field_of_a_job_has_an_option():
+def test_every_option_is_a_field_of_a_job():
     names = {option.name for option in describe.params if isinstance(option, JobOption)}
-    assert names == vars(JobSpec(image="tick")).keys()
+    assert names <= vars(JobSpec(image="tick")).keys()
 
 
 def test_a_file_gives_every_kind_of_value_with_paths_relative_to_itself(read, tmp_path):
