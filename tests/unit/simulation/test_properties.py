@@ -1,0 +1,148 @@
+"""Whatever is submitted, under any policy: no limit is exceeded, and every booking is kept."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from vmq.model.jobs import Quota
+from vmq.model.projects import Terms
+from vmq.model.resources import Resources
+from vmq.scheduling.config import POLICIES, Config
+from vmq.scheduling.planner import plan
+from vmq.scheduling.snapshot import Host, Job
+from vmq.simulation.engine import simulate
+from vmq.simulation.scenario import ENDLESS_DISK_MIB, Scenario
+from vmq.simulation.workload import Request
+
+SLACK_S = 0.01
+seeded = settings(
+    max_examples=40,
+    derandomize=True,
+    database=None,
+    phases=[Phase.generate],
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+
+
+@st.composite
+def scenarios(draw, policy, kinds):
+    """Hypothesis picks the seed, since its own first choices are too tame to fill a cluster."""
+    rng = draw(st.randoms(use_true_random=True))
+    hosts = tuple(
+        Host(
+            name=f"h{n}",
+            size=Resources(rng.choice((2, 4)), rng.choice((2000, 4000)), ENDLESS_DISK_MIB),
+        )
+        for n in range(rng.randint(1, 4))
+    )
+    private = rng.choice((0, 1)) if "private" in kinds else 0
+    projects = {
+        "p": Terms(max_cpus=rng.choice((None, 4)) if len(kinds) > 1 else None),
+        "q": Terms(private_cpus=private, private_memory_mib=1000 * private),
+    }
+    now, requests = 0, []
+    for number in range(rng.randint(5, 20)):
+        now += rng.choice((0, 30, 200, 700))
+        time_s, at = rng.choice((60, 900, 4000)), now + rng.choice((30, 400, 2000))
+        wish = {
+            "plain": {},
+            "fixed": {"preemptible": False},
+            "at": {"at": at},
+            "now": {"immediate": True},
+            "deadline": {"deadline": at + 2 * time_s},
+            "window": {"at": at, "deadline": at + 3 * time_s},
+            "private": {"quota": Quota.PRIVATE, "project": "q"},
+        }[rng.choice(kinds)]
+        licences = (("licence", 1),) * (rng.random() < 0.2)
+        job = Job(
+            id=number,
+            project=rng.choice("pq") if len(kinds) > 1 else "p",
+            user="u",
+            size=Resources(rng.randint(1, 2), rng.choice((500, 1000, 2000)), 0, licences),
+            submitted_at=now,
+            apart=rng.random() < 0.2,
+        )
+        run_s = rng.choice((time_s, rng.randint(1, time_s)))
+        requests.append(Request(replace(job, **wish), rng.choice((1, 1, 2, 3)), time_s, run_s))
+    config = Config(policy=policy, pools={"licence": 3})
+    return Scenario(requests=requests, hosts=hosts, projects=projects, config=config)
+
+
+def limits_of(scenario):
+    limits = {"licence": 3, ("cap", "p"): scenario.projects["p"].max_cpus}
+    for host in scenario.hosts:
+        limits |= {(host.name, "cpus"): host.size.cpus, (host.name, "memory"): host.size.memory_mib}
+    private = scenario.projects["q"].private_cpus
+    cpus = sum(host.size.cpus for host in scenario.hosts)
+    return limits | {Quota.PRIVATE: private, Quota.SHARED: cpus - private}
+
+
+def held_at(time, stretches, jobs):
+    held = Counter()
+    for stretch in stretches:
+        job = jobs[stretch.job]
+        for host in stretch.hosts * (stretch.start <= time < stretch.end):
+            held.update(
+                dict.fromkeys(((host, "cpus"), ("cap", job.project), job.quota), job.size.cpus)
+            )
+            held.update({(host, "memory"): job.size.memory_mib, **dict(job.size.extras)})
+    return held
+
+
+EVERY_KIND = ("plain",) * 6 + ("fixed", "at", "at", "now", "deadline", "window", "private")
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+@seeded
+@given(data=st.data())
+def test_no_limit_is_exceeded_and_every_promise_is_kept(policy, data):
+    scenario = data.draw(scenarios(policy, EVERY_KIND))
+    outcome = simulate(scenario)
+    jobs, limits = {r.job.id: r.job for r in scenario.requests}, limits_of(scenario)
+    by_job = defaultdict(list)
+    for stretch in outcome.stretches:
+        by_job[stretch.job].append(stretch)
+        for what, amount in held_at(stretch.start, outcome.stretches, jobs).items():
+            assert limits.get(what) is None or amount <= limits[what], f"{what} is overbooked"
+
+    for request in scenario.requests:
+        job, stretches = request.job, by_job[request.job.id]
+        assert bool(stretches) != (job.id in outcome.refused), "a job runs or is refused"
+        if not stretches:
+            continue
+        assert sum(s.end - s.start for s in stretches) >= request.run_s - SLACK_S
+        assert not job.apart or all(len(set(s.hosts)) == request.count for s in stretches)
+        assert job.yields or len(stretches) == 1, "only a preemptible job is suspended"
+        start = stretches[0].start
+        if job.deadline is not None:
+            assert (job.at or 0) <= start <= job.deadline - request.time_s + SLACK_S
+        elif job.at is not None:
+            assert start == pytest.approx(job.at, abs=SLACK_S), "a reservation starts on time"
+        elif job.promised:
+            longest_save_s = sum(host.size.memory_mib / host.save_mib_s for host in scenario.hosts)
+            assert start <= job.submitted_at + 2 * longest_save_s, "it waits only for saving"
+
+
+@pytest.mark.parametrize("policy", ["easy", "conservative"])
+@seeded
+@given(data=st.data())
+def test_a_queued_job_starts_by_its_booked_time_and_explaining_changes_nothing(policy, data):
+    booked = {}
+
+    def watched(snapshot, now, *, explain=False):
+        planned, explained = plan(snapshot, now), plan(snapshot, now, explain=True)
+        assert replace(explained, waits=()) == replace(planned, waits=())
+        assert len(explained.waits) + len(planned.starts) == len(snapshot.waiting)
+        for wait in planned.waits:
+            if wait.slot:
+                booked.setdefault(wait.job, wait.slot.start)
+        return planned
+
+    with mock.patch("vmq.simulation.engine.plan", watched):
+        outcome = simulate(data.draw(scenarios(policy, ("plain",))))
+    assert all(s.start <= booked.get(s.job, s.start) for s in outcome.stretches)
