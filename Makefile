@@ -4,16 +4,18 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 # The tests mostly wait for servers and guests, so a few more workers than cores pay off.
 TEST_WORKERS ?= 3
+SEEDS ?= 10000
 PYTEST = "$(BIN)/pytest" -n $(TEST_WORKERS) --dist loadfile
 INSTALL = "$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
 BENCHMARKS ?= $(filter-out _%,$(basename $(notdir $(sort $(wildcard benchmarks/*.py)))))
 
-.PHONY: help demo test test-slow lint bench constraints run-packages test-packages
+.PHONY: help demo test test-slow soak lint bench constraints run-packages test-packages
 
 help:
 	@echo "make demo         six real guests queue for two hosts"
 	@echo "make test         the tests, but for the slow ones"
 	@echo "make test-slow    the slow ones"
+	@echo "make soak         10,000 seeds of simulated faults, or as many as SEEDS says"
 	@echo "make lint         ruff, mypy and the boundaries between packages"
 	@echo "make bench        every module in benchmarks/, or those in BENCHMARKS"
 	@echo "make constraints  pin the versions that are installed"
@@ -29,6 +31,9 @@ test: test-packages $(VENV)/.dev
 test-slow: test-packages $(VENV)/.dev
 	@scripts/install-system-packages.sh slow
 	$(PYTEST) -m slow
+
+soak: $(VENV)/.dev
+	"$(BIN)/python" -m tests.faults.simulation --seeds $(SEEDS) --jobs $$(getconf _NPROCESSORS_ONLN)
 
 lint: $(VENV)/.dev
 	"$(BIN)/ruff" check .

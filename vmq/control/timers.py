@@ -58,7 +58,8 @@ def prune_history(tx: Transaction) -> None:
 
 
 def _due(tx: Transaction, condition: ColumnElement[bool]) -> list[Job]:
-    if tx.cluster.recovering:
+    ids = tx.session.connection().scalars(select(Job.id).where(condition).limit(_ROWS_A_TICK)).all()
+    if not ids or tx.cluster.recovering:
         return []
-    query = select(Job).where(condition).limit(_ROWS_A_TICK).options(*WITH_ITS_VMS)
-    return sorted(tx.session.scalars(query), key=lambda job: job.id)
+    query = select(Job).where(Job.id.in_(ids)).order_by(Job.id).options(*WITH_ITS_VMS)
+    return list(tx.session.scalars(query))

@@ -1,0 +1,1 @@
+"""Seeded faults against the real control plane and workers. `docs/promises.md` explains it."""

@@ -1,0 +1,223 @@
+"""Holds a world to the six promises, from the fakes and plain SQL and none of vmq's own logic."""
+
+from collections import Counter, defaultdict
+
+from tests.faults.simulation.world import Size
+
+ENDED = ("done", "cancelled", "failed")
+PASSING = ("starting", "suspending", "resuming", "migrating", "stopping", "unknown")
+_NOTHING = Size(0, 0, 0)
+
+
+class Broken(AssertionError):
+    def __init__(self, promise, how):
+        super().__init__(f"promise {promise} is broken: {how}")
+        self.promise = promise
+
+
+def require(promise, holds, how):
+    if not holds:
+        raise Broken(promise, how)
+
+
+class Auditor:
+    def __init__(self, world):
+        self.world = world
+        self.acknowledged = set()
+        self.doomed = set()
+        """The jobs that someone with the right to has asked to destroy."""
+        self.has_restored = False
+        self._has_run = set()
+        self._has_booted = set()
+        self._strays = []
+        self._kept = {}
+        """For each kept VM whose job has been running, the most that its disk has held."""
+        self._bookings = set()
+        self._was_recovering = False
+
+    def check(self):
+        """After every step."""
+        world = self.world
+        vms = {vm.id: vm for vm in world.vms()}
+        bookings, guests = world.bookings(), world.guests()
+        is_recovering = world.is_recovering()
+        self._check_no_job_is_lost(vms, guests)
+        self._check_each_runs_once(guests)
+        # What a restore adopts was booked before, by the database that was lost.
+        if not (is_recovering or self._was_recovering):
+            self._check_limits(vms, bookings)
+            self._check_guests_are_booked(vms, bookings, guests)
+        elif not is_recovering:
+            self._strays = [
+                (host, vm)
+                for host in world.hosts.values()
+                for vm in host.hypervisor.guests
+                if vm not in vms and host.is_on and host.disk_of(vm)
+            ]
+        self._bookings, self._was_recovering = set(bookings), is_recovering
+        self._check_foreign_domains()
+        self._check_kept_disks(vms, guests)
+
+    def _check_no_job_is_lost(self, vms, guests):
+        self._has_run.update(guest.vm.job_id for _, guest in guests)
+        self._has_booted.update(guest.vm.id for _, guest in guests)
+        missing = self.acknowledged - {vm.job for vm in vms.values()}
+        require(1, not missing, f"jobs {sorted(missing)} are gone")
+        for vm in vms.values():
+            match vm.job_state:
+                case "cancelled":
+                    require(1, vm.job in self.doomed, f"nobody cancelled job {vm.job}")
+                case "done":
+                    require(1, vm.job in self._has_run, f"job {vm.job} is done, but never ran")
+                case "failed":
+                    require(4, vm.reason, f"job {vm.job} failed without a cause")
+
+    def _check_each_runs_once(self, guests):
+        for vm, count in Counter(guest.vm.id for _, guest in guests).items():
+            require(2, count == 1, f"{vm} runs on {count} hosts")
+        for host in self.world.hosts.values():
+            spoilt = host.hypervisor.corruptions
+            require(2, not spoilt, f"{spoilt} resumed on a disk that had run on without it")
+
+    def _check_limits(self, vms, bookings):
+        if set(bookings) == self._bookings:
+            return
+        before, after = self._usage(vms, self._bookings), self._usage(vms, bookings)
+        for account, used in after.items():
+            limits = self._limits(vms, *account)
+            for what, old, new, most in zip(
+                Size._fields, before[account], used, limits, strict=True
+            ):
+                fits = most is None or new <= max(old, most)
+                require(3, fits, f"{' '.join(account)} has {new} {what} booked, of {most}")
+
+    def _usage(self, vms, bookings):
+        """A host pays for each booking, and a project for each VM."""
+        usage, of_vm = defaultdict(lambda: _NOTHING), {}
+        for booking in bookings:
+            size = _size(vms[booking.vm].spec, booking.active)
+            usage["host", booking.host] = _sum(
+                usage["host", booking.host], size, Size(0, 0, booking.saved_mib)
+            )
+            of_vm[booking.vm] = max(size, of_vm.get(booking.vm, _NOTHING))
+        for vm_id, size in of_vm.items():
+            vm = vms[vm_id]
+            for kind in ("cap", "private") if vm.spec["quota"] == "private" else ("cap",):
+                usage[kind, vm.project] = _sum(usage[kind, vm.project], size)
+        return usage
+
+    def _limits(self, vms, kind, name):
+        world = self.world
+        if kind == "host":
+            guests = world.hosts[name].hypervisor.guests.values()
+            taken = [each.vm for each in guests if each.state.is_active and each.vm.id not in vms]
+            return _sum(world.sizes[name], *(Size(-vm.cpus, -vm.memory_mib, 0) for vm in taken))
+        prefix = "max" if kind == "cap" else kind
+        return [world.terms[name].get(f"{prefix}_{what}") for what in Size._fields]
+
+    def _check_guests_are_booked(self, vms, bookings, guests):
+        """Bookings within the limits prove nothing if a guest can run without one."""
+        booked = {(booking.vm, booking.host) for booking in bookings if booking.active}
+        for host, guest in guests:
+            is_booked = (guest.vm.id, host.name) in booked or guest.vm.id not in vms
+            require(3, is_booked, f"{guest.vm.id} runs on {host.name} without a booking")
+
+    def _check_foreign_domains(self):
+        for vm, host in self.world.foreign.items():
+            guest = host.hypervisor.guests.get(vm)
+            is_whole = guest and guest.is_persistent and host.disk_of(vm) == b"not ours"
+            require(5, is_whole, f"the foreign domain on {host.name} was touched")
+            is_running = guest.state.name == "RUNNING" or host.power_cuts
+            require(5, is_running, f"the foreign domain on {host.name} was stopped")
+        for host, vm in self._strays:
+            is_whole = vm in host.hypervisor.guests or host.power_cuts
+            require(5, is_whole and host.disk_of(vm), f"{vm}, unknown to the backup, was touched")
+
+    def _check_kept_disks(self, vms, guests):
+        """A fake guest only ever adds to its disk, so the longest copy is the true one."""
+        hosts = self.world.hosts.values()
+        running = {guest.vm.id: host for host, guest in guests}
+        for vm in vms.values():
+            is_due = vm.id in self._kept or vm.state == vm.job_state == "running"
+            if not (vm.spec["keep"] and is_due) or vm.job in self.doomed:
+                continue
+            holders = [running[vm.id]] if vm.id in running else hosts
+            written = max(len(host.disk_of(vm.id) or b"") for host in holders)
+            is_whole = written >= self._kept.get(vm.id, 0)
+            require(5, is_whole, f"the kept disk of {vm.id} has lost what was written to it")
+            self._kept[vm.id] = written
+
+    # Once the faults have stopped
+
+    def unsettled(self):
+        """Say what is not at rest yet, or not as the hosts have it."""
+        world = self.world
+        if world.is_recovering():
+            return "the cluster is still recovering"
+        if pending := world.sql(
+            "SELECT id, kind FROM operations WHERE state = 'pending'"
+        ).fetchall():
+            return f"operations {pending} are pending"
+        if set(world.health().values()) != {"up"}:
+            return f"the hosts are {world.health()}"
+        vms, bookings = world.vms(), world.bookings()
+        truth = {each.vm.id: (each.state.name.lower(), host.name) for host, each in world.guests()}
+        for vm in vms:
+            if vm.state in PASSING or vm.job_state in PASSING:
+                return f"{vm.id} is {vm.state}, and its job {vm.job_state}"
+            told = (vm.state, vm.host) if vm.state in ("running", "paused") else None
+            if told != truth.get(vm.id):
+                return f"{vm.id} is said to be {vm.state} on {vm.host}, but is {truth.get(vm.id)}"
+            if problem := self._misbooked(vm, [each for each in bookings if each.vm == vm.id]):
+                return f"{vm.id} is {vm.state} in a job that is {vm.job_state}, but {problem}"
+        return None if any(each.active for each in bookings) else self._overlooked(vms)
+
+    def _misbooked(self, vm, bookings):
+        if [booking.host for booking in bookings] not in ([], [vm.host]):
+            return f"has {bookings}"
+        is_active = any(booking.active for booking in bookings)
+        is_alive = vm.job_state in ("running", "paused")
+        if is_active != (is_alive and vm.state in ("running", "paused", "suspended")):
+            return f"has {bookings}"
+        if is_alive and vm.state in ("queued", "scheduled", "held"):
+            return "was left behind by the others"
+        if vm.state in ("suspended", "running", "paused") and not bookings:
+            return "has no booking"
+        if (
+            bookings
+            and vm.id in self._has_booted
+            and self.world.hosts[vm.host].disk_of(vm.id) is None
+        ):
+            return f"has no disk on {vm.host}"
+        return None
+
+    def _overlooked(self, vms):
+        """With every host idle, only the disks of other jobs can keep one waiting."""
+        for vm in vms:
+            is_due = vm.job_state in ("queued", "scheduled") and "disk" not in (vm.reason or "")
+            if is_due and not self.has_restored:
+                return f"job {vm.job} waits on an idle cluster: {vm.reason}"
+        return None
+
+    def leftovers(self):
+        """Say what remains although every job has been destroyed."""
+        world = self.world
+        if left := [vm.job for vm in world.vms() if vm.job_state not in ENDED] or world.bookings():
+            return f"{left} remain"
+        spared = list(world.foreign)
+        if self.has_restored:  # which leaves strays, but must report each
+            spared += (vm for (vm,) in world.sql("SELECT value FROM hosts, json_each(strays)"))
+        for name, host in world.hosts.items():
+            for path in host.leftovers():
+                if not any(vm in path for vm in spared):
+                    return f"{path} remains on {name}"
+        return None
+
+
+def _size(spec, is_active):
+    disk_mib = spec["disk_mib"] + sum(spec["data_disks_mib"])
+    return Size(spec["cpus"], spec["memory_mib"], disk_mib) if is_active else Size(0, 0, disk_mib)
+
+
+def _sum(*sizes):
+    return Size(*map(sum, zip(*sizes, strict=True)))

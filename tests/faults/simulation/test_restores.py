@@ -1,0 +1,135 @@
+"""A restored database meets hosts that have gone on without it."""
+
+import pytest
+
+from tests.faults.simulation.stories import deliver_some, deliver_up_to, disk_of, write_to_disk
+from vmq.messaging.orders import Action
+from vmq.model.errors import Refused
+
+
+def restore(cluster, backup):
+    """Return the actions that were ordered until all was at rest again."""
+    before = len(cluster.broker.sent)
+    cluster.restore(backup)
+    cluster.advance(4)
+    return {order.action for order in cluster.broker.sent[before:]}
+
+
+def test_what_happened_since_the_backup_is_adopted_and_nothing_is_destroyed(cluster):
+    for name in ("moved", "slept", "crashed", "gone"):
+        cluster.run(name, host="a", image="small")
+    cluster.submit("started", host="b")
+    backup = cluster.backup()
+    cluster.migrate("moved")
+    cluster.act("slept", "suspend")
+    cluster.crash("crashed")
+    cluster.power_off("gone")
+    stray = cluster.run("unknown", host="b").vms[0].id
+
+    assert restore(cluster, backup) == set()
+
+    for name in ("moved", "started"):
+        assert (cluster.state(name), cluster.job(name).vms[0].host) == ("running", "b")
+    states = [cluster.state(name) for name in ("slept", "crashed", "gone")]
+    assert states == ["suspended", "failed", "done"]
+    assert cluster.host("b").strays == (stray,)
+    assert (cluster.host("a").booked.cpus, cluster.host("b").booked.cpus) == (0, 2)
+    cluster.act("slept", "resume")
+    cluster.act("crashed", "start")
+    cluster.deliver()
+    assert cluster.state("slept") == cluster.state("crashed") == "running"
+
+
+def test_a_start_that_the_lost_database_ordered_cannot_make_a_second_copy(cluster):
+    cluster.submit("web")
+    backup = cluster.backup()
+    deliver_up_to(cluster, "boot")
+    (late,) = cluster.broker.messages
+    cluster.broker.wipe()
+    cluster.restore(backup)
+    cluster.drain(late.host)
+    cluster.advance(4)
+    cluster.carry(late)
+
+    assert late.host not in cluster.running_on("web")
+
+
+def test_heartbeats_from_before_the_restore_do_not_end_the_recovery(cluster):
+    cluster.submit("web", host="a")
+    backup = cluster.backup()
+    for host in cluster.hosts.values():
+        host.beat()
+    stale = cluster.broker.messages[-2:]
+    cluster.deliver()
+    cluster.restore(backup)
+    for message in stale:
+        cluster.carry(message)
+    for _ in range(3):
+        cluster.tick()
+
+    with pytest.raises(Refused, match="restored from a backup"):
+        cluster.act("web", "destroy")
+
+
+@pytest.mark.parametrize("done", range(12))
+def test_a_move_that_a_restore_cuts_short_keeps_the_true_disk(cluster, done):
+    cluster.run("web", keep=True, host="a", image="small")
+    backup = cluster.backup()
+    cluster.migrate("web", "b")
+    cluster.deliver()
+    write_to_disk(cluster, "web", b"a thesis")
+    cluster.act("web", "shutdown")
+    cluster.advance(2)
+    cluster.migrate("web", "a")
+    deliver_some(cluster, done)
+    cluster.broker.wipe()
+
+    assert Action.DESTROY not in restore(cluster, backup)
+    assert cluster.state("web") == "stopped"
+    assert b"a thesis" in disk_of(cluster, "web")
+
+
+def test_nothing_is_placed_or_timed_out_until_the_last_host_is_fenced(cluster):
+    cluster.run("short", host="a", time_s=60)
+    cluster.run("lost", host="b")
+    backup = cluster.backup()
+    cluster.hosts["b"].cut_power()
+    cluster.restore(backup)
+    cluster.submit("new")
+    cluster.advance(120, step_s=30)
+    assert [cluster.state(name) for name in ("short", "lost", "new")] == [
+        "running",
+        "unknown",
+        "queued",
+    ]
+
+    cluster.fence("b")
+    cluster.advance(5)
+    states = [cluster.state(name) for name in ("short", "lost", "new")]
+    assert states == ["done", "failed", "running"]
+
+
+def test_the_time_since_the_backup_does_not_count_against_a_job(cluster):
+    cluster.run("web", time_s=100)
+    cluster.tick()
+    backup = cluster.backup()
+    cluster.extend("web", 1000)
+    cluster.advance(500, step_s=250)
+
+    assert restore(cluster, backup) == set()
+    assert cluster.state("web") == "running"
+
+
+def test_ids_macs_and_orders_are_new_each_time_that_one_backup_is_restored(cluster):
+    cluster.run("web")
+    cluster.tick()
+    backup = cluster.backup()
+    issued = []
+    for verb, state in [("pause", "paused"), ("unpause", "running"), ("pause", "paused")]:
+        issued.append(cluster.submit(cpus=4, count=2))
+        cluster.act("web", verb)
+        cluster.advance(2)
+        assert cluster.state("web") == state
+        restore(cluster, backup)
+
+    assert len({job.id for job in issued}) == len({job.vms[0].macs for job in issued}) == 3

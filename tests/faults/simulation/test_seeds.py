@@ -1,0 +1,82 @@
+"""A quick set of seeds, and proof that the simulation can fail. `make soak` plays 10,000."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tests.faults.simulation.play import play
+from vmq.control import dispatch, tick
+from vmq.control.hosts import heartbeats
+from vmq.control.placement import passes, picture
+from vmq_workers.ledger import Ledger
+
+_QUICK_SEEDS = 40
+_PATIENCE = 200
+
+
+@pytest.mark.parametrize("seed", range(_QUICK_SEEDS))
+def test_no_promise_is_broken(seed):
+    result = play(seed)
+    assert result.failure is None, f"{result.story}\n{result.failure}"
+
+
+def test_a_seed_replays_exactly_in_another_process_with_other_hashes():
+    command = [sys.executable, "-m", "tests.faults.simulation", "--seeds=2", "--first=3", "--story"]
+    printed = subprocess.check_output(
+        command,
+        cwd=Path(__file__).parents[3],
+        env=os.environ | {"PYTHONHASHSEED": "1234"},
+        text=True,
+    )
+    assert printed.startswith(f"{play(3).story}\n{play(4).story}\n")
+
+
+def first_broken_promise():
+    broken = (play(seed).promise for seed in range(_PATIENCE))
+    return next(filter(None, broken), None)
+
+
+def test_it_fails_if_hosts_ignore_the_operation_numbers(monkeypatch):
+    admit = Ledger.admit
+
+    def admit_any(ledger, order, now):
+        if order.number < ledger.get(order.vm.id).number:
+            ledger.note(order.vm.id, number=-1)
+        return admit(ledger, order, now)
+
+    monkeypatch.setattr(Ledger, "admit", admit_any)
+    assert first_broken_promise() is not None
+
+
+def test_it_fails_if_two_passes_plan_from_one_picture_of_the_bookings(monkeypatch):
+    """Without the lock, a pass may begin before the one beside it has committed."""
+    earlier = {}
+
+    def plan_beside_another(tx):
+        snapshot = picture.take(tx)
+        stale = earlier.pop(tx.cluster.id, None)
+        if stale is None:
+            earlier[tx.cluster.id] = snapshot
+        else:
+            known = {each.job.id for each in stale.active}
+            active = [each for each in snapshot.active if each.job.id in known]
+            snapshot = replace(snapshot, active=active)
+        return passes.planner.plan(snapshot, tx.now)
+
+    monkeypatch.setattr(passes, "_decide", plan_beside_another)
+    assert first_broken_promise() == 3
+
+
+def test_it_fails_if_unanswered_orders_are_not_sent_again(monkeypatch):
+    chores = tuple(chore for chore in tick.CHORES if chore is not dispatch.resend_due)
+    monkeypatch.setattr(tick, "CHORES", chores)
+    assert first_broken_promise() == 4
+
+
+def test_it_fails_if_heartbeats_are_not_reconciled(monkeypatch):
+    monkeypatch.setattr(heartbeats, "apply_sighting", lambda *_, **__: None)
+    assert first_broken_promise() == 4

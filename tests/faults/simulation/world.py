@@ -1,0 +1,146 @@
+"""The cluster that a seed is played on, and what its database says in plain SQL."""
+
+import json
+from collections import Counter, namedtuple
+from dataclasses import replace
+from functools import cache
+from random import Random
+
+from tests.fakes.faults import Killed
+from tests.fakes.hypervisor import HARDWARE, RUNNING, Guest
+from tests.fakes.orders import make_vm
+from tests.lab import memory_database
+from tests.lab.memory_cluster import MemoryCluster
+from vmq.model.projects import Right
+from vmq_workers.layout import Layout
+
+IMAGE = "small"
+OWNERS = {"red": "rita", "blue": "ben"}
+_TIMING = {"tick": "30s", "shutdown_grace": "20s", "warn_before": "30s", "disk_grace": "10m"}
+_POLICIES = ("fcfs", "easy", "conservative", "preemptive")
+
+Vm = namedtuple("Vm", "id job index state host job_state reason project spec")
+Booking = namedtuple("Booking", "vm host active saved_mib")
+Size = namedtuple("Size", "cpus memory_mib disk_mib")
+
+
+class World(MemoryCluster):
+    """Small hosts, so that jobs compete, and one domain that is not this cluster's."""
+
+    def __init__(self, seed):
+        random = self.random = Random(seed)
+        settings = {"timing": _TIMING, "scheduler": {"policy": random.choice(_POLICIES)}}
+        super().__init__(0, settings=settings, seed=seed)
+        self.sql = memory_database.raw(self.plane.database).execute
+        self.story = []
+        self.tally = Counter()
+        self.began_at = self.clock.now
+        self.fabric.migration_s = 0.25
+        self.late = []
+        """The messages that are held back, each with the time when it turns up."""
+        self.control_skew_s = 0.0
+        self.control_dies_in = None
+        self.plane = replace(self.plane, clock=self._control_time, broker=_Mortal(self))
+        self.sizes = {}
+        self.terms = {}
+        self.foreign = {}
+        self._add_hosts()
+        self._add_people()
+
+    def tell(self, text):
+        self.story.append((self.clock.now - self.began_at, text))
+
+    def vms(self):
+        rows = self.sql(
+            'SELECT v.id, j.id, v."index", v.state, v.host, j.state, j.reason, j.project, j.spec'
+            " FROM vms v JOIN jobs j ON j.id = v.job_id ORDER BY 2, 3"
+        )
+        return [Vm(*row[:-1], _parse(row[-1])) for row in rows]
+
+    def bookings(self):
+        rows = self.sql("SELECT vm_id, host, active, saved_mib FROM bookings ORDER BY 1, 2")
+        return [Booking(*row) for row in rows]
+
+    def health(self):
+        return dict(self.sql("SELECT name, health FROM hosts ORDER BY name"))
+
+    def is_recovering(self):
+        return bool(self.sql("SELECT recovering FROM cluster").fetchone()[0])
+
+    def guests(self):
+        """Each of our guests that is running or paused, with its host."""
+        return [
+            (host, guest)
+            for host in self.hosts.values()
+            for vm, guest in host.hypervisor.guests.items()
+            if guest.state.name in ("RUNNING", "PAUSED") and vm not in self.foreign
+        ]
+
+    def pass_crash_point(self):
+        """The control plane's processes can die before a transaction, or any message after it."""
+        if self.control_dies_in is not None:
+            self.control_dies_in -= 1
+            if self.control_dies_in < 0:
+                self.control_dies_in = None
+                self.tell("  the control plane's process dies")
+                raise Killed
+
+    def _control_time(self):
+        self.pass_crash_point()
+        return self.clock.now + self.control_skew_s
+
+    def _add_hosts(self):
+        random = self.random
+        shared = random.random() < 0.2
+        self.add_image(IMAGE)
+        for name in "abc"[: random.choice((2, 2, 3))]:
+            size = Size(
+                random.choice((2, 4)), random.choice((384, 640)), random.choice((900, 4000))
+            )
+            self.sizes[name] = size
+            self.tell(f"host {name} has {size}" + (" and shared storage" if shared else ""))
+            memory, disk = f"{size.memory_mib}M", f"{size.disk_mib}M"
+            self.add_host(name, cpus=size.cpus, memory=memory, disk=disk, shared=shared)
+        if random.random() < 0.3:
+            self._plant_foreign_domain(self.hosts["a"])
+
+    def _plant_foreign_domain(self, host):
+        """It looks like one of vmq's, which is the hardest kind to leave alone."""
+        image = self.depot.add_image(b"another image")
+        vm = make_vm(image, id="f0f0f0f0-0000-4000-8000-000000000000", cpus=1, memory_mib=128)
+        places = Layout(host.settings).places(vm.id, 0)
+        for folder in (places.home, places.disks):
+            host.files.make_folder(folder)
+        host.files.put(places.overlay, b"not ours")
+        host.hypervisor.guests[vm.id] = Guest(vm, HARDWARE, places, RUNNING)
+        self.foreign[vm.id] = host
+        self.tell(f"host {host.name} runs a foreign domain")
+        host.beat()
+        self.deliver()
+
+    def _add_people(self):
+        random = self.random
+        self.terms = {
+            "red": {"private_cpus": 1, "private_memory_mib": 256} if random.random() < 0.4 else {},
+            "blue": random.choice(({}, {"max_cpus": 2}, {"max_memory_mib": 384})),
+        }
+        if random.random() < 0.2:
+            self.terms["red"]["max_disk_mib"] = 300
+        for project, terms in self.terms.items():
+            self.tell(f"project {project} has {terms}")
+            self.add_project(project, rights=tuple(Right), **terms)
+            self.add_user(OWNERS[project], project)
+
+
+class _Mortal:
+    """The broker, as a process sees it that may die between its commit and its messages."""
+
+    def __init__(self, world):
+        self._world = world
+
+    def __getattr__(self, name):
+        self._world.pass_crash_point()
+        return getattr(self._world.broker, name)
+
+
+_parse = cache(json.loads)
