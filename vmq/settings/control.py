@@ -63,8 +63,12 @@ class Zones(Section):
     """That of this cluster's workers. A host that misses three is left out of the summary."""
 
 
+def _as_text(value: object) -> object:
+    return str(value) if isinstance(value, int) else value
+
+
 class Wiki(Section):
-    key: Annotated[SecretStr, BeforeValidator(str)] | None = None
+    key: Annotated[SecretStr, BeforeValidator(_as_text)] | None = None
     """Giving one leaves placement to Maui."""
     listen: str = "127.0.0.1"
     port: Port = 1717
