@@ -55,6 +55,7 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix="VMQ_",
+        env_prefix_target="all",  # or `heartbeat`, which is an alias, would be read from $HEARTBEAT
         env_nested_delimiter="__",
         extra="forbid",
         frozen=True,
