@@ -45,6 +45,9 @@ class Backfilling:
         depth, bookings = draft.cluster.config.depth, self.bookings
         for demand in draft.unstarted(map(standing.lift, queue) if self.bookings > 1 else queue):
             booking = standing.book(demand) if bookings > 0 else None
+            if booking and booking.begin == draft.cluster.now:
+                draft.start(booking)
+                continue
             bookings -= booking is not None
             draft.wait(demand, booking=booking)
             depth -= 1

@@ -27,8 +27,7 @@ class Booking:
 
     @property
     def end(self) -> float:
-        demand = self.demand
-        return self.begin + demand.length_s - (demand.move_s if self.rows == demand.homes else 0)
+        return self.begin + self.demand.length_s
 
 
 class Cluster:

@@ -21,7 +21,7 @@ class Demand:
     """From the order to start until the hosts are free again, at the most."""
     homes: Rows
     move_s: float = 0.0
-    """The part of the length that it is spared at home."""
+    """What leaving home would take. It is part of the length wherever the job goes."""
 
     def within(self, limit: Floats | Mask) -> "Demand":
         """The same, with at most `limit[row]` VMs on a host, or only where a mask is true."""
@@ -30,9 +30,6 @@ class Demand:
 
     def on(self, rows: Rows) -> "Demand":
         return self.within(np.bincount(rows, minlength=len(self.need.limit)).astype(np.float64))
-
-    def at_home(self) -> "Demand":
-        return replace(self.on(self.homes), length_s=self.length_s - self.move_s, move_s=0.0)
 
 
 def demand_of(table: HostTable, waiting: Waiting, config: Config) -> Demand:

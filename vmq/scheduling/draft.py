@@ -101,7 +101,7 @@ class Draft:
         """Tie a job to its own hosts if these will be free before a move could end."""
         if demand.move_s < _LONG_MOVE_S:
             return demand
-        at_home = demand.at_home()
+        at_home = demand.on(demand.homes)
         booking = self.cluster.earliest(at_home, self.cluster.now)
         return at_home if booking and booking.begin <= self.cluster.now + demand.move_s else demand
 

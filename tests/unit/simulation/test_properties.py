@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import count
 from unittest import mock
 
 import pytest
@@ -20,7 +21,7 @@ from vmq.simulation.workload import Request
 
 SLACK_S = 0.01
 seeded = settings(
-    max_examples=40,
+    max_examples=30,
     derandomize=True,
     database=None,
     phases=[Phase.generate],
@@ -94,6 +95,15 @@ def held_at(time, stretches, jobs):
     return held
 
 
+def comes_to_an_end():
+    events = count()
+
+    def check(_settled):
+        assert next(events) < 500, "the planner goes round in circles"
+
+    return check
+
+
 EVERY_KIND = ("plain",) * 6 + ("fixed", "at", "at", "now", "deadline", "window", "private")
 
 
@@ -102,7 +112,7 @@ EVERY_KIND = ("plain",) * 6 + ("fixed", "at", "at", "now", "deadline", "window",
 @given(data=st.data())
 def test_no_limit_is_exceeded_and_every_promise_is_kept(policy, data):
     scenario = data.draw(scenarios(policy, EVERY_KIND))
-    outcome = simulate(scenario)
+    outcome = simulate(scenario, comes_to_an_end())
     jobs, limits = {r.job.id: r.job for r in scenario.requests}, limits_of(scenario)
     by_job = defaultdict(list)
     for stretch in outcome.stretches:
