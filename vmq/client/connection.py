@@ -98,7 +98,7 @@ class Connection:
         except httpx2.HTTPError as error:
             raise Unreachable(
                 f"cannot reach the cluster at {self.url} ({error or type(error).__name__}); "
-                "if it is local, start it with `vmq up --detach`"
+                + _remedy(error)
             ) from None
         if not response.is_success and response.status_code != accept:
             raise self._error(response)
@@ -110,6 +110,12 @@ class Connection:
         except msgspec.DecodeError:
             return Unreachable(f"{self.url} answered with HTTP status {response.status_code}")
         return _ERRORS.get(response.status_code, VmqError)(detail)
+
+
+def _remedy(error: httpx2.HTTPError) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "name the CA that signed it with `vmq login URL --ca-file FILE` or VMQ_CA_FILE"
+    return "if it is local, start it with `vmq up --detach`"
 
 
 def _text(value: object) -> str:

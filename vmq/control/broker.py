@@ -1,15 +1,14 @@
 """The control plane's end of Redis: chains out, and each host's access rules."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from celery import Celery, chain
-from kombu.exceptions import OperationalError
-from redis import RedisError, ResponseError
+from redis import ResponseError
 
 from vmq.messaging.backlog import backlog
+from vmq.messaging.complaints import reaching_broker
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import CHAINS, Order, RollCall
 from vmq.messaging.queues import (
@@ -20,7 +19,7 @@ from vmq.messaging.queues import (
     host_queue,
     step_task,
 )
-from vmq.model.errors import Refused, Unreachable
+from vmq.model.errors import Refused
 
 _USER_PREFIX = "vmq-host."
 _ONE_RETRY: Any = {"max_retries": 1, "interval_start": 0}
@@ -29,17 +28,19 @@ _ONE_RETRY: Any = {"max_retries": 1, "interval_start": 0}
 
 def _rules(host: str, digest: str) -> list[str]:
     """A host may use its own queue, add to the reports, and publish task events for Flower."""
-    commands = "ping select multi exec brpop rpop lpush llen exists sadd smembers"
+    own = host_queue(host)
     return [
-        *("reset", "on", f"#{digest}", *_keys(host_queue(host))),
-        *(f"+{command}" for command in commands.split()),
+        *("reset", "on", f"#{digest}", "+ping", "+select", "+multi", "+exec"),
         *("+publish", "&/*.celeryev/*"),
-        f"(+lpush +llen +sadd +smembers {' '.join(_keys(REPORTS_QUEUE))})",
+        f"(+brpop +rpop +lpush +llen +exists ~{own})",
+        f"(+lpush +llen ~{REPORTS_QUEUE})",
+        # Apart from the queues: SADD would turn an empty one into a set, which nobody can pop.
+        f"(+sadd +smembers {_bindings(own)} {_bindings(REPORTS_QUEUE)})",
     ]
 
 
-def _keys(queue: str) -> list[str]:
-    return [f"~{prefix}{queue}" for prefix in ("", "_kombu.binding.", "_kombu.binding_permanent.")]
+def _bindings(queue: str) -> str:
+    return f"~_kombu.binding.{queue} ~_kombu.binding_permanent.{queue}"
 
 
 class CeleryBroker:
@@ -55,11 +56,11 @@ class CeleryBroker:
             self._app.signature(step_task(step), (message,), immutable=True, **options)
             for step in CHAINS[order.action]
         ]
-        with _reaching():
+        with reaching_broker():
             chain(*steps, app=self._app).apply_async(retry_policy=_ONE_RETRY)
 
     def call_roll(self, host: str, call: RollCall, key: str) -> None:
-        with _reaching():
+        with reaching_broker():
             self._app.send_task(
                 ROLL_CALL_TASK,
                 (seal(host, key, call),),
@@ -70,7 +71,7 @@ class CeleryBroker:
             )
 
     def wake_placement(self) -> None:
-        with _reaching():
+        with reaching_broker():
             self._app.send_task(
                 PLACE_TASK, queue=CONTROL_QUEUE, ignore_result=True, retry_policy=_ONE_RETRY
             )
@@ -80,6 +81,7 @@ class CeleryBroker:
 
     def admit(self, hosts: Mapping[str, str]) -> None:
         for host, digest in hosts.items():
+            self.expel(host)  # a new password alone would not end the old one's connections
             self._acl("SETUSER", _USER_PREFIX + host, *_rules(host, digest))
 
     def expel(self, host: str) -> None:
@@ -100,7 +102,7 @@ class CeleryBroker:
         if not self._confines_hosts:
             return None
         pool: Any = self._app.pool
-        with _reaching(), pool.acquire(block=True) as connection:
+        with reaching_broker(), pool.acquire(block=True) as connection:
             try:
                 return connection.default_channel.client.execute_command("ACL", *words)
             except ResponseError as error:
@@ -108,11 +110,3 @@ class CeleryBroker:
                     f"Redis will not confine hosts ({error}); that needs Redis 7 and a user that "
                     "may run ACL, or else confine_hosts = false in the settings"
                 ) from None
-
-
-@contextmanager
-def _reaching() -> Iterator[None]:
-    try:
-        yield
-    except (OperationalError, RedisError, OSError) as error:
-        raise Unreachable(f"cannot reach the broker: {error}") from None

@@ -7,7 +7,7 @@ import warnings
 from typing import Any
 
 from celery import Celery
-from celery.beat import ScheduleEntry, Scheduler, Service
+from celery.beat import Scheduler, Service
 from celery.exceptions import SecurityWarning
 
 from vmq.control import setup
@@ -79,7 +79,7 @@ class _Scheduler(Scheduler):
 
     producer: Any = None
 
-    def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
+    def apply_entry(self, entry: Any, producer: Any = None) -> None:
         try:
             with reaching_broker():
                 self.app.send_task(entry.task, **entry.options)

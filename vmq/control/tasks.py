@@ -4,10 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from celery import Celery
-from celery.worker import strategy
 
 from vmq.control import notices
 from vmq.control.batching import ReportBatcher
@@ -15,10 +13,11 @@ from vmq.control.hosts import admin, fencing
 from vmq.control.placement.passes import place
 from vmq.control.plane import ControlPlane
 from vmq.control.tick import tick
+from vmq.messaging.complaints import once_a_minute
 from vmq.messaging.queues import PLACE_TASK, REPORTS_TASK, TICK_TASK
-from vmq.model.errors import VmqError
+from vmq.model.errors import Unreachable, VmqError
 
-log = logging.getLogger(__name__)
+log = once_a_minute(logging.getLogger(__name__))
 
 Chores = Mapping[str, Callable[[ControlPlane], None]]
 
@@ -46,10 +45,12 @@ def _register(
 ) -> None:
     """Routine tasks send no events, or they would drown the chains in Flower."""
 
-    @app.task(name=name, shared=False, lazy=False, send_events=send_events, Strategy=_plain_only)
+    @app.task(name=name, shared=False, lazy=False, send_events=send_events)
     def run(*arguments: str) -> None:
         try:
             work(*arguments)
+        except Unreachable as error:
+            log.warning("%s; trying again", error)
         except VmqError as error:
             log.warning("%s: %s", name, error)
 
@@ -81,24 +82,3 @@ def _paced(plane: ControlPlane) -> Callable[[], None]:
             time.sleep(time.monotonic() - began)
 
     return run
-
-
-class _PlainOnly:
-    """Hosts write to the reports queue, and Celery would publish any callback that they name."""
-
-    def __call__(self, task: Any, app: Celery, consumer: Any, **options: Any) -> Any:
-        accept = strategy.default(task, app, consumer, **options)
-
-        def screen(message: Any, body: Any, ack: Any, *rest: Any, **more: Any) -> Any:
-            match message.decode():
-                case [[] | [str()], {} as named, {} as canvas] if not (
-                    body or named or any(canvas.values()) or message.headers.get("eta")
-                ):
-                    return accept(message, body, ack, *rest, **more)
-            log.warning("dropped a message for %s that is more than a plain call", task.name)
-            return ack(log, consumer.connection_errors)
-
-        return screen
-
-
-_plain_only = _PlainOnly()

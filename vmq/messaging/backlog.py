@@ -3,18 +3,13 @@
 from typing import Any
 
 from celery import Celery
-from kombu.exceptions import OperationalError
-from redis import RedisError
 
-from vmq.model.errors import Unreachable
+from vmq.messaging.complaints import reaching_broker
 
 
 def backlog(app: Celery, queue: str) -> int:
     """On a connection of its own, so that the answer says nothing about a stale one."""
     connection: Any = app.connection_for_read()
-    try:
-        with connection:
-            connection.ensure_connection(max_retries=0)
-            return int(connection.default_channel.client.llen(queue))
-    except (OperationalError, RedisError, OSError) as error:
-        raise Unreachable(f"cannot reach the broker: {error}") from None
+    with reaching_broker(), connection:
+        connection.ensure_connection(max_retries=0)
+        return int(connection.default_channel.client.llen(queue))

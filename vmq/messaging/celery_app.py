@@ -1,23 +1,37 @@
 """Celery as every vmq process uses it: a carrier of messages that may be lost or doubled."""
 
+from urllib.parse import urlsplit
+
 from celery import Celery
+from kombu.transport import TRANSPORT_ALIASES
+
+from vmq.messaging.complaints import tame_library_logs
 
 _SOCKET_TIMEOUT_S = 5
+RECONNECTING = {"interval_start": 1, "interval_step": 0}
+"""Once a second, without end."""
+
+TRANSPORT_ALIASES.update(dict.fromkeys(("redis", "rediss"), "vmq.messaging.screening:Transport"))
 
 
 def make_celery(broker_url: str) -> Celery:
-    app = Celery("vmq", broker=broker_url, set_as_current=False)
+    tame_library_logs()
+    app = Celery("vmq", broker=_verified(broker_url), set_as_current=False)
     app.conf.update(
         accept_content=["json"],
         task_serializer="json",
         task_ignore_result=True,
+        result_expires=None,  # or beat would ask each night for results to be cleared
         # Unfinished work is sent again from SQL. Celery's own redelivery takes minutes, repeats
         # long tasks, and crashes a worker if Redis restarts under one.
         task_acks_late=False,
         worker_prefetch_multiplier=1,
+        worker_consumer="vmq.messaging.consumer:Consumer",
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
+        broker_channel_error_retry=True,  # a Redis that is full or read-only may recover too
         broker_transport_options={
+            **RECONNECTING,
             "ack_emulation": False,
             "priority_steps": [0],  # one Redis key a queue, which an ACL can name
             "socket_timeout": _SOCKET_TIMEOUT_S,
@@ -28,3 +42,11 @@ def make_celery(broker_url: str) -> Celery:
         worker_hijack_root_logger=False,
     )
     return app
+
+
+def _verified(broker_url: str) -> str:
+    """Unless it is told otherwise, kombu would accept any certificate."""
+    url = urlsplit(broker_url)
+    if url.scheme != "rediss" or "ssl_cert_reqs=" in url.query:
+        return broker_url
+    return url._replace(query=f"{url.query}&ssl_cert_reqs=required".lstrip("&")).geturl()
