@@ -71,6 +71,6 @@ def test_the_doctor_follows_a_cluster_as_it_falls_apart(cluster):
     assert problems["processes"] == "redis is not running"
     assert "cannot reach the broker" in problems["broker"]
 
-    cluster.vmq("down")
+    cluster.vmq("down", "--destroy")
     _, problems = examine(cluster)
     assert "is down" in problems["processes"]

@@ -13,10 +13,9 @@ from vmq.api.app import make_app, open_server
 from vmq.client import Client
 from vmq.control.access import find_host
 from vmq.control.hosts import admin
-from vmq.control.hosts.heartbeats import apply_heartbeat
-from vmq.messaging.reports import SERIAL_BITS, Heartbeat
 from vmq.messaging.transfers import CONSOLE, Chunk
-from vmq.model.hosts import Capabilities, Capacity
+from vmq.model.hosts import Capacity, HostState
+from vmq.store.tables import Host, Pulse
 
 
 class ServedCluster(MemoryCluster):
@@ -60,17 +59,14 @@ class ServedCluster(MemoryCluster):
         return self._clients[-1]
 
     def add_idle_hosts(self, names):
-        """Hosts that send one heartbeat and take no orders, which is quick enough for thousands."""
+        """Hosts that are up but have no worker, which is quick enough for thousands."""
         with self.plane.write(ADMIN) as tx:
-            beat = Heartbeat(
-                serial=1 << SERIAL_BITS,
-                sent_at=tx.now,
-                capacity=Capacity(cpus=8, memory_mib=16384, disk_mib=102400),
-                capabilities=Capabilities(),
-            )
+            size = Capacity(cpus=8, memory_mib=16384, disk_mib=102400)
+            known = {"health": HostState.UP, "incarnation": 1, "version": __version__}
             for name in names:
-                admin.add(tx, self.broker, name)
-                apply_heartbeat(tx, find_host(tx, name), beat, __version__)
+                host = Host(name=name, capacity=size, pulse=Pulse(seen_at=tx.now), **known)
+                admin.renew(tx, self.broker, host)
+                tx.session.add(host)
 
     def book_maintenance(self, host, in_s, span_s, note=""):
         with self.plane.write(ADMIN) as tx:
@@ -78,7 +74,7 @@ class ServedCluster(MemoryCluster):
             admin.book_maintenance(tx, find_host(tx, host), start, start + span_s, note)
         self.deliver()
 
-    def print_to_console(self, vm, data):
+    def print_to_console(self, vm, data, stream=CONSOLE):
         vm_id, output = self.vm_id(vm), self.server.output
-        _, length = output.read(vm_id, CONSOLE, 0, 0)
-        output.add(Chunk(vm_id, CONSOLE, 0, 0, length, data))
+        _, length = output.read(vm_id, stream, 0, 0)
+        output.add(Chunk(vm_id, stream, 0, 0, length, data))

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import stat
 from importlib.util import find_spec
 from pathlib import Path
 
 from vmq.local.programs import search_path
+from vmq.local.shortcut import is_root
 from vmq.model.views.health import Finding, fine, problem, warning
 
 KVM_DEVICE = Path("/dev/kvm")
@@ -36,16 +38,26 @@ def check_binding() -> Finding:
 def check_kvm(accel: str, device: Path = KVM_DEVICE) -> Finding:
     if accel == "tcg":
         return fine("kvm", "it is not needed, since accel is tcg")
-    if os.access(device, os.R_OK | os.W_OK):
+    if device.exists() and _daemon_may_open(device):
         return fine("kvm", f"{device} can be used")
     if device.exists():
-        cause, remedy = f"this user may not open {device}", "join the group kvm, and log in again"
+        cause = f"the user that runs libvirtd may not open {device}"
+        remedy = "give it the group kvm and mode 660; unless you are root, join that group"
     else:
         cause = f"there is no {device}"
         remedy = "turn virtualization on in the firmware or, in a VM, nested virtualization"
     if accel == "kvm":
         return problem("kvm", f"{cause}, and accel is kvm", remedy)
     return warning("kvm", f"{cause}, so guests are emulated, and slow", remedy)
+
+
+def _daemon_may_open(device: Path) -> bool:
+    """Under root, the daemons of `vmq up` run as `nobody`, in the device's group if not root's."""
+    if not is_root():
+        return os.access(device, os.R_OK | os.W_OK)
+    status = device.stat()
+    needed = stat.S_IWGRP if status.st_gid else stat.S_IWOTH
+    return bool(status.st_mode & needed)
 
 
 def check_secrets(*files: Path | None) -> Finding:

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from vmq.cli.main import run
+from vmq.model.commands import Command
 from vmq.model.units import HOUR_S
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
@@ -125,6 +126,18 @@ def test_the_console_shows_its_end_and_stays_where_it_is_scrolled(page, cluster,
     cluster.print_to_console("web", b"more\n")
     expect(console).to_contain_text("line 49999 more")
     assert console.evaluate("(c) => c.scrollTop") == 300
+
+
+def test_a_command_shows_its_own_output(page, cluster, visit):
+    cluster.add_image("debian")
+    cluster.submit("make", image="debian", command=Command(argv=("make", "test")))
+    cluster.print_to_console("make", b"all passed", "stdout")
+    cluster.print_to_console("make", b"one warning", "stderr")
+    visit("jobs/1")
+    expect(page.locator("code")).to_have_text("make test")
+    expect(page.locator("pre")).to_have_text("all passed")
+    page.get_by_label("Stream").select_option("stderr")
+    expect(page.locator("pre")).to_have_text("one warning")
 
 
 def test_other_projects_names_never_reach_the_browser(page, cluster, visit):

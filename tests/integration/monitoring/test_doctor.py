@@ -170,6 +170,20 @@ def test_missing_kvm_matters_as_much_as_it_was_asked_for(tmp_path, accel, level)
     assert machine.check_kvm(accel, tmp_path / "kvm").level == level
 
 
+def test_kvm_that_the_daemon_may_not_open_is_told_even_to_root(tmp_path):
+    device = tmp_path / "kvm"
+    device.touch(0o400)
+    assert "may not open" in machine.check_kvm("auto", device).text
+    device.chmod(0o666)
+    assert machine.check_kvm("auto", device).level == "ok"
+
+
+def test_a_restore_that_waits_for_hosts(cluster, doctor):
+    with cluster.plane.write() as tx:
+        tx.cluster.recovering = True
+    assert "since the backup was restored" in doctor()["scheduler"]
+
+
 def test_settings_that_are_missing_or_wrong(doctor, tmp_path):
     assert "cannot read the settings" in doctor("--config", tmp_path / "none.toml")["settings"]
     path = settings_file(tmp_path, {"database_url": "sqlite://", "brokr_url": ""})

@@ -78,6 +78,7 @@ export function jobLink(id, name) {
 }
 
 export function hostLink(name) {
+  if (name.includes("/")) return name; // it is in another zone
   return h("a", { href: link("jobs", { host: name }), title: `The jobs on ${name}` }, name);
 }
 

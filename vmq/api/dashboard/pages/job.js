@@ -22,6 +22,7 @@ import { timeUsed } from "./jobs.js";
 
 const EVENTS = 100;
 const HOUR_S = 3600;
+const STREAMS = ["stdout", "stderr", "console"];
 const ENDED = ["done", "cancelled", "failed"];
 const VERBS = {
   queued: ["hold"],
@@ -40,9 +41,11 @@ const WARNINGS = {
 export async function load({ item, query }, previous) {
   const job = await get(`jobs/${item}`);
   const vm = job.vms[Number(query.vm)] ?? job.vms[0];
+  const usual = job.command.length ? "stdout" : "console";
+  const stream = STREAMS.includes(query.stream) ? query.stream : usual;
   const [events, output] = await Promise.all([
     get("events", { job: job.id, limit: EVENTS }),
-    tail(vm.id, previous?.output),
+    tail(vm.id, stream, previous?.output),
   ]);
   return { job, events, output };
 }
@@ -54,8 +57,10 @@ export function view({ job, events, output }, { query, now, act }) {
     State: (vm) => badge(vm.state),
     Host: (vm) => (vm.host ? hostLink(vm.host) : "–"),
     Addresses: (vm) => vm.addresses.join(", ") || "–",
+    ...(job.command.length && { "Exit status": (vm) => vm.exit_status ?? "–" }),
   };
   const names = job.vms.map((vm, index) => [String(index), vm.name]);
+  const streams = STREAMS.map((stream) => [stream, stream]);
   const vms = job.vms.slice(offset, offset + PAGE_SIZE);
   return [
     heading([job.name, badge(job.state)], actions(job, act)),
@@ -71,8 +76,12 @@ export function view({ job, events, output }, { query, now, act }) {
       h(
         "div.stack",
         card(
-          "Console",
-          job.count > 1 && choice("VM", query.vm ?? "0", names, (vm) => amend({ vm })),
+          job.command.length ? "Output" : "Console",
+          [
+            job.command.length > 0 &&
+              choice("Stream", output.stream, streams, (stream) => amend({ stream })),
+            job.count > 1 && choice("VM", query.vm ?? "0", names, (vm) => amend({ vm })),
+          ],
           output.length
             ? h("div.console", { tabindex: 0, "data-follows": true }, h("pre", readable(output)))
             : empty("It has printed nothing."),
@@ -93,7 +102,9 @@ function facts(job, now) {
   return {
     Id: String(job.id),
     Owner: `${job.user} in ${job.project}`,
+    Zone: job.zone,
     Image: job.image,
+    Command: job.command.length > 0 && h("code", prose(job.command.join(" "))),
     Size: shape(job),
     Disk: size(job.disk_mib) + (job.keep ? ", kept" : ""),
     Quota: job.quota,
