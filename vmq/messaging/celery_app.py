@@ -26,6 +26,9 @@ def make_celery(broker_url: str) -> Celery:
         # long tasks, and crashes a worker if Redis restarts under one.
         task_acks_late=False,
         worker_prefetch_multiplier=1,
+        # These two matter only to late acknowledgement. So set, they are not explained in the log.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
+        worker_enable_prefetch_count_reduction=False,
         worker_consumer="vmq.messaging.consumer:Consumer",
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,

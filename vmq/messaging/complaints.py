@@ -47,7 +47,7 @@ _log = once_a_minute(logging.getLogger(__name__))
 
 
 def describe_outage(error: BaseException) -> str:
-    cause = " ".join(str(error).split())
+    cause = " ".join(str(error).split()).rstrip(".")
     if "CERTIFICATE_VERIFY_FAILED" in cause:
         cause += "; name the CA that signed its certificate with ssl_ca_certs in broker_url"
     return f"cannot reach the broker: {cause}"
