@@ -61,6 +61,7 @@ def run_worker(settings: ControlSettings, chores: Chores = ON_EACH_BEAT) -> None
         without_gossip=True,
         task_events=True,
         quiet=True,
+        loglevel=settings.log.level.upper(),  # or Celery raises the whole log's level to warning
     ).start()
 
 
