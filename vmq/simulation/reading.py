@@ -21,6 +21,7 @@ from vmq.simulation.workload import Workload
 _FORMATS = ("swf", "lwf", "csv")
 LARGEST_MIB = 256
 MOST_LINES = 5_000_000
+MOST_VMS = 1_000_000
 INJECTED_FROM = 1_000_000
 """What is added to the numbers of injected jobs, as Haizea does."""
 
@@ -41,6 +42,9 @@ def read_workload(path: Path, form: str | None = None, hosts: int | None = None)
         if not workload.requests:
             skipped = f" that can run; {workload.skipped} were skipped" if workload.skipped else ""
             raise Invalid(f"it has no jobs{skipped}")
+        widest = max(workload.requests, key=lambda request: request.count)
+        if widest.count > MOST_VMS:
+            raise TooLarge(f"job {widest.job.id} has more than the limit of {MOST_VMS:,} VMs")
         return workload
 
 

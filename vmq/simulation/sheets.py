@@ -134,7 +134,7 @@ class _Row:
     def _span(self, column: str) -> float | None:
         if not (text := self._cells.get(column)):
             return None
-        if text[-1].isalpha():
+        if text[0].isdigit() and text[-1].isalpha():
             return self._parsed(parse_span, column, text)
         seconds = number(self._with_point(column, text), column, self._line)
         if seconds < 0:

@@ -9,7 +9,7 @@ from vmq.model.resources import Resources, extras_of
 from vmq.scheduling.snapshot import Job
 
 MOST_HOSTS = 1_000_000
-LARGEST_NUMBER = 10**12
+LARGEST_NUMBER = 10**10
 
 
 class BadLine(Invalid):

@@ -1,6 +1,5 @@
 """What is refused on submission, and the checks between passes."""
 
-
 import pytest
 
 from tests.unit.scheduling.builders import (

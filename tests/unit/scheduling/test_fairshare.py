@@ -1,6 +1,5 @@
 """Use, its decay, and the order of the queue."""
 
-
 import pytest
 
 from tests.unit.scheduling.builders import (

@@ -1,6 +1,5 @@
 """When the preemptive policy suspends a job, and when it does not."""
 
-
 import pytest
 
 from tests.unit.scheduling.builders import (

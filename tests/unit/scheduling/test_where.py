@@ -1,6 +1,5 @@
 """The language of --where."""
 
-
 import pytest
 
 from vmq.model.errors import Invalid

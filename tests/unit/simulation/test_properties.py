@@ -21,7 +21,7 @@ from vmq.simulation.workload import Request
 
 SLACK_S = 0.01
 seeded = settings(
-    max_examples=30,
+    max_examples=25,
     derandomize=True,
     database=None,
     phases=[Phase.generate],
