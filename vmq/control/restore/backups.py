@@ -1,6 +1,5 @@
 """`vmq backup` and `vmq restore`. They need the database, and no other part of the cluster."""
 
-import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,7 +11,7 @@ from sqlalchemy.exc import DatabaseError
 
 from vmq.control.restore import recovery
 from vmq.control.transaction import Transaction
-from vmq.model.errors import Refused
+from vmq.model.errors import Refused, Unreachable
 from vmq.model.units import MINUTE_S
 from vmq.settings.control import ControlSettings
 from vmq.store import backups
@@ -52,12 +51,11 @@ def _database(settings: ControlSettings) -> Iterator[Database]:
             yield database
         except DatabaseError as error:
             cause = str(error.orig).partition("\n")[0]
-            way_out = "restore a backup into an empty one"
-            if isinstance(error.orig, sqlite3.DatabaseError):
-                way_out = "move its files away, and restore a backup"
-            raise Refused(
-                f"the database {database.engine.url} is unusable ({cause}); {way_out}"
-            ) from None
+            raise Refused(f"cannot use the database {database.engine.url}: {cause}") from None
+        except Unreachable as error:
+            if not database.is_sqlite:
+                raise
+            raise Refused(f"{error}; if it is damaged, move its files away and restore") from None
 
 
 def _check_is_not_in_use(database: Database, tick_s: float) -> None:
