@@ -5,16 +5,22 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, select, true
+from sqlalchemy import ColumnElement, bindparam, select, true
 from sqlalchemy.orm import QueryableAttribute
 
 from vmq.control.lifecycle import name_of
+from vmq.control.loading import jobs_by_id
 from vmq.control.transaction import Transaction
 from vmq.model.errors import Forbidden, NotFound, Refused, Unauthenticated
 from vmq.model.states import ENDED
 from vmq.store.tables import Host, Job, Project, Token, User, Vm
 
 _ID = re.compile(r"[0-9]{1,18}")
+_BEARER = (
+    select(User.name, User.admin, User.projects, Token.expires_at)
+    .join(Token)
+    .where(Token.digest == bindparam("digest"))
+)
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,7 @@ def digest(secret: str) -> str:
 
 
 def authenticate(tx: Transaction, secret: str) -> Caller:
-    found = tx.session.execute(
-        select(User.name, User.admin, User.projects, Token.expires_at)
-        .join(Token)
-        .where(Token.digest == digest(secret))
-    ).first()
+    found = next(iter(tx.query(_BEARER, digest=digest(secret))), None)
     if found is None:
         raise Unauthenticated("the token is unknown or revoked; ask an admin for a new one")
     if found.expires_at is not None and found.expires_at <= tx.now:
@@ -125,9 +127,10 @@ def find_vm(tx: Transaction, caller: Caller, ref: str) -> Vm:
 
 def _job(tx: Transaction, caller: Caller, ref: str) -> Job | None:
     """A name means the job that has not ended, or else the latest that has."""
-    visible = select(Job).where(caller.sees_rows(Job.project))
     if _ID.fullmatch(ref):
-        return tx.session.scalar(visible.where(Job.id == int(ref)))
+        job = jobs_by_id(tx.session, [int(ref)]).get(int(ref))
+        return job if job and caller.sees(job.project) else None
+    visible = select(Job).where(caller.sees_rows(Job.project))
     project, _, name = ref.rpartition(":")
     named = visible.where(Job.name == name, Job.project == project if project else true())
     live = tx.session.scalars(named.where(Job.ended_at.is_(None))).all()

@@ -27,8 +27,7 @@ class ReportBatcher:
     def _commit(self, batch: list[tuple[str, Future[None]]]) -> None:
         try:
             with self._plane.write() as tx:
-                for message, _ in batch:
-                    apply_reports(tx, message)
+                apply_reports(tx, *(message for message, _ in batch))
         except Exception as fault:  # noqa: BLE001 - raised in the thread whose message it is
             for entry in batch:
                 if len(batch) == 1 or isinstance(fault, Unreachable):

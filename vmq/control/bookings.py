@@ -1,6 +1,6 @@
 """Takes and frees room on hosts, and charges for it. Nothing else counts what is in use."""
 
-from vmq.control.placement.demand import planner_config, planner_job
+from vmq.control.placement.demand import planner_job
 from vmq.control.transaction import Transaction
 from vmq.scheduling import fairshare, snapshot
 from vmq.store.tables import Booking, Charge, Use, Vm
@@ -66,7 +66,7 @@ def charge(tx: Transaction, vm: Vm, since: float) -> None:
         1,
         since,
         tx.now,
-        planner_config(tx.settings),
+        tx.settings.planner,
     )
     row.cpu_s, row.memory_mib_s, row.as_of = use.cpu_s, use.memory_mib_s, use.as_of
     size = {"cpus": job.size.cpus, "memory_mib": job.size.memory_mib}

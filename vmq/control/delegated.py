@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from vmq.control.placement.demand import planner_config, planner_job
+from vmq.control.placement.demand import DEMAND, demand
 from vmq.control.transaction import Transaction
 from vmq.model.errors import Refused
 from vmq.model.resources import Resources
@@ -14,6 +14,15 @@ from vmq.model.views.jobs import JobView, VmView
 from vmq.scheduling import fairshare
 from vmq.scheduling.snapshot import Use
 from vmq.store.tables import Delegation, Job, Vm
+
+_CLAIMS = select(Job.project, Delegation.claim).join(Delegation.job).where(Delegation.is_open)
+_RUNNING = (
+    select(Vm.charged_since, *DEMAND)
+    .select_from(Delegation)
+    .join(Delegation.job)
+    .join(Job.vms)
+    .where(Delegation.is_open)
+)
 
 
 def check_is_local(job: Job, to: str) -> None:
@@ -24,19 +33,16 @@ def check_is_local(job: Job, to: str) -> None:
 def claims(tx: Transaction) -> dict[str, Resources]:
     """What each project's jobs in zones take of its cap."""
     totals: defaultdict[str, Resources] = defaultdict(Resources)
-    query = select(Job.project, Delegation.claim).join(Delegation.job).where(Delegation.is_open)
-    for project, claim in tx.session.execute(query):
+    for project, claim in tx.query(_CLAIMS):
         totals[project] += claim
     return dict(totals)
 
 
 def running_uses(tx: Transaction) -> list[Use]:
     """What the guests that now run in zones have used, and have not yet been charged."""
-    query = select(Job, Vm.charged_since).select_from(Delegation).join(Delegation.job).join(Job.vms)
-    running = tx.session.execute(query.where(Delegation.is_open))
     return [
-        fairshare.charge(None, planner_job(job), 1, since, tx.now, planner_config(tx.settings))
-        for job, since in running
+        fairshare.charge(None, demand(*job), 1, since, tx.now, tx.settings.planner)
+        for since, *job in tx.query(_RUNNING)
         if since is not None
     ]
 

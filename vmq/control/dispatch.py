@@ -37,6 +37,7 @@ def resend_all(tx: Transaction, host: Host) -> None:
 def orders_to_send(tx: Transaction) -> list[tuple[Order, str]]:
     """Each order in the outbox with its host's key. The next sending of each is set as well."""
     orders = []
+    tx.hosts(operation.host for operation in tx.outbox.values())
     for operation in tx.outbox.values():
         if operation.state is not OperationState.PENDING:
             continue

@@ -51,7 +51,7 @@ def time_used_s(tx: Transaction, job: Job) -> float:
 
 
 def touch(tx: Transaction, job: Job) -> None:
-    """Let those who watch the job know that it has changed."""
+    """Let those who watch the job, and those who remember it, know that it has changed."""
     job.revision += 1
     job.changed_at = tx.now
 

@@ -1,8 +1,41 @@
-"""Reads a job with all that hangs from it in a few queries, however many rows that is."""
+"""Reads jobs with all that hangs from them in a few queries, however many rows that is.
 
-from sqlalchemy.orm import joinedload, selectinload
+The queries of the busy paths, here and elsewhere, are built once: building one takes SQLAlchemy
+longer than the database takes to answer it.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import TypeVar
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session, joinedload, selectinload
 
 from vmq.store.tables import Job, Operation, Vm
 
+_T = TypeVar("_T")
+
 WITH_ITS_VMS = (selectinload(Job.vms).options(joinedload(Vm.bookings), joinedload(Vm.operation)),)
 WITH_ITS_VM = (joinedload(Operation.vm).options(joinedload(Vm.job), selectinload(Vm.bookings)),)
+IDS = bindparam("ids", expanding=True)
+
+_IDS_A_QUERY = 10_000
+_JOBS = select(Job).options(*WITH_ITS_VMS)
+_BY_ID = _JOBS.where(Job.id.in_(IDS))
+_BY_OPERATION = _JOBS.where(
+    Job.id.in_(select(Vm.job_id).join(Vm.operation).where(Operation.id.in_(IDS)))
+)
+
+
+def in_portions(ids: Collection[_T]) -> Iterator[dict[str, Sequence[_T]]]:
+    """Values for `IDS`, since a database takes only so many at once."""
+    every = list(ids)
+    for first in range(0, len(every), _IDS_A_QUERY):
+        yield {"ids": every[first : first + _IDS_A_QUERY]}
+
+
+def jobs_by_id(session: Session, ids: Collection[int]) -> dict[int, Job]:
+    return {job.id: job for some in in_portions(ids) for job in session.scalars(_BY_ID, some)}
+
+
+def jobs_busy_with(session: Session, operations: Collection[int]) -> list[Job]:
+    return [job for some in in_portions(operations) for job in session.scalars(_BY_OPERATION, some)]

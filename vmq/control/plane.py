@@ -11,6 +11,7 @@ from typing import Protocol
 from sqlalchemy import insert
 
 from vmq.control.dispatch import orders_to_send
+from vmq.control.memo import Memos
 from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Order, RollCall
 from vmq.model.errors import Unreachable
@@ -19,6 +20,8 @@ from vmq.store.database import Database
 from vmq.store.tables import Event
 
 log = logging.getLogger(__name__)
+
+_ADD_EVENTS = insert(Event)
 
 
 class Broker(Protocol):
@@ -50,21 +53,22 @@ class ControlPlane:
     broker: Broker
     clock: Callable[[], float] = time.time
     random: Random = field(default_factory=SystemRandom)
+    memos: Memos = field(default_factory=Memos)
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         with self.database.reading() as session:
-            yield Transaction(session, self.clock(), self.random, self.settings)
+            yield Transaction(session, self.clock(), self.random, self.settings, self.memos)
 
     @contextmanager
     def write(self, actor: str | None = None) -> Iterator[Transaction]:
         """Commit changes together with the orders that enact them, and only then publish those."""
         with self.database.writing() as session:
-            tx = Transaction(session, self.clock(), self.random, self.settings, actor)
+            tx = Transaction(session, self.clock(), self.random, self.settings, self.memos, actor)
             yield tx
             orders = orders_to_send(tx)
             if tx.events:
-                session.connection().execute(insert(Event), tx.events)
+                session.connection().execute(_ADD_EVENTS, tx.events)
         for event in tx.events:
             ids = {"job": event["job_id"], "host": event["host"]}
             log.info("%s", event["message"], extra=ids)

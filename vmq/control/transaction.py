@@ -1,17 +1,27 @@
 """What a use case works with: the database at one moment, and what to send once it commits."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Executable, select
 from sqlalchemy.orm import Session
 
+from vmq.control.loading import IDS, in_portions
+from vmq.control.memo import Memos
 from vmq.messaging.orders import RollCall
 from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
 from vmq.store.tables import Cluster, Host, Job, Operation
+
+_CLUSTER = select(Cluster).execution_options(autoflush=False)
+_HOSTS = select(Host).where(Host.name.in_(IDS)).execution_options(autoflush=False)
+_SILENT = select(Host.name).where(
+    (Host.health == HostState.DOWN) | (Host.health == HostState.INCOMPATIBLE)
+)
 
 
 @dataclass
@@ -20,6 +30,7 @@ class Transaction:
     now: float
     random: Random
     settings: ControlSettings
+    memos: Memos = field(default_factory=Memos)
     actor: str | None = None
     """The user on whose behalf this runs, for the events."""
     outbox: dict[int, Operation] = field(default_factory=dict)
@@ -31,21 +42,26 @@ class Transaction:
 
     @cached_property
     def cluster(self) -> Cluster:
-        with self.session.no_autoflush:
-            return self.session.scalars(select(Cluster)).one()
+        return self.session.scalars(_CLUSTER).one()
 
     @cached_property
     def silent_hosts(self) -> set[str]:
-        silent = (HostState.DOWN, HostState.INCOMPATIBLE)
-        with self.session.no_autoflush:
-            return set(self.session.scalars(select(Host.name).where(Host.health.in_(silent))))
+        return set(self.session.connection().scalars(_SILENT))
 
     def host(self, name: str) -> Host:
         """A host that is known to exist, read at most once."""
-        if name not in self._hosts:
-            with self.session.no_autoflush:
-                self._hosts[name] = self.session.get_one(Host, name)
-        return self._hosts[name]
+        return self._hosts.get(name) or self.hosts([name])[name]
+
+    def hosts(self, names: Iterable[str]) -> Mapping[str, Host]:
+        """Read those that exist in one go, and return all that have been read."""
+        for some in in_portions(set(names) - self._hosts.keys()):
+            self._hosts |= {host.name: host for host in self.session.scalars(_HOSTS, some)}
+        return self._hosts
+
+    def query(self, statement: Executable, **values: object) -> Sequence[Any]:
+        """Plain rows, without the cost of the ORM."""
+        self.session.flush()
+        return self.session.connection().execute(statement, values).all()
 
     def wake_placement(self) -> None:
         """Ask for a pass. While one is already asked for, no second message is sent."""

@@ -1,11 +1,14 @@
 """The settings of the API, the control worker and beat. `config/control.toml` explains each."""
 
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, PositiveInt, SecretStr
 
 from vmq.model.units import DAY_S, MINUTE_S
+from vmq.scheduling.config import Config
 from vmq.settings.hooks import Hook
 from vmq.settings.loading import Interval, Section, Settings, Size, Span
 from vmq.settings.scheduler import Scheduler
@@ -97,3 +100,7 @@ class ControlSettings(Settings):
     scheduler: Scheduler = Scheduler()
     zones: Zones = Zones()
     wiki: Wiki = Wiki()
+
+    @cached_property
+    def planner(self) -> Config:
+        return replace(self.scheduler.config(), shutdown_s=self.timing.shutdown_grace_s)

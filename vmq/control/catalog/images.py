@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, bindparam, exists, select
 
 from vmq.control.access import Caller, find_project
 from vmq.control.transaction import Transaction
@@ -17,6 +17,11 @@ from vmq.store.tables import Image, Operation
 
 TICK = "tick"
 _TICK_MEMORY_MIB = 128
+_USABLE = (
+    select(Image)
+    .where(Image.name == bindparam("name"), Image.shared | (Image.project == bindparam("project")))
+    .order_by(Image.shared)
+)
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,7 @@ def list_images(tx: Transaction, caller: Caller) -> list[ImageView]:
 
 
 def find_for(tx: Transaction, project: str, name: str) -> Image:
-    usable = select(Image).where(Image.name == name, Image.shared | (Image.project == project))
-    image = tx.session.scalar(usable.order_by(Image.shared).limit(1))
+    image = tx.session.scalar(_USABLE, {"name": name, "project": project})
     if image is None:
         raise NotFound(f"project {project} has no image {name!r}; see `vmq image list`")
     return image

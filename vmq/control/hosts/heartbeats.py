@@ -1,6 +1,6 @@
 """Reconciles the state table with the whole truth about one host."""
 
-from sqlalchemy import exists, select
+from sqlalchemy import bindparam, exists, select
 
 from vmq.control import dispatch
 from vmq.control.hosts import roll_call
@@ -14,6 +14,13 @@ from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import ALIVE, State
 from vmq.store.tables import Booking, Host, Operation, Vm
+
+_EXPECTED = (
+    select(Vm.id, Vm.state, Vm.addresses)
+    .join(Booking)
+    .where(Booking.host == bindparam("host"))
+    .order_by(Vm.id)
+)
 
 
 def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) -> None:
@@ -78,8 +85,7 @@ def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
 def _compare(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[Sighting]:
     """Look closer at each VM that is not as expected. Return those that are not expected at all."""
     seen = {sighting.vm: sighting for sighting in beat.vms}
-    expected = select(Vm.id, Vm.state, Vm.addresses).join(Booking).where(Booking.host == host.name)
-    for vm, state, addresses in tx.session.execute(expected.order_by(Vm.id)).all():
+    for vm, state, addresses in tx.query(_EXPECTED, host=host.name):
         sighting = seen.pop(vm, None) or Sighting(vm, Power.ABSENT)
         has_news = sighting.addresses not in ((), addresses)
         is_changed = state in ALIVE and (has_news or IN_MEMORY.get(sighting.power) is not state)

@@ -1,33 +1,37 @@
 """The one door through which hosts change anything: a sealed list of reports."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from vmq.control.hosts.health import set_health
 from vmq.control.hosts.heartbeats import apply_heartbeat
+from vmq.control.loading import jobs_busy_with
 from vmq.control.operations.outcomes import apply_outcome, apply_progress, apply_sighting
 from vmq.control.transaction import Transaction
 from vmq.messaging.envelopes import PROTOCOL, BadMessage, Envelope, read_envelope, read_reports
-from vmq.messaging.reports import SERIAL_BITS, Change, Heartbeat, Outcome, Progress
+from vmq.messaging.reports import SERIAL_BITS, Change, Heartbeat, Outcome, Progress, Report
 from vmq.model.hosts import HostState
 from vmq.store.tables import Host
 
 log = logging.getLogger(__name__)
 
 
-def apply_reports(tx: Transaction, message: str) -> None:
-    try:
-        envelope = read_envelope(message)
-        host = _sender(tx, envelope)
-        if envelope.protocol != PROTOCOL:
-            reason = f"its worker is vmq {envelope.version}; install the control plane's version"
-            host.version = envelope.version
-            set_health(tx, host, HostState.INCOMPATIBLE, reason)
-            return
-        reports = read_reports(envelope)
-    except BadMessage as error:
-        log.warning("dropped a report: %s", error)
-        return
-    for report in reports:
+def apply_reports(tx: Transaction, *messages: str) -> None:
+    envelopes = []
+    for message in messages:
+        with _dropping_bad():
+            envelopes.append(read_envelope(message))
+    hosts, received = tx.hosts(envelope.host for envelope in envelopes), []
+    for envelope in envelopes:
+        with _dropping_bad():
+            reports = _open(tx, hosts.get(envelope.host), envelope)
+            received += [(envelope, report) for report in reports]
+    # While these are held, the outcomes find all that they need without asking the database.
+    answered = {report.operation for _, report in received if isinstance(report, Outcome)}
+    _held = jobs_busy_with(tx.session, answered)
+    for envelope, report in received:
+        host = hosts[envelope.host]
         match report:
             case Heartbeat():
                 apply_heartbeat(tx, host, report, envelope.version)
@@ -41,8 +45,20 @@ def apply_reports(tx: Transaction, message: str) -> None:
                 apply_sighting(tx, host, report.serial, report.sighting, restarted=restarted)
 
 
-def _sender(tx: Transaction, envelope: Envelope) -> Host:
-    host = tx.session.get(Host, envelope.host)
+def _open(tx: Transaction, host: Host | None, envelope: Envelope) -> list[Report]:
     if host is None or not envelope.is_signed_with(host.signing_key):
         raise BadMessage(f"it is not signed with the key of a host {envelope.host[:50]!r}")
-    return host
+    if envelope.protocol == PROTOCOL:
+        return read_reports(envelope)
+    host.version = envelope.version
+    reason = f"its worker is vmq {envelope.version}; install the control plane's version"
+    set_health(tx, host, HostState.INCOMPATIBLE, reason)
+    return []
+
+
+@contextmanager
+def _dropping_bad() -> Iterator[None]:
+    try:
+        yield
+    except BadMessage as error:
+        log.warning("dropped a report: %s", error)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from uuid import UUID
 
 import msgspec
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from vmq.control.access import Caller, find_host, find_project
 from vmq.control.catalog import images, networks
@@ -28,6 +28,10 @@ from vmq.store.tables import Image, Job, Network, Project, Vm
 
 _MAC_PREFIX = 0x52 << 40
 """Locally administered and unicast, leaving 40 bits to count in."""
+_SAME_KEY = select(Job).filter_by(user=bindparam("user"), idempotency_key=bindparam("key"))
+_SAME_NAME = select(Job.id).filter_by(
+    name=bindparam("name"), project=bindparam("project"), ended_at=None
+)
 
 
 def submit(
@@ -78,8 +82,7 @@ def check_time(project: Project, spec: JobSpec) -> None:
 
 
 def repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> Job | None:
-    same_key = select(Job).filter_by(user=caller.name, idempotency_key=key)
-    earlier = tx.session.scalar(same_key) if key else None
+    earlier = tx.session.scalar(_SAME_KEY, {"user": caller.name, "key": key}) if key else None
     if earlier and (earlier.request_digest != _digest(spec) or not caller.sees(earlier.project)):
         raise Refused(f"the idempotency key was used for job {earlier.id}, which is different")
     return earlier
@@ -215,7 +218,7 @@ def _name(tx: Transaction, project: str, asked: str | None, image: str, job_id: 
 
 
 def _holder_of(tx: Transaction, project: str, name: str) -> int | None:
-    return tx.session.scalar(select(Job.id).filter_by(name=name, project=project, ended_at=None))
+    return tx.session.scalar(_SAME_NAME, {"name": name, "project": project})
 
 
 def _digest(spec: JobSpec) -> str:

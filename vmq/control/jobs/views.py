@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from msgspec.structs import asdict
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import selectinload, undefer
 
 from vmq.control import delegated
@@ -18,6 +18,9 @@ from vmq.model.states import ENDED, State
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.jobs import EventView, JobView, OperationView, VmStats, VmView
 from vmq.store.tables import Booking, Event, Job, Operation, Pulse, Vm
+
+_REVISION = select(Job.revision).where(Job.id == bindparam("id"))
+_ENDED_AT = select(Operation.ended_at).where(Operation.id == bindparam("id"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,12 +96,11 @@ def list_jobs(
 
 
 def revision_of(tx: Transaction, job: int) -> int | None:
-    return tx.session.connection().scalar(select(Job.revision).where(Job.id == job))
+    return tx.session.connection().scalar(_REVISION, {"id": job})
 
 
 def has_ended(tx: Transaction, operation: int) -> bool:
-    ended_at = select(Operation.ended_at).where(Operation.id == operation)
-    return tx.session.connection().scalar(ended_at) is not None
+    return tx.session.connection().scalar(_ENDED_AT, {"id": operation}) is not None
 
 
 def find_operation(tx: Transaction, caller: Caller, number: int) -> Operation:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-from sqlalchemy.orm import joinedload
-
 from vmq.control import bookings
 from vmq.control.lifecycle import change
 from vmq.control.operations import launch, migrate, move, orders, single, stop, suspend
@@ -17,11 +15,6 @@ from vmq.model.states import ALIVE
 from vmq.store.tables import Booking, Host, Operation, Vm
 
 _RATE_WEIGHT = 0.3
-_WITH_ALL_OF_ITS_VM = (
-    joinedload(Operation.vm).options(
-        joinedload(Vm.job), joinedload(Vm.bookings), joinedload(Vm.operation)
-    ),
-)
 
 
 def _advance_sweep(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
@@ -97,7 +90,7 @@ def apply_sighting(
 
 def _awaited(tx: Transaction, host: Host, report: Outcome | Progress) -> Operation | None:
     """The operation, if the report answers its current order and is from the host that got it."""
-    operation = tx.session.get(Operation, report.operation, options=_WITH_ALL_OF_ITS_VM)
+    operation = tx.session.get(Operation, report.operation)
     if operation is None or operation.state is not OperationState.PENDING:
         return None
     return operation if (operation.host, operation.number) == (host.name, report.number) else None

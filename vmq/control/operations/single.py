@@ -1,6 +1,7 @@
 """The operations that are one order to one host and leave the VM where it is."""
 
 from vmq.control.catalog import images
+from vmq.control.lifecycle import touch
 from vmq.control.operations import orders
 from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Details
@@ -20,6 +21,7 @@ def begin(
     host: str | None = None,
 ) -> Operation:
     operation = orders.open_operation(tx, vm, kind)
+    touch(tx, vm.job)
     return orders.order(tx, operation, Action(kind), host or orders.home_of(vm), details)
 
 

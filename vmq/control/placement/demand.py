@@ -1,6 +1,5 @@
-"""Describes a stored job, and the settings, in the planner's terms."""
+"""Describes a stored job in the planner's terms."""
 
-from dataclasses import replace
 from math import ceil
 
 from vmq.model.jobs import JobSpec
@@ -8,10 +7,9 @@ from vmq.model.resources import Resources
 from vmq.model.units import MIB
 from vmq.model.vms import ImageRef
 from vmq.scheduling import snapshot
-from vmq.scheduling.config import Config
-from vmq.settings.control import ControlSettings
 from vmq.store.tables import Job
 
+VERSION = (Job.id, Job.revision, Job.changed_at)
 DEMAND = (
     Job.id,
     Job.project,
@@ -61,7 +59,3 @@ def demand(
         immediate=spec.now,
         deadline=spec.deadline.timestamp() if spec.deadline else None,
     )
-
-
-def planner_config(settings: ControlSettings) -> Config:
-    return replace(settings.scheduler.config(), shutdown_s=settings.timing.shutdown_grace_s)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import exists, select
+from sqlalchemy import bindparam, exists, select
 
 from vmq.control.lifecycle import change, touch, waiting_vms
-from vmq.control.loading import WITH_ITS_VMS
+from vmq.control.loading import IDS, in_portions, jobs_by_id
 from vmq.control.operations import launch, single, suspend
 from vmq.control.operations.settle import settle
 from vmq.control.placement import grants, picture
@@ -19,15 +19,18 @@ from vmq.store.tables import Job, Maintenance
 
 _IDLE_FACTOR = 20
 """With nothing to wake it, the next pass comes after this many times the length of the last."""
-_IDS_A_QUERY = 10_000
+_HAS_WORK = select(
+    exists().where(Job.in_queue) | exists().where(Maintenance.end_at > bindparam("now"))
+)
+_LAST_TOLD = select(Job.id, Job.reason, Job.slot).where(Job.id.in_(IDS))
 
 
 def place(plane: ControlPlane) -> None:
     """Run a pass if one is asked for or due."""
     with plane.write() as tx:
         cluster = tx.cluster
-        is_due = cluster.next_pass_at <= tx.now and _has_work(tx)
-        if cluster.recovering or not (cluster.wants_pass or is_due):
+        is_due = cluster.wants_pass or (cluster.next_pass_at <= tx.now and _has_work(tx))
+        if cluster.recovering or not is_due:
             return
         plan = _decide(tx)
         enact(tx, plan)
@@ -40,7 +43,7 @@ def place(plane: ControlPlane) -> None:
 def enact(tx: Transaction, plan: Plan) -> None:
     waits = _news(tx, plan.waits)
     decisions: list[Start | Suspend | Fetch] = [*plan.starts, *plan.suspends, *plan.fetches]
-    jobs = _load(tx, {decision.job for decision in decisions})
+    jobs = jobs_by_id(tx.session, {decision.job for decision in decisions})
     with tx.session.no_autoflush:
         for start in plan.starts:
             start_job(tx, jobs[start.job], start.hosts)
@@ -76,26 +79,15 @@ def _decide(tx: Transaction) -> Plan:
 
 
 def _has_work(tx: Transaction) -> bool:
-    either = exists().where(Job.in_queue) | exists().where(Maintenance.end_at > tx.now)
-    return bool(tx.session.scalar(select(either)))
-
-
-def _load(tx: Transaction, ids: Collection[int]) -> dict[int, Job]:
-    ordered, jobs = sorted(ids), {}
-    for first in range(0, len(ordered), _IDS_A_QUERY):
-        query = select(Job).where(Job.id.in_(ordered[first : first + _IDS_A_QUERY]))
-        jobs.update({job.id: job for job in tx.session.scalars(query.options(*WITH_ITS_VMS))})
-    return jobs
+    return bool(tx.query(_HAS_WORK, now=tx.now)[0][0])
 
 
 def _news(tx: Transaction, waits: Collection[Wait]) -> list[tuple[Job, Wait]]:
     """The waits that differ from what is stored, so that an idle pass writes nothing."""
-    if not waits:
-        return []
-    stored = select(Job.id, Job.reason, Job.slot).where(Job.in_queue)
-    known = {row.id: (row.reason, row.slot) for row in tx.session.connection().execute(stored)}
+    portions = in_portions([wait.job for wait in waits])
+    known = {row[0]: row[1:] for some in portions for row in tx.query(_LAST_TOLD, **some)}
     changed = [wait for wait in waits if known[wait.job] != (wait.reason.text, wait.slot)]
-    jobs = _load(tx, [wait.job for wait in changed])
+    jobs = jobs_by_id(tx.session, [wait.job for wait in changed])
     return [(jobs[wait.job], wait) for wait in changed]
 
 

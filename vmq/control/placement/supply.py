@@ -1,10 +1,8 @@
 """Describes the stored hosts in the planner's terms."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable, Iterator
 
-from sqlalchemy import Engine, select
+from sqlalchemy import select
 
 from vmq.control.transaction import Transaction
 from vmq.model.hosts import HostState, Trait
@@ -13,6 +11,7 @@ from vmq.model.vms import Hardware, Interface, NetworkKind
 from vmq.scheduling import snapshot
 from vmq.store.tables import Host
 
+_STAMPS = select(Host.stamp).where(Host.incarnation > 0).order_by(Host.name)
 _ASSUMED_MIB_S = 50.0
 """How fast a host is taken to save and restore memory until it has been seen to."""
 
@@ -87,24 +86,11 @@ def _describe(host: Host) -> snapshot.Host:
     )
 
 
-@dataclass(frozen=True)
-class _Described:
-    by_stamp: dict[str, snapshot.Host] = field(default_factory=dict)
-    hosts: tuple[snapshot.Host, ...] = ()
-
-
-_latest: WeakKeyDictionary[Engine, _Described] = WeakKeyDictionary()
-
-
 def planner_hosts(tx: Transaction) -> tuple[snapshot.Host, ...]:
     """The hosts that have ever reported. While none changes, this is the very same tuple."""
-    engine = tx.session.connection().engine
-    known = _latest.get(engine, _Described())
-    reported = select(Host.stamp).where(Host.incarnation > 0).order_by(Host.name)
-    stamps = tx.session.scalars(reported).all()
-    if stamps != list(known.by_stamp):
-        changed = select(Host).where(Host.stamp.in_(set(stamps) - known.by_stamp.keys()))
-        new = {host.stamp: _describe(host) for host in tx.session.scalars(changed)}
-        by_stamp = {stamp: new.get(stamp) or known.by_stamp[stamp] for stamp in stamps}
-        known = _latest[engine] = _Described(by_stamp, tuple(by_stamp.values()))
-    return known.hosts
+
+    def read(stamps: list[str]) -> Iterator[tuple[str, snapshot.Host]]:
+        changed = tx.session.scalars(select(Host).where(Host.stamp.in_(stamps)))
+        return ((host.stamp, _describe(host)) for host in changed)
+
+    return tx.memos.hosts.values([stamp for (stamp,) in tx.query(_STAMPS)], read)

@@ -59,7 +59,7 @@ class Host(Table):
     projects: Mapped[tuple[str, ...]] = mapped_column(default=())
 
     # What the control plane concludes
-    health: Mapped[HostState] = mapped_column(default=HostState.NEW)
+    health: Mapped[HostState] = mapped_column(default=HostState.NEW, index=True)
     reason: Mapped[str | None]
     strays: Mapped[tuple[str, ...]] = mapped_column(default=())
     save_mib_s: Mapped[float | None]

@@ -95,6 +95,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_hosts")),
         sa.UniqueConstraint("token_digest", name=op.f("uq_hosts_token_digest")),
     )
+    op.create_index(op.f("ix_hosts_health"), "hosts", ["health"], unique=False)
     op.create_table(
         "images",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),

@@ -1,0 +1,104 @@
+"""What the bookings hold, in the planner's terms."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from sqlalchemy import select
+
+from vmq.control.lifecycle import time_left_s
+from vmq.control.loading import IDS, in_portions
+from vmq.control.memo import Version
+from vmq.control.placement.demand import DEMAND, VERSION, demand
+from vmq.control.transaction import Transaction
+from vmq.model.resources import Resources
+from vmq.model.states import ALIVE, State
+from vmq.scheduling.snapshot import Active, Holding, Phase
+from vmq.store.tables import Booking, Job, Operation, Vm
+
+_Held = tuple[Active | None, list[Holding]]
+
+_NO_PROJECT = ""
+"""Owns what vmq itself needs on a host, such as memory files, which no quota should pay for."""
+
+_VERSIONS = select(*VERSION).where(Job.id.in_(select(Vm.job_id).join(Booking)))
+_BOOKINGS = (
+    select(Booking.vm_id, Booking.host, Booking.active, Booking.saved_mib, Vm.host.label("home"))
+    .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.force_at, Operation.kind)
+    .add_columns(Job.state, Job.used_s, Job.expires_at, Job.suspensions, Job.spared_until)
+    .add_columns(Job.changed_at, *DEMAND)
+    .join(Vm, Vm.id == Booking.vm_id)
+    .join(Job, Job.id == Vm.job_id)
+    .outerjoin(Operation, Operation.occupies == Vm.id)
+    .where(Job.id.in_(IDS))
+    .order_by(Vm.index, Booking.host)
+)
+
+
+def booked(tx: Transaction) -> tuple[list[Active], list[Holding]]:
+    versions = sorted(tuple(row) for row in tx.query(_VERSIONS))
+    held = tx.memos.booked.values(versions, partial(_read, tx), _is_steady)
+    return (
+        [active for active, _ in held if active],
+        [holding for _, holdings in held for holding in holdings],
+    )
+
+
+def _is_steady(held: _Held) -> bool:
+    """In any other phase, when a job will end depends on the time of asking."""
+    active, _ = held
+    return active is None or active.phase is Phase.RUNNING
+
+
+def _read(tx: Transaction, versions: list[Version]) -> Iterator[tuple[Version, _Held]]:
+    rows = defaultdict(list)
+    for some in in_portions([job for job, *_ in versions]):
+        for row in tx.query(_BOOKINGS, **some):
+            rows[row.id].append(row)
+    return ((version, _held(tx, rows[version[0]])) for version in versions)
+
+
+def _held(tx: Transaction, rows: Sequence[Any]) -> _Held:
+    running, holdings = [row for row in rows if _runs_there(row)], []
+    counted = {row.vm_id for row in running}
+    for row in rows:
+        if row.saved_mib:
+            holdings.append(Holding(row.host, _NO_PROJECT, Resources(disk_mib=row.saved_mib)))
+        if not _runs_there(row):
+            size = row.size if row.active else Resources(disk_mib=row.size.disk_mib)
+            # A project pays for each VM once, however many hosts have it just now.
+            is_only_copy = row.host == row.home and row.vm_id not in counted
+            holdings.append(Holding(row.host, row.project if is_only_copy else _NO_PROJECT, size))
+    return _active(tx, running) if running else None, holdings
+
+
+def _runs_there(row: Any) -> bool:
+    """Of the two active bookings of a migrating VM, the one at its home stands for the job."""
+    return bool(row.active and (row.host == row.home or row.vm_state is not State.MIGRATING))
+
+
+def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
+    job = rows[0]
+    states = {row.vm_state for row in rows}
+    ends_at = job.expires_at or tx.now + time_left_s(job.spec, job.used_s)
+    if job.state is State.UNKNOWN:
+        phase, ends_at = Phase.BUSY, math.inf
+    elif states <= {State.SUSPENDING, State.SUSPENDED}:
+        rates = [tx.host(row.host).save_mib_s or math.inf for row in rows]
+        phase, ends_at = Phase.LEAVING, job.changed_at + job.size.memory_mib / min(rates)
+    elif states == {State.STOPPING}:
+        phase, ends_at = Phase.LEAVING, max(row.force_at or tx.now for row in rows)
+    else:
+        is_idle = states <= ALIVE and not any(row.kind for row in rows)
+        phase = Phase.RUNNING if is_idle and (job.spared_until or 0) <= tx.now else Phase.BUSY
+    return Active(
+        job=demand(*job[-len(DEMAND) :]),
+        hosts=tuple(sorted(row.host for row in rows)),
+        since=min(row.charged_since for row in rows),
+        ends_at=ends_at,
+        phase=phase,
+        ran_s=job.used_s,
+        suspensions=job.suspensions,
+    )
