@@ -86,6 +86,8 @@ class HttpApi:
                 yield answer
         except httpx2.TransportError as error:
             cause = str(error) or type(error).__name__
+            if "CERTIFICATE_VERIFY_FAILED" in cause:
+                cause += "; name the CA that signed its certificate in the setting ca_file"
             raise Unreachable(f"cannot reach the API at {self._url}: {cause}") from None
 
 

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from celery import Celery, Task
-from kombu.exceptions import OperationalError
-from redis import RedisError
 
+from vmq.messaging.complaints import reaching_broker
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import CHAINS
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, ROLL_CALL_TASK, host_queue, step_task
 from vmq.messaging.reports import Report
-from vmq.model.errors import Unreachable
 from vmq_workers.runner import StepFailed, Verdict
 from vmq_workers.worker import Worker
 
@@ -25,7 +23,7 @@ class CeleryPublisher:
 
     def publish(self, reports: Sequence[Report]) -> None:
         kinds = ", ".join(sorted({type(report).__name__.lower() for report in reports}))
-        try:
+        with reaching_broker():
             self._app.send_task(
                 REPORTS_TASK,
                 (seal(self._host, self._key, reports),),
@@ -35,8 +33,6 @@ class CeleryPublisher:
                 # Once, to replace a connection that has died. After that the outbox takes over.
                 retry_policy={"max_retries": 1, "interval_start": 0},
             )
-        except (OperationalError, RedisError, OSError) as error:
-            raise Unreachable(f"cannot reach the broker: {error}") from None
 
 
 def register_steps(app: Celery, host: str, worker: Worker) -> None:
