@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from tests.faults.simulation.world import Size
+from vmq.control.placement import answers
 
 ENDED = ("done", "cancelled", "failed")
 PASSING = ("starting", "suspending", "resuming", "migrating", "stopping", "unknown")
@@ -48,15 +49,26 @@ class Auditor:
             self._check_limits(vms, bookings)
             self._check_guests_are_booked(vms, bookings, guests)
         elif not is_recovering:
-            self._strays = [
-                (host, vm)
-                for host in world.hosts.values()
-                for vm in host.hypervisor.guests
-                if vm not in vms and host.is_on and host.disk_of(vm)
-            ]
+            self._note_strays(vms, bookings)
         self._bookings, self._was_recovering = set(bookings), is_recovering
         self._check_foreign_domains()
         self._check_kept_disks(vms, guests)
+
+    def _note_strays(self, vms, bookings):
+        """Recovery is over. What the backup does not know must stay as it is from here on."""
+        hosts, health = self.world.hosts.values(), self.world.health()
+        self._strays = [
+            (host, vm)
+            for host in hosts
+            for vm, guest in host.hypervisor.guests.items()
+            if vm not in vms and guest.is_persistent and host.disk_of(vm)
+        ]
+        # Nobody can tell vmq of a disk that came, since the backup, to a host that is now fenced.
+        booked = {(booking.vm, booking.host) for booking in bookings}
+        for host in (host for host in hosts if health[host.name] == "fenced"):
+            for vm in [vm for vm in self._kept if host.disk_of(vm)]:
+                if (vm, host.name) not in booked:
+                    del self._kept[vm]
 
     def _check_no_job_is_lost(self, vms, guests):
         self._has_run.update(guest.vm.job_id for _, guest in guests)
@@ -130,8 +142,8 @@ class Auditor:
             is_running = guest.state.name == "RUNNING" or host.power_cuts
             require(5, is_running, f"the foreign domain on {host.name} was stopped")
         for host, vm in self._strays:
-            is_whole = vm in host.hypervisor.guests or host.power_cuts
-            require(5, is_whole and host.disk_of(vm), f"{vm}, unknown to the backup, was touched")
+            is_whole = vm in host.hypervisor.guests and host.disk_of(vm)
+            require(5, is_whole, f"{vm}, unknown to the backup, was touched")
 
     def _check_kept_disks(self, vms, guests):
         """A fake guest only ever adds to its disk, so the longest copy is the true one."""
@@ -170,7 +182,11 @@ class Auditor:
                 return f"{vm.id} is said to be {vm.state} on {vm.host}, but is {truth.get(vm.id)}"
             if problem := self._misbooked(vm, [each for each in bookings if each.vm == vm.id]):
                 return f"{vm.id} is {vm.state} in a job that is {vm.job_state}, but {problem}"
-        return None if any(each.active for each in bookings) else self._overlooked(vms)
+        return (
+            None
+            if any(each.active for each in bookings)
+            else self._overlooked({vm.id for vm in vms})
+        )
 
     def _misbooked(self, vm, bookings):
         if [booking.host for booking in bookings] not in ([], [vm.host]):
@@ -193,11 +209,19 @@ class Auditor:
 
     def _overlooked(self, vms):
         """With every host idle, only the disks of other jobs can keep one waiting."""
-        for vm in vms:
-            is_due = vm.job_state in ("queued", "scheduled") and "disk" not in (vm.reason or "")
-            if is_due and not self.has_restored:
-                return f"job {vm.job} waits on an idle cluster: {vm.reason}"
-        return None
+        world = self.world
+        waiting = world.sql(
+            "SELECT id FROM jobs WHERE in_queue OR state IN ('queued', 'scheduled')"
+        )
+        if not (waiting := waiting.fetchall()) or any(
+            g.vm.id not in vms for _, g in world.guests()
+        ):
+            return None
+        with world.plane.read() as tx:
+            reasons = [prospect.reason for prospect in answers.prospects(tx)]
+        if any("disk" in reason for reason in reasons):
+            return None
+        return f"jobs {waiting} wait on an idle cluster: {reasons}"
 
     def leftovers(self):
         """Say what remains although every job has been destroyed."""

@@ -131,6 +131,16 @@ def test_every_message_twice_and_all_again_an_hour_late_give_the_same_end(cluste
     assert cluster.hosts["a"].faults.calls.count("hypervisor.reboot") == 1
 
 
+def test_a_heartbeat_makes_up_for_the_lost_news_that_a_guest_powered_off(cluster):
+    cluster.run("web", host="a")
+    cluster.power_off("web")
+    cluster.hosts["a"].flush()
+    cluster.broker.wipe()
+    cluster.advance(1)
+
+    assert cluster.state("web") == "done"
+
+
 def test_a_worker_that_sends_heartbeats_but_takes_no_orders_is_noticed(cluster):
     cluster.hosts["a"].is_deaf = True
     cluster.submit("web", host="a")
@@ -220,6 +230,11 @@ def test_a_group_is_suspended_without_the_vm_that_crashes_meanwhile(cluster):
     cluster.deliver()
     assert [vm.state for vm in cluster.job("pair").vms] == ["running", "failed"]
 
+    cluster.power_off("pair-0")
+    cluster.deliver()
+    assert cluster.state("pair") == "failed"
+    assert cluster.job("pair").reason.startswith("pair-1 had failed")
+
 
 def test_a_group_of_which_one_cannot_resume_goes_back_and_tries_again(cluster):
     cluster.run("pair", count=2, apart=True)
@@ -231,3 +246,4 @@ def test_a_group_of_which_one_cannot_resume_goes_back_and_tries_again(cluster):
 
     assert [vm.state for vm in cluster.job("pair").vms] == ["running", "running"]
     assert [order.action for order in cluster.broker.sent].count(Action.SUSPEND) == 3
+    assert [cluster.host(name).booked.disk_mib for name in "ab"] == [1, 1]

@@ -109,6 +109,21 @@ def test_nothing_is_placed_or_timed_out_until_the_last_host_is_fenced(cluster):
     assert states == ["done", "failed", "running"]
 
 
+def test_a_job_stays_suspended_on_a_host_that_is_fenced_during_the_recovery(cluster):
+    cluster.run("web", host="b")
+    cluster.act("web", "suspend")
+    cluster.deliver()
+    cluster.hosts["b"].cut_power()
+    cluster.restore(cluster.backup())
+    cluster.fence("b")
+    cluster.advance(3)
+    cluster.act("web", "resume")
+    cluster.hosts["b"].power_on()
+    cluster.advance(2)
+
+    assert cluster.running_on("web") == ["b"]
+
+
 def test_the_time_since_the_backup_does_not_count_against_a_job(cluster):
     cluster.run("web", time_s=100)
     cluster.tick()

@@ -71,12 +71,9 @@ def test_it_fails_if_two_passes_plan_from_one_picture_of_the_bookings(monkeypatc
     assert first_broken_promise() == 3
 
 
-def test_it_fails_if_unanswered_orders_are_not_sent_again(monkeypatch):
+def test_it_fails_without_the_reconciler(monkeypatch):
+    """Which sends unanswered orders again, and compares each heartbeat with the table."""
     chores = tuple(chore for chore in tick.CHORES if chore is not dispatch.resend_due)
     monkeypatch.setattr(tick, "CHORES", chores)
-    assert first_broken_promise() == 4
-
-
-def test_it_fails_if_heartbeats_are_not_reconciled(monkeypatch):
     monkeypatch.setattr(heartbeats, "apply_sighting", lambda *_, **__: None)
     assert first_broken_promise() == 4

@@ -38,7 +38,8 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
     elif outcome.error is None or power in IN_MEMORY:
         vm.has_disks, vm.hardware = True, vm.hardware or outcome.sighting.hardware
         vm.may_be_unbuilt = False
-        bookings.book(tx, vm, operation.host, active=True)
+        # Until all of its job has resumed, it may have to be saved again.
+        bookings.book(tx, vm, operation.host, active=True, saved=vm.job.fallback is State.SUSPENDED)
         orders.finish(tx, operation)
         change(tx, vm, State.RUNNING)
     elif _is_lost(tx, operation, power):

@@ -52,7 +52,7 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
             orders.order(tx, operation, Action.MIGRATE, source, details)
         case Action.MIGRATE | Action.ABORT_MIGRATION:
             operation.error = operation.error or outcome.error
-            operation.seen_power = Power.ABSENT if _has_left(outcome.sighting) else power
+            operation.seen_power = _at_source(outcome.sighting)
             orders.order(tx, operation, Action.CONFIRM_MIGRATION, target)
         case Action.CONFIRM_MIGRATION if outcome.error and power in IN_MEMORY:
             orders.order_again(tx, operation, outcome.error)
@@ -66,9 +66,11 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
             _conclude(tx, operation)
 
 
-def _has_left(sighting: Sighting) -> bool:
-    """A guest that goes down leaves its domain behind, and one that migrates does not."""
-    return sighting.power is Power.OFF and not sighting.has_domain
+def _at_source(seen: Sighting) -> Power:
+    """ABSENT means that the guest has left: its disks are still there, but its domain is not."""
+    if seen.power is Power.OFF and not seen.has_domain:
+        return Power.ABSENT
+    return Power.CRASHED if seen.power is Power.ABSENT else seen.power
 
 
 def _decide(tx: Transaction, operation: Operation, seen: Sighting) -> None:

@@ -33,3 +33,6 @@ def _regroup(tx: Transaction, job: Job) -> None:
         resume_in_place(tx, job)
     elif fallback is State.SUSPENDED and any(vm.state is State.SUSPENDED for vm in job.vms):
         suspend.begin(tx, job)
+    elif fallback is State.SUSPENDED:
+        for booking in (booking for vm in job.vms for booking in vm.bookings if booking.active):
+            booking.saved_mib = 0

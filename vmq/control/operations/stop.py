@@ -59,6 +59,8 @@ def went_down(tx: Transaction, vm: Vm, power: Power, *, with_host: bool = False)
     if not is_clean:
         how = "vanished from" if power is Power.ABSENT else "crashed, or went down with"
         job.reason = f"{guest} {how} its host {host}"
+    elif job.reason is None and (failed := [v for v in job.vms if v.state is State.FAILED]):
+        job.reason = f"{name_of(failed[0])} had failed earlier; see `vmq events`"
     elif job.reason is None and sum(other.state in ON_HOST for other in job.vms) == 1:
         job.reason = f"{guest} powered off"
     fate = State.STOPPED if keep else State.DONE if is_clean else State.FAILED

@@ -53,13 +53,15 @@ def _true_copy(tx: Transaction, vm: Vm, copies: list[_Copy]) -> _Copy | None:
     if vm.host and bookings.booking_on(vm, vm.host):
         home = tx.host(vm.host)
         if home.health is HostState.FENCED and home.pulse.answer is None:
-            copies = [*copies, _Copy(home, Sighting(vm.id, Power.OFF))]
+            power = Power.SAVED if vm.state is State.SUSPENDED else Power.OFF
+            copies = [*copies, _Copy(home, Sighting(vm.id, power))]
 
     def rank(copy: _Copy) -> tuple[int, bool, bool, bool]:
         seen = copy.seen
-        has_run_there = seen.has_domain or seen.power is Power.CRASHED
+        has_run_there = seen.has_domain or seen.power in (Power.CRASHED, Power.SAVED)
         is_home = copy.host.name == vm.host
-        return _LIVELINESS.get(seen.power, 0), has_run_there, not seen.is_partial, is_home
+        liveliness = 0 if copy.host.health is HostState.FENCED else _LIVELINESS.get(seen.power, 0)
+        return liveliness, has_run_there, not seen.is_partial, is_home
 
     return max(copies, key=rank, default=None)
 
@@ -113,7 +115,7 @@ def _adopt_disks(tx: Transaction, vm: Vm, copy: _Copy, *, has_gone_on: bool) -> 
     job, fate = vm.job, vm.state
     still_waits = vm.state in _WAITING and vm.has_disks and not has_gone_on
     if not (still_waits or vm.state in (*ENDED, State.STOPPED)):
-        is_clean = job.has_run and copy.seen.power is Power.OFF
+        is_clean = job.started_at is not None and copy.seen.power is Power.OFF
         fate = State.STOPPED if job.spec.keep else State.DONE if is_clean else State.FAILED
         job.reason = f"its guest went down {_SINCE}"
     _put(tx, vm, copy, fate)
