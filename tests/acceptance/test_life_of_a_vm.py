@@ -151,6 +151,20 @@ def test_a_saved_image_holds_what_the_guest_wrote_and_outlives_its_name(cluster)
     assert next_checksum(cluster, "copy") == checksum
 
 
+def test_a_cancelled_migration_leaves_the_guest_running_at_the_source(cluster):
+    cluster.submit("slow", image="linux", networks=(), host="host1")
+    cluster.wait_for_more_counts("slow")
+    with cluster.libvirt("host1") as connection:
+        connection.listAllDomains()[0].migrateSetMaxSpeed(1)
+    number = cluster.json("migrate", "slow")["id"]
+    wait_for(lambda: cluster.client.operations.get(number).progress is not None, "progress")
+    assert [host.booked.memory_mib for host in cluster.client.hosts.list()] == [128, 128]
+
+    assert "stays on host1" in cluster.vmq("migrate", "slow", "--cancel", "--wait")
+    assert (cluster.domains("host2"), files_of_vms(cluster, "host2")) == ([], [])
+    assert_count_goes_on(cluster, "slow")
+
+
 def test_a_group_suspends_and_resumes_together(cluster):
     cluster.submit("pair", count=2, apart=True)
     for vm in ("pair-0", "pair-1"):

@@ -9,9 +9,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
-from vmq.model.errors import HTTP_STATUS, Invalid, VmqError
+from vmq.messaging.complaints import once_a_minute
+from vmq.model.errors import HTTP_STATUS, Invalid, Unreachable, VmqError
+from vmq.store.database import DatabaseAway
 
-log = logging.getLogger(__name__)
+log = once_a_minute(logging.getLogger(__name__))
 
 
 def handle_problems(app: FastAPI) -> None:
@@ -29,6 +31,9 @@ async def _answer(_: Request, error: Exception) -> JSONResponse:
 
 def _describe(error: Exception) -> tuple[int, str]:
     match error:
+        case DatabaseAway():
+            log.warning("%s", error)
+            return HTTP_STATUS[Unreachable], "the API cannot use the database; see its log"
         case VmqError():
             return HTTP_STATUS.get(type(error), HTTPStatus.CONFLICT), str(error)
         case RequestValidationError():

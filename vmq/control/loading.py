@@ -5,9 +5,9 @@ longer than the database takes to answer it.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import BindParameter, bindparam, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from vmq.store.tables import Job, Operation, Vm
@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 
 WITH_ITS_VMS = (selectinload(Job.vms).options(joinedload(Vm.bookings), joinedload(Vm.operation)),)
 WITH_ITS_VM = (joinedload(Operation.vm).options(joinedload(Vm.job), selectinload(Vm.bookings)),)
-IDS = bindparam("ids", expanding=True)
+IDS: BindParameter[Any] = bindparam("ids", expanding=True)
 
 _IDS_A_QUERY = 10_000
 _JOBS = select(Job).options(*WITH_ITS_VMS)

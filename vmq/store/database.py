@@ -25,6 +25,10 @@ _POSTGRESQL_OPTIONS = {
 }
 
 
+class DatabaseAway(Unreachable):
+    """Its message names the database and its user, and so is for the log and for admins."""
+
+
 class Database:
     def __init__(self, url: str) -> None:
         try:
@@ -84,7 +88,7 @@ class Database:
             raise  # a fault of ours, and not the database's
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
-            raise Unreachable(f"cannot use the database {self.engine.url}: {cause}") from error
+            raise DatabaseAway(f"cannot use the database {self.engine.url}: {cause}") from error
         except PoolTimeout as error:
             raise Unreachable("the database is overloaded; try again") from error
 

@@ -1,6 +1,11 @@
 """Whatever is sent, the answer is one line that names the fault."""
 
+from dataclasses import replace
+
 import pytest
+
+from tests.lab.ports import free_port
+from vmq.store.database import Database
 
 AS_JSON = {"Content-Type": "application/json"}
 
@@ -64,6 +69,14 @@ def test_a_bad_address(cluster, api, request_line):
 def test_bad_terms(api, terms):
     assert api.patch("/v1/projects/default", json=terms).status_code == 422
     assert api.post("/v1/projects/new", json=terms).status_code == 422
+
+
+def test_an_outage_tells_a_stranger_nothing_of_the_database(cluster, api):
+    away = Database(f"postgresql://secret-user@127.0.0.1:{free_port()}/vmq")
+    server = api.app.state.server
+    api.app.state.server = replace(server, plane=replace(cluster.plane, database=away))
+    answer = api.get("/v1/jobs", headers={"Authorization": "Bearer a guess"})
+    assert (answer.status_code, "secret-user" in answer.text) == (503, False)
 
 
 def test_a_repeated_submission_makes_one_job(api):

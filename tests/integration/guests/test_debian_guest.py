@@ -1,11 +1,10 @@
 """The real cloud-init reads our seeds."""
 
-import socket
-
 import pytest
 
 from tests.lab.bare_guest import bare_guest
 from tests.lab.debian_guest import debian_image
+from tests.lab.ports import free_port
 from tests.lab.programs import run
 from tests.lab.seeds import a_vm, seed_file
 
@@ -20,11 +19,6 @@ def boot(folder, seed, *options):
     return bare_guest(
         folder, f"file={debian_image()},snapshot=on", *cdrom, *options, memory_mib=512
     )
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def test_cloud_init_takes_the_name_the_key_and_the_user_data(tmp_path):

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -15,6 +14,7 @@ import tomli_w
 from celery import chain
 
 from tests.fakes.orders import make_order
+from tests.lab.ports import free_port
 from tests.lab.waiting import wait_for
 from vmq.local.libvirtd import SessionDaemon
 from vmq.messaging.celery_app import make_celery
@@ -69,8 +69,7 @@ class Libvirtd(Process):
 
 class Broker(Process):
     def __init__(self, folder: Path):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url = f"redis://127.0.0.1:{port}/0"
         self.app = make_celery(self.url)
         self._client = redis.Redis(port=port, host="127.0.0.1")

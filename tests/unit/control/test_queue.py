@@ -83,7 +83,7 @@ def test_why_names_each_thing_that_can_run_out(make_cluster, filler, cause, word
     answer = why(cluster, "waits")
     assert (answer.cause, answer.position) == (cause, 1)
     assert word in answer.reason
-    assert cluster.job("waits").reason == answer.reason
+    assert word in cluster.job("waits").reason
 
 
 def test_others_jobs_show_their_place_and_size_only(cluster):

@@ -1,0 +1,130 @@
+"""The real control worker, beat and API under heartbeats from 1,000 hosts with 50 VMs each.
+
+This process plays the hosts, through a real Redis. They report every ten seconds and take no orders.
+"""
+
+import itertools
+import random
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psutil
+import tomli_w
+from sqlalchemy import func, select
+
+from benchmarks._big_cluster import PROJECTS, BigCluster, mixed_spec, new_database
+from tests.lab.cluster import VMQ
+from tests.lab.ports import free_port
+from tests.lab.redis import redis_server
+from vmq.client import Client
+from vmq.client.patience import patiently
+from vmq.control import setup
+from vmq.messaging.celery_app import make_celery
+from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK
+from vmq.store.tables import Event, Pulse
+
+HOSTS, VMS_A_HOST, BURST = 1000, 50, 10_000
+HEARTBEAT_S = 10
+_HOST_SIZE = (160, 512 * 1024)
+_CLIENTS = 8
+_WINDOW_S = 30
+
+
+@contextmanager
+def services(folder: Path, database_url: str, broker_url: str, port: int) -> Iterator[dict]:
+    settings = {"database_url": database_url, "broker_url": broker_url, "data_dir": str(folder)}
+    (config := folder / "control.toml").write_text(
+        tomli_w.dumps(settings | {"api": {"port": port}})
+    )
+    with ExitStack() as stack:
+        log, processes = stack.enter_context((folder / "log").open("w")), {}
+        for role in ("api", "control", "beat"):
+            child = subprocess.Popen((VMQ, role, "--config", config), stdout=log, stderr=log)
+            stack.callback(stack.enter_context(child).kill)
+            processes[role] = psutil.Process(child.pid)
+        yield processes
+
+
+@contextmanager
+def beating(cluster: BigCluster, broker_url: str) -> Iterator[None]:
+    app, over = make_celery(broker_url), threading.Event()
+
+    def beat() -> None:
+        began = time.monotonic()
+        for turn, host in enumerate(itertools.cycle(cluster.keys)):
+            if over.wait(began + turn * HEARTBEAT_S / HOSTS - time.monotonic()):
+                return
+            message = cluster.heartbeat(host)
+            app.send_task(REPORTS_TASK, (message,), queue=REPORTS_QUEUE, argsrepr="heartbeat")
+
+    with ThreadPoolExecutor(1) as thread:
+        beats = thread.submit(beat)
+        try:
+            yield
+        finally:
+            over.set()
+            beats.result()
+
+
+def watch(what: str, cluster: BigCluster, processes: dict, is_over: threading.Event) -> None:
+    """Print each service's share of a core, and the longest that any host seemed silent."""
+    for process in processes.values():
+        process.cpu_percent()
+    began, longest_silence_s = time.monotonic(), 0.0
+    while not is_over.wait(1):
+        with cluster.plane.read() as tx:
+            oldest = tx.session.scalar(select(func.min(Pulse.seen_at)))
+            longest_silence_s = max(longest_silence_s, tx.now - oldest)
+    shares = ", ".join(f"{role} {each.cpu_percent():.0f}%" for role, each in processes.items())
+    print(
+        f"{what}, {time.monotonic() - began:.0f} s: {shares} of a core; "
+        f"the longest silence was {longest_silence_s:.0f} s"
+    )
+
+
+def submit_burst(client: Client, is_over: threading.Event) -> None:
+    rng = random.Random(2)
+    specs = [mixed_spec(rng, project=rng.choice(PROJECTS)) for _ in range(BURST)]
+    try:
+        with ThreadPoolExecutor(_CLIENTS) as clients:
+            list(clients.map(client.jobs.submit, specs))
+    finally:
+        is_over.set()
+
+
+def main() -> None:
+    with ExitStack() as stack:
+        database_url = stack.enter_context(new_database("SQLite"))
+        cluster = stack.enter_context(BigCluster(database_url, HOSTS, _HOST_SIZE))
+        cluster.run(HOSTS * VMS_A_HOST)
+        print(f"{sum(map(len, cluster.guests.values())):,} VMs run on {HOSTS:,} hosts")
+        with cluster.plane.write() as tx:
+            token = setup.admin_token(tx)
+
+        folder, port = Path(stack.enter_context(tempfile.TemporaryDirectory())), free_port()
+        broker_url = stack.enter_context(redis_server())
+        processes = stack.enter_context(services(folder, database_url, broker_url, port))
+        client = stack.enter_context(Client(f"http://127.0.0.1:{port}", token))
+        patiently(client.about)
+        stack.enter_context(beating(cluster, broker_url))
+        time.sleep(2 * HEARTBEAT_S)
+
+        threading.Timer(_WINDOW_S, (is_over := threading.Event()).set).start()
+        watch("heartbeats alone", cluster, processes, is_over)
+        with ThreadPoolExecutor(1) as thread:
+            burst = thread.submit(submit_burst, client, is_over := threading.Event())
+            watch(f"with {BURST:,} submissions", cluster, processes, is_over)
+            burst.result()
+        with cluster.plane.read() as tx:
+            downs = select(func.count()).where(Event.message.like("host % is down%"))
+            print(f"hosts marked down: {tx.session.scalar(downs)}")
+
+
+if __name__ == "__main__":
+    main()

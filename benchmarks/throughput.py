@@ -1,0 +1,70 @@
+"""Starts a second along the whole path, against empty Celery chains of the same length.
+
+Each of the jobs is a request of its own to the API. The time runs until the state table has them
+all running, on libvirt's test driver.
+"""
+
+import random
+import statistics
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+
+from benchmarks._big_cluster import mixed_spec
+from benchmarks.baselines.empty_chains import chains_per_s
+from tests.lab.cluster import Cluster, local_cluster
+from tests.lab.waiting import wait_for
+from vmq.client import State
+
+ROUNDS = 3
+JOBS = 2000
+HOSTS = 2
+CLIENTS = 8
+LEAST_RATIO = 0.5
+_ROOM_FOR_ALL = {"hosts": HOSTS, "host_cpus": 4000, "host_memory": "16T"}
+_AS_IN_PRODUCTION = {"worker": {"heartbeat": "10s"}, "control": {"timing": {"host_timeout": "60s"}}}
+
+
+def starts_per_s() -> float:
+    rng = random.Random(1)
+    specs = [mixed_spec(rng) for _ in range(JOBS)]
+    with (
+        tempfile.TemporaryDirectory() as home,
+        local_cluster(home, driver="test", **_ROOM_FOR_ALL, **_AS_IN_PRODUCTION) as cluster,
+    ):
+        jobs = cluster.client.jobs
+        jobs.wait_until_started(cluster.submit(count=HOSTS, apart=True).id)
+        before, began = _cpu_s_by_role(cluster), time.perf_counter()
+        with ThreadPoolExecutor(CLIENTS) as clients:
+            list(clients.map(jobs.submit, specs))
+        for state in (State.QUEUED, State.STARTING):
+            wait_for(lambda state=state: not jobs.list(state=state, limit=1), "the burst", 600)
+        elapsed_s = time.perf_counter() - began
+        spent = {role: cpu_s - before[role] for role, cpu_s in _cpu_s_by_role(cluster).items()}
+        assert len(jobs.list(state=State.RUNNING)) == JOBS + 1
+    costs = ", ".join(f"{role} {1000 * cpu_s / JOBS:.1f}" for role, cpu_s in spent.items())
+    print(f"  {JOBS / elapsed_s:.0f} starts a second; CPU ms a start: {costs}")
+    return JOBS / elapsed_s
+
+
+def _cpu_s_by_role(cluster: Cluster) -> dict[str, float]:
+    pids = {role: cluster.pids(role) for role in ("api", "control", "worker", "redis")}
+    return {
+        role: sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in each)
+        for role, each in {**pids, "client": [None]}.items()
+    }
+
+
+def main() -> None:
+    # In turns, so that a change in the machine's load falls on both.
+    rounds = [(starts_per_s(), chains_per_s(JOBS, HOSTS)) for _ in range(ROUNDS)]
+    ours, empty = map(statistics.median, zip(*rounds, strict=True))
+    print(f"a burst of {JOBS:,}: {ours:.0f} starts a second, and {empty:.0f} empty chains")
+    verdict = "met" if ours >= LEAST_RATIO * empty else "MISSED"
+    print(f"ratio {ours / empty:.2f}; the target of at least {LEAST_RATIO} is {verdict}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""The control plane's own queries, on each database."""
+
+import math
+from dataclasses import replace
+
+import pytest
+
+from tests.lab.memory_cluster import MemoryCluster
+from vmq.control.accounts import usage
+from vmq.control.jobs import views
+from vmq.control.memo import Memos
+from vmq.control.placement import answers, picture
+
+
+@pytest.fixture
+def cluster(database_url):
+    with MemoryCluster(2, database_url=database_url, memory="256M") as cluster:
+        yield cluster
+
+
+def snapshots(cluster):
+    """What a pass would see, and what it would if it remembered nothing."""
+    with cluster.plane.read() as tx:
+        return picture.take(tx), picture.take(replace(tx, memos=Memos()))
+
+
+def test_a_day_in_the_life_of_a_cluster(cluster):
+    admin = cluster.callers["admin"]
+    cluster.run("pair", count=2, apart=True, time_s=300)
+    cluster.run("web", keep=True, time_s=3600)
+    cluster.submit("large", memory_mib=256)
+    with cluster.plane.read() as tx:
+        assert [entry.name for entry in answers.queue(tx, admin, 10)] == ["large"]
+
+    for request in (
+        lambda: cluster.act("web", "pause"),
+        lambda: cluster.extend("web", 60),
+        lambda: cluster.migrate("web"),
+        lambda: cluster.act("web", "suspend"),
+        lambda: cluster.migrate("web"),
+        lambda: cluster.act("web", "resume"),
+        lambda: cluster.advance(400, step_s=100),
+    ):
+        for step in (request, cluster.deliver):
+            step()
+            remembered, fresh = snapshots(cluster)
+            assert remembered == fresh
+
+    assert [cluster.state(job) for job in ("pair", "web", "large")] == [
+        "done",
+        "running",
+        "running",
+    ]
+    with cluster.plane.read() as tx:
+        assert [job.name for job in views.list_jobs(tx, admin, views.JobFilter())] == [
+            "web",
+            "large",
+        ]
+        (total,) = usage.usage(tx, admin, 0, math.inf, None)
+    assert (total.jobs, total.cpu_hours * 3600) == (3, pytest.approx(2 * 300 + 400 + 100, abs=5))
+
+    for job in ("pair", "web", "large"):
+        cluster.act(job, "destroy")
+    cluster.deliver()
+    cluster.assert_empty()
