@@ -15,6 +15,11 @@ for folder in /opt/vmq /etc/vmq /etc/pki /etc/systemd/system; do
     mount --bind "$HOME/disk$folder" "$folder"
 done
 mount -t tmpfs shm /dev/shm
+# If its probe can use KVM and QEMU's user cannot, libvirt probes again before every start.
+if [ -e /dev/kvm ]; then
+    install -m 600 /dev/null /run/no-kvm
+    mount --bind /run/no-kvm /dev/kvm
+fi
 
 closed_above() {
     namei -l "$1" | awk '/^d/ { path = path "/" $NF } /^d........[-T]/ { print path; exit }' | tr -s /
