@@ -62,7 +62,7 @@ def _order(tx: Transaction, operation: Operation, host: Host) -> Order:
         operation.details,
         force=operation.force_at is not None and operation.force_at <= tx.now,
         moving=bool(others) and (operation.fate is None or bool(operation.keeps_disks)),
-        everywhere=operation.fate is not None and not operation.keeps_disks,
+        everywhere=_is_the_end_of_its_disks(operation),
         has_disks=has_booted(operation.vm),
         shared_storage=_spares_shared_disks(tx, operation, host, others),
     )
@@ -75,6 +75,12 @@ def _order(tx: Transaction, operation: Operation, host: Host) -> Order:
         vm=_spec(operation),
         details=details,
     )
+
+
+def _is_the_end_of_its_disks(operation: Operation) -> bool:
+    if operation.kind is OperationKind.SWEEP:
+        return operation.vm.operation is operation
+    return operation.fate is not None and not operation.keeps_disks
 
 
 def _spares_shared_disks(

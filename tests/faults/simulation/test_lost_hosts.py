@@ -132,6 +132,19 @@ def test_a_late_sweep_spares_the_shared_disk_of_a_job_that_was_queued_again(shar
     assert disk_of(cluster, "web")
 
 
+def test_two_fenced_hosts_that_return_together_both_clear_the_same_vm(shared_cluster):
+    cluster = shared_cluster
+    cluster.run("web", requeue=True)
+    for _ in range(2):
+        kill_and_fence(cluster, *cluster.running_on("web"))
+    cluster.act("web", "destroy")
+    for host in cluster.hosts.values():
+        host.power_on()
+    cluster.advance(3)
+
+    cluster.assert_empty()
+
+
 def test_a_job_is_queued_again_though_the_first_heartbeat_after_a_reboot_is_lost(cluster):
     cluster.run("web", requeue=True, host="a")
     cluster.hosts["a"].cut_power()

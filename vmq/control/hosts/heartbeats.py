@@ -63,7 +63,8 @@ def _hold_back(tx: Transaction, sweeps: list[Operation]) -> None:
     """A sweep may delete disks in a shared folder only while no other host can start their VM."""
     for sweep in sweeps:
         vm = sweep.vm
-        if not vm.bookings and vm.operation is not sweep:
+        is_held = vm.operation is not None and vm.operation.kind is OperationKind.SWEEP
+        if not (vm.bookings or is_held):
             if vm.operation:
                 orders.supersede(tx, vm.operation, OperationKind.SWEEP)
             vm.operation = sweep
