@@ -69,7 +69,12 @@ def _record(draft: Draft, booking: Booking) -> None:
     text = f"it is booked to start at {format_time(slot.start)}"
     if booking.begin <= cluster.now or demand.job.at is demand.job.deadline is None:
         text = "its hosts are being cleared for it"
-    draft.wait(demand, Reason(Cause.RESERVED, text), booking)
+    # Disks that the project's ended jobs keep count against its cap, and nothing will clear them.
+    is_stuck = booking.begin <= cluster.now and all(
+        active.job.project != demand.job.project for active in cluster.snapshot.active
+    )
+    obstacle = draft.stands_aside(demand) if is_stuck else None
+    draft.wait(demand, obstacle or Reason(Cause.RESERVED, text), booking)
     # A late job keeps the time that it was promised, and with that its turn.
     draft.waits[demand.job.id] = replace(draft.waits[demand.job.id], slot=slot)
 

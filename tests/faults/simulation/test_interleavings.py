@@ -218,6 +218,16 @@ def test_a_reservation_whose_start_fails_is_tried_again_at_once(cluster):
     assert [order.action for order in cluster.broker.sent].count(Action.START) == 3
 
 
+def test_a_reservation_that_a_kept_disk_holds_up_says_so(cluster):
+    cluster.add_project("lab", max_disk_mib=100)
+    cluster.run("kept", project="lab", disk_mib=100, keep=True, time_s=10)
+    cluster.submit("talk", project="lab", disk_mib=100, at=cluster.time_in(120), time_s=10)
+    cluster.advance(150, step_s=25)
+
+    assert cluster.state("kept") == "stopped"
+    assert "the cap of project lab" in cluster.job("talk").reason
+
+
 def test_a_group_is_suspended_without_the_vm_that_crashes_meanwhile(cluster):
     cluster.run("pair", count=2)
     cluster.act("pair", "suspend")
