@@ -10,6 +10,7 @@ from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Order
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
+from vmq.model.states import ENDED
 from vmq.model.vms import VmSpec
 from vmq.store.tables import Host, Operation
 
@@ -79,7 +80,9 @@ def _order(tx: Transaction, operation: Operation, host: Host) -> Order:
 
 def _is_the_end_of_its_disks(operation: Operation) -> bool:
     if operation.kind is OperationKind.SWEEP:
-        return operation.vm.operation is operation
+        # Unless the VM has ended or is held back, a peer may start it before the order arrives.
+        vm = operation.vm
+        return not vm.bookings and (vm.operation is operation or vm.job.state in ENDED)
     return operation.fate is not None and not operation.keeps_disks
 
 
@@ -90,8 +93,7 @@ def _spares_shared_disks(
     if storage is None:
         return False
     if not vm.bookings and operation.kind is OperationKind.SWEEP:
-        # Unless the sweep holds the VM back, a peer may start it before the order arrives.
-        return vm.operation is not operation
+        return not _is_the_end_of_its_disks(operation)
     return any(tx.host(other).capabilities.shared_storage == storage for other in others)
 
 

@@ -145,6 +145,18 @@ def test_two_fenced_hosts_that_return_together_both_clear_the_same_vm(shared_clu
     cluster.assert_empty()
 
 
+def test_a_job_destroyed_just_as_its_fenced_host_returns_leaves_no_shared_disk(shared_cluster):
+    cluster = shared_cluster
+    cluster.run("web", keep=True, host="a")
+    kill_and_fence(cluster, "a")
+    cluster.hosts["a"].power_on()
+    cluster.hosts["a"].beat()
+    cluster.act("web", "destroy")
+    cluster.advance(3)
+
+    cluster.assert_empty()
+
+
 def test_a_job_is_queued_again_though_the_first_heartbeat_after_a_reboot_is_lost(cluster):
     cluster.run("web", requeue=True, host="a")
     cluster.hosts["a"].cut_power()
