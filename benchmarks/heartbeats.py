@@ -1,6 +1,6 @@
 """The real control worker, beat and API under heartbeats from 1,000 hosts with 50 VMs each.
 
-This process plays the hosts, through a real Redis. They report every ten seconds and take no orders.
+This process plays the hosts, through a real Redis. They report every 10 s and take no orders.
 """
 
 import itertools

@@ -87,10 +87,9 @@ def control(config: Path) -> None:
 def beat(config: Path) -> None:
     """Wake the control worker at each tick."""
     settings = _begin(config)
-    from vmq.control.service import run_beat
-    from vmq.federation.chores import ON_EACH_BEAT
+    from vmq.control.beat import run
 
-    run_beat(settings, ON_EACH_BEAT)
+    run(settings)
 
 
 @click.command(epilog=examples("vmq wiki --config control.toml"))

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from celery import Celery
 
@@ -19,64 +20,61 @@ from vmq.model.errors import Unreachable, VmqError
 
 log = once_a_minute(logging.getLogger(__name__))
 
-Chores = Mapping[str, Callable[[ControlPlane], None]]
+Chores = Sequence[Callable[[ControlPlane], None]]
 
-ON_EACH_BEAT: Chores = {
-    TICK_TASK: tick,
-    "vmq.place_when_due": place,
-    "vmq.readmit_hosts": admin.readmit,
-    "vmq.send_notices": notices.send_notices,
-    "vmq.fence_hosts": fencing.fence_overdue,
-}
+ON_EACH_BEAT: Chores = (tick, admin.readmit, notices.send_notices, fencing.fence_overdue)
 
 
 def register_tasks(app: Celery, plane: ControlPlane, chores: Chores = ON_EACH_BEAT) -> None:
     """Make these the only tasks that the app will run."""
-    _register(app, REPORTS_TASK, ReportBatcher(plane).apply)
-    _register(app, PLACE_TASK, _paced(plane), send_events=True)
-    for name, chore in chores.items():
-        _register(app, name, _one_at_a_time(chore, plane))
+    for name, work in (
+        (REPORTS_TASK, ReportBatcher(plane).apply),
+        (PLACE_TASK, _paced(plane)),
+        (TICK_TASK, _side_by_side(chores, plane)),
+    ):
+        # Their events would drown the chains in Flower.
+        app.task(name=name, shared=False, lazy=False, send_events=False)(_as_task(work))
     for name in [name for name in app.tasks if name.startswith("celery.")]:
         app.tasks.unregister(name)
 
 
-def _register(
-    app: Celery, name: str, work: Callable[..., None], *, send_events: bool = False
-) -> None:
-    """Routine tasks send no events, or they would drown the chains in Flower."""
-
-    @app.task(name=name, shared=False, lazy=False, send_events=send_events)
+def _as_task(work: Callable[..., None]) -> Callable[..., None]:
     def run(*arguments: str) -> None:
         try:
             work(*arguments)
         except Unreachable as error:
             log.warning("%s; trying again", error)
         except VmqError as error:
-            log.warning("%s: %s", name, error)
+            log.warning("%s", error)
+
+    return run
 
 
-def _one_at_a_time(
-    chore: Callable[[ControlPlane], None], plane: ControlPlane
-) -> Callable[[], None]:
-    """Skip a beat while the last one's work goes on, so that a slow chore takes one thread."""
-    busy = threading.Lock()
+def _side_by_side(chores: Chores, plane: ControlPlane) -> Callable[[], None]:
+    """Each chore has a thread, so that a slow one holds up no other. It misses beats meanwhile."""
+    work = [_as_task(partial(chore, plane)) for chore in chores]
+    threads: dict[Callable[..., None], threading.Thread] = {}
+    starting = threading.Lock()
 
     def run() -> None:
-        if busy.acquire(blocking=False):
-            try:
-                chore(plane)
-            finally:
-                busy.release()
+        with starting:
+            for each in work:
+                if each not in threads or not threads[each].is_alive():
+                    threads[each] = threading.Thread(target=each, daemon=True)
+                    threads[each].start()
 
     return run
 
 
 def _paced(plane: ControlPlane) -> Callable[[], None]:
     """Rest after a pass for as long as it took, so that a burst of wake-ups starves no writer."""
-    turn = threading.Lock()
+    turn, next_in_line = threading.Lock(), threading.Lock()
 
     def run() -> None:
+        if not next_in_line.acquire(blocking=False):
+            return  # a pass that has yet to begin will see all that this one would
         with turn:
+            next_in_line.release()
             began = time.monotonic()
             place(plane)
             time.sleep(time.monotonic() - began)

@@ -1,10 +1,6 @@
-"""All that the control worker does on each beat, with the zones' part in tasks of their own."""
+"""All that the control worker does on each beat, the zones' part included."""
 
 from vmq.control import tasks
 from vmq.federation import handover, polling
 
-ON_EACH_BEAT: tasks.Chores = {
-    **tasks.ON_EACH_BEAT,
-    "vmq.poll_zones": polling.poll_due,
-    "vmq.hand_over_jobs": handover.run_due,
-}
+ON_EACH_BEAT: tasks.Chores = (*tasks.ON_EACH_BEAT, polling.poll_due, handover.run_due)

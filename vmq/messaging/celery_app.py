@@ -47,6 +47,14 @@ def make_celery(broker_url: str) -> Celery:
     return app
 
 
+def make_publisher(broker_url: str) -> Celery:
+    """Publishing must fail at once when Redis is away. Only a consumer waits for it."""
+    app = make_celery(broker_url)
+    app.conf.broker_transport_options |= {"max_retries": 0}
+    app.conf.task_publish_retry_policy = {"max_retries": 1, "interval_start": 0}
+    return app
+
+
 def _verified(broker_url: str) -> str:
     """Unless it is told otherwise, kombu would accept any certificate."""
     url = urlsplit(broker_url)

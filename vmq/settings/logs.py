@@ -2,6 +2,7 @@
 
 import json
 import logging
+import threading
 
 from vmq.model.units import to_datetime
 from vmq.settings.loading import Logging
@@ -26,12 +27,17 @@ class _JsonFormatter(logging.Formatter):
         return json.dumps(line)
 
 
+def _log_fault(fault: threading.ExceptHookArgs) -> None:
+    logging.getLogger("vmq").error("a fault in a thread", exc_info=fault.exc_value)
+
+
 def start_logging(settings: Logging) -> None:
     handler = logging.StreamHandler()
     text = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
     handler.setFormatter(_JsonFormatter() if settings.format == "json" else text)
     logging.basicConfig(level=settings.level.upper(), handlers=[handler], force=True)
     logging.captureWarnings(True)  # or they would be lines that are not JSON
+    threading.excepthook = _log_fault
     for name in _CHATTY:
         logging.getLogger(name).setLevel(logging.WARNING)
     # At debug level these would print whole messages, and so user data.

@@ -1,6 +1,8 @@
 """Writes the database of this version, and what it shows, for `test_released.py`.
 
-Run it once for each release that changes the schema: python -m tests.integration.store.released.make
+Run it once for each release that changes the schema:
+
+    python -m tests.integration.store.released.make
 """
 
 import sqlite3
