@@ -59,8 +59,9 @@ def live_a_little(cluster):
         networks.add(tx, NetworkView(name="lan", kind=NetworkKind.BRIDGE, source="br0"))
     cluster.run("own", by="ada", quota=Quota.PRIVATE, user_data="#cloud-config\n")
     cluster.run("build", image="debian", command=Command(argv=("make", "test"), env={"CI": "1"}))
-    for name in ("done", "crashed", "suspended", "moving"):
+    for name in ("done", "crashed", "suspended"):
         cluster.run(name)
+    cluster.run("moving", host="a")
     cluster.run("stopped", keep=True)
     cluster.advance(600)
     cluster.power_off("done")
@@ -69,7 +70,8 @@ def live_a_little(cluster):
     cluster.act("stopped", "shutdown")
     cluster.submit("class", by="ada", at=cluster.time_in(200_000), time_s=3600)
     with cluster.plane.write() as tx:
-        submit(tx, cluster.callers["admin"], JobSpec(image="tick", name="queued", count=7), "key")
+        whole_host = JobSpec(image="tick", name="queued", count=4, host="a")
+        submit(tx, cluster.callers["admin"], whole_host, "key")
     cluster.advance(10)
     cluster.migrate("moving")
 
