@@ -13,6 +13,8 @@ from typing import TypeVar
 import click
 import msgspec
 
+from vmq.model import spreadsheets
+
 _T = TypeVar("_T")
 Columns = Mapping[str, Callable[[_T], object]]
 """Each heading, with the way to get its cell from a row."""
@@ -23,7 +25,6 @@ _COLOURS = {
     **dict.fromkeys(("paused", "suspended", "stopped"), "cyan"),
     **dict.fromkeys(("failed", "unknown", "down", "incompatible", "fenced"), "red"),
 }
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def printable(text: str) -> str:
@@ -126,5 +127,4 @@ def _laid_out(value: object, text: str, width: int) -> str:
 
 
 def _inert(value: object) -> object:
-    """Keep a spreadsheet from taking text for a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return spreadsheets.guard(value) if isinstance(value, str) else value

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from typing import TextIO
 
+from vmq.model import spreadsheets
+
 COLUMNS = (
     *("job", "submit", "run", "time", "count", "cpus", "memory_mib", "disk_mib"),
     *("project", "user", "priority", "preemptible", "at", "now", "deadline"),
 )
-FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,6 +50,4 @@ def cell(value: object) -> str:
         return str(value).lower()
     if isinstance(value, float):
         return f"{value:.6f}".rstrip("0").rstrip(".")
-    if isinstance(value, str) and value.startswith(FORMULA_SIGNS):
-        return f"'{value}"
-    return str(value)
+    return spreadsheets.guard(value) if isinstance(value, str) else str(value)

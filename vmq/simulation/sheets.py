@@ -10,11 +10,12 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
+from vmq.model import spreadsheets
 from vmq.model.errors import Invalid
 from vmq.model.resources import Resources
 from vmq.model.units import parse_span, parse_time
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.history import COLUMNS, FORMULA_SIGNS
+from vmq.simulation.history import COLUMNS
 from vmq.simulation.workload import (
     RUN_TIMES_STAND_IN,
     BadLine,
@@ -162,4 +163,4 @@ class _Row:
 
     def _text(self, column: str) -> str:
         text = self._cells.get(column, "")
-        return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_SIGNS) else text
+        return spreadsheets.unguard(text)

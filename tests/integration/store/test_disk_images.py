@@ -48,7 +48,7 @@ def test_another_format_is_refused_with_the_way_out(tmp_path, kind):
     ("content", "complaint"),
     [
         (b"", "empty"),
-        (gzip.compress(bytes(512)), "unpack it"),
+        (gzip.compress(bytes(512), mtime=0), "unpack it"),
         (b"QFI\xfb\0\0\0\3", "cut short"),
         (b"QFI\xfb" + bytes(200), "damaged"),
         (b"<!DOCTYPE html><title>Sign in</title>", "web page"),

@@ -41,7 +41,7 @@ def saved(tmp_path):
 
 def test_swf_jobs_are_sized_capped_and_skipped_by_the_rules(saved):
     text = swf((1, 0, 99, 2, -1, 50), (2, 0, 9, 5, 5, 9), (3, 0, 0, 1, 1, 9), (4, -1, 9, 1, 1, 9))
-    workload = read_workload(saved("log", gzip.compress(text.encode())))
+    workload = read_workload(saved("log", gzip.compress(text.encode(), mtime=0)))
     assert [(r.job.id, r.count, r.run_s) for r in workload.requests] == [(1, 2, 50)]
     assert (workload.skipped, len(workload.hosts)) == (3, 4)
 
@@ -102,7 +102,7 @@ def test_annotations_and_injected_leases(saved):
             "line 3: job 1 is already on line 2",
         ),
         ("a.swf", "", "it has no jobs"),
-        ("a.swf.gz", gzip.compress(b"; a log")[:-5], "gzip data is damaged"),
+        ("a.swf.gz", gzip.compress(b"; a log", mtime=0)[:-5], "gzip data is damaged"),
         ("a.csv", CSV + "5,x,1,1", "line 4: cpus must be a number"),
         ("a.csv", CSV + "5,1,1", "line 4: there are 3 cells"),
         ("a.csv", CSV + "5,1,1.024,1", "line 4: .*thousands or a fraction"),
@@ -124,4 +124,4 @@ def test_a_fault_is_named_with_its_line(saved, name, content, message):
 def test_the_limit_is_on_the_decompressed_size(saved, monkeypatch):
     monkeypatch.setattr(reading, "LARGEST_MIB", 1)
     with pytest.raises(TooLarge, match="limit of 1 MiB"):
-        read_workload(saved("a.swf.gz", gzip.compress(bytes(2**21))))
+        read_workload(saved("a.swf.gz", gzip.compress(bytes(2**21), mtime=0)))
