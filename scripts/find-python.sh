@@ -7,7 +7,8 @@ check='
 import ensurepip, pathlib, sys, sysconfig
 sys.exit(sys.version_info < (3, 11) or not pathlib.Path(sysconfig.get_path("include"), "Python.h").exists())
 '
-for name in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 /usr/bin/python3}; do
+# The distribution's comes first: it is built with optimisations that a home-made one often lacks.
+for name in ${PYTHON:-/usr/bin/python3 python3 python3.14 python3.13 python3.12 python3.11}; do
     if "$name" -c "$check" 2>/dev/null; then
         command -v "$name"
         exit 0
