@@ -29,6 +29,7 @@ from vmq.model.jobs import JobSpec
 from vmq.model.projects import Terms
 from vmq.model.units import HOUR_S
 from vmq.model.vms import Hardware
+from vmq.settings.collector import collect_seldom
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
 from vmq.store.tables import Host
@@ -72,6 +73,7 @@ def mixed_spec(rng: random.Random, **fields: object) -> JobSpec:
 
 class BigCluster:
     def __init__(self, url: str, hosts: int, host_size: Sequence[int]) -> None:
+        collect_seldom()
         self.broker = Recorder()
         settings = ControlSettings(database_url=url, broker_url="memory://")
         self.plane = ControlPlane(settings, Database(url), self.broker)

@@ -12,6 +12,7 @@ from tests.lab.redis import redis_server
 from tests.lab.waiting import wait_for
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.orders import CHAINS, Action
+from vmq.settings.collector import collect_seldom
 from vmq.settings.worker import WorkerSettings
 
 _DONE = "done"
@@ -43,9 +44,18 @@ def _publish(app: Celery, queue: str) -> None:
 
 
 def _serve(url: str, queue: str) -> None:
+    collect_seldom()
     app, redis = make_celery(url), Redis.from_url(url)
-    app.task(name="step")(lambda: None)
-    app.task(name="last")(lambda: redis.incr(_DONE) and None)
+
+    @app.task(name="step")
+    def step() -> None:
+        pass
+
+    @app.task(name="last")
+    def last() -> None:
+        redis.incr(_DONE)
+
+    app.set_default()  # the pool's threads look for their tasks there
     app.WorkController(
         hostname=queue,
         queues=[queue],

@@ -86,7 +86,7 @@ def test_the_example_settings_load_and_name_every_setting(name, kind):
     path = ROOT / "config" / f"{name}.toml"
     kind.load(path)
     shown = tomllib.loads(
-        re.sub(r"^# (?=\w+ = |\[\w+\])", "", path.read_text(), flags=re.MULTILINE)
+        re.sub(r"^# (?=\w+ = |\[+[\w.]+\]+$)", "", path.read_text(), flags=re.MULTILINE)
     )
     keys = {
         *shown,

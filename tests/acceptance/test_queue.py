@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from tests.lab.cluster import local_cluster
+from tests.lab.waiting import wait_for
 
 TICK = ("submit", "--image", "tick", "--memory", "128M")
 
@@ -99,6 +100,6 @@ def test_a_guest_can_be_inspected_and_moved_between_the_local_hosts(cluster):
     assert "holds tick" in cluster.vmq("cdrom", "mover", "tick", "--wait")
     assert f"moved from {source}" in cluster.vmq("migrate", "mover", "--wait")
     assert cluster.domains(source) == []
-    assert "mover" in cluster.vmq("stats")
+    wait_for(lambda: "mover" in cluster.vmq("stats"), "a sample from its new host")
     counts = cluster.wait_for_more_counts("mover")
     assert counts == list(range(len(counts)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import anyio.from_thread
 from fastapi import Depends, Path, Query, Request, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from vmq.api.bells import Bells
 from vmq.control import access
 from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
@@ -28,6 +29,7 @@ class Server:
     plane: ControlPlane
     files: Files
     output: Output
+    bells: Bells = field(default_factory=Bells)
 
 
 @dataclass(frozen=True)

@@ -10,34 +10,36 @@ from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import Call
 from vmq.control.transaction import Transaction
+from vmq.model.views.jobs import JobView, OperationView
 
 Timeout = Annotated[float, Query(ge=0, le=60)]
 
-_T = TypeVar("_T")
-_SHORTEST_PAUSE_S = 0.015
-_LONGEST_PAUSE_S = 0.25
+_View = TypeVar("_View", JobView, OperationView)
+_LOOK_ANYWAY_S = 0.5
+"""Not every change rings a bell, and none does while the broker is away."""
 
 
 async def poll(
     call: Call,
-    show: Callable[[Transaction], _T],
-    has_news: Callable[[Transaction, _T], bool],
+    show: Callable[[Transaction], _View],
+    has_news: Callable[[Transaction, _View], bool],
     timeout_s: float,
-) -> _T:
+) -> _View:
     """Show a thing once `has_news`, which must be cheap, or when the time is up."""
 
-    def read(what: Callable[[Transaction], _T]) -> _T:
+    def look(seen: _View | None) -> tuple[_View, bool]:
         with call.read() as tx:
-            return what(tx)
+            view = seen or show(tx)
+            is_over = time.monotonic() >= deadline or has_news(tx, view)
+            return show(tx) if seen and is_over else view, is_over
 
-    def shown_if_news() -> _T | None:
-        with call.read() as tx:
-            return show(tx) if has_news(tx, first) else None
-
-    began, first = time.monotonic(), await run_in_threadpool(read, show)
-    while (waited_s := time.monotonic() - began) < timeout_s:
-        if (latest := await run_in_threadpool(shown_if_news)) is not None:
-            return latest
-        # Most operations take under a second, so look often at first and then less.
-        await anyio.sleep(min(max(waited_s / 50, _SHORTEST_PAUSE_S), _LONGEST_PAUSE_S))
-    return await run_in_threadpool(read, show) if timeout_s else first
+    deadline = time.monotonic() + timeout_s
+    view, is_over = await run_in_threadpool(look, None)
+    with call.server.bells.listening(view.id if isinstance(view, JobView) else view.job) as rung:
+        rung.set()  # in case it rang just now
+        while not is_over:
+            with anyio.move_on_after(min(_LOOK_ANYWAY_S, deadline - time.monotonic())):
+                await rung.wait()
+            rung.clear()
+            view, is_over = await run_in_threadpool(look, view)
+    return view

@@ -14,6 +14,8 @@ from vmq.api.calls import Server
 from vmq.control.hosts import transfers
 from vmq.control.jobs import commands
 from vmq.control.service import open_plane
+from vmq.messaging import news
+from vmq.messaging.celery_app import make_publisher
 from vmq.model.errors import Unreachable
 from vmq.settings.control import ControlSettings
 from vmq.settings.loading import BadSettings
@@ -52,6 +54,8 @@ def run(settings: ControlSettings) -> None:
         raise BadSettings(f"cannot listen on {api.listen}:{api.port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which connections inherit
     threading.Thread(target=_keep_house, args=[server], daemon=True).start()
+    broker = make_publisher(settings.broker_url.get_secret_value())
+    threading.Thread(target=news.listen, args=[broker, server.bells.ring], daemon=True).start()
     log.info("listening on %s:%s", api.listen, api.port)
     anyio.run(_serve, uvicorn.Server(config), listener)
 

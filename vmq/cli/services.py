@@ -7,6 +7,7 @@ import click
 
 from vmq.cli.options import Callback, examples, json_option
 from vmq.cli.output import report
+from vmq.settings.collector import collect_seldom
 
 if TYPE_CHECKING:
     from vmq.settings.control import ControlSettings
@@ -37,6 +38,7 @@ def local_or_system_config() -> Path:
 
 
 def _begin(config: Path) -> "ControlSettings":
+    collect_seldom()
     from vmq.settings.control import ControlSettings
     from vmq.settings.logs import start_logging
 
@@ -109,6 +111,7 @@ def wiki(config: Path) -> None:
 @config_option(_WORKER_FILE)
 def worker(config: Path) -> None:
     """Run the guests of one host."""
+    collect_seldom()
     from vmq.local.programs import require_libvirt
     from vmq.settings.logs import start_logging
     from vmq.settings.worker import WorkerSettings

@@ -54,6 +54,8 @@ class ControlPlane:
     clock: Callable[[], float] = time.time
     random: Random = field(default_factory=SystemRandom)
     memos: Memos = field(default_factory=Memos)
+    announce: Callable[[set[int]], None] = lambda _: None
+    """Given the jobs that a commit had events for. It may raise `Unreachable`."""
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -81,5 +83,7 @@ class ControlPlane:
                 self.broker.call_roll(host, call, key)
             if tx.wakes_placement:
                 self.broker.wake_placement()
+            if jobs := {job for event in tx.events if isinstance(job := event["job_id"], int)}:
+                self.announce(jobs)
         except Unreachable as error:
             log.warning("%s; what is unsent will be sent again", error)

@@ -3,6 +3,7 @@
 import os
 import socket
 import warnings
+from functools import partial
 
 from celery.exceptions import SecurityWarning
 
@@ -10,6 +11,7 @@ from vmq.control import setup
 from vmq.control.broker import CeleryBroker
 from vmq.control.plane import ControlPlane
 from vmq.control.tasks import ON_EACH_BEAT, Chores, register_tasks
+from vmq.messaging import news
 from vmq.messaging.celery_app import make_celery, make_publisher
 from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
 from vmq.settings.control import ControlSettings
@@ -22,8 +24,13 @@ def open_plane(settings: ControlSettings) -> ControlPlane:
     """Connect to the database, and migrate it if need be."""
     _ = settings.planner  # so that a site's missing filter is told now, and not at a pass
     url = settings.broker_url.get_secret_value()
-    broker = CeleryBroker(make_publisher(url), url, confines_hosts=settings.confine_hosts)
-    plane = ControlPlane(settings, Database(settings.database_url.get_secret_value()), broker)
+    app = make_publisher(url)
+    plane = ControlPlane(
+        settings,
+        Database(settings.database_url.get_secret_value()),
+        CeleryBroker(app, url, confines_hosts=settings.confine_hosts),
+        announce=partial(news.announce, app),
+    )
     setup.prepare(plane)
     return plane
 

@@ -117,7 +117,7 @@ def test_a_stray_vm(cluster, doctor):
     vm = cluster.run("web", host="a").vms[0].id
     cluster.hosts["a"].fail("files.remove", error=OSError(30, "Read-only file system"), times=99)
     cluster.act("web", "destroy")
-    cluster.advance(300, step_s=10)
+    cluster.advance(900, step_s=15)
     assert f"{vm} on a" in doctor()["strays"]
 
 

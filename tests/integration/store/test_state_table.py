@@ -31,6 +31,7 @@ def test_a_day_in_the_life_of_a_cluster(cluster):
     cluster.submit("large", memory_mib=256)
     with cluster.plane.read() as tx:
         assert [entry.name for entry in answers.queue(tx, admin, 10)] == ["large"]
+    cluster.act("large", "hold")
 
     for request in (
         lambda: cluster.act("web", "pause"),
@@ -39,6 +40,7 @@ def test_a_day_in_the_life_of_a_cluster(cluster):
         lambda: cluster.act("web", "suspend"),
         lambda: cluster.migrate("web"),
         lambda: cluster.act("web", "resume"),
+        lambda: cluster.act("large", "release"),
         lambda: cluster.advance(400, step_s=100),
     ):
         for step in (request, cluster.deliver):

@@ -4,7 +4,9 @@ import json
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from vmq.model.errors import VmqError
 from vmq.model.vms import VmSpec
@@ -19,7 +21,7 @@ class QemuImg:
     """Every format is stated, since one that is guessed from a file is its author's to choose."""
 
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None:
-        _run("create", "-q", "-f", "qcow2", *(_on(base) if base else ()), path, f"{size_mib}M")
+        path.write_bytes(_blank_disk(size_mib, base))
 
     def create_seed(self, path: Path, vm: VmSpec) -> None:
         write_seed(path, vm, vendor_script(vm))
@@ -43,6 +45,14 @@ class EmptyDisks:
     def rebase(self, path: Path, base: ImageFile) -> None: ...
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         raise VmqError("a VM of libvirt's test driver has no disk to make an image of")
+
+
+@lru_cache(maxsize=16)
+def _blank_disk(size_mib: int, base: ImageFile | None) -> bytes:
+    """Some 200 KiB that are the same for every VM of a kind, and take qemu-img 15 ms to make."""
+    with NamedTemporaryFile() as file:
+        _run("create", "-q", "-f", "qcow2", *(_on(base) if base else ()), file.name, f"{size_mib}M")
+        return file.read()
 
 
 def _on(base: ImageFile) -> tuple[str | Path, ...]:
