@@ -1,14 +1,13 @@
 """python -m tests.faults.simulation --seeds N [--first K] [--jobs J]"""
 
 import argparse
-import gc
-import logging
 import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
-from tests.faults.simulation.play import play
+from tests.faults.simulation.play import play, prepare_process
 
 _STORIES_TOLD = 1
 
@@ -23,7 +22,7 @@ def main():
     seeds = range(options.first, options.first + options.seeds)
 
     tally, failed = Counter(), []
-    with ProcessPoolExecutor(options.jobs, initializer=_prepare) as pool:
+    with ProcessPoolExecutor(options.jobs, get_context("spawn"), prepare_process) as pool:
         for result in pool.map(play, seeds, chunksize=5):
             tally += result.tally
             if options.story or (result.failure and len(failed) < _STORIES_TOLD):
@@ -40,12 +39,6 @@ def main():
     if failed:
         print(f"replay: python -m tests.faults.simulation --seeds 1 --first {failed[0]}")
     return 1 if failed else 0
-
-
-def _prepare():
-    logging.disable()
-    gc.freeze()
-    gc.set_threshold(50_000)
 
 
 if __name__ == "__main__":

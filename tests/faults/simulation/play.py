@@ -1,5 +1,7 @@
 """Plays one seed: a storm of requests and faults, then calm, then the end of every job."""
 
+import gc
+import logging
 import traceback
 from collections import Counter
 from contextlib import suppress
@@ -11,6 +13,7 @@ from tests.faults.simulation.mishaps import Mishaps
 from tests.faults.simulation.people import People
 from tests.faults.simulation.promises import ENDED, Auditor, Broken, require
 from tests.faults.simulation.world import World
+from vmq.settings.collector import collect_seldom
 
 _REQUESTS = 9
 _MOST_CALM_ROUNDS = 40
@@ -26,6 +29,12 @@ class Result:
     """The one that was broken, unless the failure is an exception."""
     story: str
     tally: Counter
+
+
+def prepare_process():
+    logging.disable()
+    collect_seldom()
+    gc.freeze()
 
 
 def play(seed):
