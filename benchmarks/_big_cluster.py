@@ -117,9 +117,8 @@ class BigCluster:
         for order in self.broker.sent:
             outcomes[order.host].append(self.outcome(order))
         self.broker.sent.clear()
-        for host, reports in outcomes.items():
-            with self.plane.write() as tx:
-                apply_reports(tx, self.sealed(host, reports))
+        with self.plane.write() as tx:
+            apply_reports(tx, *(self.sealed(host, reports) for host, reports in outcomes.items()))
 
     def outcome(self, order: Order) -> Outcome:
         vm = order.vm

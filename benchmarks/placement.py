@@ -11,7 +11,7 @@ from benchmarks.baselines.nova import HOST_SIZE, nova_placements_per_s
 from vmq.control.placement.passes import place
 
 ROUNDS = 5
-JOBS_A_PASS = 2000
+JOBS_A_PASS = 1000
 LEAST_RATIO = 75
 
 

@@ -7,7 +7,6 @@ import pytest
 from tests.lab.debian_guest import debian_image
 from tests.lab.network import network_lab
 from tests.lab.programs import run
-from tests.lab.waiting import wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(2400)]
 
@@ -20,22 +19,18 @@ cp /tmp/visited result; exit 7
 
 
 @pytest.fixture
-def vmq(tmp_path):
+def node(tmp_path):
     with network_lab(tmp_path, hypervisors=0) as lab:
-
-        def start(*arguments):
-            command = lab.control.command("vmq", *arguments)
-            return subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-
-        for command in (
-            ("up", "--detach", "--accel=tcg", "--hosts=2"),
-            ("image", "add", "debian", debian_image(), "--memory=512M"),
-        ):
-            assert (result := start(*command)).returncode == 0, result.stderr
-        yield start
+        lab.control.run("vmq", "up", "--detach", "--accel=tcg", "--hosts=2")
+        lab.control.run("vmq", "image", "add", "debian", debian_image(), "--memory=512M")
+        yield lab.control
 
 
-def test_a_command_runs_after_the_user_data_and_its_owner_can_log_in(vmq, tmp_path):
+def test_a_command_runs_after_the_user_data_and_its_owner_can_log_in(node, tmp_path):
+    def vmq(*arguments):
+        command = node.command("vmq", *arguments)
+        return subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
     (source := tmp_path / "source").mkdir()
     (source / "input").write_text("sent\n")
     (tmp_path / "user-data").write_text(USER_DATA)
@@ -46,7 +41,8 @@ def test_a_command_runs_after_the_user_data_and_its_owner_can_log_in(vmq, tmp_pa
         *("--send", source, "--fetch=result", "--", "sh", "-c", SCRIPT, "sh", "a b", "é\r\n$x"),
     )
     assert submitted.returncode == 0, submitted.stderr
-    wait_for(lambda: "sent" in vmq("logs", "build").stdout, "the command to print", 1200)
+    output = node.spawn("vmq", "logs", "build", "--follow", stdout=subprocess.PIPE)
+    assert b"sent\n" in output.stdout
     for verb in ("suspend", "resume", "migrate"):
         assert vmq(verb, "build", "--wait").returncode == 0
 
