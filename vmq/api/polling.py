@@ -26,6 +26,7 @@ async def poll(
     timeout_s: float,
 ) -> _View:
     """Show a thing once `has_news`, which must be cheap, or when the time is up."""
+    deadline = time.monotonic() + timeout_s
 
     def look(seen: _View | None) -> tuple[_View, bool]:
         with call.read() as tx:
@@ -33,7 +34,6 @@ async def poll(
             is_over = time.monotonic() >= deadline or has_news(tx, view)
             return show(tx) if seen and is_over else view, is_over
 
-    deadline = time.monotonic() + timeout_s
     view, is_over = await run_in_threadpool(look, None)
     with call.server.bells.listening(view.id if isinstance(view, JobView) else view.job) as rung:
         rung.set()  # in case it rang just now
