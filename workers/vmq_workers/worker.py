@@ -156,8 +156,15 @@ class Worker:
         if heard != self._answered and self._runner.is_idle():
             domains = self._ports.hypervisor.census().domains.values()
             if all(domain.state is not DomainState.IN_TRANSIT for domain in domains):
+                self._abandon_orders()
                 self._answered = heard
         return self._answered
+
+    def _abandon_orders(self) -> None:
+        """An order that was cut short will not come again, so nothing may wait for its end."""
+        for record in self._ledger.records().values():
+            if record.leaving or record.arriving:
+                self._ledger.note(record.vm, leaving=False, arriving=False)
 
     def _open(self, step: str, message: str) -> Order:
         order = open_order(message, self._key)

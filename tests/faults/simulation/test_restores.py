@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.fakes.faults import Killed
 from tests.faults.simulation.stories import deliver_some, deliver_up_to, disk_of, write_to_disk
 from vmq.messaging.orders import Action
 from vmq.model.errors import Refused
@@ -52,6 +53,20 @@ def test_a_start_that_the_lost_database_ordered_cannot_make_a_second_copy(cluste
     cluster.carry(late)
 
     assert late.host not in cluster.running_on("web")
+
+
+def test_a_save_that_the_lost_database_never_finished_does_not_hide_a_dead_guest(cluster):
+    cluster.run("web", host="a")
+    backup = cluster.backup()
+    cluster.hosts["a"].fail("hypervisor.save", error=Killed())
+    cluster.act("web", "suspend")
+    cluster.deliver()
+    cluster.hosts["a"].cut_power()
+    cluster.hosts["a"].power_on()
+
+    restore(cluster, backup)
+
+    assert cluster.state("web") == "failed"
 
 
 def test_heartbeats_from_before_the_restore_do_not_end_the_recovery(cluster):
