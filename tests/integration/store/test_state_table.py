@@ -25,7 +25,7 @@ def snapshots(cluster):
 
 
 def test_a_day_in_the_life_of_a_cluster(cluster):
-    admin = cluster.callers["admin"]
+    admin, began = cluster.callers["admin"], cluster.clock.now
     cluster.run("pair", count=2, apart=True, time_s=300)
     cluster.run("web", keep=True, time_s=3600)
     cluster.submit("large", memory_mib=256)
@@ -59,7 +59,10 @@ def test_a_day_in_the_life_of_a_cluster(cluster):
             "large",
         ]
         (total,) = usage.usage(tx, admin, 0, math.inf, None)
-    assert (total.jobs, total.cpu_hours * 3600) == (3, pytest.approx(2 * 300 + 400 + 100, abs=5))
+    # `web` ran throughout, and `large` took over from the pair for the last 100 s.
+    whole_s = cluster.clock.now - began
+    expected_s = whole_s + 2 * (whole_s - 100) + 100
+    assert (total.jobs, total.cpu_hours * 3600) == (3, pytest.approx(expected_s, abs=0.01))
 
     for job in ("pair", "web", "large"):
         cluster.act(job, "destroy")
