@@ -23,8 +23,9 @@ class Mishaps:
     )
     OFTEN = ("worker_dies_in_a_step", "libvirt_errs", "host_dies", "guest_powers_off")
 
-    def __init__(self, world):
+    def __init__(self, world, auditor):
         self.world = world
+        self._doomed = auditor.doomed
         self.random = world.random
         self._mends = []
 
@@ -62,8 +63,11 @@ class Mishaps:
 
     def guest_writes(self, _):
         for host, guest in self._a_running_guest():
+            disk = host.files.get(guest.places.overlay)
+            if disk is None and guest.vm.job_id in self._doomed:
+                continue  # a destroy may reach a shared disk before it reaches the guest
             with suppress(OSError):
-                host.files.put(guest.places.overlay, host.files.get(guest.places.overlay) + b"w")
+                host.files.put(guest.places.overlay, disk + b"w")
 
     def guest_ignores_the_button(self, host):
         host.hypervisor.obeys_power_button = False

@@ -58,7 +58,7 @@ class _Play:
         self.random = random = world.random
         self.auditor = Auditor(world)
         self.people = People(world, self.auditor)
-        self.mishaps = Mishaps(world)
+        self.mishaps = Mishaps(world, self.auditor)
         # A few kinds of fault at a time go deeper than all of them thinly spread.
         self._faults = [*random.sample(Mishaps.ALL, 4), *random.sample(Mishaps.OFTEN, 2)]
         self._fault_rate = random.choice((0.03, 0.06, 0.12))
