@@ -10,7 +10,7 @@ from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Order
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
-from vmq.model.states import ENDED
+from vmq.model.states import ENDED, State
 from vmq.model.vms import VmSpec
 from vmq.store.tables import Host, Operation
 
@@ -82,7 +82,8 @@ def _is_the_end_of_its_disks(operation: Operation) -> bool:
     if operation.kind is OperationKind.SWEEP:
         # Unless the VM has ended or is held back, a peer may start it before the order arrives.
         vm = operation.vm
-        return not vm.bookings and (vm.operation is operation or vm.job.state in ENDED)
+        has_ended = vm.state is State.CANCELLED or vm.job.state in ENDED
+        return not vm.bookings and (has_ended or vm.operation is operation)
     return operation.fate is not None and not operation.keeps_disks
 
 

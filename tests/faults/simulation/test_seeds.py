@@ -15,10 +15,11 @@ from vmq.control.placement import passes, picture
 from vmq_workers.ledger import Ledger
 
 _QUICK_SEEDS = 40
+_ONCE_FAILED = (2293, 3899, 4876, 5885, 7420)
 _PATIENCE = 200
 
 
-@pytest.mark.parametrize("seed", range(_QUICK_SEEDS))
+@pytest.mark.parametrize("seed", [*range(_QUICK_SEEDS), *_ONCE_FAILED])
 def test_no_promise_is_broken(seed):
     result = play(seed)
     assert result.failure is None, f"{result.story}\n{result.failure}"

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from vmq.control import bookings
+from vmq.control.lifecycle import has_booted
 from vmq.control.loading import WITH_ITS_VMS
 from vmq.control.operations import stop
 from vmq.control.operations.orders import IN_MEMORY
@@ -50,7 +51,9 @@ def adopt_all(tx: Transaction, hosts: list[Host]) -> None:
 
 def _true_copy(tx: Transaction, vm: Vm, copies: list[_Copy]) -> _Copy | None:
     """A move that was cut short leaves two. The other becomes a stray."""
-    if vm.host and bookings.booking_on(vm, vm.host):
+    if has_booted(vm):  # a folder without its disk is no copy of it
+        copies = [copy for copy in copies if not copy.seen.is_partial]
+    if vm.host and bookings.booking_on(vm, vm.host) and not _was_being_destroyed(tx, vm):
         home = tx.host(vm.host)
         if home.health is HostState.FENCED and home.pulse.answer is None:
             power = Power.SAVED if vm.state is State.SUSPENDED else Power.OFF
@@ -134,7 +137,7 @@ def _adopt_absence(tx: Transaction, vm: Vm, *, is_alone: bool) -> None:
     if vm.state in ENDED:
         return
     may_run_again = not job.has_run or (job.spec.requeue and not job.spec.keep)
-    if vm.state is State.STOPPING and _last_fate(tx, vm) is State.CANCELLED:
+    if _was_being_destroyed(tx, vm):
         vm.state = State.CANCELLED
     elif may_run_again and not is_alone:
         vm.state, vm.host = State.QUEUED, None
@@ -143,6 +146,10 @@ def _adopt_absence(tx: Transaction, vm: Vm, *, is_alone: bool) -> None:
     else:
         vm.state = State.DONE if job.started_at else State.FAILED
         job.reason = f"no host has it: it ended or was destroyed {_SINCE}"
+
+
+def _was_being_destroyed(tx: Transaction, vm: Vm) -> bool:
+    return vm.state is State.STOPPING and _last_fate(tx, vm) is State.CANCELLED
 
 
 def _last_fate(tx: Transaction, vm: Vm) -> State | None:
