@@ -157,7 +157,8 @@ class Auditor:
             written = max(len(host.disk_of(vm.id) or b"") for host in holders)
             is_whole = written >= self._kept.get(vm.id, 0)
             require(5, is_whole, f"the kept disk of {vm.id} has lost what was written to it")
-            self._kept[vm.id] = written
+            if vm.id in running:  # a start that was taken back may have left a longer copy
+                self._kept[vm.id] = written
 
     # Once the faults have stopped
 
