@@ -69,8 +69,9 @@ def _held(tx: Transaction, rows: Sequence[Any]) -> _Held:
         if not _runs_there(row):
             size = row.size if row.active else Resources(disk_mib=row.size.disk_mib)
             # A project pays for each VM once, however many hosts have it just now.
-            is_only_copy = row.host == row.home and row.vm_id not in counted
-            holdings.append(Holding(row.host, row.project if is_only_copy else _NO_PROJECT, size))
+            payer = _NO_PROJECT if row.vm_id in counted else row.project
+            counted.add(row.vm_id)
+            holdings.append(Holding(row.host, payer, size))
     return _active(tx, running) if running else None, holdings
 
 
