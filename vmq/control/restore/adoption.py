@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from vmq.control import bookings
 from vmq.control.lifecycle import has_booted
-from vmq.control.loading import WITH_ITS_VMS
+from vmq.control.loading import IDS, WITH_ITS_VMS, in_portions
 from vmq.control.operations import stop
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.settle import settle
@@ -23,7 +23,6 @@ from vmq.store.tables import Booking, Host, Job, Operation, Vm
 
 _WAITING = (State.QUEUED, State.SCHEDULED, State.HELD)
 _LIVELINESS = {Power.RUNNING: 3, Power.PAUSED: 2, Power.SAVED: 1}
-_IDS_A_QUERY = 10_000
 _SINCE = "after the backup was taken"
 
 
@@ -38,10 +37,9 @@ def adopt_all(tx: Transaction, hosts: list[Host]) -> None:
     for host in hosts:
         for seen in host.pulse.answer.vms if host.pulse.answer else ():
             copies[seen.vm].append(_Copy(host, seen))
-    job_ids, vm_ids = set(tx.session.scalars(select(Vm.job_id).join(Booking))), list(copies)
-    for first in range(0, len(vm_ids), _IDS_A_QUERY):
-        some = Vm.id.in_(vm_ids[first : first + _IDS_A_QUERY])
-        job_ids.update(tx.session.scalars(select(Vm.job_id).where(some)))
+    job_ids = set(tx.session.scalars(select(Vm.job_id).join(Booking)))
+    for some in in_portions(copies):
+        job_ids.update(tx.session.scalars(select(Vm.job_id).where(Vm.id.in_(IDS)), some))
     for job_id in sorted(job_ids):
         job = tx.session.get_one(Job, job_id, options=WITH_ITS_VMS)
         if job.zone is None:
