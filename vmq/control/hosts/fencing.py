@@ -7,7 +7,7 @@ operation ends by its usual path. What the host must do if it returns is left fo
 from sqlalchemy import select
 
 from vmq.control.access import find_host
-from vmq.control.hosts.health import jobs_on, set_health
+from vmq.control.hosts.health import jobs_on, listening_since, set_health
 from vmq.control.operations import orders, stop
 from vmq.control.operations.outcomes import advance
 from vmq.control.operations.settle import settle
@@ -71,7 +71,7 @@ def fence_overdue(plane: ControlPlane) -> None:
         )
         name = tx.session.scalar(candidates.order_by(Pulse.seen_at).limit(1))
         # After a restore, a healthy host may be silent because the backup has its old key.
-        if name is None or tx.cluster.listening_since > overdue or tx.cluster.recovering:
+        if name is None or listening_since(tx) > overdue or tx.cluster.recovering:
             return
     power_off(plane, name, None)
 

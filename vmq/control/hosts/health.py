@@ -35,11 +35,17 @@ def jobs_on(tx: Transaction, host: Host) -> list[Job]:
     return list(tx.session.scalars(query))
 
 
+def listening_since(tx: Transaction) -> float:
+    """Silence counts against a host only from the end of the last gap in the ticks."""
+    timing = tx.settings.timing
+    longest_gap_s = max(timing.host_timeout_s / 2, 2 * timing.tick_s)
+    was_away = abs(tx.now - tx.cluster.ticked_at) > longest_gap_s
+    return tx.now if was_away else tx.cluster.listening_since
+
+
 def mark_silent_hosts(tx: Transaction) -> None:
     cluster, timing = tx.cluster, tx.settings.timing
-    if abs(tx.now - cluster.ticked_at) > max(timing.host_timeout_s / 2, 2 * timing.tick_s):
-        cluster.listening_since = tx.now
-    cluster.ticked_at = tx.now
+    cluster.listening_since, cluster.ticked_at = listening_since(tx), tx.now
     overdue = tx.now - timing.host_timeout_s
     if cluster.listening_since > overdue:
         return
