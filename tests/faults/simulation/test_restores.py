@@ -139,6 +139,39 @@ def test_a_job_stays_suspended_on_a_host_that_is_fenced_during_the_recovery(clus
     assert cluster.running_on("web") == ["b"]
 
 
+@pytest.mark.parametrize(
+    ("verb", "undoing"), [("shutdown", "start"), ("suspend", "resume"), ("pause", "unpause")]
+)
+@pytest.mark.parametrize("since", ["destroyed", "moved"])
+def test_a_job_fails_if_its_fenced_host_returns_without_it(cluster, verb, undoing, since):
+    vm = cluster.run("web", keep=True, host="a", image="small").vms[0].id
+    cluster.act("web", verb)
+    cluster.advance(2)
+    backup = cluster.backup()
+    cluster.act("web", undoing)
+    cluster.advance(2)
+    if since == "destroyed":
+        cluster.act("web", "destroy")
+    else:
+        cluster.migrate("web", "b")
+        cluster.deliver()
+        cluster.power_off("web")
+    cluster.advance(2)
+    cluster.hosts["a"].cut_power()
+    cluster.restore(backup)
+    cluster.fence("a")
+    cluster.advance(3)
+
+    cluster.hosts["a"].power_on()
+    cluster.advance(3)
+
+    job, is_on_b = cluster.job("web"), since == "moved"
+    assert (job.state, cluster.host("a").booked.disk_mib) == ("failed", 0)
+    assert job.reason.startswith("host a is back without web")
+    assert job.reason.endswith(f"the stray {vm} on host b") == is_on_b
+    assert cluster.disks_on("web") == ["b"] * is_on_b
+
+
 def test_the_time_since_the_backup_does_not_count_against_a_job(cluster):
     cluster.run("web", time_s=100)
     cluster.tick()

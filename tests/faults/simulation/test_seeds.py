@@ -15,7 +15,7 @@ from vmq.control.placement import passes, picture
 from vmq_workers.ledger import Ledger
 
 _QUICK_SEEDS = 40
-_ONCE_FAILED = (2293, 3899, 4876, 5885, 7420, 8043, 9660)
+_ONCE_FAILED = (2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
 _PATIENCE = 200
 
 

@@ -8,6 +8,7 @@ from vmq.control.hosts.health import set_health
 from vmq.control.operations import orders
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.outcomes import apply_sighting
+from vmq.control.restore import presumptions
 from vmq.control.transaction import Transaction
 from vmq.messaging.reports import SERIAL_BITS, Heartbeat, Power, Sighting
 from vmq.model.hosts import HostState
@@ -16,7 +17,7 @@ from vmq.model.states import ALIVE, State
 from vmq.store.tables import Booking, Host, Operation, Vm
 
 _EXPECTED = (
-    select(Vm.id, Vm.state, Vm.addresses)
+    select(Vm.id, Vm.state, Vm.addresses, Booking.presumed)
     .join(Booking)
     .where(Booking.host == bindparam("host"))
     .order_by(Vm.id)
@@ -86,12 +87,14 @@ def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
 def _compare(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[Sighting]:
     """Look closer at each VM that is not as expected. Return those that are not expected at all."""
     seen = {sighting.vm: sighting for sighting in beat.vms}
-    for vm, state, addresses in tx.query(_EXPECTED, host=host.name):
+    for vm, state, addresses, is_presumed in tx.query(_EXPECTED, host=host.name):
         sighting = seen.pop(vm, None) or Sighting(vm, Power.ABSENT)
         has_news = sighting.addresses not in ((), addresses)
         is_changed = state in ALIVE and (has_news or IN_MEMORY.get(sighting.power) is not state)
         if is_changed or state is State.STOPPING:
             apply_sighting(tx, host, beat.serial, sighting, restarted=restarted)
+        elif is_presumed:
+            presumptions.check(tx, host, beat.serial, sighting)
     if not seen or beat.serial < host.pulse.cleared_serial:
         # A heartbeat that was overtaken by the end of a DESTROY still lists that VM.
         return [sighting for sighting in seen.values() if sighting.vm in host.strays]

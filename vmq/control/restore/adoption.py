@@ -162,7 +162,7 @@ def _put(tx: Transaction, vm: Vm, copy: _Copy, state: State) -> None:
     is_active = state in ALIVE or is_suspended
     bookings.book(tx, vm, host.name, active=is_active, saved=is_suspended)
     for booking in list(vm.bookings):
-        booking.serial = host.pulse.serial
+        booking.serial, booking.presumed = host.pulse.serial, host.health is HostState.FENCED
         if booking.host != host.name:
             bookings.free_all(tx, vm, booking.host)
     vm.state, vm.host, vm.addresses = state, host.name, seen.addresses

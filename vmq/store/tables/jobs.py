@@ -1,6 +1,6 @@
 """The state table: jobs, their VMs, what each holds on which host, and what is being done to it."""
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from vmq.messaging.orders import Action, Details
@@ -123,6 +123,8 @@ class Booking(Table):
     """The disk that it holds for a memory file."""
     serial: Mapped[int]
     """Of the host's last report on this VM that was believed."""
+    presumed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """The host was fenced during a recovery, and has yet to confirm that it has the VM."""
 
     vm: Mapped[Vm] = relationship(back_populates="bookings")
 

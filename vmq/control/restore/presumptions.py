@@ -1,0 +1,42 @@
+"""Checks what a recovery had to presume of a fenced host, once that host is back."""
+
+from sqlalchemy import select
+
+from vmq.control import bookings
+from vmq.control.lifecycle import has_booted, name_of
+from vmq.control.operations.settle import settle
+from vmq.control.transaction import Transaction
+from vmq.messaging.reports import Power, Sighting
+from vmq.model.states import ENDED, State
+from vmq.store.tables import Booking, Host, Vm
+
+
+def check(tx: Transaction, host: Host, serial: int, sighting: Sighting) -> None:
+    booking = tx.session.get_one(Booking, (sighting.vm, host.name))
+    vm = booking.vm
+    if serial <= booking.serial or booking.active or vm.operation:
+        return  # a later heartbeat will tell
+    if sighting.power is Power.ABSENT or (sighting.is_partial and has_booted(vm)):
+        _give_up(tx, vm, host)
+    else:
+        booking.presumed = False
+
+
+def _give_up(tx: Transaction, vm: Vm, host: Host) -> None:
+    """A copy elsewhere stays a stray: it may be the half-made one of a move that was cut short."""
+    job, had_booted = vm.job, has_booted(vm)
+    bookings.free_all(tx, vm, host.name)
+    vm.has_disks, vm.may_be_unbuilt, vm.hardware = False, False, None
+    if had_booted and vm.state not in ENDED:
+        vm.state, job.slot = State.FAILED, None
+        job.reason = f"host {host.name} is back without {name_of(vm)}, which {_whereabouts(tx, vm)}"
+    if not any(other.state in ENDED and other.bookings for other in job.vms):
+        job.disk_expires_at = None
+    settle(tx, job)
+
+
+def _whereabouts(tx: Transaction, vm: Vm) -> str:
+    for name, strays in tx.query(select(Host.name, Host.strays).order_by(Host.name)):
+        if vm.id in strays:
+            return f"was moved after the backup was taken; see the stray {vm.id} on host {name}"
+    return "was destroyed or moved after the backup was taken"
