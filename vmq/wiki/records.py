@@ -33,7 +33,6 @@ class JobState(StrEnum):
     """Maui resumes such a job by itself as soon as there is room."""
     COMPLETED = "Completed"
     REMOVED = "Removed"
-    VACATED = "Vacated"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,25 +41,19 @@ class NodeRecord:
     state: NodeState
     cpus: int
     memory_mib: int
-    disk_mib: int | None = None
-    arch: str | None = None
-    features: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         fields: dict[str, _Value] = {
             "STATE": self.state,
             "CPROC": self.cpus,
             "CMEMORY": self.memory_mib,
-            "CDISK": self.disk_mib,
-            "ARCH": self.arch,
-            "FEATURE": self.features,
         }
         return _record(safe_word(self.name), fields)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobRecord:
-    """CPUs, memory and disk are those of each VM."""
+    """CPUs and memory are those of each VM."""
 
     label: JobLabel
     state: JobState
@@ -71,11 +64,8 @@ class JobRecord:
     vms: int
     cpus: int
     memory_mib: int
-    disk_mib: int | None = None
-    arch: str | None = None
     vms_a_host: int | None = None
     allowed_hosts: tuple[str, ...] = ()
-    features: tuple[str, ...] = ()
     not_before: datetime | None = None
     deadline: datetime | None = None
     qos: str | None = None
@@ -96,10 +86,7 @@ class JobRecord:
             "TASKPERNODE": self.vms_a_host,
             "DPROCS": self.cpus,
             "DMEM": self.memory_mib,
-            "DDISK": self.disk_mib,
-            "RARCH": self.arch,
             "HOSTLIST": self.allowed_hosts,
-            "RFEATURES": self.features,
             "STARTDATE": self.not_before,
             "ENDDATE": self.deadline,
             "QOS": self.qos,

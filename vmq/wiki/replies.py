@@ -15,8 +15,8 @@ def listing(records: Sequence[NodeRecord | JobRecord]) -> str:
     return f"SC=0 ARG={len(records)}" + "".join(f"#{record}" for record in records)
 
 
-def success(text: str = "ok") -> str:
-    return _response(0, text)
+def success() -> str:
+    return _response(0, "ok")
 
 
 def failure(code: Code, text: str) -> str:

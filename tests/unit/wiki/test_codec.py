@@ -33,9 +33,7 @@ awkward = st.lists(st.sampled_from(MARKS) | st.text(max_size=40), max_size=5).ma
 words = st.lists(awkward, max_size=3).map(tuple)
 labels = st.builds(JobLabel.of, awkward, st.integers(1, 10**18 - 1))
 sizes = dict.fromkeys(("cpus", "memory_mib"), st.integers(0, 2**40))
-nodes = st.builds(
-    NodeRecord, name=awkward, state=st.sampled_from(NodeState), features=words, **sizes
-)
+nodes = st.builds(NodeRecord, name=awkward, state=st.sampled_from(NodeState), **sizes)
 jobs = st.builds(
     JobRecord,
     label=labels,
