@@ -9,6 +9,13 @@ class Invalid(VmqError, ValueError):
     """The request is malformed, whatever the state of the cluster."""
 
 
+class BadLine(Invalid):
+    """A fault in a file. Whoever opened the file adds its name."""
+
+    def __init__(self, line: int, fault: str) -> None:
+        super().__init__(f"line {line}: {fault}")
+
+
 class TooLarge(VmqError):
     """The request is past a stated limit."""
 

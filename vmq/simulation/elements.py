@@ -7,8 +7,7 @@ from xml.sax.xmlreader import AttributesImpl, Locator
 
 from defusedxml import DefusedXmlException, sax
 
-from vmq.model.errors import Invalid
-from vmq.simulation.workload import BadLine
+from vmq.model.errors import BadLine, Invalid
 
 DEEPEST = 32
 

@@ -5,19 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from vmq.model.errors import BadLine
 from vmq.model.resources import Resources, extras_of
 from vmq.scheduling.snapshot import Job
 from vmq.simulation.elements import Element, parse_xml
-from vmq.simulation.workload import (
-    MOST_HOSTS,
-    BadLine,
-    JobNumbers,
-    Request,
-    Workload,
-    covering,
-    number,
-    whole,
-)
+from vmq.simulation.fields import JobNumbers, number, whole
+from vmq.simulation.workload import MOST_HOSTS, Request, Workload, covering
 
 _PERCENT = 100
 _SPAN = re.compile(r"\+?(?:([0-9]{1,5}):)?([0-9]{1,7}):([0-9]{1,2}):([0-9]{1,2}(?:\.[0-9]*)?)")
@@ -61,7 +54,7 @@ def _request(entry: Element, nth: int, numbers: JobNumbers, notes: list[str]) ->
         submitted_at=_span(entry, "arrival"),
         preemptible=preemptible == "true",
     )
-    lease.child("start")
+    lease.child("start")  # a lease must have one, though an annotation need not
     time_s = _span(lease.child("duration"), "time")
     real = entry.find("realduration")
     run_s = min(time_s, _span(real, "time")) if real else time_s

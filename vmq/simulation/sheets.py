@@ -11,20 +11,13 @@ from functools import cache
 from itertools import islice
 
 from vmq.model import spreadsheets
-from vmq.model.errors import Invalid
+from vmq.model.errors import BadLine, Invalid
 from vmq.model.resources import Resources
 from vmq.model.units import parse_span, parse_time
 from vmq.scheduling.snapshot import Job
+from vmq.simulation.fields import JobNumbers, number, whole
 from vmq.simulation.history import COLUMNS
-from vmq.simulation.workload import (
-    RUN_TIMES_STAND_IN,
-    BadLine,
-    JobNumbers,
-    Request,
-    Workload,
-    number,
-    whole,
-)
+from vmq.simulation.workload import RUN_TIMES_STAND_IN, Request, Workload
 
 _REQUIRED = ("submit", "run")
 _SEPARATORS = ",;\t|"

@@ -3,18 +3,11 @@
 import re
 from typing import NamedTuple
 
+from vmq.model.errors import BadLine
 from vmq.model.resources import Resources
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.workload import (
-    MOST_HOSTS,
-    RUN_TIMES_STAND_IN,
-    BadLine,
-    JobNumbers,
-    Request,
-    Workload,
-    number,
-    whole,
-)
+from vmq.simulation.fields import JobNumbers, number, whole
+from vmq.simulation.workload import MOST_HOSTS, RUN_TIMES_STAND_IN, Request, Workload
 
 PROCESSOR = Resources(cpus=1, memory_mib=1024)
 _FIELDS = 18
