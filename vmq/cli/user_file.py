@@ -1,20 +1,15 @@
 """A class of users, as a spreadsheet saves it."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from vmq.cli.text_files import read_text
-from vmq.model.errors import Invalid
+from vmq.model.errors import BadLine, Invalid
 from vmq.model.names import check_name
+from vmq.model.spreadsheets import HEADER_LINES, SEPARATORS, rows
 from vmq.model.views.accounts import UserView
 
-_SEPARATORS = ",;\t|"
-_HEADER_LINES = 50
-"""How far down the header may be, under a title."""
 # A class list often has both a login and a full name, so the first heading that is there wins.
 _HEADINGS = {
     "name": ("username", "login", "user", "name"),
@@ -43,40 +38,24 @@ class _Header:
 
 def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
     text = read_text(path)
-    header = _find_header(path, text)
-    users: dict[str, UserView] = {}
-    for line, cells in _rows(path, text, header.separator):
-        if line <= header.line or not any(cells) or cells == header.cells:
-            continue
-        try:
-            user = _read_user(cells, header, default_projects)
-            if user.name in users:
-                raise Invalid(f"{user.name} is there twice; put all their projects in one row")
-        except Invalid as error:
-            raise Invalid(f"{path}, line {line}: {error}") from None
-        users[user.name] = user
+    try:
+        header = _find_header(path, text)
+        users = _read_users(text, header, default_projects)
+    except BadLine as error:
+        raise Invalid(f"{path}, {error}") from None
     if not users:
         raise Invalid(f"{path} has no users under its header")
     used = header.places.values()
     ignored = (cell for place, cell in enumerate(header.cells) if cell and place not in used)
-    return UserFile(tuple(users.values()), tuple(ignored))
-
-
-def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            yield reader.line_num, [cell.strip() for cell in row]
-    except csv.Error as error:
-        raise Invalid(f"{path}, line {reader.line_num}: {error}") from None
+    return UserFile(users, tuple(ignored))
 
 
 def _find_header(path: Path, text: str) -> _Header:
-    top = "\n".join(text.split("\n", _HEADER_LINES)[:_HEADER_LINES])
+    top = "\n".join(text.split("\n", HEADER_LINES)[:HEADER_LINES])
     headers = [
         _Header(line, separator, cells, places)
-        for separator in _SEPARATORS
-        for line, cells in _rows(path, top, separator)
+        for separator in SEPARATORS
+        for line, cells in rows(top, separator)
         if "name" in (places := _places(cells))
     ]
     if not headers:
@@ -91,6 +70,23 @@ def _places(cells: list[str]) -> dict[str, int]:
         if heading := next((each for each in headings if each in folded), None):
             places[field] = folded.index(heading)
     return places
+
+
+def _read_users(
+    text: str, header: _Header, default_projects: tuple[str, ...]
+) -> tuple[UserView, ...]:
+    users: dict[str, UserView] = {}
+    for line, cells in rows(text, header.separator):
+        if line <= header.line or not any(cells) or cells == header.cells:
+            continue
+        try:
+            user = _read_user(cells, header, default_projects)
+        except Invalid as error:
+            raise BadLine(line, str(error)) from None
+        if user.name in users:
+            raise BadLine(line, f"{user.name} is there twice; put all their projects in one row")
+        users[user.name] = user
+    return tuple(users.values())
 
 
 def _read_user(cells: list[str], header: _Header, default_projects: tuple[str, ...]) -> UserView:

@@ -1,18 +1,16 @@
 """Reads vmq's own CSV, also as a spreadsheet saves it."""
 
-import csv
 import difflib
-import io
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from vmq.model import spreadsheets
 from vmq.model.errors import BadLine, Invalid
 from vmq.model.resources import Resources
+from vmq.model.spreadsheets import HEADER_LINES, SEPARATORS, rows, unguard
 from vmq.model.units import parse_span, parse_time
 from vmq.scheduling.snapshot import Job
 from vmq.simulation.fields import JobNumbers, number, whole
@@ -20,8 +18,6 @@ from vmq.simulation.history import COLUMNS
 from vmq.simulation.workload import RUN_TIMES_STAND_IN, Request, Workload
 
 _REQUIRED = ("submit", "run")
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_LINES = 50
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MAYBE_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
@@ -31,7 +27,7 @@ def read_csv(text: str) -> Workload:
     requests: list[Request] = []
     numbers, skipped = JobNumbers(), 0
     size_of = cache(Resources)
-    for line, cells in _rows(text, separator):
+    for line, cells in rows(text, separator):
         if line <= header_line or not any(cells) or cells[0].startswith("#"):
             continue
         if any(cells[len(names) :]) or any(names[len(cells) :]):
@@ -54,19 +50,10 @@ def read_csv(text: str) -> Workload:
     return Workload(requests=requests, skipped=skipped, notes=notes)
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            yield reader.line_num, [cell.strip() for cell in cells]
-    except csv.Error as error:
-        raise BadLine(reader.line_num, str(error)) from None
-
-
 def _header(text: str) -> tuple[str, int, list[str]]:
     """The separator, the header's line and its names. A title may stand above it."""
-    for separator in _SEPARATORS:
-        for line, cells in islice(_rows(text[:100_000], separator), _MOST_TITLE_LINES):
+    for separator in SEPARATORS:
+        for line, cells in islice(rows(text[:100_000], separator), HEADER_LINES):
             names = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
             if set(_REQUIRED) <= set(names):
                 _check_names(names, line)
@@ -155,5 +142,4 @@ class _Row:
         return _TRUTHS[text.lower()]
 
     def _text(self, column: str) -> str:
-        text = self._cells.get(column, "")
-        return spreadsheets.unguard(text)
+        return unguard(self._cells.get(column, ""))
