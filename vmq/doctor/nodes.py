@@ -14,6 +14,7 @@ from vmq.control.monitoring.checkup import check_broker, checkup
 from vmq.control.plane import ControlPlane
 from vmq.doctor import machine
 from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
+from vmq.local.addresses import own_address
 from vmq.messaging.backlog import backlog
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.queues import host_queue
@@ -28,7 +29,6 @@ from vmq.store.tables import Cluster
 from vmq_workers.system.api import HttpApi
 
 _ONLY_FOR_WORKERS = WorkerSettings.model_fields.keys() - ControlSettings.model_fields.keys()
-_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def check_node(config: Path) -> Iterator[Finding]:
@@ -126,7 +126,7 @@ def _is_set_up(database: Database) -> bool:
 
 def _own_api(api: Api) -> Finding:
     """Its certificate need not name the address that it listens on, so that is not checked."""
-    address = _EVERYWHERE.get(api.listen, api.listen)
+    address = own_address(api.listen)
     try:
         if api.cert_file:
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(api.cert_file, api.key_file)

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import psutil
 import tomli_w
 
+from vmq.local.addresses import LOOPBACK, own_address
 from vmq.local.home import Home, write_privately
-from vmq.local.plan import LOOPBACK, Options, Plan, choose_ports
+from vmq.local.plan import Options, Plan, choose_ports
 from vmq.local.programs import redis_can_confine_hosts
 from vmq.model.errors import Invalid
 from vmq.model.units import MIB
@@ -137,5 +138,5 @@ def _merged(base: Table, over: Table) -> Table:
 
 
 def _url(scheme: str, listen: str, port: int) -> str:
-    address = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(listen, listen)
+    address = own_address(listen)
     return f"{scheme}://[{address}]:{port}" if ":" in address else f"{scheme}://{address}:{port}"

@@ -1,11 +1,10 @@
 """Flower, which shows the workers and each chain's steps from their task events."""
 
-from ipaddress import ip_address
-
 from flower.app import Flower
 from flower.options import default_options
 from flower.urls import settings as tornado_settings
 
+from vmq.local.addresses import is_loopback
 from vmq.messaging.celery_app import make_celery
 from vmq.model.errors import Refused
 from vmq.settings.control import ControlSettings
@@ -15,7 +14,7 @@ from vmq.settings.loading import BadSettings
 def run(settings: ControlSettings) -> None:
     own, options = settings.flower, default_options
     login = own.login.get_secret_value() if own.login else None
-    if login is None and not _is_loopback(own.listen):
+    if login is None and not is_loopback(own.listen):
         raise BadSettings(
             f'Flower on {own.listen} needs a login; set login = "USER:PASSWORD" under [flower]'
         )
@@ -36,10 +35,3 @@ def run(settings: ControlSettings) -> None:
         ) from None
     print(f"Flower is at http://{own.listen}:{own.port}", flush=True)
     flower.start()
-
-
-def _is_loopback(address: str) -> bool:
-    try:
-        return ip_address(address).is_loopback
-    except ValueError:
-        return address == "localhost"

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
-from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from vmq.client import Client
 from vmq.client.discovery import Endpoint, endpoint_file, home, login_file, read_endpoint
+from vmq.local.addresses import is_loopback
 from vmq.local.home import save
 from vmq.local.shortcut import make_folder
 from vmq.model.errors import Invalid
@@ -26,10 +26,7 @@ def check_url(url: str) -> str:
 def is_in_the_clear(url: str) -> bool:
     """Whether a token sent there would cross a network unencrypted."""
     parts = urlsplit(url)
-    try:
-        return parts.scheme == "http" and not ip_address(parts.hostname or "").is_loopback
-    except ValueError:
-        return parts.hostname != "localhost"
+    return parts.scheme == "http" and not is_loopback(parts.hostname or "")
 
 
 def log_in(url: str, token: str, ca_file: Path | None) -> ClusterView:

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
+from vmq.local.addresses import LOOPBACK
 from vmq.model.errors import Refused
 
-LOOPBACK = "127.0.0.1"
 _LISTENERS = ("api", "redis", "flower")
 _PORTS = range(20000, 32000)
 """Below the ports of outgoing connections, one of which could take a restarting child's."""

@@ -5,9 +5,10 @@ import socket
 import psutil
 import pytest
 
+from vmq.local.addresses import LOOPBACK
 from vmq.local.configuration import configure
 from vmq.local.home import Home, save
-from vmq.local.plan import LOOPBACK, Options, choose_ports
+from vmq.local.plan import Options, choose_ports
 from vmq.local.up import remembered_options
 from vmq.model.units import MIB
 from vmq.settings.control import ControlSettings
