@@ -6,23 +6,14 @@ import stat
 from importlib.util import find_spec
 from pathlib import Path
 
-from vmq.local.programs import search_path
-from vmq.local.shortcut import is_root
+from vmq.local.programs import PACKAGES, search_path
+from vmq.local.shortcut import KVM_DEVICE, is_root
 from vmq.model.views.health import Finding, fine, problem, warning
-
-KVM_DEVICE = Path("/dev/kvm")
-
-_PACKAGES = {
-    "libvirtd": "libvirt-daemon",
-    "qemu-img": "qemu-utils",
-    "qemu-system-x86_64": "qemu-system-x86",
-    "redis-server": "redis-server",
-}
 
 
 def check_programs(*names: str) -> Finding:
     if missing := [name for name in names if not shutil.which(name, path=search_path())]:
-        packages = " ".join(_PACKAGES[name] for name in missing)
+        packages = " ".join(PACKAGES[name] for name in missing)
         remedy = f"on Debian and Ubuntu: apt install {packages}"
         return problem("programs", f"not installed: {', '.join(missing)}", remedy)
     return fine("programs", f"installed: {', '.join(names)}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from vmq.local.home import Home
 from vmq.local.plan import Plan
 from vmq.local.processes import is_listening
-from vmq.local.programs import find_program, find_redis
+from vmq.local.programs import find_program
 
 PYTHON = (sys.executable, "-P", "-m")
 """With -P, nothing in the current folder can shadow a module."""
@@ -30,10 +30,11 @@ class Child:
 
 def foundations(home: Home, plan: Plan) -> list[Child]:
     """What the services connect to."""
-    redis = Child("redis", (find_redis(), str(home.generated("redis.conf"))), is_ready=is_listening)
+    argv = (find_program("redis-server"), str(home.generated("redis.conf")))
+    redis = Child("redis", argv, is_ready=is_listening)
     if not plan.options.has_daemons:
         return [redis]
-    find_program("qemu-img", "qemu-utils")
+    find_program("qemu-img")  # which the workers need, and is better missed now
     return [redis, *(_libvirtd(home, host) for host in plan.options.host_names)]
 
 

@@ -76,7 +76,7 @@ class SessionDaemon:
 
     def argv(self) -> tuple[str, ...]:
         """The command ends by becoming libvirtd, so its pid is the daemon's."""
-        return (*self.shortcut.entrance(), find_program("libvirtd", "libvirt-daemon"))
+        return (*self.shortcut.entrance(), find_program("libvirtd"))
 
     def environment(self) -> dict[str, str]:
         return {

@@ -18,6 +18,7 @@ from pathlib import Path
 from vmq.model.errors import Refused
 
 NOBODY = 65534
+KVM_DEVICE = Path("/dev/kvm")
 _MOUNT_AND_RUN = 'mount --bind "$1" "$2" && shift 2 && exec "$@"'
 
 
@@ -25,10 +26,9 @@ def is_root() -> bool:
     return os.geteuid() == 0
 
 
-def give_to_daemon(*paths: Path) -> None:
+def give_to_daemon(path: Path) -> None:
     if is_root():
-        for path in paths:
-            os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
+        os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
 
 
 def make_folder(path: Path) -> None:
@@ -105,8 +105,7 @@ class Shortcut:
 
 def _groups_option() -> str:
     """Let the daemon use KVM, if a group other than root's may."""
-    kvm = Path("/dev/kvm")
-    group = kvm.stat().st_gid if kvm.exists() else 0
+    group = KVM_DEVICE.stat().st_gid if KVM_DEVICE.exists() else 0
     return f"--groups={group}" if group else "--clear-groups"
 
 
