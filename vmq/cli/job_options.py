@@ -86,6 +86,9 @@ job_options = stacked(
     ),
     _option("--vnc/--no-vnc", help="Give each VM a display, for `vmq vnc`."),
 )
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Only say where and when it would start."
+)
 
 
 def job_spec(options: dict[str, Any]) -> JobSpec:

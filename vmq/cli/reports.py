@@ -73,12 +73,18 @@ _SHARE_COLUMNS: Columns[ShareRow] = {
 @pass_client
 def events(client: Client, job: str | None, follow: bool, as_json: bool, **page: Any) -> None:
     """Show what happened to a job, or to all that you may see."""
-    if not follow:
+    if follow:
+        _follow_events(client, job, as_json, **page)
+    else:
         print_rows(client.reports.events(job, **page), _EVENT_COLUMNS, as_json, empty="no events")
-        return
+
+
+def _follow_events(
+    client: Client, job: str | None, as_json: bool, *, after: int | None, limit: int | None
+) -> None:
     # A name may pass to another job; the id does not.
     fetch = partial(client.reports.events, job and client.jobs.get(job).id)
-    batch, last = fetch(**page), page["after"] or 0
+    batch, last = fetch(after=after, limit=limit), after or 0
     while True:
         for event in batch:
             last = event.id

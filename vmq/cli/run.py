@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from vmq.cli.job_options import job_options, job_spec
+from vmq.cli.job_options import dry_run_option, job_options, job_spec
 from vmq.cli.options import examples, job_argument, json_option, only_given, pass_client
 from vmq.cli.output import complain, remark, report, write_output
 from vmq.cli.params import SPAN
@@ -25,7 +25,7 @@ from vmq.model.views.jobs import JobView
 _INTERRUPTED = 128 + signal.SIGINT
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
-into_option = click.option(
+_into_option = click.option(
     "--into", type=_FOLDER, default=".", help="Where results go. By default, the current folder."
 )
 
@@ -45,7 +45,7 @@ into_option = click.option(
     help="Copy this folder to /work, where the command runs.",
 )
 @click.option("--fetch", metavar="PATH", multiple=True, help="Bring this back from /work.")
-@into_option
+@_into_option
 @click.option(
     "--env", "-e", metavar="NAME[=VALUE]", multiple=True, help="Set a variable, or pass yours on."
 )
@@ -56,7 +56,7 @@ into_option = click.option(
     help="How long the guest has to take the command. By default, 5m.",
 )
 @click.option("--detach", "-d", is_flag=True, help="Only submit; `vmq wait` picks it up.")
-@click.option("--dry-run", is_flag=True, help="Only say where and when it would start.")
+@dry_run_option
 @json_option
 @click.argument("argv", metavar="-- COMMAND...", nargs=-1, required=True)
 def run(
@@ -83,27 +83,20 @@ def run(
     spec = replace(job_spec(options), command=command)
     with Client() as client:
         if dry_run:
-            return print_explanation(client.jobs.dry_run(spec), as_json)
+            print_explanation(client.jobs.dry_run(spec), as_json)
+            return
         if send is not None:
             spec = replace(spec, command=replace(command, folder=client.commands.send_folder(send)))
         job = client.jobs.submit(spec)
         if detach:
-            return report(
-                job, f"submitted job {job.id} ({job.name}); see `vmq wait {job.id}`", as_json
-            )
-        # A CI system cancels with SIGTERM, and a closed terminal with SIGHUP.
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is signal.SIG_DFL:
-                signal.signal(number, signal.default_int_handler)
-        try:
-            _attend(client, job.id, into)
-        except (KeyboardInterrupt, BrokenPipeError):
-            _cancel(client, job)
+            report(job, f"submitted job {job.id} ({job.name}); see `vmq wait {job.id}`", as_json)
+        else:
+            _attend_or_cancel(client, job, into)
 
 
 @click.command(epilog=examples("vmq wait 17", "vmq wait nightly --into results"))
 @job_argument
-@into_option
+@_into_option
 @pass_client
 def wait(client: Client, job: str, into: Path) -> None:
     """Wait for a job to end, with its command's output, results and status.
@@ -111,6 +104,17 @@ def wait(client: Client, job: str, into: Path) -> None:
     For a job without a command, exit 0 unless it failed or was cancelled. Ctrl-C leaves it running.
     """
     _attend(client, job, into)
+
+
+def _attend_or_cancel(client: Client, job: JobView, into: Path) -> None:
+    # A CI system cancels with SIGTERM, and a closed terminal with SIGHUP.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        _attend(client, job.id, into)
+    except (KeyboardInterrupt, BrokenPipeError):
+        _cancel(client, job)
 
 
 def _attend(client: Client, ref: int | str, into: Path) -> None:

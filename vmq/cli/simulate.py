@@ -106,7 +106,7 @@ def simulate(
 
     FILE is an SWF log, a Haizea LWF file or a CSV from `vmq export`, plain or gzip.
     """
-    from vmq.simulation import engine, figures, reading
+    from vmq.simulation import reading
     from vmq.simulation.report import render_report
     from vmq.simulation.scenario import scenario_of
 
@@ -123,13 +123,7 @@ def simulate(
     for note in scenario.notes:
         remark(f"note: {note}")
 
-    outcomes = {}
-    for policy in names:
-        with _progress(policy, len(scenario.requests)) as advance:
-            outcomes[policy] = engine.simulate(scenario.under(policy), advance)
-        if policy in schedules:
-            with schedules[policy].open("w", encoding="utf-8", newline="") as out:
-                figures.write_schedule(outcomes[policy], out)
+    outcomes = _run_each(scenario, names, schedules)
     _print(scenario, outcomes, workload.skipped, as_json)
     if report:
         page = render_report(printable(file.name), scenario, outcomes)
@@ -182,6 +176,22 @@ def _check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]
         if path.resolve() in taken:
             raise Invalid(f"{path} is given twice, and would be overwritten; choose another name")
         taken.add(path.resolve())
+
+
+def _run_each(
+    scenario: "Scenario", policies: Sequence[str], schedules: Mapping[str, Path]
+) -> dict[str, "Outcome"]:
+    """A schedule is written as soon as it is known, since the next policy may take minutes."""
+    from vmq.simulation import engine, figures
+
+    outcomes = {}
+    for policy in policies:
+        with _progress(policy, len(scenario.requests)) as advance:
+            outcomes[policy] = engine.simulate(scenario.under(policy), advance)
+        if policy in schedules:
+            with schedules[policy].open("w", encoding="utf-8", newline="") as out:
+                figures.write_schedule(outcomes[policy], out)
+    return outcomes
 
 
 @contextmanager

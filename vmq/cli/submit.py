@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from vmq.cli.job_options import job_options, job_spec
+from vmq.cli.job_options import dry_run_option, job_options, job_spec
 from vmq.cli.options import at_most_one, examples, json_option
 from vmq.cli.output import print_json, say
 from vmq.cli.params import Parsed
@@ -35,7 +35,7 @@ def _check_key(key: str) -> str:
     type=Parsed("key", _check_key),
     help="Submitting again with the same key makes no second job.",
 )
-@click.option("--dry-run", is_flag=True, help="Only say where and when it would start.")
+@dry_run_option
 @click.option("--wait", is_flag=True, help="Wait until it runs, and exit 0 only if it does.")
 @json_option
 def submit(

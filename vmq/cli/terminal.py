@@ -18,6 +18,7 @@ from vmq.client import Client
 from vmq.client.tunnels import Tunnel
 from vmq.model.errors import Refused
 from vmq.model.states import State
+from vmq.model.views.jobs import VmView
 from vmq.model.vms import Door, NetworkKind
 
 _ESCAPE = b"\x1d"
@@ -63,6 +64,17 @@ def ssh(
             return _join(tunnel)
     user, _, ref = vm.rpartition("@")
     view = client.vms.get(ref).vm
+    command = ["ssh", *(word for option in _ssh_options(view) for word in ("-o", option))]
+    command += ["-l", name] if (name := user or login) else []
+    command += ["-i", str(identity)] if identity else []
+    try:
+        os.execvp("ssh", [*command, view.name, *arguments])
+    except FileNotFoundError:
+        raise Refused("ssh is not on the PATH; install openssh-client") from None
+
+
+def _ssh_options(view: VmView) -> list[str]:
+    """How ssh is to reach the guest, and to know it again."""
     if view.state is not State.RUNNING:
         raise Refused(f"{view.name} is {view.state}, not running")
     # Names and addresses are used again, but an id is not: the first key seen for it is its own.
@@ -74,13 +86,7 @@ def ssh(
         options.append(f"HostName={view.addresses[0]}")
     else:
         raise Refused(f"{view.name} has no address yet; `vmq console {view.name}` needs none")
-    command = ["ssh", *(word for option in options for word in ("-o", option))]
-    command += ["-l", name] if (name := user or login) else []
-    command += ["-i", str(identity)] if identity else []
-    try:
-        os.execvp("ssh", [*command, view.name, *arguments])
-    except FileNotFoundError:
-        raise Refused("ssh is not on the PATH; install openssh-client") from None
+    return options
 
 
 def _join(tunnel: Tunnel, escape: bytes | None = None) -> None:
