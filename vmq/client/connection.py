@@ -16,6 +16,8 @@ _T = TypeVar("_T")
 _ERRORS = {status: error for error, status in HTTP_STATUS.items()}
 _CONNECT_TIMEOUT_S = 5
 TIMEOUT_S = 60.0
+NAME_THE_CA = "name the CA that signed it with `vmq login URL --ca-file FILE` or VMQ_CA_FILE"
+START_IT = "if it is local, start it with `vmq up --detach`"
 
 
 class _Problem(msgspec.Struct):
@@ -114,8 +116,8 @@ class Connection:
 
 def _remedy(error: httpx2.HTTPError) -> str:
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        return "name the CA that signed it with `vmq login URL --ca-file FILE` or VMQ_CA_FILE"
-    return "if it is local, start it with `vmq up --detach`"
+        return NAME_THE_CA
+    return START_IT
 
 
 def _text(value: object) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
 from vmq.client import Client
+from vmq.client.connection import NAME_THE_CA, START_IT
 from vmq.control.transaction import Transaction
 from vmq.model.errors import HTTP_STATUS, Unauthenticated, Unreachable, VmqError
 from vmq.store.tables import Zone
@@ -15,6 +16,7 @@ _T = TypeVar("_T")
 _R = TypeVar("_R")
 
 _LONGEST_MESSAGE = 500
+_NAME_ITS_CA = "name the CA that signed it with --ca-file, to `vmq zone add` or `vmq zone set`"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,12 +55,13 @@ class Link:
             raise self._own(error) from None
 
     def _own(self, error: VmqError) -> VmqError:
-        text = str(error).replace(self.token, "(the token)")[:_LONGEST_MESSAGE]
+        # The client's advice is for a person who talks to that cluster themselves.
+        text = str(error).removesuffix(f"; {START_IT}").replace(NAME_THE_CA, _NAME_ITS_CA)
+        text = text.replace(self.token, "(the token)")[:_LONGEST_MESSAGE]
         if isinstance(error, Unauthenticated):  # which here would blame the caller's own token
             return Unreachable(f"zone {self.name} refuses the token that this cluster has for it")
         if isinstance(error, Unreachable) or type(error) not in HTTP_STATUS:
-            # The client's advice, to run `vmq up`, is for someone at that cluster.
-            return Unreachable(f"zone {self.name}: {text.partition('; if it is local')[0]}")
+            return Unreachable(f"zone {self.name}: {text}")
         return type(error)(f"zone {self.name}: {text}")
 
 

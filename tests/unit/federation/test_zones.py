@@ -3,11 +3,13 @@
 import socket
 import threading
 
+import httpx2
 import pytest
 
 from tests.lab.waiting import wait_for
 from vmq.client import JobSpec, Quota
 from vmq.federation import polling
+from vmq.federation.link import Link
 from vmq.model.errors import Forbidden, Invalid, NotFound, Refused, Unreachable
 from vmq.model.views.zones import Range, ZoneChange
 from vmq.store.tables import Zone
@@ -157,3 +159,25 @@ def test_a_job_under_a_private_quota_stays_here(parent):
     with pytest.raises(Refused, match="private quota"):
         parent.send(project="own", quota=Quota.PRIVATE)
     assert parent.send(zone="any", project="own", quota=Quota.PRIVATE).zone is None
+
+
+@pytest.mark.parametrize(
+    ("cause", "ending"),
+    [("refused", "(refused)"), ("CERTIFICATE_VERIFY_FAILED", "`vmq zone set`")],
+)
+def test_a_zone_out_of_reach_gets_no_advice_that_is_meant_for_a_client(monkeypatch, cause, ending):
+    def fail(*_, **__):
+        raise httpx2.ConnectError(cause)
+
+    monkeypatch.setattr(httpx2.Client, "request", fail)
+    link = Link(
+        name="east",
+        cluster_id="",
+        url="https://127.0.0.1",
+        token="vmq_1",
+        ca_file=None,
+        timeout_s=1,
+    )
+    with pytest.raises(Unreachable) as raised, link.client() as client:
+        client.about()
+    assert str(raised.value).endswith(ending)
