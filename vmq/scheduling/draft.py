@@ -89,9 +89,10 @@ class Draft:
         quotas = cluster.quotas
         if not quotas.accounts:
             return None
-        key = (demand.match, demand.need.count, demand.job.project, bool(demand.homes), "quota")
+        job = demand.job
+        key = (demand.match, demand.need.count, job.project, bool(demand.homes), job.quota)
         if key not in self._reasons:
-            row = quotas.own_obstacle(demand.job, cluster.total(demand))
+            row = quotas.own_obstacle(job, cluster.total(demand))
             if row is None:
                 return None
             self._reasons[key] = reasons.short_of_quota(cluster, demand, row)

@@ -133,3 +133,13 @@ def test_maintenance_empties_a_host_and_keeps_it_empty():
     assert plan(snapshot, 500 - SAVE_S).suspends == [Suspend(8, None)]
     wait = wait_of(plan(replace(snapshot, active=[], waiting=[waiting(1)]), 600, explain=True), 1)
     assert ("maintenance" in wait.reason.text, wait.estimated_start) == (True, 900)
+
+
+def test_a_private_job_that_its_quota_holds_up_does_not_hold_up_a_shared_one():
+    private = waiting(1, project="q", quota=Quota.PRIVATE)
+    snapshot = accepted(cluster(projects=PRIVATE), private)
+    lowered = {"q": Terms(private_cpus=1, private_memory_mib=500)}
+    queue = [*snapshot.waiting, waiting(2, project="q")]
+    planned = plan(cluster(projects=lowered, waiting=queue), 0)
+    assert "the private quota of project q" in wait_of(planned, 1).reason.text
+    assert list(started(planned)) == [2]
