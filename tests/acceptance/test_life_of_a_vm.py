@@ -29,11 +29,10 @@ def running_cluster(tmp_path_factory):
 
 
 @pytest.fixture
-def cluster(running_cluster):
-    yield running_cluster
-    running_cluster.clear()
+def cluster(cluster):
+    yield cluster
     for host in HOSTS:
-        running_cluster.client.hosts.undrain(host)
+        cluster.client.hosts.undrain(host)
 
 
 def host_of(cluster, job):

@@ -15,19 +15,12 @@ ROLES = ["api", "beat", "control", "libvirtd", "redis", "worker"]
 
 
 @pytest.fixture(scope="module")
-def shared_cluster(tmp_path_factory):
+def running_cluster(tmp_path_factory):
     """Its home is too long for a socket's path, and under a folder that only we can enter."""
     home = tmp_path_factory.mktemp("home") / ("a long näme " * 10).strip()
     with Cluster(home) as cluster:
         cluster.up(host_cpus=2, host_memory="256M")
         yield cluster
-
-
-@pytest.fixture
-def cluster(shared_cluster):
-    """Up, with room for two guests. Each test leaves it up."""
-    yield shared_cluster
-    shared_cluster.clear()
 
 
 def run_guest(cluster, name, **fields):

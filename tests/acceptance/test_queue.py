@@ -12,16 +12,10 @@ TICK = ("submit", "--image", "tick", "--memory", "128M")
 
 
 @pytest.fixture(scope="module")
-def shared_cluster(tmp_path_factory):
+def running_cluster(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     with local_cluster(home, hosts=2, host_cpus=4, host_memory="256M") as cluster:
         yield cluster
-
-
-@pytest.fixture
-def cluster(shared_cluster):
-    yield shared_cluster
-    shared_cluster.clear()
 
 
 def states(cluster):

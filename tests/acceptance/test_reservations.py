@@ -19,14 +19,13 @@ def running_cluster(tmp_path_factory):
 
 
 @pytest.fixture
-def cluster(running_cluster):
+def cluster(cluster):
     """Full of shared guests."""
     for name in SHARED:
-        running_cluster.submit(name)
+        cluster.submit(name)
     for name in SHARED:
-        running_cluster.wait_for_more_counts(name)
-    yield running_cluster
-    running_cluster.clear()
+        cluster.wait_for_more_counts(name)
+    return cluster
 
 
 def in_seconds(count):

@@ -24,12 +24,6 @@ def running_cluster(tmp_path_factory):
         yield cluster
 
 
-@pytest.fixture
-def cluster(running_cluster):
-    yield running_cluster
-    running_cluster.clear()
-
-
 def test_a_command_gets_its_arguments_folder_and_variables_and_gives_back_all(cluster, tmp_path):
     source, data = tmp_path / "source", random.Random(1).randbytes(3_000_000)
     (source / "deep").mkdir(parents=True)
