@@ -44,11 +44,6 @@ def other(host):
     return name
 
 
-def assert_count_goes_on(cluster, vm):
-    counts = cluster.wait_for_more_counts(vm)
-    assert counts == list(range(len(counts)))
-
-
 def next_checksum(cluster, vm):
     """The guest reads its file from the disk afresh for each line that it prints."""
 
@@ -76,7 +71,7 @@ def test_a_linux_guest_lives_through_every_move(cluster, tmp_path):
     cluster.vmq("pause", "web", "--wait")
     assert cluster.json("show", "web")["state"] == "paused"
     cluster.vmq("unpause", "web", "--wait")
-    assert_count_goes_on(cluster, "web")
+    cluster.assert_count_goes_on("web")
 
     cluster.vmq("suspend", "web", "--wait")
     assert cluster.json("show", "web")["state"] == "suspended"
@@ -87,18 +82,18 @@ def test_a_linux_guest_lives_through_every_move(cluster, tmp_path):
     cluster.wait_for_state("full", "running")
     cluster.vmq("resume", "web", "--wait")
     assert host_of(cluster, "web") == other(first)
-    assert_count_goes_on(cluster, "web")
+    cluster.assert_count_goes_on("web")
     assert "cannot move" in cluster.refused("migrate", "web")
 
     cluster.vmq("destroy", "full", "--wait")
     cluster.vmq("migrate", "web", "--to", first, "--wait")
     assert host_of(cluster, "web") == first
-    assert_count_goes_on(cluster, "web")
+    cluster.assert_count_goes_on("web")
 
     cluster.vmq("host", "drain", first, "--evacuate", "--wait")
     assert host_of(cluster, "web") == other(first)
     assert (cluster.domains(first), files_of_vms(cluster, first)) == ([], [])
-    assert_count_goes_on(cluster, "web")
+    cluster.assert_count_goes_on("web")
     assert next_checksum(cluster, "web") == checksum
 
     cluster.vmq("shutdown", "web", "--wait")
@@ -124,7 +119,7 @@ def test_an_evacuation_takes_stopped_and_suspended_vms_along(cluster):
     cluster.vmq("resume", "suspended", "--wait")
     cluster.vmq("start", "stopped", "--wait")
     assert {host_of(cluster, job) for job in ("stopped", "suspended")} == {"host2"}
-    assert_count_goes_on(cluster, "suspended")
+    cluster.assert_count_goes_on("suspended")
     wait_for(lambda: cluster.counts("stopped").count(0) == 2, "the log to hold both boots")
 
 
@@ -161,7 +156,7 @@ def test_a_cancelled_migration_leaves_the_guest_running_at_the_source(cluster):
 
     assert "stays on host1" in cluster.vmq("migrate", "slow", "--cancel", "--wait")
     assert (cluster.domains("host2"), files_of_vms(cluster, "host2")) == ([], [])
-    assert_count_goes_on(cluster, "slow")
+    cluster.assert_count_goes_on("slow")
 
 
 def test_a_group_suspends_and_resumes_together(cluster):
@@ -173,7 +168,7 @@ def test_a_group_suspends_and_resumes_together(cluster):
     cluster.vmq("resume", "pair", "--wait")
     assert {vm["host"] for vm in cluster.json("show", "pair")["vms"]} == HOSTS
     for vm in ("pair-0", "pair-1"):
-        assert_count_goes_on(cluster, vm)
+        cluster.assert_count_goes_on(vm)
 
 
 def test_an_owner_reaches_the_machine_and_an_admin_its_monitor(cluster):

@@ -29,11 +29,6 @@ def run_guest(cluster, name, **fields):
     return job
 
 
-def assert_unbroken(cluster, vm):
-    counts = cluster.wait_for_more_counts(vm)
-    assert counts == list(range(len(counts)))
-
-
 def test_status_names_every_process_and_a_second_up_is_refused(cluster):
     status = cluster.json("status")
     assert sorted(process["role"] for process in status["processes"]) == ROLES
@@ -64,7 +59,7 @@ def test_killed_children_come_back_and_the_guest_never_stops(cluster):
         os.kill(pid, signal.SIGKILL)
     wait_for(lambda: len(set(cluster.pids()) - killed) == len(ROLES), "every child to be back")
     wait_for(lambda: cluster.run("list").returncode == 0, "the API")
-    assert_unbroken(cluster, "survivor")
+    cluster.assert_count_goes_on("survivor")
     assert cluster.guest_pids() == guests
     run_guest(cluster, "newcomer")
 
@@ -87,7 +82,7 @@ def test_down_refuses_or_suspends_and_the_next_up_finds_everything(cluster):
     assert [e.state for e in cluster.client.reports.events("next")].count("starting") == 1
     cluster.client.jobs.act("next", Verb.DESTROY)
     cluster.vmq("resume", "sleeper", "--wait")
-    assert_unbroken(cluster, "sleeper")
+    cluster.assert_count_goes_on("sleeper")
 
 
 def test_down_destroy_never_discards_a_kept_disk(cluster):
@@ -112,7 +107,7 @@ def test_guests_are_adopted_after_a_killed_supervisor_and_after_down(cluster):
 
     supervisor = cluster.up()["supervisor_pid"]
     assert not orphans & {process.pid for process in cluster.processes()}
-    assert_unbroken(cluster, "adoptee")
+    cluster.assert_count_goes_on("adoptee")
 
     for pid in (supervisor, *cluster.pids("api")):
         os.kill(pid, signal.SIGKILL)
@@ -120,7 +115,7 @@ def test_guests_are_adopted_after_a_killed_supervisor_and_after_down(cluster):
     assert [process.pid for process in cluster.processes()] == guests
 
     cluster.up()
-    assert_unbroken(cluster, "adoptee")
+    cluster.assert_count_goes_on("adoptee")
     assert cluster.guest_pids() == guests
 
 

@@ -95,5 +95,4 @@ def test_a_guest_can_be_inspected_and_moved_between_the_local_hosts(cluster):
     assert f"moved from {source}" in cluster.vmq("migrate", "mover", "--wait")
     assert cluster.domains(source) == []
     wait_for(lambda: "mover" in cluster.vmq("stats"), "a sample from its new host")
-    counts = cluster.wait_for_more_counts("mover")
-    assert counts == list(range(len(counts)))
+    cluster.assert_count_goes_on("mover")

@@ -39,8 +39,7 @@ def suspended(cluster):
 def assert_all_go_on(cluster):
     for name in SHARED:
         cluster.wait_for_state(name, "running")
-        counts = cluster.wait_for_more_counts(name)
-        assert counts == list(range(len(counts)))
+        cluster.assert_count_goes_on(name)
 
 
 def test_a_full_cluster_accepts_a_reservation_and_has_it_running_at_its_time(cluster):

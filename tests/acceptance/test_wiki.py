@@ -66,8 +66,7 @@ def test_maui_lists_starts_preempts_resumes_and_cancels_guests(cluster, maui, ho
     assert (maui.cancel(high), maui.resume(low)) == (OK, OK)
     assert (maui.state(high), maui.state(low)) == ("Removed", "Running")
     cluster.wait_for_state("low", "running")
-    counts = cluster.wait_for_more_counts("low")
-    assert counts == list(range(len(counts))), "the guest goes on from where it was"
+    cluster.assert_count_goes_on("low")
 
     assert maui.cancel(low, "WALLCLOCK") == OK
     assert maui.state(low) == "Completed"

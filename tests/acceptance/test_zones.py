@@ -96,8 +96,7 @@ def test_a_guest_in_a_zone_is_run_from_the_parent_and_outlasts_an_outage(parent,
     east.up()
     parent.wait_for_state("web", "running")
     assert (len(east.client.jobs.list(ended=True)), east.guest_pids()) == (1, [guest])
-    counts = parent.wait_for_more_counts("web")
-    assert counts == list(range(len(counts)))
+    parent.assert_count_goes_on("web")
 
     parent.clear()
     wait_for(lambda: not east.guest_pids(), "the guest to end")

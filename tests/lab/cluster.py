@@ -13,7 +13,6 @@ def test_pause(cluster):
 
 import json
 import os
-import re
 import subprocess
 import sys
 from contextlib import closing, contextmanager, suppress
@@ -23,6 +22,7 @@ import libvirt
 import psutil
 import tomli_w
 
+from tests.lab.counts import assert_unbroken, counts_in, wait_for_more
 from tests.lab.waiting import wait_for
 from vmq.client import Client, JobSpec, State, Verb
 from vmq.local.down import Guests, shut_down
@@ -185,15 +185,13 @@ class Cluster:
         return b"".join(self.client.vms.logs(vm)).decode(errors="replace")
 
     def counts(self, vm):
-        """The counts that `tick` or the lab's Linux guest has printed, in order."""
-        found = re.findall(r"\b(tick|count) ([0-9a-f]+)\r*\n", self.output(vm))
-        return [int(digits, 16 if word == "tick" else 10) for word, digits in found]
+        return counts_in(self.output(vm))
 
     def wait_for_more_counts(self, vm):
-        """Return the counts once the guest has printed more than it has by now."""
-        before = len(self.counts(vm))
-        wait_for(lambda: len(self.counts(vm)) > before, f"{vm} to print")
-        return self.counts(vm)
+        return wait_for_more(self.counts, vm)
+
+    def assert_count_goes_on(self, vm):
+        assert_unbroken(self.wait_for_more_counts(vm))
 
     def clear(self):
         """Destroy every job, so that the next test finds the cluster idle."""

@@ -93,8 +93,7 @@ def assert_runs_once(cluster, name):
     """It runs where vmq says and nowhere else, and has never booted a second time."""
     job = cluster.wait_for_state(name, "running")
     assert list(guests_of(cluster, job)) == [job.vms[0].host]
-    counts = cluster.wait_for_more_counts(name)
-    assert counts == list(range(len(counts)))
+    cluster.assert_count_goes_on(name)
     return job
 
 

@@ -21,6 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.faults.real.deployment import CHECKOUT, URL, blocks_by_section, empty_machines
+from tests.lab.counts import assert_unbroken, counts_in, wait_for_more
 from tests.lab.linux_guest import linux_image
 from tests.lab.waiting import wait_for
 
@@ -51,13 +52,7 @@ def domain_of(site, job):
 
 
 def assert_count_goes_on(site, vm):
-    def counts():
-        found = re.findall(r"\b(tick|count) ([0-9a-f]+)\n", site.read(f"vms/{vm}/logs"))
-        return [int(digits, 16 if word == "tick" else 10) for word, digits in found]
-
-    before = len(counts())
-    after = wait_for(lambda: len(now := counts()) > before and now, f"{vm} to print")
-    assert after == list(range(len(after)))
+    assert_unbroken(wait_for_more(lambda vm: counts_in(site.read(f"vms/{vm}/logs")), vm))
 
 
 def test_systemd_finds_no_fault_in_the_units(site):
