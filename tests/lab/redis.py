@@ -1,32 +1,45 @@
 """A Redis server of the test's own, on loopback."""
 
-import subprocess
 import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import redis
 
 from tests.lab.ports import free_port
+from tests.lab.process import Process
 from tests.lab.waiting import wait_for
+
+
+class RedisServer(Process):
+    """It keeps its port through a restart, and none of its data."""
+
+    def __init__(self, folder: Path):
+        port = free_port()
+        self.url = f"redis://127.0.0.1:{port}/0"
+        self.client = redis.Redis(host="127.0.0.1", port=port)
+        options = ("--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder)
+        super().__init__(("redis-server", *options), folder / "redis.log")
+
+    def start(self):
+        super().start()
+        try:
+            wait_for(self._answers, "Redis")
+        except BaseException:
+            self.kill()
+            raise
+
+    def close(self):
+        self.client.close()
+        self.kill()
+
+    def _answers(self):
+        with suppress(redis.ConnectionError), redis.Redis.from_url(self.url) as probe:
+            return probe.ping()
 
 
 @contextmanager
 def redis_server():
     """Give its URL."""
-    port = free_port()
-    url = f"redis://127.0.0.1:{port}/0"
-
-    def answers():
-        with suppress(redis.ConnectionError), redis.Redis.from_url(url) as client:
-            return client.ping()
-
-    command = ("redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "")
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process,
-    ):
-        try:
-            wait_for(answers, "Redis")
-            yield url
-        finally:
-            process.kill()
+    with tempfile.TemporaryDirectory() as folder, closing(RedisServer(Path(folder))) as server:
+        yield server.url

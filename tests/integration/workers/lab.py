@@ -2,19 +2,18 @@
 
 import base64
 import json
-import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
-import redis
 import tomli_w
 from celery import chain
 
 from tests.fakes.orders import make_order
-from tests.lab.ports import free_port
+from tests.lab.process import Process
+from tests.lab.redis import RedisServer
 from tests.lab.waiting import wait_for
 from vmq.local.libvirtd import SessionDaemon
 from vmq.messaging.celery_app import make_celery
@@ -30,23 +29,6 @@ from vmq.settings.worker import WorkerSettings
 from vmq_workers.service import run
 run(WorkerSettings.load(pathlib.Path(sys.argv[1])))
 """
-
-
-class Process:
-    """One that can be ended and started again."""
-
-    def __init__(self, argv, log: Path, env=None):
-        self.log = log
-        self._argv, self._env = argv, env
-        self.start()
-
-    def start(self):
-        with self.log.open("ab") as log:
-            self.popen = subprocess.Popen(self._argv, env=self._env, stdout=log, stderr=log)
-
-    def kill(self):
-        self.popen.kill()
-        self.popen.wait()
 
 
 class Libvirtd(Process):
@@ -67,24 +49,15 @@ class Libvirtd(Process):
         self.daemon.shortcut.remove()
 
 
-class Broker(Process):
+class Broker(RedisServer):
     def __init__(self, folder: Path):
-        port = free_port()
-        self.url = f"redis://127.0.0.1:{port}/0"
+        super().__init__(folder)
         self.app = make_celery(self.url)
-        self._client = redis.Redis(port=port, host="127.0.0.1")
         self._reports = {}
-        options = ("--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder)
-        super().__init__(("redis-server", *options), folder / "redis.log")
-
-    def start(self):
-        super().start()
-        wait_for(self._answers, "Redis")
 
     def close(self):
         self.app.close()
-        self._client.close()
-        self.kill()
+        super().close()
 
     def send(self, order, token=TOKEN):
         message = seal(order.host, signing_key(token), order)
@@ -93,16 +66,12 @@ class Broker(Process):
         chain(*(self.app.signature(step_task(step), (message,), **options) for step in steps))()
 
     def reports(self, host, kind):
-        while raw := self._client.rpop(REPORTS_QUEUE):
+        while raw := self.client.rpop(REPORTS_QUEUE):
             (message,), _, _ = json.loads(base64.b64decode(json.loads(raw)["body"]))
             envelope = read_envelope(message)
             assert envelope.is_signed_with(signing_key(TOKEN))
             self._reports.setdefault(envelope.host, []).extend(read_reports(envelope))
         return [report for report in self._reports.get(host, ()) if isinstance(report, kind)]
-
-    def _answers(self):
-        with suppress(redis.ConnectionError):
-            return self._client.ping()
 
 
 class Host(Process):

@@ -1,0 +1,19 @@
+"""A server or a worker that a test kills and starts again."""
+
+import subprocess
+from pathlib import Path
+
+
+class Process:
+    def __init__(self, argv, log: Path, env=None):
+        self.log = log
+        self._argv, self._env = argv, env
+        self.start()
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.popen = subprocess.Popen(self._argv, env=self._env, stdout=log, stderr=log)
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
