@@ -1,22 +1,14 @@
 import pytest
 
+from tests.fakes.orders import make_vm
 from vmq.messaging.envelopes import BadMessage, open_order, read_envelope, seal, signing_key
 from vmq.messaging.orders import Action, Details, Order
 from vmq.model.commands import Command
-from vmq.model.vms import ImageFormat, ImageRef, VmSpec
+from vmq.model.vms import ImageFormat, ImageRef
 
 KEY = signing_key("the host's token")
-VM = VmSpec(
-    id="id",
-    name="web",
-    job_id=7,
-    project="lab",
-    user="ada",
-    arch="x86_64",
-    cpus=1,
-    memory_mib=128,
-    image=ImageRef("0" * 64, ImageFormat.RAW, 512),
-    disk_mib=1,
+VM = make_vm(
+    ImageRef("0" * 64, ImageFormat.RAW, 512),
     user_data="secret data",
     command=Command(argv=("deploy", "secret argument"), env={"KEY": "secret variable"}),
 )
