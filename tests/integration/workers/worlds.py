@@ -1,0 +1,127 @@
+"""Two hypervisors, fake or real, behind one face for the contract test."""
+
+import signal
+import time
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.fakes.fabric import Fabric
+from tests.fakes.faults import Faults
+from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
+from tests.fakes.host import STATE_DIR, host_settings
+from tests.fakes.hypervisor import FakeHypervisor
+from tests.lab.waiting import wait_for
+from vmq.model.tick import tick_image
+from vmq.model.units import HOUR_S
+from vmq.settings.worker import Libvirt
+from vmq_workers.hypervisor import DomainState, Hypervisor, HypervisorError
+from vmq_workers.layout import Layout
+from vmq_workers.ports import DiskTool, Files
+from vmq_workers.system.disk_tools import QemuImg
+from vmq_workers.system.files import LocalFiles
+from vmq_workers.virt.qemu import Qemu
+
+
+@dataclass
+class Side:
+    hypervisor: Hypervisor
+    files: Files
+    tool: DiskTool
+    state_dir: Path
+    uris: tuple[str, str]
+    stopped: list[str]
+
+    def prepare(self, vm):
+        layout = Layout(host_settings("any", state_dir=self.state_dir))
+        places = layout.places(vm.id, 1)
+        for folder in (layout.homes, layout.images, layout.output, places.home):
+            self.files.make_folder(folder)
+        self.files.write(places.image(vm.image).path, [tick_image()])
+        self.files.write(places.overlay, ())
+        self.tool.create(places.overlay, vm.disk_mib, places.image(vm.image))
+        return places
+
+    def boot(self, vm):
+        places = self.prepare(vm)
+        self.hypervisor.define(vm, self.hypervisor.node().hardware, places)
+        assert self.state(vm) is DomainState.STOPPED
+        self.hypervisor.start(vm.id)
+        return places
+
+    def state(self, vm):
+        domain = self.hypervisor.domain(vm.id)
+        return domain and domain.state
+
+    def await_landing(self, vm):
+        def landed():
+            migration = self.hypervisor.migration(vm.id)
+            return not migration.is_active and migration
+
+        return wait_for(landed, "the migration to end")
+
+
+class FakeWorld:
+    def __init__(self):
+        fabric, self.sides = Fabric(time, migration_s=0.5), []
+        for uri in ("fake://a", "fake://b"):
+            files = FakeFiles(time, Faults(), {STATE_DIR: Volume()})
+            hypervisor, stopped = FakeHypervisor(uri, fabric, files), []
+            hypervisor.on_stopped = stopped.append
+            self.sides.append(
+                Side(hypervisor, files, FakeDiskTool(files), STATE_DIR, (uri, ""), stopped)
+            )
+        self._first, self._fabric = self.sides[0].hypervisor, fabric
+
+    @contextmanager
+    def holding_migrations(self):
+        usual_s, self._fabric.migration_s = self._fabric.migration_s, HOUR_S
+        yield self._first
+        self._fabric.migration_s = usual_s
+
+    def kill_guest(self, vm):
+        self._first.end_guest(vm.id, DomainState.CRASHED)
+
+    def kill_daemon(self):
+        self._first.is_up = False
+
+    def start_daemon(self):
+        self._first.restart_daemon()
+        self._first.is_up = True
+
+    def close(self):
+        self.sides.clear()
+
+
+class RealWorld:
+    def __init__(self, libvirtds):
+        self.sides = [self._side(libvirtd.daemon) for libvirtd in libvirtds]
+        self.kill_daemon, self.start_daemon = libvirtds[0].kill, libvirtds[0].start
+        self._first, self._second = libvirtds[0].daemon, libvirtds[1]
+
+    @contextmanager
+    def holding_migrations(self):
+        """Yield the source as a restarted worker would see it."""
+        self._second.popen.send_signal(signal.SIGSTOP)
+        try:
+            with closing(self._side(self._first).hypervisor) as onlooker:
+                yield onlooker
+        finally:
+            self._second.popen.send_signal(signal.SIGCONT)
+
+    def kill_guest(self, vm):
+        self._first.guests(f"vmq-{vm.id}")[0].kill()
+
+    def close(self):
+        for side in self.sides:
+            for vm in side.hypervisor.census().domains:
+                for remove in (side.hypervisor.destroy, side.hypervisor.undefine):
+                    with suppress(HypervisorError):
+                        remove(vm)
+            side.hypervisor.close()
+
+    def _side(self, daemon):
+        stopped, uris = [], (daemon.uri, daemon.migrate_uri)
+        hypervisor = Qemu(Libvirt(uri=daemon.uri, accel="tcg"), stopped.append, lambda: None)
+        files = LocalFiles(daemon.state_dir)
+        return Side(hypervisor, files, QemuImg(), daemon.state_dir, uris, stopped)
