@@ -89,7 +89,7 @@ def test_a_bad_file_is_refused_and_changes_nothing(cluster, backup, tmp_path, sp
 
 def test_a_backup_from_a_newer_vmq_is_refused(cluster, backup):
     with closing(sqlite3.connect(backup)) as connection:
-        content = connection.serialize()
+        content = connection.serialize()  # without the checksum, which the change would break
     backup.write_bytes(content)
     with closing(sqlite3.connect(backup)) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")

@@ -63,7 +63,10 @@ def test_one_operation_at_a_time_except_for_destroy(cluster):
 )
 def test_the_rules_for_disks(cluster, keep, ending, state, has_disk):
     cluster.run("web", keep=keep, time_s=100)
-    cluster.advance(101) if ending == "time" else getattr(cluster, ending)("web")
+    if ending == "time":
+        cluster.advance(101)
+    else:
+        getattr(cluster, ending)("web")
     cluster.deliver()
     assert (cluster.state("web"), bool(cluster.disks_on("web"))) == (state, has_disk)
     assert cluster.running_on("web") == []

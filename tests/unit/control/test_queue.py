@@ -77,7 +77,10 @@ def test_the_project_that_has_used_less_goes_first(cluster):
 def test_why_names_each_thing_that_can_run_out(make_cluster, filler, cause, word):
     cluster = make_cluster(1)
     cluster.add_project("capped", max_cpus=1)
-    cluster.run(**filler) if filler else cluster.drain("a")
+    if filler:
+        cluster.run(**filler)
+    else:
+        cluster.drain("a")
     cluster.submit("waits", project="capped", disk_mib=100)
     cluster.deliver()
     answer = why(cluster, "waits")
