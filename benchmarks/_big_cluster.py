@@ -37,6 +37,7 @@ from vmq.store.tables import Host
 DATABASES = ("SQLite", "PostgreSQL")
 PROJECTS = tuple(f"p{n}" for n in range(20))
 _USERS = 5
+_JOBS_A_COMMIT = 100
 _HARDWARE = Hardware("kvm", "Skylake-Server", "pc-i440fx-7.2")
 _CAPABILITIES = Capabilities(
     accel="kvm", cpu_models=("Skylake-Server",), machines=("pc-i440fx-7.2",)
@@ -77,7 +78,7 @@ class BigCluster:
         self.broker = Recorder()
         settings = ControlSettings(database_url=url, broker_url="memory://")
         self.plane = ControlPlane(settings, Database(url), self.broker)
-        self.guests: defaultdict[str, list[Sighting]] = defaultdict(list)
+        self.guests: defaultdict[str, dict[str, Sighting]] = defaultdict(dict)
         self._capacity = Capacity(cpus=host_size[0], memory_mib=host_size[1], disk_mib=4 * 1024**2)
         self._serial = 1 << SERIAL_BITS
         self._rng = random.Random(1)
@@ -100,11 +101,12 @@ class BigCluster:
         self.plane.database.close()
 
     def queue(self, count: int, **fields: object) -> None:
-        with self.plane.write() as tx:
-            for _ in range(count):
-                project = self._rng.choice(PROJECTS)
-                caller = Caller(f"u{self._rng.randrange(_USERS)}", False, (project,))
-                submit(tx, caller, mixed_spec(self._rng, **fields))
+        for first in range(0, count, _JOBS_A_COMMIT):
+            with self.plane.write() as tx:
+                for _ in range(min(_JOBS_A_COMMIT, count - first)):
+                    project = self._rng.choice(PROJECTS)
+                    caller = Caller(f"u{self._rng.randrange(_USERS)}", False, (project,))
+                    submit(tx, caller, mixed_spec(self._rng, **fields))
 
     def run(self, count: int) -> None:
         self.queue(count)
@@ -123,13 +125,13 @@ class BigCluster:
     def outcome(self, order: Order) -> Outcome:
         vm = order.vm
         sighting = Sighting(vm.id, Power.RUNNING, vm.cpus, vm.memory_mib, hardware=_HARDWARE)
-        self.guests[order.host].append(sighting)
+        self.guests[order.host][vm.id] = sighting
         return Outcome(
             serial=self._draw(), operation=order.operation, number=order.number, sighting=sighting
         )
 
     def heartbeat(self, host: str) -> str:
-        guests = tuple(self.guests[host])
+        guests = tuple(self.guests[host].values())
         load = self._rng.uniform(0, 100)
         beat = Heartbeat(
             serial=self._draw(),

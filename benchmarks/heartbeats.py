@@ -1,14 +1,17 @@
 """The real control worker, beat and API under heartbeats from 1,000 hosts with 50 VMs each.
 
-This process plays the hosts, through a real Redis. They report every 10 s and take no orders.
+This process plays the hosts, through a real Redis. They report every 10 s, and say within a second
+that each guest that they are sent has started.
 """
 
 import itertools
+import json
 import random
 import subprocess
 import tempfile
 import threading
 import time
+from base64 import b64decode
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -16,17 +19,20 @@ from pathlib import Path
 
 import psutil
 import tomli_w
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
 from benchmarks._big_cluster import PROJECTS, BigCluster, mixed_spec, new_database
 from tests.lab.cluster import VMQ
 from tests.lab.ports import free_port
 from tests.lab.redis import redis_server
-from vmq.client import Client
+from tests.lab.waiting import wait_for
+from vmq.client import Client, State
 from vmq.client.patience import patiently
 from vmq.control import setup
 from vmq.messaging.celery_app import make_celery
-from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK
+from vmq.messaging.envelopes import open_order
+from vmq.messaging.posting import Call, post, redis_of
+from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, host_queue
 from vmq.store.tables import Event, Pulse
 
 HOSTS, VMS_A_HOST, BURST = 1000, 50, 10_000
@@ -52,24 +58,42 @@ def services(folder: Path, database_url: str, broker_url: str, port: int) -> Ite
 
 
 @contextmanager
-def beating(cluster: BigCluster, broker_url: str) -> Iterator[None]:
+def playing_hosts(cluster: BigCluster, broker_url: str) -> Iterator[None]:
     app, over = make_celery(broker_url), threading.Event()
 
-    def beat() -> None:
+    def report(sealed: str) -> None:
+        post(app, Call(REPORTS_TASK, REPORTS_QUEUE, (sealed,)))
+
+    def answer_orders() -> None:
+        with redis_of(app) as redis, redis.pipeline(transaction=False) as pipeline:
+            for host in cluster.keys:
+                pipeline.rpop(host_queue(host), BURST)
+            queues = pipeline.execute()
+        for (host, key), messages in zip(cluster.keys.items(), queues, strict=True):
+            if orders := [open_order(_argument(raw), key) for raw in messages or ()]:
+                report(cluster.sealed(host, [cluster.outcome(order) for order in orders]))
+
+    def play() -> None:
         began = time.monotonic()
         for turn, host in enumerate(itertools.cycle(cluster.keys)):
             if over.wait(began + turn * HEARTBEAT_S / HOSTS - time.monotonic()):
                 return
-            message = cluster.heartbeat(host)
-            app.send_task(REPORTS_TASK, (message,), queue=REPORTS_QUEUE, argsrepr="heartbeat")
+            report(cluster.heartbeat(host))
+            if turn % (HOSTS // HEARTBEAT_S) == 0:
+                answer_orders()
 
     with ThreadPoolExecutor(1) as thread:
-        beats = thread.submit(beat)
+        playing = thread.submit(play)
         try:
             yield
         finally:
             over.set()
-            beats.result()
+            playing.result()
+
+
+def _argument(message: bytes) -> str:
+    (sealed,), _, _ = json.loads(b64decode(json.loads(message)["body"]))
+    return sealed
 
 
 def watch(what: str, cluster: BigCluster, processes: dict, is_over: threading.Event) -> None:
@@ -94,6 +118,8 @@ def submit_burst(client: Client, is_over: threading.Event) -> None:
     try:
         with ThreadPoolExecutor(_CLIENTS) as clients:
             list(clients.map(client.jobs.submit, specs))
+        for state in (State.QUEUED, State.STARTING):
+            wait_for(lambda state=state: not client.jobs.list(state=state, limit=1), "starts", 600)
     finally:
         is_over.set()
 
@@ -106,20 +132,21 @@ def main() -> None:
         print(f"{sum(map(len, cluster.guests.values())):,} VMs run on {HOSTS:,} hosts")
         with cluster.plane.write() as tx:
             token = setup.admin_token(tx)
+            tx.session.execute(update(Pulse).values(seen_at=tx.now))  # filling it took minutes
 
         folder, port = Path(stack.enter_context(tempfile.TemporaryDirectory())), free_port()
         broker_url = stack.enter_context(redis_server())
         processes = stack.enter_context(services(folder, database_url, broker_url, port))
         client = stack.enter_context(Client(f"http://127.0.0.1:{port}", token))
         patiently(client.about)
-        stack.enter_context(beating(cluster, broker_url))
+        stack.enter_context(playing_hosts(cluster, broker_url))
         time.sleep(2 * HEARTBEAT_S)
 
         threading.Timer(_WINDOW_S, (is_over := threading.Event()).set).start()
         watch("heartbeats alone", cluster, processes, is_over)
         with ThreadPoolExecutor(1) as thread:
             burst = thread.submit(submit_burst, client, is_over := threading.Event())
-            watch(f"with {BURST:,} submissions", cluster, processes, is_over)
+            watch(f"with {BURST:,} submissions, until all run", cluster, processes, is_over)
             burst.result()
         with cluster.plane.read() as tx:
             downs = select(func.count()).where(Event.message.like("host % is down%"))

@@ -106,7 +106,8 @@ def admin(cluster):
     "command",
     [
         *(f"{verb} {queue}" for queue in ("host.host1", "control") for verb in ("RPOP", "LLEN")),
-        *(f"LPUSH {queue} order" for queue in ("host.host1", "control")),
+        *(f"{end}PUSH {queue} order" for end in "LR" for queue in ("host.host1", "control")),
+        "RPUSH reports first",
         "BRPOP host.a host.host1 1",
         "LRANGE host.host1 0 -1",
         "RPOPLPUSH host.a host.host1",

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import CHAINS, Order, RollCall
+from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
 from vmq.model.errors import Unreachable
 
 
@@ -84,9 +85,10 @@ class MemoryBroker:
     def wake_placement(self):
         self.put(WakeUp())
 
-    def backlog(self):
+    def backlog(self, queue=CONTROL_QUEUE):
         self._connect()
-        return sum(isinstance(message, WakeUp) for message in self.messages)
+        kind = {CONTROL_QUEUE: WakeUp, REPORTS_QUEUE: Reports}[queue]
+        return sum(isinstance(message, kind) for message in self.messages)
 
     def admit(self, hosts):
         self._connect()

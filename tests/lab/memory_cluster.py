@@ -12,6 +12,7 @@ def test_suspend():
         assert cluster.state("web") == "running"
 """
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from random import Random
 from string import ascii_lowercase
@@ -32,6 +33,7 @@ from vmq.control.hosts import admin, fencing
 from vmq.control.hosts import views as host_views
 from vmq.control.hosts.reports import apply_reports
 from vmq.control.jobs import submit, verbs, views, vms
+from vmq.control.memo import Memos
 from vmq.control.placement.passes import place
 from vmq.control.plane import ControlPlane
 from vmq.control.restore import recovery
@@ -182,6 +184,7 @@ class MemoryCluster:
 
     def restore(self, backup):
         memory_database.load(self.plane.database, backup)
+        self.plane = replace(self.plane, memos=Memos())  # the services start anew
         with self.plane.write() as tx:
             recovery.begin(tx)
 

@@ -22,6 +22,7 @@ from vmq.api.routes import (
 )
 from vmq.control.catalog import uploads
 from vmq.control.plane import ControlPlane
+from vmq.federation.submitting import Intake
 from vmq.model.tick import tick_image
 from vmq.store.files import Files
 from vmq.store.output import Output
@@ -31,7 +32,8 @@ def open_server(plane: ControlPlane) -> Server:
     settings = plane.settings
     files = Files(settings.data_dir)
     uploads.store(plane, files, [tick_image()])
-    return Server(plane, files, Output(settings.data_dir, settings.limits.output_mib))
+    output = Output(settings.data_dir, settings.limits.output_mib)
+    return Server(plane, files, output, Intake(plane))
 
 
 def make_app(server: Server) -> FastAPI:

@@ -15,6 +15,7 @@ from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
 from vmq.federation import relay_jobs, relay_vms
 from vmq.federation.remote import Remote
+from vmq.federation.submitting import Intake
 from vmq.model.errors import Unauthenticated
 from vmq.store.files import Files
 from vmq.store.output import Output
@@ -29,6 +30,7 @@ class Server:
     plane: ControlPlane
     files: Files
     output: Output
+    intake: Intake
     bells: Bells = field(default_factory=Bells)
 
 

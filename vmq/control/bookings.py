@@ -48,6 +48,7 @@ def free_all(tx: Transaction, vm: Vm, host: str | None) -> None:
 
 def _meter(tx: Transaction, vm: Vm) -> None:
     """Charge a VM once for as long as it is active, even while a migration books it twice."""
+    tx.note_change(vm.job)
     active = any(booking.active for booking in vm.bookings)
     if active and vm.charged_since is None:
         vm.charged_since = tx.now

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from celery import Celery, chain
+from celery import Celery
 from redis import ResponseError
 
 from vmq.messaging.backlog import backlog
-from vmq.messaging.complaints import reaching_broker
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import CHAINS, Order, RollCall
+from vmq.messaging.posting import Call, post, redis_of
 from vmq.messaging.queues import (
     CONTROL_QUEUE,
     PLACE_TASK,
@@ -22,8 +22,6 @@ from vmq.messaging.queues import (
 from vmq.model.errors import Refused
 
 _USER_PREFIX = "vmq-host."
-_ONE_RETRY: Any = {"max_retries": 1, "interval_start": 0}
-"""Enough to replace a connection that has died. After that, the state table takes over."""
 
 
 def _rules(host: str, digest: str) -> list[str]:
@@ -32,7 +30,7 @@ def _rules(host: str, digest: str) -> list[str]:
     return [
         *("reset", "on", f"#{digest}", "+ping", "+select", "+multi", "+exec"),
         *("+publish", "&/*.celeryev/*"),
-        f"(+brpop +rpop +lpush +llen +exists ~{own})",
+        f"(+brpop +rpop +lpush +rpush +llen +exists ~{own})",
         f"(+lpush +llen ~{REPORTS_QUEUE})",
         # Apart from the queues: SADD would turn an empty one into a set, which nobody can pop.
         f"(+sadd +smembers {_bindings(own)} {_bindings(REPORTS_QUEUE)})",
@@ -50,34 +48,18 @@ class CeleryBroker:
         self._confines_hosts = confines_hosts
 
     def send(self, order: Order, key: str) -> None:
-        message = seal(order.host, key, order)
-        options = {"queue": host_queue(order.host), "argsrepr": str(order), "ignore_result": True}
-        steps = [
-            self._app.signature(step_task(step), (message,), immutable=True, **options)
-            for step in CHAINS[order.action]
-        ]
-        with reaching_broker():
-            chain(*steps, app=self._app).apply_async(retry_policy=_ONE_RETRY)
+        first, *rest = map(step_task, CHAINS[order.action])
+        sealed = seal(order.host, key, order)
+        post(self._app, Call(first, host_queue(order.host), (sealed,), str(order), rest))
 
     def call_roll(self, host: str, call: RollCall, key: str) -> None:
-        with reaching_broker():
-            self._app.send_task(
-                ROLL_CALL_TASK,
-                (seal(host, key, call),),
-                queue=host_queue(host),
-                argsrepr=str(call),
-                ignore_result=True,
-                retry_policy=_ONE_RETRY,
-            )
+        post(self._app, Call(ROLL_CALL_TASK, host_queue(host), (seal(host, key, call),), str(call)))
 
     def wake_placement(self) -> None:
-        with reaching_broker():
-            self._app.send_task(
-                PLACE_TASK, queue=CONTROL_QUEUE, ignore_result=True, retry_policy=_ONE_RETRY
-            )
+        post(self._app, Call(PLACE_TASK, CONTROL_QUEUE))
 
-    def backlog(self) -> int:
-        return backlog(self._app, CONTROL_QUEUE)
+    def backlog(self, queue: str = CONTROL_QUEUE) -> int:
+        return backlog(self._app, queue)
 
     def admit(self, hosts: Mapping[str, str]) -> None:
         for host, digest in hosts.items():
@@ -101,10 +83,9 @@ class CeleryBroker:
     def _acl(self, *words: str) -> Any:
         if not self._confines_hosts:
             return None
-        pool: Any = self._app.pool
-        with reaching_broker(), pool.acquire(block=True) as connection:
+        with redis_of(self._app) as redis:
             try:
-                return connection.default_channel.client.execute_command("ACL", *words)
+                return redis.execute_command("ACL", *words)  # type: ignore[no-untyped-call]
             except ResponseError as error:
                 raise Refused(
                     f"Redis will not confine hosts ({error}); that needs Redis 7 and a user that "

@@ -54,6 +54,7 @@ def touch(tx: Transaction, job: Job) -> None:
     """Let those who watch the job, and those who remember it, know that it has changed."""
     job.revision += 1
     job.changed_at = tx.now
+    tx.note_change(job)
 
 
 def roll_up(tx: Transaction, job: Job) -> None:

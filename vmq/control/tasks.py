@@ -9,12 +9,15 @@ from functools import partial
 from celery import Celery
 
 from vmq.control import notices
-from vmq.control.batching import ReportBatcher
+from vmq.control.batching import Batcher
 from vmq.control.hosts import admin, fencing
+from vmq.control.hosts.reports import apply_reports
 from vmq.control.placement.passes import place
 from vmq.control.plane import ControlPlane
 from vmq.control.tick import tick
+from vmq.control.transaction import Transaction
 from vmq.messaging.complaints import once_a_minute
+from vmq.messaging.pace import Pace
 from vmq.messaging.queues import PLACE_TASK, REPORTS_TASK, TICK_TASK
 from vmq.model.errors import Unreachable, VmqError
 
@@ -24,11 +27,14 @@ Chores = Sequence[Callable[[ControlPlane], None]]
 
 ON_EACH_BEAT: Chores = (tick, admin.readmit, notices.send_notices, fencing.fence_overdue)
 
+_REPORTS_LINGER_S = 0.2
+_PASSES_EVERY_S, _PASSES_AT_ONCE = 0.5, 10
+
 
 def register_tasks(app: Celery, plane: ControlPlane, chores: Chores = ON_EACH_BEAT) -> None:
     """Make these the only tasks that the app will run."""
     for name, work in (
-        (REPORTS_TASK, ReportBatcher(plane).apply),
+        (REPORTS_TASK, Batcher(plane, _apply_reports, _REPORTS_LINGER_S).ask),
         (PLACE_TASK, _paced(plane)),
         (TICK_TASK, _side_by_side(chores, plane)),
     ):
@@ -50,6 +56,11 @@ def _as_task(work: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def _apply_reports(tx: Transaction, messages: Sequence[str]) -> list[None]:
+    apply_reports(tx, *messages)
+    return [None for _ in messages]
+
+
 def _side_by_side(chores: Chores, plane: ControlPlane) -> Callable[[], None]:
     """Each chore has a thread, so that a slow one holds up no other. It misses beats meanwhile."""
     work = [_as_task(partial(chore, plane)) for chore in chores]
@@ -69,11 +80,13 @@ def _side_by_side(chores: Chores, plane: ControlPlane) -> Callable[[], None]:
 def _paced(plane: ControlPlane) -> Callable[[], None]:
     """Rest after a pass for as long as it took, so that a burst of wake-ups starves no writer."""
     turn, next_in_line = threading.Lock(), threading.Lock()
+    pace = Pace(_PASSES_EVERY_S, _PASSES_AT_ONCE)
 
     def run() -> None:
         if not next_in_line.acquire(blocking=False):
             return  # a pass that has yet to begin will see all that this one would
         with turn:
+            pace.wait()
             next_in_line.release()
             began = time.monotonic()
             place(plane)

@@ -7,10 +7,10 @@ from vmq.control.hosts import evacuation, fencing, health
 from vmq.control.plane import ControlPlane
 from vmq.control.restore import recovery
 from vmq.control.transaction import Transaction
+from vmq.messaging.queues import REPORTS_QUEUE
 from vmq.model.errors import Unreachable
 
 CHORES: tuple[Callable[[Transaction], None], ...] = (
-    health.mark_silent_hosts,
     recovery.advance,
     timers.warn_of_expiry,
     timers.enforce_time_limits,
@@ -25,7 +25,11 @@ CHORES: tuple[Callable[[Transaction], None], ...] = (
 def tick(plane: ControlPlane) -> None:
     """Each chore has a transaction of its own, so that a fault in one holds up no other."""
     faults = []
-    for chore in CHORES:
+
+    def mark_silent_hosts(tx: Transaction) -> None:
+        health.mark_silent_hosts(tx, lambda: plane.broker.backlog(REPORTS_QUEUE))
+
+    for chore in (mark_silent_hosts, *CHORES):
         try:
             with plane.write() as tx:
                 chore(tx)

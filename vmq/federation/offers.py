@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from vmq.control.access import Caller, find_project
 from vmq.control.jobs import submit
-from vmq.control.placement import admit, picture
+from vmq.control.placement import admit, picture, queued
 from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
 from vmq.federation import zones
@@ -107,7 +107,7 @@ def _own_bid(tx: Transaction, caller: Caller, spec: JobSpec) -> Bid | VmqError:
         job, _ = submit.draft(tx, caller, spec)
     except (NotFound, Refused) as error:
         return error
-    quote = checks.quote(picture.take(tx), picture.as_waiting(job, job.vms), tx.now)
+    quote = checks.quote(picture.take(tx), queued.as_waiting(job, job.vms), tx.now)
     if isinstance(quote, Refusal):
         return admit.refused("the job is refused", quote)
     offer = Offer(

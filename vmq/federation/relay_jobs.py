@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from vmq.client.patience import LONG_POLL_S
 from vmq.control.access import Caller, find_job, find_project
-from vmq.control.jobs.submit import check_name_is_free, check_time
+from vmq.control.jobs.identity import check_name_is_free
+from vmq.control.jobs.submit import check_time
 from vmq.control.jobs.views import job_view
 from vmq.control.placement import answers
 from vmq.control.plane import ControlPlane

@@ -1,9 +1,14 @@
 """Takes a submission, and keeps it here or commits it to the zone that made the best offer."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from vmq.control.access import Caller
+from vmq.control.batching import Batcher
 from vmq.control.jobs import submit as local
+from vmq.control.jobs.identity import repeated
 from vmq.control.jobs.views import job_view
-from vmq.control.placement import admit, picture
+from vmq.control.placement import admit, picture, queued
 from vmq.control.placement.demand import planner_job
 from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
@@ -18,18 +23,32 @@ from vmq.scheduling.admission import beyond_rights
 from vmq.scheduling.decisions import Refusal
 from vmq.store.tables import Delegation, Image, Job, Zone
 
+_LINGER_S = 0.1
 
-def submit(plane: ControlPlane, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
-    if spec.zone is not None:
-        with plane.read() as tx:
-            if earlier := local.repeated(tx, caller, spec, key):
-                return job_view(tx, earlier)
-        bid = offers.best(plane, caller, spec)
-        if bid.link is not None:
-            return _delegate(plane, caller, spec, key, bid.link, bid.offer)
-    with plane.write(caller.name) as tx:
-        offers.check_for_loop(tx, spec)
-        return job_view(tx, local.submit(tx, caller, spec, key))
+
+@dataclass(frozen=True)
+class _Submission:
+    caller: Caller
+    spec: JobSpec
+    key: str | None
+
+
+class Intake:
+    """Submissions that come together, and stay in this cluster, share a commit."""
+
+    def __init__(self, plane: ControlPlane) -> None:
+        self._plane = plane
+        self._batcher = Batcher(plane, _submit_here, _LINGER_S)
+
+    def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
+        if spec.zone is not None:
+            with self._plane.read() as tx:
+                if earlier := repeated(tx, caller, spec, key):
+                    return job_view(tx, earlier)
+            bid = offers.best(self._plane, caller, spec)
+            if bid.link is not None:
+                return _delegate(self._plane, caller, spec, key, bid.link, bid.offer)
+        return self._batcher.ask(_Submission(caller, spec, key))
 
 
 def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:
@@ -54,12 +73,21 @@ def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:
         )
 
 
+def _submit_here(tx: Transaction, submissions: Sequence[_Submission]) -> list[JobView]:
+    views = []
+    for each in submissions:
+        tx.actor = each.caller.name
+        offers.check_for_loop(tx, each.spec)
+        views.append(job_view(tx, local.submit(tx, each.caller, each.spec, each.key)))
+    return views
+
+
 def _delegate(
     plane: ControlPlane, caller: Caller, spec: JobSpec, key: str | None, link: Link, offer: Offer
 ) -> JobView:
     """The job is committed before the zone hears of it, so no crash can leave it only there."""
     with plane.write(caller.name) as tx:
-        if earlier := local.repeated(tx, caller, spec, key):
+        if earlier := repeated(tx, caller, spec, key):
             return job_view(tx, earlier)
         if tx.session.get(Zone, link.cluster_id) is None:
             raise Refused(f"zone {link.name} has just been removed; submit the job again")
@@ -90,7 +118,7 @@ def _admit(tx: Transaction, caller: Caller, job: Job) -> str | None:
     """
     if not caller.admin and not planner_job(job).yields:
         snapshot = picture.take(tx)
-        if reason := beyond_rights(snapshot, picture.as_waiting(job, job.vms), tx.now):
+        if reason := beyond_rights(snapshot, queued.as_waiting(job, job.vms), tx.now):
             raise admit.refused(f"job {job.name} is refused", Refusal(reason))
     shortage = caps.Headroom(tx).take(job, caps.full_claim(job))
     if shortage and (planner_job(job).promised or caps.never_fits(tx, job)):

@@ -11,6 +11,7 @@ from typing import Any
 from celery import Celery
 
 from vmq.messaging.complaints import reaching_broker
+from vmq.messaging.posting import redis_of
 from vmq.model.errors import Unreachable
 
 _CHANNEL = "vmq.news"
@@ -18,9 +19,8 @@ _RECONNECT_S = 1.0
 
 
 def announce(app: Celery, jobs: Collection[int]) -> None:
-    pool: Any = app.pool
-    with reaching_broker(), pool.acquire(block=True) as connection:
-        connection.default_channel.client.publish(_CHANNEL, " ".join(map(str, jobs)))
+    with redis_of(app) as redis:
+        redis.publish(_CHANNEL, " ".join(map(str, jobs)))
 
 
 def listen(app: Celery, on_news: Callable[[set[int]], None]) -> None:

@@ -6,8 +6,6 @@ around it is made anew. That happens as Redis answers, where alone the true queu
 """
 
 import logging
-import uuid
-from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -15,6 +13,7 @@ import msgspec
 from kombu.transport import redis
 
 from vmq.messaging.complaints import once_a_minute
+from vmq.messaging.posting import Call
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK
 
 _log = once_a_minute(logging.getLogger(__name__))
@@ -30,34 +29,17 @@ class _Message(msgspec.Struct):
     content_type: Literal["application/json"] = msgspec.field(name="content-type")
 
 
-_Call = tuple[tuple[str], dict[str, None], dict[str, None]]
+_Body = tuple[tuple[str], dict[str, None], dict[str, None]]
 """The arguments, the named arguments, and the callbacks, chain and chord."""
 
 
 def _sealed_reports(raw: bytes) -> str | None:
     try:
         message = msgspec.json.decode(raw, type=_Message)
-        (sealed,), _, _ = msgspec.json.decode(message.body, type=_Call)
+        (sealed,), _, _ = msgspec.json.decode(message.body, type=_Body)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
     return sealed if message.headers.task == REPORTS_TASK else None
-
-
-def _plain_call(sealed: str) -> bytes:
-    name = str(uuid.uuid4())
-    return msgspec.json.encode(
-        {
-            "body": b64encode(msgspec.json.encode([[sealed], {}, {}])).decode(),
-            "content-type": "application/json",
-            "content-encoding": "utf-8",
-            "headers": {"task": REPORTS_TASK, "id": name},
-            "properties": {
-                "body_encoding": "base64",
-                "delivery_tag": name,
-                "delivery_info": {"exchange": "", "routing_key": REPORTS_QUEUE},
-            },
-        }
-    )
 
 
 def _screen(popped: Sequence[bytes] | None, **_: object) -> Sequence[bytes] | None:
@@ -67,7 +49,7 @@ def _screen(popped: Sequence[bytes] | None, **_: object) -> Sequence[bytes] | No
     if (sealed := _sealed_reports(raw)) is None:
         _log.warning("dropped a message on the queue %s that is not a plain report", REPORTS_QUEUE)
         return None
-    return queue, _plain_call(sealed)
+    return queue, Call(REPORTS_TASK, REPORTS_QUEUE, (sealed,)).encode()
 
 
 class _Channel(redis.Channel):

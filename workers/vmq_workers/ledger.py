@@ -14,6 +14,7 @@ from vmq.messaging.reports import Power, Result
 _log = logging.getLogger(__name__)
 
 _SCHEMA = """
+PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS incarnations (incarnation INTEGER PRIMARY KEY);
@@ -61,6 +62,7 @@ class Ledger:
     """Reads from memory and writes through to SQLite."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
+        database.isolation_level = None  # each statement commits by itself
         database.executescript(_SCHEMA)
         self._database = database
         self._lock = threading.RLock()
@@ -71,11 +73,11 @@ class Ledger:
 
     def next_incarnation(self, now: float) -> int:
         """The clock keeps it rising if the ledger is lost, and the ledger if the clock is wrong."""
-        with self._lock, self._database:
+        with self._lock:
             (last,) = self._database.execute("SELECT max(incarnation) FROM incarnations").fetchone()
             incarnation: int = max((last or 0) + 1, int(now))
-            self._database.execute("DELETE FROM incarnations")
             self._database.execute("INSERT INTO incarnations VALUES (?)", (incarnation,))
+            self._database.execute("DELETE FROM incarnations WHERE incarnation < ?", (incarnation,))
         return incarnation
 
     def get(self, vm: str) -> Record:
@@ -143,13 +145,12 @@ class Ledger:
         was_behind = bool(self._unwritten)
         self._unwritten.add(vm)
         try:
-            with self._database:
-                for key in self._unwritten:
-                    if record := self._records.get(key):
-                        row = (key, msgspec.json.encode(record))
-                        self._database.execute("REPLACE INTO records VALUES (?, ?)", row)
-                    else:
-                        self._database.execute("DELETE FROM records WHERE vm = ?", (key,))
+            for key in self._unwritten:
+                if record := self._records.get(key):
+                    row = (key, msgspec.json.encode(record))
+                    self._database.execute("REPLACE INTO records VALUES (?, ?)", row)
+                else:
+                    self._database.execute("DELETE FROM records WHERE vm = ?", (key,))
         except sqlite3.OperationalError as error:
             if not was_behind:
                 _log.error("the ledger is kept in memory until it can be written: %s", error)

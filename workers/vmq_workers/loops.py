@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
+from vmq.messaging.pace import Pace
 from vmq.model.errors import VmqError
 
 _log = logging.getLogger(__name__)
@@ -13,7 +14,10 @@ _RETRY_S = 0.5
 
 
 class Loop:
-    def __init__(self, name: str, interval_s: float | None = None) -> None:
+    def __init__(
+        self, name: str, interval_s: float | None = None, pace: Pace | None = None
+    ) -> None:
+        self._pace = pace
         self._name = name
         self._interval_s = interval_s
         self._woken = threading.Event()
@@ -24,6 +28,8 @@ class Loop:
     def run(self, work: Callable[[], None]) -> None:
         is_failing = False
         while True:
+            if self._pace:
+                self._pace.wait()
             self._woken.clear()
             try:
                 work()

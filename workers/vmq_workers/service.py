@@ -17,6 +17,7 @@ from celery import Celery
 
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.envelopes import signing_key
+from vmq.messaging.pace import Pace
 from vmq.messaging.queues import host_queue
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.names import check_name
@@ -39,6 +40,7 @@ _log = logging.getLogger(__name__)
 
 _LEDGER = "ledger.db"
 _OUTPUT_EVERY_S = 0.25
+_REPORTS_EVERY_S, _REPORTS_AT_ONCE = 0.5, 10
 _GRACE_S = 2.0
 _POLL_S = 0.1
 
@@ -53,7 +55,7 @@ class _Service:
     def __init__(self, settings: WorkerSettings) -> None:
         self._settings = settings
         self._endings: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
-        self._reports = Loop("reports")
+        self._reports = Loop("reports", pace=Pace(_REPORTS_EVERY_S, _REPORTS_AT_ONCE))
         self._heartbeats = Loop("heartbeats", settings.heartbeat_s)
         self._output = Loop("output", _OUTPUT_EVERY_S)
         check_name("host", settings.name)

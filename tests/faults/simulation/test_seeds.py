@@ -11,6 +11,7 @@ import pytest
 from tests.faults.simulation.play import play
 from vmq.control import dispatch, tick
 from vmq.control.hosts import heartbeats
+from vmq.control.memo import Memos
 from vmq.control.placement import passes, picture
 from vmq_workers.ledger import Ledger
 
@@ -34,6 +35,19 @@ def test_a_seed_replays_exactly_in_another_process_with_other_hashes():
         text=True,
     )
     assert printed.startswith(f"{play(3).story}\n{play(4).story}\n")
+
+
+@pytest.mark.parametrize("seed", range(100, 110))
+def test_a_pass_remembers_just_what_it_would_read_afresh(seed, monkeypatch):
+    take = picture.take
+
+    def take_twice(tx):
+        snapshot = take(tx)
+        assert snapshot == take(replace(tx, memos=Memos()))
+        return snapshot
+
+    monkeypatch.setattr(picture, "take", take_twice)
+    assert play(seed).failure is None
 
 
 def first_broken_promise():

@@ -1,15 +1,17 @@
 """The control plane's own queries, on each database."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.control.accounts import usage
-from vmq.control.jobs import views
+from vmq.control.jobs import verbs, views
 from vmq.control.memo import Memos
 from vmq.control.placement import answers, picture
+from vmq.store.tables import Job
 
 
 @pytest.fixture
@@ -22,6 +24,26 @@ def snapshots(cluster):
     """What a pass would see, and what it would if it remembered nothing."""
     with cluster.plane.read() as tx:
         return picture.take(tx), picture.take(replace(tx, memos=Memos()))
+
+
+def test_a_change_that_is_rolled_back_is_not_remembered(cluster):
+    job = cluster.run("web")
+    with suppress(InterruptedError), cluster.plane.write() as tx:
+        verbs.set_priority(tx, cluster.callers["admin"], tx.session.get(Job, job.id), 7)
+        assert picture.take(tx).active[0].job.priority == 7
+        raise InterruptedError
+    cluster.submit("other")
+
+    remembered, fresh = snapshots(cluster)
+    assert remembered == fresh
+
+
+def test_a_reader_is_not_shown_what_was_remembered_after_it_began(cluster):
+    with cluster.plane.read() as tx:
+        assert tx.cluster.last_job == 0
+        cluster.run("web")
+        assert snapshots(cluster)[0].active
+        assert not picture.take(tx).active
 
 
 def test_a_day_in_the_life_of_a_cluster(cluster):

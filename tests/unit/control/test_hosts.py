@@ -37,6 +37,20 @@ def test_hosts_are_not_blamed_for_the_control_plane_being_away(cluster):
     assert cluster.host("a").state == "up"
 
 
+def test_hosts_are_not_blamed_while_their_reports_wait_to_be_read(cluster):
+    cluster.hosts["a"].cut_off()
+    cluster.tick()
+    for _ in range(120):
+        cluster.clock.now += 1
+        for _ in range(2):
+            cluster.hosts["b"].beat()
+        cluster.tick()
+    assert (cluster.host("a").state, cluster.host("b").state) == ("up", "up")
+
+    cluster.advance(1)
+    assert (cluster.host("a").state, cluster.host("b").state) == ("down", "up")
+
+
 def test_a_worker_of_another_protocol_takes_no_work_until_it_is_replaced(cluster, monkeypatch):
     with monkeypatch.context() as newer:
         newer.setattr(envelopes, "PROTOCOL", envelopes.PROTOCOL + 1)

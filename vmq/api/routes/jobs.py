@@ -23,13 +23,14 @@ _LONGEST_PAGE = 10_000
 
 
 @router.post("/jobs", status_code=201)
-def submit_job(
+async def submit_job(
     call: ByUser,
     spec: JobSpec,
     idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
 ) -> JobView:
     """Repeating a request with the same `Idempotency-Key` gives the same job."""
-    return submitting.submit(call.server.plane, call.caller, spec, idempotency_key)
+    # For a plain function, FastAPI would go to a thread once more, to check the answer.
+    return await run_in_threadpool(call.server.intake.submit, call.caller, spec, idempotency_key)
 
 
 @router.post("/dry-run")

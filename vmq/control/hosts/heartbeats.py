@@ -66,9 +66,7 @@ def _hold_back(tx: Transaction, sweeps: list[Operation]) -> None:
         vm = sweep.vm
         is_held = vm.operation is not None and vm.operation.kind is OperationKind.SWEEP
         if not (vm.bookings or is_held):
-            if vm.operation:
-                orders.supersede(tx, vm.operation, OperationKind.SWEEP)
-            vm.operation = sweep
+            orders.occupy(tx, vm, sweep)
 
 
 def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:

@@ -1,6 +1,5 @@
 """Takes a request for VMs: fills in its defaults, checks it, and puts it in the queue."""
 
-import hashlib
 from dataclasses import replace
 from uuid import UUID
 
@@ -9,14 +8,13 @@ from sqlalchemy import bindparam, func, select
 
 from vmq.control.access import Caller, find_host, find_project
 from vmq.control.catalog import images, networks
-from vmq.control.jobs import commands
+from vmq.control.jobs import commands, identity
 from vmq.control.lifecycle import announce
-from vmq.control.placement import admit, answers, picture
+from vmq.control.placement import admit, answers, picture, queued
 from vmq.control.placement.supply import network_needs
 from vmq.control.transaction import Transaction
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
-from vmq.model.names import LONGEST_NAME
 from vmq.model.resources import Resources, extras_of
 from vmq.model.states import State
 from vmq.model.units import format_size, format_span
@@ -28,10 +26,7 @@ from vmq.store.tables import Image, Job, Network, Project, Vm
 
 _MAC_PREFIX = 0x52 << 40
 """Locally administered and unicast, leaving 40 bits to count in."""
-_SAME_KEY = select(Job).filter_by(user=bindparam("user"), idempotency_key=bindparam("key"))
-_SAME_NAME = select(Job.id).filter_by(
-    name=bindparam("name"), project=bindparam("project"), ended_at=None
-)
+_QUEUED = select(func.count()).where(Job.in_queue, Job.user == bindparam("user"))
 
 
 def submit(
@@ -41,12 +36,13 @@ def submit(
     key: str | None = None,
     foreign: Image | None = None,
 ) -> Job:
-    if earlier := repeated(tx, caller, spec, key):
+    if earlier := identity.repeated(tx, caller, spec, key):
         return earlier
     job, accepted = draft(tx, caller, spec, foreign)
     job.idempotency_key = key
     tx.cluster.last_job = job.id
     tx.cluster.last_mac += spec.count * len(spec.networks)
+    tx.note_change(job)
     tx.session.add(job)
     admit.keep_promise(tx, job, accepted)
     announce(tx, job)
@@ -61,16 +57,9 @@ def dry_run(tx: Transaction, caller: Caller, spec: JobSpec) -> Explanation:
     snapshot = picture.take(tx)
     waiting = [
         *(replace(w, slot=accepted.moved.get(w.job.id, w.slot)) for w in snapshot.waiting),
-        picture.as_waiting(job, job.vms),
+        queued.as_waiting(job, job.vms),
     ]
     return replace(answers.why(tx, caller, job, replace(snapshot, waiting=waiting)), job=None)
-
-
-def check_name_is_free(tx: Transaction, project: str, name: str) -> None:
-    if (holder := _holder_of(tx, project, name)) is not None:
-        raise Refused(
-            f"project {project} already has a job {name} (id {holder}); pick another name"
-        )
 
 
 def check_time(project: Project, spec: JobSpec) -> None:
@@ -81,13 +70,6 @@ def check_time(project: Project, spec: JobSpec) -> None:
         )
 
 
-def repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> Job | None:
-    earlier = tx.session.scalar(_SAME_KEY, {"user": caller.name, "key": key}) if key else None
-    if earlier and (earlier.request_digest != _digest(spec) or not caller.sees(earlier.project)):
-        raise Refused(f"the idempotency key was used for job {earlier.id}, which is different")
-    return earlier
-
-
 def draft(
     tx: Transaction, caller: Caller, asked: JobSpec, foreign: Image | None = None
 ) -> tuple[Job, Accepted]:
@@ -96,9 +78,10 @@ def draft(
     A job for a zone comes with that zone's image, and needs no network or host of this cluster.
     """
     _check_limits(tx, caller, asked)
-    project = find_project(tx, caller, asked.project)
-    image = foreign or images.find_for(tx, project.name, asked.image)
-    attached = [networks.find_for(tx, project.name, name) for name in asked.networks if not foreign]
+    project = tx.once(find_project, caller, asked.project)
+    image = foreign or tx.once(images.find_for, project.name, asked.image)
+    wanted = () if foreign else asked.networks
+    attached = [tx.once(networks.find_for, project.name, name) for name in wanted]
     spec = _with_defaults(asked, project, image)
     _check(tx, caller, project, image, replace(spec, host=None) if foreign else spec)
 
@@ -109,11 +92,11 @@ def draft(
     disk_mib = (spec.disk_mib or 0) + sum(spec.data_disks_mib)
     job = Job(
         id=job_id,
-        name=_name(tx, project.name, asked.name, image.name, job_id),
+        name=identity.choose_name(tx, project.name, asked.name, image.name, job_id),
         project=project.name,
         user=caller.name,
         submitted_at=tx.now,
-        request_digest=_digest(asked),
+        request_digest=identity.digest(asked),
         spec=spec,
         user_data=asked.user_data,
         size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras_of(spec.resources)),
@@ -135,7 +118,7 @@ def draft(
     if foreign:
         job.state, job.in_queue = State.QUEUED, False
         return job, Accepted()
-    accepted = admit.ask(tx, caller, asked.name or job.name, picture.as_waiting(job, vms))
+    accepted = admit.ask(tx, caller, asked.name or job.name, queued.as_waiting(job, vms))
     job.state = State.SCHEDULED if spec.at or spec.deadline else State.QUEUED
     for vm in vms:
         vm.state = job.state
@@ -153,8 +136,9 @@ def _check_limits(tx: Transaction, caller: Caller, spec: JobSpec) -> None:
         raise TooLarge(f"user data, ssh keys and a command may together take at most {most}")
     # Counting is slow for a long queue, and needless until there have been that many jobs.
     if tx.cluster.last_job >= limits.queued_per_user:
-        queued = select(func.count()).where(Job.in_queue, Job.user == caller.name)
-        if (tx.session.scalar(queued) or 0) >= limits.queued_per_user:
+        count = tx.session.connection().execute(_QUEUED, {"user": caller.name}).scalar_one()
+        count += sum(job.user == caller.name for job in identity.unwritten_jobs(tx))
+        if count >= limits.queued_per_user:
             raise TooLarge(
                 f"user {caller.name} already has {limits.queued_per_user} jobs in the queue, "
                 "which is the limit; wait for some to start"
@@ -205,21 +189,3 @@ def _new_vm(tx: Transaction, index: int, attached: list[Network]) -> Vm:
         bookings=[],
         operation=None,
     )
-
-
-def _name(tx: Transaction, project: str, asked: str | None, image: str, job_id: int) -> str:
-    if asked is not None:
-        check_name_is_free(tx, project, asked)
-        return asked
-    name = f"{image[: LONGEST_NAME // 2]}.{job_id}"
-    while _holder_of(tx, project, name) is not None:
-        name += "x"
-    return name
-
-
-def _holder_of(tx: Transaction, project: str, name: str) -> int | None:
-    return tx.session.scalar(_SAME_NAME, {"name": name, "project": project})
-
-
-def _digest(spec: JobSpec) -> str:
-    return hashlib.sha256(msgspec.json.encode(spec.given(), order="sorted")).hexdigest()

@@ -7,11 +7,12 @@ from functools import partial
 
 from vmq.control.access import Caller, find_project
 from vmq.control.delegated import check_is_local
-from vmq.control.jobs.submit import check_name_is_free, check_time
+from vmq.control.jobs.identity import check_name_is_free
+from vmq.control.jobs.submit import check_time
 from vmq.control.lifecycle import change, name_of, set_limit, touch, waiting_vms
 from vmq.control.operations import orders, single, stop, suspend
 from vmq.control.operations.settle import resume_in_place, settle
-from vmq.control.placement import admit, load, picture
+from vmq.control.placement import admit, load, picture, queued
 from vmq.control.placement.supply import bookable
 from vmq.control.transaction import Transaction
 from vmq.model.errors import Refused
@@ -163,7 +164,7 @@ def _queue_again(tx: Transaction, caller: Caller, job: Job, vms: Sequence[Vm]) -
     job.spec = replace(job.spec, at=None, now=False, deadline=None)
     job.reason = job.started_at = None
     job.failed_on, job.queued_at = (), tx.now
-    admit.keep_promise(tx, job, admit.ask(tx, caller, job.name, picture.as_waiting(job, vms)))
+    admit.keep_promise(tx, job, admit.ask(tx, caller, job.name, queued.as_waiting(job, vms)))
 
 
 def _hold(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
@@ -178,7 +179,7 @@ def _hold(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
 def _release(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     job.reason = None
     vms = check_ready(job, job.vms, [State.HELD], "release")
-    admit.keep_promise(tx, job, admit.ask(tx, caller, job.name, picture.as_waiting(job, vms)))
+    admit.keep_promise(tx, job, admit.ask(tx, caller, job.name, queued.as_waiting(job, vms)))
     for vm in vms:
         change(tx, vm, State.QUEUED)
     return []

@@ -8,7 +8,7 @@ from vmq.control.jobs.verbs import check_ready
 from vmq.control.lifecycle import name_of, time_left_s, time_used_s
 from vmq.control.operations import migrate, move, single
 from vmq.control.operations.settle import settle
-from vmq.control.placement import admit, picture
+from vmq.control.placement import admit, picture, queued
 from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Details
 from vmq.model.errors import Refused
@@ -91,7 +91,7 @@ def _check_host_answers(tx: Transaction, vm: Vm) -> None:
 
 def _choose_target(tx: Transaction, vm: Vm, to: str | None) -> str:
     job = vm.job
-    waiting = picture.as_waiting(job, [vm])
+    waiting = queued.as_waiting(job, [vm])
     if vm.state in ALIVE:
         size = job.size
         waiting = replace(waiting, time_s=time_left_s(job.spec, time_used_s(tx, job)))

@@ -38,10 +38,16 @@ def check_is_not_recovering(tx: Transaction) -> None:
 def open_operation(tx: Transaction, vm: Vm, kind: OperationKind) -> Operation:
     """Make this the VM's one operation. The caller gives it an order before the next query."""
     check_is_not_recovering(tx)
-    if vm.operation is not None:
-        supersede(tx, vm.operation, kind)
-    vm.operation = operation = _new(tx, vm, kind)
+    operation = _new(tx, vm, kind)
+    occupy(tx, vm, operation)
     return operation
+
+
+def occupy(tx: Transaction, vm: Vm, operation: Operation) -> None:
+    if vm.operation is not None:
+        supersede(tx, vm.operation, operation.kind)
+    tx.note_change(vm.job)
+    vm.operation = operation
 
 
 def open_sweep(tx: Transaction, vm: Vm, host: str, action: Action) -> None:
@@ -120,6 +126,7 @@ def _close(tx: Transaction, operation: Operation, state: OperationState, error: 
     log.info("operation %s (%s): %s", operation.id, operation.kind, error or state, extra=ids)
     if operation.vm.operation is operation:
         operation.vm.operation = None
+        tx.note_change(operation.vm.job)
 
 
 def _record(tx: Transaction, operation: Operation, how: str) -> None:

@@ -13,7 +13,8 @@ from vmq.store.tables import Job
 
 
 def ask(tx: Transaction, caller: Caller, name: str, waiting: Waiting) -> Accepted:
-    snapshot = picture.take(tx) if admission.needs_timeline(waiting.job) else picture.outline(tx)
+    needs_timeline = admission.needs_timeline(waiting.job)
+    snapshot = picture.take(tx) if needs_timeline else tx.once(picture.outline)
     verdict = admission.admit(snapshot, waiting, tx.now, admin=caller.admin)
     if isinstance(verdict, Refusal):
         raise refused(f"job {name} is refused", verdict)

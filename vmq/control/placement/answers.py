@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import select
 
 from vmq.control.access import Caller
-from vmq.control.placement import grants, picture
+from vmq.control.placement import grants, picture, queued
 from vmq.control.transaction import Transaction
 from vmq.model.states import State
 from vmq.model.units import HOUR_S, optional_time, to_datetime
@@ -46,7 +46,7 @@ def prospects(tx: Transaction, snapshot: Snapshot | None = None) -> list[Prospec
     planned = {prospect.job for prospect in found}
     for job in tx.session.scalars(select(Job).where(Job.in_queue, ~Job.fresh).order_by(Job.id)):
         if job.id not in planned:
-            found.append(Prospect(job.id, None, picture.hindrance(job) or "it is next"))
+            found.append(Prospect(job.id, None, queued.hindrance(job) or "it is next"))
     if tx.cluster.recovering:
         return [Prospect(prospect.job, None, _RECOVERING) for prospect in found]
     return _left_to_maui(tx, found) if tx.settings.wiki.is_on else found

@@ -2,28 +2,23 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import select
 
 from vmq.control.lifecycle import time_left_s
 from vmq.control.loading import IDS, in_portions
-from vmq.control.memo import Version
-from vmq.control.placement.demand import DEMAND, VERSION, demand
+from vmq.control.placement.demand import DEMAND, demand
 from vmq.control.transaction import Transaction
 from vmq.model.resources import Resources
 from vmq.model.states import ALIVE, State
 from vmq.scheduling.snapshot import Active, Holding, Phase
 from vmq.store.tables import Booking, Job, Operation, Vm
 
-_Held = tuple[Active | None, list[Holding]]
-
 _NO_PROJECT = ""
 """Owns what vmq itself needs on a host, such as memory files, which no quota should pay for."""
 
-_VERSIONS = select(*VERSION).where(Job.id.in_(select(Vm.job_id).join(Booking)))
 _BOOKINGS = (
     select(Booking.vm_id, Booking.host, Booking.active, Booking.saved_mib, Vm.host.label("home"))
     .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.force_at, Operation.kind)
@@ -37,32 +32,28 @@ _BOOKINGS = (
 )
 
 
-def booked(tx: Transaction) -> tuple[list[Active], list[Holding]]:
-    versions = sorted(tuple(row) for row in tx.query(_VERSIONS))
-    held = tx.memos.booked.values(versions, partial(_read, tx), _is_steady)
-    return (
-        [active for active, _ in held if active],
-        [holding for _, holdings in held for holding in holdings],
-    )
-
-
-def _is_steady(held: _Held) -> bool:
-    """In any other phase, when a job will end depends on the time of asking."""
-    active, _ = held
-    return active is None or active.phase is Phase.RUNNING
-
-
-def _read(tx: Transaction, versions: list[Version]) -> Iterator[tuple[Version, _Held]]:
-    rows = defaultdict(list)
-    for some in in_portions([job for job, *_ in versions]):
+def read(
+    tx: Transaction, ids: Collection[int]
+) -> tuple[dict[int, Active], dict[int, list[Holding]], frozenset[int]]:
+    """What these jobs run, what else they hold, and which of them must be read again each time."""
+    rows_of = defaultdict(list)
+    for some in in_portions(ids):
         for row in tx.query(_BOOKINGS, **some):
-            rows[row.id].append(row)
-    return ((version, _held(tx, rows[version[0]])) for version in versions)
+            rows_of[row.id].append(row)
+    active, holdings, unsteady = {}, {}, set()
+    for job, rows in rows_of.items():
+        if running := [row for row in rows if _runs_there(row)]:
+            active[job] = _active(tx, running)
+            # In any other case, when the job will end depends on the time of asking.
+            if active[job].phase is not Phase.RUNNING and rows[0].state is not State.UNKNOWN:
+                unsteady.add(job)
+        if held := _holdings(rows, {row.vm_id for row in running}):
+            holdings[job] = held
+    return active, holdings, frozenset(unsteady)
 
 
-def _held(tx: Transaction, rows: Sequence[Any]) -> _Held:
-    running, holdings = [row for row in rows if _runs_there(row)], []
-    counted = {row.vm_id for row in running}
+def _holdings(rows: Sequence[Any], counted: set[str]) -> list[Holding]:
+    holdings = []
     for row in rows:
         if row.saved_mib:
             holdings.append(Holding(row.host, _NO_PROJECT, Resources(disk_mib=row.saved_mib)))
@@ -72,7 +63,7 @@ def _held(tx: Transaction, rows: Sequence[Any]) -> _Held:
             payer = _NO_PROJECT if row.vm_id in counted else row.project
             counted.add(row.vm_id)
             holdings.append(Holding(row.host, payer, size))
-    return _active(tx, running) if running else None, holdings
+    return holdings
 
 
 def _runs_there(row: Any) -> bool:

@@ -9,7 +9,6 @@ from vmq.model.vms import ImageRef
 from vmq.scheduling import snapshot
 from vmq.store.tables import Job
 
-VERSION = (Job.id, Job.revision, Job.changed_at)
 DEMAND = (
     Job.id,
     Job.project,

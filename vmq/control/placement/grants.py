@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from vmq.control.lifecycle import touch
 from vmq.control.loading import WITH_ITS_VMS
-from vmq.control.placement import picture
+from vmq.control.placement import picture, queued
 from vmq.control.transaction import Transaction
 from vmq.model.states import State
 from vmq.scheduling.checks import check_start
@@ -67,7 +67,7 @@ def _vacated(tx: Transaction, snapshot: Snapshot) -> Snapshot:
             job = tx.session.get_one(Job, active.job.id)
             vms = [vm for vm in job.vms if vm.state in (State.SUSPENDING, State.SUSPENDED)]
             if is_leaving_to_return(job):
-                returning.append(replace(picture.as_waiting(job, vms), suspended=True))
+                returning.append(replace(queued.as_waiting(job, vms), suspended=True))
     staying = [active for active in snapshot.active if active.phase is not Phase.LEAVING]
     return replace(snapshot, active=staying, waiting=[*snapshot.waiting, *returning])
 

@@ -1,32 +1,30 @@
 """Takes the planner's snapshot from the database. All that is in use is read from the bookings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import partial
+from typing import TypeVar
 
 from sqlalchemy import bindparam, select
 
 from vmq.control import delegated
-from vmq.control.lifecycle import time_left_s, waiting_vms
-from vmq.control.loading import IDS, in_portions, jobs_by_id
-from vmq.control.memo import Version
-from vmq.control.placement.booked import booked
-from vmq.control.placement.demand import DEMAND, VERSION, demand, planner_job
-from vmq.control.placement.supply import hardware_needs, planner_hosts
+from vmq.control.memo import KnownJobs
+from vmq.control.placement import booked, queued
+from vmq.control.placement.supply import planner_hosts
 from vmq.control.transaction import Transaction
-from vmq.model.operations import OperationKind
-from vmq.model.states import State
-from vmq.scheduling.snapshot import Maintenance, Snapshot, Use, Waiting
+from vmq.scheduling.snapshot import Maintenance, Snapshot, Use
 from vmq.store import tables
-from vmq.store.tables import Job, Project, Vm
+from vmq.store.tables import Booking, Job, Project, Vm
+
+_T = TypeVar("_T")
 
 _PROJECTS = select(Project.name, Project.terms)
 _USES = select(*tables.Use.__table__.columns)
 _MAINTENANCE = select(
     tables.Maintenance.host, tables.Maintenance.start_at, tables.Maintenance.end_at
 ).where(tables.Maintenance.end_at > bindparam("now"))
-_QUEUE = select(*VERSION).where(Job.in_queue)
-_NEVER_PLACED = select(Job.spec, Job.slot, *DEMAND).where(Job.id.in_(IDS), Job.fresh)
+_JOBS = select(Job.id, Job.in_queue)
+_IN_PLAY = _JOBS.where(Job.in_queue).union(_JOBS.where(Job.id.in_(select(Vm.job_id).join(Booking))))
+_CHANGED = _JOBS.where(Job.change > bindparam("change"))
 
 
 def outline(tx: Transaction) -> Snapshot:
@@ -39,51 +37,45 @@ def outline(tx: Transaction) -> Snapshot:
 
 
 def take(tx: Transaction) -> Snapshot:
-    active, holdings = booked(tx)
-    queue = sorted(tuple(row) for row in tx.query(_QUEUE))
+    jobs = _catch_up(tx)
     return replace(
         outline(tx),
-        waiting=[each for each in tx.memos.waiting.values(queue, partial(_read, tx)) if each],
-        active=active,
-        holdings=holdings,
+        waiting=_by_id(jobs.waiting),
+        active=_by_id(jobs.active),
+        holdings=[holding for holdings in _by_id(jobs.holdings) for holding in holdings],
         maintenance=[Maintenance(*row) for row in tx.query(_MAINTENANCE, now=tx.now)],
         uses=[*(Use(*row) for row in tx.query(_USES)), *delegated.running_uses(tx)],
         elsewhere=delegated.claims(tx),
     )
 
 
-def as_waiting(job: Job, vms: Sequence[Vm]) -> Waiting:
-    needs = job.needs | hardware_needs(vm.hardware for vm in vms)
-    return Waiting(
-        job=replace(planner_job(job), needs=needs),
-        count=len(vms),
-        time_s=time_left_s(job.spec, job.used_s),
-        ran_s=job.used_s,
-        homes=tuple(vm.host for vm in vms if vm.has_disks and vm.host),
-        suspended=any(vm.state is State.SUSPENDED for vm in vms),
-        suspensions=job.suspensions,
-        data_mib=job.size.disk_mib,
-        failed_on=job.failed_on,
-        slot=job.slot,
+def _catch_up(tx: Transaction) -> KnownJobs:
+    """Read only the jobs that have changed since this process last looked."""
+    known = tx.known_jobs
+    news = tx.query(_IN_PLAY) if known.change is None else tx.query(_CHANGED, change=known.change)
+    changed = {job for job, _ in news}
+    stale = changed | known.unsteady
+    active, holdings, unsteady = booked.read(tx, stale)
+    waiting = queued.read(tx, [job for job, in_queue in news if in_queue])
+    jobs = KnownJobs(
+        change=tx.last_change,
+        active=_without(known.active, stale) | active,
+        holdings=_without(known.holdings, stale) | holdings,
+        waiting=_without(known.waiting, changed) | waiting,
+        unsteady=unsteady,
     )
+    if not tx.has_changed_jobs:  # or they may yet be rolled back
+        tx.memos.jobs = jobs
+    return jobs
 
 
-def hindrance(job: Job) -> str | None:
-    """Why a job in the queue cannot be given to the planner at all, if it cannot."""
-    for vm in waiting_vms(job):
-        if vm.operation and vm.operation.kind is not OperationKind.PREFETCH:
-            return f"its {vm.operation.kind} has not finished"
-    return None
+def _without(known: Mapping[int, _T], ids: Collection[int]) -> dict[int, _T]:
+    rest = dict(known)
+    for job in ids:
+        rest.pop(job, None)
+    return rest
 
 
-def _read(tx: Transaction, versions: list[Version]) -> Iterator[tuple[Version, Waiting | None]]:
-    unread = {version[0]: version for version in versions}
-    for some in in_portions(unread):
-        for spec, slot, *columns in tx.query(_NEVER_PLACED, **some):
-            job, time_s = demand(*columns), time_left_s(spec, 0.0)
-            yield unread.pop(job.id), Waiting(job=job, count=spec.count, time_s=time_s, slot=slot)
-    for placed in jobs_by_id(tx.session, unread).values():
-        yield (
-            unread[placed.id],
-            None if hindrance(placed) else as_waiting(placed, waiting_vms(placed)),
-        )
+def _by_id(known: Mapping[int, _T]) -> list[_T]:
+    """So that no decision depends on when a process came to know of a job."""
+    return [known[job] for job in sorted(known)]

@@ -1,9 +1,11 @@
 """Describes the stored hosts in the planner's terms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from sqlalchemy import select
 
+from vmq.control.loading import IDS, in_portions
+from vmq.control.memo import KnownHosts
 from vmq.control.transaction import Transaction
 from vmq.model.hosts import HostState, Trait
 from vmq.model.resources import Resources, extras_of
@@ -12,6 +14,7 @@ from vmq.scheduling import snapshot
 from vmq.store.tables import Host
 
 _STAMPS = select(Host.stamp).where(Host.incarnation > 0).order_by(Host.name)
+_STAMPED = select(Host).where(Host.stamp.in_(IDS))
 _ASSUMED_MIB_S = 50.0
 """How fast a host is taken to save and restore memory until it has been seen to."""
 
@@ -88,9 +91,10 @@ def _describe(host: Host) -> snapshot.Host:
 
 def planner_hosts(tx: Transaction) -> tuple[snapshot.Host, ...]:
     """The hosts that have ever reported. While none changes, this is the very same tuple."""
-
-    def read(stamps: list[str]) -> Iterator[tuple[str, snapshot.Host]]:
-        changed = tx.session.scalars(select(Host).where(Host.stamp.in_(stamps)))
-        return ((host.stamp, _describe(host)) for host in changed)
-
-    return tx.memos.hosts.values([stamp for (stamp,) in tx.query(_STAMPS)], read)
+    known, stamps = tx.memos.hosts, tuple(stamp for (stamp,) in tx.query(_STAMPS))
+    if stamps != known.stamps:
+        hosts = dict(zip(known.stamps, known.hosts, strict=True))
+        for some in in_portions(set(stamps) - hosts.keys()):
+            hosts |= {host.stamp: _describe(host) for host in tx.session.scalars(_STAMPED, some)}
+        known = tx.memos.hosts = KnownHosts(stamps, tuple(hosts[stamp] for stamp in stamps))
+    return known.hosts

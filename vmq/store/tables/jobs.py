@@ -1,6 +1,6 @@
 """The state table: jobs, their VMs, what each holds on which host, and what is being done to it."""
 
-from sqlalchemy import ForeignKey, Index, false
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from vmq.messaging.orders import Action, Details
@@ -45,6 +45,8 @@ class Job(Table):
     reason: Mapped[str | None]
     revision: Mapped[int]
     changed_at: Mapped[float]
+    change: Mapped[int] = mapped_column(default=0, index=True)
+    """Rises across all jobs with each commit that changes any, so a pass can ask for the news."""
     started_at: Mapped[float | None]
     ended_at: Mapped[float | None]
 
@@ -123,7 +125,7 @@ class Booking(Table):
     """The disk that it holds for a memory file."""
     serial: Mapped[int]
     """Of the host's last report on this VM that was believed."""
-    presumed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    presumed: Mapped[bool] = mapped_column(default=False)
     """The host was fenced during a recovery, and has yet to confirm that it has the VM."""
 
     vm: Mapped[Vm] = relationship(back_populates="bookings")

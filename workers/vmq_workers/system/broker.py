@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from celery import Celery, Task
 
-from vmq.messaging.complaints import reaching_broker
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import CHAINS
+from vmq.messaging.posting import Call, post
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, ROLL_CALL_TASK, host_queue, step_task
 from vmq.messaging.reports import Report
+from vmq.model.errors import Unreachable
 from vmq_workers.runner import StepFailed, Verdict
 from vmq_workers.worker import Worker
 
@@ -22,17 +24,8 @@ class CeleryPublisher:
         self._key = key
 
     def publish(self, reports: Sequence[Report]) -> None:
-        kinds = ", ".join(sorted({type(report).__name__.lower() for report in reports}))
-        with reaching_broker():
-            self._app.send_task(
-                REPORTS_TASK,
-                (seal(self._host, self._key, reports),),
-                queue=REPORTS_QUEUE,
-                argsrepr=f"{len(reports)} from {self._host}: {kinds}",
-                ignore_result=True,
-                # Once, to replace a connection that has died. After that the outbox takes over.
-                retry_policy={"max_retries": 1, "interval_start": 0},
-            )
+        sealed = seal(self._host, self._key, reports)
+        post(self._app, Call(REPORTS_TASK, REPORTS_QUEUE, (sealed,)))
 
 
 def register_steps(app: Celery, host: str, worker: Worker) -> None:
@@ -57,6 +50,8 @@ def _hide_body(record: logging.LogRecord) -> bool:
 
 
 def _register(app: Celery, host: str, worker: Worker, step: str) -> None:
+    queue = host_queue(host)
+
     @app.task(
         name=step_task(step),
         bind=True,
@@ -66,9 +61,19 @@ def _register(app: Celery, host: str, worker: Worker, step: str) -> None:
         throws=(StepFailed,),
     )
     def run(task: "Task[Any, None]", message: str) -> None:
+        request = task.request
+        shown = vars(request).get("argsrepr", "")
         match worker.run_step(step, message):
             case Verdict.END:
-                task.request.chain = None
+                request.chain = None
             case Verdict.REQUEUE:
-                options: dict[str, Any] = {"argsrepr": vars(task.request).get("argsrepr", "")}
-                raise task.retry(countdown=0, queue=host_queue(host), **options)
+                options: dict[str, Any] = {"argsrepr": shown}
+                raise task.retry(countdown=0, queue=queue, **options)
+            case Verdict.GO_ON if request.chain:
+                links: Any = request.chain
+                first, *rest = (link["task"] for link in reversed(links))
+                call = Call(first, queue, (message,), shown, rest, request.id, request.root_id)
+                # At the front, or in a burst no guest would boot until all had their disks.
+                with suppress(Unreachable):  # Celery then sends it, and waits for the broker
+                    post(app, call, at_front=True)
+                    request.chain = None

@@ -1,0 +1,84 @@
+"""Submissions that share a transaction are treated as if each had come alone."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from tests.lab.memory_cluster import MemoryCluster
+from tests.lab.waiting import wait_for
+from vmq.control.jobs import views
+from vmq.federation.submitting import Intake
+from vmq.model.errors import Refused, TooLarge
+from vmq.model.jobs import JobSpec
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    options = {"settings": {"limits": {"queued_per_user": 4}}}
+    with MemoryCluster(0, database_url=f"sqlite:///{tmp_path}/vmq.db", **options) as cluster:
+        cluster.add_user("ada", "default")
+        yield cluster
+
+
+def together(cluster, *requests, announce=lambda _: None):
+    """Submit while another submission holds the door. Return each job, or its exception."""
+    is_open, commits = threading.Event(), []
+
+    def hold_the_first(jobs):
+        commits.append(jobs)
+        is_open.wait()
+        if len(commits) > 1:
+            announce(jobs)
+
+    intake = Intake(replace(cluster.plane, announce=hold_the_first))
+
+    def submit(user, key=None, **fields):
+        return intake.submit(cluster.callers[user], JobSpec(image="tick", **fields), key)
+
+    with ThreadPoolExecutor(1 + len(requests)) as threads:
+        threads.submit(submit, "admin")
+        wait_for(lambda: commits)
+        answers = []
+        for request in requests:
+            answers.append(threads.submit(submit, **{"user": "ada"} | request))
+            wait_for(lambda: len(intake._batcher._waiting) == len(answers))
+        is_open.set()
+    return [each.exception() or each.result() for each in answers], commits[1:]
+
+
+def test_they_share_one_commit_and_each_event_names_its_own_user(cluster):
+    jobs, commits = together(cluster, {}, {"user": "admin"}, {"name": "web"})
+    assert commits == [{job.id for job in jobs}]
+    with cluster.plane.read() as tx:
+        events = views.list_events(tx, cluster.callers["admin"], None, None, 3)
+    assert [(event.job, event.user) for event in events] == [(2, "ada"), (3, "admin"), (4, "ada")]
+
+
+def test_a_name_goes_to_the_first_and_a_refusal_spares_the_others(cluster):
+    (first, second, third), _ = together(cluster, {"name": "web"}, {"name": "web"}, {})
+    assert isinstance(second, Refused)
+    assert f"already has a job web (id {first.id})" in str(second)
+    assert cluster.state(first.id) == cluster.state(third.id) == "queued"
+
+
+def test_a_name_that_is_made_up_avoids_one_that_was_just_asked_for(cluster):
+    jobs, _ = together(cluster, {"name": "tick.3"}, {})
+    assert [job.name for job in jobs] == ["tick.3", "tick.3x"]
+
+
+def test_a_repeated_key_gives_the_same_job_but_only_to_the_same_user(cluster):
+    jobs, commits = together(cluster, {"key": "k"}, {"key": "k"}, {"key": "k", "user": "admin"})
+    assert ([job.id for job in jobs], commits) == ([2, 2, 3], [{2, 3}])
+
+
+def test_the_limit_on_queued_jobs_counts_those_of_the_same_commit(cluster):
+    answers, _ = together(cluster, *[{}] * 6)
+    assert [isinstance(each, TooLarge) for each in answers] == [False] * 4 + [True] * 2
+
+
+def test_a_fault_after_the_commit_submits_nothing_a_second_time(cluster):
+    answers, commits = together(cluster, {}, {}, announce=lambda _: 1 / 0)
+    assert [type(each) for each in answers] == [ZeroDivisionError] * 2
+    assert commits == [{2, 3}]
