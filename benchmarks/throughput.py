@@ -18,7 +18,7 @@ from tests.lab.cluster import Cluster, local_cluster
 from tests.lab.waiting import wait_for
 from vmq.client import State
 
-ROUNDS = 3
+ROUNDS = 5
 JOBS = 2000
 HOSTS = 2
 CLIENTS = 8
@@ -59,9 +59,13 @@ def _cpu_s_by_role(cluster: Cluster) -> dict[str, float]:
 
 def main() -> None:
     # In turns, so that a change in the machine's load falls on both.
-    rounds = [(starts_per_s(), chains_per_s(JOBS, HOSTS)) for _ in range(ROUNDS)]
-    ours, empty = map(statistics.median, zip(*rounds, strict=True))
+    rounds = [
+        (starts_per_s(), chains_per_s(JOBS, HOSTS), chains_per_s(JOBS, HOSTS, events=False))
+        for _ in range(ROUNDS)
+    ]
+    ours, empty, unwatched = map(statistics.median, zip(*rounds, strict=True))
     print(f"a burst of {JOBS:,}: {ours:.0f} starts a second, and {empty:.0f} empty chains")
+    print(f"without events for Flower, {unwatched:.0f} chains: ratio {ours / unwatched:.2f}")
     verdict = "met" if ours >= LEAST_RATIO * empty else "MISSED"
     print(f"ratio {ours / empty:.2f}; the target of at least {LEAST_RATIO} is {verdict}")
 

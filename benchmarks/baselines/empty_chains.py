@@ -1,4 +1,7 @@
-"""Celery chains that do nothing, with the settings, the length and the workers that starts have."""
+"""Celery chains that do nothing, with the settings, the length and the workers that starts have.
+
+Celery itself publishes each step and sends each event, where vmq has quicker ways of its own.
+"""
 
 import subprocess
 import sys
@@ -18,10 +21,10 @@ from vmq.settings.worker import WorkerSettings
 _DONE = "done"
 
 
-def chains_per_s(count: int, workers: int) -> float:
+def chains_per_s(count: int, workers: int, *, events: bool = True) -> float:
     with redis_server() as url, Redis.from_url(url) as redis, ExitStack() as stack:
         for number in range(workers):
-            command = (sys.executable, "-m", __name__, url, f"queue{number}")
+            command = (sys.executable, "-m", __name__, url, f"queue{number}", str(events))
             stack.callback(stack.enter_context(subprocess.Popen(command)).kill)
         app = make_celery(url)
 
@@ -43,9 +46,10 @@ def _publish(app: Celery, queue: str) -> None:
     chain(*(app.signature(name, **options) for name in names), app=app).apply_async()
 
 
-def _serve(url: str, queue: str) -> None:
+def _serve(url: str, queue: str, events: str) -> None:
     collect_seldom()
     app, redis = make_celery(url), Redis.from_url(url)
+    app.conf.worker_consumer = "celery.worker.consumer:Consumer"
 
     @app.task(name="step")
     def step() -> None:
@@ -63,7 +67,7 @@ def _serve(url: str, queue: str) -> None:
         concurrency=WorkerSettings.model_fields["threads"].default,
         without_mingle=True,
         without_gossip=True,
-        task_events=True,
+        task_events=events == "True",
     ).start()
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import CHAINS, Order, RollCall
-from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
 from vmq.model.errors import Unreachable
 
 
@@ -85,10 +84,13 @@ class MemoryBroker:
     def wake_placement(self):
         self.put(WakeUp())
 
-    def backlog(self, queue=CONTROL_QUEUE):
+    def backlog(self):
         self._connect()
-        kind = {CONTROL_QUEUE: WakeUp, REPORTS_QUEUE: Reports}[queue]
-        return sum(isinstance(message, kind) for message in self.messages)
+        return sum(isinstance(message, WakeUp) for message in self.messages)
+
+    def unread_reports(self):
+        self._connect()
+        return sum(isinstance(message, Reports) for message in self.messages)
 
     def admit(self, hosts):
         self._connect()

@@ -1,5 +1,6 @@
 """Has requests that come together share a transaction, which costs more than any of them."""
 
+import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -8,66 +9,96 @@ from typing import Generic, TypeVar
 
 from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
+from vmq.messaging.pace import Pace
 from vmq.model.errors import Unreachable
 
 _Request = TypeVar("_Request")
 _Answer = TypeVar("_Answer")
 
+Serve = Callable[[Transaction, Sequence[_Request]], Sequence[_Answer]]
+"""Gives one answer for each request."""
 
-class Batcher(Generic[_Request, _Answer]):
-    """Whichever thread finds the door free takes along all the requests that are waiting at it.
 
-    `serve` gives one answer for each request. If it raises, they are served again one by one, so
-    that only the request at fault fails. For `linger_s` after a commit, the next waits for as many
-    requests as were about then, so a caller who is alone never waits.
+def serve_together(
+    plane: ControlPlane, serve: Serve[_Request, _Answer], requests: Sequence[_Request]
+) -> Sequence[_Answer | Exception]:
+    """If that fails they are served one by one, so that only the request at fault does."""
+    tx = None
+    try:
+        with plane.write() as tx:
+            return serve(tx, requests)
+    except Exception as fault:  # noqa: BLE001 - it is the answer
+        may_be_stored = isinstance(fault, Unreachable) or (tx is not None and tx.is_committed)
+        if len(requests) == 1 or may_be_stored:
+            return [fault] * len(requests)
+    return [serve_together(plane, serve, [request])[0] for request in requests]
+
+
+class Desk(Generic[_Request, _Answer]):
+    """For callers who wait. The one who finds the door free takes along all who are at it.
+
+    For `linger_s` after a commit, the next waits for as many requests as were about then. So a
+    caller who is alone never waits.
     """
 
     def __init__(
-        self,
-        plane: ControlPlane,
-        serve: Callable[[Transaction, Sequence[_Request]], Sequence[_Answer]],
-        linger_s: float,
+        self, plane: ControlPlane, serve: Serve[_Request, _Answer], linger_s: float
     ) -> None:
         self._plane = plane
         self._serve = serve
         self._linger_s = linger_s
+        self._door = threading.Lock()
+        self._waiting: list[tuple[_Request, Future[_Answer | Exception]]] = []
         self._expected, self._expected_until = 1, 0.0
         self._all_here = threading.Event()
-        self._door = threading.Lock()
-        self._waiting: list[tuple[_Request, Future[_Answer]]] = []
 
     def ask(self, request: _Request) -> _Answer:
         """Return once the answer is committed."""
-        answer: Future[_Answer] = Future()
-        self._waiting.append((request, answer))
+        future: Future[_Answer | Exception] = Future()
+        self._waiting.append((request, future))
         if len(self._waiting) >= self._expected:
             self._all_here.set()
         with self._door:
-            if not answer.done():
-                batch = self._gather()
-                self._commit(batch)
-                self._expected = len(batch) + len(self._waiting)
-                self._expected_until = time.monotonic() + self._linger_s
-        return answer.result()
+            if not future.done():
+                self._serve_the_waiting()
+        if isinstance(answer := future.result(), Exception):
+            raise answer
+        return answer
 
-    def _gather(self) -> list[tuple[_Request, Future[_Answer]]]:
+    def _serve_the_waiting(self) -> None:
         self._all_here.clear()
         if len(self._waiting) < self._expected:
             self._all_here.wait(self._expected_until - time.monotonic())
-        return [self._waiting.pop(0) for _ in range(len(self._waiting))]
+        batch = [self._waiting.pop(0) for _ in range(len(self._waiting))]
+        answers = serve_together(self._plane, self._serve, [request for request, _ in batch])
+        for (_, future), answer in zip(batch, answers, strict=True):
+            future.set_result(answer)
+        self._expected = len(batch) + len(self._waiting)
+        self._expected_until = time.monotonic() + self._linger_s
 
-    def _commit(self, batch: list[tuple[_Request, Future[_Answer]]]) -> None:
-        tx = None
-        try:
-            with self._plane.write() as tx:
-                answers = self._serve(tx, [request for request, _ in batch])
-        except Exception as fault:  # noqa: BLE001 - raised in the thread whose request it is
-            may_be_stored = isinstance(fault, Unreachable) or (tx is not None and tx.is_committed)
-            for entry in batch:
-                if len(batch) == 1 or may_be_stored:
-                    entry[1].set_exception(fault)
-                else:
-                    self._commit([entry])
-        else:
-            for (_, future), answer in zip(batch, answers, strict=True):
-                future.set_result(answer)
+
+class Inbox(Generic[_Request]):
+    """For callers who need no answer, and wait only while `most` requests do."""
+
+    def __init__(
+        self,
+        plane: ControlPlane,
+        serve: Serve[_Request, None],
+        on_fault: Callable[[Exception], None],
+        pace: Pace,
+        most: int,
+    ) -> None:
+        self._waiting: queue.Queue[_Request] = queue.Queue(most)
+
+        def work() -> None:
+            while True:
+                batch = [self._waiting.get()]
+                pace.wait()
+                batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
+                for fault in filter(None, serve_together(plane, serve, batch)):
+                    on_fault(fault)
+
+        threading.Thread(target=work, name="inbox", daemon=True).start()
+
+    def put(self, request: _Request) -> None:
+        self._waiting.put(request)

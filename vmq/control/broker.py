@@ -58,8 +58,12 @@ class CeleryBroker:
     def wake_placement(self) -> None:
         post(self._app, Call(PLACE_TASK, CONTROL_QUEUE))
 
-    def backlog(self, queue: str = CONTROL_QUEUE) -> int:
-        return backlog(self._app, queue)
+    def backlog(self) -> int:
+        return backlog(self._app, CONTROL_QUEUE)
+
+    def unread_reports(self) -> int:
+        with redis_of(self._app) as redis:
+            return redis.llen(REPORTS_QUEUE)
 
     def admit(self, hosts: Mapping[str, str]) -> None:
         for host, digest in hosts.items():

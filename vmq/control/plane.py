@@ -14,7 +14,6 @@ from vmq.control.dispatch import orders_to_send
 from vmq.control.memo import Memos
 from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Order, RollCall
-from vmq.messaging.queues import CONTROL_QUEUE
 from vmq.model.errors import Unreachable
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
@@ -34,8 +33,10 @@ class Broker(Protocol):
 
     def wake_placement(self) -> None: ...
 
-    def backlog(self, queue: str = CONTROL_QUEUE) -> int:
-        """How many messages wait there; by default, the control worker's ticks and wake-ups."""
+    def backlog(self) -> int:
+        """How many ticks and wake-ups wait for the control worker."""
+
+    def unread_reports(self) -> int: ...
 
     def admit(self, hosts: Mapping[str, str]) -> None:
         """Let each host in, confined to its own business, by the SHA-256 of its password."""

@@ -17,7 +17,7 @@ from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
 
-_THREADS = 32
+_THREADS = 8
 
 
 def open_plane(settings: ControlSettings) -> ControlPlane:

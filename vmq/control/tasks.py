@@ -9,7 +9,7 @@ from functools import partial
 from celery import Celery
 
 from vmq.control import notices
-from vmq.control.batching import Batcher
+from vmq.control.batching import Inbox
 from vmq.control.hosts import admin, fencing
 from vmq.control.hosts.reports import apply_reports
 from vmq.control.placement.passes import place
@@ -27,14 +27,16 @@ Chores = Sequence[Callable[[ControlPlane], None]]
 
 ON_EACH_BEAT: Chores = (tick, admin.readmit, notices.send_notices, fencing.fence_overdue)
 
-_REPORTS_LINGER_S = 0.2
-_PASSES_EVERY_S, _PASSES_AT_ONCE = 0.5, 10
+_REPORTS_EVERY_S, _PASSES_EVERY_S, _AT_ONCE = 0.25, 0.5, 10
+_MOST_REPORTS = 250
 
 
 def register_tasks(app: Celery, plane: ControlPlane, chores: Chores = ON_EACH_BEAT) -> None:
     """Make these the only tasks that the app will run."""
+    pace = Pace(_REPORTS_EVERY_S, _AT_ONCE)
+    reports = Inbox(plane, _apply_reports, _log_fault, pace, _MOST_REPORTS)
     for name, work in (
-        (REPORTS_TASK, Batcher(plane, _apply_reports, _REPORTS_LINGER_S).ask),
+        (REPORTS_TASK, reports.put),
         (PLACE_TASK, _paced(plane)),
         (TICK_TASK, _side_by_side(chores, plane)),
     ):
@@ -48,12 +50,20 @@ def _as_task(work: Callable[..., None]) -> Callable[..., None]:
     def run(*arguments: str) -> None:
         try:
             work(*arguments)
-        except Unreachable as error:
-            log.warning("%s; trying again", error)
         except VmqError as error:
-            log.warning("%s", error)
+            _log_fault(error)
 
     return run
+
+
+def _log_fault(fault: Exception) -> None:
+    match fault:
+        case Unreachable():
+            log.warning("%s; trying again", fault)
+        case VmqError():
+            log.warning("%s", fault)
+        case _:
+            log.error("a fault in vmq", exc_info=fault)
 
 
 def _apply_reports(tx: Transaction, messages: Sequence[str]) -> list[None]:
@@ -80,7 +90,7 @@ def _side_by_side(chores: Chores, plane: ControlPlane) -> Callable[[], None]:
 def _paced(plane: ControlPlane) -> Callable[[], None]:
     """Rest after a pass for as long as it took, so that a burst of wake-ups starves no writer."""
     turn, next_in_line = threading.Lock(), threading.Lock()
-    pace = Pace(_PASSES_EVERY_S, _PASSES_AT_ONCE)
+    pace = Pace(_PASSES_EVERY_S, _AT_ONCE)
 
     def run() -> None:
         if not next_in_line.acquire(blocking=False):

@@ -7,10 +7,11 @@ from vmq.control.hosts import evacuation, fencing, health
 from vmq.control.plane import ControlPlane
 from vmq.control.restore import recovery
 from vmq.control.transaction import Transaction
-from vmq.messaging.queues import REPORTS_QUEUE
 from vmq.model.errors import Unreachable
 
 CHORES: tuple[Callable[[Transaction], None], ...] = (
+    health.note_tick,
+    health.mark_silent_hosts,
     recovery.advance,
     timers.warn_of_expiry,
     timers.enforce_time_limits,
@@ -20,16 +21,15 @@ CHORES: tuple[Callable[[Transaction], None], ...] = (
     dispatch.resend_due,
     timers.prune_history,
 )
+_ACTING_ON_SILENCE = (health.mark_silent_hosts, dispatch.resend_due)
+"""They wait while reports pile up, since the answer may be there and they would add to the load."""
+_MOST_UNREAD_REPORTS = 100
 
 
 def tick(plane: ControlPlane) -> None:
     """Each chore has a transaction of its own, so that a fault in one holds up no other."""
-    faults = []
-
-    def mark_silent_hosts(tx: Transaction) -> None:
-        health.mark_silent_hosts(tx, lambda: plane.broker.backlog(REPORTS_QUEUE))
-
-    for chore in (mark_silent_hosts, *CHORES):
+    left_out, faults = _ACTING_ON_SILENCE if _is_behind(plane) else (), []
+    for chore in (chore for chore in CHORES if chore not in left_out):
         try:
             with plane.write() as tx:
                 chore(tx)
@@ -39,3 +39,10 @@ def tick(plane: ControlPlane) -> None:
             faults.append(fault)
     if faults:
         raise ExceptionGroup("chores failed", faults)
+
+
+def _is_behind(plane: ControlPlane) -> bool:
+    try:
+        return plane.broker.unread_reports() > _MOST_UNREAD_REPORTS
+    except Unreachable:
+        return True

@@ -7,7 +7,7 @@ from vmq.control.operations import stop
 from vmq.control.operations.settle import settle
 from vmq.control.transaction import Transaction
 from vmq.model.operations import OperationKind
-from vmq.model.states import ALIVE, ENDED
+from vmq.model.states import ALIVE, ENDED, State
 from vmq.model.units import format_span
 from vmq.store.tables import Event, Job, Maintenance, Operation
 
@@ -24,7 +24,9 @@ def warn_of_expiry(tx: Transaction) -> None:
 
 def enforce_time_limits(tx: Transaction) -> None:
     """A VM that is being moved or saved is shut down when it has come to rest."""
-    for job in _due(tx, (Job.expires_at <= tx.now) & Job.state.in_(sorted(ALIVE))):
+    # Put this way round, the database goes by the timer's index and not through all that run.
+    is_alive = Job.state.not_in(sorted(set(State) - ALIVE))
+    for job in _due(tx, (Job.expires_at <= tx.now) & is_alive):
         job.reason = f"its time limit of {format_span(job.spec.time_s or 0)} ran out"
         for vm in job.vms:
             if vm.state in ALIVE:

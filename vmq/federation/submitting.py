@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vmq.control.access import Caller
-from vmq.control.batching import Batcher
+from vmq.control.batching import Desk
 from vmq.control.jobs import submit as local
 from vmq.control.jobs.identity import repeated
 from vmq.control.jobs.views import job_view
@@ -38,7 +38,7 @@ class Intake:
 
     def __init__(self, plane: ControlPlane) -> None:
         self._plane = plane
-        self._batcher = Batcher(plane, _submit_here, _LINGER_S)
+        self._desk = Desk(plane, _submit_here, _LINGER_S)
 
     def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
         if spec.zone is not None:
@@ -48,7 +48,7 @@ class Intake:
             bid = offers.best(self._plane, caller, spec)
             if bid.link is not None:
                 return _delegate(self._plane, caller, spec, key, bid.link, bid.offer)
-        return self._batcher.ask(_Submission(caller, spec, key))
+        return self._desk.ask(_Submission(caller, spec, key))
 
 
 def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:

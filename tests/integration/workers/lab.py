@@ -9,17 +9,16 @@ from pathlib import Path
 
 import psutil
 import tomli_w
-from celery import chain
 
 from tests.fakes.orders import make_order
 from tests.lab.process import Process
 from tests.lab.redis import RedisServer
 from tests.lab.waiting import wait_for
+from vmq.control.broker import CeleryBroker
 from vmq.local.libvirtd import SessionDaemon
 from vmq.messaging.celery_app import make_celery
-from vmq.messaging.envelopes import read_envelope, read_reports, seal, signing_key
-from vmq.messaging.orders import CHAINS
-from vmq.messaging.queues import REPORTS_QUEUE, host_queue, step_task
+from vmq.messaging.envelopes import read_envelope, read_reports, signing_key
+from vmq.messaging.queues import REPORTS_QUEUE
 from vmq.messaging.reports import SERIAL_BITS, Heartbeat, Outcome
 
 TOKEN = "the host's token"
@@ -60,10 +59,7 @@ class Broker(RedisServer):
         super().close()
 
     def send(self, order, token=TOKEN):
-        message = seal(order.host, signing_key(token), order)
-        options = {"queue": host_queue(order.host), "argsrepr": str(order), "immutable": True}
-        steps = CHAINS[order.action]
-        chain(*(self.app.signature(step_task(step), (message,), **options) for step in steps))()
+        CeleryBroker(self.app, self.url, confines_hosts=False).send(order, signing_key(token))
 
     def reports(self, host, kind):
         while raw := self.client.rpop(REPORTS_QUEUE):

@@ -1,6 +1,7 @@
 """The worker's process, on libvirt's test driver."""
 
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -81,6 +82,28 @@ def test_work_goes_on_after_redis_restarts(launch, broker, tick):
     broker.kill()
     broker.start()
     assert host.do(Action.START, make_vm(tick)).sighting.power is Power.RUNNING
+
+
+def test_in_a_burst_the_first_guest_boots_before_the_last_has_a_disk(launch, tick, tmp_path):
+    seen = tmp_path / "seen"
+    hook = {"command": ["sh", "-c", f"ls {tmp_path}/state/vms | wc -l >> {seen}"]}
+    host = launch(threads=1, hooks={"before_create": [hook]})
+    host.await_registration()
+    host.popen.send_signal(signal.SIGSTOP)
+    orders = [host.send(Action.START, make_vm(tick)) for _ in range(20)]
+    host.popen.send_signal(signal.SIGCONT)
+    assert {host.await_outcome(order).sighting.power for order in orders} == {Power.RUNNING}
+    assert int(seen.read_text().split()[0]) < 10
+
+
+def test_celery_carries_a_chain_on_when_the_worker_cannot(launch, broker, tick):
+    host = launch()
+    host.await_registration()
+    broker.client.execute_command("ACL SETUSER default -rpush")
+    try:
+        assert host.do(Action.START, make_vm(tick)).sighting.power is Power.RUNNING
+    finally:
+        broker.client.execute_command("ACL SETUSER default +rpush")
 
 
 def test_only_the_steps_of_signed_orders_are_run(launch, broker, tick):

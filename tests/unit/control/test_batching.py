@@ -43,7 +43,7 @@ def together(cluster, *requests, announce=lambda _: None):
         answers = []
         for request in requests:
             answers.append(threads.submit(submit, **{"user": "ada"} | request))
-            wait_for(lambda: len(intake._batcher._waiting) == len(answers))
+            wait_for(lambda: len(intake._desk._waiting) == len(answers))
         is_open.set()
     return [each.exception() or each.result() for each in answers], commits[1:]
 

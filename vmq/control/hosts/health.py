@@ -1,19 +1,14 @@
 """Whether a host is to be believed alive, and what that means for its jobs."""
 
-from collections.abc import Callable
-
 from sqlalchemy import select
 
 from vmq.control import dispatch
 from vmq.control.lifecycle import roll_up
 from vmq.control.loading import WITH_ITS_VMS
 from vmq.control.transaction import Transaction
-from vmq.model.errors import Unreachable
 from vmq.model.hosts import HostState
 from vmq.model.units import format_span
 from vmq.store.tables import Booking, Host, Job, Pulse, Vm
-
-_MOST_UNREAD_REPORTS = 100
 
 
 def set_health(tx: Transaction, host: Host, health: HostState, reason: str | None = None) -> None:
@@ -48,24 +43,16 @@ def listening_since(tx: Transaction) -> float:
     return tx.now if was_away else tx.cluster.listening_since
 
 
-def mark_silent_hosts(tx: Transaction, unread_reports: Callable[[], int]) -> None:
-    cluster, timing = tx.cluster, tx.settings.timing
-    cluster.listening_since, cluster.ticked_at = listening_since(tx), tx.now
-    overdue = tx.now - timing.host_timeout_s
-    if cluster.listening_since > overdue:
+def note_tick(tx: Transaction) -> None:
+    tx.cluster.listening_since, tx.cluster.ticked_at = listening_since(tx), tx.now
+
+
+def mark_silent_hosts(tx: Transaction) -> None:
+    timeout_s = tx.settings.timing.host_timeout_s
+    overdue = tx.now - timeout_s
+    if listening_since(tx) > overdue:
         return
     silent = select(Host).join(Pulse).where(Host.health == HostState.UP, Pulse.seen_at <= overdue)
-    hosts = tx.session.scalars(silent.order_by(Host.name)).all()
-    if hosts and _is_behind(unread_reports):
-        return
-    for host in hosts:
-        reason = f"it has sent no heartbeat for over {format_span(timing.host_timeout_s)}"
+    for host in tx.session.scalars(silent.order_by(Host.name)).all():
+        reason = f"it has sent no heartbeat for over {format_span(timeout_s)}"
         set_health(tx, host, HostState.DOWN, reason)
-
-
-def _is_behind(unread_reports: Callable[[], int]) -> bool:
-    """Their heartbeats may then be waiting, and marking them down would only add to the load."""
-    try:
-        return unread_reports() > _MOST_UNREAD_REPORTS
-    except Unreachable:
-        return True

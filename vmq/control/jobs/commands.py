@@ -70,9 +70,8 @@ def note_status(plane: ControlPlane, output: Output, chunks: Iterable[Chunk]) ->
 def fail_unanswered(tx: Transaction) -> None:
     """End the jobs whose guests never took their command. Only the API can tell, as it listens."""
     deaf = select(Vm.job_id).where(Vm.awaits_command, Vm.state == State.RUNNING)
-    running = select(Job).where(Job.state == State.RUNNING, Job.id.in_(deaf))
-    for job in tx.session.scalars(running).all():
-        command = job.spec.command
+    for job in tx.session.scalars(select(Job).where(Job.id.in_(deaf))).all():
+        command = job.spec.command if job.state is State.RUNNING else None
         if command is None or time_used_s(tx, job) < command.boot_timeout_s:
             continue
         job.reason = (
