@@ -11,6 +11,10 @@ def timed(action: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else "MISSED"
+
+
 def print_ratio(
     what: str, ours_s: Sequence[float], baseline: str, baseline_s: Sequence[float], most: float
 ) -> None:
@@ -18,6 +22,4 @@ def print_ratio(
         low, median, high = (1000 * value for value in statistics.quantiles(samples))
         print(f"{label}: median {median:.0f} ms of {len(samples)}, quartiles {low:.0f}-{high:.0f}")
     ratio = statistics.median(ours_s) / statistics.median(baseline_s)
-    print(
-        f"ratio {ratio:.2f}; the target of at most {most} is {'met' if ratio <= most else 'MISSED'}"
-    )
+    print(f"ratio {ratio:.2f}; the target of at most {most} is {verdict(ratio <= most)}")

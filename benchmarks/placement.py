@@ -4,8 +4,9 @@ The time is by the clock, so that the database's own work and its syncing count 
 """
 
 import statistics
+from contextlib import ExitStack
 
-from benchmarks import timed
+from benchmarks import timed, verdict
 from benchmarks._big_cluster import DATABASES, BigCluster, new_database
 from benchmarks.baselines.nova import HOST_SIZE, nova_placements_per_s
 from vmq.control.placement.passes import place
@@ -15,29 +16,35 @@ JOBS_A_PASS = 1000
 LEAST_RATIO = 75
 
 
-def placements_per_s(url: str) -> list[float]:
+def placements_per_s(cluster: BigCluster) -> float:
     """Each pass finds the VMs of the earlier ones running."""
-    rates = []
-    with BigCluster(url, 1000, HOST_SIZE) as cluster:
-        for _ in range(ROUNDS):
-            cluster.queue(JOBS_A_PASS)
-            elapsed_s = timed(lambda: place(cluster.plane))
-            rates.append(len(cluster.broker.sent) / elapsed_s)
-            cluster.answer_orders()
-    return rates
+    cluster.queue(JOBS_A_PASS)
+    elapsed_s = timed(lambda: place(cluster.plane))
+    placed = len(cluster.broker.sent)
+    cluster.answer_orders()
+    return placed / elapsed_s
 
 
 def main() -> None:
-    nova = nova_placements_per_s()
-    print(f"Nova's loop on 1,000 hosts: {nova:.1f} placements a CPU second")
-    for kind in DATABASES:
-        with new_database(kind) as url:
-            rates = placements_per_s(url)
+    with ExitStack() as stack:
+        urls = [stack.enter_context(new_database(kind)) for kind in DATABASES]
+        clusters = [stack.enter_context(BigCluster(url, 1000, HOST_SIZE)) for url in urls]
+        # In turns, so that a change in the machine's load falls on all.
+        rounds = [
+            (nova_placements_per_s(), *map(placements_per_s, clusters)) for _ in range(ROUNDS)
+        ]
+    novas, *ours = zip(*rounds, strict=True)
+    nova = statistics.median(novas)
+    print(
+        f"Nova's loop on 1,000 hosts: median {nova:.1f} placements a CPU second "
+        f"({min(novas):.1f} to {max(novas):.1f})"
+    )
+    for kind, rates in zip(DATABASES, ours, strict=True):
         ratio = statistics.median(rates) / nova
         print(
             f"placement task on {kind}: median {statistics.median(rates):,.0f} a second "
             f"({min(rates):,.0f} to {max(rates):,.0f}); ratio {ratio:.0f}; "
-            f"at least {LEAST_RATIO}: {'met' if ratio >= LEAST_RATIO else 'MISSED'}"
+            f"at least {LEAST_RATIO}: {verdict(ratio >= LEAST_RATIO)}"
         )
 
 

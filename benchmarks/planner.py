@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import verdict
 from benchmarks._workloads import cloud_trace
 from benchmarks.baselines.nova import HOST_SIZE, nova_placements_per_s
 from vmq.model.projects import Terms
@@ -107,10 +108,6 @@ def _bare_numpy_per_s(snapshot: Snapshot) -> float:
     return len(sizes) / (time.process_time() - began)
 
 
-def _verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
 def _peak_mib() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -123,7 +120,7 @@ def rate(trace: Path | None) -> None:
     nova = nova_placements_per_s()
     print(f"placements a CPU second on 1,000 hosts: {ours:,.0f}, in passes of {passes[0][1]:,}")
     print(
-        f"  Nova {nova:.1f}: ratio {ours / nova:,.0f}; at least 250: {_verdict(ours >= 250 * nova)}"
+        f"  Nova {nova:.1f}: ratio {ours / nova:,.0f}; at least 250: {verdict(ours >= 250 * nova)}"
     )
     print(f"  bare NumPy {bare:,.0f}: ratio {ours / bare:.2f}")
 
@@ -138,9 +135,9 @@ def scale(trace: Path | None) -> None:
         jobs = f"{10 * hosts:,} running and queued"
         print(f"a pass on {hosts:,} hosts, {jobs}: {cpu_s:.2f} CPU s, {passes[0][1]:,} starts")
     ratio = statistics.median(large[0] / small[0] for small, large in rounds)
-    print(f"  ratio {ratio:.1f}; at most 12: {_verdict(ratio <= 12)}")
+    print(f"  ratio {ratio:.1f}; at most 12: {verdict(ratio <= 12)}")
     print(
-        f"  the process's peak is {_peak_mib():.0f} MiB; under 1024: {_verdict(_peak_mib() < 1024)}"
+        f"  the process's peak is {_peak_mib():.0f} MiB; under 1024: {verdict(_peak_mib() < 1024)}"
     )
 
 

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
+from benchmarks import verdict
 from benchmarks._big_cluster import mixed_spec
 from benchmarks.baselines.empty_chains import chains_per_s
 from tests.lab.cluster import Cluster, local_cluster
@@ -66,8 +67,8 @@ def main() -> None:
     ours, empty, unwatched = map(statistics.median, zip(*rounds, strict=True))
     print(f"a burst of {JOBS:,}: {ours:.0f} starts a second, and {empty:.0f} empty chains")
     print(f"without events for Flower, {unwatched:.0f} chains: ratio {ours / unwatched:.2f}")
-    verdict = "met" if ours >= LEAST_RATIO * empty else "MISSED"
-    print(f"ratio {ours / empty:.2f}; the target of at least {LEAST_RATIO} is {verdict}")
+    ratio = ours / empty
+    print(f"ratio {ratio:.2f}; at least {LEAST_RATIO}: {verdict(ratio >= LEAST_RATIO)}")
 
 
 if __name__ == "__main__":
