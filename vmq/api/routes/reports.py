@@ -1,6 +1,5 @@
 """What has happened, and what it cost."""
 
-import io
 import math
 from datetime import datetime
 from typing import Annotated
@@ -12,16 +11,13 @@ from pydantic import AwareDatetime
 from vmq import __version__
 from vmq.api.calls import After, ByAdmin, ByUser
 from vmq.control.access import find_job
-from vmq.control.accounts import usage
+from vmq.control.accounts import usage, workload
 from vmq.control.jobs import views
 from vmq.control.placement import answers
-from vmq.model.jobs import Quota
 from vmq.model.units import to_datetime
 from vmq.model.views.accounts import ShareRow, UsageRow
 from vmq.model.views.cluster import ClusterView
 from vmq.model.views.jobs import EventView, VmStats
-from vmq.simulation.history import Record, write_history
-from vmq.store.tables import Job
 
 router = APIRouter(tags=["reports"])
 
@@ -80,31 +76,9 @@ def export_workload(
     call: ByAdmin, since: AwareDatetime | None = None, until: AwareDatetime | None = None
 ) -> PlainTextResponse:
     """The ended jobs that were submitted in a period, as CSV for `vmq simulate`."""
-    text = io.StringIO()
     with call.read() as tx:
-        write_history(map(_record, usage.finished_jobs(tx, *_period(since, until))), text)
-    return PlainTextResponse(text.getvalue(), media_type="text/csv")
-
-
-def _record(job: Job) -> Record:
-    spec = job.spec
-    return Record(
-        job=job.id,
-        submit=job.submitted_at,
-        run_s=job.used_s,
-        time_s=spec.time_s,
-        count=spec.count,
-        cpus=job.size.cpus,
-        memory_mib=job.size.memory_mib,
-        disk_mib=job.size.disk_mib,
-        project=job.project,
-        user=job.user,
-        priority=spec.priority,
-        preemptible=spec.preemptible and spec.quota is Quota.SHARED,
-        at=spec.at.timestamp() if spec.at else None,
-        now=spec.now or (spec.quota is Quota.PRIVATE and not (spec.at or spec.deadline)),
-        deadline=spec.deadline.timestamp() if spec.deadline else None,
-    )
+        text = workload.export(tx, *_period(since, until))
+    return PlainTextResponse(text, media_type="text/csv")
 
 
 def _period(since: datetime | None, until: datetime | None) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Totals of what was used, and the history of jobs for the simulator."""
+"""Totals of what was used."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -58,13 +58,6 @@ def usage(
         )
         for (name, user), total in sorted(totals.items())
     ]
-
-
-def finished_jobs(tx: Transaction, since: float, until: float) -> Iterator[Job]:
-    """The jobs submitted in the period that ran and have ended."""
-    query = select(Job).where(Job.ended_at.is_not(None), Job.used_s > 0)
-    query = query.where(Job.submitted_at.between(since, until)).order_by(Job.id)
-    return iter(tx.session.scalars(query.execution_options(yield_per=_ROWS_AT_ONCE)))
 
 
 def _charges(tx: Transaction, since: float, until: float) -> Iterator[_Stretch]:
