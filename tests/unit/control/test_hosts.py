@@ -51,6 +51,20 @@ def test_hosts_are_not_blamed_while_their_reports_wait_to_be_read(cluster):
     assert (cluster.host("a").state, cluster.host("b").state) == ("down", "up")
 
 
+def test_no_order_is_sent_again_while_its_answer_may_be_among_those_reports(cluster):
+    cluster.submit("web", host="a")
+    cluster.tick()
+    for _ in range(120):
+        cluster.hosts["b"].beat()
+    cluster.clock.now += 20
+    cluster.tick()
+    assert len(cluster.broker.sent) == 1
+
+    cluster.broker.wipe()
+    cluster.tick()
+    assert len(cluster.broker.sent) == 2
+
+
 def test_a_worker_of_another_protocol_takes_no_work_until_it_is_replaced(cluster, monkeypatch):
     with monkeypatch.context() as newer:
         newer.setattr(envelopes, "PROTOCOL", envelopes.PROTOCOL + 1)
