@@ -7,6 +7,7 @@ import argparse
 import time
 from pathlib import Path
 
+from benchmarks import verdict
 from benchmarks._workloads import batch_log
 from benchmarks.baselines.textbook import finishing_times
 from vmq.scheduling.config import POLICIES
@@ -41,8 +42,8 @@ def compare(scenario: Scenario) -> None:
         ("CPU time", cpu_s, between - began),
     ):
         ratio, most = value / (baseline or 1), MOST.get(policy, {}).get(name)
-        verdict = "" if most is None else f"at most {most}: {'met' if ratio <= most else 'MISSED'}"
-        print(f"    {name:13}{value:12.2f} /{baseline:12.2f} = {ratio:7.3f}  {verdict}", flush=True)
+        target = "" if most is None else f"at most {most}: {verdict(ratio <= most)}"
+        print(f"    {name:13}{value:12.2f} /{baseline:12.2f} = {ratio:7.3f}  {target}", flush=True)
 
 
 def main() -> None:

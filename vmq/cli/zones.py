@@ -98,7 +98,7 @@ def list_zones(client: Client, as_json: bool) -> None:
 def change(client: Client, name: str, as_json: bool, **given: Any) -> None:
     """Change a zone's address, token or weights."""
     if all(value is None for value in given.values()):
-        raise click.UsageError("say what to change")
+        raise click.UsageError("name something to change")
     report(client.zones.change(name, ZoneChange(**given)), f"changed zone {name}", as_json)
 
 

@@ -10,7 +10,7 @@ from vmq.client.patience import patiently
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
 from vmq.model.errors import Refused
-from vmq.model.states import ENDED, State
+from vmq.model.states import DOWN
 from vmq.model.units import MIB
 from vmq.model.views.jobs import JobView
 
@@ -53,7 +53,7 @@ class Commands(Routes):
             on_change(view)
             for vm, stream in offsets if view.command and view.time_used_s else ():
                 patiently(partial(pass_on, vm, stream))
-            if view.state in (*ENDED, State.STOPPED):
+            if view.state in DOWN:
                 return view
             timeout_s = 10 * _PAUSE_S if view.in_queue else _PAUSE_S
             view = patiently(partial(jobs.changed, view.id, view.revision, timeout_s))

@@ -8,7 +8,7 @@ from vmq.model.names import vm_name
 from vmq.model.states import ALIVE, ENDED, ON_HOST, State, check_change, job_state
 from vmq.store.tables import Job, Vm
 
-_NOTICES = {State.SUSPENDED: "suspended", State.FAILED: "failed"}
+NOTICES = {State.SUSPENDED: "suspended", State.FAILED: "failed"}
 
 
 def name_of(vm: Vm) -> str:
@@ -80,7 +80,7 @@ def roll_up(tx: Transaction, job: Job) -> None:
     if state is not job.state:
         job.state = state
         job.ended_at = tx.now if state in ENDED else None
-        announce(tx, job, notice or _NOTICES.get(state))
+        announce(tx, job, notice or NOTICES.get(state))
     elif notice:
         announce(tx, job, notice)
 

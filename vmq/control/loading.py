@@ -10,12 +10,15 @@ from typing import Any, TypeVar
 from sqlalchemy import BindParameter, bindparam, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
+from vmq.model.states import ENDED, State
 from vmq.store.tables import Job, Operation, Vm
 
 _T = TypeVar("_T")
 
 WITH_ITS_VMS = (selectinload(Job.vms).options(joinedload(Vm.bookings), joinedload(Vm.operation)),)
 WITH_ITS_VM = (joinedload(Operation.vm).options(joinedload(Vm.job), selectinload(Vm.bookings)),)
+NOT_ENDED = Job.state.in_(sorted(set(State) - ENDED))
+"""Written so that the index on the state passes over the ended jobs."""
 IDS: BindParameter[Any] = bindparam("ids", expanding=True)
 
 _IDS_A_QUERY = 10_000

@@ -28,7 +28,9 @@ Chores = Sequence[Callable[[ControlPlane], None]]
 ON_EACH_BEAT: Chores = (tick, admin.readmit, notices.send_notices, fencing.fence_overdue)
 
 _REPORTS_EVERY_S, _PASSES_EVERY_S, _AT_ONCE = 0.25, 0.5, 10
+"""The pace of a busy cluster. A promise's `margin` must leave room for both."""
 _MOST_REPORTS = 250
+"""In one commit, which keeps other writers waiting for about half a second."""
 
 
 def register_tasks(app: Celery, plane: ControlPlane, chores: Chores = ON_EACH_BEAT) -> None:

@@ -7,16 +7,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
 from vmq.control import bookings
-from vmq.control.lifecycle import announce, touch
+from vmq.control.lifecycle import NOTICES, announce, touch
 from vmq.control.transaction import Transaction
 from vmq.model.resources import Resources
-from vmq.model.states import ENDED, ON_HOST, State
+from vmq.model.states import DOWN, ENDED, ON_HOST, State
 from vmq.model.views.jobs import JobView
 from vmq.store.tables import Delegation, Job
 
 _IN_USE = ON_HOST | {State.UNKNOWN}
-_DOWN = ENDED | {State.STOPPED}
-_NOTICES = {State.SUSPENDED: "suspended", State.FAILED: "failed"}
 
 
 def open_in(tx: Transaction, cluster_id: str) -> Sequence[Delegation]:
@@ -75,7 +73,7 @@ def set_state(
     touch(tx, job)
     if state is not was:
         job.ended_at = tx.now if state in ENDED else None
-        announce(tx, job, notice or _NOTICES.get(state))
+        announce(tx, job, notice or NOTICES.get(state))
 
 
 def _copy(tx: Transaction, job: Job, remote: JobView) -> None:
@@ -106,9 +104,9 @@ def _meter(tx: Transaction, job: Job, remote: JobView) -> None:
     began = tx.now - (remote.time_used_s - job.used_s)
     is_in_use = remote.state in _IN_USE
     for vm, theirs in zip(job.vms, remote.vms, strict=True):
-        if is_in_use and theirs.state not in _DOWN:
+        if is_in_use and theirs.state not in DOWN:
             vm.charged_since = began
-        elif vm.charged_since is not None or vm.state not in _DOWN:
+        elif vm.charged_since is not None or vm.state not in DOWN:
             vm.charged_since = None
             if began < tx.now:
                 bookings.charge(tx, vm, began)
@@ -119,7 +117,7 @@ def _meter(tx: Transaction, job: Job, remote: JobView) -> None:
 
 def _claim_of(job: Job, remote: JobView) -> Resources:
     """A job that waits in its zone counts in full, since the zone starts it without asking."""
-    left = sum(vm.state not in _DOWN for vm in remote.vms)
+    left = sum(vm.state not in DOWN for vm in remote.vms)
     with_disks = sum(vm.state not in ENDED for vm in remote.vms)
     computing = left if remote.in_queue or remote.state in _IN_USE else 0
     size = job.size

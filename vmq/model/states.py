@@ -28,6 +28,8 @@ def _states(names: str) -> frozenset[State]:
 
 
 ENDED = _states("done cancelled failed")
+DOWN = ENDED | _states("stopped")
+"""It will not run again unless someone asks."""
 PASSING = _states("starting suspending resuming migrating stopping")
 ALIVE = _states("running paused")
 """At rest with a guest in memory."""

@@ -2,8 +2,7 @@
 
 from itertools import count
 
-from tests.lab.memory_broker import Reports, Step
-from vmq.messaging.reports import Outcome
+from tests.lab.memory_broker import Step
 
 
 def deliver_some(cluster, messages):
@@ -15,16 +14,6 @@ def deliver_some(cluster, messages):
 def deliver_up_to(cluster, step):
     """Stop just before a host takes that step."""
     assert cluster.deliver(until=lambda each: isinstance(each, Step) and each.name == step)
-
-
-def deliver_up_to_outcome(cluster, host):
-    """Stop just before the control plane hears how an order ended on the host."""
-
-    def is_outcome(message):
-        is_report = isinstance(message, Reports) and message.host == host
-        return is_report and isinstance(message.reports[0], Outcome)
-
-    assert cluster.deliver(until=is_outcome)
 
 
 def kill_and_fence(cluster, host):

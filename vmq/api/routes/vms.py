@@ -10,7 +10,7 @@ from vmq.control.hosts.transfers import FILE_NAME
 from vmq.control.jobs import vms
 from vmq.control.jobs.views import job_view, operation_view
 from vmq.messaging.transfers import CONSOLE
-from vmq.model.states import ENDED, State
+from vmq.model.states import DOWN
 from vmq.model.units import MIB
 from vmq.model.views.jobs import Display, OperationView, VmOfJob
 
@@ -41,7 +41,7 @@ def read_logs(
         return _piece(chunk.vm, chunk.data, chunk.length, is_final=chunk.is_final)
     with call.read() as tx:
         found = find_vm(tx, call.caller, vm)
-        vm_id, is_final = found.id, found.state in (*ENDED, State.STOPPED)
+        vm_id, is_final = found.id, found.state in DOWN
     data, length = call.server.output.read(vm_id, stream, offset or 0, 4 * MIB)
     return _piece(vm_id, data, length, is_final=is_final)
 

@@ -6,12 +6,12 @@ import msgspec
 from sqlalchemy import delete, exists, or_, select
 
 from vmq.control.access import Caller
+from vmq.control.loading import NOT_ENDED
 from vmq.control.placement import admit, load, picture
 from vmq.control.transaction import Transaction
 from vmq.model.errors import Invalid, Refused
 from vmq.model.names import check_name
 from vmq.model.projects import Terms
-from vmq.model.states import ENDED, State
 from vmq.model.views.accounts import ProjectView
 from vmq.scheduling import checks
 from vmq.store.tables import Host, Image, Job, Network, Project, Use, User
@@ -59,7 +59,7 @@ def change(tx: Transaction, project: Project, changes: Mapping[str, object]) -> 
 
 def remove(tx: Transaction, project: Project) -> None:
     name = project.name
-    is_open = or_(Job.state.in_(sorted(set(State) - ENDED)), Job.disk_expires_at.is_not(None))
+    is_open = or_(NOT_ENDED, Job.disk_expires_at.is_not(None))
     if tx.session.scalar(select(exists().where(Job.project == name, is_open))):
         raise Refused(f"project {name} has jobs or their disks; destroy them first")
     if image := tx.session.scalar(select(Image.name).where(Image.project == name, ~Image.shared)):

@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy import exists, select
 
 from vmq.control.catalog import uploads
+from vmq.control.loading import NOT_ENDED
 from vmq.control.operations.orders import pending_on
 from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
@@ -14,7 +15,6 @@ from vmq.messaging.orders import Action, SentFile
 from vmq.messaging.transfers import Chunk
 from vmq.model.errors import Forbidden, Invalid, NotFound
 from vmq.model.operations import OperationState
-from vmq.model.states import ENDED, State
 from vmq.store.files import Files
 from vmq.store.output import Output
 from vmq.store.tables import Booking, Folder, Image, Job, Operation, Vm
@@ -72,7 +72,7 @@ def sweep_files(tx: Transaction, files: Files) -> None:
     pending = select(Operation.id, Operation.image).filter_by(state=OperationState.PENDING)
     operations = tx.session.execute(pending).all()
     refs = [*(image for _, image in operations), *tx.session.scalars(select(Folder.ref))]
-    for is_open in (Job.state.in_(set(State) - ENDED), Job.disk_expires_at > 0):
+    for is_open in (NOT_ENDED, Job.disk_expires_at > 0):
         in_use = select(Job.image, Vm.cdrom).join(Job.vms).where(is_open).distinct()
         refs += [ref for row in tx.session.execute(in_use) for ref in row]
     images = {*tx.session.scalars(select(Image.sha256)), *(ref.sha256 for ref in refs if ref)}

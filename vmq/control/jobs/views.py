@@ -10,11 +10,12 @@ from sqlalchemy.orm import selectinload, undefer
 from vmq.control import delegated
 from vmq.control.access import Caller
 from vmq.control.lifecycle import name_of, shown_state, time_used_s
+from vmq.control.loading import NOT_ENDED
 from vmq.control.placement import answers
 from vmq.control.transaction import Transaction
 from vmq.model.errors import NotFound
 from vmq.model.operations import OperationKind
-from vmq.model.states import ENDED, State
+from vmq.model.states import State
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.jobs import EventView, JobView, OperationView, VmStats, VmView
 from vmq.store.tables import Booking, Event, Job, Operation, Pulse, Vm
@@ -83,7 +84,7 @@ def list_jobs(
     if which.state:
         query = query.where(Job.state == which.state)
     elif not which.ended:
-        query = query.where(Job.state.in_(sorted(set(State) - ENDED)))
+        query = query.where(NOT_ENDED)
     if which.project:
         query = query.where(Job.project == which.project)
     if which.user:

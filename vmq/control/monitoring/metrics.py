@@ -1,7 +1,7 @@
 """The figures for Prometheus.
 
-They are read from the database, so every API process gives the same. Each query goes by an index
-to what is live or recent, and so none slows down as history grows.
+They are read from the database, and so outlast a restart. Each query goes by an index to what is
+live or recent, and none slows down as history grows.
 """
 
 from collections import Counter, defaultdict

@@ -9,19 +9,16 @@ from sqlalchemy.orm import load_only, raiseload, selectinload
 
 from vmq.control.access import Caller
 from vmq.control.jobs.views import job_view
+from vmq.control.loading import NOT_ENDED
 from vmq.control.monitoring.readiness import is_ticking
 from vmq.control.placement import load
 from vmq.control.placement.supply import bookable
 from vmq.control.transaction import Transaction
 from vmq.model.hosts import HostState
 from vmq.model.resources import Resources
-from vmq.model.states import ENDED, State
 from vmq.model.views.jobs import JobView
 from vmq.model.views.overview import HostLoad, HostPage, Overview
 from vmq.store.tables import Booking, Host, Job, Vm
-
-NOT_ENDED = Job.state.in_(sorted(set(State) - ENDED))
-"""Written so that the index on the state passes over the ended jobs."""
 
 _HOST_STATE = case(
     ((Host.health == HostState.UP) & Host.draining, HostState.DRAINING.value), else_=Host.health

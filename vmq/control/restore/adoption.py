@@ -18,7 +18,7 @@ from vmq.control.transaction import Transaction
 from vmq.messaging.reports import Power, Sighting
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind
-from vmq.model.states import ALIVE, ENDED, ON_HOST, State
+from vmq.model.states import ALIVE, DOWN, ENDED, ON_HOST, State
 from vmq.store.tables import Booking, Host, Job, Operation, Vm
 
 _WAITING = (State.QUEUED, State.SCHEDULED, State.HELD)
@@ -115,7 +115,7 @@ def _adopt_disks(tx: Transaction, vm: Vm, copy: _Copy, *, has_gone_on: bool) -> 
     """The guest is down. Its disks stay, at least for the grace period."""
     job, fate = vm.job, vm.state
     still_waits = vm.state in _WAITING and vm.has_disks and not has_gone_on
-    if not (still_waits or vm.state in (*ENDED, State.STOPPED)):
+    if not (still_waits or vm.state in DOWN):
         is_clean = job.started_at is not None and copy.seen.power is Power.OFF
         fate = State.STOPPED if job.spec.keep else State.DONE if is_clean else State.FAILED
         job.reason = f"its guest went down {_SINCE}"
