@@ -172,6 +172,22 @@ def test_a_job_fails_if_its_fenced_host_returns_without_it(cluster, verb, undoin
     assert cluster.disks_on("web") == ["b"] * is_on_b
 
 
+def test_a_group_starts_though_a_fenced_host_had_not_yet_made_the_disk_of_one_vm(cluster):
+    cluster.hosts["a"].is_deaf = True
+    cluster.submit("pair", count=2, apart=True, keep=True, requeue=True)
+    cluster.deliver()
+    cluster.hosts["a"].cut_power()
+    cluster.restore(cluster.backup())
+    cluster.fence("a")
+    cluster.advance(5)
+
+    cluster.hosts["a"].is_deaf = False
+    cluster.hosts["a"].power_on()
+    cluster.advance(5)
+
+    assert [vm.state for vm in cluster.job("pair").vms] == ["running", "running"]
+
+
 def test_the_time_since_the_backup_does_not_count_against_a_job(cluster):
     cluster.run("web", time_s=100)
     cluster.tick()

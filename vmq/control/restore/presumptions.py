@@ -16,7 +16,8 @@ def check(tx: Transaction, host: Host, serial: int, sighting: Sighting) -> None:
     vm = booking.vm
     if serial <= booking.serial or booking.active or vm.operation:
         return  # a later heartbeat will tell
-    if sighting.power is Power.ABSENT or (sighting.is_partial and has_booted(vm)):
+    # Disks that may never have been made are made at the next start.
+    if has_booted(vm) and (sighting.power is Power.ABSENT or sighting.is_partial):
         _give_up(tx, vm, host)
     else:
         booking.presumed = False
@@ -24,10 +25,10 @@ def check(tx: Transaction, host: Host, serial: int, sighting: Sighting) -> None:
 
 def _give_up(tx: Transaction, vm: Vm, host: Host) -> None:
     """A copy elsewhere stays a stray: it may be the half-made one of a move that was cut short."""
-    job, had_booted = vm.job, has_booted(vm)
+    job = vm.job
     bookings.free_all(tx, vm, host.name)
-    vm.has_disks, vm.may_be_unbuilt, vm.hardware = False, False, None
-    if had_booted and vm.state not in ENDED:
+    vm.has_disks, vm.hardware = False, None
+    if vm.state not in ENDED:
         vm.state, job.slot = State.FAILED, None
         job.reason = f"host {host.name} is back without {name_of(vm)}, which {_whereabouts(tx, vm)}"
     if not any(other.state in ENDED and other.bookings for other in job.vms):
