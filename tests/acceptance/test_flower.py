@@ -1,10 +1,10 @@
 """Flower, beside a local cluster."""
 
-import httpx2
 import pytest
 
 from tests.lab.cluster import Cluster, local_cluster
 from tests.lab.waiting import wait_for
+from tests.lab.web import get
 from vmq.local.plan import choose_ports
 
 SECRET = "a secret in the user data"
@@ -15,10 +15,6 @@ STEPS = {"vmq.step.fetch_image", "vmq.step.make_disks", "vmq.step.boot"}
 def cluster(tmp_path_factory):
     with local_cluster(tmp_path_factory.mktemp("home"), driver="test", flower=True) as cluster:
         yield cluster
-
-
-def get(url, **options):
-    return httpx2.get(url, trust_env=False, **options)
 
 
 def test_it_shows_the_workers_and_the_steps_of_a_chain_but_no_user_data(cluster):

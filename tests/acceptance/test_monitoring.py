@@ -2,10 +2,10 @@
 
 import json
 
-import httpx2
 import psutil
 import pytest
 
+from tests.lab import web
 from tests.lab.cluster import local_cluster
 from tests.lab.waiting import wait_for
 
@@ -65,7 +65,7 @@ def test_the_doctor_follows_a_cluster_as_it_falls_apart(cluster):
     for pid in cluster.pids("redis"):
         psutil.Process(pid).kill()
     wait_for(lambda: not cluster.pids("redis"), "Redis to die")
-    answer = httpx2.get(f"{cluster.client.url}/readyz", trust_env=False, timeout=60)
+    answer = web.get(f"{cluster.client.url}/readyz")
     assert (answer.status_code, answer.json()["broker"]) == (503, False)
     _, problems = examine(cluster)
     assert problems["processes"] == "redis is not running"

@@ -2,11 +2,11 @@
 
 import re
 
-import httpx2
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import event
 
+from tests.lab import web
 from vmq.control.monitoring.metrics import RECENT_S, exposition
 
 
@@ -71,12 +71,12 @@ def test_no_query_walks_a_table_that_grows_with_history(cluster):
 
 
 def test_metrics_need_a_token(cluster):
-    assert httpx2.get(f"{cluster.url}/metrics", trust_env=False).status_code == 401
+    assert web.get(f"{cluster.url}/metrics").status_code == 401
 
 
 def test_readiness_needs_the_broker_and_a_recent_tick(cluster):
     def ask():
-        answer = httpx2.get(f"{cluster.url}/readyz", trust_env=False)
+        answer = web.get(f"{cluster.url}/readyz")
         return answer.status_code, answer.json()
 
     well = {"database": True, "broker": True, "scheduler": True}

@@ -1,8 +1,8 @@
 """The timeline, and the pages of hosts and jobs."""
 
-import httpx2
 import pytest
 
+from tests.lab import web
 from tests.lab.postgres import postgres_server
 from tests.lab.served_cluster import ServedCluster
 from vmq.control.monitoring.timeline import MOST_BARS
@@ -12,7 +12,7 @@ from vmq.model.units import HOUR_S
 
 def get(cluster, path, **query):
     headers = {"Authorization": f"Bearer {cluster.tokens['admin']}"}
-    return httpx2.get(cluster.url + path, params=query, headers=headers, trust_env=False)
+    return web.get(cluster.url + path, params=query, headers=headers)
 
 
 def test_the_timeline_has_what_runs_and_what_is_planned(cluster):
