@@ -28,6 +28,7 @@ from vmq.model.units import DAY_S
 from vmq.scheduling.config import Config
 from vmq.scheduling.planner import plan
 from vmq.scheduling.snapshot import Active, Host, Job, Snapshot, Use, Waiting
+from vmq.settings.collector import collect_seldom
 from vmq.simulation.engine import simulate
 from vmq.simulation.figures import figures_of
 from vmq.simulation.reading import read_workload
@@ -113,6 +114,7 @@ def _peak_mib() -> float:
 
 
 def rate(trace: Path | None) -> None:
+    collect_seldom()
     snapshot = busy_cluster(_workload(trace), 1000, 10_000, 10_000)
     passes = [_timed_pass(snapshot) for _ in range(ROUNDS)]
     ours = statistics.median(starts / cpu_s for cpu_s, starts in passes)
@@ -126,6 +128,7 @@ def rate(trace: Path | None) -> None:
 
 
 def scale(trace: Path | None) -> None:
+    collect_seldom()  # as the control worker does
     workload = _workload(trace)
     small, large = (busy_cluster(workload, n, 10 * n, 10 * n) for n in (1000, 10_000))
     # In turns, so that a change in the machine's load falls on both.
