@@ -35,19 +35,20 @@ def resend_all(tx: Transaction, host: Host) -> None:
     )
 
 
-def orders_to_send(tx: Transaction) -> list[tuple[Order, str]]:
-    """Each order in the outbox with its host's key. The next sending of each is set as well."""
-    orders = []
+def send_outbox(tx: Transaction) -> None:
     tx.hosts(operation.host for operation in tx.outbox.values())
     for operation in tx.outbox.values():
-        if operation.state is not OperationState.PENDING:
-            continue
-        host = tx.host(operation.host)
-        operation.send_at = tx.now + _wait_s(tx, operation)
-        operation.sends += 1
-        if host.health is not HostState.FENCED or operation.kind is OperationKind.SWEEP:
-            orders.append((_order(tx, operation, host), host.signing_key))
-    return orders
+        if operation.state is OperationState.PENDING:
+            send(tx, operation)
+
+
+def send(tx: Transaction, operation: Operation) -> None:
+    """Have the current order go out after the commit, and set when it goes again."""
+    host = tx.host(operation.host)
+    operation.send_at = tx.now + _wait_s(tx, operation)
+    operation.sends += 1
+    if host.health is not HostState.FENCED or operation.kind is OperationKind.SWEEP:
+        tx.orders.append((_order(tx, operation, host), host.signing_key))
 
 
 def _wait_s(tx: Transaction, operation: Operation) -> float:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from sqlalchemy import insert
 
-from vmq.control.dispatch import orders_to_send
+from vmq.control.dispatch import send_outbox
 from vmq.control.memo import Memos
 from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Order, RollCall
@@ -70,7 +70,7 @@ class ControlPlane:
         with self.database.writing() as session:
             tx = Transaction(session, self.clock(), self.random, self.settings, self.memos, actor)
             yield tx
-            orders = orders_to_send(tx)
+            send_outbox(tx)
             if tx.events:
                 session.connection().execute(_ADD_EVENTS, tx.events)
         tx.is_committed = True
@@ -78,7 +78,7 @@ class ControlPlane:
             ids = {"job": event["job_id"], "host": event["host"]}
             log.info("%s", event["message"], extra=ids)
         try:
-            for order, key in orders:
+            for order, key in tx.orders:
                 ids = {"job": order.vm.job_id, "operation": order.operation, "host": order.host}
                 log.info("sending %s to %s", order, order.host, extra=ids)
                 self.broker.send(order, key)

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from vmq.control.loading import IDS, in_portions
 from vmq.control.memo import KnownJobs, Memos
-from vmq.messaging.orders import RollCall
+from vmq.messaging.orders import Order, RollCall
 from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
@@ -38,6 +38,8 @@ class Transaction:
     actor: str | None = None
     """The user on whose behalf this runs, for the events."""
     outbox: dict[int, Operation] = field(default_factory=dict)
+    orders: list[tuple[Order, str]] = field(default_factory=list)
+    """Each with its host's key."""
     events: list[dict[str, object]] = field(default_factory=list)
     roll_calls: list[tuple[str, RollCall, str]] = field(default_factory=list)
     """Each with the host that it is for, and that host's key."""

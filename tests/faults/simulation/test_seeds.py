@@ -12,7 +12,7 @@ from tests.faults.simulation.play import play
 from vmq.control import dispatch, tick
 from vmq.control.hosts import heartbeats
 from vmq.control.memo import Memos
-from vmq.control.placement import passes, picture
+from vmq.control.placement import bulk, passes, picture
 from vmq_workers.ledger import Ledger
 
 _QUICK_SEEDS = 40
@@ -47,6 +47,12 @@ def test_a_pass_remembers_just_what_it_would_read_afresh(seed, monkeypatch):
         return snapshot
 
     monkeypatch.setattr(picture, "take", take_twice)
+    assert play(seed).failure is None
+
+
+@pytest.mark.parametrize("seed", range(110, 120))
+def test_no_promise_is_broken_if_every_first_start_is_made_in_bulk(seed, monkeypatch):
+    monkeypatch.setattr(bulk, "LEAST_STARTS", 1)
     assert play(seed).failure is None
 
 

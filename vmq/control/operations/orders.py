@@ -76,7 +76,7 @@ def order(
 ) -> Operation:
     operation.action, operation.host, operation.details = action, host, details
     operation.failures = 0
-    _renumber(tx, operation)
+    renumber(tx, operation)
     tx.session.add(operation)
     tx.outbox[operation.id] = operation
     return operation
@@ -87,7 +87,7 @@ def order_again(tx: Transaction, operation: Operation, error: str) -> None:
     if not operation.failures:
         _record(tx, operation, f"will be tried again: {error}")
     operation.failures += 1
-    _renumber(tx, operation)
+    renumber(tx, operation)
     operation.send_at = tx.now + min(2.0**operation.failures, tx.settings.timing.resend_s)
 
 
@@ -101,22 +101,26 @@ def supersede(tx: Transaction, operation: Operation, successor: OperationKind) -
     _close(tx, operation, OperationState.SUPERSEDED, f"it gave way to {successor}")
 
 
-def _new(tx: Transaction, vm: Vm, kind: OperationKind) -> Operation:
+def draw_id(tx: Transaction) -> int:
     tx.cluster.last_operation += 1
+    return tx.cluster.last_operation
+
+
+def renumber(tx: Transaction, operation: Operation) -> None:
+    operation.vm.orders += 1
+    operation.number = tx.cluster.epoch << NUMBER_BITS | operation.vm.orders
+    operation.issued_at = operation.send_at = tx.now
+    operation.sends = 0
+
+
+def _new(tx: Transaction, vm: Vm, kind: OperationKind) -> Operation:
     return Operation(
-        id=tx.cluster.last_operation,
+        id=draw_id(tx),
         vm=vm,
         kind=kind,
         state=OperationState.PENDING,
         created_at=tx.now,
     )
-
-
-def _renumber(tx: Transaction, operation: Operation) -> None:
-    operation.vm.orders += 1
-    operation.number = tx.cluster.epoch << NUMBER_BITS | operation.vm.orders
-    operation.issued_at = operation.send_at = tx.now
-    operation.sends = 0
 
 
 def _close(tx: Transaction, operation: Operation, state: OperationState, error: str | None) -> None:

@@ -8,7 +8,7 @@ from vmq.control.lifecycle import change, touch, waiting_vms
 from vmq.control.loading import IDS, in_portions, jobs_by_id
 from vmq.control.operations import launch, single, suspend
 from vmq.control.operations.settle import settle
-from vmq.control.placement import grants, picture
+from vmq.control.placement import bulk, grants, picture
 from vmq.control.plane import ControlPlane
 from vmq.control.transaction import Transaction
 from vmq.model.operations import OperationKind
@@ -42,10 +42,11 @@ def place(plane: ControlPlane) -> None:
 
 def enact(tx: Transaction, plan: Plan) -> None:
     waits = _news(tx, plan.waits)
-    decisions: list[Start | Suspend | Fetch] = [*plan.starts, *plan.suspends, *plan.fetches]
+    starts = bulk.start_fresh(tx, plan.starts)
+    decisions: list[Start | Suspend | Fetch] = [*starts, *plan.suspends, *plan.fetches]
     jobs = jobs_by_id(tx.session, {decision.job for decision in decisions})
     with tx.session.no_autoflush:
-        for start in plan.starts:
+        for start in starts:
             start_job(tx, jobs[start.job], start.hosts)
         for victim in plan.suspends:
             cause = f"job {victim.for_job}" if victim.for_job else "maintenance"
