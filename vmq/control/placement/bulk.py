@@ -60,7 +60,8 @@ def start_fresh(tx: Transaction, starts: Sequence[Start]) -> Sequence[Start]:
 
 
 def _load(tx: Transaction, ids: Sequence[int]) -> dict[int, Any]:
-    jobs, vms = {}, defaultdict(list)
+    jobs: dict[int, Any] = {}
+    vms: defaultdict[int, list[Any]] = defaultdict(list)
     for some in in_portions(ids):
         for row in tx.query(_JOBS, **some):
             jobs[row.id] = SimpleNamespace(**row._asdict(), vms=vms[row.id])
