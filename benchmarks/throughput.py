@@ -19,7 +19,7 @@ from tests.lab.cluster import Cluster, local_cluster
 from tests.lab.waiting import wait_for
 from vmq.client import State
 
-ROUNDS = 5
+ROUNDS = 7
 JOBS = 2000
 HOSTS = 2
 CLIENTS = 8
@@ -66,9 +66,14 @@ def main() -> None:
     ]
     ours, empty, unwatched = map(statistics.median, zip(*rounds, strict=True))
     print(f"a burst of {JOBS:,}: {ours:.0f} starts a second, and {empty:.0f} empty chains")
-    print(f"without events for Flower, {unwatched:.0f} chains: ratio {ours / unwatched:.2f}")
-    ratio = ours / empty
-    print(f"ratio {ratio:.2f}; at least {LEAST_RATIO}: {verdict(ratio >= LEAST_RATIO)}")
+    ratios = sorted(starts / chains for starts, chains, _ in rounds)
+    harder = statistics.median(starts / chains for starts, _, chains in rounds)
+    print(f"without events for Flower, {unwatched:.0f} chains: ratio {harder:.2f}")
+    ratio = statistics.median(ratios)
+    print(
+        f"ratio {ratio:.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f}); "
+        f"at least {LEAST_RATIO}: {verdict(ratio >= LEAST_RATIO)}"
+    )
 
 
 if __name__ == "__main__":
