@@ -42,6 +42,11 @@ def waiting_vms(job: Job) -> list[Vm]:
     return [vm for vm in job.vms if vm.state in waiting]
 
 
+def ended_with_disks(job: Job) -> list[Vm]:
+    """The VMs that the job's grace period for disks is about."""
+    return [vm for vm in job.vms if vm.state in ENDED and vm.bookings]
+
+
 def time_left_s(spec: JobSpec, used_s: float) -> float:
     return math.inf if spec.time_s is None else max(spec.time_s - used_s, 1.0)
 

@@ -2,12 +2,13 @@
 
 from sqlalchemy import ColumnElement, delete, select
 
+from vmq.control.lifecycle import ended_with_disks
 from vmq.control.loading import WITH_ITS_VMS
 from vmq.control.operations import stop
 from vmq.control.operations.settle import settle
 from vmq.control.transaction import Transaction
 from vmq.model.operations import OperationKind
-from vmq.model.states import ALIVE, ENDED, State
+from vmq.model.states import ALIVE, State
 from vmq.model.units import format_span
 from vmq.store.tables import Event, Job, Maintenance, Operation
 
@@ -36,7 +37,7 @@ def enforce_time_limits(tx: Transaction) -> None:
 
 def expire_disks(tx: Transaction) -> None:
     for job in _due(tx, Job.disk_expires_at <= tx.now):
-        left = [vm for vm in job.vms if vm.state in ENDED and vm.bookings]
+        left = ended_with_disks(job)
         if any(vm.operation for vm in left):
             continue
         job.disk_expires_at = None

@@ -4,7 +4,7 @@ The operation carries the VM's `fate`, the state that it lands in once every hos
 """
 
 from vmq.control import bookings
-from vmq.control.lifecycle import change, name_of
+from vmq.control.lifecycle import change, ended_with_disks, name_of
 from vmq.control.operations import orders
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.transaction import Transaction
@@ -156,5 +156,5 @@ def _land(tx: Transaction, vm: Vm, fate: State) -> None:
     job = vm.job
     if vm.state in ENDED and vm.bookings:
         job.disk_expires_at = tx.now + tx.settings.timing.disk_grace_s
-    elif not any(other.state in ENDED and other.bookings for other in job.vms):
+    elif not ended_with_disks(job):
         job.disk_expires_at = None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from vmq.control import bookings
-from vmq.control.lifecycle import has_booted
+from vmq.control.lifecycle import ended_with_disks, has_booted
 from vmq.control.loading import IDS, WITH_ITS_VMS, in_portions
 from vmq.control.operations import stop
 from vmq.control.operations.orders import IN_MEMORY
@@ -85,7 +85,7 @@ def _adopt(tx: Transaction, job: Job, found: dict[Vm, _Copy | None]) -> None:
         job.fresh, job.has_run, job.slot = False, True, None
     # As after any suspension that only some of its VMs went through.
     job.fallback = State.RUNNING if powers & IN_MEMORY.keys() else None
-    if not any(vm.state in ENDED and vm.bookings for vm in job.vms):
+    if not ended_with_disks(job):
         job.disk_expires_at = None
     elif job.disk_expires_at is None:
         job.disk_expires_at = tx.now + tx.settings.timing.disk_grace_s

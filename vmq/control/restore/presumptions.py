@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from vmq.control import bookings
-from vmq.control.lifecycle import has_booted, name_of
+from vmq.control.lifecycle import ended_with_disks, has_booted, name_of
 from vmq.control.operations.settle import settle
 from vmq.control.transaction import Transaction
 from vmq.messaging.reports import Power, Sighting
@@ -31,7 +31,7 @@ def _give_up(tx: Transaction, vm: Vm, host: Host) -> None:
     if vm.state not in ENDED:
         vm.state, job.slot = State.FAILED, None
         job.reason = f"host {host.name} is back without {name_of(vm)}, which {_whereabouts(tx, vm)}"
-    if not any(other.state in ENDED and other.bookings for other in job.vms):
+    if not ended_with_disks(job):
         job.disk_expires_at = None
     settle(tx, job)
 
