@@ -5,13 +5,11 @@ that each guest that they are sent has started.
 """
 
 import itertools
-import json
 import random
 import subprocess
 import tempfile
 import threading
 import time
-from base64 import b64decode
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -24,7 +22,7 @@ from sqlalchemy import func, select, update
 from benchmarks._big_cluster import PROJECTS, BigCluster, mixed_spec, new_database
 from tests.lab.cluster import VMQ
 from tests.lab.ports import free_port
-from tests.lab.redis import redis_server
+from tests.lab.redis import redis_server, sealed_in
 from tests.lab.waiting import wait_for
 from vmq.client import Client, State
 from vmq.client.patience import patiently
@@ -70,7 +68,7 @@ def playing_hosts(cluster: BigCluster, broker_url: str) -> Iterator[None]:
                 pipeline.rpop(host_queue(host), BURST)
             queues = pipeline.execute()
         for (host, key), messages in zip(cluster.keys.items(), queues, strict=True):
-            if orders := [open_order(_argument(raw), key) for raw in messages or ()]:
+            if orders := [open_order(sealed_in(raw), key) for raw in messages or ()]:
                 report(cluster.sealed(host, [cluster.outcome(order) for order in orders]))
 
     def play() -> None:
@@ -89,11 +87,6 @@ def playing_hosts(cluster: BigCluster, broker_url: str) -> Iterator[None]:
         finally:
             over.set()
             playing.result()
-
-
-def _argument(message: bytes) -> str:
-    (sealed,), _, _ = json.loads(b64decode(json.loads(message)["body"]))
-    return sealed
 
 
 def watch(what: str, cluster: BigCluster, processes: dict, is_over: threading.Event) -> None:

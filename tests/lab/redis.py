@@ -1,6 +1,8 @@
 """A Redis server of the test's own, on loopback."""
 
+import json
 import tempfile
+from base64 import b64decode
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -43,3 +45,9 @@ def redis_server():
     """Give its URL."""
     with tempfile.TemporaryDirectory() as folder, closing(RedisServer(Path(folder))) as server:
         yield server.url
+
+
+def sealed_in(message: bytes) -> str:
+    """The one argument of a Celery message, as it lies in a queue."""
+    (sealed,), _, _ = json.loads(b64decode(json.loads(message)["body"]))
+    return sealed

@@ -1,7 +1,5 @@
 """Real workers, libvirt daemons and Redis, with the test in the place of the control plane."""
 
-import base64
-import json
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +10,7 @@ import tomli_w
 
 from tests.fakes.orders import make_order
 from tests.lab.process import Process
-from tests.lab.redis import RedisServer
+from tests.lab.redis import RedisServer, sealed_in
 from tests.lab.waiting import wait_for
 from vmq.control.broker import CeleryBroker
 from vmq.local.libvirtd import SessionDaemon
@@ -63,8 +61,7 @@ class Broker(RedisServer):
 
     def reports(self, host, kind):
         while raw := self.client.rpop(REPORTS_QUEUE):
-            (message,), _, _ = json.loads(base64.b64decode(json.loads(raw)["body"]))
-            envelope = read_envelope(message)
+            envelope = read_envelope(sealed_in(raw))
             assert envelope.is_signed_with(signing_key(TOKEN))
             self._reports.setdefault(envelope.host, []).extend(read_reports(envelope))
         return [report for report in self._reports.get(host, ()) if isinstance(report, kind)]
