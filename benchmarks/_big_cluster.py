@@ -13,24 +13,32 @@ from sqlalchemy import select
 from benchmarks._workloads import CLOUD_SIZES
 from tests.lab.memory_broker import MemoryBroker
 from tests.lab.postgres import postgres_server
-from vmq.control import setup
-from vmq.control.access import Caller
 from vmq.control.accounts import projects
+from vmq.control.core.access import Caller
+from vmq.control.core.plane import ControlPlane
 from vmq.control.hosts import admin
 from vmq.control.hosts.reports import apply_reports
 from vmq.control.jobs.submit import submit
 from vmq.control.placement.passes import place
-from vmq.control.plane import ControlPlane
+from vmq.control.runtime import bootstrap
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import Order
-from vmq.messaging.reports import SERIAL_BITS, Heartbeat, Outcome, Power, Report, Sample, Sighting
+from vmq.messaging.reports import (
+    SERIAL_BITS,
+    Heartbeat,
+    ObservedState,
+    Outcome,
+    Power,
+    Report,
+    Sample,
+)
 from vmq.model.hosts import Capabilities, Capacity
 from vmq.model.jobs import JobSpec
 from vmq.model.projects import Terms
 from vmq.model.units import HOUR_S
 from vmq.model.vms import Hardware
-from vmq.settings.collector import collect_seldom
 from vmq.settings.control import ControlSettings
+from vmq.settings.garbage_collection import tune_garbage_collector
 from vmq.store.database import Database
 from vmq.store.tables import Host
 
@@ -74,15 +82,15 @@ def mixed_spec(rng: random.Random, **fields: object) -> JobSpec:
 
 class BigCluster:
     def __init__(self, url: str, hosts: int, host_size: Sequence[int]) -> None:
-        collect_seldom()
+        tune_garbage_collector()
         self.broker = Recorder()
         settings = ControlSettings(database_url=url, broker_url="memory://")
         self.plane = ControlPlane(settings, Database(url), self.broker)
-        self.guests: defaultdict[str, dict[str, Sighting]] = defaultdict(dict)
+        self.guests: defaultdict[str, dict[str, ObservedState]] = defaultdict(dict)
         self._capacity = Capacity(cpus=host_size[0], memory_mib=host_size[1], disk_mib=4 * 1024**2)
         self._serial = 1 << SERIAL_BITS
         self._rng = random.Random(1)
-        setup.prepare(self.plane)
+        bootstrap.prepare(self.plane)
         with self.plane.write() as tx:
             for number in range(hosts):
                 admin.add(tx, self.broker, f"h{number}")
@@ -124,10 +132,10 @@ class BigCluster:
 
     def outcome(self, order: Order) -> Outcome:
         vm = order.vm
-        sighting = Sighting(vm.id, Power.RUNNING, vm.cpus, vm.memory_mib, hardware=_HARDWARE)
-        self.guests[order.host][vm.id] = sighting
+        observed = ObservedState(vm.id, Power.RUNNING, vm.cpus, vm.memory_mib, hardware=_HARDWARE)
+        self.guests[order.host][vm.id] = observed
         return Outcome(
-            serial=self._draw(), operation=order.operation, number=order.number, sighting=sighting
+            serial=self._draw(), operation=order.operation, number=order.number, observed=observed
         )
 
     def heartbeat(self, host: str) -> str:

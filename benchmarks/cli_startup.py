@@ -11,7 +11,7 @@ from tests.lab.cluster import local_cluster
 
 ROUNDS = 31
 JOBS = 20
-MOST_RATIO = 2.0
+MAX_RATIO = 2.0
 
 
 def main() -> None:
@@ -26,7 +26,7 @@ def main() -> None:
         for _ in range(ROUNDS):
             ours_s.append(timed(lambda: cluster.vmq("list")))
             baseline_s.append(timed(lambda: subprocess.run(bare, capture_output=True, check=True)))
-    print_ratio(f"vmq list, {JOBS} jobs", ours_s, bare[-1], baseline_s, MOST_RATIO)
+    print_ratio(f"vmq list, {JOBS} jobs", ours_s, bare[-1], baseline_s, MAX_RATIO)
 
 
 if __name__ == "__main__":

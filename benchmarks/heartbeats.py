@@ -25,13 +25,13 @@ from tests.lab.ports import free_port
 from tests.lab.redis import redis_server, sealed_in
 from tests.lab.waiting import wait_for
 from vmq.client import Client, State
-from vmq.client.patience import patiently
-from vmq.control import setup
+from vmq.client.retry import patiently
+from vmq.control.runtime import bootstrap
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.envelopes import open_order
-from vmq.messaging.posting import Call, post, redis_of
+from vmq.messaging.publisher import TaskCall, publish, redis_of
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, host_queue
-from vmq.store.tables import Event, Pulse
+from vmq.store.tables import Event, HostHeartbeat
 
 HOSTS, VMS_A_HOST, BURST = 1000, 50, 10_000
 HEARTBEAT_S = 10
@@ -60,7 +60,7 @@ def playing_hosts(cluster: BigCluster, broker_url: str) -> Iterator[None]:
     app, over = make_celery(broker_url), threading.Event()
 
     def report(sealed: str) -> None:
-        post(app, Call(REPORTS_TASK, REPORTS_QUEUE, (sealed,)))
+        publish(app, TaskCall(REPORTS_TASK, REPORTS_QUEUE, (sealed,)))
 
     def answer_orders() -> None:
         with redis_of(app) as redis, redis.pipeline(transaction=False) as pipeline:
@@ -96,7 +96,7 @@ def watch(what: str, cluster: BigCluster, processes: dict, is_over: threading.Ev
     began, longest_silence_s = time.monotonic(), 0.0
     while not is_over.wait(1):
         with cluster.plane.read() as tx:
-            oldest = tx.session.scalar(select(func.min(Pulse.seen_at)))
+            oldest = tx.session.scalar(select(func.min(HostHeartbeat.seen_at)))
             longest_silence_s = max(longest_silence_s, tx.now - oldest)
     shares = ", ".join(f"{role} {each.cpu_percent():.0f}%" for role, each in processes.items())
     print(
@@ -124,8 +124,10 @@ def main() -> None:
         cluster.run(HOSTS * VMS_A_HOST)
         print(f"{sum(map(len, cluster.guests.values())):,} VMs run on {HOSTS:,} hosts")
         with cluster.plane.write() as tx:
-            token = setup.admin_token(tx)
-            tx.session.execute(update(Pulse).values(seen_at=tx.now))  # filling it took minutes
+            token = bootstrap.admin_token(tx)
+            tx.session.execute(
+                update(HostHeartbeat).values(seen_at=tx.now)
+            )  # filling it took minutes
 
         folder, port = Path(stack.enter_context(tempfile.TemporaryDirectory())), free_port()
         broker_url = stack.enter_context(redis_server())

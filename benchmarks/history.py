@@ -11,7 +11,7 @@ from sqlalchemy import Table, Text, cast, insert, literal, select, text
 from benchmarks import print_ratio, timed
 from benchmarks._big_cluster import DATABASES, BigCluster, new_database
 from benchmarks.baselines.nova import HOST_SIZE
-from vmq.control.access import Caller
+from vmq.control.core.access import Caller
 from vmq.control.jobs import views
 from vmq.control.placement.passes import place
 from vmq.model.operations import OperationState
@@ -20,7 +20,7 @@ from vmq.store.tables import Charge, Event, Job, Operation, Vm
 
 ENDED_JOBS = 1_000_000
 ROUNDS = 41
-MOST_RATIO = 1.2
+MAX_RATIO = 1.2
 _ADMIN = Caller("admin", True, ())
 
 
@@ -87,7 +87,7 @@ def main() -> None:
                     *((measure(old), measure(new)) for _ in range(ROUNDS)), strict=True
                 )
                 label = f"{what} on {kind}, {ENDED_JOBS:,} ended jobs"
-                print_ratio(label, with_history, "with none", without, MOST_RATIO)
+                print_ratio(label, with_history, "with none", without, MAX_RATIO)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from vmq.control.placement.passes import place
 
 ROUNDS = 5
 JOBS_A_PASS = 1000
-LEAST_RATIO = 75
+MIN_RATIO = 75
 
 
 def placements_per_s(cluster: BigCluster) -> float:
@@ -44,7 +44,7 @@ def main() -> None:
         print(
             f"placement task on {kind}: median {statistics.median(rates):,.0f} a second "
             f"({min(rates):,.0f} to {max(rates):,.0f}); ratio {ratio:.0f}; "
-            f"at least {LEAST_RATIO}: {verdict(ratio >= LEAST_RATIO)}"
+            f"at least {MIN_RATIO}: {verdict(ratio >= MIN_RATIO)}"
         )
 
 

@@ -27,8 +27,8 @@ from vmq.model.resources import Resources
 from vmq.model.units import DAY_S
 from vmq.scheduling.config import Config
 from vmq.scheduling.planner import plan
-from vmq.scheduling.snapshot import Active, Host, Job, Snapshot, Use, Waiting
-from vmq.settings.collector import collect_seldom
+from vmq.scheduling.snapshot import Active, Host, Job, Snapshot, Usage, Waiting
+from vmq.settings.garbage_collection import tune_garbage_collector
 from vmq.simulation.engine import simulate
 from vmq.simulation.figures import figures_of
 from vmq.simulation.reading import read_workload
@@ -81,7 +81,7 @@ def busy_cluster(workload: Workload, hosts: int, running: int, queued: int) -> S
         active.append(Active(job=job, hosts=(f"h{row}",), since=since, ends_at=since + time_s))
     waiting = [Waiting(job=job, time_s=s) for job, s in map(draw, range(running, running + queued))]
     uses = [
-        Use(project, f"u{n}", (cpu_s := rng.uniform(1e7, 1e8)), cpu_s * 2048, _NOW - DAY_S)
+        Usage(project, f"u{n}", (cpu_s := rng.uniform(1e7, 1e8)), cpu_s * 2048, _NOW - DAY_S)
         for project in projects
         for n in range(_USERS)
     ]
@@ -114,7 +114,7 @@ def _peak_mib() -> float:
 
 
 def rate(trace: Path | None) -> None:
-    collect_seldom()
+    tune_garbage_collector()
     snapshot = busy_cluster(_workload(trace), 1000, 10_000, 10_000)
     passes = [_timed_pass(snapshot) for _ in range(ROUNDS)]
     ours = statistics.median(starts / cpu_s for cpu_s, starts in passes)
@@ -128,7 +128,7 @@ def rate(trace: Path | None) -> None:
 
 
 def scale(trace: Path | None) -> None:
-    collect_seldom()  # as the control worker does
+    tune_garbage_collector()  # as the control worker does
     workload = _workload(trace)
     small, large = (busy_cluster(workload, n, 10 * n, 10 * n) for n in (1000, 10_000))
     # In turns, so that a change in the machine's load falls on both.

@@ -24,11 +24,11 @@ from vmq.local.shortcut import give_to_daemon
 from vmq.model.tick import tick_image
 from vmq.model.views.jobs import JobView
 from vmq.model.vms import Hardware, ImageRef, Interface, NetworkKind, VmSpec
-from vmq_workers.layout import Places
+from vmq_workers.storage.layout import Places
 from vmq_workers.virt import domain_xml
 
 ROUNDS = 21
-MOST_RATIO = 1.15
+MAX_RATIO = 1.15
 _REST_S = 0.5
 """Lets the last guest's traces settle, so that each start finds the machine idle."""
 
@@ -106,7 +106,7 @@ def main() -> None:
             for _ in range(ROUNDS):
                 ours_s.append(through_vmq(cluster)[0])
                 baseline_s.append(directly(connection, daemon.state_dir, vm))
-    print_ratio("submit to running", ours_s, "directly through libvirt", baseline_s, MOST_RATIO)
+    print_ratio("submit to running", ours_s, "directly through libvirt", baseline_s, MAX_RATIO)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ ROUNDS = 7
 JOBS = 2000
 HOSTS = 2
 CLIENTS = 8
-LEAST_RATIO = 0.5
+MIN_RATIO = 0.5
 _ROOM_FOR_ALL = {"hosts": HOSTS, "host_cpus": 4000, "host_memory": "16T"}
 _AS_IN_PRODUCTION = {"worker": {"heartbeat": "10s"}, "control": {"timing": {"host_timeout": "60s"}}}
 
@@ -72,7 +72,7 @@ def main() -> None:
     ratio = statistics.median(ratios)
     print(
         f"ratio {ratio:.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f}); "
-        f"at least {LEAST_RATIO}: {verdict(ratio >= LEAST_RATIO)}"
+        f"at least {MIN_RATIO}: {verdict(ratio >= MIN_RATIO)}"
     )
 
 

@@ -22,7 +22,7 @@ from vmq.model.units import HOUR_S, MIB, format_size
 from vmq.model.vms import ImageFormat, ImageRef
 
 SMALL_MIB, LARGE_MIB = 8, 2048
-MOST_RATIO = 1.1
+MAX_RATIO = 1.1
 _BLOCK = bytes(range(256)) * (MIB // 256)
 
 
@@ -103,10 +103,8 @@ def main() -> None:
         url = f"http://127.0.0.1:{server.server_port}"
         small, large = (measure(Path(folder), broker, url, size) for size in (SMALL_MIB, LARGE_MIB))
         server.shutdown()
-    verdict = "met" if large / small <= MOST_RATIO else "MISSED"
-    print(
-        f"peak memory, large against small: {large / small:.2f} (at most {MOST_RATIO}: {verdict})"
-    )
+    verdict = "met" if large / small <= MAX_RATIO else "MISSED"
+    print(f"peak memory, large against small: {large / small:.2f} (at most {MAX_RATIO}: {verdict})")
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ from redis import Redis
 from tests.lab.redis import redis_server
 from tests.lab.waiting import wait_for
 from vmq.messaging.celery_app import make_celery
-from vmq.messaging.orders import CHAINS, Action
-from vmq.settings.collector import collect_seldom
+from vmq.messaging.orders import Action, chain_of
+from vmq.settings.garbage_collection import tune_garbage_collector
 from vmq.settings.worker import WorkerSettings
 
 _DONE = "done"
@@ -41,13 +41,13 @@ def chains_per_s(count: int, workers: int, *, events: bool = True) -> float:
 
 
 def _publish(app: Celery, queue: str) -> None:
-    names = ["step"] * (len(CHAINS[Action.START]) - 1) + ["last"]
+    names = ["step"] * (len(chain_of(Action.START)) - 1) + ["last"]
     options = {"queue": queue, "immutable": True, "ignore_result": True}
     chain(*(app.signature(name, **options) for name in names), app=app).apply_async()
 
 
 def _serve(url: str, queue: str, events: str) -> None:
-    collect_seldom()
+    tune_garbage_collector()
     app, redis = make_celery(url), Redis.from_url(url)
     app.conf.worker_consumer = "celery.worker.consumer:Consumer"
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from vmq_workers.layout import disk_sizes_mib
 from vmq_workers.ports import Clock
+from vmq_workers.storage.layout import disk_sizes_mib
 
 if TYPE_CHECKING:
     from tests.fakes.hypervisor import FakeHypervisor

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tests.fakes.faults import Faults, seam
 from vmq.model.vms import VmSpec
-from vmq_workers.layout import ImageFile
 from vmq_workers.ports import Clock, FileInfo
+from vmq_workers.storage.layout import ImageFile
 
 
 @dataclass

@@ -11,7 +11,7 @@ from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
 from tests.fakes.hypervisor import FakeHypervisor
 from tests.fakes.links import FakeAddresses, FakePublisher
 from vmq.settings.worker import WorkerSettings
-from vmq_workers.ledger import Ledger
+from vmq_workers.orders.ledger import Ledger
 from vmq_workers.ports import Api, Clock, Hook, Ports, Publisher
 from vmq_workers.worker import Worker
 

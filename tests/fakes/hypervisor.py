@@ -12,8 +12,9 @@ from tests.fakes.links import EchoLine
 from vmq.messaging.orders import MigrationTarget
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import Capabilities
-from vmq.model.vms import Door, Hardware, NetworkKind, VmSpec
-from vmq_workers.hypervisor import (
+from vmq.model.vms import GuestPort, Hardware, NetworkKind, VmSpec
+from vmq_workers.storage.layout import ImageFile, Places, disk_sizes_mib
+from vmq_workers.virt.hypervisor import (
     Census,
     Counters,
     Domain,
@@ -24,7 +25,6 @@ from vmq_workers.hypervisor import (
     Nic,
     Node,
 )
-from vmq_workers.layout import ImageFile, Places, disk_sizes_mib
 
 HARDWARE = Hardware("tcg", "Westmere", "pc-i440fx-7.2")
 RUNNING, PAUSED, IN_TRANSIT = DomainState.RUNNING, DomainState.PAUSED, DomainState.IN_TRANSIT
@@ -248,7 +248,7 @@ class FakeHypervisor:
         return f"{self._guest(vm, RUNNING, PAUSED).places.vnc_listen}:5900"
 
     @seam
-    def open_door(self, vm: str, door: Door) -> Line:
+    def open_door(self, vm: str, door: GuestPort) -> Line:
         self._guest(vm, RUNNING, PAUSED)
         return EchoLine()
 

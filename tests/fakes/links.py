@@ -10,7 +10,7 @@ from vmq.messaging.reports import Report
 from vmq.messaging.transfers import CONSOLE, Chunk
 from vmq.model.errors import NotFound, Unreachable
 from vmq.model.vms import ImageFormat, ImageRef
-from vmq_workers.hypervisor import Line
+from vmq_workers.virt.hypervisor import Line
 
 
 class Depot:

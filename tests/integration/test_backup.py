@@ -11,7 +11,7 @@ from tests.lab.cluster import local_cluster
 from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.postgres import postgres_server
 from tests.lab.waiting import wait_for
-from vmq.control.restore.backups import back_up, restore
+from vmq.control.recovery.backups import back_up, restore
 from vmq.model.errors import Refused
 from vmq.store import backups, migrations
 from vmq.store.database import Database

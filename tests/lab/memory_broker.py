@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from vmq.messaging.envelopes import seal
-from vmq.messaging.orders import CHAINS, Order, RollCall
+from vmq.messaging.orders import Order, Resync, chain_of
 from vmq.model.errors import Unreachable
 
 
@@ -21,10 +21,10 @@ class Step:
 
     @property
     def name(self):
-        return CHAINS[self.order.action][self.index]
+        return chain_of(self.order.action)[self.index]
 
     def following(self):
-        if self.index + 1 < len(CHAINS[self.order.action]):
+        if self.index + 1 < len(chain_of(self.order.action)):
             return replace(self, index=self.index + 1)
         return None
 
@@ -35,7 +35,7 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class Call:
     host: str
-    call: RollCall
+    call: Resync
     sealed: str
 
     def __str__(self):
@@ -78,7 +78,7 @@ class MemoryBroker:
         self.put(Step(order, seal(order.host, key, order)))
         self.sent.append(order)
 
-    def call_roll(self, host, call, key):
+    def request_resync(self, host, call, key):
         self.put(Call(host, call, seal(host, key, call)))
 
     def wake_placement(self):
@@ -116,6 +116,6 @@ def _describe(report):
     text = type(report).__name__.lower()
     if hasattr(report, "operation"):
         text += f" of operation {report.operation} #{report.number}"
-    seen = [report.sighting] if hasattr(report, "sighting") else getattr(report, "vms", ())
-    text += "".join(f" {sighting.vm[:4]}={sighting.power}" for sighting in seen)
+    seen = [report.observed] if hasattr(report, "observed") else getattr(report, "vms", ())
+    text += "".join(f" {observed.vm[:4]}={observed.power}" for observed in seen)
     return text + (f" ({report.error})" if getattr(report, "error", None) else "")

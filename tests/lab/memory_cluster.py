@@ -25,19 +25,19 @@ from tests.fakes.links import Depot
 from tests.lab import memory_database
 from tests.lab.memory_broker import Call, MemoryBroker, Reports, Step
 from tests.lab.memory_host import MemoryHost
-from vmq.control import setup
-from vmq.control.access import Caller, find_host, find_job, find_vm
 from vmq.control.accounts import projects, users
 from vmq.control.catalog import images
+from vmq.control.core.access import Caller, find_host, find_job, find_vm
+from vmq.control.core.memo import Memos
+from vmq.control.core.plane import ControlPlane
 from vmq.control.hosts import admin, fencing
 from vmq.control.hosts import views as host_views
 from vmq.control.hosts.reports import apply_reports
 from vmq.control.jobs import submit, verbs, views, vms
-from vmq.control.memo import Memos
 from vmq.control.placement.passes import place
-from vmq.control.plane import ControlPlane
-from vmq.control.restore import recovery
-from vmq.control.tick import tick
+from vmq.control.recovery import rounds
+from vmq.control.runtime import bootstrap
+from vmq.control.runtime.tick import tick
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb
 from vmq.model.projects import Terms
@@ -47,10 +47,10 @@ from vmq.model.views.cluster import ImageOptions
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
 from vmq.store.tables import Event, Operation
-from vmq_workers.hypervisor import DomainState
+from vmq_workers.virt.hypervisor import DomainState
 
 ADMIN = "admin"
-_MOST_MESSAGES = 100_000
+_MAX_MESSAGES = 100_000
 
 
 class MemoryCluster:
@@ -76,12 +76,12 @@ class MemoryCluster:
             Random(seed),
         )
         if not self._is_borrowed:
-            setup.prepare(self.plane)
+            bootstrap.prepare(self.plane)
         with self.plane.write() as tx:
             if self._is_borrowed:
-                setup.populate(tx)
-            self.tokens = {ADMIN: setup.admin_token(tx)}
-        self.callers = {ADMIN: Caller(ADMIN, True, (setup.DEFAULT_PROJECT,))}
+                bootstrap.populate(tx)
+            self.tokens = {ADMIN: bootstrap.admin_token(tx)}
+        self.callers = {ADMIN: Caller(ADMIN, True, (bootstrap.DEFAULT_PROJECT,))}
         for name in ascii_lowercase[:hosts]:
             self.add_host(name, **offer)
 
@@ -186,7 +186,7 @@ class MemoryCluster:
         memory_database.load(self.plane.database, backup)
         self.plane = replace(self.plane, memos=Memos())  # the services start anew
         with self.plane.write() as tx:
-            recovery.begin(tx)
+            rounds.begin(tx)
 
     # Guests
 
@@ -204,7 +204,7 @@ class MemoryCluster:
 
     def deliver(self, until=None):
         """Carry messages until none is left, or `until(message)` holds of the next to go."""
-        for _ in range(_MOST_MESSAGES):
+        for _ in range(_MAX_MESSAGES):
             for host in self.hosts.values():
                 host.flush()
             message = next(filter(self.can_carry, self.broker.messages), None)

@@ -11,8 +11,8 @@ from vmq.messaging.orders import Action
 from vmq.model.errors import Unreachable
 from vmq.model.vms import ImageFormat, ImageRef
 from vmq.store.tables import Operation
-from vmq_workers.hypervisor import HypervisorError
 from vmq_workers.runner import StepFailed, Verdict
+from vmq_workers.virt.hypervisor import HypervisorError
 
 
 class MemoryHost(FakeHost):
@@ -86,7 +86,7 @@ class MemoryHost(FakeHost):
                 self.broker.put(following)
 
     def hear(self, call):
-        self._run(lambda: self.worker.hear_roll_call(call.sealed))
+        self._run(lambda: self.worker.resync(call.sealed))
 
     def flush(self):
         self._loop(self.worker.flush)
@@ -183,7 +183,7 @@ class _Api(FakeApi):
             self._depot.images[sent.sha256] = self._depot.files[f"{operation}/{name}"]
             with self._cluster.plane.write() as tx:
                 row = tx.session.get(Operation, operation)
-                if row and row.action is Action.SAVE_IMAGE:
+                if row and row.action == Action.SAVE_IMAGE:
                     row.image = ImageRef(sent.sha256, ImageFormat.QCOW2, sent.size_bytes)
         return type(sent)(name, sent.size_bytes, sent.sha256)
 

@@ -11,11 +11,11 @@ from tests.lab.waiting import wait_for
 from vmq import __version__
 from vmq.api.app import make_app, open_server
 from vmq.client import Client
-from vmq.control.access import find_host
+from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.messaging.transfers import CONSOLE, Chunk
 from vmq.model.hosts import Capacity, HostState
-from vmq.store.tables import Host, Pulse
+from vmq.store.tables import Host, HostHeartbeat
 
 
 class ServedCluster(MemoryCluster):
@@ -64,7 +64,9 @@ class ServedCluster(MemoryCluster):
             size = Capacity(cpus=8, memory_mib=16384, disk_mib=102400)
             known = {"health": HostState.UP, "incarnation": 1, "version": __version__}
             for name in names:
-                host = Host(name=name, capacity=size, pulse=Pulse(seen_at=tx.now), **known)
+                host = Host(
+                    name=name, capacity=size, heartbeat=HostHeartbeat(seen_at=tx.now), **known
+                )
                 admin.renew(tx, self.broker, host)
                 tx.session.add(host)
 

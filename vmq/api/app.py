@@ -21,7 +21,7 @@ from vmq.api.routes import (
     zones,
 )
 from vmq.control.catalog import uploads
-from vmq.control.plane import ControlPlane
+from vmq.control.core.plane import ControlPlane
 from vmq.federation.submitting import Intake
 from vmq.model.tick import tick_image
 from vmq.store.files import Files

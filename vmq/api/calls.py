@@ -10,9 +10,9 @@ from fastapi import Depends, Path, Query, Request, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from vmq.api.bells import Bells
-from vmq.control import access
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.core import access
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.federation import relay_jobs, relay_vms
 from vmq.federation.remote import Remote
 from vmq.federation.submitting import Intake
@@ -20,9 +20,9 @@ from vmq.model.errors import Unauthenticated
 from vmq.store.files import Files
 from vmq.store.output import Output
 
-LARGEST_ID = 2**63 - 1
-Id = Annotated[int, Path(ge=0, le=LARGEST_ID)]
-After = Annotated[int | None, Query(ge=0, le=LARGEST_ID)]
+MAX_ID = 2**63 - 1
+Id = Annotated[int, Path(ge=0, le=MAX_ID)]
+After = Annotated[int | None, Query(ge=0, le=MAX_ID)]
 
 
 @dataclass(frozen=True)

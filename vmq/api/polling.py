@@ -9,7 +9,7 @@ from fastapi import Query
 from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import Call
-from vmq.control.transaction import Transaction
+from vmq.control.core.transaction import Transaction
 from vmq.model.views.jobs import JobView, OperationView
 
 Timeout = Annotated[float, Query(ge=0, le=60)]

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
-from vmq.messaging.complaints import once_a_minute
+from vmq.messaging.log_throttle import once_a_minute
 from vmq.model.errors import HTTP_STATUS, Invalid, Unreachable, VmqError
 from vmq.store.database import DatabaseAway
 

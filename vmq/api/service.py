@@ -13,8 +13,8 @@ from vmq.api.app import make_app, open_server
 from vmq.api.calls import Server
 from vmq.control.hosts import transfers
 from vmq.control.jobs import commands
-from vmq.control.service import open_plane
-from vmq.messaging import news
+from vmq.control.runtime.service import open_plane
+from vmq.messaging import job_changes
 from vmq.messaging.celery_app import make_publisher
 from vmq.model.errors import Unreachable
 from vmq.settings.control import ControlSettings
@@ -55,7 +55,9 @@ def run(settings: ControlSettings) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which connections inherit
     threading.Thread(target=_keep_house, args=[server], daemon=True).start()
     broker = make_publisher(settings.broker_url.get_secret_value())
-    threading.Thread(target=news.listen, args=[broker, server.bells.ring], daemon=True).start()
+    threading.Thread(
+        target=job_changes.listen, args=[broker, server.bells.ring], daemon=True
+    ).start()
     log.info("listening on %s:%s", api.listen, api.port)
     anyio.run(_serve, uvicorn.Server(config), listener)
 

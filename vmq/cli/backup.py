@@ -24,7 +24,7 @@ def backup(file: Path, config: Path | None) -> None:
     The file holds secrets, and only you can read it. Without --config it is of the local cluster
     or, if there is none, of the one in /etc/vmq/control.toml.
     """
-    from vmq.control.restore.backups import back_up
+    from vmq.control.recovery.backups import back_up
 
     back_up(_settings(config), file)
     say(f"saved the database to {file}")
@@ -40,7 +40,7 @@ def restore(file: Path, config: Path | None, replace: bool) -> None:
     Stop the API, the control worker and beat first; guests may go on running. Once they are
     started again, vmq asks every host what it has, adopts that, and destroys nothing.
     """
-    from vmq.control.restore import backups
+    from vmq.control.recovery import backups
 
     backups.restore(_settings(config), file, replace=replace)
     say(f"restored {file}; start the cluster, and work goes on when every host has reported")

@@ -14,10 +14,10 @@ from vmq.local.down import Guests, running_guests, shut_down
 from vmq.local.home import Home
 from vmq.local.login import surprises
 from vmq.local.status import ProcessStatus, read_status
-from vmq.model.jobs import LEAST_MEMORY_MIB, MOST_CPUS
+from vmq.model.jobs import MAX_CPUS, MIN_MEMORY_MIB
 from vmq.model.units import format_size
 
-_MOST_HOSTS = 64
+_MAX_HOSTS = 64
 _PROCESS_COLUMNS: Columns[ProcessStatus] = {
     "role": lambda process: process.role,
     "host": lambda process: process.host,
@@ -28,9 +28,9 @@ _PROCESS_COLUMNS: Columns[ProcessStatus] = {
 
 @click.command(epilog=examples("vmq up --detach --hosts 2 --host-memory 256M"))
 @click.option("--detach", "-d", is_flag=True, help="Return when ready, and leave it running.")
-@click.option("--hosts", type=click.IntRange(1, _MOST_HOSTS), metavar="N", help="How many hosts.")
+@click.option("--hosts", type=click.IntRange(1, _MAX_HOSTS), metavar="N", help="How many hosts.")
 @click.option(
-    "--host-cpus", type=click.IntRange(1, MOST_CPUS), metavar="N", help="Bookable vCPUs a host."
+    "--host-cpus", type=click.IntRange(1, MAX_CPUS), metavar="N", help="Bookable vCPUs a host."
 )
 @click.option("--host-memory", "host_memory_mib", type=SIZE, help="Bookable memory a host.")
 @click.option(
@@ -57,8 +57,8 @@ def up(detach: bool, defaults: bool, as_json: bool, **changes: Any) -> None:
     from vmq.local.up import remembered_options, run_detached, run_in_foreground
 
     memory_mib = changes["host_memory_mib"]
-    if memory_mib is not None and memory_mib < LEAST_MEMORY_MIB:
-        raise click.UsageError(f"--host-memory must be at least {format_size(LEAST_MEMORY_MIB)}")
+    if memory_mib is not None and memory_mib < MIN_MEMORY_MIB:
+        raise click.UsageError(f"--host-memory must be at least {format_size(MIN_MEMORY_MIB)}")
     place = Home(home())
     options = remembered_options(place, changes, forget=defaults)
 

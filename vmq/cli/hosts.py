@@ -11,7 +11,7 @@ from vmq.cli.output import Columns, print_details, print_json, print_rows, remar
 from vmq.cli.params import PAIR, name_of
 from vmq.cli.progress import progress
 from vmq.client import Client
-from vmq.client.patience import patiently
+from vmq.client.retry import patiently
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.units import format_size

@@ -12,19 +12,19 @@ from vmq.cli.options import examples, job_argument, json_option, pass_client
 from vmq.cli.output import Columns, print_details, print_json, print_rows, remark, report, table
 from vmq.cli.params import SPAN
 from vmq.client import Client
-from vmq.client.patience import patiently
+from vmq.client.retry import patiently
 from vmq.model.states import ENDED, State
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import JobView, VmView
 
 _WATCH_S = 1.0
-_MOST_IN_CELL = 3
+_MAX_IN_CELL = 3
 _NO_JOBS = "no jobs"
 
 
 def _few(items: list[str]) -> list[str]:
-    rest = len(items) - _MOST_IN_CELL
-    return [*items[:_MOST_IN_CELL], f"+{rest}"] if rest > 0 else items
+    rest = len(items) - _MAX_IN_CELL
+    return [*items[:_MAX_IN_CELL], f"+{rest}"] if rest > 0 else items
 
 
 def _time(job: JobView) -> str:

@@ -9,7 +9,7 @@ from vmq.cli.options import examples, json_option
 from vmq.cli.output import remark, report, say
 from vmq.local.login import check_url, is_in_the_clear, log_in, log_out, surprises
 
-_LONGEST_TOKEN = 1000
+_MAX_TOKEN = 1000
 
 
 @click.command(
@@ -50,4 +50,4 @@ def logout() -> None:
 def _ask_for_token() -> str:
     if sys.stdin.isatty():
         return str(click.prompt("Token", hide_input=True, err=True))
-    return sys.stdin.buffer.readline(_LONGEST_TOKEN).decode(errors="replace")
+    return sys.stdin.buffer.readline(_MAX_TOKEN).decode(errors="replace")

@@ -18,7 +18,7 @@ from vmq.cli.options import (
 )
 from vmq.cli.output import Columns, cell, print_csv, print_json, print_rows, say
 from vmq.client import Client
-from vmq.client.patience import patiently
+from vmq.client.retry import patiently
 from vmq.model.units import MIB, format_size
 from vmq.model.views.accounts import ShareRow, UsageRow
 from vmq.model.views.jobs import EventView, VmStats

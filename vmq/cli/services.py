@@ -7,7 +7,7 @@ import click
 
 from vmq.cli.options import Callback, examples, json_option
 from vmq.cli.output import report
-from vmq.settings.collector import collect_seldom
+from vmq.settings.garbage_collection import tune_garbage_collector
 
 if TYPE_CHECKING:
     from vmq.settings.control import ControlSettings
@@ -38,7 +38,7 @@ def local_or_system_config() -> Path:
 
 
 def _begin(config: Path) -> "ControlSettings":
-    collect_seldom()
+    tune_garbage_collector()
     from vmq.settings.control import ControlSettings
     from vmq.settings.logs import start_logging
 
@@ -57,7 +57,7 @@ def init(config: Path, as_json: bool) -> None:
     is safe to repeat.
     """
     settings = _begin(config)
-    from vmq.control.service import initialize
+    from vmq.control.runtime.service import initialize
 
     token = initialize(settings)
     report({"name": "admin", "token": token}, token, as_json)
@@ -78,7 +78,7 @@ def api(config: Path) -> None:
 def control(config: Path) -> None:
     """Place jobs, and apply what the hosts report."""
     settings = _begin(config)
-    from vmq.control.service import run_worker
+    from vmq.control.runtime.service import run_worker
     from vmq.federation.chores import ON_EACH_BEAT
 
     run_worker(settings, ON_EACH_BEAT)
@@ -89,7 +89,7 @@ def control(config: Path) -> None:
 def beat(config: Path) -> None:
     """Wake the control worker at each tick."""
     settings = _begin(config)
-    from vmq.control.beat import run
+    from vmq.control.runtime.beat import run
 
     run(settings)
 
@@ -111,7 +111,7 @@ def wiki(config: Path) -> None:
 @config_option(_WORKER_FILE)
 def worker(config: Path) -> None:
     """Run the guests of one host."""
-    collect_seldom()
+    tune_garbage_collector()
     from vmq.local.programs import require_libvirt
     from vmq.settings.logs import start_logging
     from vmq.settings.worker import WorkerSettings

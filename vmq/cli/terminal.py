@@ -19,7 +19,7 @@ from vmq.client.tunnels import Tunnel
 from vmq.model.errors import Refused
 from vmq.model.states import State
 from vmq.model.views.jobs import VmView
-from vmq.model.vms import Door, NetworkKind
+from vmq.model.vms import GuestPort, NetworkKind
 
 _ESCAPE = b"\x1d"
 _LAST_WORDS_S = 1.0
@@ -31,7 +31,7 @@ _LAST_WORDS_S = 1.0
 @pass_client
 def console(client: Client, vm: str) -> None:
     """Attach to a VM's serial line, until Ctrl-]. It displaces whoever else is attached."""
-    with client.vms.tunnel(vm, Door.CONSOLE) as tunnel:
+    with client.vms.tunnel(vm, GuestPort.CONSOLE) as tunnel:
         remark(f"attached to {vm}; leave with Ctrl-]")
         with _raw_terminal():
             _join(tunnel, _ESCAPE)
@@ -60,7 +60,7 @@ def ssh(
     A guest on a user-mode network is reached through the cluster, and any other by its address.
     """
     if stdio:
-        with client.vms.tunnel(vm, Door.SSH) as tunnel:
+        with client.vms.tunnel(vm, GuestPort.SSH) as tunnel:
             return _join(tunnel)
     user, _, ref = vm.rpartition("@")
     view = client.vms.get(ref).vm

@@ -13,7 +13,7 @@ from vmq.cli.options import (
 from vmq.cli.output import print_details, print_json, printable, report, write_output
 from vmq.cli.progress import wait_for_operation
 from vmq.client import Client
-from vmq.client.patience import LONG_POLL_S
+from vmq.client.retry import LONG_POLL_S
 from vmq.model.commands import STDERR, STDOUT
 from vmq.model.errors import Refused
 from vmq.model.operations import OperationState

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vmq.client.connection import Routes, path
 from vmq.client.jobs import JobRef, Jobs
-from vmq.client.patience import patiently
+from vmq.client.retry import patiently
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
 from vmq.model.errors import Refused

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from vmq.client.connection import Routes, path
-from vmq.client.patience import LONG_POLL_S, patiently
+from vmq.client.retry import LONG_POLL_S, patiently
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from vmq.client.connection import Routes, path
-from vmq.client.patience import LONG_POLL_S, patiently
+from vmq.client.retry import LONG_POLL_S, patiently
 from vmq.model.errors import Refused
 from vmq.model.operations import OperationState
 from vmq.model.views.jobs import OperationView

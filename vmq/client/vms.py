@@ -8,9 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from vmq.client.connection import Routes, path
-from vmq.client.patience import patiently
+from vmq.client.retry import patiently
 from vmq.model.views.jobs import Display, OperationView, VmOfJob
-from vmq.model.vms import Door
+from vmq.model.vms import GuestPort
 
 if TYPE_CHECKING:
     from vmq.client.tunnels import Tunnel
@@ -83,7 +83,7 @@ class Vms(Routes):
     def save_image(self, vm: str | int, name: str) -> OperationView:
         return self._api.post(OperationView, path("vms", vm, "save-image"), {"name": name})
 
-    def tunnel(self, vm: str | int, door: Door) -> AbstractContextManager["Tunnel"]:
+    def tunnel(self, vm: str | int, door: GuestPort) -> AbstractContextManager["Tunnel"]:
         """Open the serial console, or port 22 of a guest on a user-mode network."""
         from vmq.client.tunnels import open_tunnel  # WebSockets would slow every command's start
 

@@ -12,7 +12,7 @@ from vmq.model.views.cluster import ClusterView
 from vmq.model.views.health import Finding, Readiness, fine, problem, warning
 
 TIMEOUT_S = 20.0
-_MOST_SKEW_S = 30.0
+_MAX_SKEW_S = 30.0
 _ASK_ADMIN = "on the control node, run `vmq doctor --config /etc/vmq/control.toml`"
 
 
@@ -48,7 +48,7 @@ def _compare(about: ClusterView) -> Iterator[Finding]:
     if about.version != __version__:
         text = f"this is vmq {__version__}, and the cluster is {about.version}"
         yield warning("versions", text, f"install vmq {about.version} here")
-    if (skew_s := abs(time.time() - about.time.timestamp())) > _MOST_SKEW_S:
+    if (skew_s := abs(time.time() - about.time.timestamp())) > _MAX_SKEW_S:
         text = f"this machine's is {format_span(skew_s)} from the cluster's, which upsets --at"
         yield warning("clocks", text, "run an NTP client: timedatectl set-ntp true")
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from sqlalchemy import inspect
 
-from vmq.control.broker import CeleryBroker
+from vmq.control.core.plane import ControlPlane
 from vmq.control.monitoring.checkup import check_broker, checkup
-from vmq.control.plane import ControlPlane
+from vmq.control.runtime.broker import CeleryBroker
 from vmq.doctor import machine
 from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
 from vmq.local.addresses import own_address

@@ -2,8 +2,8 @@
 
 import math
 
-from vmq.control.placement import picture
-from vmq.control.transaction import Transaction
+from vmq.control.core.transaction import Transaction
+from vmq.control.planner_input import snapshots
 from vmq.model.resources import Resources
 from vmq.scheduling import reasons
 from vmq.scheduling.cluster import Cluster
@@ -19,7 +19,7 @@ def full_claim(job: Job) -> Resources:
 
 def never_fits(tx: Transaction, job: Job) -> str | None:
     """Why the job would be past the cap even on its own, if it would."""
-    outline = picture.outline(tx)
+    outline = snapshots.outline(tx)
     table = table_of(outline)
     quotas, total = Quotas(outline, table, tx.now), table.vector(full_claim(job))
     row = quotas.cap_of(job.project)
@@ -52,7 +52,7 @@ class Headroom:
         return None
 
     def _with_promises(self) -> Cluster:
-        snapshot = picture.take(self._tx)
+        snapshot = snapshots.build_snapshot(self._tx)
         cluster = Cluster(snapshot, self._tx.now)
         for booking in promised_bookings(cluster, snapshot.waiting):
             cluster.take(booking)

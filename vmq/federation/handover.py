@@ -7,8 +7,8 @@ from functools import partial
 
 from sqlalchemy import exists, select
 
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.federation import caps, mirror, offers
 from vmq.federation.link import Link, side_by_side
 from vmq.model.errors import Unreachable, VmqError

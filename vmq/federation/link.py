@@ -8,14 +8,14 @@ from typing import Self, TypeVar
 
 from vmq.client import Client
 from vmq.client.connection import NAME_THE_CA, START_IT
-from vmq.control.transaction import Transaction
+from vmq.control.core.transaction import Transaction
 from vmq.model.errors import HTTP_STATUS, Unauthenticated, Unreachable, VmqError
 from vmq.store.tables import Zone
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
-_LONGEST_MESSAGE = 500
+_MAX_MESSAGE = 500
 _NAME_ITS_CA = "name the CA that signed it with --ca-file, to `vmq zone add` or `vmq zone set`"
 
 
@@ -57,7 +57,7 @@ class Link:
     def _own(self, error: VmqError) -> VmqError:
         # The client's advice is for a person who talks to that cluster themselves.
         text = str(error).removesuffix(f"; {START_IT}").replace(NAME_THE_CA, _NAME_ITS_CA)
-        text = text.replace(self.token, "(the token)")[:_LONGEST_MESSAGE]
+        text = text.replace(self.token, "(the token)")[:_MAX_MESSAGE]
         if isinstance(error, Unauthenticated):  # which here would blame the caller's own token
             return Unreachable(f"zone {self.name} refuses the token that this cluster has for it")
         if isinstance(error, Unreachable) or type(error) not in HTTP_STATUS:

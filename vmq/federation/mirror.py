@@ -6,9 +6,9 @@ from dataclasses import replace
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from vmq.control import bookings
-from vmq.control.lifecycle import NOTICES, announce, touch
-from vmq.control.transaction import Transaction
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings
+from vmq.control.lifecycle.reconcile import NOTICES, announce, touch
 from vmq.model.resources import Resources
 from vmq.model.states import DOWN, ENDED, ON_HOST, State
 from vmq.model.views.jobs import JobView

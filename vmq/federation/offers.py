@@ -6,15 +6,16 @@ from functools import partial
 
 from sqlalchemy import select
 
-from vmq.control.access import Caller, find_project
+from vmq.control.core.access import Caller, find_project
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit
-from vmq.control.placement import admit, picture, queued
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.placement import admission
+from vmq.control.planner_input import queued, snapshots
 from vmq.federation import zones
 from vmq.federation.link import Link, side_by_side
 from vmq.model.errors import NotFound, Refused, VmqError
-from vmq.model.jobs import ANY_ZONE, MOST_ZONE_HOPS, JobSpec, Quota
+from vmq.model.jobs import ANY_ZONE, MAX_ZONE_HOPS, JobSpec, Quota
 from vmq.model.units import optional_time
 from vmq.model.views.zones import Offer
 from vmq.scheduling import checks
@@ -74,7 +75,7 @@ def _bidders(tx: Transaction, spec: JobSpec) -> list[Bidder]:
         return []
     if spec.zone != ANY_ZONE:
         found = [_named(tx, spec, spec.zone)]
-    elif _tie_to_here(spec) or len(spec.via) >= MOST_ZONE_HOPS:
+    elif _tie_to_here(spec) or len(spec.via) >= MAX_ZONE_HOPS:
         found = []
     else:
         live = select(Zone).where(Zone.online, Zone.cluster_id.not_in(spec.via))
@@ -107,9 +108,9 @@ def _own_bid(tx: Transaction, caller: Caller, spec: JobSpec) -> Bid | VmqError:
         job, _ = submit.draft(tx, caller, spec)
     except (NotFound, Refused) as error:
         return error
-    quote = checks.quote(picture.take(tx), queued.as_waiting(job, job.vms), tx.now)
+    quote = checks.quote(snapshots.build_snapshot(tx), queued.as_waiting(job, job.vms), tx.now)
     if isinstance(quote, Refusal):
-        return admit.refused("the job is refused", quote)
+        return admission.refused("the job is refused", quote)
     offer = Offer(
         cost=quote.cost,
         estimated_start=optional_time(quote.estimated_start),

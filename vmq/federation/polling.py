@@ -7,8 +7,8 @@ from functools import partial
 from sqlalchemy import exists, select
 
 from vmq.client import Client
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.federation import mirror, zones
 from vmq.federation.link import Link, side_by_side
 from vmq.model.errors import NotFound, Refused, VmqError

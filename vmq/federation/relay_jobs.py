@@ -3,14 +3,14 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from vmq.client.patience import LONG_POLL_S
-from vmq.control.access import Caller, find_job, find_project
+from vmq.client.retry import LONG_POLL_S
+from vmq.control.core.access import Caller, find_job, find_project
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.jobs.submit import check_time
 from vmq.control.jobs.views import job_view
-from vmq.control.placement import answers
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.placement import explanations
 from vmq.federation import caps, handover, mirror
 from vmq.federation.remote import Remote
 from vmq.model.errors import Refused, Unreachable, VmqError
@@ -50,7 +50,7 @@ def why(job: Remote) -> Explanation:
     """Those ahead of it in the zone are left out: they may be other projects' jobs from here."""
     if not job.can_be_asked:
         with job.plane.read() as tx:
-            return answers.why(tx, job.caller, tx.session.get_one(Job, job.id))
+            return explanations.why(tx, job.caller, tx.session.get_one(Job, job.id))
     with job.asking() as (client, theirs):
         answer = client.jobs.why(theirs.id)
     return replace(

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from vmq.client.vms import Chunk, Vms
-from vmq.control.access import Caller, find_vm
-from vmq.control.plane import ControlPlane
+from vmq.control.core.access import Caller, find_vm
+from vmq.control.core.plane import ControlPlane
 from vmq.federation.remote import Remote
 from vmq.model.states import ENDED
 from vmq.model.views.jobs import Display, OperationView

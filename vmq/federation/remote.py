@@ -8,9 +8,9 @@ from typing import Self
 from sqlalchemy import select
 
 from vmq.client import Client
-from vmq.control.access import Caller
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.core.access import Caller
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.federation.link import Link
 from vmq.model.errors import Refused, VmqError
 from vmq.model.operations import OperationKind

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vmq.control.access import Caller
-from vmq.control.batching import Desk
+from vmq.control.core.access import Caller
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit as local
 from vmq.control.jobs.identity import repeated
 from vmq.control.jobs.views import job_view
-from vmq.control.placement import admit, picture, queued
-from vmq.control.placement.demand import planner_job
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.placement import admission
+from vmq.control.planner_input import queued, snapshots
+from vmq.control.planner_input.demand import planner_job
+from vmq.control.runtime.group_commit import GroupCommitter
 from vmq.federation import caps, handover, offers
 from vmq.federation.link import Link
 from vmq.model.errors import Refused
@@ -38,7 +39,7 @@ class Intake:
 
     def __init__(self, plane: ControlPlane) -> None:
         self._plane = plane
-        self._desk = Desk(plane, _submit_here, _LINGER_S)
+        self._desk = GroupCommitter(plane, _submit_here, _LINGER_S)
 
     def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
         if spec.zone is not None:
@@ -117,9 +118,9 @@ def _admit(tx: Transaction, caller: Caller, job: Job) -> str | None:
     Return why the job must wait here first, if it must.
     """
     if not caller.admin and not planner_job(job).yields:
-        snapshot = picture.take(tx)
+        snapshot = snapshots.build_snapshot(tx)
         if reason := beyond_rights(snapshot, queued.as_waiting(job, job.vms), tx.now):
-            raise admit.refused(f"job {job.name} is refused", Refusal(reason))
+            raise admission.refused(f"job {job.name} is refused", Refusal(reason))
     shortage = caps.Headroom(tx).take(job, caps.full_claim(job))
     if shortage and (planner_job(job).promised or caps.never_fits(tx, job)):
         raise Refused(f"job {job.name} is refused: {shortage}")

@@ -6,15 +6,15 @@ from functools import partial
 
 from sqlalchemy import select
 
-from vmq.control.access import Caller
-from vmq.control.placement import load
-from vmq.control.placement.supply import bookable
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.core.access import Caller
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.control.planner_input import load
+from vmq.control.planner_input.supply import bookable
 from vmq.federation.link import Link, side_by_side
 from vmq.model.errors import Refused, VmqError
 from vmq.model.hosts import HostState
-from vmq.model.jobs import MOST_ZONE_HOPS
+from vmq.model.jobs import MAX_ZONE_HOPS
 from vmq.model.resources import Resources, extras_of
 from vmq.model.views.zones import Range, Summary
 from vmq.store.tables import Host, Zone
@@ -24,8 +24,8 @@ _MISSED_HEARTBEATS = 3
 
 def summarize(plane: ControlPlane, caller: Caller, via: tuple[str, ...] = ()) -> Summary:
     """With `via`, the clusters that are asking, `below` is asked for afresh and not recalled."""
-    if len(via) > MOST_ZONE_HOPS:
-        raise Refused(f"zones may be nested at most {MOST_ZONE_HOPS} deep")
+    if len(via) > MAX_ZONE_HOPS:
+        raise Refused(f"zones may be nested at most {MAX_ZONE_HOPS} deep")
     with plane.read() as tx:
         summary = _roll_up(tx, caller)
         rows = tx.session.scalars(select(Zone))
@@ -52,7 +52,7 @@ def _roll_up(tx: Transaction, caller: Caller) -> Summary:
     hosts = [
         host
         for host in tx.session.scalars(select(Host))
-        if host.state is HostState.UP and (host.pulse.seen_at or 0) >= oldest
+        if host.state is HostState.UP and (host.heartbeat.seen_at or 0) >= oldest
     ]
     loads, all_free = load.by_host(tx), Resources()
     values: defaultdict[str, list[int]] = defaultdict(list)

@@ -21,12 +21,12 @@ from vmq.model.units import MIB, format_span
 
 _log = logging.getLogger(__name__)
 
-_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 15.0
+_FIRST_PAUSE_S, _MAX_PAUSE_S = 0.25, 15.0
 _STEADY_S = 30.0
 """A child that has lived this long is not failing over and over."""
 _START_S = 120.0
 _POLL_S = 0.1
-_LARGEST_LOG_BYTES = 16 * MIB
+_MAX_LOG_BYTES = 16 * MIB
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -110,7 +110,7 @@ class Supervisor:
             except OSError as error:
                 # A full disk, say, must not take the children that still run down with it.
                 _log.error("%s cannot be restarted yet: %s", run.child.name, error)
-                run.restart_at = now + _LONGEST_PAUSE_S
+                run.restart_at = now + _MAX_PAUSE_S
 
     def _spawn(self, child: Child, pause_s: float) -> None:
         with _rotated(self._home.log(child.name)).open("ab") as log:
@@ -143,7 +143,7 @@ class Supervisor:
 def next_pause_s(last_pause_s: float, *, lived_s: float) -> float:
     if lived_s >= _STEADY_S:
         return _FIRST_PAUSE_S
-    return min(max(2 * last_pause_s, _FIRST_PAUSE_S), _LONGEST_PAUSE_S)
+    return min(max(2 * last_pause_s, _FIRST_PAUSE_S), _MAX_PAUSE_S)
 
 
 def start_failure(home: Home, name: str) -> Refused:
@@ -153,6 +153,6 @@ def start_failure(home: Home, name: str) -> Refused:
 
 
 def _rotated(log: Path) -> Path:
-    if log.exists() and log.stat().st_size > _LARGEST_LOG_BYTES:
+    if log.exists() and log.stat().st_size > _MAX_LOG_BYTES:
         log.replace(log.with_suffix(".log.1"))
     return log

@@ -4,7 +4,7 @@ from typing import Any
 
 from celery import Celery
 
-from vmq.messaging.complaints import reaching_broker
+from vmq.messaging.outages import reaching_broker
 
 
 def backlog(app: Celery, queue: str) -> int:

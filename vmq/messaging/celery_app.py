@@ -5,13 +5,15 @@ from urllib.parse import urlsplit
 from celery import Celery
 from kombu.transport import TRANSPORT_ALIASES
 
-from vmq.messaging.complaints import tame_library_logs
+from vmq.messaging.outages import tame_library_logs
 
 _SOCKET_TIMEOUT_S = 5
 RECONNECTING = {"interval_start": 1, "interval_step": 0}
 """Once a second, without end."""
 
-TRANSPORT_ALIASES.update(dict.fromkeys(("redis", "rediss"), "vmq.messaging.screening:Transport"))
+TRANSPORT_ALIASES.update(
+    dict.fromkeys(("redis", "rediss"), "vmq.messaging.report_validation:Transport")
+)
 
 
 def make_celery(broker_url: str) -> Celery:

@@ -6,7 +6,7 @@ from celery.worker import consumer
 from celery.worker.state import maybe_shutdown
 
 from vmq.messaging.celery_app import RECONNECTING
-from vmq.messaging.complaints import complain
+from vmq.messaging.outages import complain
 
 _EVENTS_EVERY_S = 0.5
 

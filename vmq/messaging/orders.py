@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from vmq.model.vms import Door, VmSpec
+from vmq.model.vms import GuestPort, VmSpec
 
 
 class Action(StrEnum):
+    """The orders that need a name. A one-step operation's order is called what its kind is."""
+
     PREFETCH = "prefetch"
     """Bring the VM's image into the cache, and nothing else."""
     START = "start"
@@ -17,10 +19,6 @@ class Action(StrEnum):
     """Remove the domain, by force if need be, and keep its disks and saved memory."""
     DESTROY = "destroy"
     """Remove the domain and all its files."""
-    REBOOT = "reboot"
-    RESET = "reset"
-    PAUSE = "pause"
-    UNPAUSE = "unpause"
     SUSPEND = "suspend"
     RESUME = "resume"
     EXPORT = "export"
@@ -32,10 +30,7 @@ class Action(StrEnum):
     CONFIRM_MIGRATION = "confirm_migration"
     """Say whether the guest has arrived, and if it has, take it over."""
     SAVE_IMAGE = "save_image"
-    MONITOR = "monitor"
     CHANGE_CDROM = "change_cdrom"
-    OPEN_DISPLAY = "open_display"
-    OPEN_TUNNEL = "open_tunnel"
 
 
 NUMBER_BITS = 31
@@ -43,37 +38,29 @@ NUMBER_BITS = 31
 
 REPORT = "report"
 
-CHAINS: Mapping[Action, tuple[str, ...]] = {
-    action: (*steps, REPORT)
-    for action, steps in {
-        Action.PREFETCH: ("fetch_image",),
-        Action.START: ("fetch_image", "make_disks", "boot"),
-        Action.SHUTDOWN: ("power_off",),
-        Action.RELEASE: ("remove_domain",),
-        Action.DESTROY: ("remove_domain", "remove_files"),
-        Action.REBOOT: ("reboot",),
-        Action.RESET: ("reset",),
-        Action.PAUSE: ("pause",),
-        Action.UNPAUSE: ("unpause",),
-        Action.SUSPEND: ("save_memory",),
-        Action.RESUME: ("fetch_image", "restore_memory"),
-        Action.EXPORT: ("upload_files",),
-        Action.IMPORT: ("fetch_image", "download_files"),
-        Action.PREPARE_MIGRATION: ("fetch_image", "make_disks", "await_migration"),
-        Action.MIGRATE: ("migrate",),
-        Action.ABORT_MIGRATION: ("abort_migration",),
-        Action.CONFIRM_MIGRATION: ("confirm_migration",),
-        Action.SAVE_IMAGE: ("upload_image",),
-        Action.MONITOR: ("monitor",),
-        Action.CHANGE_CDROM: ("fetch_image", "change_cdrom"),
-        Action.OPEN_DISPLAY: ("open_display",),
-        Action.OPEN_TUNNEL: ("open_tunnel",),
-    }.items()
+_STEPS: Mapping[str, tuple[str, ...]] = {
+    Action.PREFETCH: ("fetch_image",),
+    Action.START: ("fetch_image", "make_disks", "boot"),
+    Action.SHUTDOWN: ("power_off",),
+    Action.RELEASE: ("remove_domain",),
+    Action.DESTROY: ("remove_domain", "remove_files"),
+    Action.SUSPEND: ("save_memory",),
+    Action.RESUME: ("fetch_image", "restore_memory"),
+    Action.EXPORT: ("upload_files",),
+    Action.IMPORT: ("fetch_image", "download_files"),
+    Action.PREPARE_MIGRATION: ("fetch_image", "make_disks", "await_migration"),
+    Action.SAVE_IMAGE: ("upload_image",),
+    Action.CHANGE_CDROM: ("fetch_image", "change_cdrom"),
 }
 
 
+def chain_of(action: str) -> tuple[str, ...]:
+    """The steps of an order. An action that is not listed above has one step, of the same name."""
+    return (*_STEPS.get(action, (action,)), REPORT)
+
+
 @dataclass(frozen=True, slots=True, order=True)
-class RollCall:
+class Resync:
     """After a restore: take no more orders of an earlier epoch, and then say what you have."""
 
     epoch: int
@@ -121,7 +108,7 @@ class Details:
     """MONITOR: QMP if it begins with a brace, and otherwise the human monitor's language."""
     password: str | None = field(default=None, repr=False)
     """OPEN_DISPLAY."""
-    door: Door = Door.CONSOLE
+    door: GuestPort = GuestPort.CONSOLE
     """OPEN_TUNNEL."""
 
 
@@ -133,7 +120,7 @@ class Order:
     operation: int
     number: int
     """Rises with each order for this VM. A host ignores any below the highest it has seen."""
-    action: Action
+    action: str
     vm: VmSpec
     details: Details = Details()
 

@@ -7,7 +7,7 @@ TICK_TASK = "vmq.tick"
 PLACE_TASK = "vmq.place"
 REPORTS_TASK = "vmq.apply_reports"
 """Takes one argument: a sealed list of reports."""
-ROLL_CALL_TASK = "vmq.roll_call"
+RESYNC_TASK = "vmq.roll_call"
 """For a host. Takes one argument: a sealed `RollCall`."""
 
 

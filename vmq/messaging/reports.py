@@ -6,9 +6,9 @@ libvirt is read. Of two reports about a VM, the one with the higher serial is th
 
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from vmq.messaging.orders import MigrationTarget, RollCall, SentFile
+from vmq.messaging.orders import MigrationTarget, Resync, SentFile
 from vmq.model.hosts import Capabilities, Capacity
 from vmq.model.vms import Hardware
 
@@ -29,7 +29,7 @@ class Power(StrEnum):
     """The host has neither a domain nor disks."""
 
 
-class Sighting(Struct, frozen=True, omit_defaults=True):
+class ObservedState(Struct, frozen=True, omit_defaults=True):
     """One of our VMs, as libvirt and the host's folders have it."""
 
     vm: str
@@ -78,7 +78,7 @@ class Outcome(Struct, frozen=True, tag=True, kw_only=True):
     serial: int
     operation: int
     number: int
-    sighting: Sighting
+    observed: ObservedState = field(name="sighting")
     error: str | None = None
     result: Result = Result()
 
@@ -94,7 +94,7 @@ class Change(Struct, frozen=True, tag=True, kw_only=True):
     """Something happened to a guest that no order asked for, or it got an address."""
 
     serial: int
-    sighting: Sighting
+    observed: ObservedState = field(name="sighting")
 
 
 class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
@@ -105,7 +105,7 @@ class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
     """By the host's clock, and so used only to notice that the clock is wrong."""
     capacity: Capacity
     capabilities: Capabilities
-    vms: tuple[Sighting, ...] = ()
+    vms: tuple[ObservedState, ...] = ()
     """Every VM with a domain or files here."""
     samples: tuple[Sample, ...] = ()
     foreign_cpus: int = 0
@@ -116,7 +116,7 @@ class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
     """The size of the cached images that cannot be evicted."""
     idle_s: float = 0.0
     """How long since the worker last took a message from its queue."""
-    answers: RollCall | None = None
+    answers: Resync | None = None
     """Nothing ordered before this call was still going on when the heartbeat was drawn."""
 
 

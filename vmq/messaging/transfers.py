@@ -15,7 +15,7 @@ TUNNEL_PATH = "/v1/host/operations/{operation}/tunnel"
 """A WebSocket, for OPEN_TUNNEL."""
 
 CONSOLE = "console"
-LARGEST_OUTPUT_BYTES = 1024 * 1024
+MAX_OUTPUT_BYTES = 1024 * 1024
 """The most data in the chunks of one request."""
 
 

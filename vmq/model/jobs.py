@@ -8,17 +8,17 @@ from typing import ClassVar
 from vmq.model.commands import Command
 from vmq.model.errors import Invalid
 from vmq.model.names import check_name
-from vmq.model.units import LARGEST_SIZE_MIB, LONGEST_SPAN_S
+from vmq.model.units import MAX_SIZE_MIB, MAX_SPAN_S
 
-MOST_CPUS = 4096
-MOST_DATA_DISKS = 8
-MOST_INTERFACES = 8
-MOST_PRIORITY = 1_000_000
-LEAST_MEMORY_MIB = 2
+MAX_CPUS = 4096
+MAX_DATA_DISKS = 8
+MAX_INTERFACES = 8
+MAX_PRIORITY = 1_000_000
+MIN_MEMORY_MIB = 2
 DEFAULT_NETWORK = "default"
 _YEARS = range(1971, 3000)
 ANY_ZONE = "any"
-MOST_ZONE_HOPS = 8
+MAX_ZONE_HOPS = 8
 
 
 class Quota(StrEnum):
@@ -87,15 +87,15 @@ class JobSpec:
     def _check_ranges(self) -> None:
         ranges: list[tuple[str, float | None, int, int]] = [
             ("count", self.count, 1, 10**6),
-            ("cpus", self.cpus, 1, MOST_CPUS),
-            ("memory in MiB", self.memory_mib, LEAST_MEMORY_MIB, LARGEST_SIZE_MIB),
-            ("disk in MiB", self.disk_mib, 1, LARGEST_SIZE_MIB),
-            ("time in seconds", self.time_s, 1, LONGEST_SPAN_S),
-            ("priority", self.priority, -MOST_PRIORITY, MOST_PRIORITY),
-            ("the number of data disks", len(self.data_disks_mib), 0, MOST_DATA_DISKS),
-            ("the number of networks", len(self.networks), 0, MOST_INTERFACES),
-            ("the number of zones passed through", len(self.via), 0, MOST_ZONE_HOPS),
-            *(("a data disk in MiB", size, 1, LARGEST_SIZE_MIB) for size in self.data_disks_mib),
+            ("cpus", self.cpus, 1, MAX_CPUS),
+            ("memory in MiB", self.memory_mib, MIN_MEMORY_MIB, MAX_SIZE_MIB),
+            ("disk in MiB", self.disk_mib, 1, MAX_SIZE_MIB),
+            ("time in seconds", self.time_s, 1, MAX_SPAN_S),
+            ("priority", self.priority, -MAX_PRIORITY, MAX_PRIORITY),
+            ("the number of data disks", len(self.data_disks_mib), 0, MAX_DATA_DISKS),
+            ("the number of networks", len(self.networks), 0, MAX_INTERFACES),
+            ("the number of zones passed through", len(self.via), 0, MAX_ZONE_HOPS),
+            *(("a data disk in MiB", size, 1, MAX_SIZE_MIB) for size in self.data_disks_mib),
             *((check_name("resource", name), n, 1, 10**6) for name, n in self.resources.items()),
         ]
         for what, value, least, most in ranges:

@@ -4,16 +4,16 @@ import re
 
 from vmq.model.errors import Invalid
 
-LONGEST_NAME = 48
-_NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9._-]{{0,{LONGEST_NAME - 1}}}")
+MAX_NAME_LENGTH = 48
+_NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9._-]{{0,{MAX_NAME_LENGTH - 1}}}")
 
 
 def check_name(kind: str, name: str) -> str:
     """Return the name if it is safe in a URL, a path and a protocol record, and is no id."""
     if not _NAME.fullmatch(name):
         raise Invalid(
-            f"{name[:80]!r} is not a valid {kind} name; use up to {LONGEST_NAME} letters, digits, "
-            "'.', '_' and '-', beginning with a letter or digit"
+            f"{name[:80]!r} is not a valid {kind} name; use up to {MAX_NAME_LENGTH} letters, "
+            "digits, '.', '_' and '-', beginning with a letter or digit"
         )
     if kind == "job" and name.isdigit():
         raise Invalid(f"job name {name!r} would be taken for a job's id; add a letter")

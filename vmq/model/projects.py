@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import ClassVar
 
 from vmq.model.errors import Invalid
-from vmq.model.units import DAY_S, LARGEST_SIZE_MIB, LONGEST_SPAN_S
+from vmq.model.units import DAY_S, MAX_SIZE_MIB, MAX_SPAN_S
 
 
 class Right(StrEnum):
@@ -39,8 +39,8 @@ class Terms:
     def __post_init__(self) -> None:
         if not 0 < self.share <= 10**9:
             raise Invalid(f"a project's share must be above 0 and at most 1e9, not {self.share}")
-        if not 1 <= self.ttl_s <= LONGEST_SPAN_S:
+        if not 1 <= self.ttl_s <= MAX_SPAN_S:
             raise Invalid("a project's TTL must be from a second to ten years")
         for name, value in vars(self).items():
-            if name.startswith(("max_", "private_")) and not 0 <= (value or 0) <= LARGEST_SIZE_MIB:
-                raise Invalid(f"{name} must be from 0 to {LARGEST_SIZE_MIB}, not {value}")
+            if name.startswith(("max_", "private_")) and not 0 <= (value or 0) <= MAX_SIZE_MIB:
+                raise Invalid(f"{name} must be from 0 to {MAX_SIZE_MIB}, not {value}")

@@ -9,8 +9,8 @@ from vmq.model.errors import Invalid
 
 MIB = 1024 * 1024
 MINUTE_S, HOUR_S, DAY_S, WEEK_S = 60, 3600, 86400, 604800
-LARGEST_SIZE_MIB = 1024**3
-LONGEST_SPAN_S = 3650 * DAY_S
+MAX_SIZE_MIB = 1024**3
+MAX_SPAN_S = 3650 * DAY_S
 
 _NUMBER = r"[0-9]{1,15}(?:\.[0-9]{1,15})?"
 _SIZE = re.compile(rf"({_NUMBER}) *([kmgt])(?:i?b?)")
@@ -33,8 +33,8 @@ def parse_size(text: str) -> int:
     if match is None:
         raise Invalid(f"{text!r} is not a size; write a number and a unit, like 512M or 4G")
     size_mib = math.ceil(Fraction(match[1]) * _SIZE_UNITS_KIB[match[2]] / 1024)
-    if size_mib > LARGEST_SIZE_MIB:
-        raise Invalid(f"{text!r} is too large; the limit is {format_size(LARGEST_SIZE_MIB)}")
+    if size_mib > MAX_SIZE_MIB:
+        raise Invalid(f"{text!r} is too large; the limit is {format_size(MAX_SIZE_MIB)}")
     return size_mib
 
 
@@ -46,8 +46,8 @@ def parse_span(text: str) -> float:
     if not plain or _SPAN_PART.sub("", plain):
         raise Invalid(f"{text!r} is not a span; write numbers with units, like 90s, 2h30m or 7d")
     span_s = sum(float(count) * _SPAN_UNITS_S[unit] for count, unit in _SPAN_PART.findall(plain))
-    if span_s > LONGEST_SPAN_S:
-        raise Invalid(f"{text!r} is too long; the limit is {format_span(LONGEST_SPAN_S)}")
+    if span_s > MAX_SPAN_S:
+        raise Invalid(f"{text!r} is too long; the limit is {format_span(MAX_SPAN_S)}")
     return span_s
 
 

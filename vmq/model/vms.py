@@ -65,8 +65,12 @@ class VmSpec:
     command: Command | None = field(default=None, repr=False)
 
 
-class Door(StrEnum):
+class GuestPort(StrEnum):
     """Where a tunnel into a guest leads."""
 
     CONSOLE = "console"
     SSH = "ssh"
+
+
+Door = GuestPort
+"""The name under which it was released."""

@@ -15,7 +15,7 @@ from vmq.scheduling.snapshot import Active, Phase, Slot, Snapshot, Waiting
 from vmq.scheduling.table import table_of
 from vmq.scheduling.timeline import Timeline
 
-_LEAST_OVERRUN_S = 1.0
+_MIN_OVERRUN_S = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class Cluster:
         self.hosts = Timeline(self.table.capacity, now)
         self.quotas = Quotas(snapshot, self.table, now)
         self.costs = Costs(self.table, self.hosts, self.config)
-        self.soon = now + max(self.config.margin_s, _LEAST_OVERRUN_S)
+        self.soon = now + max(self.config.margin_s, _MIN_OVERRUN_S)
         """When whatever is overdue is taken to end."""
         self.has_promises = bool(snapshot.maintenance)
         self._load_active()

@@ -13,7 +13,7 @@ from vmq.scheduling.snapshot import Job
 from vmq.scheduling.table import HostTable
 from vmq.scheduling.timeline import Timeline
 
-_MOST_RANKINGS = 256
+_MAX_RANKINGS = 256
 
 
 @dataclass(slots=True)
@@ -68,7 +68,7 @@ class Costs:
         key = (demand.match, job.image, job.id if self._config.site_costs else None)
         ranking = self._rankings.get(key)
         if ranking is None:
-            if len(self._rankings) >= _MOST_RANKINGS:
+            if len(self._rankings) >= _MAX_RANKINGS:
                 self._rankings.clear()
             fixed = np.where(demand.need.limit, self._fixed(job), np.inf).astype(np.float32)
             ranking = self._rankings[key] = _Ranking(fixed, fixed.copy(), 0)

@@ -91,7 +91,7 @@ class Refusal:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class FairShareUsage:
     """The sums behind the priority of a project, or of one user within it."""
 
     project: str

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vmq.scheduling import where
 from vmq.scheduling.arrays import Floats, Mask, fitting
 from vmq.scheduling.config import Config
+from vmq.scheduling.selection import where
 from vmq.scheduling.snapshot import Job, Waiting
 from vmq.scheduling.table import HostTable
 

@@ -22,7 +22,7 @@ from vmq.scheduling.decisions import Cause, Reason, Suspend
 from vmq.scheduling.demand import Demand
 from vmq.scheduling.displacing import Displacer
 from vmq.scheduling.draft import Draft
-from vmq.scheduling.fairshare import standings
+from vmq.scheduling.policies.fairshare import usages
 from vmq.scheduling.priority import ranked
 from vmq.scheduling.snapshot import Active, Job, Phase, Waiting
 
@@ -35,7 +35,7 @@ _ADVANTAGE = 2.0
 """How many times as heavy a victim must be, if it has never been suspended."""
 _RUN_PER_OVERHEAD = 5
 """A job runs at least this many times as long as its suspension would cost."""
-_MOST_FAILURES = 20
+_MAX_FAILURES = 20
 """How often a pass searches the hosts for victims in vain before it stops trying."""
 
 _CLEARING = Reason(Cause.PRIORITY, "jobs are being suspended to make room for it")
@@ -142,7 +142,7 @@ class _Running:
         heavier = bisect_left(self._minus_weights, -_burden_of(cluster, demand.waiting))
         cpus = demand.need.count * demand.job.size.cpus
         gain = self._coming_cpus + self._cpus_of_first[heavier]
-        if cpus > cluster.idle_cpus + gain or self._failures >= _MOST_FAILURES:
+        if cpus > cluster.idle_cpus + gain or self._failures >= _MAX_FAILURES:
             return False
         if not heavier and self._cleared_at == cluster.now:
             return False
@@ -185,4 +185,4 @@ class _Running:
     @cached_property
     def _factors(self) -> dict[tuple[str, str | None], float]:
         cluster = self._draft.cluster
-        return {(s.project, s.user): s.factor for s in standings(cluster.snapshot, cluster.now)}
+        return {(s.project, s.user): s.factor for s in usages(cluster.snapshot, cluster.now)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from vmq.scheduling.arrays import DISK
-from vmq.scheduling.fairshare import Tally, summed, tallies
+from vmq.scheduling.policies.fairshare import Tally, summed, tallies
 from vmq.scheduling.snapshot import Snapshot, Waiting
 from vmq.scheduling.table import table_of
 

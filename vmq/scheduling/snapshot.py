@@ -141,7 +141,7 @@ class Maintenance:
 
 
 @dataclass(frozen=True, slots=True)
-class Use:
+class Usage:
     """A user's past use in one project, decayed to `as_of`. Active jobs are not yet in it."""
 
     project: str
@@ -159,7 +159,7 @@ class Snapshot:
     active: Sequence[Active] = ()
     holdings: Sequence[Holding] = ()
     maintenance: Sequence[Maintenance] = ()
-    uses: Sequence[Use] = ()
+    uses: Sequence[Usage] = ()
     elsewhere: Mapping[str, Resources] = field(default_factory=dict)
     """What each project has in other clusters, which counts against its cap and nothing else."""
     config: Config = field(default_factory=Config)

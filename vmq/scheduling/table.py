@@ -12,7 +12,7 @@ from vmq.scheduling.snapshot import Host, Snapshot
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 
-_MOST_REMEMBERED = 1024
+_MAX_REMEMBERED = 1024
 
 
 class HostTable:
@@ -44,7 +44,7 @@ class HostTable:
     def remember(self, key: Hashable, make: Callable[[*Ts], T], *arguments: *Ts) -> T:
         value: T | None = self._remembered.get(key)
         if value is None:
-            if len(self._remembered) >= _MOST_REMEMBERED:
+            if len(self._remembered) >= _MAX_REMEMBERED:
                 self._remembered = {}
             value = self._remembered[key] = make(*arguments)
         return value

@@ -17,7 +17,7 @@ from vmq.model.units import format_span
 from vmq.settings.loading import Interval, Section
 
 _GROUP = "vmq.hooks"
-_LONGEST_MESSAGE = 500
+_MAX_MESSAGE = 500
 
 
 class HookFailed(VmqError):
@@ -73,7 +73,7 @@ class Hook(Section):
                     os.killpg(process.pid, signal.SIGKILL)
                 raise HookFailed(f"hook {name} took over {format_span(self.timeout_s)}") from None
         if process.returncode:
-            last_words = output.strip().rpartition("\n")[2][:_LONGEST_MESSAGE]
+            last_words = output.strip().rpartition("\n")[2][:_MAX_MESSAGE]
             raise HookFailed(f"hook {name} failed: {last_words or f'status {process.returncode}'}")
 
 

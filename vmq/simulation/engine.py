@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from vmq.model.resources import Resources
 from vmq.scheduling.admission import admit, needs_timeline
 from vmq.scheduling.decisions import Plan, Reason, Refusal
-from vmq.scheduling.fairshare import charge
 from vmq.scheduling.planner import plan
-from vmq.scheduling.snapshot import Active, Holding, Phase, Snapshot, Use, Waiting
+from vmq.scheduling.policies.fairshare import charge
+from vmq.scheduling.snapshot import Active, Holding, Phase, Snapshot, Usage, Waiting
 from vmq.simulation.images import ImageServer
 from vmq.simulation.scenario import ENDLESS_DISK_MIB, Scenario
 from vmq.simulation.workload import Request
@@ -62,7 +62,7 @@ class Simulation:
         self._stays: dict[int, _Stay] = {}
         self._departures: list[tuple[float, int]] = []
         self._disk_idle_at: dict[str, float] = defaultdict(lambda: -math.inf)
-        self._uses: dict[tuple[str, str], Use] = {}
+        self._uses: dict[tuple[str, str], Usage] = {}
         self._counts_disk = any(host.size.disk_mib < ENDLESS_DISK_MIB for host in scenario.hosts)
 
     def run(self, progress: Callable[[int], object]) -> Outcome:

@@ -4,7 +4,7 @@ import math
 
 from vmq.model.errors import BadLine
 
-LARGEST_NUMBER = 10**10
+MAX_NUMBER = 10**10
 
 
 def number(text: str, what: str, line: int) -> float:
@@ -15,12 +15,12 @@ def number(text: str, what: str, line: int) -> float:
     if math.isnan(value):
         hint = "; write it with a decimal point and no grouping" if "," in text else ""
         raise BadLine(line, f"{what} must be a number, not {text[:40]!r}{hint}")
-    if abs(value) > LARGEST_NUMBER:
-        raise BadLine(line, f"{what} is {text[:40]}; the limit is {LARGEST_NUMBER:,}")
+    if abs(value) > MAX_NUMBER:
+        raise BadLine(line, f"{what} is {text[:40]}; the limit is {MAX_NUMBER:,}")
     return value
 
 
-def whole(text: str, what: str, line: int, least: int = -LARGEST_NUMBER) -> int:
+def whole(text: str, what: str, line: int, least: int = -MAX_NUMBER) -> int:
     value = number(text, what, line)
     if not value.is_integer():
         raise BadLine(line, f"{what} must be a whole number, not {text[:40]!r}")

@@ -10,7 +10,7 @@ from vmq.model.resources import Resources, extras_of
 from vmq.scheduling.snapshot import Job
 from vmq.simulation.elements import Element, parse_xml
 from vmq.simulation.fields import JobNumbers, number, whole
-from vmq.simulation.workload import MOST_HOSTS, Request, Workload, covering
+from vmq.simulation.workload import MAX_HOSTS, Request, Workload, covering
 
 _PERCENT = 100
 _SPAN = re.compile(r"\+?(?:([0-9]{1,5}):)?([0-9]{1,7}):([0-9]{1,2}):([0-9]{1,2}(?:\.[0-9]*)?)")
@@ -23,10 +23,8 @@ def read_lwf(data: bytes) -> Workload:
     hosts: list[Resources] = []
     if site := root.find("site"):
         for count, size in _node_sets(site.child("nodes")):
-            if len(hosts) + count > MOST_HOSTS:
-                raise BadLine(
-                    site.line, f"the site has too many nodes; the limit is {MOST_HOSTS:,}"
-                )
+            if len(hosts) + count > MAX_HOSTS:
+                raise BadLine(site.line, f"the site has too many nodes; the limit is {MAX_HOSTS:,}")
             hosts += [size] * count
     numbers, notes = JobNumbers(), list[str]()
     entries = root.child("lease-requests").all("lease-request")

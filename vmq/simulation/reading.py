@@ -19,9 +19,9 @@ from vmq.simulation.swf import read_swf
 from vmq.simulation.workload import Workload
 
 _FORMATS = ("swf", "lwf", "csv")
-LARGEST_MIB = 256
-MOST_LINES = 5_000_000
-MOST_VMS = 1_000_000
+MAX_MIB = 256
+MAX_LINES = 5_000_000
+MAX_VMS = 1_000_000
 INJECTED_FROM = 1_000_000
 """What is added to the numbers of injected jobs, as Haizea does."""
 
@@ -43,8 +43,8 @@ def read_workload(path: Path, form: str | None = None, hosts: int | None = None)
             skipped = f" that can run; {workload.skipped} were skipped" if workload.skipped else ""
             raise Invalid(f"it has no jobs{skipped}")
         widest = max(workload.requests, key=lambda request: request.count)
-        if widest.count > MOST_VMS:
-            raise TooLarge(f"job {widest.job.id} has more than the limit of {MOST_VMS:,} VMs")
+        if widest.count > MAX_VMS:
+            raise TooLarge(f"job {widest.job.id} has more than the limit of {MAX_VMS:,} VMs")
         return workload
 
 
@@ -92,11 +92,11 @@ def _naming(path: Path) -> Iterator[None]:
 def _contents(path: Path) -> bytes:
     with path.open("rb") as file:
         zipped = file.peek(2).startswith(b"\x1f\x8b")
-        data = (gzip.GzipFile(fileobj=file) if zipped else file).read(LARGEST_MIB * MIB + 1)
-    if len(data) > LARGEST_MIB * MIB:
-        raise TooLarge(f"it holds more than the limit of {LARGEST_MIB} MiB; split it")
-    if max(data.count(b"\n"), data.count(b"\r")) > MOST_LINES:
-        raise TooLarge(f"it has more than the limit of {MOST_LINES:,} lines; split it")
+        data = (gzip.GzipFile(fileobj=file) if zipped else file).read(MAX_MIB * MIB + 1)
+    if len(data) > MAX_MIB * MIB:
+        raise TooLarge(f"it holds more than the limit of {MAX_MIB} MiB; split it")
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise TooLarge(f"it has more than the limit of {MAX_LINES:,} lines; split it")
     return data
 
 

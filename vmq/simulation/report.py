@@ -10,7 +10,7 @@ from vmq.simulation.figures import HEADINGS, figures_of
 from vmq.simulation.plots import HEIGHT, WIDTH, plots_of
 from vmq.simulation.scenario import Scenario
 
-_MOST_REFUSALS = 50
+_MAX_REFUSALS = 50
 
 
 def render_report(title: str, scenario: Scenario, outcomes: Mapping[str, Outcome]) -> str:
@@ -23,7 +23,7 @@ def render_report(title: str, scenario: Scenario, outcomes: Mapping[str, Outcome
     refusals = (
         (policy, job, reason.text)
         for policy, outcome in outcomes.items()
-        for job, reason in islice(outcome.refused.items(), _MOST_REFUSALS)
+        for job, reason in islice(outcome.refused.items(), _MAX_REFUSALS)
     )
     return templates.get_template("report.html").render(
         title=title,
@@ -34,5 +34,5 @@ def render_report(title: str, scenario: Scenario, outcomes: Mapping[str, Outcome
         width=WIDTH,
         height=HEIGHT,
         refusals=list(refusals),
-        most_refusals=_MOST_REFUSALS,
+        most_refusals=_MAX_REFUSALS,
     )

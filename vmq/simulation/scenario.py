@@ -9,7 +9,7 @@ from vmq.model.projects import Terms
 from vmq.model.resources import Resources
 from vmq.scheduling.config import Config
 from vmq.scheduling.snapshot import Host
-from vmq.simulation.workload import MOST_HOSTS, Request, Workload, covering
+from vmq.simulation.workload import MAX_HOSTS, Request, Workload, covering
 
 ENDLESS_DISK_MIB = 2**44
 _EVERYONE = ""
@@ -120,4 +120,4 @@ def _hosts_needed(requests: Sequence[Request], host: Resources) -> int:
     )
     span_s = max(r.job.submitted_at + r.run_s for r in requests) - requests[0].job.submitted_at
     widest = max(request.count for request in requests)
-    return min(max(widest, math.ceil(host_s / max(span_s, 1) / _GUESSED_LOAD)), MOST_HOSTS)
+    return min(max(widest, math.ceil(host_s / max(span_s, 1) / _GUESSED_LOAD)), MAX_HOSTS)

@@ -7,7 +7,7 @@ from vmq.model.errors import BadLine
 from vmq.model.resources import Resources
 from vmq.scheduling.snapshot import Job
 from vmq.simulation.fields import JobNumbers, number, whole
-from vmq.simulation.workload import MOST_HOSTS, RUN_TIMES_STAND_IN, Request, Workload
+from vmq.simulation.workload import MAX_HOSTS, RUN_TIMES_STAND_IN, Request, Workload
 
 PROCESSOR = Resources(cpus=1, memory_mib=1024)
 _FIELDS = 18
@@ -32,8 +32,8 @@ def read_swf(text: str, processors: int | None = None) -> Workload:
     for line, content in enumerate(map(str.strip, text.split("\n")), 1):
         if header := _SIZE_HEADER.match(content):
             size = whole(header[2], f"Max{header[1]}", line)
-            if size > MOST_HOSTS:
-                raise BadLine(line, f"the machine has {size:,} hosts; the limit is {MOST_HOSTS:,}")
+            if size > MAX_HOSTS:
+                raise BadLine(line, f"the machine has {size:,} hosts; the limit is {MAX_HOSTS:,}")
             sizes[header[1].lower()] = max(size, 0)
         elif content and not content.startswith(";"):
             entries.append(_entry(content.partition(";")[0].split(), line))
@@ -41,7 +41,7 @@ def read_swf(text: str, processors: int | None = None) -> Workload:
     processors = processors or sizes.get("procs") or sizes.get("nodes")
     if not processors:
         widest = max((max(entry.given, entry.asked) for entry in entries), default=1)
-        processors = min(max(widest, 1), MOST_HOSTS)
+        processors = min(max(widest, 1), MAX_HOSTS)
         notes.append("the file has no MaxProcs, so the machine is as large as the widest job")
     if entries and all(entry.time_s <= 0 for entry in entries):
         entries = [entry._replace(time_s=entry.run_s) for entry in entries]

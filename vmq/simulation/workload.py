@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vmq.model.resources import Resources, extras_of
 from vmq.scheduling.snapshot import Job
 
-MOST_HOSTS = 1_000_000
+MAX_HOSTS = 1_000_000
 RUN_TIMES_STAND_IN = "the file has no times asked, so the run times stand in for them"
 
 

@@ -12,7 +12,7 @@ Serial = BigInteger().with_variant(Integer, "sqlite")
 """A key that the database counts up. SQLite does so only for a plain INTEGER."""
 
 
-class Packed(TypeDecorator[Any]):
+class Json(TypeDecorator[Any]):
     """A frozen value that no query looks into, as JSON. A new field needs only a default."""
 
     impl = Text
@@ -31,7 +31,7 @@ class Packed(TypeDecorator[Any]):
         return None if value is None else self._decode(value)
 
 
-class Prose(TypeDecorator[str]):
+class SafeText(TypeDecorator[str]):
     """Text from people or hosts, which may hold the one character that PostgreSQL refuses."""
 
     impl = Text
@@ -59,7 +59,7 @@ class Table(DeclarativeBase):
     type_annotation_map: ClassVar = {
         int: BigInteger,
         float: Double,
-        str: Prose,
-        tuple[str, ...]: Packed(tuple[str, ...]),
+        str: SafeText,
+        tuple[str, ...]: Json(tuple[str, ...]),
         StrEnum: Enum(StrEnum, native_enum=False, length=32, values_callable=_values),
     }

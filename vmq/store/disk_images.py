@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from vmq.model.errors import Refused
-from vmq.model.units import LARGEST_SIZE_MIB, MIB
+from vmq.model.units import MAX_SIZE_MIB, MIB
 from vmq.model.vms import ImageFormat
 
 _QCOW2 = b"QFI\xfb"
@@ -14,7 +14,7 @@ _EXTENSION = struct.Struct(">II")
 _VERSION_2_HEADER_BYTES = 72
 _EXTERNAL_DATA_BIT = 1 << 2
 _DATA_FILE_EXTENSION = int.from_bytes(b"DATA")
-_MOST_EXTENSIONS = 64
+_MAX_EXTENSIONS = 64
 _FOREIGN = {
     b"\x1f\x8b\x08": "compressed with gzip; unpack it first",
     b"\xfd7zXZ\0": "compressed with xz; unpack it first",
@@ -53,7 +53,7 @@ def _qcow2_size(head: bytes, file: BinaryIO) -> int:
     _, version, backing_at, _, _, size, cipher, features, header_bytes = _HEADER.unpack(head)
     if version == 2:
         features, header_bytes = 0, _VERSION_2_HEADER_BYTES
-    if version not in (2, 3) or not 0 < size <= LARGEST_SIZE_MIB * MIB:
+    if version not in (2, 3) or not 0 < size <= MAX_SIZE_MIB * MIB:
         raise Refused("the qcow2 image has a damaged header, or is of an unknown version")
     if cipher:
         raise Refused("the qcow2 image is encrypted; hosts could not read it")
@@ -66,7 +66,7 @@ def _qcow2_size(head: bytes, file: BinaryIO) -> int:
 
 def _extensions(file: BinaryIO, offset: int) -> list[int]:
     kinds: list[int] = []
-    while len(kinds) < _MOST_EXTENSIONS:
+    while len(kinds) < _MAX_EXTENSIONS:
         file.seek(offset)
         kind, length = _EXTENSION.unpack(file.read(_EXTENSION.size).ljust(_EXTENSION.size, b"\0"))
         if not kind:

@@ -6,7 +6,7 @@ from pathlib import Path
 from vmq.model.units import MIB, format_size
 from vmq.model.views.health import Finding, fine, problem, warning
 
-_LEAST_MIB = 256
+_MIN_MIB = 256
 _AMPLE_MIB = 2048
 
 
@@ -17,5 +17,5 @@ def check_disk(check: str, folder: Path) -> Finding:
     text = f"{format_size(free_mib)} is free for {folder}"
     if free_mib >= _AMPLE_MIB:
         return fine(check, text)
-    judge = problem if free_mib < _LEAST_MIB else warning
+    judge = problem if free_mib < _MIN_MIB else warning
     return judge(check, f"only {text}", "free some with `vmq image remove` or `vmq destroy`")

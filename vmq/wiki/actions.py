@@ -1,15 +1,16 @@
 """What Maui decides, carried out by vmq's usual operations, and so with their hooks."""
 
-from vmq.control.access import Caller
-from vmq.control.bookings import is_active
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import verbs
-from vmq.control.lifecycle import touch, waiting_vms
+from vmq.control.lifecycle.bookings import is_active
+from vmq.control.lifecycle.reconcile import touch, waiting_vms
 from vmq.control.operations import stop
 from vmq.control.operations.settle import settle
-from vmq.control.placement import admit, grants, picture
-from vmq.control.placement.demand import planner_job
+from vmq.control.placement import admission, grants
 from vmq.control.placement.passes import start_job
-from vmq.control.transaction import Transaction
+from vmq.control.planner_input import snapshots
+from vmq.control.planner_input.demand import planner_job
 from vmq.model.errors import NotFound, Refused
 from vmq.model.operations import OperationKind, Verb
 from vmq.model.states import ENDED, State
@@ -100,9 +101,9 @@ def _nearest_to_disks(job: Job, hosts: tuple[str, ...]) -> tuple[str, ...]:
 def _grant(tx: Transaction, job: Job, hosts: tuple[str, ...]) -> None:
     if tx.cluster.recovering:
         raise Refused("the cluster was restored from a backup, and not every host has reported")
-    present = picture.take(tx)
+    present = snapshots.build_snapshot(tx)
     if refusal := check_start(grants.foresee(tx, present), job.id, hosts, tx.now):
-        raise admit.refused(f"job {job.name} cannot start", refusal)
+        raise admission.refused(f"job {job.name} cannot start", refusal)
     if check_start(present, job.id, hosts, tx.now) is None:
         start_job(tx, job, hosts)
         return

@@ -2,7 +2,7 @@
 
 import logging
 
-from vmq.control.plane import ControlPlane
+from vmq.control.core.plane import ControlPlane
 from vmq.model.errors import VmqError
 from vmq.model.units import to_datetime
 from vmq.settings.loading import BadSettings

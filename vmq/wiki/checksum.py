@@ -4,7 +4,7 @@ import binascii
 import re
 
 _WORD = 0xFFFF_FFFF
-_LARGEST_C_LONG = (1 << 64) - 1
+_MAX_C_LONG = (1 << 64) - 1
 _ROUNDS = (
     (0xCBA4E531, 0x12BE4590),
     (0x537158EB, 0xAB54CE58),
@@ -34,6 +34,6 @@ def read_key(text: str) -> int:
     number = _C_NUMBER.match(text)
     assert number, "the pattern matches even an empty text"
     value = sum(int(number[name] or "0", base) for name, base in _BASES.items())
-    if value > _LARGEST_C_LONG:
+    if value > _MAX_C_LONG:
         return _WORD
     return (-value if number["sign"] == "-" else value) & _WORD

@@ -11,7 +11,7 @@ from vmq.wiki.checksum import checksum
 from vmq.wiki.refusals import Code, Refusal
 
 HEADER_BYTES = 9
-LONGEST_BODY_BYTES = 2 << 20
+MAX_BODY_BYTES = 2 << 20
 """The most that Maui accepts."""
 GREATEST_SKEW_S = 300
 
@@ -52,8 +52,8 @@ def signed_frame(data: str, key: int, now: datetime, sender: str = "vmq") -> byt
 
 
 def _within_limit(length: int) -> int:
-    if length > LONGEST_BODY_BYTES:
+    if length > MAX_BODY_BYTES:
         raise Refusal(
-            Code.TOO_LARGE, f"a message of {length} bytes is past the limit of {LONGEST_BODY_BYTES}"
+            Code.TOO_LARGE, f"a message of {length} bytes is past the limit of {MAX_BODY_BYTES}"
         )
     return length

@@ -8,15 +8,15 @@ from itertools import islice
 
 from sqlalchemy import ColumnElement, select, true
 
-from vmq.control.loading import WITH_ITS_VMS
-from vmq.control.placement.demand import planner_job
-from vmq.control.placement.supply import bookable
-from vmq.control.transaction import Transaction
+from vmq.control.core.loading import WITH_ITS_VMS
+from vmq.control.core.transaction import Transaction
+from vmq.control.planner_input.demand import planner_job
+from vmq.control.planner_input.supply import bookable
 from vmq.model.hosts import HostState
 from vmq.model.states import ENDED, ON_HOST, State
 from vmq.model.units import optional_time, to_datetime
 from vmq.store.tables import Host, Job, Maintenance
-from vmq.wiki.framing import LONGEST_BODY_BYTES
+from vmq.wiki.framing import MAX_BODY_BYTES
 from vmq.wiki.outlook import Outlook
 from vmq.wiki.records import JobRecord, JobState, NodeRecord, NodeState
 from vmq.wiki.refusals import Refusal
@@ -24,7 +24,7 @@ from vmq.wiki.requests import Query
 from vmq.wiki.standing import FINAL, members, standing, task_list
 from vmq.wiki.words import JobLabel
 
-_ROOM_BYTES = LONGEST_BODY_BYTES - 200
+_ROOM_BYTES = MAX_BODY_BYTES - 200
 """What the envelope and the count leave of a reply."""
 _NODE_STATES = {HostState.UP: NodeState.USABLE, HostState.DRAINING: NodeState.DRAINING}
 _PLACED = sorted({*ON_HOST, State.UNKNOWN, State.SUSPENDED})

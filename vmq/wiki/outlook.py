@@ -7,8 +7,9 @@ So it is offered only starts that would be accepted.
 import math
 from dataclasses import dataclass
 
-from vmq.control.placement import grants, picture
-from vmq.control.transaction import Transaction
+from vmq.control.core.transaction import Transaction
+from vmq.control.placement import grants
+from vmq.control.planner_input import snapshots
 from vmq.scheduling.cluster import Cluster
 from vmq.scheduling.demand import Demand
 from vmq.scheduling.reasons import hopeless
@@ -24,7 +25,7 @@ class Opening:
 
 class Outlook:
     def __init__(self, tx: Transaction) -> None:
-        snapshot = grants.foresee(tx, picture.take(tx))
+        snapshot = grants.foresee(tx, snapshots.build_snapshot(tx))
         self._cluster = Cluster(snapshot, tx.now)
         self._waiting = {} if tx.cluster.recovering else {w.job.id: w for w in snapshot.waiting}
 

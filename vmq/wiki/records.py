@@ -11,7 +11,7 @@ from enum import StrEnum
 
 from vmq.wiki.words import JobLabel, safe_word
 
-LONGEST_LIMIT_S = 2_000_000_000
+MAX_LIMIT_S = 2_000_000_000
 """Maui starts no job with a much longer limit, and gives one with none about 100 days."""
 
 _Value = str | int | datetime | tuple[str, ...] | None
@@ -75,13 +75,13 @@ class JobRecord:
     ended_at: datetime | None = None
 
     def __str__(self) -> str:
-        limit_s = LONGEST_LIMIT_S if self.limit_s is None else self.limit_s
+        limit_s = MAX_LIMIT_S if self.limit_s is None else self.limit_s
         fields: dict[str, _Value] = {
             "STATE": self.state,
             "UNAME": self.user,
             "GNAME": self.project,
             "QUEUETIME": self.queued_at,
-            "WCLIMIT": max(1, min(limit_s, LONGEST_LIMIT_S)),
+            "WCLIMIT": max(1, min(limit_s, MAX_LIMIT_S)),
             "TASKS": self.vms,
             "TASKPERNODE": self.vms_a_host,
             "DPROCS": self.cpus,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from vmq.wiki.records import JobRecord, NodeRecord
 from vmq.wiki.refusals import Code
 
-_LONGEST_RESPONSE = 500
+_MAX_RESPONSE = 500
 # Maui searches a whole reply for marks such as `ARG=`, `CLIENT=` and `<Envelope`.
 _UNSAFE = re.compile(r"[^A-Za-z0-9 ._,'()/-]")
 
@@ -24,4 +24,4 @@ def failure(code: Code, text: str) -> str:
 
 
 def _response(status: int, text: str) -> str:
-    return f"SC={status:d} RESPONSE=" + " ".join(_UNSAFE.sub(" ", text[:_LONGEST_RESPONSE]).split())
+    return f"SC={status:d} RESPONSE=" + " ".join(_UNSAFE.sub(" ", text[:_MAX_RESPONSE]).split())

@@ -5,7 +5,7 @@ import logging
 from contextlib import closing, suppress
 from functools import partial
 
-from vmq.control.service import open_plane
+from vmq.control.runtime.service import open_plane
 from vmq.model.units import format_span
 from vmq.settings.control import ControlSettings, Wiki
 from vmq.settings.loading import BadSettings

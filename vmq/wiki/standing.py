@@ -1,6 +1,6 @@
 """What Maui is told of a job's state. Each is chosen for what Maui will then do."""
 
-from vmq.control.bookings import is_active
+from vmq.control.lifecycle.bookings import is_active
 from vmq.model.states import ENDED, State, job_state
 from vmq.store.tables import Job, Vm
 from vmq.wiki.records import JobState

@@ -6,14 +6,14 @@ from typing import Self
 
 from vmq.wiki.refusals import Code, Refusal
 
-_LONGEST_WORD = 63
+_MAX_WORD = 63
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]")
 _JOB_LABEL = re.compile(r"(?P<name>.+)\.(?P<id>[0-9]{1,18})")
 
 
 def safe_word(text: str) -> str:
     """Never empty. A name that vmq accepts comes through unchanged."""
-    return _UNSAFE.sub("_", text[:_LONGEST_WORD]) or "_"
+    return _UNSAFE.sub("_", text[:_MAX_WORD]) or "_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class JobLabel:
     def of(cls, name: str, job_id: int) -> Self:
         # Maui takes a record's state from wherever it first finds that word.
         word = safe_word(name).replace("STATE", "state")
-        return cls(word[: _LONGEST_WORD - len(f".{job_id}")], job_id)
+        return cls(word[: _MAX_WORD - len(f".{job_id}")], job_id)
 
     @classmethod
     def parse(cls, text: str) -> Self:

@@ -11,11 +11,11 @@ from functools import partial
 from typing import Self
 
 from vmq_workers.capture import Capture
-from vmq_workers.frames import Evidence, Sighting, read_frame
+from vmq_workers.frames import Evidence, ObservedState, read_frame
 
 log = logging.getLogger(__name__)
 
-MOST_CLAIMS = 8
+MAX_CLAIMS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,14 +30,14 @@ class Port:
     def addresses(self) -> tuple[str, ...]:
         return (self.lease, *self.claims) if self.lease else self.claims
 
-    def after(self, sighting: Sighting) -> Self:
-        if sighting.evidence is Evidence.LEASE and sighting.address != self.lease:
+    def after(self, observed: ObservedState) -> Self:
+        if observed.evidence is Evidence.LEASE and observed.address != self.lease:
             # The guest has been set up anew; it will claim again whatever else it still has.
-            return replace(self, lease=sighting.address, claims=())
+            return replace(self, lease=observed.address, claims=())
         # Evicting old claims instead would let a guest cause changes without end.
-        if sighting.address in self.addresses or len(self.claims) == MOST_CLAIMS:
+        if observed.address in self.addresses or len(self.claims) == MAX_CLAIMS:
             return self
-        return replace(self, claims=(*self.claims, sighting.address))
+        return replace(self, claims=(*self.claims, observed.address))
 
 
 class AddressWatcher:
@@ -96,12 +96,12 @@ class AddressWatcher:
             self._captures.pop(bridge).stop()
 
     def _learn(self, bridge: str, frame: bytes) -> None:
-        if not (sighting := read_frame(frame)):
+        if not (observed := read_frame(frame)):
             return
         with self._lock:
-            before = self._ports.get(sighting.mac)
+            before = self._ports.get(observed.mac)
             if not before or before.bridge != bridge:
                 return
-            after = self._ports[sighting.mac] = before.after(sighting)
+            after = self._ports[observed.mac] = before.after(observed)
         if after.addresses != before.addresses:
-            self._on_change(sighting.mac)
+            self._on_change(observed.mac)

@@ -10,9 +10,9 @@ from vmq.messaging.orders import SentFile
 from vmq.model.units import MIB
 from vmq.model.vms import ImageRef
 from vmq.settings.worker import Cache
-from vmq_workers.layout import PARTIAL
-from vmq_workers.ledger import Ledger
+from vmq_workers.orders.ledger import Ledger
 from vmq_workers.ports import FileInfo, Ports
+from vmq_workers.storage.layout import PARTIAL
 from vmq_workers.streams import Check, download
 from vmq_workers.turns import Turns
 

@@ -14,7 +14,7 @@ from vmq_workers.frames import DHCP_SERVER_PORT
 log = logging.getLogger(__name__)
 
 _RETRY_MS = 1000
-_LONGEST_FRAME = 2048
+_MAX_FRAME = 2048
 
 # From the kernel's headers; Python's socket module lacks them.
 _ETH_P_ALL = 3
@@ -36,7 +36,7 @@ _FILTER = (
     (0xB1, 0, 0, 14),  # note the length of the IP header
     (0x48, 0, 0, 14),  # load the source port, which follows it
     (0x15, 0, 1, DHCP_SERVER_PORT),  # not from a DHCP server: drop
-    (0x06, 0, 0, _LONGEST_FRAME),  # accept
+    (0x06, 0, 0, _MAX_FRAME),  # accept
     (0x06, 0, 0, 0),  # drop
 )
 
@@ -76,7 +76,7 @@ class Capture:
     def _relay(self, listener: socket.socket) -> None:
         while not self._is_stopped(listener):
             try:
-                frame = listener.recv(_LONGEST_FRAME)
+                frame = listener.recv(_MAX_FRAME)
             except OSError as error:
                 log.debug("cannot listen on %s for now: %s", self._bridge, error.strerror)
                 return

@@ -22,13 +22,13 @@ class Evidence(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class ObservedState:
     mac: str
     address: str
     evidence: Evidence
 
 
-def read_frame(frame: bytes) -> Sighting | None:
+def read_frame(frame: bytes) -> ObservedState | None:
     """Guests write these frames, so anything at all may come in."""
     # Each layer is chosen here, since dpkt would decode any protocol that a frame names.
     try:
@@ -43,7 +43,7 @@ def read_frame(frame: bytes) -> Sighting | None:
         return None
 
 
-def _read_arp(source: bytes, payload: bytes) -> Sighting | None:
+def _read_arp(source: bytes, payload: bytes) -> ObservedState | None:
     message = arp.ARP(payload)
     layout = (message.pro, message.hln, message.pln)
     if layout != (arp.ARP_PRO_IP, _MAC_BYTES, _IPV4_BYTES) or message.sha != source:
@@ -51,7 +51,7 @@ def _read_arp(source: bytes, payload: bytes) -> Sighting | None:
     return _sighting(source, IPv4Address(message.spa), Evidence.CLAIM)
 
 
-def _read_dhcp(payload: bytes) -> Sighting | None:
+def _read_dhcp(payload: bytes) -> ObservedState | None:
     if int.from_bytes(payload[_IP_PROTOCOL]) != ip.IP_PROTO_UDP:
         return None
     datagram = ip.IP(payload).data
@@ -64,7 +64,7 @@ def _read_dhcp(payload: bytes) -> Sighting | None:
     return _sighting(message.chaddr, IPv4Address(message.yiaddr), Evidence.LEASE)
 
 
-def _sighting(mac: bytes, address: IPv4Address, evidence: Evidence) -> Sighting | None:
+def _sighting(mac: bytes, address: IPv4Address, evidence: Evidence) -> ObservedState | None:
     if address.is_unspecified or address.is_loopback or address.is_multicast or address.is_reserved:
         return None
-    return Sighting(mac.hex(":"), str(address), evidence)
+    return ObservedState(mac.hex(":"), str(address), evidence)

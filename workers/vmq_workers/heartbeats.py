@@ -8,10 +8,10 @@ from vmq.model.hosts import Capabilities, Capacity
 from vmq.model.units import MIB
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.cache import ImageCache
-from vmq_workers.hypervisor import Counters, Node
-from vmq_workers.layout import Layout
 from vmq_workers.ports import Ports
 from vmq_workers.sightings import Lookout
+from vmq_workers.storage.layout import Layout
+from vmq_workers.virt.hypervisor import Counters, Node
 
 _DISK_JITTER = 0.05
 """The disk on offer follows other programs' use of it only in steps of this share."""

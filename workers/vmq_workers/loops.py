@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from vmq.messaging.pace import Pace
+from vmq.messaging.rate_limit import RateLimiter
 from vmq.model.errors import VmqError
 
 _log = logging.getLogger(__name__)
@@ -15,7 +15,7 @@ _RETRY_S = 0.5
 
 class Loop:
     def __init__(
-        self, name: str, interval_s: float | None = None, pace: Pace | None = None
+        self, name: str, interval_s: float | None = None, pace: RateLimiter | None = None
     ) -> None:
         self._pace = pace
         self._name = name

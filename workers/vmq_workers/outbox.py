@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from vmq.messaging.orders import Order
-from vmq.messaging.reports import SERIAL_BITS, Change, Outcome, Progress, Sighting
+from vmq.messaging.reports import SERIAL_BITS, Change, ObservedState, Outcome, Progress
 from vmq.model.errors import Unreachable
-from vmq_workers.ledger import Ending, Ledger, Record
+from vmq_workers.orders.ledger import Ending, Ledger, Record
 from vmq_workers.output import OutputShipper
 from vmq_workers.ports import Publisher
 from vmq_workers.sightings import ALIVE
 
-_LARGEST_BATCH = 200
+_MAX_BATCH = 200
 
 
 class Outbox:
@@ -25,7 +25,7 @@ class Outbox:
         publisher: Publisher,
         ledger: Ledger,
         output: OutputShipper,
-        sight: Callable[[str], Sighting],
+        sight: Callable[[str], ObservedState],
     ) -> None:
         self._serials = itertools.count((incarnation << SERIAL_BITS) + 1)
         self._publisher = publisher
@@ -47,7 +47,7 @@ class Outbox:
         with suppress(Unreachable):  # the next one says more
             self._publisher.publish([progress])
 
-    def ship_last_words(self, sightings: Iterable[Sighting]) -> None:
+    def ship_last_words(self, sightings: Iterable[ObservedState]) -> None:
         """Whoever hears that a guest is gone must find all its output there."""
         if gone := {seen.vm for seen in sightings if seen.power not in ALIVE}:
             self._output.ship_if_possible(gone)
@@ -55,11 +55,11 @@ class Outbox:
     def flush(self) -> None:
         """Raises `Unreachable` if libvirt or the broker is away, and then keeps what is unsent."""
         with self._flushing:
-            while owed := self._ledger.owed()[:_LARGEST_BATCH]:
+            while owed := self._ledger.owed()[:_MAX_BATCH]:
                 self._publish([self._outcome(record) for record in owed])
                 for record in owed:
                     self._ledger.note_of_order(record.vm, record.number, owed=False)
-            while changed := list(self._changed)[:_LARGEST_BATCH]:
+            while changed := list(self._changed)[:_MAX_BATCH]:
                 self._publish_changes(changed)
 
     def _publish_changes(self, vms: list[str]) -> None:
@@ -68,7 +68,7 @@ class Outbox:
             del self._changed[vm]
         try:
             self._publish(
-                [Change(serial=self.draw_serial(), sighting=self._sight(vm)) for vm in vms]
+                [Change(serial=self.draw_serial(), observed=self._sight(vm)) for vm in vms]
             )
         except Exception:
             self._changed.update(dict.fromkeys(vms))
@@ -80,11 +80,11 @@ class Outbox:
             serial=self.draw_serial(),
             operation=record.operation,
             number=record.number,
-            sighting=self._sight(record.vm),
+            observed=self._sight(record.vm),
             error=ending.error,
             result=ending.result,
         )
 
     def _publish(self, reports: list[Outcome] | list[Change]) -> None:
-        self.ship_last_words(report.sighting for report in reports)
+        self.ship_last_words(report.observed for report in reports)
         self._publisher.publish(reports)

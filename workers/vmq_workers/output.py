@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vmq.messaging.transfers import LARGEST_OUTPUT_BYTES, Chunk
+from vmq.messaging.transfers import MAX_OUTPUT_BYTES, Chunk
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S, WEEK_S
-from vmq_workers.layout import Layout
-from vmq_workers.ledger import Ledger
+from vmq_workers.orders.ledger import Ledger
 from vmq_workers.ports import FileInfo, Ports
+from vmq_workers.storage.layout import Layout
 
 _log = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ class OutputShipper:
         return parts
 
     def _read(self, files: dict[_Segment, _File]) -> dict[_Segment, Chunk]:
-        chunks, room_bytes = {}, LARGEST_OUTPUT_BYTES
+        chunks, room_bytes = {}, MAX_OUTPUT_BYTES
         for at, file in files.items():
             offset = self._arrived_bytes.get(at, 0)
             wanted_bytes = min(file.info.size_bytes - offset, room_bytes)

@@ -9,8 +9,8 @@ from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Report
 from vmq.messaging.transfers import Chunk
 from vmq.model.vms import VmSpec
-from vmq_workers.hypervisor import Hypervisor, Line
-from vmq_workers.layout import ImageFile
+from vmq_workers.storage.layout import ImageFile
+from vmq_workers.virt.hypervisor import Hypervisor, Line
 
 
 class Clock(Protocol):

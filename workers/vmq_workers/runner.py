@@ -3,11 +3,11 @@
 import logging
 from enum import Enum, auto
 
-from vmq.messaging.orders import CHAINS, NUMBER_BITS, REPORT, Order
+from vmq.messaging.orders import NUMBER_BITS, REPORT, Order, chain_of
 from vmq.messaging.reports import Result
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S
-from vmq_workers.ledger import Ending, Trouble
+from vmq_workers.orders.ledger import Ending, Trouble
 from vmq_workers.steps import STEPS
 from vmq_workers.steps.task import Host, NotYet, Superseded, Task
 from vmq_workers.turns import Busy, Duplicate, Turns
@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 PATIENCE_S = 3 * MINUTE_S
 """How long a step may keep finding libvirt or the API away before its order fails."""
-_LONGEST_ERROR = 500
+_MAX_ERROR = 500
 
 
 class Verdict(Enum):
@@ -65,7 +65,7 @@ class Runner:
     def _act(self, step: str, task: Task) -> None:
         order = task.order
         task.check()
-        is_last = step == CHAINS[order.action][-2]
+        is_last = step == chain_of(order.action)[-2]
         if task.record.ending:
             if is_last:
                 self._note(order, owed=True)  # it would not come again if the ending had arrived
@@ -121,7 +121,7 @@ def _describe(error: Exception) -> str:
     text = str(error)
     if isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return " ".join(text.split())[:_LONGEST_ERROR]
+    return " ".join(text.split())[:_MAX_ERROR]
 
 
 def _ids(order: Order) -> dict[str, object]:

@@ -17,16 +17,16 @@ from celery import Celery
 
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.envelopes import signing_key
-from vmq.messaging.pace import Pace
 from vmq.messaging.queues import host_queue
+from vmq.messaging.rate_limit import RateLimiter
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.names import check_name
 from vmq.settings.loading import BadSettings
 from vmq.settings.logs import start_logging
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.addresses import AddressWatcher
-from vmq_workers.ledger import Ledger
 from vmq_workers.loops import Loop
+from vmq_workers.orders.ledger import Ledger
 from vmq_workers.ports import Ports
 from vmq_workers.system.api import HttpApi
 from vmq_workers.system.broker import CeleryPublisher, register_steps
@@ -55,7 +55,7 @@ class _Service:
     def __init__(self, settings: WorkerSettings) -> None:
         self._settings = settings
         self._endings: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
-        self._reports = Loop("reports", pace=Pace(_REPORTS_EVERY_S, _REPORTS_AT_ONCE))
+        self._reports = Loop("reports", pace=RateLimiter(_REPORTS_EVERY_S, _REPORTS_AT_ONCE))
         self._heartbeats = Loop("heartbeats", settings.heartbeat_s)
         self._output = Loop("output", _OUTPUT_EVERY_S)
         check_name("host", settings.name)

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Callable
 
-from vmq.messaging.reports import Power, Sighting
-from vmq_workers.hypervisor import Census, Domain, DomainState, Nic
-from vmq_workers.layout import MEMORY, Layout
-from vmq_workers.ledger import Ledger, Record
+from vmq.messaging.reports import ObservedState, Power
+from vmq_workers.orders.ledger import Ledger, Record
 from vmq_workers.ports import Ports
+from vmq_workers.storage.layout import MEMORY, Layout
+from vmq_workers.virt.hypervisor import Census, Domain, DomainState, Nic
 
 ALIVE = (Power.RUNNING, Power.PAUSED)
 
@@ -23,13 +23,13 @@ class Lookout:
         self._watched: dict[str, tuple[Nic, ...]] = {}
         self._watching = threading.Lock()
 
-    def sight(self, vm: str) -> Sighting:
+    def sight(self, vm: str) -> ObservedState:
         while True:
             record = self._ledger.get(vm)
-            if sighting := self._conclude(record, self._ports.hypervisor.domain(vm)):
-                return sighting
+            if observed := self._conclude(record, self._ports.hypervisor.domain(vm)):
+                return observed
 
-    def sight_all(self) -> tuple[tuple[Sighting, ...], Census]:
+    def sight_all(self) -> tuple[tuple[ObservedState, ...], Census]:
         records = self._ledger.records()
         census = self._ports.hypervisor.census()
         known = (vm for vm, record in records.items() if record.power is not Power.ABSENT)
@@ -44,7 +44,7 @@ class Lookout:
         watched = self._watched.copy().items()
         return next((vm for vm, nics in watched if any(nic.mac == mac for nic in nics)), None)
 
-    def _conclude(self, record: Record, domain: Domain | None) -> Sighting | None:
+    def _conclude(self, record: Record, domain: Domain | None) -> ObservedState | None:
         """Return nothing if a step has moved on since the record, and so the domain, was read."""
         vm, power = record.vm, self._judge(record, domain)
         if not self._ledger.note_if_unchanged(record, power=power):
@@ -56,9 +56,9 @@ class Lookout:
         if domain is None:
             disk = self._layout.places(vm, 0).overlay
             is_partial = power is Power.OFF and not self._ports.files.exists(disk)
-            return Sighting(vm, power, is_partial=is_partial)
+            return ObservedState(vm, power, is_partial=is_partial)
         addresses = self._addresses(vm, nics)
-        return Sighting(vm, power, domain.cpus, domain.memory_mib, addresses, domain.hardware)
+        return ObservedState(vm, power, domain.cpus, domain.memory_mib, addresses, domain.hardware)
 
     def _judge(self, record: Record, domain: Domain | None) -> Power:
         match domain and domain.state:

@@ -8,8 +8,8 @@ from pathlib import Path
 from vmq.messaging.orders import SentFile
 from vmq.model.errors import VmqError
 from vmq.model.units import MIB
-from vmq_workers.layout import partial
 from vmq_workers.ports import Api, Files
+from vmq_workers.storage.layout import partial
 
 Check = Callable[[], None]
 """Called between blocks. It raises to give up."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from vmq_workers.ports import Clock
 
-_LONGEST_WAIT_S = 1.0
+_MAX_WAIT_S = 1.0
 _POLL_S = 0.01
 
 
@@ -30,7 +30,7 @@ class Turns:
 
     @contextmanager
     def take(self, thing: str, holder: object) -> Iterator[None]:
-        deadline = self._clock.monotonic() + _LONGEST_WAIT_S
+        deadline = self._clock.monotonic() + _MAX_WAIT_S
         while not self._try(thing, holder):
             if self._clock.monotonic() >= deadline:
                 raise Busy

@@ -7,17 +7,15 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from vmq.messaging.envelopes import BadMessage, open_order, open_roll_call, signing_key
-from vmq.messaging.orders import CHAINS, Order, RollCall
+from vmq.messaging.envelopes import BadMessage, open_order, open_resync, signing_key
+from vmq.messaging.orders import Order, Resync, chain_of
 from vmq.messaging.reports import Power
 from vmq.model.errors import VmqError
 from vmq.model.units import WEEK_S
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.cache import ImageCache
 from vmq_workers.heartbeats import Surveyor
-from vmq_workers.hypervisor import DomainState
-from vmq_workers.layout import Layout
-from vmq_workers.ledger import Ledger
+from vmq_workers.orders.ledger import Ledger
 from vmq_workers.outbox import Outbox
 from vmq_workers.output import OutputShipper
 from vmq_workers.ports import Ports
@@ -25,6 +23,8 @@ from vmq_workers.runner import Runner, Verdict
 from vmq_workers.sightings import Lookout
 from vmq_workers.steps.starting import images_of
 from vmq_workers.steps.task import Host
+from vmq_workers.storage.layout import Layout
+from vmq_workers.virt.hypervisor import DomainState
 
 _log = logging.getLogger(__name__)
 
@@ -57,8 +57,8 @@ class Worker:
         self._ledger = ledger
         self._on_news = on_news
         self._is_stopping = False
-        self._heard: RollCall | None = None
-        self._answered: RollCall | None = None
+        self._heard: Resync | None = None
+        self._answered: Resync | None = None
         self._took_message_at = ports.clock.monotonic()
         self._stopped_domains: dict[str, None] = {}
         self._cache = ImageCache(layout.images, settings.cache, ports, ledger)
@@ -98,10 +98,10 @@ class Worker:
             if self._ledger.get(order.vm.id).owed:
                 self._on_news()
 
-    def hear_roll_call(self, message: str) -> None:
+    def resync(self, message: str) -> None:
         """The next run of the worker need not remember it, since it ignores this run's orders."""
         try:
-            call = open_roll_call(message, self._key)
+            call = open_resync(message, self._key)
         except BadMessage as error:
             _log.warning("dropped a message: %s", error)
             return
@@ -150,7 +150,7 @@ class Worker:
     def is_idle(self) -> bool:
         return self._runner.is_idle()
 
-    def _answer(self) -> RollCall | None:
+    def _answer(self) -> Resync | None:
         """A roll call is answered once the steps and transfers that were under way have ended."""
         heard = self._heard
         if heard != self._answered and self._runner.is_idle():
@@ -168,7 +168,7 @@ class Worker:
 
     def _open(self, step: str, message: str) -> Order:
         order = open_order(message, self._key)
-        if order.host != self._name or step not in CHAINS[order.action]:
+        if order.host != self._name or step not in chain_of(order.action):
             raise BadMessage(f"{step} on {self._name} is no part of {order}")
         # These become the names of files.
         hashes = (image.sha256 for image in images_of(order.vm))

@@ -15,7 +15,7 @@ from tests.lab.linux_guest import linux_image
 from tests.lab.postgres import postgres_server
 from tests.lab.waiting import wait_for
 from vmq.client import Verb
-from vmq.client.patience import patiently
+from vmq.client.retry import patiently
 from vmq.local.home import Home
 from vmq.settings.loading import read_table
 
@@ -247,5 +247,5 @@ def test_two_beats_and_two_control_workers_book_no_room_twice(cluster):
     for job in jobs:
         states = [event.state for event in cluster.client.reports.events(job.id)]
         assert (states.count("starting"), states.count("done")) == (1, 1)
-    assert "vmq.control.plane" in second_log.read_text(), "it did some of the work"
+    assert "vmq.control.core.plane" in second_log.read_text(), "it did some of the work"
     assert "Traceback" not in second_log.read_text()

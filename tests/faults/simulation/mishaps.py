@@ -4,7 +4,7 @@ import errno
 from contextlib import suppress
 
 from tests.fakes.faults import Killed, Moment
-from vmq_workers.hypervisor import DomainState, HypervisorError
+from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 _READS = (
     *("exists", "listing", "free_bytes", "read", "touch"),

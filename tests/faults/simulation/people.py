@@ -4,7 +4,7 @@ from functools import partial
 
 from tests.faults.simulation.promises import ENDED, require
 from tests.faults.simulation.world import IMAGE, OWNERS
-from vmq.control.access import find_host, find_vm
+from vmq.control.core.access import find_host, find_vm
 from vmq.control.hosts import admin
 from vmq.control.jobs import vms
 from vmq.model.errors import Forbidden, NotFound, Refused
@@ -26,7 +26,7 @@ _SENSIBLE = {
 }
 _APPEAL = {"running": 12, "paused": 12, "suspended": 30, "stopped": 15, "migrating": 10, "held": 9}
 _ANYTHING = (*Verb, "migrate", "cancel", "extend", "save")
-_MOST_JOBS = 4
+_MAX_JOBS = 4
 
 
 class People:
@@ -40,7 +40,7 @@ class People:
         world, random = self.world, self.random
         all_vms = world.vms()
         live = [vm for vm in all_vms if vm.job_state not in ENDED]
-        if self._submissions < _MOST_JOBS and (not live or random.random() < 0.18):
+        if self._submissions < _MAX_JOBS and (not live or random.random() < 0.18):
             self.submit()
         elif not all_vms or random.random() < 0.12:
             self._tend_host()

@@ -13,11 +13,11 @@ from tests.faults.simulation.mishaps import Mishaps
 from tests.faults.simulation.people import People
 from tests.faults.simulation.promises import ENDED, Auditor, Broken, require
 from tests.faults.simulation.world import World
-from vmq.settings.collector import collect_seldom
+from vmq.settings.garbage_collection import tune_garbage_collector
 
 _REQUESTS = 9
-_MOST_CALM_ROUNDS = 40
-_MOST_MESSAGES = 2000
+_MAX_CALM_ROUNDS = 40
+_MAX_MESSAGES = 2000
 _HOUR_S = 3600
 
 
@@ -33,7 +33,7 @@ class Result:
 
 def prepare_process():
     logging.disable()
-    collect_seldom()
+    tune_garbage_collector()
     gc.freeze()
 
 
@@ -142,7 +142,7 @@ class _Play:
 
     def _settle(self, find_unrest):
         self._drain()
-        for _ in range(_MOST_CALM_ROUNDS):
+        for _ in range(_MAX_CALM_ROUNDS):
             if not find_unrest():
                 return
             self._pass_time(55)
@@ -150,7 +150,7 @@ class _Play:
         require(4, not find_unrest(), find_unrest())
 
     def _drain(self):
-        for _ in range(_MOST_MESSAGES):
+        for _ in range(_MAX_MESSAGES):
             if not self._carry_one():
                 return
         require(4, False, "the messages never come to an end")

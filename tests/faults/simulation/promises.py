@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from tests.faults.simulation.world import Size
-from vmq.control.placement import answers
+from vmq.control.placement import explanations
 
 ENDED = ("done", "cancelled", "failed")
 PASSING = ("starting", "suspending", "resuming", "migrating", "stopping", "unknown")
@@ -219,7 +219,7 @@ class Auditor:
         ):
             return None
         with world.plane.read() as tx:
-            reasons = [prospect.reason for prospect in answers.prospects(tx)]
+            reasons = [prospect.reason for prospect in explanations.prospects(tx)]
         if any("disk" in reason for reason in reasons):
             return None
         return f"jobs {waiting} wait on an idle cluster: {reasons}"

@@ -7,7 +7,7 @@ from tests.fakes.host import host_settings
 from tests.faults.simulation.stories import deliver_some, deliver_up_to
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.messaging.orders import Action
-from vmq_workers.hypervisor import HypervisorError
+from vmq_workers.virt.hypervisor import HypervisorError
 
 MESSAGES_OF_A_START = 6
 MESSAGES_OF_A_MIGRATION = 15

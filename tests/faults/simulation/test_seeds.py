@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 
 from tests.faults.simulation.play import play
-from vmq.control import dispatch, tick
+from vmq.control.core.memo import Memos
 from vmq.control.hosts import heartbeats
-from vmq.control.memo import Memos
-from vmq.control.placement import bulk, passes, picture
-from vmq_workers.ledger import Ledger
+from vmq.control.operations import dispatch
+from vmq.control.placement import bulk, passes
+from vmq.control.planner_input import snapshots
+from vmq.control.runtime import tick
+from vmq_workers.orders.ledger import Ledger
 
 _QUICK_SEEDS = 40
 _ONCE_FAILED = (2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
@@ -39,20 +41,20 @@ def test_a_seed_replays_exactly_in_another_process_with_other_hashes():
 
 @pytest.mark.parametrize("seed", range(100, 110))
 def test_a_pass_remembers_just_what_it_would_read_afresh(seed, monkeypatch):
-    take = picture.take
+    take = snapshots.build_snapshot
 
     def take_twice(tx):
         snapshot = take(tx)
         assert snapshot == take(replace(tx, memos=Memos()))
         return snapshot
 
-    monkeypatch.setattr(picture, "take", take_twice)
+    monkeypatch.setattr(snapshots, "build_snapshot", take_twice)
     assert play(seed).failure is None
 
 
 @pytest.mark.parametrize("seed", range(110, 120))
 def test_no_promise_is_broken_if_every_first_start_is_made_in_bulk(seed, monkeypatch):
-    monkeypatch.setattr(bulk, "LEAST_STARTS", 1)
+    monkeypatch.setattr(bulk, "MIN_STARTS", 1)
     assert play(seed).failure is None
 
 
@@ -78,7 +80,7 @@ def test_it_fails_if_two_passes_plan_from_one_picture_of_the_bookings(monkeypatc
     earlier = {}
 
     def plan_beside_another(tx):
-        snapshot = picture.take(tx)
+        snapshot = snapshots.build_snapshot(tx)
         stale = earlier.pop(tx.cluster.id, None)
         if stale is None:
             earlier[tx.cluster.id] = snapshot
@@ -96,5 +98,5 @@ def test_it_fails_without_the_reconciler(monkeypatch):
     """Which sends unanswered orders again, and compares each heartbeat with the table."""
     chores = tuple(chore for chore in tick.CHORES if chore is not dispatch.resend_due)
     monkeypatch.setattr(tick, "CHORES", chores)
-    monkeypatch.setattr(heartbeats, "apply_sighting", lambda *_, **__: None)
+    monkeypatch.setattr(heartbeats, "apply_observed_state", lambda *_, **__: None)
     assert first_broken_promise() == 4

@@ -12,7 +12,7 @@ from tests.fakes.orders import make_vm
 from tests.lab import memory_database
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.model.projects import Right
-from vmq_workers.layout import Layout
+from vmq_workers.storage.layout import Layout
 
 IMAGE = "small"
 OWNERS = {"red": "rita", "blue": "ben"}

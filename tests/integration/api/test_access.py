@@ -6,7 +6,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from starlette.websockets import WebSocketDisconnect
 
-from vmq.control.access import find_host
+from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.model.operations import Verb
 from vmq.model.tick import tick_image

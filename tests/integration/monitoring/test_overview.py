@@ -5,7 +5,7 @@ import pytest
 from tests.lab import web
 from tests.lab.postgres import postgres_server
 from tests.lab.served_cluster import ServedCluster
-from vmq.control.monitoring.timeline import MOST_BARS
+from vmq.control.monitoring.timeline import MAX_BARS
 from vmq.model.errors import Invalid
 from vmq.model.units import HOUR_S
 
@@ -46,11 +46,11 @@ def test_the_timeline_masks_the_names_of_other_projects_jobs(cluster):
 
 def test_a_crowded_lane_is_cut_but_keeps_its_maintenance(cluster):
     cluster.add_host("vast", cpus=64, memory="64G")
-    for _ in range(MOST_BARS + 2):
+    for _ in range(MAX_BARS + 2):
         cluster.submit(host="vast", time_s=60)
     cluster.book_maintenance("vast", HOUR_S, HOUR_S)
     (lane,) = cluster.client().monitoring.timeline(match="VAS").lanes
-    assert (len(lane.bars), lane.omitted, lane.bars[-1].kind) == (MOST_BARS, 3, "maintenance")
+    assert (len(lane.bars), lane.omitted, lane.bars[-1].kind) == (MAX_BARS, 3, "maintenance")
     with pytest.raises(Invalid, match="limit"):
         cluster.client().monitoring.timeline(limit=1000)
 

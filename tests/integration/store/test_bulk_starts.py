@@ -8,9 +8,10 @@ from sqlalchemy import select
 
 from tests.lab import memory_cluster
 from tests.lab.memory_cluster import MemoryCluster
-from vmq.control.dispatch import send_outbox
-from vmq.control.placement import bulk, passes, picture
+from vmq.control.operations.dispatch import send_outbox
+from vmq.control.placement import bulk, passes
 from vmq.control.placement.passes import place
+from vmq.control.planner_input import snapshots
 from vmq.model.jobs import Quota
 from vmq.scheduling.planner import plan
 from vmq.store.tables import Booking, Cluster, Event, Job, Operation, Vm
@@ -24,9 +25,9 @@ def cluster(database_url):
 
 
 def what_a_pass_would_leave(cluster, monkeypatch, least_starts):
-    monkeypatch.setattr(bulk, "LEAST_STARTS", least_starts)
+    monkeypatch.setattr(bulk, "MIN_STARTS", least_starts)
     with suppress(InterruptedError), cluster.plane.write() as tx:
-        passes.enact(tx, plan(picture.take(tx), tx.now))
+        passes.enact(tx, plan(snapshots.build_snapshot(tx), tx.now))
         through_the_orm = len(tx.outbox)
         send_outbox(tx)
         tables = (each.__table__ for each in (Cluster, Job, Vm, Booking, Operation, Event))
@@ -60,7 +61,7 @@ def test_a_job_with_a_past_starts_among_them_on_its_own_disk(cluster):
     cluster.power_off("kept")
     cluster.deliver()
     cluster.act("kept", "start")
-    jobs = [kept, *(cluster.submit() for _ in range(bulk.LEAST_STARTS))]
+    jobs = [kept, *(cluster.submit() for _ in range(bulk.MIN_STARTS))]
     place(cluster.plane)
     assert [order.details.has_disks for order in cluster.broker.sent[-21:]] == [False] * 20 + [True]
 

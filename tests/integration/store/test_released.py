@@ -9,10 +9,10 @@ from sqlalchemy import select
 
 from tests.integration.store.released.make import FOLDER, all_that_shows
 from tests.lab.memory_broker import MemoryBroker
-from vmq.control import setup
+from vmq.control.core.plane import ControlPlane
 from vmq.control.placement.passes import place
-from vmq.control.plane import ControlPlane
-from vmq.control.tick import tick
+from vmq.control.runtime import bootstrap
+from vmq.control.runtime.tick import tick
 from vmq.settings.control import ControlSettings
 from vmq.store import backups
 from vmq.store.columns import Table
@@ -43,7 +43,7 @@ def test_a_released_database_shows_all_that_it_did_and_goes_on(revision, databas
 
     settings = ControlSettings(database_url="", broker_url="")
     plane = ControlPlane(settings, database, MemoryBroker(), lambda: record["now"])
-    setup.prepare(plane)
+    bootstrap.prepare(plane)
     with plane.read() as tx:
         shows = all_that_shows(tx, record["token"])
         assert only_the_fields_of(record["shows"], shows) == record["shows"]

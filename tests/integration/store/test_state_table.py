@@ -8,9 +8,10 @@ import pytest
 
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.control.accounts import usage
+from vmq.control.core.memo import Memos
 from vmq.control.jobs import verbs, views
-from vmq.control.memo import Memos
-from vmq.control.placement import answers, picture
+from vmq.control.placement import explanations
+from vmq.control.planner_input import snapshots
 from vmq.store.tables import Job
 
 
@@ -20,21 +21,21 @@ def cluster(database_url):
         yield cluster
 
 
-def snapshots(cluster):
+def both_snapshots(cluster):
     """What a pass would see, and what it would if it remembered nothing."""
     with cluster.plane.read() as tx:
-        return picture.take(tx), picture.take(replace(tx, memos=Memos()))
+        return snapshots.build_snapshot(tx), snapshots.build_snapshot(replace(tx, memos=Memos()))
 
 
 def test_a_change_that_is_rolled_back_is_not_remembered(cluster):
     job = cluster.run("web")
     with suppress(InterruptedError), cluster.plane.write() as tx:
         verbs.set_priority(tx, cluster.callers["admin"], tx.session.get(Job, job.id), 7)
-        assert picture.take(tx).active[0].job.priority == 7
+        assert snapshots.build_snapshot(tx).active[0].job.priority == 7
         raise InterruptedError
     cluster.submit("other")
 
-    remembered, fresh = snapshots(cluster)
+    remembered, fresh = both_snapshots(cluster)
     assert remembered == fresh
 
 
@@ -42,8 +43,8 @@ def test_a_reader_is_not_shown_what_was_remembered_after_it_began(cluster):
     with cluster.plane.read() as tx:
         assert tx.cluster.last_job == 0
         cluster.run("web")
-        assert snapshots(cluster)[0].active
-        assert not picture.take(tx).active
+        assert both_snapshots(cluster)[0].active
+        assert not snapshots.build_snapshot(tx).active
 
 
 def test_a_day_in_the_life_of_a_cluster(cluster):
@@ -52,7 +53,7 @@ def test_a_day_in_the_life_of_a_cluster(cluster):
     cluster.run("web", keep=True, time_s=3600)
     cluster.submit("large", memory_mib=256)
     with cluster.plane.read() as tx:
-        assert [entry.name for entry in answers.queue(tx, admin, 10)] == ["large"]
+        assert [entry.name for entry in explanations.queue(tx, admin, 10)] == ["large"]
     cluster.act("large", "hold")
 
     for request in (
@@ -67,7 +68,7 @@ def test_a_day_in_the_life_of_a_cluster(cluster):
     ):
         for step in (request, cluster.deliver):
             step()
-            remembered, fresh = snapshots(cluster)
+            remembered, fresh = both_snapshots(cluster)
             assert remembered == fresh
 
     assert [cluster.state(job) for job in ("pair", "web", "large")] == [

@@ -12,7 +12,7 @@ from tests.fakes.orders import make_order
 from tests.lab.process import Process
 from tests.lab.redis import RedisServer, sealed_in
 from tests.lab.waiting import wait_for
-from vmq.control.broker import CeleryBroker
+from vmq.control.runtime.broker import CeleryBroker
 from vmq.local.libvirtd import SessionDaemon
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.envelopes import read_envelope, read_reports, signing_key

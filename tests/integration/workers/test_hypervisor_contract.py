@@ -10,7 +10,7 @@ from tests.integration.workers.worlds import FakeWorld, RealWorld
 from tests.lab.waiting import wait_for
 from vmq.messaging.orders import MigrationTarget
 from vmq.model.errors import Unreachable
-from vmq_workers.hypervisor import DomainState, HypervisorError
+from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
 @pytest.fixture(params=["fake", "real"])

@@ -15,6 +15,7 @@ from tests.integration.workers.lab import Host
 from tests.lab.waiting import wait_for
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Change, Power, Progress
+from vmq.model.operations import OperationKind
 from vmq.model.vms import ImageFormat, Interface, NetworkKind
 
 
@@ -60,7 +61,7 @@ def console(depot):
 
 def await_change(host, vm):
     def change():
-        return [seen.sighting for seen in host.reports(Change) if seen.sighting.vm == vm.id]
+        return [seen.observed for seen in host.reports(Change) if seen.observed.vm == vm.id]
 
     return wait_for(change, f"news of {vm.name}")[0].power
 
@@ -78,25 +79,25 @@ def test_a_guest_counts_on_through_a_suspension_a_move_and_a_migration(
     a, b = hosts
     nic = Interface("default", NetworkKind.USER, None, "52:54:00:00:00:01")
     vm = make_vm(tick, data_disks_mib=(2,), user_data="<&>", interfaces=(nic,), vnc=True)
-    started = a.do(Action.START, vm).sighting
+    started = a.do(Action.START, vm).observed
     assert (started.power, started.memory_mib) == (Power.RUNNING, 16)
     assert re.fullmatch(r"pc-i440fx-\d.*", started.hardware.machine)
     vm = replace(vm, hardware=started.hardware)
     console.await_more(vm)
 
-    assert a.do(Action.PAUSE, vm).sighting.power is Power.PAUSED
-    assert a.do(Action.SUSPEND, vm).sighting.power is Power.SAVED
+    assert a.do(OperationKind.PAUSE, vm).observed.power is Power.PAUSED
+    assert a.do(Action.SUSPEND, vm).observed.power is Power.SAVED
     modes = {path.stat().st_mode & 0o777 for path in (a.state_dir / "vms" / vm.id).iterdir()}
     assert modes == {0o600}
     files = a.do(Action.EXPORT, vm).result.files
-    assert b.do(Action.IMPORT, vm, files=files).sighting.power is Power.SAVED
-    assert a.do(Action.DESTROY, vm, moving=True).sighting.power is Power.ABSENT
-    assert b.do(Action.RESUME, vm).sighting.power is Power.RUNNING
+    assert b.do(Action.IMPORT, vm, files=files).observed.power is Power.SAVED
+    assert a.do(Action.DESTROY, vm, moving=True).observed.power is Power.ABSENT
+    assert b.do(Action.RESUME, vm).observed.power is Power.RUNNING
     console.await_more(vm)
 
     target = a.do(Action.PREPARE_MIGRATION, vm).result.target
-    assert b.do(Action.MIGRATE, vm, target=target).sighting.power is Power.OFF
-    assert a.do(Action.CONFIRM_MIGRATION, vm).sighting.power is Power.RUNNING
+    assert b.do(Action.MIGRATE, vm, target=target).observed.power is Power.OFF
+    assert a.do(Action.CONFIRM_MIGRATION, vm).observed.power is Power.RUNNING
     b.do(Action.DESTROY, vm, moving=True)
     console.await_more(vm)
     console.assert_unbroken(vm)
@@ -143,8 +144,8 @@ def test_a_migration_outlasts_its_worker_and_ends_with_its_vm(hosts, libvirtds, 
         a.resend(order)
         await_progress(a, order)
     outcome = a.await_outcome(order)
-    assert (outcome.error, outcome.sighting.power) == (None, Power.OFF)
-    assert b.do(Action.CONFIRM_MIGRATION, vm).sighting.power is Power.RUNNING
+    assert (outcome.error, outcome.observed.power) == (None, Power.OFF)
+    assert b.do(Action.CONFIRM_MIGRATION, vm).observed.power is Power.RUNNING
     a.do(Action.DESTROY, vm, moving=True)
 
     with held_migration(b, a, libvirtds[0], vm):
@@ -160,22 +161,22 @@ def test_owners_and_admins_reach_into_a_guest(hosts, tick, depot, console):
     a.do(Action.START, vm)
     console.await_more(vm)
 
-    status = a.do(Action.MONITOR, vm, command='{"execute": "query-status"}').result.text
+    status = a.do(OperationKind.MONITOR, vm, command='{"execute": "query-status"}').result.text
     assert json.loads(status)["return"]["running"]
     disc = depot.add_image(b"disc".ljust(4096))
     for cdrom in (disc, None):
         a.do(Action.CHANGE_CDROM, replace(vm, cdrom=cdrom))
-        drives = a.do(Action.MONITOR, vm, command="info block").result.text
+        drives = a.do(OperationKind.MONITOR, vm, command="info block").result.text
         assert (disc.sha256 in drives) == bool(cdrom)
 
-    address, port = a.do(Action.OPEN_DISPLAY, vm, password="s3cr<t&").result.text.split(":")
+    address, port = a.do(OperationKind.OPEN_DISPLAY, vm, password="s3cr<t&").result.text.split(":")
     assert address == "127.0.0.1"
     with socket.create_connection((address, int(port))) as display, display.makefile("rb") as says:
         display.sendall(says.read(12))
         assert says.read(2) == bytes((1, 2)), "the one way in is VNC's password"
     assert "s3cr" not in a.log.read_text()
 
-    for boots, action in enumerate((Action.RESET, Action.REBOOT), start=2):
+    for boots, action in enumerate((OperationKind.RESET, OperationKind.REBOOT), start=2):
         a.do(action, vm)
         wait_for(lambda boots=boots: console.counts(vm).count(3) == boots, "another boot")
     a.do(Action.DESTROY, vm)
@@ -185,7 +186,7 @@ def test_a_stopped_guest_becomes_an_image_that_boots(hosts, tick, depot, console
     a, b = hosts
     vm = make_vm(tick)
     a.do(Action.START, vm)
-    assert a.do(Action.RELEASE, vm).sighting.power is Power.OFF
+    assert a.do(Action.RELEASE, vm).observed.power is Power.OFF
     (sent,) = a.do(Action.SAVE_IMAGE, vm).result.files
     a.do(Action.DESTROY, vm)
 

@@ -18,8 +18,9 @@ from vmq.messaging.orders import Action
 from vmq.messaging.queues import host_queue
 from vmq.messaging.reports import Outcome, Power
 from vmq.model.errors import VmqError
+from vmq.model.operations import OperationKind
 from vmq.model.vms import ImageFormat, Interface, NetworkKind
-from vmq_workers.layout import ImageFile
+from vmq_workers.storage.layout import ImageFile
 from vmq_workers.system.disk_tools import QemuImg
 
 TEST_DRIVER = {"uri": "test:///default"}
@@ -48,14 +49,14 @@ def test_a_vm_lives_its_life_on_the_test_driver(launch, tick, tmp_path):
     vm = make_vm(tick, interfaces=(nic,), user_data="secret")
     for action, power in (
         (Action.START, Power.RUNNING),
-        (Action.PAUSE, Power.PAUSED),
+        (OperationKind.PAUSE, Power.PAUSED),
         (Action.SUSPEND, Power.SAVED),
         (Action.RESUME, Power.RUNNING),
-        (Action.REBOOT, Power.RUNNING),
+        (OperationKind.REBOOT, Power.RUNNING),
         (Action.RELEASE, Power.OFF),
         (Action.DESTROY, Power.ABSENT),
     ):
-        assert host.do(action, vm).sighting.power is power
+        assert host.do(action, vm).observed.power is power
     assert json.loads(facts.read_text())["interfaces"] == [{"network": "default", "mac": nic.mac}]
     assert "secret" not in host.log.read_text()
 
@@ -70,9 +71,9 @@ def test_starts_that_wait_for_one_download_leave_threads_for_other_work(launch, 
     api.faults.once("api.get_image", Moment.BEFORE, lambda: release.wait(60))
     image = depot.add_image(b"slow to come")
     orders = [host.send(Action.START, make_vm(image)) for _ in range(4)]
-    assert host.do(Action.PAUSE, bystander).sighting.power is Power.PAUSED
+    assert host.do(OperationKind.PAUSE, bystander).observed.power is Power.PAUSED
     release.set()
-    assert {host.await_outcome(order).sighting.power for order in orders} == {Power.RUNNING}
+    assert {host.await_outcome(order).observed.power for order in orders} == {Power.RUNNING}
     assert api.faults.calls.count("api.get_image") == 1
 
 
@@ -81,7 +82,7 @@ def test_work_goes_on_after_redis_restarts(launch, broker, tick):
     host.await_registration()
     broker.kill()
     broker.start()
-    assert host.do(Action.START, make_vm(tick)).sighting.power is Power.RUNNING
+    assert host.do(Action.START, make_vm(tick)).observed.power is Power.RUNNING
 
 
 def test_in_a_burst_the_first_guest_boots_before_the_last_has_a_disk(launch, tick, tmp_path):
@@ -92,7 +93,7 @@ def test_in_a_burst_the_first_guest_boots_before_the_last_has_a_disk(launch, tic
     host.popen.send_signal(signal.SIGSTOP)
     orders = [host.send(Action.START, make_vm(tick)) for _ in range(20)]
     host.popen.send_signal(signal.SIGCONT)
-    assert {host.await_outcome(order).sighting.power for order in orders} == {Power.RUNNING}
+    assert {host.await_outcome(order).observed.power for order in orders} == {Power.RUNNING}
     assert int(seen.read_text().split()[0]) < 10
 
 
@@ -101,7 +102,7 @@ def test_celery_carries_a_chain_on_when_the_worker_cannot(launch, broker, tick):
     host.await_registration()
     broker.client.execute_command("ACL SETUSER default -rpush")
     try:
-        assert host.do(Action.START, make_vm(tick)).sighting.power is Power.RUNNING
+        assert host.do(Action.START, make_vm(tick)).observed.power is Power.RUNNING
     finally:
         broker.client.execute_command("ACL SETUSER default +rpush")
 

@@ -15,11 +15,11 @@ from tests.lab.waiting import wait_for
 from vmq.model.tick import tick_image
 from vmq.model.units import HOUR_S
 from vmq.settings.worker import Libvirt
-from vmq_workers.hypervisor import DomainState, Hypervisor, HypervisorError
-from vmq_workers.layout import Layout
 from vmq_workers.ports import DiskTool, Files
+from vmq_workers.storage.layout import Layout
 from vmq_workers.system.disk_tools import QemuImg
 from vmq_workers.system.files import LocalFiles
+from vmq_workers.virt.hypervisor import DomainState, Hypervisor, HypervisorError
 from vmq_workers.virt.qemu import Qemu
 
 

@@ -6,7 +6,7 @@ import click
 import pytest
 
 from vmq.cli.job_options import JobOption, job_options, job_spec
-from vmq.cli.text_files import LARGEST_FILE_MIB
+from vmq.cli.text_files import MAX_FILE_MIB
 from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.units import MIB
@@ -108,7 +108,7 @@ def test_a_file_saved_on_windows_and_typed_loosely_reads_the_same(read):
         ('user_data = "gone.yaml"', "cannot read .*gone.yaml"),
         ('networks = ["none", "lab"]', "cannot be given with another"),
         pytest.param("x = " + "[" * 5000, "not valid TOML", id="deep"),
-        pytest.param("#" * (LARGEST_FILE_MIB * MIB), "too large", id="large"),
+        pytest.param("#" * (MAX_FILE_MIB * MIB), "too large", id="large"),
     ],
 )
 def test_a_fault_is_named(read, content, cause):

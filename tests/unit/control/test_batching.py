@@ -8,10 +8,10 @@ import pytest
 
 from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.waiting import wait_for
-from vmq.control.batching import Inbox
 from vmq.control.jobs import views
+from vmq.control.runtime.group_commit import Inbox
 from vmq.federation.submitting import Intake
-from vmq.messaging.pace import Pace
+from vmq.messaging.rate_limit import RateLimiter
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec
 
@@ -97,7 +97,7 @@ def test_an_inbox_serves_all_but_the_request_at_fault_and_goes_on(cluster):
     def served():
         return [message for message in cluster.events() if message.startswith("served")]
 
-    inbox = Inbox(cluster.plane, serve, faults.append, Pace(0.01, 0), most=2)
+    inbox = Inbox(cluster.plane, serve, faults.append, RateLimiter(0.01, 0), most=2)
     for request in (1, 0, 2, 3, 4):
         inbox.put(request)
     wait_for(lambda: "served 3" in served())

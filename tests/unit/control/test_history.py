@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from vmq.control.accounts import usage
-from vmq.control.notices import send_notices
+from vmq.control.jobs.notifications import send_notices
 from vmq.model.units import DAY_S, HOUR_S
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from vmq.control.access import find_host
 from vmq.control.catalog import networks
+from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.messaging import envelopes
 from vmq.model.errors import Forbidden, Refused

@@ -2,10 +2,10 @@
 
 import pytest
 
-from vmq.control.access import find_job, find_project
 from vmq.control.accounts import projects
+from vmq.control.core.access import find_job, find_project
 from vmq.control.jobs import verbs
-from vmq.control.placement import answers
+from vmq.control.placement import explanations
 from vmq.model.errors import Forbidden, Refused
 from vmq.model.jobs import Quota
 from vmq.model.projects import Right
@@ -13,12 +13,12 @@ from vmq.model.projects import Right
 
 def why(cluster, job, by="admin"):
     with cluster.plane.read() as tx:
-        return answers.why(tx, cluster.callers[by], find_job(tx, cluster.callers[by], job))
+        return explanations.why(tx, cluster.callers[by], find_job(tx, cluster.callers[by], job))
 
 
 def queue(cluster, by="admin"):
     with cluster.plane.read() as tx:
-        return answers.queue(tx, cluster.callers[by], 100)
+        return explanations.queue(tx, cluster.callers[by], 100)
 
 
 def set_priority(cluster, job, priority, by="admin"):
@@ -59,7 +59,7 @@ def test_the_project_that_has_used_less_goes_first(cluster):
     cluster.submit("late", project="idle")
     assert [entry.name for entry in queue(cluster)] == ["late", "early"]
     with cluster.plane.read() as tx:
-        rows = {(r.project, r.user): r for r in answers.shares(tx, cluster.callers["admin"])}
+        rows = {(r.project, r.user): r for r in explanations.shares(tx, cluster.callers["admin"])}
     assert rows["busy", None].cpu_hours == pytest.approx(4, rel=0.01)
     assert rows["busy", None].factor < rows["idle", None].factor
 
@@ -182,7 +182,7 @@ def test_a_private_job_clears_its_way_and_a_granted_right_costs_more(cluster):
     cluster.run("urgent", by="ada", now=True, time_s=7200)
     cluster.advance(3600)
     with cluster.plane.read() as tx:
-        (lab,) = [r for r in answers.shares(tx, cluster.callers["ada"]) if r.user == "ada"]
+        (lab,) = [r for r in explanations.shares(tx, cluster.callers["ada"]) if r.user == "ada"]
     assert lab.cpu_hours == pytest.approx(2, rel=0.01)
 
 

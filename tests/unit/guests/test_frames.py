@@ -4,18 +4,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.lab.packets import arp_frame, dhcp_frame
-from vmq_workers.addresses import MOST_CLAIMS, Port
-from vmq_workers.frames import Evidence, Sighting, read_frame
+from vmq_workers.addresses import MAX_CLAIMS, Port
+from vmq_workers.frames import Evidence, ObservedState, read_frame
 
 MAC = "52:54:00:00:00:0a"
 
 
 def test_an_acknowledgement_is_a_lease():
-    assert read_frame(dhcp_frame(MAC, "10.0.0.5")) == Sighting(MAC, "10.0.0.5", Evidence.LEASE)
+    assert read_frame(dhcp_frame(MAC, "10.0.0.5")) == ObservedState(MAC, "10.0.0.5", Evidence.LEASE)
 
 
 def test_arp_is_a_claim_by_its_sender():
-    assert read_frame(arp_frame(MAC, "10.0.0.5")) == Sighting(MAC, "10.0.0.5", Evidence.CLAIM)
+    assert read_frame(arp_frame(MAC, "10.0.0.5")) == ObservedState(MAC, "10.0.0.5", Evidence.CLAIM)
 
 
 SILENT = {
@@ -48,8 +48,8 @@ def test_a_frame_cut_anywhere_tells_the_truth_or_nothing(frame):
 @given(damage=st.dictionaries(st.integers(0, 299), st.integers(0, 255)), tail=st.binary())
 def test_a_damaged_frame_tells_nothing_or_is_well_formed(frame, damage, tail):
     original = frame(MAC, "10.0.0.5") + tail
-    sighting = read_frame(bytes(damage.get(at, byte) for at, byte in enumerate(original)))
-    assert sighting is None or (sighting.mac.count(":"), sighting.address.count(".")) == (5, 3)
+    observed = read_frame(bytes(damage.get(at, byte) for at, byte in enumerate(original)))
+    assert observed is None or (observed.mac.count(":"), observed.address.count(".")) == (5, 3)
 
 
 def port_after(*frames):
@@ -72,4 +72,4 @@ def test_a_new_lease_replaces_what_was_known():
 
 def test_a_guest_cannot_fill_the_memory_with_claims():
     port = port_after(*(arp_frame(MAC, f"10.0.0.{last}") for last in range(1, 200)))
-    assert len(port.addresses) == MOST_CLAIMS
+    assert len(port.addresses) == MAX_CLAIMS

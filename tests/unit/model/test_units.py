@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from vmq.model.errors import Invalid
 from vmq.model.units import (
-    LONGEST_SPAN_S,
+    MAX_SPAN_S,
     format_size,
     format_span,
     format_time,
@@ -60,7 +60,7 @@ def test_what_is_no_time_is_refused(text):
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.integers(0, LONGEST_SPAN_S), st.integers(1, 1023))
+@given(st.integers(0, MAX_SPAN_S), st.integers(1, 1023))
 def test_what_is_written_reads_back(seconds, size_mib):
     assert parse_span(format_span(seconds)) == seconds
     assert parse_time(format_time(seconds)).timestamp() == seconds

@@ -12,7 +12,7 @@ from tests.unit.scheduling.builders import (
 from vmq.model.projects import Terms
 from vmq.scheduling.decisions import Suspend
 from vmq.scheduling.planner import plan
-from vmq.scheduling.snapshot import Phase, Slot, Use
+from vmq.scheduling.snapshot import Phase, Slot, Usage
 
 NOW = 1000
 
@@ -50,7 +50,7 @@ def test_room_that_is_already_being_cleared_is_enough():
 
 
 def test_a_project_over_its_share_displaces_no_other():
-    uses = [Use("p", "u", 1e9, 1e12, NOW)]
+    uses = [Usage("p", "u", 1e9, 1e12, NOW)]
     assert pass_with(running(9, "aa", project="q"), uses=uses).suspends == []
     assert pass_with(running(9, "aa", project="q")).suspends == [Suspend(9, 1)]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from vmq.model.errors import Invalid
-from vmq.scheduling.where import DEEPEST, LONGEST, parse
+from vmq.scheduling.selection.where import DEEPEST, LONGEST, parse
 
 TRAITS = {
     "accel": "kvm",

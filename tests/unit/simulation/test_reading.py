@@ -122,6 +122,6 @@ def test_a_fault_is_named_with_its_line(saved, name, content, message):
 
 
 def test_the_limit_is_on_the_decompressed_size(saved, monkeypatch):
-    monkeypatch.setattr(reading, "LARGEST_MIB", 1)
+    monkeypatch.setattr(reading, "MAX_MIB", 1)
     with pytest.raises(TooLarge, match="limit of 1 MiB"):
         read_workload(saved("a.swf.gz", gzip.compress(bytes(2**21), mtime=0)))

@@ -10,12 +10,12 @@ from vmq.wiki.checksum import read_key
 from vmq.wiki.framing import (
     GREATEST_SKEW_S,
     HEADER_BYTES,
-    LONGEST_BODY_BYTES,
+    MAX_BODY_BYTES,
     body_length,
     open_envelope,
     signed_frame,
 )
-from vmq.wiki.records import LONGEST_LIMIT_S, JobRecord, JobState, NodeRecord, NodeState
+from vmq.wiki.records import MAX_LIMIT_S, JobRecord, JobState, NodeRecord, NodeState
 from vmq.wiki.refusals import Code, Refusal
 from vmq.wiki.replies import failure, listing
 from vmq.wiki.requests import Request, SuspendJob, parse_request
@@ -92,9 +92,9 @@ def test_a_bad_header_is_refused(header):
 
 
 def test_an_oversized_message_is_neither_read_nor_sent():
-    assert body_length(b"%08d\n" % LONGEST_BODY_BYTES) == LONGEST_BODY_BYTES
-    assert code_of(body_length, b"%08d\n" % (LONGEST_BODY_BYTES + 1)) is Code.TOO_LARGE
-    assert code_of(signed_frame, "x" * LONGEST_BODY_BYTES, 1, NOW) is Code.TOO_LARGE
+    assert body_length(b"%08d\n" % MAX_BODY_BYTES) == MAX_BODY_BYTES
+    assert code_of(body_length, b"%08d\n" % (MAX_BODY_BYTES + 1)) is Code.TOO_LARGE
+    assert code_of(signed_frame, "x" * MAX_BODY_BYTES, 1, NOW) is Code.TOO_LARGE
 
 
 @pytest.mark.parametrize(
@@ -160,8 +160,8 @@ def test_no_name_can_add_a_record_or_a_field(records):
 @given(jobs)
 def test_every_job_has_a_limit_with_which_maui_starts_it(job):
     limit_s = int(re.search(r";WCLIMIT=(\d+);", str(job))[1])
-    assert 1 <= limit_s <= LONGEST_LIMIT_S
-    assert limit_s == job.limit_s or job.limit_s in (None, 0) or job.limit_s > LONGEST_LIMIT_S
+    assert 1 <= limit_s <= MAX_LIMIT_S
+    assert limit_s == job.limit_s or job.limit_s in (None, 0) or job.limit_s > MAX_LIMIT_S
 
 
 @seeded

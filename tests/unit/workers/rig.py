@@ -11,7 +11,7 @@ from tests.fakes.host import FakeHost, host_settings
 from tests.fakes.links import Depot, FakeApi
 from tests.fakes.orders import make_order, make_vm
 from vmq.messaging.envelopes import seal, signing_key
-from vmq.messaging.orders import CHAINS, Action
+from vmq.messaging.orders import Action, chain_of
 from vmq.messaging.reports import Change, Heartbeat, Outcome, Power
 from vmq_workers.runner import StepFailed, Verdict
 
@@ -56,7 +56,7 @@ class Host(FakeHost):
         order = replace(order, incarnation=self.worker.incarnation)
         seen = len(self.reports(Outcome))
         with suppress(StepFailed):
-            all(self.step(step, order) is Verdict.GO_ON for step in CHAINS[order.action])
+            all(self.step(step, order) is Verdict.GO_ON for step in chain_of(order.action))
         self.worker.flush()
         return next(
             (end for end in self.reports(Outcome)[seen:] if end.number == order.number), None
@@ -71,7 +71,7 @@ class Host(FakeHost):
         return outcome
 
     def start(self, vm):
-        assert self.do(Action.START, vm).sighting.power is Power.RUNNING
+        assert self.do(Action.START, vm).observed.power is Power.RUNNING
         return vm
 
     def reports(self, kind):
@@ -79,7 +79,7 @@ class Host(FakeHost):
 
     def changes(self):
         self.worker.flush()
-        return [change.sighting.power for change in self.reports(Change)]
+        return [change.observed.power for change in self.reports(Change)]
 
     def heartbeat(self):
         self.worker.beat()

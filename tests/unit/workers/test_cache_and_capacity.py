@@ -30,7 +30,7 @@ def test_twenty_starts_share_one_download_and_hold_no_thread_meanwhile(rig, host
     )
     host.step("fetch_image", first)
     assert verdicts == [Verdict.REQUEUE] * 19
-    assert {host.run(order).sighting.power for order in orders} == {Power.RUNNING}
+    assert {host.run(order).observed.power for order in orders} == {Power.RUNNING}
     assert host.faults.calls.count("api.get_image") == 1
 
 

@@ -12,7 +12,8 @@ from tests.unit.workers.rig import Host, Rig
 from vmq.messaging.orders import Action, Order
 from vmq.messaging.reports import Power
 from vmq.model.errors import Unreachable, VmqError
-from vmq_workers.hypervisor import HypervisorError
+from vmq.model.operations import OperationKind
+from vmq_workers.virt.hypervisor import HypervisorError
 
 
 def start(a, b, vm):
@@ -125,10 +126,10 @@ def test_an_order_that_is_sent_again_reaches_its_goal_once(scenario, fault):
     for cut in cuts(scenario, fault):
         assert cut.host.power(cut.order.vm) is not Power.CRASHED
         outcome = cut.host.run(cut.order)
-        assert (outcome.error, outcome.sighting.power) == (None, cut.goal)
+        assert (outcome.error, outcome.observed.power) == (None, cut.goal)
         assert cut.host.changes() == []
         assert not [name for name in cut.host.files_of(cut.order.vm) if "partial" in name]
-        if cut.order.action is Action.START:
+        if cut.order.action == Action.START:
             assert "memory" not in cut.host.files_of(cut.order.vm)
         if scenario is start:
             overlay = cut.host.hypervisor.guests[cut.order.vm.id].places.overlay
@@ -140,7 +141,7 @@ def test_an_order_that_is_sent_again_reaches_its_goal_once(scenario, fault):
 def test_whatever_is_half_built_can_be_destroyed_twice(scenario, fault):
     for cut in cuts(scenario, fault):
         for host in (*cut.hosts, *cut.hosts):
-            assert host.do(Action.DESTROY, cut.order.vm).sighting.power is Power.ABSENT
+            assert host.do(Action.DESTROY, cut.order.vm).observed.power is Power.ABSENT
         for host in cut.hosts:
             host.assert_empty()
 
@@ -151,8 +152,8 @@ def test_a_migration_that_is_cut_short_leaves_one_running_guest(fault):
         (source, destination), vm = cut.hosts, cut.order.vm
         source.run(cut.order)
         powers = {
-            source.do(Action.ABORT_MIGRATION, vm).sighting.power,
-            destination.do(Action.CONFIRM_MIGRATION, vm).sighting.power,
+            source.do(Action.ABORT_MIGRATION, vm).observed.power,
+            destination.do(Action.CONFIRM_MIGRATION, vm).observed.power,
         }
         assert powers == {Power.RUNNING, Power.OFF}
         assert source.changes() == destination.changes() == []
@@ -162,7 +163,7 @@ def test_a_migration_that_is_cut_short_leaves_one_running_guest(fault):
 @pytest.mark.parametrize("scenario", [suspend, resume])
 def test_memory_is_never_restored_onto_a_disk_that_has_moved_on(scenario, fault):
     for cut in cuts(scenario, fault):
-        for action in (Action.UNPAUSE, Action.RELEASE, Action.RESUME):
+        for action in (OperationKind.UNPAUSE, Action.RELEASE, Action.RESUME):
             cut.host.ask(action, cut.order.vm)
         assert cut.host.hypervisor.corruptions == []
 
@@ -170,6 +171,6 @@ def test_memory_is_never_restored_onto_a_disk_that_has_moved_on(scenario, fault)
 @pytest.mark.parametrize("scenario", [suspend, resume])
 def test_no_single_error_in_a_suspension_or_resumption_loses_the_guest(scenario):
     for cut in cuts(scenario, fail):
-        power = cut.host.run(cut.order).sighting.power
+        power = cut.host.run(cut.order).observed.power
         assert power in (Power.RUNNING, Power.PAUSED, Power.SAVED)
         assert "memory.partial" not in cut.host.files_of(cut.order.vm)

@@ -7,13 +7,14 @@ from tests.fakes.hypervisor import HARDWARE
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Change, Heartbeat, Power
 from vmq.model.errors import Unreachable
+from vmq.model.operations import OperationKind
 from vmq.model.vms import Interface, NetworkKind
 from vmq.settings.hooks import HookFailed
-from vmq_workers.hypervisor import DomainState, HypervisorError
+from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
 def test_a_first_start_tells_the_hardware_and_a_later_one_insists_on_it(host, vm):
-    assert host.do(Action.START, vm).sighting.hardware == HARDWARE
+    assert host.do(Action.START, vm).observed.hardware == HARDWARE
     host.do(Action.RELEASE, vm)
     exotic = replace(vm, hardware=replace(HARDWARE, cpu_model="EPYC"))
     assert "lacks the CPU model EPYC" in host.ask(Action.START, exotic, has_disks=True).error
@@ -22,17 +23,17 @@ def test_a_first_start_tells_the_hardware_and_a_later_one_insists_on_it(host, vm
 def test_a_vm_that_has_run_never_starts_on_a_blank_disk(host, vm):
     outcome = host.ask(Action.START, vm, has_disks=True)
     assert "disk0.qcow2 is missing" in outcome.error
-    assert outcome.sighting.power is Power.ABSENT
+    assert outcome.observed.power is Power.ABSENT
 
 
 def test_a_shutdown_presses_the_button_until_it_is_forced(host, vm):
     host.hypervisor.obeys_power_button = False
-    host.do(Action.PAUSE, host.start(vm))
+    host.do(OperationKind.PAUSE, host.start(vm))
     order = host.order(Action.SHUTDOWN, vm)
     assert host.run(order) is host.run(order) is None
     assert host.faults.calls.count("hypervisor.press_power_button") == 2
     outcome = host.run(replace(order, details=replace(order.details, force=True)))
-    assert (outcome.error, outcome.sighting.power) == (None, Power.OFF)
+    assert (outcome.error, outcome.observed.power) == (None, Power.OFF)
 
 
 def test_a_guest_that_goes_down_just_before_the_button_is_no_error(host, vm):
@@ -42,7 +43,7 @@ def test_a_guest_that_goes_down_just_before_the_button_is_no_error(host, vm):
         Moment.BEFORE,
         lambda: host.hypervisor.end_guest(vm.id, DomainState.POWERED_OFF),
     )
-    assert host.do(Action.SHUTDOWN, vm).sighting.power is Power.OFF
+    assert host.do(Action.SHUTDOWN, vm).observed.power is Power.OFF
 
 
 @pytest.mark.parametrize(
@@ -59,8 +60,8 @@ def test_how_a_guest_went_down_is_told_at_once_and_remembered(host, vm, how, pow
     host.hypervisor.restart_daemon()
     host.restart_worker()
     assert host.power(vm) is power
-    assert host.do(Action.RELEASE, vm).sighting.power is power
-    assert host.do(Action.START, vm, has_disks=True).sighting.power is Power.RUNNING
+    assert host.do(Action.RELEASE, vm).observed.power is power
+    assert host.do(Action.START, vm, has_disks=True).observed.power is Power.RUNNING
 
 
 def test_a_reboot_of_the_host_crashes_its_running_guests_and_no_others(rig, host):
@@ -94,14 +95,14 @@ def test_a_worker_that_has_lost_its_ledger_lists_its_guests_and_leaves_them_be(h
 @pytest.mark.parametrize("power", [Power.RUNNING, Power.PAUSED])
 @pytest.mark.parametrize("trouble", ["full disk", "files.sync"])
 def test_a_failed_save_leaves_the_guest_as_it_was(host, vm, power, trouble):
-    host.do(Action.PAUSE if power is Power.PAUSED else Action.UNPAUSE, host.start(vm))
+    host.do(OperationKind.PAUSE if power is Power.PAUSED else OperationKind.UNPAUSE, host.start(vm))
     if trouble == "full disk":
         host.volume.size_bytes = 0
     else:
         host.faults.once(trouble, Moment.BEFORE, OSError(28, "No space left on device"))
     outcome = host.ask(Action.SUSPEND, vm)
     assert "No space left on device" in outcome.error
-    assert (outcome.sighting.power, host.changes()) == (power, [])
+    assert (outcome.observed.power, host.changes()) == (power, [])
     assert host.files_of(vm) == ["disk0.qcow2", "seed.iso"]
 
 
@@ -110,9 +111,9 @@ def test_a_failed_resume_stays_saved_and_can_be_tried_again(host, vm, moment):
     host.do(Action.SUSPEND, host.start(vm))
     host.faults.once("hypervisor.restore_paused", moment, HypervisorError("no memory"))
     outcome = host.ask(Action.RESUME, vm)
-    assert (outcome.error, outcome.sighting.power) == ("no memory", Power.SAVED)
+    assert (outcome.error, outcome.observed.power) == ("no memory", Power.SAVED)
     assert host.hypervisor.guests == {}
-    assert host.do(Action.RESUME, vm).sighting.power is Power.RUNNING
+    assert host.do(Action.RESUME, vm).observed.power is Power.RUNNING
     assert "memory" not in host.files_of(vm)
 
 
@@ -123,7 +124,7 @@ def test_a_new_address_is_told_at_once(rig, host):
     host.addresses.seen[nic.mac] = ("192.0.2.7",)
     host.worker.address_changed(nic.mac)
     host.worker.flush()
-    assert [change.sighting.addresses for change in host.reports(Change)] == [("192.0.2.7",)]
+    assert [change.observed.addresses for change in host.reports(Change)] == [("192.0.2.7",)]
     host.do(Action.DESTROY, vm)
     assert host.addresses.bridges == {}
 

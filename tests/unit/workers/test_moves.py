@@ -8,6 +8,7 @@ from tests.fakes.faults import Killed, Moment
 from tests.fakes.files import Volume
 from vmq.messaging.orders import Action, SentFile
 from vmq.messaging.reports import Power, Progress
+from vmq.model.operations import OperationKind
 
 
 def migration(host, other, vm, **details):
@@ -24,9 +25,9 @@ def leave_in_flight(host, order):
 
 @pytest.mark.parametrize("power", [Power.RUNNING, Power.PAUSED])
 def test_a_guest_migrates_as_it_is_with_progress_each_second(host, other, vm, power):
-    host.do(Action.PAUSE if power is Power.PAUSED else Action.UNPAUSE, host.start(vm))
-    assert host.run(migration(host, other, vm)).sighting.power is Power.OFF
-    assert other.do(Action.CONFIRM_MIGRATION, vm).sighting.power is power
+    host.do(OperationKind.PAUSE if power is Power.PAUSED else OperationKind.UNPAUSE, host.start(vm))
+    assert host.run(migration(host, other, vm)).observed.power is Power.OFF
+    assert other.do(Action.CONFIRM_MIGRATION, vm).observed.power is power
     assert [round(report.fraction, 1) for report in host.reports(Progress)] == [0, 0.4, 0.8]
     assert host.changes() == other.changes() == []
 
@@ -44,14 +45,14 @@ def test_a_restarted_worker_waits_for_the_migration_that_it_began(host, other, v
 )
 def test_a_higher_order_on_the_source_ends_a_migration(host, other, vm, action, power):
     leave_in_flight(host, migration(host, other, host.start(vm)))
-    assert host.do(action, vm).sighting.power is power
-    assert other.do(Action.CONFIRM_MIGRATION, vm).sighting.power is Power.OFF
+    assert host.do(action, vm).observed.power is power
+    assert other.do(Action.CONFIRM_MIGRATION, vm).observed.power is Power.OFF
     assert other.changes() == []
 
 
 def test_a_confirmation_waits_until_the_guest_has_arrived(host, other, vm):
     leave_in_flight(host, migration(host, other, host.start(vm)))
-    assert other.do(Action.CONFIRM_MIGRATION, vm).sighting.power is Power.RUNNING
+    assert other.do(Action.CONFIRM_MIGRATION, vm).observed.power is Power.RUNNING
 
 
 def test_a_failed_migration_says_why_and_leaves_the_guest_running(host, other, vm):
@@ -59,7 +60,7 @@ def test_a_failed_migration_says_why_and_leaves_the_guest_running(host, other, v
     other.volume.size_bytes = 0
     outcome = host.run(order)
     assert "No space left on device" in outcome.error
-    assert outcome.sighting.power is Power.RUNNING
+    assert outcome.observed.power is Power.RUNNING
 
 
 def test_a_host_that_is_not_set_up_for_migration_says_what_to_set(rig, vm):
@@ -70,7 +71,7 @@ def test_what_an_earlier_stay_left_is_not_mixed_into_an_arriving_vm(host, other,
     other.do(Action.SUSPEND, other.start(vm))
     host.do(Action.RELEASE, host.start(vm))
     files = host.do(Action.EXPORT, vm).result.files
-    assert other.do(Action.IMPORT, vm, files=files).sighting.power is Power.OFF
+    assert other.do(Action.IMPORT, vm, files=files).observed.power is Power.OFF
 
 
 def test_a_file_that_is_damaged_on_the_way_is_refused(rig, host, other, vm):
@@ -79,7 +80,7 @@ def test_a_file_that_is_damaged_on_the_way_is_refused(rig, host, other, vm):
     rig.depot.files["memory"] = rig.depot.files["memory"][::-1]
     outcome = other.ask(Action.IMPORT, vm, files=files)
     assert "memory arrived damaged" in outcome.error
-    assert outcome.sighting.power is Power.OFF
+    assert outcome.observed.power is Power.OFF
 
 
 def test_an_upload_is_checked_against_what_the_api_received(host, vm, monkeypatch):
@@ -108,10 +109,10 @@ def test_shared_disks_are_neither_copied_nor_deleted_by_a_move(rig, vm):
     assert a.do(Action.EXPORT, vm, shared_storage=True).result.files == ()
     b.do(Action.IMPORT, vm, shared_storage=True)
     a.do(Action.DESTROY, vm, shared_storage=True)
-    assert (a.power(vm), b.do(Action.RESUME, vm).sighting.power) == (Power.ABSENT, Power.RUNNING)
+    assert (a.power(vm), b.do(Action.RESUME, vm).observed.power) == (Power.ABSENT, Power.RUNNING)
 
     assert b.run(migration(b, a, vm, shared_storage=True)).error is None
-    assert a.do(Action.CONFIRM_MIGRATION, vm).sighting.power is Power.RUNNING
+    assert a.do(Action.CONFIRM_MIGRATION, vm).observed.power is Power.RUNNING
     b.do(Action.DESTROY, vm, shared_storage=True)
     assert a.files_of(vm) == ["disk0.qcow2", "seed.iso"]
     a.do(Action.DESTROY, vm)

@@ -12,9 +12,10 @@ from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import SERIAL_BITS, Outcome, Power
 from vmq.model.errors import Unreachable
-from vmq_workers.hypervisor import DomainState, HypervisorError
-from vmq_workers.ledger import Ledger
+from vmq.model.operations import OperationKind
+from vmq_workers.orders.ledger import Ledger
 from vmq_workers.runner import PATIENCE_S, StepFailed, Verdict
+from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 from vmq_workers.worker import TOMBSTONE_LIFE_S
 
 
@@ -30,7 +31,7 @@ def test_a_doubled_start_does_not_boot_a_guest_that_has_powered_off(host, vm):
     host.run(order)
     host.hypervisor.end_guest(vm.id, DomainState.POWERED_OFF)
     host.restart_worker()
-    assert host.run(order).sighting.power is Power.OFF
+    assert host.run(order).observed.power is Power.OFF
     assert host.faults.calls.count("hypervisor.start") == 1
 
 
@@ -42,10 +43,12 @@ def test_a_guest_that_ran_its_course_while_its_worker_was_dead_is_not_booted_aga
     host.hypervisor.end_guest(vm.id, DomainState.POWERED_OFF)
     host.restart_worker()
     outcome = host.run(order)
-    assert (outcome.error, outcome.sighting.power) == (None, Power.OFF)
+    assert (outcome.error, outcome.observed.power) == (None, Power.OFF)
 
 
-@pytest.mark.parametrize("action", [Action.REBOOT, Action.RESET, Action.MONITOR])
+@pytest.mark.parametrize(
+    "action", [OperationKind.REBOOT, OperationKind.RESET, OperationKind.MONITOR]
+)
 def test_what_must_not_be_repeated_is_not(host, vm, action):
     doubled, interrupted = host.order(action, host.start(vm)), host.order(action, vm)
     assert host.run(doubled).error is host.run(doubled).error is None
@@ -100,7 +103,7 @@ def test_a_failed_step_ends_its_order_with_one_line_and_is_not_tried_again(host,
     with pytest.raises(StepFailed, match="no memory"):
         host.step("boot", order)
     outcome = host.run(order)
-    assert (outcome.error, outcome.sighting.power) == ("no memory", Power.OFF)
+    assert (outcome.error, outcome.observed.power) == ("no memory", Power.OFF)
 
 
 def test_a_fault_in_vmq_fails_the_order_without_its_text(host, vm):
@@ -115,7 +118,7 @@ def test_a_password_reaches_no_log_or_outcome(rig, host, caplog):
     caplog.set_level(logging.DEBUG)
     vm = host.start(rig.vm(vnc=True, user_data="hunter1"))
     host.faults.once("hypervisor.open_display", Moment.BEFORE, HypervisorError("bad: hunter2"))
-    assert host.ask(Action.OPEN_DISPLAY, vm, password="hunter2").error == "bad: ***"
+    assert host.ask(OperationKind.OPEN_DISPLAY, vm, password="hunter2").error == "bad: ***"
     assert "hunter" not in caplog.text + repr(host.ports.publisher.batches)
 
 
@@ -138,7 +141,7 @@ def test_what_the_broker_missed_is_sent_after_a_restart_in_one_batch(rig, host):
     host.ports.publisher.is_up = True
     host.worker.flush()
     (batch,) = host.ports.publisher.batches
-    assert [outcome.sighting.power for outcome in batch] == [Power.RUNNING] * 3
+    assert [outcome.observed.power for outcome in batch] == [Power.RUNNING] * 3
 
 
 def test_a_duplicate_of_a_running_step_is_dropped(host, vm):
@@ -146,7 +149,7 @@ def test_a_duplicate_of_a_running_step_is_dropped(host, vm):
     host.faults.once(
         "hypervisor.start", Moment.BEFORE, lambda: verdicts.append(host.step("boot", order))
     )
-    assert host.run(order).sighting.power is Power.RUNNING
+    assert host.run(order).observed.power is Power.RUNNING
     assert verdicts == [Verdict.END]
 
 

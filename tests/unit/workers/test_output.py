@@ -6,9 +6,9 @@ import pytest
 from tests.fakes.faults import Moment
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
-from vmq.messaging.transfers import LARGEST_OUTPUT_BYTES
+from vmq.messaging.transfers import MAX_OUTPUT_BYTES
 from vmq.model.errors import Unreachable
-from vmq_workers.hypervisor import DomainState
+from vmq_workers.virt.hypervisor import DomainState
 
 
 def logs(host):
@@ -26,7 +26,7 @@ def rotate(host, vm):
 
 
 def test_output_is_shipped_when_it_grows_and_resumed_after_a_restart(rig, host, vm):
-    early = b"x" * (3 * LARGEST_OUTPUT_BYTES)
+    early = b"x" * (3 * MAX_OUTPUT_BYTES)
     host.hypervisor.print(host.start(vm).id, early)
     host.worker.ship_output()
     host.worker.ship_output()

@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 
 from vmq.api.calls import ByAdmin, ByUser, Id
-from vmq.control.access import find_project
 from vmq.control.accounts import projects, users
+from vmq.control.core.access import find_project
 from vmq.model.projects import Terms
-from vmq.model.units import LONGEST_SPAN_S
+from vmq.model.units import MAX_SPAN_S
 from vmq.model.views.accounts import IssuedToken, ProjectView, TokenView, UserChange, UserView
 
 router = APIRouter(tags=["projects and users"])
 
-_Lifetime = Annotated[float | None, Body(embed=True, gt=0, le=LONGEST_SPAN_S)]
-_MOST_USERS_AT_ONCE = 5000
+_Lifetime = Annotated[float | None, Body(embed=True, gt=0, le=MAX_SPAN_S)]
+_MAX_USERS_AT_ONCE = 5000
 
 
 @router.get("/projects")
@@ -53,7 +53,7 @@ def list_users(call: ByAdmin) -> list[UserView]:
 @router.post("/users", status_code=201)
 def add_users(
     call: ByAdmin,
-    wanted: Annotated[list[UserView], Body(alias="users", max_length=_MOST_USERS_AT_ONCE)],
+    wanted: Annotated[list[UserView], Body(alias="users", max_length=_MAX_USERS_AT_ONCE)],
     lifetime_s: _Lifetime = None,
 ) -> list[IssuedToken]:
     """All are added, or none."""

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body
 from pydantic import AwareDatetime
 
 from vmq.api.calls import ByAdmin, ByUser, Id
-from vmq.control.access import find_host
+from vmq.control.core.access import find_host
 from vmq.control.hosts import admin, fencing, views
 from vmq.model.views.cluster import HostChange, HostCredentials, HostView, MaintenanceView
 

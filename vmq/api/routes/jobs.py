@@ -7,19 +7,19 @@ from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import After, ByUser, Id
 from vmq.api.polling import Timeout, poll
-from vmq.control.access import find_job
+from vmq.control.core.access import find_job
 from vmq.control.jobs import verbs, views
-from vmq.control.placement import answers
+from vmq.control.placement import explanations
 from vmq.federation import relay_jobs, submitting
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb
 from vmq.model.states import State
-from vmq.model.units import LONGEST_SPAN_S
+from vmq.model.units import MAX_SPAN_S
 from vmq.model.views.jobs import Explanation, JobView, OperationView, QueueEntry, Ticket
 
 router = APIRouter(tags=["jobs"])
 
-_LONGEST_PAGE = 10_000
+_MAX_PAGE = 10_000
 
 
 @router.post("/jobs", status_code=201)
@@ -56,10 +56,10 @@ def list_jobs(
 
 @router.get("/queue")
 def show_queue(
-    call: ByUser, limit: Annotated[int, Query(ge=1, le=_LONGEST_PAGE)] = _LONGEST_PAGE
+    call: ByUser, limit: Annotated[int, Query(ge=1, le=_MAX_PAGE)] = _MAX_PAGE
 ) -> list[QueueEntry]:
     with call.read() as tx:
-        return answers.queue(tx, call.caller, limit)
+        return explanations.queue(tx, call.caller, limit)
 
 
 @router.get("/jobs/{job}")
@@ -86,12 +86,12 @@ def explain_job(call: ByUser, job: str) -> Explanation:
     if remote := call.job_in_zone(job):
         return relay_jobs.why(remote)
     with call.read() as tx:
-        return answers.why(tx, call.caller, find_job(tx, call.caller, job))
+        return explanations.why(tx, call.caller, find_job(tx, call.caller, job))
 
 
 @router.post("/jobs/{job}/extend")
 def extend_job(
-    call: ByUser, job: str, span_s: Annotated[float, Body(embed=True, ge=1, le=LONGEST_SPAN_S)]
+    call: ByUser, job: str, span_s: Annotated[float, Body(embed=True, ge=1, le=MAX_SPAN_S)]
 ) -> JobView:
     if remote := call.job_in_zone(job):
         return relay_jobs.extend(remote, span_s)

@@ -8,7 +8,7 @@ from vmq.api.calls import After, ByUser
 from vmq.control.monitoring.overview import HostChoice, JobChoice, host_page, job_page, overview
 from vmq.control.monitoring.timeline import timeline
 from vmq.model.hosts import HostState
-from vmq.model.units import HOUR_S, LONGEST_SPAN_S
+from vmq.model.units import HOUR_S, MAX_SPAN_S
 from vmq.model.views.jobs import JobView
 from vmq.model.views.overview import HostPage, Overview, Timeline
 
@@ -59,7 +59,7 @@ def page_jobs(
 def show_timeline(
     call: ByUser,
     choice: _Hosts,
-    span_s: Annotated[float, Query(ge=1, le=LONGEST_SPAN_S)] = 6 * HOUR_S,
+    span_s: Annotated[float, Query(ge=1, le=MAX_SPAN_S)] = 6 * HOUR_S,
 ) -> Timeline:
     """What runs on each host, and what is planned for it within `span_s` from now."""
     with call.read() as tx:

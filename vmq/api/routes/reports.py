@@ -10,10 +10,10 @@ from pydantic import AwareDatetime
 
 from vmq import __version__
 from vmq.api.calls import After, ByAdmin, ByUser
-from vmq.control.access import find_job
 from vmq.control.accounts import usage, workload
+from vmq.control.core.access import find_job
 from vmq.control.jobs import views
-from vmq.control.placement import answers
+from vmq.control.placement import explanations
 from vmq.model.units import to_datetime
 from vmq.model.views.accounts import ShareRow, UsageRow
 from vmq.model.views.cluster import ClusterView
@@ -68,7 +68,7 @@ def total_usage(
 @router.get("/shares")
 def list_shares(call: ByUser) -> list[ShareRow]:
     with call.read() as tx:
-        return answers.shares(tx, call.caller)
+        return explanations.shares(tx, call.caller)
 
 
 @router.get("/workload", response_class=PlainTextResponse)

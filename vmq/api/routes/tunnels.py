@@ -13,12 +13,12 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import Call, Server, bearer_of
-from vmq.control import access
+from vmq.control.core import access
 from vmq.control.jobs import tunnels
 from vmq.control.jobs.views import find_operation
 from vmq.messaging.transfers import TUNNEL_PATH
 from vmq.model.errors import Refused, VmqError
-from vmq.model.vms import Door
+from vmq.model.vms import GuestPort
 
 router = APIRouter()
 
@@ -39,7 +39,7 @@ def _meetings(socket: WebSocket) -> dict[int, _Meeting]:
 
 
 @router.websocket("/v1/vms/{vm}/tunnel/{door}")
-async def person_end(socket: WebSocket, vm: str, door: Door) -> None:
+async def person_end(socket: WebSocket, vm: str, door: GuestPort) -> None:
     await socket.accept()
     meetings, number = _meetings(socket), None
     try:
@@ -88,7 +88,7 @@ def _host(socket: WebSocket) -> str:
         return access.authenticate_host(tx, bearer_of(socket))
 
 
-def _order(call: Call, ref: str, door: Door) -> tuple[int, str] | None:
+def _order(call: Call, ref: str, door: GuestPort) -> tuple[int, str] | None:
     """A VM has one operation at a time, so two tunnels that are asked for at once take turns."""
     with call.write() as tx:
         vm = access.find_vm(tx, call.caller, ref)

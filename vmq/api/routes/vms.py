@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 
 from vmq.api.calls import After, ByAdmin, ByUser
-from vmq.control.access import find_vm
+from vmq.control.core.access import find_vm
 from vmq.control.hosts.transfers import FILE_NAME
 from vmq.control.jobs import vms
 from vmq.control.jobs.views import job_view, operation_view

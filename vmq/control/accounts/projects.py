@@ -5,16 +5,17 @@ from collections.abc import Mapping
 import msgspec
 from sqlalchemy import delete, exists, or_, select
 
-from vmq.control.access import Caller
-from vmq.control.loading import NOT_ENDED
-from vmq.control.placement import admit, load, picture
-from vmq.control.transaction import Transaction
+from vmq.control.core.access import Caller
+from vmq.control.core.loading import NOT_ENDED
+from vmq.control.core.transaction import Transaction
+from vmq.control.placement import admission
+from vmq.control.planner_input import load, snapshots
 from vmq.model.errors import Invalid, Refused
 from vmq.model.names import check_name
 from vmq.model.projects import Terms
 from vmq.model.views.accounts import ProjectView
 from vmq.scheduling import checks
-from vmq.store.tables import Host, Image, Job, Network, Project, Use, User
+from vmq.store.tables import Host, Image, Job, Network, Project, Usage, User
 
 
 def list_projects(tx: Transaction, caller: Caller) -> list[ProjectView]:
@@ -72,7 +73,7 @@ def remove(tx: Transaction, project: Project) -> None:
             holder.projects = tuple(other for other in holder.projects if other != name)
     for shared in tx.session.scalars(select(Image).where(Image.project == name)):
         shared.project = None
-    tx.session.execute(delete(Use).where(Use.project == name))
+    tx.session.execute(delete(Usage).where(Usage.project == name))
     tx.session.delete(project)
     tx.record("account", f"project {name} was removed")
     tx.wake_placement()
@@ -84,6 +85,6 @@ def _set_terms(tx: Transaction, project: Project, terms: Terms) -> None:
         terms.private_cpus > before.private_cpus
         or terms.private_memory_mib > before.private_memory_mib
     )
-    if guarantees_more and (refusal := checks.check_private_quotas(picture.outline(tx))):
-        raise admit.refused(f"project {project.name} cannot have that", refusal)
+    if guarantees_more and (refusal := checks.check_private_quotas(snapshots.outline(tx))):
+        raise admission.refused(f"project {project.name} cannot have that", refusal)
     tx.wake_placement()

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from vmq.control.access import Caller
-from vmq.control.transaction import Transaction
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Invalid
 from vmq.model.units import HOUR_S
 from vmq.model.views.accounts import UsageRow

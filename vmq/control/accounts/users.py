@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import exists, select
 
-from vmq.control import access
-from vmq.control.access import Caller
-from vmq.control.transaction import Transaction
+from vmq.control.core import access
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
 from vmq.model.errors import NotFound, Refused
 from vmq.model.names import check_name
 from vmq.model.units import optional_time, to_datetime

@@ -4,7 +4,7 @@ import io
 
 from sqlalchemy import select
 
-from vmq.control.transaction import Transaction
+from vmq.control.core.transaction import Transaction
 from vmq.model.jobs import Quota
 from vmq.simulation.history import Record, write_history
 from vmq.store.tables import Job

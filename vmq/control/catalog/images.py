@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, bindparam, exists, select
 
-from vmq.control.access import Caller, find_project
-from vmq.control.transaction import Transaction
+from vmq.control.core.access import Caller, find_project
+from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.names import check_name
 from vmq.model.tick import tick_image

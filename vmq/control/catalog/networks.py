@@ -2,9 +2,9 @@
 
 from sqlalchemy import select
 
-from vmq.control import access
-from vmq.control.access import Caller
-from vmq.control.transaction import Transaction
+from vmq.control.core import access
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Forbidden, Invalid, NotFound, Refused
 from vmq.model.names import check_name
 from vmq.model.views.cluster import NetworkView

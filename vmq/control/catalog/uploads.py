@@ -6,9 +6,9 @@ from math import ceil
 
 import httpx2
 
-from vmq.control.access import Caller
 from vmq.control.catalog import images
-from vmq.control.plane import ControlPlane
+from vmq.control.core.access import Caller
+from vmq.control.core.plane import ControlPlane
 from vmq.model.errors import Invalid, Refused
 from vmq.model.units import MIB
 from vmq.model.views.cluster import ImageOptions, ImageView

@@ -5,12 +5,13 @@ import hmac
 
 from sqlalchemy import func, select
 
-from vmq.control import access
+from vmq.control.core import access
+from vmq.control.core.plane import Broker, ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.evacuation import evacuate_host
 from vmq.control.operations import orders
-from vmq.control.placement import admit, picture
-from vmq.control.plane import Broker, ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.placement import admission
+from vmq.control.planner_input import snapshots
 from vmq.messaging.envelopes import signing_key
 from vmq.model.errors import Invalid, NotFound, Refused
 from vmq.model.hosts import HostState
@@ -18,13 +19,13 @@ from vmq.model.names import check_name
 from vmq.model.units import format_time
 from vmq.model.views.cluster import HostChange, HostCredentials
 from vmq.scheduling import checks, snapshot
-from vmq.store.tables import Booking, Host, Maintenance, Pulse
+from vmq.store.tables import Booking, Host, HostHeartbeat, Maintenance
 
 
 def add(tx: Transaction, broker: Broker, name: str) -> HostCredentials:
     if tx.session.get(Host, check_name("host", name)):
         raise Refused(f"there is a host {name} already; `vmq host renew` issues new credentials")
-    host = Host(name=name, pulse=Pulse())
+    host = Host(name=name, heartbeat=HostHeartbeat())
     credentials = renew(tx, broker, host)
     tx.session.add(host)
     return credentials
@@ -100,8 +101,8 @@ def book_maintenance(
     if end_at <= max(start_at, tx.now):
         raise Invalid("maintenance must end after it starts, and in the future")
     work = snapshot.Maintenance(host.name, start_at, end_at)
-    if refusal := checks.check_maintenance(picture.take(tx), work, tx.now):
-        raise admit.refused(f"host {host.name} cannot be booked", refusal)
+    if refusal := checks.check_maintenance(snapshots.build_snapshot(tx), work, tx.now):
+        raise admission.refused(f"host {host.name} cannot be booked", refusal)
     booking = Maintenance(host=host.name, start_at=start_at, end_at=end_at, note=note)
     tx.session.add(booking)
     tx.session.flush()

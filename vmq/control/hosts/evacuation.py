@@ -2,9 +2,9 @@
 
 from sqlalchemy import select
 
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.vms import relocate
-from vmq.control.lifecycle import name_of
-from vmq.control.transaction import Transaction
+from vmq.control.lifecycle.reconcile import name_of
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.store.tables import Booking, Host, Vm

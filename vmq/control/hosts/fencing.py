@@ -6,21 +6,21 @@ operation ends by its usual path. What the host must do if it returns is left fo
 
 from sqlalchemy import select
 
-from vmq.control.access import find_host
+from vmq.control.core.access import find_host
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.health import jobs_on, listening_since, set_health
 from vmq.control.operations import orders, stop
 from vmq.control.operations.outcomes import advance
 from vmq.control.operations.settle import settle
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action
-from vmq.messaging.reports import Outcome, Power, Sighting
+from vmq.messaging.reports import ObservedState, Outcome, Power
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import ALIVE
 from vmq.settings.hooks import HookFailed
-from vmq.store.tables import Host, Operation, Pulse
+from vmq.store.tables import Host, HostHeartbeat, Operation
 
 _SILENT = (HostState.DOWN, HostState.INCOMPATIBLE)
 
@@ -36,7 +36,7 @@ def power_off(plane: ControlPlane, name: str, actor: str | None) -> None:
                 f"there is no fence command in the settings; power {name} off yourself, "
                 f"then run `vmq host fence {name} --is-off`"
             )
-        host.pulse.fence_tried_at = tx.now
+        host.heartbeat.fence_tried_at = tx.now
         facts = {"event": "fence", "host": name, "labels": host.capabilities.labels | host.labels}
     try:
         hook.run(facts)
@@ -65,11 +65,13 @@ def fence_overdue(plane: ControlPlane) -> None:
         overdue = tx.now - max(hooks.fence_after_s, tx.settings.timing.host_timeout_s)
         candidates = (
             select(Host.name)
-            .join(Pulse)
-            .where(Host.health == HostState.DOWN, Pulse.seen_at <= overdue)
-            .where(Pulse.fence_tried_at.is_(None) | (Pulse.fence_tried_at <= overdue))
+            .join(HostHeartbeat)
+            .where(Host.health == HostState.DOWN, HostHeartbeat.seen_at <= overdue)
+            .where(
+                HostHeartbeat.fence_tried_at.is_(None) | (HostHeartbeat.fence_tried_at <= overdue)
+            )
         )
-        name = tx.session.scalar(candidates.order_by(Pulse.seen_at).limit(1))
+        name = tx.session.scalar(candidates.order_by(HostHeartbeat.seen_at).limit(1))
         # After a restore, a healthy host may be silent because the backup has its old key.
         if name is None or listening_since(tx) > overdue or tx.cluster.recovering:
             return
@@ -118,7 +120,7 @@ def _answer(tx: Transaction, operation: Operation) -> None:
         serial=0,
         operation=operation.id,
         number=operation.number,
-        sighting=Sighting(vm.id, Power.CRASHED),
+        observed=ObservedState(vm.id, Power.CRASHED),
         error=None if is_clearing else f"host {operation.host} was fenced",
     )
     advance(tx, operation, outcome)

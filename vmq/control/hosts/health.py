@@ -2,13 +2,13 @@
 
 from sqlalchemy import select
 
-from vmq.control import dispatch
-from vmq.control.lifecycle import roll_up
-from vmq.control.loading import WITH_ITS_VMS
-from vmq.control.transaction import Transaction
+from vmq.control.core.loading import WITH_ITS_VMS
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import roll_up
+from vmq.control.operations import dispatch
 from vmq.model.hosts import HostState
 from vmq.model.units import format_span
-from vmq.store.tables import Booking, Host, Job, Pulse, Vm
+from vmq.store.tables import Booking, Host, HostHeartbeat, Job, Vm
 
 
 def set_health(tx: Transaction, host: Host, health: HostState, reason: str | None = None) -> None:
@@ -52,7 +52,11 @@ def mark_silent_hosts(tx: Transaction) -> None:
     overdue = tx.now - timeout_s
     if listening_since(tx) > overdue:
         return
-    silent = select(Host).join(Pulse).where(Host.health == HostState.UP, Pulse.seen_at <= overdue)
+    silent = (
+        select(Host)
+        .join(HostHeartbeat)
+        .where(Host.health == HostState.UP, HostHeartbeat.seen_at <= overdue)
+    )
     for host in tx.session.scalars(silent.order_by(Host.name)).all():
         reason = f"it has sent no heartbeat for over {format_span(timeout_s)}"
         set_health(tx, host, HostState.DOWN, reason)

@@ -2,15 +2,13 @@
 
 from sqlalchemy import bindparam, exists, select
 
-from vmq.control import dispatch
-from vmq.control.hosts import roll_call
+from vmq.control.core.transaction import Transaction
+from vmq.control.hosts import resync, unconfirmed_bookings
 from vmq.control.hosts.health import set_health
-from vmq.control.operations import orders
+from vmq.control.operations import dispatch, orders
 from vmq.control.operations.orders import IN_MEMORY
-from vmq.control.operations.outcomes import apply_sighting
-from vmq.control.restore import presumptions
-from vmq.control.transaction import Transaction
-from vmq.messaging.reports import SERIAL_BITS, Heartbeat, Power, Sighting
+from vmq.control.operations.outcomes import apply_observed_state
+from vmq.messaging.reports import SERIAL_BITS, Heartbeat, ObservedState, Power
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import ALIVE, State
@@ -25,11 +23,11 @@ _EXPECTED = (
 
 
 def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) -> None:
-    pulse = host.pulse
-    if beat.serial <= pulse.serial:
+    heartbeat = host.heartbeat
+    if beat.serial <= heartbeat.serial:
         return
-    pulse.serial, pulse.seen_at, pulse.samples = beat.serial, tx.now, beat.samples
-    pulse.clock_offset_s, pulse.fence_tried_at = beat.sent_at - tx.now, None
+    heartbeat.serial, heartbeat.seen_at, heartbeat.samples = beat.serial, tx.now, beat.samples
+    heartbeat.clock_offset_s, heartbeat.fence_tried_at = beat.sent_at - tx.now, None
 
     restarted = beat.serial >> SERIAL_BITS != host.incarnation
     if restarted:
@@ -37,7 +35,7 @@ def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) 
         dispatch.resend_all(tx, host)
     _judge_health(tx, host, beat)
     if tx.cluster.recovering:
-        roll_call.note_heartbeat(tx, host, beat)
+        resync.note_heartbeat(tx, host, beat)
         _note_offer(tx, host, beat, [])
     else:
         reconcile(tx, host, beat, restarted=restarted)
@@ -71,33 +69,33 @@ def _hold_back(tx: Transaction, sweeps: list[Operation]) -> None:
 
 def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
     """Unanswered orders are sent again and again, so a worker that listens is never idle long."""
-    patience_s = 2 * dispatch.MOST_BACK_OFF * tx.settings.timing.resend_s
+    patience_s = 2 * dispatch.MAX_BACK_OFF * tx.settings.timing.resend_s
     if beat.idle_s < patience_s:
         return False
     ignored = exists().where(
         Operation.state == OperationState.PENDING,
         Operation.host == host.name,
-        Operation.sends > dispatch.MOST_BACK_OFF,
+        Operation.sends > dispatch.MAX_BACK_OFF,
     )
     return bool(tx.session.scalar(select(ignored)))
 
 
-def _compare(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[Sighting]:
+def _compare(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[ObservedState]:
     """Look closer at each VM that is not as expected. Return those that are not expected at all."""
-    seen = {sighting.vm: sighting for sighting in beat.vms}
+    seen = {observed.vm: observed for observed in beat.vms}
     for vm, state, addresses, is_presumed in tx.query(_EXPECTED, host=host.name):
-        sighting = seen.pop(vm, None) or Sighting(vm, Power.ABSENT)
-        has_news = sighting.addresses not in ((), addresses)
-        is_changed = state in ALIVE and (has_news or IN_MEMORY.get(sighting.power) is not state)
+        observed = seen.pop(vm, None) or ObservedState(vm, Power.ABSENT)
+        has_news = observed.addresses not in ((), addresses)
+        is_changed = state in ALIVE and (has_news or IN_MEMORY.get(observed.power) is not state)
         if is_changed or state is State.STOPPING:
-            apply_sighting(tx, host, beat.serial, sighting, restarted=restarted)
+            apply_observed_state(tx, host, beat.serial, observed, restarted=restarted)
         elif is_presumed:
-            presumptions.check(tx, host, beat.serial, sighting)
-    if not seen or beat.serial < host.pulse.cleared_serial:
+            unconfirmed_bookings.check(tx, host, beat.serial, observed)
+    if not seen or beat.serial < host.heartbeat.cleared_serial:
         # A heartbeat that was overtaken by the end of a DESTROY still lists that VM.
-        return [sighting for sighting in seen.values() if sighting.vm in host.strays]
+        return [observed for observed in seen.values() if observed.vm in host.strays]
     sweeping = {sweep.vm_id for sweep in orders.sweeps_on(tx, host.name)}
-    return [sighting for sighting in seen.values() if sighting.vm not in sweeping]
+    return [observed for observed in seen.values() if observed.vm not in sweeping]
 
 
 def _note_strays(tx: Transaction, host: Host, strays: tuple[str, ...]) -> None:
@@ -109,7 +107,7 @@ def _note_strays(tx: Transaction, host: Host, strays: tuple[str, ...]) -> None:
     host.strays = strays
 
 
-def _note_offer(tx: Transaction, host: Host, beat: Heartbeat, strays: list[Sighting]) -> None:
+def _note_offer(tx: Transaction, host: Host, beat: Heartbeat, strays: list[ObservedState]) -> None:
     offer = {
         "capacity": beat.capacity,
         "capabilities": beat.capabilities,

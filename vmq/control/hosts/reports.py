@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from vmq.control.core.loading import jobs_busy_with
+from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.health import set_health
 from vmq.control.hosts.heartbeats import apply_heartbeat
-from vmq.control.loading import jobs_busy_with
-from vmq.control.operations.outcomes import apply_outcome, apply_progress, apply_sighting
-from vmq.control.transaction import Transaction
+from vmq.control.operations.outcomes import apply_observed_state, apply_outcome, apply_progress
 from vmq.messaging.envelopes import PROTOCOL, BadMessage, Envelope, read_envelope, read_reports
 from vmq.messaging.reports import SERIAL_BITS, Change, Heartbeat, Outcome, Progress, Report
 from vmq.model.hosts import HostState
@@ -42,7 +42,7 @@ def apply_reports(tx: Transaction, *messages: str) -> None:
             case Change() if not tx.cluster.recovering:
                 # The first heartbeat of a host that has rebooted may have been lost.
                 restarted = report.serial >> SERIAL_BITS > host.incarnation
-                apply_sighting(tx, host, report.serial, report.sighting, restarted=restarted)
+                apply_observed_state(tx, host, report.serial, report.observed, restarted=restarted)
 
 
 def _open(tx: Transaction, host: Host | None, envelope: Envelope) -> list[Report]:

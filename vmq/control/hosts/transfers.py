@@ -7,10 +7,10 @@ from pathlib import Path
 from sqlalchemy import exists, select
 
 from vmq.control.catalog import uploads
-from vmq.control.loading import NOT_ENDED
+from vmq.control.core.loading import NOT_ENDED
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.control.operations.orders import pending_on
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, SentFile
 from vmq.messaging.transfers import Chunk
 from vmq.model.errors import Forbidden, Invalid, NotFound
@@ -84,7 +84,7 @@ def prune_output(tx: Transaction, output: Output) -> None:
     output.prune(in_use, tx.now - tx.settings.timing.history_s)
 
 
-def _ordered(tx: Transaction, host: str, number: int, name: str, *actions: Action) -> Operation:
+def _ordered(tx: Transaction, host: str, number: int, name: str, *actions: str) -> Operation:
     operation = tx.session.get(Operation, number)
     is_pending = operation is not None and operation.state is OperationState.PENDING
     if not (operation and is_pending and operation.host == host and operation.action in actions):

@@ -2,9 +2,9 @@
 
 from sqlalchemy import select
 
-from vmq.control.placement import load
-from vmq.control.placement.supply import bookable
-from vmq.control.transaction import Transaction
+from vmq.control.core.transaction import Transaction
+from vmq.control.planner_input import load
+from vmq.control.planner_input.supply import bookable
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.cluster import HostView, MaintenanceView
 from vmq.store.tables import Host, Maintenance
@@ -47,8 +47,8 @@ def _view(host: Host, booked: load.Load) -> HostView:
         booked=load.amounts(booked.size),
         vms=booked.guests,
         version=host.version,
-        seen_at=optional_time(host.pulse.seen_at),
-        clock_offset_s=host.pulse.clock_offset_s,
+        seen_at=optional_time(host.heartbeat.seen_at),
+        clock_offset_s=host.heartbeat.clock_offset_s,
         capabilities=host.capabilities,
         labels=host.capabilities.labels | host.labels,
         projects=host.projects,

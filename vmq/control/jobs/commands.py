@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from sqlalchemy import delete, exists, select
 
-from vmq.control.access import Caller
 from vmq.control.catalog import images
-from vmq.control.lifecycle import name_of, time_used_s, touch
+from vmq.control.core.access import Caller
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import name_of, time_used_s, touch
 from vmq.control.operations import stop
 from vmq.control.operations.settle import settle
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
 from vmq.messaging.transfers import Chunk
 from vmq.model.commands import STATUS, Command
 from vmq.model.errors import NotFound, Refused
@@ -24,7 +24,7 @@ from vmq.store.output import Output
 from vmq.store.tables import Folder, Image, Job, Vm
 
 _EXIT = re.compile(rb"^exit (\d{1,3})\n", re.MULTILINE)
-_LONGEST_STATUS_BYTES = 4096
+_MAX_STATUS_BYTES = 4096
 
 
 def store_folder(plane: ControlPlane, files: Files, caller: Caller, tar: Iterable[bytes]) -> str:
@@ -59,7 +59,7 @@ def note_status(plane: ControlPlane, output: Output, chunks: Iterable[Chunk]) ->
         return
     with plane.write() as tx:
         for vm in tx.session.scalars(select(Vm).where(Vm.id.in_(vms))).all():
-            said, _ = output.read(vm.id, STATUS, 0, _LONGEST_STATUS_BYTES)
+            said, _ = output.read(vm.id, STATUS, 0, _MAX_STATUS_BYTES)
             vm.awaits_command = False
             statuses = _EXIT.findall(said.rpartition(b"started\n")[2])
             status = int(statuses[-1]) if statuses else None

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 import msgspec
 from sqlalchemy import bindparam, select
 
-from vmq.control.access import Caller
-from vmq.control.transaction import Transaction
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec
-from vmq.model.names import LONGEST_NAME
+from vmq.model.names import MAX_NAME_LENGTH
 from vmq.store.tables import Job
 
 _SAME_KEY = select(Job.id).filter_by(user=bindparam("user"), idempotency_key=bindparam("key"))
@@ -49,7 +49,7 @@ def choose_name(tx: Transaction, project: str, asked: str | None, image: str, jo
     if asked is not None:
         check_name_is_free(tx, project, asked)
         return asked
-    name = f"{image[: LONGEST_NAME // 2]}.{job_id}"
+    name = f"{image[: MAX_NAME_LENGTH // 2]}.{job_id}"
     while _holder_of(tx, project, name) is not None:
         name += "x"
     return name

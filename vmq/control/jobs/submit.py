@@ -6,13 +6,14 @@ from uuid import UUID
 import msgspec
 from sqlalchemy import bindparam, func, select
 
-from vmq.control.access import Caller, find_host, find_project
 from vmq.control.catalog import images, networks
+from vmq.control.core.access import Caller, find_host, find_project
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import commands, identity
-from vmq.control.lifecycle import announce
-from vmq.control.placement import admit, answers, picture, queued
-from vmq.control.placement.supply import network_needs
-from vmq.control.transaction import Transaction
+from vmq.control.lifecycle.reconcile import announce
+from vmq.control.placement import admission, explanations
+from vmq.control.planner_input import queued, snapshots
+from vmq.control.planner_input.supply import network_needs
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.resources import Resources, extras_of
@@ -20,8 +21,8 @@ from vmq.model.states import State
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import Explanation
 from vmq.model.vms import Interface
-from vmq.scheduling import where
 from vmq.scheduling.decisions import Accepted
+from vmq.scheduling.selection import where
 from vmq.store.tables import Image, Job, Network, Project, Vm
 
 _MAC_PREFIX = 0x52 << 40
@@ -44,7 +45,7 @@ def submit(
     tx.cluster.last_mac += spec.count * len(spec.networks)
     tx.note_change(job)
     tx.session.add(job)
-    admit.keep_promise(tx, job, accepted)
+    admission.keep_promise(tx, job, accepted)
     announce(tx, job)
     tx.wake_placement()
     return job
@@ -54,12 +55,12 @@ def dry_run(tx: Transaction, caller: Caller, spec: JobSpec) -> Explanation:
     """Plan as if the job had been submitted, and store nothing."""
     job, accepted = draft(tx, caller, spec)
     job.slot = accepted.slot
-    snapshot = picture.take(tx)
+    snapshot = snapshots.build_snapshot(tx)
     waiting = [
         *(replace(w, slot=accepted.moved.get(w.job.id, w.slot)) for w in snapshot.waiting),
         queued.as_waiting(job, job.vms),
     ]
-    return replace(answers.why(tx, caller, job, replace(snapshot, waiting=waiting)), job=None)
+    return replace(explanations.why(tx, caller, job, replace(snapshot, waiting=waiting)), job=None)
 
 
 def check_time(project: Project, spec: JobSpec) -> None:
@@ -118,7 +119,7 @@ def draft(
     if foreign:
         job.state, job.in_queue = State.QUEUED, False
         return job, Accepted()
-    accepted = admit.ask(tx, caller, asked.name or job.name, queued.as_waiting(job, vms))
+    accepted = admission.ask(tx, caller, asked.name or job.name, queued.as_waiting(job, vms))
     job.state = State.SCHEDULED if spec.at or spec.deadline else State.QUEUED
     for vm in vms:
         vm.state = job.state

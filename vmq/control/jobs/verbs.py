@@ -5,16 +5,17 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from vmq.control.access import Caller, find_project
-from vmq.control.delegated import check_is_local
+from vmq.control.core.access import Caller, find_project
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.jobs.submit import check_time
-from vmq.control.lifecycle import change, name_of, set_limit, touch, waiting_vms
+from vmq.control.lifecycle.reconcile import change, name_of, set_limit, touch, waiting_vms
 from vmq.control.operations import orders, single, stop, suspend
 from vmq.control.operations.settle import resume_in_place, settle
-from vmq.control.placement import admit, load, picture, queued
-from vmq.control.placement.supply import bookable
-from vmq.control.transaction import Transaction
+from vmq.control.placement import admission
+from vmq.control.planner_input import load, queued, snapshots
+from vmq.control.planner_input.delegated import check_is_local
+from vmq.control.planner_input.supply import bookable
 from vmq.model.errors import Refused
 from vmq.model.operations import OperationKind, Verb
 from vmq.model.states import ALIVE, ENDED, State
@@ -40,8 +41,8 @@ def extend(tx: Transaction, caller: Caller, job: Job, span_s: float) -> None:
         raise Refused(f"job {job.name} has no time limit")
     spec = replace(job.spec, time_s=job.spec.time_s + span_s)
     check_time(find_project(tx, caller, job.project), spec)
-    if refusal := checks.check_extension(picture.take(tx), job.id, span_s, tx.now):
-        raise admit.refused(f"job {job.name} cannot be extended", refusal)
+    if refusal := checks.check_extension(snapshots.build_snapshot(tx), job.id, span_s, tx.now):
+        raise admission.refused(f"job {job.name} cannot be extended", refusal)
     job.spec = spec
     set_limit(tx, job)
     touch(tx, job)
@@ -164,7 +165,9 @@ def _queue_again(tx: Transaction, caller: Caller, job: Job, vms: Sequence[Vm]) -
     job.spec = replace(job.spec, at=None, now=False, deadline=None)
     job.reason = job.started_at = None
     job.failed_on, job.queued_at = (), tx.now
-    admit.keep_promise(tx, job, admit.ask(tx, caller, job.name, queued.as_waiting(job, vms)))
+    admission.keep_promise(
+        tx, job, admission.ask(tx, caller, job.name, queued.as_waiting(job, vms))
+    )
 
 
 def _hold(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
@@ -179,7 +182,9 @@ def _hold(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
 def _release(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     job.reason = None
     vms = check_ready(job, job.vms, [State.HELD], "release")
-    admit.keep_promise(tx, job, admit.ask(tx, caller, job.name, queued.as_waiting(job, vms)))
+    admission.keep_promise(
+        tx, job, admission.ask(tx, caller, job.name, queued.as_waiting(job, vms))
+    )
     for vm in vms:
         change(tx, vm, State.QUEUED)
     return []

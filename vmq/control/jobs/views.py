@@ -7,18 +7,18 @@ from msgspec.structs import asdict
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import selectinload, undefer
 
-from vmq.control import delegated
-from vmq.control.access import Caller
-from vmq.control.lifecycle import name_of, shown_state, time_used_s
-from vmq.control.loading import NOT_ENDED
-from vmq.control.placement import answers
-from vmq.control.transaction import Transaction
+from vmq.control.core.access import Caller
+from vmq.control.core.loading import NOT_ENDED
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import name_of, shown_state, time_used_s
+from vmq.control.placement import explanations
+from vmq.control.planner_input import delegated
 from vmq.model.errors import NotFound
 from vmq.model.operations import OperationKind
 from vmq.model.states import State
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.jobs import EventView, JobView, OperationView, VmStats, VmView
-from vmq.store.tables import Booking, Event, Job, Operation, Pulse, Vm
+from vmq.store.tables import Booking, Event, HostHeartbeat, Job, Operation, Vm
 
 _REVISION = select(Job.revision).where(Job.id == bindparam("id"))
 _ENDED_AT = select(Operation.ended_at).where(Operation.id == bindparam("id"))
@@ -71,7 +71,7 @@ def current_view(tx: Transaction, caller: Caller, job: Job) -> JobView:
     view = job_view(tx, job)
     if not job.in_queue:
         return view
-    answer = answers.why(tx, caller, job)
+    answer = explanations.why(tx, caller, job)
     return replace(view, reason=answer.reason, estimated_start=answer.estimated_start)
 
 
@@ -161,19 +161,19 @@ def list_stats(tx: Transaction, caller: Caller, job: Job | None) -> list[VmStats
     query = select(Vm).join(Booking).join(Vm.job).where(Booking.active, Booking.host == Vm.host)
     query = query.where(Job.id == job.id if job else caller.sees_rows(Job.project))
     vms = tx.session.scalars(query.options(selectinload(Vm.job)).order_by(Job.id, Vm.index)).all()
-    pulses = select(Pulse).where(Pulse.host.in_({vm.host for vm in vms}))
+    heartbeats = select(HostHeartbeat).where(HostHeartbeat.host.in_({vm.host for vm in vms}))
     samples = {
-        (pulse.host, sample.vm): (pulse, sample)
-        for pulse in tx.session.scalars(pulses.options(undefer(Pulse.samples)))
-        for sample in pulse.samples
+        (heartbeat.host, sample.vm): (heartbeat, sample)
+        for heartbeat in tx.session.scalars(heartbeats.options(undefer(HostHeartbeat.samples)))
+        for sample in heartbeat.samples
     }
     stats = []
     for vm in vms:
         if found := samples.get((vm.host or "", vm.id)):
-            pulse, sample = found
-            place = {"job": vm.job_id, "project": vm.job.project, "host": pulse.host}
+            heartbeat, sample = found
+            place = {"job": vm.job_id, "project": vm.job.project, "host": heartbeat.host}
             figures: dict[str, Any] = asdict(sample) | place | {"vm": name_of(vm)}
-            stats.append(VmStats(at=to_datetime(pulse.seen_at or tx.now), **figures))
+            stats.append(VmStats(at=to_datetime(heartbeat.seen_at or tx.now), **figures))
     return stats
 
 

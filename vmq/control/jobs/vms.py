@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from vmq.control.access import find_host
 from vmq.control.catalog import images
+from vmq.control.core.access import find_host
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.verbs import check_ready
-from vmq.control.lifecycle import name_of, time_left_s, time_used_s
+from vmq.control.lifecycle.reconcile import name_of, time_left_s, time_used_s
 from vmq.control.operations import migrate, move, single
 from vmq.control.operations.settle import settle
-from vmq.control.placement import admit, picture, queued
-from vmq.control.transaction import Transaction
+from vmq.control.placement import admission
+from vmq.control.planner_input import queued, snapshots
 from vmq.messaging.orders import Details
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
@@ -100,7 +101,9 @@ def _choose_target(tx: Transaction, vm: Vm, to: str | None) -> str:
     waiting = replace(waiting, job=replace(waiting.job, size=size, host=None), suspended=False)
     group = job.vms if job.spec.apart else [vm]
     taken = frozenset(booking.host for other in group for booking in other.bookings)
-    choice = checks.choose_host(picture.take(tx), waiting, tx.now, exclude=taken, only=to)
+    choice = checks.choose_host(
+        snapshots.build_snapshot(tx), waiting, tx.now, exclude=taken, only=to
+    )
     if isinstance(choice, Refusal):
-        raise admit.refused(f"{name_of(vm)} cannot move to {to or 'another host'}", choice)
+        raise admission.refused(f"{name_of(vm)} cannot move to {to or 'another host'}", choice)
     return choice

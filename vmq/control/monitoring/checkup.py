@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 
 from vmq import __version__
-from vmq.control.lifecycle import name_of
+from vmq.control.core.plane import Broker, ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import name_of
 from vmq.control.monitoring.readiness import is_ticking
-from vmq.control.placement import load
-from vmq.control.placement.supply import bookable
-from vmq.control.plane import Broker, ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.planner_input import load
+from vmq.control.planner_input.supply import bookable
 from vmq.messaging.orders import Action
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import HostState
@@ -20,7 +20,7 @@ from vmq.model.views.health import Finding, fine, problem, warning
 from vmq.store.disk_space import check_disk
 from vmq.store.tables import Host, Operation
 
-_MOST_SKEW_S = 30.0
+_MAX_SKEW_S = 30.0
 """A heartbeat that waited in the broker looks like a slow clock, so this is generous."""
 _FULL = 0.95
 _STUCK_S = 30 * MINUTE_S
@@ -93,12 +93,12 @@ def _clocks(hosts: Sequence[Host]) -> Finding:
     wrong = [
         _with(host, f"{format_span(abs(offset_s))} {'ahead' if offset_s > 0 else 'behind'}")
         for host in hosts
-        if abs(offset_s := host.pulse.clock_offset_s) > _MOST_SKEW_S
+        if abs(offset_s := host.heartbeat.clock_offset_s) > _MAX_SKEW_S
     ]
     if wrong:
         remedy = "run an NTP client on each machine: timedatectl set-ntp true"
         return warning("clocks", f"not the control plane's time: {_some(wrong)}", remedy)
-    return fine("clocks", f"the hosts' are within {format_span(_MOST_SKEW_S)}")
+    return fine("clocks", f"the hosts' are within {format_span(_MAX_SKEW_S)}")
 
 
 def _versions(hosts: Sequence[Host]) -> Finding:

@@ -15,8 +15,8 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from vmq import __version__
+from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.overview import overview
-from vmq.control.transaction import Transaction
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import ENDED, State

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import load_only, raiseload, selectinload
 
-from vmq.control.access import Caller
+from vmq.control.core.access import Caller
+from vmq.control.core.loading import NOT_ENDED
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.views import job_view
-from vmq.control.loading import NOT_ENDED
 from vmq.control.monitoring.readiness import is_ticking
-from vmq.control.placement import load
-from vmq.control.placement.supply import bookable
-from vmq.control.transaction import Transaction
+from vmq.control.planner_input import load
+from vmq.control.planner_input.supply import bookable
 from vmq.model.hosts import HostState
 from vmq.model.resources import Resources
 from vmq.model.views.jobs import JobView
@@ -28,7 +28,7 @@ _WITHOUT_CAPABILITIES = (
         *(Host.health, Host.draining, Host.reason, Host.note, Host.capacity),
         *(Host.foreign_cpus, Host.foreign_memory_mib, Host.images_used_mib),
     ),
-    raiseload(Host.pulse),
+    raiseload(Host.heartbeat),
 )
 
 

@@ -1,17 +1,17 @@
 """Whether the cluster can take a job and start it."""
 
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Unreachable
 from vmq.model.views.health import Readiness
 
 _MISSED_TICKS = 5
-_LEAST_PATIENCE_S = 15.0
+_MIN_PATIENCE_S = 15.0
 """A long placement pass holds up the tick."""
 
 
 def is_ticking(tx: Transaction) -> bool:
-    patience_s = max(_MISSED_TICKS * tx.settings.timing.tick_s, _LEAST_PATIENCE_S)
+    patience_s = max(_MISSED_TICKS * tx.settings.timing.tick_s, _MIN_PATIENCE_S)
     return tx.now - tx.cluster.ticked_at <= patience_s
 
 

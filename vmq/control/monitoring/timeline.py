@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from vmq.control.access import Caller
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.overview import HostChoice, choose_hosts
-from vmq.control.placement import picture
-from vmq.control.transaction import Transaction
+from vmq.control.planner_input import snapshots
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
 from vmq.scheduling import planner, snapshot
 from vmq.scheduling.decisions import Plan
 from vmq.store.tables import Host, Job, Maintenance
 
-MOST_BARS = 40
+MAX_BARS = 40
 """In one lane."""
 
 
@@ -42,7 +42,7 @@ def timeline(tx: Transaction, caller: Caller, choice: HostChoice, span_s: float)
 
 
 def _stays(tx: Transaction) -> Iterator[_Stay]:
-    cluster = picture.take(tx)
+    cluster = snapshots.build_snapshot(tx)
     # What an outside scheduler has in mind is not known.
     plan = Plan() if tx.settings.wiki.is_on else planner.plan(cluster, tx.now)
     leaving = {**plan.planned_suspensions, **{each.job: tx.now for each in plan.suspends}}
@@ -89,5 +89,5 @@ def _closures(tx: Transaction, hosts: Collection[str], until: float) -> Iterator
 def _lane(host: Host, bars: list[Bar]) -> Lane:
     """A crowded lane keeps its maintenance, then its reservations, then its largest jobs."""
     bars.sort(key=lambda b: (b.job is not None, b.kind is not BarKind.RESERVATION, -b.memory_mib))
-    kept = sorted(bars[:MOST_BARS], key=lambda bar: (bar.start, bar.job or 0))
+    kept = sorted(bars[:MAX_BARS], key=lambda bar: (bar.start, bar.job or 0))
     return Lane(host=host.name, state=host.state, bars=tuple(kept), omitted=len(bars) - len(kept))

@@ -1,10 +1,10 @@
 """Starts or resumes a VM on the host that the planner chose, moving its files there if need be."""
 
-from vmq.control import bookings
-from vmq.control.lifecycle import change
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings
+from vmq.control.lifecycle.reconcile import change
 from vmq.control.operations import move, orders, stop
 from vmq.control.operations.orders import IN_MEMORY
-from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Outcome, Power
 from vmq.model.hosts import HostState
@@ -12,7 +12,7 @@ from vmq.model.operations import OperationKind
 from vmq.model.states import ALIVE, State
 from vmq.store.tables import Job, Operation, Vm
 
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 
 def begin(tx: Transaction, vm: Vm, host: str) -> Operation:
@@ -27,7 +27,7 @@ def begin(tx: Transaction, vm: Vm, host: str) -> Operation:
 
 
 def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
-    vm, power = operation.vm, outcome.sighting.power
+    vm, power = operation.vm, outcome.observed.power
     if operation.action not in (Action.START, Action.RESUME):
         if not move.is_over(tx, operation, outcome):
             return
@@ -36,7 +36,7 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         else:
             _boot(tx, operation)
     elif outcome.error is None or power in IN_MEMORY:
-        vm.has_disks, vm.hardware = True, vm.hardware or outcome.sighting.hardware
+        vm.has_disks, vm.hardware = True, vm.hardware or outcome.observed.hardware
         vm.may_be_unbuilt = False
         # Until all of its job has resumed, it may have to be saved again.
         bookings.book(tx, vm, operation.host, active=True, saved=vm.job.fallback is State.SUSPENDED)
@@ -56,7 +56,7 @@ def _boot(tx: Transaction, operation: Operation) -> Operation:
 
 def _is_lost(tx: Transaction, operation: Operation, power: Power) -> bool:
     """Whether the guest may have run, or has no memory left to resume from."""
-    if operation.action is Action.RESUME:
+    if operation.action == Action.RESUME:
         return power is not Power.SAVED
     return tx.host(operation.host).health is HostState.FENCED
 
@@ -72,14 +72,14 @@ def _fail(tx: Transaction, operation: Operation, host: str, error: str) -> None:
     change(tx, vm, State.SUSPENDED)
     if not any(other.state is State.SUSPENDED for other in job.vms if other is not vm):
         job.failed_on += (host,)  # one attempt, however many of its VMs fail
-    if len(job.failed_on) >= MOST_ATTEMPTS and job.resumes:
+    if len(job.failed_on) >= MAX_ATTEMPTS and job.resumes:
         job.resumes = False
         _notify(tx, job, "stays suspended")
 
 
 def _take_back(tx: Transaction, job: Job) -> None:
     """One VM that fails to start takes the others with it, to the queue or to the end."""
-    if len(job.failed_on) < MOST_ATTEMPTS:
+    if len(job.failed_on) < MAX_ATTEMPTS:
         fate = State.QUEUED
     elif job.has_run and job.spec.keep:
         fate = State.STOPPED
@@ -93,5 +93,5 @@ def _take_back(tx: Transaction, job: Job) -> None:
 
 
 def _notify(tx: Transaction, job: Job, outcome: str) -> None:
-    message = f"job {job.name} {outcome} after {MOST_ATTEMPTS} attempts: {job.reason}"
+    message = f"job {job.name} {outcome} after {MAX_ATTEMPTS} attempts: {job.reason}"
     tx.record("warning", message, job, notice="failed")

@@ -4,13 +4,13 @@ libvirt can report failure for a migration that worked, so the verdict rests on 
 sees afterwards, and never on the error alone. Both hosts are booked throughout.
 """
 
-from vmq.control import bookings
-from vmq.control.lifecycle import change
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings
+from vmq.control.lifecycle.reconcile import change
 from vmq.control.operations import move, orders, stop
 from vmq.control.operations.orders import IN_MEMORY
-from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Details
-from vmq.messaging.reports import Outcome, Power, Sighting
+from vmq.messaging.reports import ObservedState, Outcome, Power
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind
@@ -31,18 +31,18 @@ def begin(tx: Transaction, vm: Vm, target: str) -> Operation:
 
 def cancel(tx: Transaction, operation: Operation) -> None:
     source, target = move.ends(operation)
-    if operation.action is Action.PREPARE_MIGRATION:
+    if operation.action == Action.PREPARE_MIGRATION:
         orders.order(tx, operation, Action.DESTROY, target)
-    elif operation.action is Action.MIGRATE:
+    elif operation.action == Action.MIGRATE:
         orders.order(tx, operation, Action.ABORT_MIGRATION, source)
-    elif operation.action is not Action.ABORT_MIGRATION:
+    elif operation.action != Action.ABORT_MIGRATION:
         raise Refused("the transfer is over, so the migration can no longer be cancelled")
     operation.error = _CANCELLED
 
 
 def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
     source, target = move.ends(operation)
-    power = outcome.sighting.power
+    power = outcome.observed.power
     match operation.action:
         case Action.PREPARE_MIGRATION if outcome.error:
             operation.error = f"{target} could not prepare: {outcome.error}"
@@ -52,12 +52,12 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
             orders.order(tx, operation, Action.MIGRATE, source, details)
         case Action.MIGRATE | Action.ABORT_MIGRATION:
             operation.error = operation.error or outcome.error
-            operation.seen_power = _at_source(outcome.sighting)
+            operation.seen_power = _at_source(outcome.observed)
             orders.order(tx, operation, Action.CONFIRM_MIGRATION, target)
         case Action.CONFIRM_MIGRATION if outcome.error and power in IN_MEMORY:
             orders.order_again(tx, operation, outcome.error)
         case Action.CONFIRM_MIGRATION:
-            _decide(tx, operation, outcome.sighting)
+            _decide(tx, operation, outcome.observed)
         case Action.DESTROY:
             if stop.is_cleared(tx, operation, outcome):
                 _wind_up(tx, operation)
@@ -66,14 +66,14 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
             _conclude(tx, operation)
 
 
-def _at_source(seen: Sighting) -> Power:
+def _at_source(seen: ObservedState) -> Power:
     """ABSENT means that the guest has left: its disks are still there, but its domain is not."""
     if seen.power is Power.OFF and not seen.has_domain:
         return Power.ABSENT
     return Power.CRASHED if seen.power is Power.ABSENT else seen.power
 
 
-def _decide(tx: Transaction, operation: Operation, seen: Sighting) -> None:
+def _decide(tx: Transaction, operation: Operation, seen: ObservedState) -> None:
     source, target = move.ends(operation)
     at_source, at_target = operation.seen_power, seen.power
     if at_source in IN_MEMORY:
@@ -92,7 +92,7 @@ def _decide(tx: Transaction, operation: Operation, seen: Sighting) -> None:
 def _wind_up(tx: Transaction, operation: Operation) -> None:
     """Only now that the other copy is gone may a guest that was left paused run again."""
     if operation.seen_power is Power.PAUSED and not operation.was_paused:
-        orders.order(tx, operation, Action.UNPAUSE, orders.home_of(operation.vm))
+        orders.order(tx, operation, OperationKind.UNPAUSE, orders.home_of(operation.vm))
     else:
         _conclude(tx, operation)
 

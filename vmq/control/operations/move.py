@@ -3,10 +3,10 @@
 The source exports, the target imports, and then the copy that lost is destroyed.
 """
 
-from vmq.control import bookings
-from vmq.control.lifecycle import has_booted
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings
+from vmq.control.lifecycle.reconcile import has_booted
 from vmq.control.operations import orders, stop
-from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Details
 from vmq.messaging.reports import Outcome, Power
 from vmq.model.operations import OperationKind
@@ -33,18 +33,18 @@ def export(tx: Transaction, operation: Operation, target: str) -> Operation:
 def is_over(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
     """Take one step. When the move is over, `operation.error` says whether it failed."""
     source, target = ends(operation)
-    if operation.action is Action.DESTROY:
+    if operation.action == Action.DESTROY:
         return stop.is_cleared(tx, operation, outcome)
-    if operation.action is Action.EXPORT and _was_never_built(operation.vm, outcome):
+    if operation.action == Action.EXPORT and _was_never_built(operation.vm, outcome):
         operation.vm.host = target
         orders.order(tx, operation, Action.DESTROY, source)
     elif outcome.error:
         operation.error = f"{operation.action} on {operation.host}: {outcome.error}"
-        if operation.action is Action.EXPORT:
+        if operation.action == Action.EXPORT:
             bookings.free_all(tx, operation.vm, target)
             return True
         orders.order(tx, operation, Action.DESTROY, target)
-    elif operation.action is Action.EXPORT:
+    elif operation.action == Action.EXPORT:
         orders.order(tx, operation, Action.IMPORT, target, Details(files=outcome.result.files))
     else:
         operation.vm.host = target
@@ -54,7 +54,7 @@ def is_over(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
 
 def _was_never_built(vm: Vm, outcome: Outcome) -> bool:
     """A kept VM whose host died as it first started is taken to have a disk, and may have none."""
-    return not has_booted(vm) and outcome.sighting.power is Power.ABSENT
+    return not has_booted(vm) and outcome.observed.power is Power.ABSENT
 
 
 def ends(operation: Operation) -> tuple[str, str]:

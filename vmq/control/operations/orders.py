@@ -4,9 +4,9 @@ import logging
 
 from sqlalchemy import select
 
-from vmq.control.lifecycle import name_of
-from vmq.control.transaction import Transaction
-from vmq.messaging.orders import NUMBER_BITS, Action, Details
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import name_of
+from vmq.messaging.orders import NUMBER_BITS, Details
 from vmq.messaging.reports import Power
 from vmq.model.errors import Refused
 from vmq.model.operations import OperationKind, OperationState
@@ -50,7 +50,7 @@ def occupy(tx: Transaction, vm: Vm, operation: Operation) -> None:
     vm.operation = operation
 
 
-def open_sweep(tx: Transaction, vm: Vm, host: str, action: Action) -> None:
+def open_sweep(tx: Transaction, vm: Vm, host: str, action: str) -> None:
     """Leave an order for a fenced host's return, which does not hold the VM up meanwhile."""
     for earlier in sweeps_on(tx, host):
         if earlier.vm_id == vm.id:
@@ -70,7 +70,7 @@ def sweeps_on(tx: Transaction, host: str) -> list[Operation]:
 def order(
     tx: Transaction,
     operation: Operation,
-    action: Action,
+    action: str,
     host: str,
     details: Details = _NO_DETAILS,
 ) -> Operation:

@@ -1,8 +1,8 @@
 """Keeps a job's VMs together. Every use case that changes a VM ends by settling its job."""
 
-from vmq.control import bookings, lifecycle
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings, reconcile
 from vmq.control.operations import launch, orders, suspend
-from vmq.control.transaction import Transaction
 from vmq.model.states import ALIVE, State
 from vmq.store.tables import Job, Operation, Vm
 
@@ -10,7 +10,7 @@ from vmq.store.tables import Job, Operation, Vm
 def settle(tx: Transaction, job: Job) -> None:
     if not any(vm.state in (State.SUSPENDING, State.RESUMING) for vm in job.vms):
         _regroup(tx, job)
-    lifecycle.roll_up(tx, job)
+    reconcile.roll_up(tx, job)
 
 
 def resume_in_place(tx: Transaction, job: Job) -> list[Operation]:

@@ -1,9 +1,9 @@
 """The operations that are one order to one host and leave the VM where it is."""
 
 from vmq.control.catalog import images
-from vmq.control.lifecycle import touch
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import touch
 from vmq.control.operations import orders
-from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action, Details
 from vmq.messaging.reports import Outcome
 from vmq.model.operations import OperationKind
@@ -22,13 +22,13 @@ def begin(
 ) -> Operation:
     operation = orders.open_operation(tx, vm, kind)
     touch(tx, vm.job)
-    return orders.order(tx, operation, Action(kind), host or orders.home_of(vm), details)
+    return orders.order(tx, operation, kind.value, host or orders.home_of(vm), details)
 
 
 def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
     """A change of state, as for a pause, follows from the outcome's sighting."""
     operation.result = outcome.result.text
-    if operation.action is Action.CHANGE_CDROM and not outcome.error:
+    if operation.action == Action.CHANGE_CDROM and not outcome.error:
         operation.vm.cdrom = operation.image
     orders.finish(tx, operation, outcome.error)
 

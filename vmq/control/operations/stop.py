@@ -3,11 +3,11 @@
 The operation carries the VM's `fate`, the state that it lands in once every host has answered.
 """
 
-from vmq.control import bookings
-from vmq.control.lifecycle import change, ended_with_disks, name_of
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings
+from vmq.control.lifecycle.reconcile import change, ended_with_disks, name_of
 from vmq.control.operations import orders
 from vmq.control.operations.orders import IN_MEMORY
-from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Outcome, Power
 from vmq.model.hosts import HostState
@@ -15,7 +15,7 @@ from vmq.model.operations import OperationKind
 from vmq.model.states import ALIVE, ENDED, ON_HOST, State
 from vmq.store.tables import Job, Operation, Vm
 
-MOST_FAILURES = 30
+MAX_FAILURES = 30
 """How often files that will not go are tried: for some five minutes."""
 
 
@@ -95,14 +95,14 @@ def lose(tx: Transaction, job: Job, cause: str) -> None:
 
 def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
     vm = operation.vm
-    if operation.action is Action.SHUTDOWN:
-        if outcome.sighting.power in IN_MEMORY and tx.now < (operation.force_at or 0):
+    if operation.action == Action.SHUTDOWN:
+        if outcome.observed.power in IN_MEMORY and tx.now < (operation.force_at or 0):
             return orders.order_again(tx, operation, outcome.error or "the guest is still on")
-        if outcome.sighting.power not in IN_MEMORY:
+        if outcome.observed.power not in IN_MEMORY:
             bookings.free_compute(tx, vm, operation.host)
         clear_next_host(tx, operation)
     elif is_cleared(tx, operation, outcome):
-        if operation.action is Action.DESTROY and vm.bookings:
+        if operation.action == Action.DESTROY and vm.bookings:
             clear_next_host(tx, operation)
         elif operation.fate is not None:
             orders.finish(tx, operation)
@@ -125,21 +125,21 @@ def is_cleared(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
 
     Files that will not go are in the end left as a stray. A guest in memory is never given up.
     """
-    if outcome.sighting.power not in IN_MEMORY:
+    if outcome.observed.power not in IN_MEMORY:
         bookings.free_compute(tx, operation.vm, operation.host)
     if tries_again(tx, operation, outcome):
         return False
     if outcome.error:
         message = f"could not clean up after {name_of(operation.vm)}: {outcome.error}"
         tx.record("warning", message, operation.vm.job, host=operation.host)
-    if operation.action is Action.DESTROY:
+    if operation.action == Action.DESTROY:
         bookings.free_all(tx, operation.vm, operation.host)
     return True
 
 
 def tries_again(tx: Transaction, operation: Operation, outcome: Outcome) -> bool:
-    in_memory = outcome.sighting.power in IN_MEMORY
-    if in_memory or (outcome.error and operation.failures + 1 < MOST_FAILURES):
+    in_memory = outcome.observed.power in IN_MEMORY
+    if in_memory or (outcome.error and operation.failures + 1 < MAX_FAILURES):
         orders.order_again(tx, operation, outcome.error or "the guest is still on")
         return True
     return False

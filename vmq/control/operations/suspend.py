@@ -1,10 +1,10 @@
 """Saves a guest's memory. Its CPUs and memory stay booked until the whole job is saved."""
 
-from vmq.control import bookings
-from vmq.control.lifecycle import change
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings
+from vmq.control.lifecycle.reconcile import change
 from vmq.control.operations import orders, stop
 from vmq.control.operations.orders import IN_MEMORY
-from vmq.control.transaction import Transaction
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Outcome, Power
 from vmq.model.operations import OperationKind
@@ -27,7 +27,7 @@ def begin(tx: Transaction, job: Job) -> list[Operation]:
 
 
 def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
-    vm, power = operation.vm, outcome.sighting.power
+    vm, power = operation.vm, outcome.observed.power
     if power is Power.SAVED:
         orders.finish(tx, operation)
         change(tx, vm, State.SUSPENDED)

@@ -11,17 +11,17 @@ from typing import Any
 
 from sqlalchemy import bindparam, exists, insert, select, update
 
-from vmq.control import dispatch, lifecycle
-from vmq.control.loading import IDS, in_portions
-from vmq.control.operations import orders
-from vmq.control.transaction import Transaction
+from vmq.control.core.loading import IDS, in_portions
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import reconcile
+from vmq.control.operations import dispatch, orders
 from vmq.messaging.orders import Action, Details
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import State
 from vmq.scheduling.decisions import Start
 from vmq.store.tables import Booking, Job, Operation, Vm
 
-LEAST_STARTS = 20
+MIN_STARTS = 20
 
 _JOBS = select(Job.__table__).where(Job.id.in_(IDS), Job.fresh, Job.state == State.QUEUED)
 _IDLE_VMS = (
@@ -43,7 +43,7 @@ _UNSET = dict.fromkeys(Operation.__table__.columns.keys())
 
 def start_fresh(tx: Transaction, starts: Sequence[Start]) -> Sequence[Start]:
     """Return the starts that are left: of jobs that have a past, an operation or a set time."""
-    if len(starts) < LEAST_STARTS:
+    if len(starts) < MIN_STARTS:
         return starts
     jobs = _load(tx, [start.job for start in starts])
     plain = [start for start in starts if start.job in jobs]
@@ -53,7 +53,7 @@ def start_fresh(tx: Transaction, starts: Sequence[Start]) -> Sequence[Start]:
         job.fresh, job.reason, job.granted_hosts = False, None, None
         for vm, host in zip(job.vms, start.hosts, strict=True):
             _launch(tx, vm, host)
-        lifecycle.roll_up(tx, job)
+        reconcile.roll_up(tx, job)
     if jobs:
         _store(tx, list(jobs.values()))
     return [start for start in starts if start.job not in jobs]
@@ -72,7 +72,7 @@ def _load(tx: Transaction, ids: Sequence[int]) -> dict[int, Any]:
 
 def _launch(tx: Transaction, vm: Any, host: str) -> None:
     vm.host, vm.charged_since = host, tx.now
-    lifecycle.change(tx, vm, State.STARTING)
+    reconcile.change(tx, vm, State.STARTING)
     vm.bookings = [SimpleNamespace(vm_id=vm.id, host=host, active=True, saved_mib=0, serial=0)]
     vm.operation = operation = SimpleNamespace(**_UNSET, vm=vm)
     operation.id, operation.vm_id, operation.occupies = orders.draw_id(tx), vm.id, vm.id

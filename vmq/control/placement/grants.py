@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from vmq.control.lifecycle import touch
-from vmq.control.loading import WITH_ITS_VMS
-from vmq.control.placement import picture, queued
-from vmq.control.transaction import Transaction
+from vmq.control.core.loading import WITH_ITS_VMS
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import touch
+from vmq.control.planner_input import queued, snapshots
 from vmq.model.states import State
 from vmq.scheduling.checks import check_start
 from vmq.scheduling.decisions import Plan, Refusal, Start
@@ -39,7 +39,7 @@ def plan(tx: Transaction) -> Plan:
     jobs = _granted(tx)
     if not jobs:
         return Plan()
-    present = picture.take(tx)
+    present = snapshots.build_snapshot(tx)
     future, starts = _vacated(tx, present), []
     for job in jobs:
         hosts = job.granted_hosts or ()

@@ -4,13 +4,14 @@ from collections.abc import Collection
 
 from sqlalchemy import bindparam, exists, select
 
-from vmq.control.lifecycle import change, touch, waiting_vms
-from vmq.control.loading import IDS, in_portions, jobs_by_id
+from vmq.control.core.loading import IDS, in_portions, jobs_by_id
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import change, touch, waiting_vms
 from vmq.control.operations import launch, single, suspend
 from vmq.control.operations.settle import settle
-from vmq.control.placement import bulk, grants, picture
-from vmq.control.plane import ControlPlane
-from vmq.control.transaction import Transaction
+from vmq.control.placement import bulk, grants
+from vmq.control.planner_input import snapshots
 from vmq.model.operations import OperationKind
 from vmq.model.states import State
 from vmq.scheduling import planner
@@ -76,7 +77,7 @@ def preempt(tx: Transaction, job: Job, reason: str) -> None:
 def _decide(tx: Transaction) -> Plan:
     if tx.settings.wiki.is_on:
         return grants.plan(tx)
-    return planner.plan(picture.take(tx), tx.now) if _has_work(tx) else Plan()
+    return planner.plan(snapshots.build_snapshot(tx), tx.now) if _has_work(tx) else Plan()
 
 
 def _has_work(tx: Transaction) -> bool:

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from vmq.model.errors import Invalid
 from vmq.model.hosts import Capabilities, HostState
-from vmq.model.jobs import LEAST_MEMORY_MIB
+from vmq.model.jobs import MIN_MEMORY_MIB
 from vmq.model.names import check_name
-from vmq.model.units import LARGEST_SIZE_MIB
+from vmq.model.units import MAX_SIZE_MIB
 from vmq.model.vms import ImageFormat, NetworkKind
 
 
@@ -100,7 +100,7 @@ class ImageOptions:
         check_name("architecture", self.arch)
         if self.sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
             raise Invalid("a checksum must be the 64 hexadecimal digits of a SHA-256")
-        if not LEAST_MEMORY_MIB <= self.memory_mib <= LARGEST_SIZE_MIB:
+        if not MIN_MEMORY_MIB <= self.memory_mib <= MAX_SIZE_MIB:
             raise Invalid(f"an image cannot advise {self.memory_mib} MiB of memory")
 
 

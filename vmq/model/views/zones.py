@@ -13,7 +13,7 @@ from vmq.model.vms import ImageRef
 
 _URL = re.compile(r"https?://[A-Za-z0-9._:\[\]-]{1,260}(/[A-Za-z0-9._~/-]{0,200})?", re.IGNORECASE)
 _TOKEN = re.compile(r"[!-~]{1,500}")
-_LARGEST_WEIGHT = 1e9
+_MAX_WEIGHT = 1e9
 
 
 class ZoneState(StrEnum):
@@ -83,10 +83,10 @@ class ZoneChange:
         if self.token is not None and not _TOKEN.fullmatch(self.token):
             raise Invalid("a zone's token must be one word, as `vmq user add` prints it")
         for name, value, least in (
-            ("offset", self.weight_offset, -_LARGEST_WEIGHT),
+            ("offset", self.weight_offset, -_MAX_WEIGHT),
             ("scale", self.weight_scale, 0),
         ):
-            if value is not None and (math.isnan(value) or not least <= value <= _LARGEST_WEIGHT):
+            if value is not None and (math.isnan(value) or not least <= value <= _MAX_WEIGHT):
                 raise Invalid(f"a zone's weight {name} must be from {least:g} to 1e9, not {value}")
 
 

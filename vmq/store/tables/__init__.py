@@ -2,8 +2,8 @@
 
 from vmq.store.tables.accounts import Project, Token, User
 from vmq.store.tables.catalog import Folder, Image, Network
-from vmq.store.tables.cluster import Cluster, Host, Maintenance, Pulse
-from vmq.store.tables.history import Charge, Event, Use
+from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
+from vmq.store.tables.history import Charge, Event, Usage
 from vmq.store.tables.jobs import Booking, Job, Operation, Vm
 from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
 
@@ -15,16 +15,16 @@ __all__ = [
     "Event",
     "Folder",
     "Host",
+    "HostHeartbeat",
     "Image",
     "Job",
     "Maintenance",
     "Network",
     "Operation",
     "Project",
-    "Pulse",
     "RemoteOperation",
     "Token",
-    "Use",
+    "Usage",
     "User",
     "Vm",
     "Zone",

@@ -4,14 +4,14 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from vmq.model.projects import Terms
-from vmq.store.columns import Packed, Serial, Table
+from vmq.store.columns import Json, Serial, Table
 
 
 class Project(Table):
     __tablename__ = "projects"
 
     name: Mapped[str] = mapped_column(primary_key=True)
-    terms: Mapped[Terms] = mapped_column(Packed(Terms))
+    terms: Mapped[Terms] = mapped_column(Json(Terms))
 
 
 class User(Table):

@@ -3,7 +3,7 @@
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vmq.model.vms import ImageFormat, ImageRef, NetworkKind
-from vmq.store.columns import Packed, Serial, Table
+from vmq.store.columns import Json, Serial, Table
 
 
 class Image(Table):
@@ -43,5 +43,5 @@ class Folder(Table):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     user: Mapped[str]
-    ref: Mapped[ImageRef] = mapped_column(Packed(ImageRef))
+    ref: Mapped[ImageRef] = mapped_column(Json(ImageRef))
     added_at: Mapped[float] = mapped_column(index=True)

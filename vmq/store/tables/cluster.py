@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from vmq.messaging.reports import Heartbeat, Sample
 from vmq.model.hosts import Capabilities, Capacity, HostState
-from vmq.store.columns import Packed, Serial, Table
+from vmq.store.columns import Json, Serial, Table
 
 
 class Cluster(Table):
@@ -21,7 +21,7 @@ class Cluster(Table):
     """The high bits of every order's number. Restoring a backup raises it."""
     recovering: Mapped[bool] = mapped_column(default=False)
     """After a restore, until every host has said what it really has."""
-    roll_call_round: Mapped[int] = mapped_column(default=0)
+    resync_round: Mapped[int] = mapped_column("roll_call_round", default=0)
 
     # Ids are drawn here, under the lock, so that a pass can insert its rows in bulk.
     last_job: Mapped[int] = mapped_column(default=0)
@@ -55,7 +55,7 @@ class Host(Table):
     draining: Mapped[bool] = mapped_column(default=False)
     evacuating: Mapped[bool] = mapped_column(default=False)
     note: Mapped[str] = mapped_column(default="")
-    labels: Mapped[dict[str, str]] = mapped_column(Packed(dict[str, str]), default=dict)
+    labels: Mapped[dict[str, str]] = mapped_column(Json(dict[str, str]), default=dict)
     projects: Mapped[tuple[str, ...]] = mapped_column(default=())
 
     # What the control plane concludes
@@ -68,21 +68,21 @@ class Host(Table):
     # What its worker says
     incarnation: Mapped[int] = mapped_column(default=0)
     version: Mapped[str | None]
-    capacity: Mapped[Capacity] = mapped_column(Packed(Capacity), default=Capacity())
-    capabilities: Mapped[Capabilities] = mapped_column(Packed(Capabilities), default=Capabilities())
+    capacity: Mapped[Capacity] = mapped_column(Json(Capacity), default=Capacity())
+    capabilities: Mapped[Capabilities] = mapped_column(Json(Capabilities), default=Capabilities())
     foreign_cpus: Mapped[int] = mapped_column(default=0)
     foreign_memory_mib: Mapped[int] = mapped_column(default=0)
     images: Mapped[tuple[str, ...]] = mapped_column(default=())
     images_used_mib: Mapped[int] = mapped_column(default=0)
 
-    pulse: Mapped["Pulse"] = relationship(cascade="all, delete-orphan", lazy="joined")
+    heartbeat: Mapped["HostHeartbeat"] = relationship(cascade="all, delete-orphan", lazy="joined")
 
     @property
     def state(self) -> HostState:
         return HostState.DRAINING if self.health is HostState.UP and self.draining else self.health
 
 
-class Pulse(Table):
+class HostHeartbeat(Table):
     """The part of a host that every heartbeat changes."""
 
     __tablename__ = "pulses"
@@ -95,10 +95,10 @@ class Pulse(Table):
     clock_offset_s: Mapped[float] = mapped_column(default=0.0)
     fence_tried_at: Mapped[float | None]
     samples: Mapped[tuple[Sample, ...]] = mapped_column(
-        Packed(tuple[Sample, ...]), default=(), deferred=True
+        Json(tuple[Sample, ...]), default=(), deferred=True
     )
     answered_round: Mapped[int] = mapped_column(default=0)
-    answer: Mapped[Heartbeat | None] = mapped_column(Packed(Heartbeat), deferred=True)
+    answer: Mapped[Heartbeat | None] = mapped_column(Json(Heartbeat), deferred=True)
     """While the cluster recovers: its latest heartbeat since it answered a roll call."""
 
 

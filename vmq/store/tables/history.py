@@ -39,7 +39,7 @@ class Charge(Table):
     end_at: Mapped[float] = mapped_column(index=True)
 
 
-class Use(Table):
+class Usage(Table):
     """A user's charges in a project, summed with decay, so that a pass reads no history."""
 
     __tablename__ = "uses"

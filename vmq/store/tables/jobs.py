@@ -1,9 +1,9 @@
 """The state table: jobs, their VMs, what each holds on which host, and what is being done to it."""
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from vmq.messaging.orders import Action, Details
+from vmq.messaging.orders import Details
 from vmq.messaging.reports import Power
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import OperationKind, OperationState
@@ -11,7 +11,7 @@ from vmq.model.resources import Resources
 from vmq.model.states import State
 from vmq.model.vms import Hardware, ImageRef, Interface
 from vmq.scheduling.snapshot import Slot
-from vmq.store.columns import Packed, Table
+from vmq.store.columns import Json, Table
 
 
 class Job(Table):
@@ -30,14 +30,14 @@ class Job(Table):
     idempotency_key: Mapped[str | None]
     request_digest: Mapped[str]
 
-    spec: Mapped[JobSpec] = mapped_column(Packed(JobSpec))
+    spec: Mapped[JobSpec] = mapped_column(Json(JobSpec))
     """With its defaults filled in, and without the name and user data."""
     user_data: Mapped[str | None]
-    size: Mapped[Resources] = mapped_column(Packed(Resources))
+    size: Mapped[Resources] = mapped_column(Json(Resources))
     """Of one VM, with all its disks."""
-    image: Mapped[ImageRef] = mapped_column(Packed(ImageRef))
+    image: Mapped[ImageRef] = mapped_column(Json(ImageRef))
     arch: Mapped[str]
-    needs: Mapped[frozenset[str]] = mapped_column(Packed(frozenset[str]))
+    needs: Mapped[frozenset[str]] = mapped_column(Json(frozenset[str]))
     zone: Mapped[str | None]
     """If set, the job has a `Delegation`, and its state mirrors that in the zone."""
 
@@ -53,7 +53,7 @@ class Job(Table):
     in_queue: Mapped[bool]
     queued_at: Mapped[float]
     """Its age counts from here. A retry or a preemption keeps it; `start` and `resume` do not."""
-    slot: Mapped[Slot | None] = mapped_column(Packed(Slot))
+    slot: Mapped[Slot | None] = mapped_column(Json(Slot))
     granted_hosts: Mapped[tuple[str, ...] | None] = mapped_column(index=True)
     """Where an outside scheduler has started it, while the room is not yet free."""
     estimated_start: Mapped[float | None]
@@ -94,10 +94,10 @@ class Vm(Table):
     has_disks: Mapped[bool]
     may_be_unbuilt: Mapped[bool] = mapped_column(default=False)
     """Its host was lost during its first start, so its disks may be missing without any loss."""
-    interfaces: Mapped[tuple[Interface, ...]] = mapped_column(Packed(tuple[Interface, ...]))
+    interfaces: Mapped[tuple[Interface, ...]] = mapped_column(Json(tuple[Interface, ...]))
     addresses: Mapped[tuple[str, ...]]
-    hardware: Mapped[Hardware | None] = mapped_column(Packed(Hardware))
-    cdrom: Mapped[ImageRef | None] = mapped_column(Packed(ImageRef))
+    hardware: Mapped[Hardware | None] = mapped_column(Json(Hardware))
+    cdrom: Mapped[ImageRef | None] = mapped_column(Json(ImageRef))
     awaits_command: Mapped[bool] = mapped_column(default=False, index=True)
     """It has a command to run, and has not yet said that it will."""
     exit_status: Mapped[int | None]
@@ -150,10 +150,10 @@ class Operation(Table):
     result: Mapped[str | None]
 
     # The current order
-    action: Mapped[Action]
+    action: Mapped[str] = mapped_column(String(32))
     host: Mapped[str]
     number: Mapped[int]
-    details: Mapped[Details] = mapped_column(Packed(Details))
+    details: Mapped[Details] = mapped_column(Json(Details))
     issued_at: Mapped[float]
     send_at: Mapped[float | None] = mapped_column(index=True)
     sends: Mapped[int]
@@ -172,7 +172,7 @@ class Operation(Table):
     force_at: Mapped[float | None]
 
     # For a change of CD-ROM, or an image being saved
-    image: Mapped[ImageRef | None] = mapped_column(Packed(ImageRef))
+    image: Mapped[ImageRef | None] = mapped_column(Json(ImageRef))
     image_name: Mapped[str | None]
 
     vm: Mapped[Vm] = relationship(foreign_keys=[vm_id])

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from vmq.model.resources import Resources
 from vmq.model.views.jobs import JobView
 from vmq.model.views.zones import Summary
-from vmq.store.columns import Packed, Table
+from vmq.store.columns import Json, Table
 from vmq.store.tables.jobs import Job
 
 
@@ -27,7 +27,7 @@ class Zone(Table):
     last_error_at: Mapped[float | None]
     seen_at: Mapped[float]
     poll_at: Mapped[float]
-    summary: Mapped[Summary] = mapped_column(Packed(Summary))
+    summary: Mapped[Summary] = mapped_column(Json(Summary))
     """The last that it gave."""
 
 
@@ -47,11 +47,11 @@ class Delegation(Table):
     """The job is to be destroyed as soon as the zone answers."""
     due_at: Mapped[float | None] = mapped_column(index=True)
     """When to try again to hand the job over, or to destroy it."""
-    claim: Mapped[Resources] = mapped_column(Packed(Resources))
+    claim: Mapped[Resources] = mapped_column(Json(Resources))
     """What it counts for against its project's cap."""
     claimed_until: Mapped[float | None]
     """While a request that needs room is on its way, the claim stands whatever the zone reports."""
-    remote: Mapped[JobView | None] = mapped_column(Packed(JobView))
+    remote: Mapped[JobView | None] = mapped_column(Json(JobView))
     """The job as the zone last showed it."""
 
     job: Mapped[Job] = relationship()

@@ -35,4 +35,4 @@ _ALL: tuple[Step, ...] = (
 )
 
 STEPS: Mapping[str, Step] = {step.__name__: step for step in _ALL}
-"""By the names that `CHAINS` uses."""
+"""By the names that `chain_of` uses."""

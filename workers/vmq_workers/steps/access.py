@@ -7,7 +7,7 @@ from vmq_workers.steps.starting import images_of
 from vmq_workers.steps.task import Task
 
 _PASSWORD_LIFE_S = 10 * MINUTE_S
-_LONGEST_PASSWORD = 8  # VNC's own limit
+_MAX_PASSWORD = 8  # VNC's own limit
 
 
 def monitor(task: Task) -> Result:
@@ -27,8 +27,8 @@ def open_display(task: Task) -> Result:
     password = task.order.details.password
     if not task.vm.vnc:
         raise Refused(f"{task.vm.name} has no display; submit its job with vnc set")
-    if not password or len(password.encode()) > _LONGEST_PASSWORD:
-        raise Refused(f"a display needs a password of 1 to {_LONGEST_PASSWORD} characters")
+    if not password or len(password.encode()) > _MAX_PASSWORD:
+        raise Refused(f"a display needs a password of 1 to {_MAX_PASSWORD} characters")
     task.require_alive()
     until = task.host.ports.clock.time() + _PASSWORD_LIFE_S
     return Result(text=task.hypervisor.open_display(task.vm.id, password, until))

@@ -1,9 +1,9 @@
 """Makes, checks and discards a VM's files for the steps."""
 
 from vmq.model.errors import Refused
-from vmq_workers.layout import disk_sizes_mib, partial
 from vmq_workers.nocloud import needs_seed
 from vmq_workers.steps.task import Task
+from vmq_workers.storage.layout import disk_sizes_mib, partial
 from vmq_workers.streams import drafting
 
 

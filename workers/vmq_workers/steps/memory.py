@@ -8,11 +8,11 @@ from pathlib import Path
 
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
-from vmq_workers.hypervisor import DomainState, HypervisorError
-from vmq_workers.layout import partial
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.starting import choose_hardware
 from vmq_workers.steps.task import Task, finding_out
+from vmq_workers.storage.layout import partial
+from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
 def save_memory(task: Task) -> Result:

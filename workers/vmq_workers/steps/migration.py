@@ -3,10 +3,10 @@
 from vmq.messaging.orders import MigrationTarget
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
-from vmq_workers.hypervisor import DomainState, Migration
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.starting import choose_hardware
 from vmq_workers.steps.task import Task, finding_out
+from vmq_workers.virt.hypervisor import DomainState, Migration
 
 _PROGRESS_EVERY_S = 1.0
 

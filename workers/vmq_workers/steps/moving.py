@@ -6,10 +6,10 @@ from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
 from vmq_workers import streams
-from vmq_workers.layout import MEMORY, disk_sizes_mib
 from vmq_workers.steps import disks
 from vmq_workers.steps.memory import take_out_of_memory
 from vmq_workers.steps.task import Task
+from vmq_workers.storage.layout import MEMORY, disk_sizes_mib
 
 _IMAGE = "image.qcow2"
 

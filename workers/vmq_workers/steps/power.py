@@ -1,8 +1,8 @@
 """Reboot, reset, pause and unpause."""
 
-from vmq_workers.hypervisor import DomainState
 from vmq_workers.steps import disks
 from vmq_workers.steps.task import Task
+from vmq_workers.virt.hypervisor import DomainState
 
 
 def reboot(task: Task) -> None:

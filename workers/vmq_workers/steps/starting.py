@@ -4,14 +4,14 @@ from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
 from vmq.model.errors import Refused
 from vmq.model.vms import Hardware, ImageRef, VmSpec
-from vmq_workers.hypervisor import DomainState
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.task import Task
+from vmq_workers.virt.hypervisor import DomainState
 
 
 def fetch_image(task: Task) -> None:
     images = images_of(task.vm)
-    if task.order.action is not Action.PREFETCH:
+    if task.order.action != Action.PREFETCH:
         task.note(images=tuple(sorted({*task.record.images, *(image.sha256 for image in images)})))
     for image in images:
         task.host.cache.fetch(image, task.check)
@@ -19,7 +19,7 @@ def fetch_image(task: Task) -> None:
 
 def make_disks(task: Task) -> None:
     details = task.order.details
-    is_arriving = task.order.action is Action.PREPARE_MIGRATION
+    is_arriving = task.order.action == Action.PREPARE_MIGRATION
     if is_arriving:
         task.require_down()
     if details.shared_storage if is_arriving else details.has_disks:

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
-from vmq_workers.hypervisor import DomainState, HypervisorError
-from vmq_workers.layout import partial
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.migration import end_migration
 from vmq_workers.steps.task import NotYet, Task
+from vmq_workers.storage.layout import partial
+from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
 def power_off(task: Task) -> None:
@@ -35,7 +35,7 @@ def remove_domain(task: Task) -> None:
     _drop_domain(task)
     if not task.files.exists(task.places.home):
         task.note(images=())
-    elif task.order.action is Action.RELEASE:
+    elif task.order.action == Action.RELEASE:
         hooks.after_destroy(task, moving=True)
 
 

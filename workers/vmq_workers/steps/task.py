@@ -11,15 +11,15 @@ from vmq.model.errors import Refused, Unreachable
 from vmq.model.vms import VmSpec
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.cache import ImageCache
-from vmq_workers.hypervisor import DomainState, Hypervisor, HypervisorError
-from vmq_workers.layout import ImageFile, Layout, Places
-from vmq_workers.ledger import Ledger, Record
+from vmq_workers.orders.ledger import Ledger, Record
 from vmq_workers.outbox import Outbox
 from vmq_workers.ports import Files, Ports
 from vmq_workers.sightings import Lookout
+from vmq_workers.storage.layout import ImageFile, Layout, Places
+from vmq_workers.virt.hypervisor import DomainState, Hypervisor, HypervisorError
 
 _POLL_S = 0.05
-_LONGEST_TRANSIT_S = 300
+_MAX_TRANSIT_S = 300
 
 
 class Superseded(Exception):
@@ -109,7 +109,7 @@ class Task:
     def settled_state(self) -> DomainState | None:
         """Wait for what libvirt is still doing, perhaps for an earlier run of the worker."""
         clock = self.host.ports.clock
-        deadline = clock.monotonic() + _LONGEST_TRANSIT_S
+        deadline = clock.monotonic() + _MAX_TRANSIT_S
         while (state := self.state()) is DomainState.IN_TRANSIT:
             if clock.monotonic() > deadline:
                 raise Refused(f"libvirt has been busy with {self.vm.name} for minutes")

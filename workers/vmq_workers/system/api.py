@@ -14,8 +14,8 @@ from vmq.messaging.orders import SentFile
 from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, TUNNEL_PATH, Chunk
 from vmq.model.errors import Unreachable, VmqError
 from vmq.settings.loading import BadSettings
-from vmq_workers.hypervisor import Line
 from vmq_workers.system import tunnels
+from vmq_workers.virt.hypervisor import Line
 
 _T = TypeVar("_T")
 
@@ -23,7 +23,7 @@ _OUTPUT_TIMEOUT = httpx2.Timeout(5.0)
 _TRANSFER_TIMEOUT = httpx2.Timeout(60.0, connect=5.0)
 _UPLOAD_TIMEOUT = httpx2.Timeout(60.0, connect=5.0, read=600.0)
 """The API answers an upload only when the file is safe on its disk."""
-_LONGEST_REASON = 300
+_MAX_REASON = 300
 
 
 class HttpApi:
@@ -94,7 +94,7 @@ class HttpApi:
 def _refusal(answer: httpx2.Response) -> VmqError:
     status, request = answer.status_code, answer.request
     is_passing = answer.is_server_error or status == HTTPStatus.TOO_MANY_REQUESTS
-    reason = answer.read()[:_LONGEST_REASON].decode(errors="replace")
+    reason = answer.read()[:_MAX_REASON].decode(errors="replace")
     kind = Unreachable if is_passing and status != HTTPStatus.INSUFFICIENT_STORAGE else VmqError
     return kind(f"the API answered {request.method} {request.url.path} with {status}: {reason}")
 

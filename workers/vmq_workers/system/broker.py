@@ -8,12 +8,13 @@ from typing import Any
 from celery import Celery, Task
 
 from vmq.messaging.envelopes import seal
-from vmq.messaging.orders import CHAINS
-from vmq.messaging.posting import Call, post
-from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, ROLL_CALL_TASK, host_queue, step_task
+from vmq.messaging.orders import REPORT
+from vmq.messaging.publisher import TaskCall, publish
+from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, RESYNC_TASK, host_queue, step_task
 from vmq.messaging.reports import Report
 from vmq.model.errors import Unreachable
 from vmq_workers.runner import StepFailed, Verdict
+from vmq_workers.steps import STEPS
 from vmq_workers.worker import Worker
 
 
@@ -25,17 +26,17 @@ class CeleryPublisher:
 
     def publish(self, reports: Sequence[Report]) -> None:
         sealed = seal(self._host, self._key, reports)
-        post(self._app, Call(REPORTS_TASK, REPORTS_QUEUE, (sealed,)))
+        publish(self._app, TaskCall(REPORTS_TASK, REPORTS_QUEUE, (sealed,)))
 
 
 def register_steps(app: Celery, host: str, worker: Worker) -> None:
     """Make the steps and the roll call the only tasks that the app will run."""
 
-    @app.task(name=ROLL_CALL_TASK, shared=False, lazy=False)
+    @app.task(name=RESYNC_TASK, shared=False, lazy=False)
     def roll_call(message: str) -> None:
-        worker.hear_roll_call(message)
+        worker.resync(message)
 
-    for step in {step for chain in CHAINS.values() for step in chain}:
+    for step in (*STEPS, REPORT):
         _register(app, host, worker, step)
     for name in [name for name in app.tasks if name.startswith("celery.")]:
         app.tasks.unregister(name)
@@ -72,8 +73,8 @@ def _register(app: Celery, host: str, worker: Worker, step: str) -> None:
             case Verdict.GO_ON if request.chain:
                 links: Any = request.chain
                 first, *rest = (link["task"] for link in reversed(links))
-                call = Call(first, queue, (message,), shown, rest, request.id, request.root_id)
+                call = TaskCall(first, queue, (message,), shown, rest, request.id, request.root_id)
                 # At the front, or in a burst no guest would boot until all had their disks.
                 with suppress(Unreachable):  # Celery then sends it, and waits for the broker
-                    post(app, call, at_front=True)
+                    publish(app, call, at_front=True)
                     request.chain = None

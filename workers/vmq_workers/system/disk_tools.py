@@ -11,8 +11,8 @@ from tempfile import NamedTemporaryFile
 from vmq.model.errors import VmqError
 from vmq.model.vms import VmSpec
 from vmq_workers.commands import vendor_script
-from vmq_workers.layout import ImageFile
 from vmq_workers.nocloud import write_seed
+from vmq_workers.storage.layout import ImageFile
 
 _CHECK_EVERY_S = 0.2
 

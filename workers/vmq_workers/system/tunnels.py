@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from vmq.model.errors import VmqError
-from vmq_workers.hypervisor import Line
+from vmq_workers.virt.hypervisor import Line
 
 
 def relay(line: Line, url: str, token: str, trust: ssl.SSLContext) -> None:

@@ -9,7 +9,7 @@ import libvirt
 
 from vmq.model.errors import Unreachable
 from vmq.settings.loading import BadSettings
-from vmq_workers.hypervisor import HypervisorError
+from vmq_workers.virt.hypervisor import HypervisorError
 
 _KEEPALIVE_S, _KEEPALIVE_MISSES = 5, 6
 _LASTING = (libvirt.VIR_ERR_NO_CONNECT, libvirt.VIR_ERR_INVALID_ARG, libvirt.VIR_ERR_AUTH_FAILED)

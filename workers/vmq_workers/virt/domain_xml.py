@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, register_name
 from vmq.model.commands import STREAMS
 from vmq.model.units import to_datetime
 from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
-from vmq_workers.layout import ImageFile, Places, disk_sizes_mib
 from vmq_workers.nocloud import needs_seed
+from vmq_workers.storage.layout import ImageFile, Places, disk_sizes_mib
 
 NAMESPACE = "urn:vmq:domain"
 _MARK = f"{{{NAMESPACE}}}vm"

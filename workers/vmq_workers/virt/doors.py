@@ -8,7 +8,7 @@ from xml.etree.ElementTree import fromstring
 import libvirt
 import libvirt_qemu
 
-from vmq_workers.hypervisor import HypervisorError
+from vmq_workers.virt.hypervisor import HypervisorError
 
 _BLOCK_BYTES = 65536
 _WOULD_BLOCK = -2

@@ -5,7 +5,7 @@ import threading
 import libvirt
 
 from vmq.messaging.orders import MigrationTarget
-from vmq_workers.layout import Places
+from vmq_workers.storage.layout import Places
 from vmq_workers.virt.domain_xml import relocate
 
 WHOLE_XML = libvirt.VIR_DOMAIN_XML_SECURE | libvirt.VIR_DOMAIN_XML_MIGRATABLE

@@ -8,8 +8,8 @@ from vmq.model.hosts import Capabilities
 from vmq.model.vms import Hardware
 from vmq.settings.loading import BadSettings
 from vmq.settings.worker import Libvirt
-from vmq_workers.hypervisor import Node
 from vmq_workers.virt.domain_xml import DOMAIN_TYPES
+from vmq_workers.virt.hypervisor import Node
 
 ARCH = "x86_64"
 _MACHINE = "pc"

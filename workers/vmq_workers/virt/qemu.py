@@ -9,9 +9,14 @@ import libvirt
 import libvirt_qemu
 
 from vmq.messaging.orders import MigrationTarget
-from vmq.model.vms import Door, Hardware, VmSpec
+from vmq.model.vms import GuestPort, Hardware, VmSpec
 from vmq.settings.worker import Libvirt
-from vmq_workers.hypervisor import (
+from vmq_workers.storage.layout import ImageFile, Places
+from vmq_workers.virt import domain_xml, doors, reading
+from vmq_workers.virt.connection import Connection
+from vmq_workers.virt.domain_xml import PREFIX
+from vmq_workers.virt.emigration import WHOLE_XML, Emigration
+from vmq_workers.virt.hypervisor import (
     Census,
     Counters,
     Domain,
@@ -20,11 +25,6 @@ from vmq_workers.hypervisor import (
     Migration,
     Node,
 )
-from vmq_workers.layout import ImageFile, Places
-from vmq_workers.virt import domain_xml, doors, reading
-from vmq_workers.virt.connection import Connection
-from vmq_workers.virt.domain_xml import PREFIX
-from vmq_workers.virt.emigration import WHOLE_XML, Emigration
 from vmq_workers.virt.probing import ARCH, probe
 from vmq_workers.virt.roll import Roll
 
@@ -199,9 +199,9 @@ class Qemu:
         with self._ours(vm) as handle:
             handle.updateDeviceFlags(domain_xml.text_of(domain_xml.cdrom(image)), flags)
 
-    def open_door(self, vm: str, door: Door) -> Line:
+    def open_door(self, vm: str, door: GuestPort) -> Line:
         with self._ours(vm) as handle:
-            return doors.Console(handle) if door is Door.CONSOLE else doors.SshPort(handle)
+            return doors.Console(handle) if door is GuestPort.CONSOLE else doors.SshPort(handle)
 
     def open_display(self, vm: str, password: str, until: float) -> str:
         with self._ours(vm) as handle:

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, fromstring
 import libvirt
 
 from vmq.model.vms import Hardware
-from vmq_workers.hypervisor import Counters, Domain, DomainState, Migration, Nic
 from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX
+from vmq_workers.virt.hypervisor import Counters, Domain, DomainState, Migration, Nic
 
 _KIB_PER_MIB = 1024
 _ACCELS = {domain_type: accel for accel, domain_type in DOMAIN_TYPES.items()}

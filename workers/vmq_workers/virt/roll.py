@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import libvirt
 
-from vmq_workers.hypervisor import Domain, DomainState
+from vmq_workers.virt.hypervisor import Domain, DomainState
 from vmq_workers.virt.reading import is_ours, read_domain, read_state
 
 

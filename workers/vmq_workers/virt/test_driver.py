@@ -5,8 +5,8 @@ from pathlib import Path
 
 from vmq.model.hosts import Capabilities
 from vmq.model.vms import Hardware, VmSpec
-from vmq_workers.hypervisor import Census, Counters, Migration, Node
-from vmq_workers.layout import Places
+from vmq_workers.storage.layout import Places
+from vmq_workers.virt.hypervisor import Census, Counters, Migration, Node
 from vmq_workers.virt.probing import dotted
 from vmq_workers.virt.qemu import Qemu
 

@@ -13,9 +13,9 @@ from pathlib import Path
 import msgspec
 
 from tests.lab.memory_cluster import MemoryCluster
-from vmq.control.access import Caller, authenticate, find_host
 from vmq.control.accounts import projects, usage, users
 from vmq.control.catalog import images, networks
+from vmq.control.core.access import Caller, authenticate, find_host
 from vmq.control.hosts import admin
 from vmq.control.hosts import views as hosts
 from vmq.control.jobs import views as jobs

@@ -1,0 +1,1 @@
+"""The control plane, its transactions, and the effects that follow a commit."""

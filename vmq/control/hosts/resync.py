@@ -1,0 +1,36 @@
+"""Learns what the hosts really have, after a restore.
+
+Orders of the lost database may still be in a queue or under way. In the first round each host
+shuts them out and lets the rest end. Only then does nothing move between hosts any more, so only
+the answers to the second round add up to one picture.
+"""
+
+from vmq.control.core.transaction import Transaction
+from vmq.messaging.orders import Resync
+from vmq.messaging.reports import Heartbeat
+from vmq.model.hosts import HostState
+from vmq.store.tables import Host
+
+ROUNDS = 2
+
+
+def ask(tx: Transaction, host: Host) -> None:
+    tx.resyncs.append((host.name, _current(tx), host.signing_key))
+
+
+def note_heartbeat(tx: Transaction, host: Host, beat: Heartbeat) -> None:
+    if beat.answers == _current(tx):
+        host.heartbeat.answered_round = tx.cluster.resync_round
+    if host.heartbeat.answered_round:
+        host.heartbeat.answer = beat
+    if is_awaited(tx, host):
+        ask(tx, host)
+
+
+def is_awaited(tx: Transaction, host: Host) -> bool:
+    has_answered = host.heartbeat.answered_round == tx.cluster.resync_round
+    return not has_answered and host.health is not HostState.FENCED
+
+
+def _current(tx: Transaction) -> Resync:
+    return Resync(tx.cluster.epoch, tx.cluster.resync_round)

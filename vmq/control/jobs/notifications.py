@@ -1,0 +1,52 @@
+"""Passes the events that owners care about to the notification hooks, at least once each."""
+
+import logging
+
+from sqlalchemy import select
+
+from vmq.control.core.plane import ControlPlane
+from vmq.model.units import HOUR_S, MINUTE_S, format_time
+from vmq.settings.hooks import HookFailed
+from vmq.store.tables import Event, Job
+
+log = logging.getLogger(__name__)
+
+_RETRY_S = MINUTE_S
+_GIVE_UP_S = HOUR_S
+
+
+def send_notices(plane: ControlPlane) -> None:
+    while plane.settings.hooks.notify and (claimed := _claim(plane)):
+        event_id, facts = claimed
+        failures = 0
+        for hook in plane.settings.hooks.notify:
+            try:
+                hook.run(facts)
+            except HookFailed as error:
+                failures += 1
+                log.warning("notice not sent: %s", error, extra={"job": facts["job"]})
+        with plane.write() as tx:
+            event = tx.session.get(Event, event_id)
+            if event and (not failures or event.at < tx.now - _GIVE_UP_S):
+                event.notify_at = None
+
+
+def _claim(plane: ControlPlane) -> tuple[int, dict[str, object]] | None:
+    """Put the next notice off for a while, which is both a lease on it and its retry."""
+    with plane.write() as tx:
+        due = select(Event, Job).join(Job, Job.id == Event.job_id).where(Event.notify_at <= tx.now)
+        found = tx.session.execute(due.order_by(Event.notify_at, Event.id).limit(1)).first()
+        if found is None:
+            return None
+        event, job = found
+        event.notify_at = tx.now + _RETRY_S + sum(h.timeout_s for h in tx.settings.hooks.notify)
+        return event.id, {
+            "id": event.id,
+            "event": event.notice,
+            "time": format_time(event.at),
+            "message": event.message,
+            "job": job.id,
+            "name": job.name,
+            "project": job.project,
+            "user": job.user,
+        }

@@ -1,0 +1,1 @@
+"""The only writer of jobs' and VMs' states, bookings and reasons."""

@@ -1,0 +1,96 @@
+"""What the bookings hold, in the planner's terms."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import select
+
+from vmq.control.core.loading import IDS, in_portions
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.reconcile import time_left_s
+from vmq.control.planner_input.demand import DEMAND, demand
+from vmq.model.resources import Resources
+from vmq.model.states import ALIVE, State
+from vmq.scheduling.snapshot import Active, Holding, Phase
+from vmq.store.tables import Booking, Job, Operation, Vm
+
+_NO_PROJECT = ""
+"""Owns what vmq itself needs on a host, such as memory files, which no quota should pay for."""
+
+_BOOKINGS = (
+    select(Booking.vm_id, Booking.host, Booking.active, Booking.saved_mib, Vm.host.label("home"))
+    .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.force_at, Operation.kind)
+    .add_columns(Job.state, Job.used_s, Job.expires_at, Job.suspensions, Job.spared_until)
+    .add_columns(Job.changed_at, *DEMAND)
+    .join(Vm, Vm.id == Booking.vm_id)
+    .join(Job, Job.id == Vm.job_id)
+    .outerjoin(Operation, Operation.occupies == Vm.id)
+    .where(Job.id.in_(IDS))
+    .order_by(Vm.index, Booking.host)
+)
+
+
+def read(
+    tx: Transaction, ids: Collection[int]
+) -> tuple[dict[int, Active], dict[int, list[Holding]], frozenset[int]]:
+    """What these jobs run, what else they hold, and which of them must be read again each time."""
+    rows_of = defaultdict(list)
+    for some in in_portions(ids):
+        for row in tx.query(_BOOKINGS, **some):
+            rows_of[row.id].append(row)
+    active, holdings, unsteady = {}, {}, set()
+    for job, rows in rows_of.items():
+        if running := [row for row in rows if _runs_there(row)]:
+            active[job] = _active(tx, running)
+            # In any other case, when the job will end depends on the time of asking.
+            if active[job].phase is not Phase.RUNNING and rows[0].state is not State.UNKNOWN:
+                unsteady.add(job)
+        if held := _holdings(rows, {row.vm_id for row in running}):
+            holdings[job] = held
+    return active, holdings, frozenset(unsteady)
+
+
+def _holdings(rows: Sequence[Any], counted: set[str]) -> list[Holding]:
+    holdings = []
+    for row in rows:
+        if row.saved_mib:
+            holdings.append(Holding(row.host, _NO_PROJECT, Resources(disk_mib=row.saved_mib)))
+        if not _runs_there(row):
+            size = row.size if row.active else Resources(disk_mib=row.size.disk_mib)
+            # A project pays for each VM once, however many hosts have it just now.
+            payer = _NO_PROJECT if row.vm_id in counted else row.project
+            counted.add(row.vm_id)
+            holdings.append(Holding(row.host, payer, size))
+    return holdings
+
+
+def _runs_there(row: Any) -> bool:
+    """Of the two active bookings of a migrating VM, the one at its home stands for the job."""
+    return bool(row.active and (row.host == row.home or row.vm_state is not State.MIGRATING))
+
+
+def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
+    job = rows[0]
+    states = {row.vm_state for row in rows}
+    ends_at = job.expires_at or tx.now + time_left_s(job.spec, job.used_s)
+    if job.state is State.UNKNOWN:
+        phase, ends_at = Phase.BUSY, math.inf
+    elif states <= {State.SUSPENDING, State.SUSPENDED}:
+        rates = [tx.host(row.host).save_mib_s or math.inf for row in rows]
+        phase, ends_at = Phase.LEAVING, job.changed_at + job.size.memory_mib / min(rates)
+    elif states == {State.STOPPING}:
+        phase, ends_at = Phase.LEAVING, max(row.force_at or tx.now for row in rows)
+    else:
+        is_idle = states <= ALIVE and not any(row.kind for row in rows)
+        phase = Phase.RUNNING if is_idle and (job.spared_until or 0) <= tx.now else Phase.BUSY
+    return Active(
+        job=demand(*job[-len(DEMAND) :]),
+        hosts=tuple(sorted(row.host for row in rows)),
+        since=min(row.charged_since for row in rows),
+        ends_at=ends_at,
+        phase=phase,
+        ran_s=job.used_s,
+        suspensions=job.suspensions,
+    )

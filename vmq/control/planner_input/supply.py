@@ -1,0 +1,100 @@
+"""Describes the stored hosts in the planner's terms."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+
+from vmq.control.core.loading import IDS, in_portions
+from vmq.control.core.memo import KnownHosts
+from vmq.control.core.transaction import Transaction
+from vmq.model.hosts import HostState, Trait
+from vmq.model.resources import Resources, extras_of
+from vmq.model.vms import Hardware, Interface, NetworkKind
+from vmq.scheduling import snapshot
+from vmq.store.tables import Host
+
+_STAMPS = select(Host.stamp).where(Host.incarnation > 0).order_by(Host.name)
+_STAMPED = select(Host).where(Host.stamp.in_(IDS))
+_ASSUMED_MIB_S = 50.0
+"""How fast a host is taken to save and restore memory until it has been seen to."""
+
+
+def bookable(host: Host) -> Resources:
+    size = host.capacity
+    return Resources(
+        max(int(size.cpus * size.cpu_overcommit) - host.foreign_cpus, 0),
+        max(int(size.memory_mib * size.memory_overcommit) - host.foreign_memory_mib, 0),
+        max(int(size.disk_mib * size.disk_overcommit) - host.images_used_mib, 0),
+        extras_of(size.resources),
+    )
+
+
+def network_needs(interfaces: Iterable[Interface]) -> frozenset[str]:
+    attached = (i for i in interfaces if i.kind is not NetworkKind.USER)
+    return frozenset(_network_feature(i.kind, i.source) for i in attached)
+
+
+def hardware_needs(hardware: Iterable[Hardware | None]) -> frozenset[str]:
+    return frozenset(
+        feature
+        for fixed in hardware
+        if fixed
+        for feature in _hardware_features(fixed.accel, [fixed.cpu_model], [fixed.machine])
+    )
+
+
+def _network_feature(kind: NetworkKind, source: str | None) -> str:
+    return f"bridge {source}" if kind is NetworkKind.BRIDGE else f"libvirt network {source}"
+
+
+def _hardware_features(accel: str, models: Iterable[str], machines: Iterable[str]) -> list[str]:
+    return [
+        f"accelerator {accel}",
+        *(f"CPU model {model}" for model in models),
+        *(f"machine type {machine}" for machine in machines),
+    ]
+
+
+def _describe(host: Host) -> snapshot.Host:
+    can = host.capabilities
+    facts: dict[str, Trait] = {
+        "name": host.name,
+        "arch": can.arch,
+        "accel": can.accel,
+        "cpus": host.capacity.cpus,
+        "memory_mib": host.capacity.memory_mib,
+        "disk_mib": host.capacity.disk_mib,
+        "cpu_models": can.cpu_models,
+        "machines": can.machines,
+        "libvirt_version": can.libvirt_version,
+        "qemu_version": can.qemu_version,
+    }
+    features = [
+        *_hardware_features(can.accel, can.cpu_models, can.machines),
+        *(_network_feature(NetworkKind.BRIDGE, name) for name in can.bridges),
+        *(_network_feature(NetworkKind.LIBVIRT, name) for name in can.networks),
+    ]
+    return snapshot.Host(
+        name=host.name,
+        size=bookable(host),
+        working=host.state is HostState.UP,
+        reachable=host.health is HostState.UP,
+        arch=can.arch,
+        traits={**can.labels, **host.labels, **facts},
+        features=frozenset(features),
+        projects=frozenset(host.projects),
+        images=frozenset(host.images),
+        save_mib_s=host.save_mib_s or _ASSUMED_MIB_S,
+        restore_mib_s=host.restore_mib_s or _ASSUMED_MIB_S,
+    )
+
+
+def planner_hosts(tx: Transaction) -> tuple[snapshot.Host, ...]:
+    """The hosts that have ever reported. While none changes, this is the very same tuple."""
+    known, stamps = tx.memos.hosts, tuple(stamp for (stamp,) in tx.query(_STAMPS))
+    if stamps != known.stamps:
+        hosts = dict(zip(known.stamps, known.hosts, strict=True))
+        for some in in_portions(set(stamps) - hosts.keys()):
+            hosts |= {host.stamp: _describe(host) for host in tx.session.scalars(_STAMPED, some)}
+        known = tx.memos.hosts = KnownHosts(stamps, tuple(hosts[stamp] for stamp in stamps))
+    return known.hosts

@@ -1,0 +1,83 @@
+"""`vmq backup` and `vmq restore`. They need the database, and no other part of the cluster."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from random import SystemRandom
+
+from sqlalchemy import Connection, exists, insert, select
+from sqlalchemy.exc import DatabaseError
+
+from vmq.control.core.transaction import Transaction
+from vmq.control.recovery import rounds
+from vmq.model.errors import Refused, Unreachable
+from vmq.model.units import MINUTE_S
+from vmq.settings.control import ControlSettings
+from vmq.store import backups
+from vmq.store.database import Database
+from vmq.store.tables import Cluster, Event, Job
+
+_TICKS_WATCHED = 3
+_LOOKS_A_TICK = 5
+
+
+def back_up(settings: ControlSettings, path: Path) -> None:
+    with _database(settings) as database:
+        backups.write(database, path)
+
+
+def restore(settings: ControlSettings, path: Path, *, replace: bool) -> None:
+    """All or nothing. The backup is made safe to run first, so that no moment shows it raw."""
+    with backups.opened(path) as backup, _database(settings) as database:
+        _check_is_not_in_use(database, settings.timing.tick_s)
+        with backup.writing() as session:
+            tx = Transaction(session, time.time(), SystemRandom(), settings)
+            rounds.begin(tx)
+            session.connection().execute(insert(Event), tx.events)
+        with database.locked() as connection:
+            if not replace and _has_jobs(connection):
+                raise Refused(
+                    f"the database {database.engine.url} holds jobs, and all that is newer than "
+                    "the backup would be lost; back it up too, and then add --replace"
+                )
+            backups.replace_all(connection, backup)
+
+
+@contextmanager
+def _database(settings: ControlSettings) -> Iterator[Database]:
+    with closing(Database(settings.database_url.get_secret_value())) as database:
+        try:
+            yield database
+        except DatabaseError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise Refused(f"cannot use the database {database.engine.url}: {cause}") from None
+        except Unreachable as error:
+            if not database.is_sqlite:
+                raise
+            raise Refused(f"{error}; if it is damaged, move its files away and restore") from None
+
+
+def _check_is_not_in_use(database: Database, tick_s: float) -> None:
+    """A recent tick may be the last of a control plane that has just stopped, so watch for more."""
+    ticked_at = _last_tick(database)
+    if abs(time.time() - ticked_at) > max(MINUTE_S, _TICKS_WATCHED * tick_s):
+        return
+    for _ in range(_TICKS_WATCHED * _LOOKS_A_TICK):
+        time.sleep(tick_s / _LOOKS_A_TICK)
+        if _last_tick(database) != ticked_at:
+            raise Refused(
+                f"the database {database.engine.url} is in use; stop the API, the control worker "
+                "and beat first, or a local cluster with `vmq down --leave-running`"
+            )
+
+
+def _last_tick(database: Database) -> float:
+    with database.reading() as session:
+        is_set_up = backups.revision_of(session.connection()) is not None
+        return (session.scalar(select(Cluster.ticked_at)) if is_set_up else None) or 0.0
+
+
+def _has_jobs(connection: Connection) -> bool:
+    is_set_up = backups.revision_of(connection) is not None
+    return is_set_up and bool(connection.scalar(select(exists(Job.id))))

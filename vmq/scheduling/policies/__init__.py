@@ -1,0 +1,1 @@
+"""In what order waiting jobs are served, and how."""

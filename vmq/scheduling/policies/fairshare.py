@@ -1,0 +1,118 @@
+"""Past use, which fades with a half-life, set against shares."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+from vmq.model.jobs import Quota
+from vmq.scheduling.config import Config
+from vmq.scheduling.decisions import FairShareUsage
+from vmq.scheduling.snapshot import Job, Snapshot, Usage
+
+
+@dataclass(slots=True)
+class Tally:
+    cpu_s: float = 0.0
+    memory_mib_s: float = 0.0
+    cpus: int = 0
+    memory_mib: int = 0
+    """What is held now."""
+
+    def add(self, other: "Tally") -> None:
+        self.cpu_s += other.cpu_s
+        self.memory_mib_s += other.memory_mib_s
+        self.cpus += other.cpus
+        self.memory_mib += other.memory_mib
+
+    def part_of(self, whole: "Tally") -> float:
+        """vCPUs and memory count alike."""
+        pairs = ((self.cpu_s, whole.cpu_s), (self.memory_mib_s, whole.memory_mib_s))
+        parts = [part / total for part, total in pairs if total]
+        return sum(parts) / len(parts) if parts else 0.0
+
+
+def charge(
+    use: Usage | None, job: Job, count: int, start: float, end: float, config: Config
+) -> Usage:
+    """Add the time that `count` of a job's VMs spent on hosts."""
+    use = use or Usage(job.project, job.user, 0.0, 0.0, end)
+    as_of = max(use.as_of, end)
+    kept = _faded(as_of - use.as_of, config)
+    vm_s = count * _charged_s(job, end - start, config) * _faded(as_of - end, config)
+    return Usage(
+        job.project,
+        job.user,
+        use.cpu_s * kept + job.size.cpus * vm_s,
+        use.memory_mib_s * kept + job.size.memory_mib * vm_s,
+        as_of,
+    )
+
+
+def _faded(age_s: float, config: Config) -> float:
+    return math.exp2(-max(age_s, 0) / config.half_life_s)
+
+
+def _charged_s(job: Job, length_s: float, config: Config) -> float:
+    """A stretch that has just ended, with its earlier parts faded. A private quota is paid for."""
+    if job.quota is Quota.PRIVATE or length_s <= 0:
+        return 0.0
+    mean_life_s = config.half_life_s / math.log(2)
+    return (
+        (1 if job.yields else config.premium) * -math.expm1(-length_s / mean_life_s) * mean_life_s
+    )
+
+
+def tallies(snapshot: Snapshot, now: float) -> dict[str, dict[str, Tally]]:
+    """By project and user, with the running jobs counted up to now."""
+    config = snapshot.config
+    by_project: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
+    for use in snapshot.uses:
+        kept = _faded(now - use.as_of, config)
+        by_project[use.project][use.user].add(Tally(use.cpu_s * kept, use.memory_mib_s * kept))
+    for active in snapshot.active:
+        job, count = active.job, len(active.hosts)
+        if job.quota is Quota.SHARED:
+            tally = by_project[job.project][job.user]
+            cpus, memory_mib = count * job.size.cpus, count * job.size.memory_mib
+            length_s = _charged_s(job, now - active.since, config)
+            tally.cpu_s += cpus * length_s
+            tally.memory_mib_s += memory_mib * length_s
+            tally.cpus += cpus
+            tally.memory_mib += memory_mib
+    return by_project
+
+
+def summed(parts: dict[str, Tally]) -> Tally:
+    whole = Tally()
+    for part in parts.values():
+        whole.add(part)
+    return whole
+
+
+def usages(snapshot: Snapshot, now: float) -> list[FairShareUsage]:
+    """Each project, followed by its users, who have equal shares of it."""
+    by_user = tallies(snapshot, now)
+    for waiting in snapshot.waiting:
+        by_user[waiting.job.project].setdefault(waiting.job.user, Tally())
+    by_project = {project: summed(by_user[project]) for project in sorted(snapshot.projects)}
+    cluster = summed(by_project)
+    shares = sum(terms.share for terms in snapshot.projects.values())
+    rows = []
+    for project, tally in by_project.items():
+        users = by_user[project]
+        rows.append(
+            _standing(project, None, snapshot.projects[project].share / shares, tally, cluster)
+        )
+        rows += [
+            _standing(project, user, 1 / len(users), users[user], tally) for user in sorted(users)
+        ]
+    return rows
+
+
+def _standing(
+    project: str, user: str | None, share: float, tally: Tally, whole: Tally
+) -> FairShareUsage:
+    used = tally.part_of(whole)
+    return FairShareUsage(
+        project, user, share, tally.cpu_s, tally.memory_mib_s, used, math.exp2(-used / share)
+    )

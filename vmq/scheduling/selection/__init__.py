@@ -1,0 +1,1 @@
+"""Which hosts may run a job, and which of them are best."""

@@ -1,0 +1,1 @@
+"""Takes orders, and runs each once and in its turn."""

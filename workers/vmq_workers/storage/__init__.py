@@ -1,0 +1,1 @@
+"""A host's folders: VMs' files and the image cache."""

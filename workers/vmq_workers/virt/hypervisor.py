@@ -1,0 +1,141 @@
+"""What the worker needs of a hypervisor. `virt/` has libvirt behind it, and the tests a fake."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol
+
+from vmq.messaging.orders import MigrationTarget
+from vmq.model.errors import VmqError
+from vmq.model.hosts import Capabilities
+from vmq.model.vms import GuestPort, Hardware, VmSpec
+from vmq_workers.storage.layout import ImageFile, Places
+
+
+class HypervisorError(VmqError):
+    """A call failed, before or after its effect: only the domain's state can tell which."""
+
+
+class DomainState(Enum):
+    RUNNING = auto()
+    PAUSED = auto()
+    IN_TRANSIT = auto()
+    """Held still while it starts, ends, is saved or migrates."""
+    POWERED_OFF = auto()
+    CRASHED = auto()
+    STOPPED = auto()
+    """Never started, or destroyed or saved, or down for a reason that libvirt has forgotten."""
+
+    @property
+    def is_active(self) -> bool:
+        return self in (DomainState.RUNNING, DomainState.PAUSED, DomainState.IN_TRANSIT)
+
+
+@dataclass(frozen=True, slots=True)
+class Nic:
+    mac: str
+    bridge: str | None
+    has_leases: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    vm: str
+    state: DomainState
+    cpus: int
+    memory_mib: int
+    hardware: Hardware
+    nics: tuple[Nic, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Census:
+    """Our domains, and what the active ones of others take."""
+
+    domains: dict[str, Domain]
+    foreign_cpus: int = 0
+    foreign_memory_mib: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Counters:
+    cpu_s: float = 0.0
+    memory_mib: int = 0
+    disk_read_bytes: int = 0
+    disk_written_bytes: int = 0
+    received_bytes: int = 0
+    sent_bytes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """The machine as a whole."""
+
+    cpus: int
+    memory_mib: int
+    capabilities: Capabilities
+    hardware: Hardware
+    """What a VM gets at its first start."""
+
+
+@dataclass(frozen=True, slots=True)
+class Migration:
+    is_active: bool
+    fraction: float = 0.0
+    error: str | None = None
+    """Known only to the run of the worker that began the migration."""
+
+
+class Line(Protocol):
+    """A two-way stream of bytes into a guest. No method raises, and `read` gives b"" at its end."""
+
+    def read(self) -> bytes: ...
+    def write(self, data: bytes) -> None: ...
+    def close(self) -> None: ...
+
+
+class Hypervisor(Protocol):
+    """Sees and touches only domains that vmq made.
+
+    Any method may raise `HypervisorError`, or `Unreachable` while the daemon is away.
+    """
+
+    def node(self) -> Node: ...
+    def bridges(self) -> tuple[str, ...]: ...
+    def networks(self) -> tuple[str, ...]: ...
+    def census(self) -> Census: ...
+    def counters(self) -> dict[str, Counters]: ...
+    def domain(self, vm: str) -> Domain | None: ...
+    def leases(self, vm: str) -> tuple[str, ...]: ...
+
+    def define(self, vm: VmSpec, hardware: Hardware, places: Places) -> None: ...
+    def persist(self, vm: str) -> None:
+        """Make an active domain outlast its guest, so that it can tell how that ended."""
+
+    def undefine(self, vm: str) -> None: ...
+    def start(self, vm: str) -> None: ...
+    def destroy(self, vm: str) -> None: ...
+    def press_power_button(self, vm: str) -> None: ...
+    def reboot(self, vm: str) -> None: ...
+    def reset(self, vm: str) -> None: ...
+    def pause(self, vm: str) -> None: ...
+    def unpause(self, vm: str) -> None: ...
+
+    def save(self, vm: str, path: Path) -> None: ...
+    def is_whole_save(self, vm: str, path: Path) -> bool: ...
+    def restore_paused(
+        self, vm: VmSpec, hardware: Hardware, places: Places, path: Path
+    ) -> None: ...
+
+    def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
+        """Return at once. The migration goes on even if the worker dies."""
+
+    def migration(self, vm: str) -> Migration: ...
+    def abort_migration(self, vm: str) -> None:
+        """Ask for an end, which may come too early or too late to have any effect."""
+
+    def monitor(self, vm: str, command: str) -> str: ...
+    def change_cdrom(self, vm: str, image: ImageFile | None) -> None: ...
+    def open_door(self, vm: str, door: GuestPort) -> Line: ...
+    def open_display(self, vm: str, password: str, until: float) -> str:
+        """Return `address:port`."""
