@@ -1,88 +1,156 @@
-"""Writes the database of this version, and what it shows, for `test_released.py`.
+"""Writes the databases of this version, what they show and how they go on, for `test_released.py`.
 
 Run it once for each release that changes the schema:
 
     python -m tests.integration.store.released.make
 """
 
-import sqlite3
+import json
+import re
+import sys
 import tempfile
-from contextlib import closing
+from itertools import count
 from pathlib import Path
 
-import msgspec
+from fastapi.testclient import TestClient
 
-from tests.lab.memory_cluster import MemoryCluster
-from vmq.control.accounts import projects, usage, users
-from vmq.control.catalog import images, networks
-from vmq.control.core.access import Caller, authenticate, find_host
-from vmq.control.hosts import admin
-from vmq.control.hosts import views as hosts
-from vmq.control.jobs import views as jobs
-from vmq.control.jobs.submit import submit
-from vmq.model.commands import Command
-from vmq.model.jobs import JobSpec, Quota
-from vmq.model.projects import Right
-from vmq.model.views.cluster import HostChange, NetworkView
-from vmq.model.vms import NetworkKind
-from vmq.store.backups import revision_of
+from tests.integration.store.released import dumps, scenario
+from tests.integration.store.released.opening import FOLDER, ZONE_URL, get, opened
+from tests.integration.store.released.replay import Replay, key_of
+from tests.lab.memory_broker import Reports
+from tests.lab.served_cluster import ServedCluster
+from vmq.api.app import make_app, open_server
+from vmq.client import JobSpec
+from vmq.federation import handover, polling
+from vmq.messaging.orders import chain_of
+from vmq.model.errors import VmqError
+from vmq.model.views.zones import ZoneChange
 
-FOLDER = Path(__file__).parent
+_LISTS = ("jobs?ended=true", "events?after=0&limit=1000", "hosts", "maintenance", "images")
+_LISTS += ("networks", "projects", "users", "usage", "shares", "zones", "overview")
 
 
-def all_that_shows(tx, token):
-    caller: Caller = authenticate(tx, token)
-    return msgspec.json.decode(
-        msgspec.json.encode(
-            {
-                "jobs": jobs.list_jobs(tx, caller, jobs.JobFilter(ended=True)),
-                "events": jobs.list_events(tx, caller, None, 0, 1000),
-                "hosts": hosts.list_hosts(tx),
-                "maintenance": hosts.list_maintenance(tx),
-                "images": images.list_images(tx, caller),
-                "networks": networks.list_networks(tx, caller),
-                "projects": projects.list_projects(tx, caller),
-                "users": users.list_users(tx),
-                "usage": usage.usage(tx, caller, 0, tx.now, None),
-            }
-        )
-    )
+class _Workers:
+    """Carries out orders on the hosts of the scenario, and keeps each answer."""
+
+    def __init__(self, cluster):
+        self.answers = {}
+        self._cluster, self._failures = cluster, dict(scenario.FAILURES)
+
+    def __call__(self, order, sealed):
+        if key_of(order) not in self.answers:
+            self.answers[key_of(order)] = self._carry_out(order, sealed)
+        return self.answers[key_of(order)]
+
+    def _carry_out(self, order, sealed):
+        host, files = self._cluster.hosts[order["host"]], self._cluster.depot.files
+        if host.name == "silent":
+            return None
+        host.reconnect()
+        if call := self._failures.pop((order["vm"]["name"], order["action"]), None):
+            host.fail(call)
+        stored = len(files)
+        # A guest that obeys the power button is found off when the order comes again.
+        outcome = self._run(host, order, sealed) or self._run(host, order, sealed)
+        uploads = order["action"] == "save_image" and len(files) > stored
+        return outcome and {"outcome": outcome} | ({"upload": "a saved disk"} if uploads else {})
+
+    def _run(self, host, order, sealed):
+        self._cluster.broker.wipe()
+        try:
+            all(
+                host.worker.run_step(step, sealed).name == "GO_ON"
+                for step in chain_of(order["action"])
+            )
+        except VmqError as error:
+            print(f"{key_of(order)}: {error}")
+        host.flush()
+        batches = [each for each in self._cluster.broker.messages if isinstance(each, Reports)]
+        reports = [report for each in batches for report in json.loads(each.sealed)["body"]]
+        wanted = {"type": "Outcome", "operation": order["operation"], "number": order["number"]}
+        return next((report for report in reports if wanted.items() <= report.items()), None)
 
 
-def live_a_little(cluster):
-    cluster.add_project("lab", share=3, private_cpus=1, private_memory_mib=128, rights=(Right.AT,))
-    cluster.add_user("ada", "lab", "default")
-    cluster.add_image("debian")
-    with cluster.plane.write() as tx:
-        admin.change(tx, find_host(tx, "a"), HostChange(note="naïve", labels={"rack": "3"}))
-        admin.book_maintenance(tx, find_host(tx, "b"), tx.now + 10**6, tx.now + 10**7, "fans")
-        networks.add(tx, NetworkView(name="lan", kind=NetworkKind.BRIDGE, source="br0"))
-    cluster.run("own", by="ada", quota=Quota.PRIVATE, user_data="#cloud-config\n")
-    cluster.run("build", image="debian", command=Command(argv=("make", "test"), env={"CI": "1"}))
-    for name in ("done", "crashed", "suspended"):
-        cluster.run(name)
-    cluster.run("moving", host="a")
-    cluster.run("stopped", keep=True)
-    cluster.advance(600)
-    cluster.power_off("done")
-    cluster.crash("crashed")
-    cluster.act("suspended", "suspend")
-    cluster.act("stopped", "shutdown")
-    cluster.submit("class", by="ada", at=cluster.time_in(200_000), time_s=3600)
-    with cluster.plane.write() as tx:
-        whole_host = JobSpec(image="tick", name="queued", count=4, host="a")
-        submit(tx, cluster.callers["admin"], whole_host, "key")
-    cluster.advance(10)
-    cluster.migrate("moving")
+def _write_json(path, value, depth=3):
+    """Below `depth`, each value has one line."""
+
+    def text(value, depth):
+        if not (depth and value and isinstance(value, dict | list)):
+            return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        if isinstance(value, list):
+            return "[\n" + ",\n".join(text(each, depth - 1) for each in value) + "\n]"
+        lines = (f"{json.dumps(name)}:{text(each, depth - 1)}" for name, each in value.items())
+        return "{\n" + ",\n".join(lines) + "\n}"
+
+    path.write_text(text(value, depth) + "\n")
+
+
+def _pending(api):
+    for number in count(1):
+        if not (answer := api.get(f"/v1/operations/{number}")).is_success:
+            return
+        if answer.json()["state"] == "pending":
+            yield number
+
+
+def _make_cluster(folder):
+    settings = scenario.SETTINGS | {"data_dir": folder / "data"}
+    url = f"sqlite:///{folder}/vmq.db"
+    with scenario.HaltingCluster(0, settings=settings, database_url=url) as cluster:
+        token = cluster.tokens["admin"]
+        app = make_app(open_server(cluster.plane))
+        with TestClient(app, headers={"Authorization": f"Bearer {token}"}) as api:
+            scenario.build(cluster, api)
+            pending = list(_pending(api))
+            routes = [*_LISTS, *(f"operations/{number}" for number in pending)]
+            shows = {f"/v1/{route}": get(api, f"/v1/{route}") for route in routes}
+        sql = dumps.dump(folder / "vmq.db")
+        (revision,) = re.findall(r"INSERT INTO \"alembic_version\" VALUES\('(\w+)'\)", sql)
+        if (FOLDER / f"{revision}.sql").exists():
+            sys.exit(f"the schema {revision} has its database already, and that never changes")
+        tokens = {n: h.settings.host_token.get_secret_value() for n, h in cluster.hosts.items()}
+        record = {"now": cluster.clock.now, "token": token, "host_tokens": tokens}
+        record |= {"pending": pending, "shows": shows}
+
+        workers = _Workers(cluster)
+        dumps.load(sql, copy := f"sqlite:///{folder}/copy.db")
+        with opened(copy, record, folder / "data") as (reopened, api):
+            replay = Replay(reopened, api, record, workers)
+            stages = [{"stage": vars(stage), **replay.play(stage)} for stage in scenario.STAGES]
+    (FOLDER / f"{revision}.sql").write_text(sql)
+    _write_json(FOLDER / f"{revision}.json", record)
+    _write_json(FOLDER / f"{revision}.stages.json", stages)
+    _write_json(FOLDER / f"{revision}.answers.json", workers.answers, depth=1)
+    return revision
+
+
+def _make_zones(folder, revision):
+    """A job that runs in a zone, and one that waits on the parent for its project's cap."""
+    for name in ("parent", "zone"):
+        (folder / name).mkdir()
+    with ServedCluster(folder / "parent", 0) as parent, ServedCluster(folder / "zone") as zone:
+        with parent.plane.write() as tx:
+            tx.cluster.id = tx.cluster.id[::-1]  # the two have the same seed
+        client = parent.client()
+        client.zones.add("east", ZoneChange(url=zone.url, token=zone.add_user("hq", "default")))
+        client.projects.change("default", max_cpus=1)
+        for name in ("delegated", "awaits-cap"):
+            client.jobs.submit(JobSpec(image="tick", name=name, zone="east"))
+        zone.deliver()
+        zone.clock.now = parent.clock.now = zone.clock.now + 5
+        handover.run_due(parent.plane)
+        polling.poll_due(parent.plane)
+        headers = {"Authorization": f"Bearer {parent.tokens['admin']}"}
+        with TestClient(make_app(parent.server), headers=headers) as api:
+            shows = {route: get(api, route) for route in ("/v1/jobs", "/v1/zones", "/v1/projects")}
+        record = {"now": parent.clock.now, "token": parent.tokens["admin"], "shows": shows}
+    _write_json(path := FOLDER / f"zones/{revision}.json", record)
+    path.write_text(path.read_text().replace(zone.url, ZONE_URL))
+    for name in ("parent", "zone"):
+        sql = dumps.dump(folder / name / "vmq.db").replace(zone.url, ZONE_URL)
+        (FOLDER / f"zones/{revision}.{name}.sql").write_text(sql)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        with MemoryCluster(2, database_url=f"sqlite:///{folder}/vmq.db") as cluster:
-            live_a_little(cluster)
-            with cluster.plane.read() as tx:
-                token, revision = cluster.tokens["admin"], revision_of(tx.session.connection())
-                record = {"now": tx.now, "token": token, "shows": all_that_shows(tx, token)}
-        with closing(sqlite3.connect(f"{folder}/vmq.db")) as database:
-            (FOLDER / f"{revision}.sql").write_text("\n".join(database.iterdump()) + "\n")
-    (FOLDER / f"{revision}.json").write_bytes(msgspec.json.encode(record) + b"\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        _make_zones(Path(scratch), _make_cluster(Path(scratch)))
