@@ -14,7 +14,7 @@ from tests.compatibility.surface import site_package
 from tests.compatibility.surface.schemas import route_items, without_parameter_names
 from tests.lab.served_cluster import ServedCluster
 from vmq.client import JobSpec
-from vmq.control.notices import send_notices
+from vmq.control.jobs.notifications import send_notices
 
 _EXIT_CODES = {"success": "list", "a refusal": "show no-such-job", "wrong usage": "list --no-such"}
 _JSON_ONLY_IN_COMMANDS = ("host add c", "host remove c", "dashboard", "simulate jobs.csv")
