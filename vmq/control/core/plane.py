@@ -2,18 +2,17 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from random import Random, SystemRandom
-from typing import Protocol
 
 from sqlalchemy import insert
 
+from vmq.control.core.broker import Broker
 from vmq.control.core.memo import Memos
 from vmq.control.core.transaction import Transaction
 from vmq.control.operations.dispatch import send_outbox
-from vmq.messaging.orders import Order, Resync
 from vmq.model.errors import Unreachable
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
@@ -22,30 +21,6 @@ from vmq.store.tables import Event
 log = logging.getLogger(__name__)
 
 _ADD_EVENTS = insert(Event)
-
-
-class Broker(Protocol):
-    """Every method raises `Unreachable` when the broker is away."""
-
-    def send(self, order: Order, key: str) -> None: ...
-
-    def request_resync(self, host: str, call: Resync, key: str) -> None: ...
-
-    def wake_placement(self) -> None: ...
-
-    def backlog(self) -> int:
-        """How many ticks and wake-ups wait for the control worker."""
-
-    def unread_reports(self) -> int: ...
-
-    def admit(self, hosts: Mapping[str, str]) -> None:
-        """Let each host in, confined to its own business, by the SHA-256 of its password."""
-
-    def expel(self, host: str) -> None: ...
-
-    def admitted(self) -> set[str]: ...
-
-    def url_for(self, host: str, password: str) -> str: ...
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ import hmac
 from sqlalchemy import func, select
 
 from vmq.control.core import access
-from vmq.control.core.plane import Broker, ControlPlane
+from vmq.control.core.broker import Broker
+from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.evacuation import evacuate_host
 from vmq.control.operations import orders

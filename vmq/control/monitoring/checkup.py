@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 
 from vmq import __version__
-from vmq.control.core.plane import Broker, ControlPlane
+from vmq.control.core.broker import Broker
+from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle.reconcile import name_of
 from vmq.control.monitoring.readiness import is_ticking
