@@ -5,6 +5,7 @@ from vmq.store.tables.catalog import Folder, Image, Network
 from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
 from vmq.store.tables.history import Charge, Event, Usage
 from vmq.store.tables.jobs import Booking, Job, Operation, Vm
+from vmq.store.tables.tasks import TaskFailure
 from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Operation",
     "Project",
     "RemoteOperation",
+    "TaskFailure",
     "Token",
     "Usage",
     "User",
