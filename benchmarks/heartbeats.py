@@ -27,9 +27,10 @@ from tests.lab.waiting import wait_for
 from vmq.client import Client, State
 from vmq.client.retry import patiently
 from vmq.control.runtime import bootstrap
+from vmq.messaging.calls import TaskCall
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.envelopes import open_order
-from vmq.messaging.publisher import TaskCall, publish, redis_of
+from vmq.messaging.publisher import publish, redis_of
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, host_queue
 from vmq.store.tables import Event, HostHeartbeat
 

@@ -14,6 +14,7 @@ from redis import Redis
 from tests.lab.redis import redis_server
 from tests.lab.waiting import wait_for
 from vmq.messaging.celery_app import make_celery
+from vmq.messaging.celery_internals import run_embedded_worker
 from vmq.messaging.orders import Action, chain_of
 from vmq.settings.garbage_collection import tune_garbage_collector
 from vmq.settings.worker import WorkerSettings
@@ -59,16 +60,8 @@ def _serve(url: str, queue: str, events: str) -> None:
     def last() -> None:
         redis.incr(_DONE)
 
-    app.set_default()  # the pool's threads look for their tasks there
-    app.WorkController(
-        hostname=queue,
-        queues=[queue],
-        pool_cls="threads",
-        concurrency=WorkerSettings.model_fields["threads"].default,
-        without_mingle=True,
-        without_gossip=True,
-        task_events=events == "True",
-    ).start()
+    threads = WorkerSettings.model_fields["threads"].default
+    run_embedded_worker(app, queue, [queue], threads, events=events == "True")
 
 
 if __name__ == "__main__":

@@ -3,21 +3,13 @@
 from urllib.parse import urlsplit
 
 from celery import Celery
-from kombu.transport import TRANSPORT_ALIASES
 
-from vmq.messaging.outages import tame_library_logs
+from vmq.messaging.celery_internals import customize
 
 _SOCKET_TIMEOUT_S = 5
-RECONNECTING = {"interval_start": 1, "interval_step": 0}
-"""Once a second, without end."""
-
-TRANSPORT_ALIASES.update(
-    dict.fromkeys(("redis", "rediss"), "vmq.messaging.report_validation:Transport")
-)
 
 
 def make_celery(broker_url: str) -> Celery:
-    tame_library_logs()
     app = Celery("vmq", broker=_verified(broker_url), set_as_current=False)
     app.conf.update(
         accept_content=["json"],
@@ -28,17 +20,13 @@ def make_celery(broker_url: str) -> Celery:
         # long tasks, and crashes a worker if Redis restarts under one.
         task_acks_late=False,
         worker_prefetch_multiplier=1,
-        # These two matter only to late acknowledgement. So set, they are not explained in the log.
+        # These two matter only to late acknowledgement. Setting them avoids Celery's warnings.
         worker_cancel_long_running_tasks_on_connection_loss=True,
         worker_enable_prefetch_count_reduction=False,
-        worker_consumer="vmq.messaging.consumer:Consumer",
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,  # a Redis that is full or read-only may recover too
         broker_transport_options={
-            **RECONNECTING,
-            "ack_emulation": False,
-            "priority_steps": [0],  # one Redis key a queue, which an ACL can name
             "socket_timeout": _SOCKET_TIMEOUT_S,
             "socket_connect_timeout": _SOCKET_TIMEOUT_S,
         },
@@ -46,6 +34,7 @@ def make_celery(broker_url: str) -> Celery:
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
     )
+    customize(app)
     return app
 
 

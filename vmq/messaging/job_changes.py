@@ -1,15 +1,15 @@
-"""Tells the API which jobs have just changed, so that it can answer those who wait for them.
+"""Tells the API which jobs have just changed, so that it can answer requests that wait for them.
 
-It is only a hint to look in the database. Without it, they hear a moment later.
+A message is only a hint to read the database. If one is lost, the answer comes a moment later.
 """
 
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any
 
 from celery import Celery
 
+from vmq.messaging.celery_internals import dedicated_redis
 from vmq.messaging.outages import reaching_broker
 from vmq.messaging.publisher import redis_of
 from vmq.model.errors import Unreachable
@@ -23,18 +23,17 @@ def announce(app: Celery, jobs: Collection[int]) -> None:
         redis.publish(_CHANNEL, " ".join(map(str, jobs)))
 
 
-def listen(app: Celery, on_news: Callable[[set[int]], None]) -> None:
+def listen(app: Celery, on_change: Callable[[set[int]], None]) -> None:
     """Never returns."""
     while True:
-        connection: Any = app.connection_for_read()
         with (
             suppress(Unreachable),
             reaching_broker(),
-            connection,
-            connection.default_channel.client.pubsub(ignore_subscribe_messages=True) as news,
+            dedicated_redis(app) as redis,
+            redis.pubsub(ignore_subscribe_messages=True) as changes,
         ):
-            news.subscribe(_CHANNEL)
+            changes.subscribe(_CHANNEL)
             while True:
-                if message := news.get_message(timeout=_RECONNECT_S):
-                    on_news({int(job) for job in message["data"].split() if job.isdigit()})
+                if message := changes.get_message(timeout=_RECONNECT_S):
+                    on_change({int(job) for job in message["data"].split() if job.isdigit()})
         time.sleep(_RECONNECT_S)

@@ -8,7 +8,7 @@ from vmq.model.units import to_datetime
 from vmq.settings.loading import Logging
 
 _IDS = ("job", "operation", "host")
-_CHATTY = ("alembic", "celery.app.trace", "celery.beat", "celery.worker.strategy", "httpx2")
+_CHATTY = ("alembic", "httpx2")
 
 
 class _JsonFormatter(logging.Formatter):

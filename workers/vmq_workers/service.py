@@ -16,6 +16,7 @@ from pathlib import Path
 from celery import Celery
 
 from vmq.messaging.celery_app import make_celery
+from vmq.messaging.celery_internals import run_embedded_worker
 from vmq.messaging.envelopes import signing_key
 from vmq.messaging.queues import host_queue
 from vmq.messaging.rate_limit import RateLimiter
@@ -111,16 +112,7 @@ class _Service:
     def _take_steps(self) -> None:
         name = self._settings.name
         register_steps(self._app, name, self._worker)
-        self._app.set_default()  # the pool's threads look for their tasks there
-        self._app.WorkController(
-            hostname=f"worker@{name}",
-            queues=[host_queue(name)],
-            pool_cls="threads",
-            concurrency=self._settings.threads,
-            without_mingle=True,
-            without_gossip=True,
-            task_events=True,
-        ).start()
+        run_embedded_worker(self._app, f"worker@{name}", [host_queue(name)], self._settings.threads)
 
     def _spawn(self, name: str, work: Callable[[], None]) -> None:
         def guard() -> None:

@@ -112,7 +112,7 @@ def test_only_the_steps_of_signed_orders_are_run(launch, broker, tick):
     host.await_registration()
     broker.send(make_order(host.name, host.incarnation, Action.START, make_vm(tick)), "forged")
     broker.app.send_task("celery.accumulate", ("secret",), argsrepr="", queue=host_queue(host.name))
-    wait_for(lambda: "no step" in host.log.read_text())
+    wait_for(lambda: "not a valid call" in host.log.read_text())
     wait_for(lambda: "not signed" in host.log.read_text())
     assert (host.next_heartbeat().vms, host.reports(Outcome)) == ((), [])
     assert "secret" not in host.log.read_text()

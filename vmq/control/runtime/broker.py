@@ -8,16 +8,15 @@ from celery import Celery
 from redis import ResponseError
 
 from vmq.messaging.backlog import backlog
-from vmq.messaging.envelopes import seal
-from vmq.messaging.orders import Order, Resync, chain_of
-from vmq.messaging.publisher import TaskCall, publish, redis_of
+from vmq.messaging.calls import TaskCall, order_call, resync_call
+from vmq.messaging.celery_internals import binding_keys
+from vmq.messaging.orders import Order, Resync
+from vmq.messaging.publisher import publish, redis_of
 from vmq.messaging.queues import (
     CONTROL_QUEUE,
     PLACE_TASK,
     REPORTS_QUEUE,
-    RESYNC_TASK,
     host_queue,
-    step_task,
 )
 from vmq.model.errors import Refused
 
@@ -38,7 +37,7 @@ def _rules(host: str, digest: str) -> list[str]:
 
 
 def _bindings(queue: str) -> str:
-    return f"~_kombu.binding.{queue} ~_kombu.binding_permanent.{queue}"
+    return " ".join(f"~{key}" for key in binding_keys(queue))
 
 
 class CeleryBroker:
@@ -48,14 +47,10 @@ class CeleryBroker:
         self._confines_hosts = confines_hosts
 
     def send(self, order: Order, key: str) -> None:
-        first, *rest = map(step_task, chain_of(order.action))
-        sealed = seal(order.host, key, order)
-        publish(self._app, TaskCall(first, host_queue(order.host), (sealed,), str(order), rest))
+        publish(self._app, order_call(order, key))
 
     def request_resync(self, host: str, call: Resync, key: str) -> None:
-        publish(
-            self._app, TaskCall(RESYNC_TASK, host_queue(host), (seal(host, key, call),), str(call))
-        )
+        publish(self._app, resync_call(host, call, key))
 
     def wake_placement(self) -> None:
         publish(self._app, TaskCall(PLACE_TASK, CONTROL_QUEUE))

@@ -2,16 +2,13 @@
 
 import os
 import socket
-import warnings
 from functools import partial
-
-from celery.exceptions import SecurityWarning
 
 from vmq.control.core.plane import ControlPlane
 from vmq.control.runtime import bootstrap
 from vmq.control.runtime.broker import CeleryBroker
 from vmq.control.runtime.tasks import ON_EACH_BEAT, Chores, register_tasks
-from vmq.messaging import job_changes
+from vmq.messaging import celery_internals, job_changes
 from vmq.messaging.celery_app import make_celery, make_publisher
 from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
 from vmq.settings.control import ControlSettings
@@ -48,16 +45,6 @@ def initialize(settings: ControlSettings) -> str:
 def run_worker(settings: ControlSettings, chores: Chores = ON_EACH_BEAT) -> None:
     app = make_celery(settings.broker_url.get_secret_value())
     register_tasks(app, open_plane(settings), chores)
-    # Celery's fear of root is a fear of pickles, and we take only JSON.
-    warnings.filterwarnings("ignore", category=SecurityWarning)
-    app.Worker(
-        hostname=f"control-{os.getpid()}@{socket.gethostname()}",
-        queues=[CONTROL_QUEUE, REPORTS_QUEUE],
-        pool_cls="threads",
-        concurrency=_THREADS,
-        without_mingle=True,
-        without_gossip=True,
-        task_events=True,
-        quiet=True,
-        loglevel=settings.log.level.upper(),  # or Celery raises the whole log's level to warning
-    ).start()
+    name = f"control-{os.getpid()}@{socket.gethostname()}"
+    queues = (CONTROL_QUEUE, REPORTS_QUEUE)
+    celery_internals.run_worker(app, name, queues, _THREADS, settings.log.level)

@@ -34,7 +34,6 @@ _MAX_REPORTS = 250
 
 
 def register_tasks(app: Celery, plane: ControlPlane, chores: Chores = ON_EACH_BEAT) -> None:
-    """Make these the only tasks that the app will run."""
     pace = RateLimiter(_REPORTS_EVERY_S, _AT_ONCE)
     reports = Inbox(plane, _apply_reports, _log_fault, pace, _MAX_REPORTS)
     for name, work in (
@@ -44,8 +43,6 @@ def register_tasks(app: Celery, plane: ControlPlane, chores: Chores = ON_EACH_BE
     ):
         # Their events would drown the chains in Flower.
         app.task(name=name, shared=False, lazy=False, send_events=False)(_as_task(work))
-    for name in [name for name in app.tasks if name.startswith("celery.")]:
-        app.tasks.unregister(name)
 
 
 def _as_task(work: Callable[..., None]) -> Callable[..., None]:
