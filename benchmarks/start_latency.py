@@ -24,7 +24,7 @@ from vmq.local.shortcut import give_to_daemon
 from vmq.model.tick import tick_image
 from vmq.model.views.jobs import JobView
 from vmq.model.vms import Hardware, ImageRef, Interface, NetworkKind, VmSpec
-from vmq_workers.storage.layout import Places
+from vmq_workers.layout import VmPaths
 from vmq_workers.virt import domain_xml
 
 ROUNDS = 21
@@ -44,20 +44,20 @@ def through_vmq(cluster: Cluster) -> tuple[float, JobView]:
 
 
 def directly(connection: libvirt.virConnect, folder: Path, vm: VmSpec) -> float:
-    places = Places(folder, folder, folder, folder, "console", "127.0.0.1")
-    xml = domain_xml.build(replace(vm, id=str(uuid.uuid4())), vm.hardware, places, vm.arch)
-    backing = ("-u", "-b", places.image(vm.image).path, "-F", vm.image.format)
-    create = ("qemu-img", "create", "-q", "-f", "qcow2", *backing, places.overlay)
+    paths = VmPaths(folder, folder, folder, folder, "console", "127.0.0.1")
+    xml = domain_xml.build(replace(vm, id=str(uuid.uuid4())), vm.hardware, paths, vm.arch)
+    backing = ("-u", "-b", paths.image(vm.image).path, "-F", vm.image.format)
+    create = ("qemu-img", "create", "-q", "-f", "qcow2", *backing, paths.overlay)
     time.sleep(_REST_S)
     began = time.perf_counter()
     subprocess.run((*create, f"{vm.disk_mib}M"), check=True)
-    give_to_daemon(places.overlay)
+    give_to_daemon(paths.overlay)
     domain = connection.defineXML(xml)
     domain.create()
     elapsed_s = time.perf_counter() - began
     domain.destroy()
     domain.undefine()
-    places.overlay.unlink()
+    paths.overlay.unlink()
     return elapsed_s
 
 

@@ -12,7 +12,7 @@ from tests.compatibility.ledger.scenario import LEDGERS, build
 from tests.lab.added_fields import only_the_fields_of
 from tests.unit.workers.rig import Rig
 from vmq.messaging.reports import Outcome
-from vmq_workers.orders.ledger import Ledger
+from vmq_workers.storage.ledger import Ledger
 
 
 @pytest.fixture(params=sorted({"0.1.0", *(path.stem for path in LEDGERS.glob("*.sql"))}))

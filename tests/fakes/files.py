@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tests.fakes.faults import Faults, seam
 from vmq.model.vms import VmSpec
+from vmq_workers.layout import ImageFile
 from vmq_workers.ports import Clock, FileInfo
-from vmq_workers.storage.layout import ImageFile
 
 
 @dataclass
@@ -77,8 +77,8 @@ class FakeFiles:
         return self._volume(folder).free_bytes
 
     @seam
-    def read(self, path: Path, offset: int, most_bytes: int) -> bytes:
-        return self._entry(path).data[offset : offset + most_bytes]
+    def read(self, path: Path, offset: int, max_bytes: int) -> bytes:
+        return self._entry(path).data[offset : offset + max_bytes]
 
     @seam
     def write(self, path: Path, blocks: Iterable[bytes]) -> None:

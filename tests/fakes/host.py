@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tests.fakes.fabric import Fabric
 from tests.fakes.faults import Faults
 from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
 from tests.fakes.hypervisor import FakeHypervisor
-from tests.fakes.links import FakeAddresses, FakePublisher
+from tests.fakes.migration_network import MigrationNetwork
+from tests.fakes.network import FakeAddresses, FakePublisher
 from vmq.settings.worker import WorkerSettings
-from vmq_workers.orders.ledger import Ledger
 from vmq_workers.ports import Api, Clock, Hook, Ports, Publisher
+from vmq_workers.storage.ledger import Ledger
 from vmq_workers.worker import Worker
 
 STATE_DIR = Path("/state")
@@ -42,7 +42,7 @@ class FakeHost:
     def __init__(
         self,
         settings: WorkerSettings,
-        fabric: Fabric,
+        network: MigrationNetwork,
         faults: Faults,
         api: Api,
         *,
@@ -51,13 +51,13 @@ class FakeHost:
         shared: Volume | None = None,
         hooks: Sequence[Hook] = (),
     ) -> None:
-        clock = clock or fabric.clock
+        clock = clock or network.clock
         self.settings = settings
         self.faults = faults
         self.volume = Volume()
         mounts = {STATE_DIR: self.volume} | ({SHARED_DIR: shared} if shared else {})
         self.files = FakeFiles(clock, faults, mounts)
-        self.hypervisor = FakeHypervisor(f"fake://{settings.name}", fabric, self.files)
+        self.hypervisor = FakeHypervisor(f"fake://{settings.name}", network, self.files)
         self.addresses = FakeAddresses()
         self.ports = Ports(
             clock=clock,

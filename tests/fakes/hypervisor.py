@@ -5,22 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tests.fakes.fabric import Fabric, Flight
 from tests.fakes.faults import seam
 from tests.fakes.files import FakeFiles
-from tests.fakes.links import EchoLine
+from tests.fakes.migration_network import ActiveMigration, MigrationNetwork
+from tests.fakes.network import EchoStream
 from vmq.messaging.orders import MigrationTarget
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import Capabilities
 from vmq.model.vms import GuestPort, Hardware, NetworkKind, VmSpec
-from vmq_workers.storage.layout import ImageFile, Places, disk_sizes_mib
+from vmq_workers.layout import ImageFile, VmPaths, disk_sizes_mib
 from vmq_workers.virt.hypervisor import (
-    Census,
     Counters,
     Domain,
+    DomainList,
     DomainState,
+    GuestStream,
     HypervisorError,
-    Line,
     Migration,
     Nic,
     Node,
@@ -34,7 +34,7 @@ RUNNING, PAUSED, IN_TRANSIT = DomainState.RUNNING, DomainState.PAUSED, DomainSta
 class Guest:
     vm: VmSpec
     hardware: Hardware
-    places: Places
+    paths: VmPaths
     state: DomainState = DomainState.STOPPED
     is_persistent: bool = True
     cdrom: ImageFile | None = None
@@ -43,8 +43,8 @@ class Guest:
 class FakeHypervisor:
     PART = "hypervisor"
 
-    def __init__(self, uri: str, fabric: Fabric, files: FakeFiles) -> None:
-        fabric.hypervisors[uri] = self
+    def __init__(self, uri: str, network: MigrationNetwork, files: FakeFiles) -> None:
+        network.hypervisors[uri] = self
         self.faults = files.faults
         self.files = files
         self.on_stopped: Callable[[str], None] = lambda vm: None
@@ -56,32 +56,35 @@ class FakeHypervisor:
         """The VMs whose memory was restored onto a disk that had moved on."""
         offered = Capabilities(cpu_models=(HARDWARE.cpu_model,), machines=(HARDWARE.machine,))
         self.machine = Node(8, 16384, offered, HARDWARE)
-        self._fabric = fabric
+        self._network = network
 
     # What befalls a host and its guests.
 
     def end_guest(self, vm: str, how: DomainState) -> None:
         guest = self.guests[vm]
-        if (flight := self._fabric.flights.get(vm)) and self in (flight.source, flight.destination):
-            self._fabric.cancel(vm, "the guest went down")
+        if (migration := self._network.migrations.get(vm)) and self in (
+            migration.source,
+            migration.destination,
+        ):
+            self._network.cancel(vm, "the guest went down")
         guest.state = how
         if not guest.is_persistent:
             self.guests.pop(vm, None)
-        self._tell(vm)
+        self._emit_stopped(vm)
 
     def vanish(self, vm: str) -> None:
         del self.guests[vm]
-        self._tell(vm)
+        self._emit_stopped(vm)
 
     def print(self, vm: str, data: bytes) -> None:
-        log = self.guests[vm].places.log()
+        log = self.guests[vm].paths.log()
         self.files.put(log, (self.files.get(log) or b"") + data)
 
     def restart_daemon(self) -> None:
         """Guests live on, migrations do not, and why a guest went down is forgotten."""
-        for vm, flight in list(self._fabric.flights.items()):
-            if self in (flight.source, flight.destination):
-                self._fabric.cancel(vm, "libvirtd restarted")
+        for vm, migration in list(self._network.migrations.items()):
+            if self in (migration.source, migration.destination):
+                self._network.cancel(vm, "libvirtd restarted")
         for guest in self.guests.values():
             if not guest.state.is_active:
                 guest.state = DomainState.STOPPED
@@ -111,9 +114,9 @@ class FakeHypervisor:
         return ()
 
     @seam
-    def census(self) -> Census:
+    def list_domains(self) -> DomainList:
         self._connect()
-        return Census({vm: _describe(guest) for vm, guest in self.guests.items()})
+        return DomainList({vm: _describe(guest) for vm, guest in self.guests.items()})
 
     @seam
     def counters(self) -> dict[str, Counters]:
@@ -127,12 +130,12 @@ class FakeHypervisor:
         return _describe(self.guests[vm]) if vm in self.guests else None
 
     @seam
-    def define(self, vm: VmSpec, hardware: Hardware, places: Places) -> None:
+    def define(self, vm: VmSpec, hardware: Hardware, paths: VmPaths) -> None:
         self._connect()
         if vm.id not in self.guests:
-            self.guests[vm.id] = Guest(vm, hardware, places)
+            self.guests[vm.id] = Guest(vm, hardware, paths)
         elif not self.guests[vm.id].state.is_active:
-            self.guests[vm.id].places = places
+            self.guests[vm.id].paths = paths
 
     @seam
     def persist(self, vm: str) -> None:
@@ -193,12 +196,12 @@ class FakeHypervisor:
         return vm.encode() in (self.files.get(path) or b"")
 
     @seam
-    def restore_paused(self, vm: VmSpec, hardware: Hardware, places: Places, path: Path) -> None:
+    def restore_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, path: Path) -> None:
         self._connect()
         old, memory = self.guests.get(vm.id), self.files.get(path) or b""
         if vm.id.encode() not in memory or (old and old.state.is_active):
             raise HypervisorError(f"libvirt: cannot restore {path}")
-        guest = Guest(vm, hardware, places, PAUSED, is_persistent=old is not None)
+        guest = Guest(vm, hardware, paths, PAUSED, is_persistent=old is not None)
         self._open_disks(guest)
         if memory != self._memory_of(guest):
             self.corruptions.append(vm.id)
@@ -206,10 +209,10 @@ class FakeHypervisor:
 
     @seam
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
-        guest, fabric = self._guest(vm, RUNNING, PAUSED), self._fabric
-        places = Places.from_text(target.places)
-        arriving = replace(guest, places=places, state=IN_TRANSIT, is_persistent=False)
-        destination = fabric.hypervisors.get(target.libvirt_uri)
+        guest, network = self._guest(vm, RUNNING, PAUSED), self._network
+        paths = VmPaths.from_text(target.places)
+        arriving = replace(guest, paths=paths, state=IN_TRANSIT, is_persistent=False)
+        destination = network.hypervisors.get(target.libvirt_uri)
         try:
             if destination is None or not destination.is_up or vm in destination.guests:
                 raise HypervisorError(f"{target.libvirt_uri} does not take the guest")
@@ -218,22 +221,22 @@ class FakeHypervisor:
             self.migration_errors[vm] = str(error)
             return
         destination.guests[vm] = arriving
-        ends_at = fabric.clock.monotonic() + fabric.migration_s
-        fabric.flights[vm] = Flight(self, destination, ends_at, copy_disks)
+        ends_at = network.clock.monotonic() + network.migration_s
+        network.migrations[vm] = ActiveMigration(self, destination, ends_at, copy_disks)
 
     @seam
     def migration(self, vm: str) -> Migration:
         self._connect()
-        if (flight := self._fabric.flights.get(vm)) and flight.source is self:
-            left_s = flight.ends_at - self._fabric.clock.monotonic()
-            return Migration(is_active=True, fraction=1 - left_s / self._fabric.migration_s)
+        if (migration := self._network.migrations.get(vm)) and migration.source is self:
+            left_s = migration.ends_at - self._network.clock.monotonic()
+            return Migration(is_active=True, fraction=1 - left_s / self._network.migration_s)
         return Migration(is_active=False, error=self.migration_errors.pop(vm, None))
 
     @seam
     def abort_migration(self, vm: str) -> None:
         self._connect()
-        if (flight := self._fabric.flights.get(vm)) and flight.source is self:
-            self._fabric.cancel(vm, "canceled by client")
+        if (migration := self._network.migrations.get(vm)) and migration.source is self:
+            self._network.cancel(vm, "canceled by client")
 
     @seam
     def monitor(self, vm: str, command: str) -> str:
@@ -245,17 +248,17 @@ class FakeHypervisor:
 
     @seam
     def open_display(self, vm: str, password: str, until: float) -> str:
-        return f"{self._guest(vm, RUNNING, PAUSED).places.vnc_listen}:5900"
+        return f"{self._guest(vm, RUNNING, PAUSED).paths.vnc_listen}:5900"
 
     @seam
-    def open_door(self, vm: str, door: GuestPort) -> Line:
+    def open_port(self, vm: str, port: GuestPort) -> GuestStream:
         self._guest(vm, RUNNING, PAUSED)
-        return EchoLine()
+        return EchoStream()
 
     def _connect(self) -> None:
         if not self.is_up:
             raise Unreachable("cannot reach libvirt")
-        self._fabric.advance()
+        self._network.advance()
 
     def _guest(self, vm: str, *states: DomainState) -> Guest:
         self._connect()
@@ -264,22 +267,20 @@ class FakeHypervisor:
         return self.guests[vm]
 
     def _open_disks(self, guest: Guest) -> None:
-        disks = (guest.places.disks / name for name in disk_sizes_mib(guest.vm))
-        for path in (*disks, guest.places.image(guest.vm.image).path):
+        disks = (guest.paths.disks / name for name in disk_sizes_mib(guest.vm))
+        for path in (*disks, guest.paths.image(guest.vm.image).path):
             if self.files.get(path) is None:
                 raise HypervisorError(f"libvirt: cannot access storage file {path}")
 
     def _memory_of(self, guest: Guest) -> bytes:
-        return guest.vm.id.encode() + (self.files.get(guest.places.overlay) or b"")
+        return guest.vm.id.encode() + (self.files.get(guest.paths.overlay) or b"")
 
     def _run(self, guest: Guest) -> None:
         guest.state = RUNNING
         with suppress(OSError):  # a guest runs on a full disk, too
-            self.files.put(
-                guest.places.overlay, (self.files.get(guest.places.overlay) or b"") + b"."
-            )
+            self.files.put(guest.paths.overlay, (self.files.get(guest.paths.overlay) or b"") + b".")
 
-    def _tell(self, vm: str) -> None:
+    def _emit_stopped(self, vm: str) -> None:
         if self.is_up:
             self.on_stopped(vm)
 

@@ -33,7 +33,7 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
+class ResyncRequest:
     host: str
     call: Resync
     sealed: str
@@ -79,7 +79,7 @@ class MemoryBroker:
         self.sent.append(order)
 
     def request_resync(self, host, call, key):
-        self.put(Call(host, call, seal(host, key, call)))
+        self.put(ResyncRequest(host, call, seal(host, key, call)))
 
     def wake_placement(self):
         self.put(WakeUp())

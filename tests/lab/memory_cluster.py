@@ -20,10 +20,10 @@ from string import ascii_lowercase
 from tests.fakes.clock import FakeClock
 from tests.fakes.files import Volume
 from tests.fakes.host import host_settings
-from tests.fakes.hypervisor import Fabric
-from tests.fakes.links import Depot
+from tests.fakes.migration_network import MigrationNetwork
+from tests.fakes.network import ApiStorage
 from tests.lab import memory_database
-from tests.lab.memory_broker import Call, MemoryBroker, Reports, Step
+from tests.lab.memory_broker import MemoryBroker, Reports, ResyncRequest, Step
 from tests.lab.memory_host import MemoryHost
 from vmq.control.accounts import projects, users
 from vmq.control.catalog import images
@@ -60,9 +60,9 @@ class MemoryCluster:
         """`offer` is what each host has, as for `add_host`."""
         self.clock = FakeClock()
         self.broker = MemoryBroker()
-        self.fabric = Fabric(self.clock)
-        self.depot = Depot()
-        self.depot.add_image(tick_image())
+        self.migration_network = MigrationNetwork(self.clock)
+        self.api_storage = ApiStorage()
+        self.api_storage.add_image(tick_image())
         self.shared_volume = Volume()
         self.hosts = {}
         self._is_borrowed = database_url is None
@@ -127,7 +127,7 @@ class MemoryCluster:
         return issued.token
 
     def add_image(self, name, content=b"an image"):
-        file = images.ImageFile(self.depot.add_image(content), 1)
+        file = images.ImageFile(self.api_storage.add_image(content), 1)
         with self.plane.write(ADMIN) as tx:
             images.add(tx, self.callers[ADMIN], name, file, ImageOptions(memory_mib=128))
 
@@ -215,7 +215,7 @@ class MemoryCluster:
         raise AssertionError("the messages never come to an end")
 
     def can_carry(self, message):
-        if isinstance(message, Step | Call):
+        if isinstance(message, Step | ResyncRequest):
             return self.broker.is_up and self.hosts[message.host].listens
         return self.broker.is_up
 
@@ -224,8 +224,8 @@ class MemoryCluster:
         match message:
             case Step():
                 self.hosts[message.host].take(message)
-            case Call():
-                self.hosts[message.host].hear(message)
+            case ResyncRequest():
+                self.hosts[message.host].resync(message)
             case Reports():
                 with self.plane.write() as tx:
                     apply_reports(tx, message.sealed)

@@ -4,14 +4,14 @@ from contextlib import suppress
 
 from tests.fakes.faults import Faults, Killed, Moment, seam
 from tests.fakes.host import FakeHost
-from tests.fakes.links import FakeApi
+from tests.fakes.network import FakeApi
 from tests.lab.memory_broker import Reports
 from vmq.messaging.envelopes import seal, signing_key
 from vmq.messaging.orders import Action
 from vmq.model.errors import Unreachable
 from vmq.model.vms import ImageFormat, ImageRef
 from vmq.store.tables import Operation
-from vmq_workers.runner import StepFailed, Verdict
+from vmq_workers.orders.runner import ChainAction, StepFailed
 from vmq_workers.virt.hypervisor import HypervisorError
 
 
@@ -21,14 +21,14 @@ class MemoryHost(FakeHost):
         self.is_on = True
         self.is_connected = True
         self.power_cuts = 0
-        self.is_deaf = False
+        self.ignores_queue = False
         """Its worker sends heartbeats, but takes nothing from its queue."""
         self.clock = _HostClock(cluster)
         self.broker = cluster.broker
         faults = Faults()
         super().__init__(
             settings,
-            cluster.fabric,
+            cluster.migration_network,
             faults,
             _Api(cluster, self, faults),
             publisher=_Publisher(self, faults),
@@ -75,24 +75,26 @@ class MemoryHost(FakeHost):
 
     @property
     def listens(self):
-        return self.is_on and self.is_connected and not self.is_deaf
+        return self.is_on and self.is_connected and not self.ignores_queue
 
     def take(self, step):
         """Run one step of a chain, and queue the next as Celery would."""
         with suppress(StepFailed):
-            verdict = self._run(lambda: self.worker.run_step(step.name, step.sealed))
-            following = {Verdict.GO_ON: step.following(), Verdict.REQUEUE: step}.get(verdict)
+            action = self._run(lambda: self.worker.run_step(step.name, step.sealed))
+            following = {ChainAction.CONTINUE: step.following(), ChainAction.REQUEUE: step}.get(
+                action
+            )
             if following and self.is_connected and self.broker.is_up:
                 self.broker.put(following)
 
-    def hear(self, call):
+    def resync(self, call):
         self._run(lambda: self.worker.resync(call.sealed))
 
     def flush(self):
         self._loop(self.worker.flush)
 
     def beat(self):
-        self._loop(self.worker.beat)
+        self._loop(self.worker.send_heartbeat)
 
     def ship_output(self):
         self._loop(self.worker.ship_output)
@@ -170,7 +172,7 @@ class _Api(FakeApi):
     """Keeps each operation's files apart, and notes a saved image, as the real one does."""
 
     def __init__(self, cluster, host, faults):
-        super().__init__(cluster.depot, faults)
+        super().__init__(cluster.api_storage, faults)
         self._cluster = cluster
         self._host = host
 
@@ -180,7 +182,7 @@ class _Api(FakeApi):
     def put_file(self, operation, name, size_bytes, blocks):
         sent = super().put_file(operation, f"{operation}/{name}", size_bytes, blocks)
         if name.startswith("image"):
-            self._depot.images[sent.sha256] = self._depot.files[f"{operation}/{name}"]
+            self._storage.images[sent.sha256] = self._storage.files[f"{operation}/{name}"]
             with self._cluster.plane.write() as tx:
                 row = tx.session.get(Operation, operation)
                 if row and row.action == Action.SAVE_IMAGE:

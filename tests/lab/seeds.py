@@ -2,7 +2,7 @@
 
 from tests.fakes.orders import make_vm
 from vmq.model.vms import ImageFormat, ImageRef, Interface, NetworkKind
-from vmq_workers.nocloud import write_seed
+from vmq_workers.guest.nocloud import write_seed
 
 _IMAGE = ImageRef("0" * 64, ImageFormat.QCOW2, 1)
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tests.lab.waiting import wait_for
-from vmq_workers.addresses import AddressWatcher
+from vmq_workers.network.addresses import AddressWatcher
 
 
 class RemoteWatcher:

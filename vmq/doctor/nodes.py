@@ -26,7 +26,7 @@ from vmq.settings.worker import Libvirt, WorkerSettings
 from vmq.store.database import Database
 from vmq.store.disk_space import check_disk
 from vmq.store.tables import Cluster
-from vmq_workers.system.api import HttpApi
+from vmq_workers.network.api import HttpApi
 
 _ONLY_FOR_WORKERS = WorkerSettings.model_fields.keys() - ControlSettings.model_fields.keys()
 
@@ -60,11 +60,11 @@ def _hypervisor(wishes: Libvirt) -> Finding:
     try:
         with (
             closing(Connection(wishes.uri, lambda *_: None, lambda: None)) as connection,
-            connection.use() as link,
+            connection.use() as conn,
         ):
             if wishes.uri.startswith("test:"):
                 return fine("libvirt", f"{wishes.uri} answers, and runs no real guests")
-            can = probe(link, wishes).capabilities
+            can = probe(conn, wishes).capabilities
     except VmqError as error:
         remedy = "start libvirtd, put this user in the group libvirt, and check [libvirt]"
         return problem("libvirt", str(error), remedy)

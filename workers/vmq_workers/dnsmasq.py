@@ -20,7 +20,7 @@ import msgspec
 import psutil
 
 from vmq.model.errors import Invalid
-from vmq_workers.host_names import cluster_host_name
+from vmq_workers.guest.host_names import cluster_host_name
 
 _Mac = Annotated[str, msgspec.Meta(pattern=r"\A[0-9A-Fa-f]{2}(:[0-9A-Fa-f]{2}){5}\Z")]
 
@@ -86,10 +86,10 @@ def _write(path: Path, entry: str) -> None:
     if path.exists() and path.read_text() == entry:
         return
     # dnsmasq ignores names that begin with a dot, and reads the rest as a user of its own.
-    draft = path.with_name(f".{path.name}")
-    draft.write_text(entry)
-    draft.chmod(0o644)
-    draft.replace(path)
+    temporary = path.with_name(f".{path.name}")
+    temporary.write_text(entry)
+    temporary.chmod(0o644)
+    temporary.replace(path)
 
 
 def _reload(pid_file: Path) -> None:

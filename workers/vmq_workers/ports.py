@@ -9,8 +9,8 @@ from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Report
 from vmq.messaging.transfers import Chunk
 from vmq.model.vms import VmSpec
-from vmq_workers.storage.layout import ImageFile
-from vmq_workers.virt.hypervisor import Hypervisor, Line
+from vmq_workers.layout import ImageFile
+from vmq_workers.virt.hypervisor import GuestStream, Hypervisor
 
 
 class Clock(Protocol):
@@ -34,7 +34,7 @@ class Files(Protocol):
         """Describe what the folder holds, which for a missing one is nothing."""
 
     def free_bytes(self, folder: Path) -> int: ...
-    def read(self, path: Path, offset: int, most_bytes: int) -> bytes: ...
+    def read(self, path: Path, offset: int, max_bytes: int) -> bytes: ...
     def write(self, path: Path, blocks: Iterable[bytes]) -> None:
         """Make the file anew, for the hypervisor's eyes only."""
 
@@ -68,7 +68,7 @@ class Api(Protocol):
         self, operation: int, name: str, size_bytes: int, blocks: Iterable[bytes]
     ) -> SentFile: ...
     def post_output(self, chunks: Sequence[Chunk]) -> list[int]: ...
-    def relay(self, operation: int, line: Line) -> None:
+    def relay(self, operation: int, stream: GuestStream) -> None:
         """Return at once, and carry the line's bytes both ways until either end closes."""
 
 

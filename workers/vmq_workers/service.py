@@ -25,14 +25,14 @@ from vmq.model.names import check_name
 from vmq.settings.loading import BadSettings
 from vmq.settings.logs import start_logging
 from vmq.settings.worker import WorkerSettings
-from vmq_workers.addresses import AddressWatcher
+from vmq_workers.broker import CeleryPublisher, register_steps
 from vmq_workers.loops import Loop
-from vmq_workers.orders.ledger import Ledger
+from vmq_workers.network.addresses import AddressWatcher
+from vmq_workers.network.api import HttpApi
 from vmq_workers.ports import Ports
-from vmq_workers.system.api import HttpApi
-from vmq_workers.system.broker import CeleryPublisher, register_steps
-from vmq_workers.system.disk_tools import EmptyDisks, QemuImg
-from vmq_workers.system.files import FILE_MODE, FOLDER_MODE, LocalFiles
+from vmq_workers.storage.disk_tools import EmptyDisks, QemuImg
+from vmq_workers.storage.files import FILE_MODE, FOLDER_MODE, LocalFiles
+from vmq_workers.storage.ledger import Ledger
 from vmq_workers.virt.qemu import Qemu
 from vmq_workers.virt.test_driver import TestDriver
 from vmq_workers.worker import Worker
@@ -55,16 +55,16 @@ def run(settings: WorkerSettings) -> None:
 class _Service:
     def __init__(self, settings: WorkerSettings) -> None:
         self._settings = settings
-        self._endings: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
+        self._exits: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
         self._reports = Loop("reports", pace=RateLimiter(_REPORTS_EVERY_S, _REPORTS_AT_ONCE))
         self._heartbeats = Loop("heartbeats", settings.heartbeat_s)
         self._output = Loop("output", _OUTPUT_EVERY_S)
         check_name("host", settings.name)
         self._app = _make_app(settings)
         try:
-            ledger = _claim(settings.state_dir)
+            ledger = _lock_state_dir(settings.state_dir)
             self._ports = self._make_ports()
-            self._worker = Worker(settings, self._ports, ledger, on_news=self._reports.wake)
+            self._worker = Worker(settings, self._ports, ledger, on_report=self._reports.wake)
         except OSError as error:
             raise BadSettings(f"cannot use {error.filename}: {error.strerror}") from None
         except sqlite3.DatabaseError as error:
@@ -72,9 +72,9 @@ class _Service:
 
     def serve(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self._endings.put(None))
+            signal.signal(number, lambda *_: self._exits.put(None))
         self._spawn("start", self._start)
-        fault = self._endings.get()
+        fault = self._exits.get()
         if isinstance(fault, VmqError):
             raise fault
         if fault:
@@ -91,9 +91,9 @@ class _Service:
     def _start(self) -> None:
         self._await_libvirt()
         self._spawn("reports", lambda: self._reports.run(self._worker.flush))
-        self._spawn("heartbeats", lambda: self._heartbeats.run(self._worker.beat))
+        self._spawn("heartbeats", lambda: self._heartbeats.run(self._worker.send_heartbeat))
         self._spawn("output", lambda: self._output.run(self._worker.ship_output))
-        self._take_steps()
+        self._consume_queue()
         raise RuntimeError("Celery's worker has stopped")
 
     def _await_libvirt(self) -> None:
@@ -109,7 +109,7 @@ class _Service:
                 node = self._ports.hypervisor.node()
         _log.info("host %s makes new guests with %s", self._settings.name, node.hardware)
 
-    def _take_steps(self) -> None:
+    def _consume_queue(self) -> None:
         name = self._settings.name
         register_steps(self._app, name, self._worker)
         run_embedded_worker(self._app, f"worker@{name}", [host_queue(name)], self._settings.threads)
@@ -119,7 +119,7 @@ class _Service:
             try:
                 work()
             except BaseException as fault:  # noqa: BLE001 - the main thread ends the process
-                self._endings.put(fault)
+                self._exits.put(fault)
 
         threading.Thread(target=guard, name=name, daemon=True).start()
 
@@ -154,7 +154,7 @@ def _make_app(settings: WorkerSettings) -> Celery:
     return make_celery(url)
 
 
-def _claim(state_dir: Path) -> Ledger:
+def _lock_state_dir(state_dir: Path) -> Ledger:
     """Hold the folder until the process ends: two workers would not see each other's fences."""
     with suppress(FileExistsError):
         state_dir.mkdir(parents=True)

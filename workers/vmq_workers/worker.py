@@ -13,22 +13,22 @@ from vmq.messaging.reports import Power
 from vmq.model.errors import VmqError
 from vmq.model.units import WEEK_S
 from vmq.settings.worker import WorkerSettings
-from vmq_workers.cache import ImageCache
-from vmq_workers.heartbeats import Surveyor
-from vmq_workers.orders.ledger import Ledger
-from vmq_workers.outbox import Outbox
-from vmq_workers.output import OutputShipper
+from vmq_workers.layout import Layout
+from vmq_workers.orders.runner import ChainAction, Runner
 from vmq_workers.ports import Ports
-from vmq_workers.runner import Runner, Verdict
-from vmq_workers.sightings import Lookout
+from vmq_workers.reporting.heartbeats import HeartbeatCollector
+from vmq_workers.reporting.observer import DomainObserver
+from vmq_workers.reporting.outbox import Outbox
+from vmq_workers.reporting.output import OutputShipper
+from vmq_workers.steps.context import Host
 from vmq_workers.steps.starting import images_of
-from vmq_workers.steps.task import Host
-from vmq_workers.storage.layout import Layout
+from vmq_workers.storage.cache import ImageCache
+from vmq_workers.storage.ledger import Ledger
 from vmq_workers.virt.hypervisor import DomainState
 
 _log = logging.getLogger(__name__)
 
-TOMBSTONE_LIFE_S = WEEK_S
+TOMBSTONE_TTL_S = WEEK_S
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
@@ -45,7 +45,7 @@ class Worker:
         settings: WorkerSettings,
         ports: Ports,
         ledger: Ledger,
-        on_news: Callable[[], None] = lambda: None,
+        on_report: Callable[[], None] = lambda: None,
     ) -> None:
         layout = Layout(settings)
         for folder in (layout.homes, layout.images, layout.output):
@@ -55,20 +55,20 @@ class Worker:
         self._key = signing_key(settings.host_token.get_secret_value())
         self._ports = ports
         self._ledger = ledger
-        self._on_news = on_news
+        self._on_report = on_report
         self._is_stopping = False
-        self._heard: Resync | None = None
-        self._answered: Resync | None = None
+        self._resync_asked: Resync | None = None
+        self._resync_answered: Resync | None = None
         self._took_message_at = ports.clock.monotonic()
         self._stopped_domains: dict[str, None] = {}
         self._cache = ImageCache(layout.images, settings.cache, ports, ledger)
-        self._cache.discard_drafts()
+        self._cache.discard_partial_files()
         self._output = OutputShipper(ports, layout, ledger)
-        self._lookout = Lookout(ports, layout, ledger, on_death=self._tell_change)
+        self._observer = DomainObserver(ports, layout, ledger, on_down=self._report_change)
         self._outbox = Outbox(
-            self.incarnation, ports.publisher, ledger, self._output, self._lookout.sight
+            self.incarnation, ports.publisher, ledger, self._output, self._observer.observe
         )
-        self._surveyor = Surveyor(settings, ports, layout, self._lookout, self._cache)
+        self._heartbeats = HeartbeatCollector(settings, ports, layout, self._observer, self._cache)
         self._runner = Runner(
             Host(
                 settings=settings,
@@ -76,27 +76,27 @@ class Worker:
                 layout=layout,
                 ledger=ledger,
                 cache=self._cache,
-                lookout=self._lookout,
+                observer=self._observer,
                 outbox=self._outbox,
                 is_stopping=lambda: self._is_stopping,
             )
         )
 
-    def run_step(self, step: str, message: str) -> Verdict:
+    def run_step(self, step: str, message: str) -> ChainAction:
         """Raises `StepFailed` when the step has failed its order."""
         self._took_message_at = self._ports.clock.monotonic()
         try:
             order = self._open(step, message)
         except BadMessage as error:
             _log.warning("dropped a message: %s", error)
-            return Verdict.END
+            return ChainAction.END
         if order.incarnation != self.incarnation:
-            return Verdict.END
+            return ChainAction.END
         try:
             return self._runner.run(step, order)
         finally:
-            if self._ledger.get(order.vm.id).owed:
-                self._on_news()
+            if self._ledger.get(order.vm.id).unreported:
+                self._on_report()
 
     def resync(self, message: str) -> None:
         """The next run of the worker need not remember it, since it ignores this run's orders."""
@@ -105,37 +105,37 @@ class Worker:
         except BadMessage as error:
             _log.warning("dropped a message: %s", error)
             return
-        if self._heard is None or call > self._heard:
-            self._runner.epoch, self._heard = call.epoch, call
+        if self._resync_asked is None or call > self._resync_asked:
+            self._runner.epoch, self._resync_asked = call.epoch, call
             with suppress(VmqError, OSError):  # every later heartbeat answers too
-                self.beat()
+                self.send_heartbeat()
 
     def domain_stopped(self, vm: str) -> None:
         """Take libvirt's event. It is only a hint to look, which `flush` does."""
         self._stopped_domains[vm] = None
-        self._on_news()
+        self._on_report()
 
     def address_changed(self, mac: str) -> None:
-        if vm := self._lookout.owner_of(mac):
-            self._tell_change(vm)
+        if vm := self._observer.owner_of(mac):
+            self._report_change(vm)
 
     def flush(self) -> None:
         """Publish the outcomes and changes that are waiting."""
         for vm in list(self._stopped_domains):
             self._stopped_domains.pop(vm, None)
             try:
-                self._lookout.sight(vm)
+                self._observer.observe(vm)
             except Exception:
                 self._stopped_domains[vm] = None
                 raise
         self._outbox.flush()
 
-    def beat(self) -> None:
+    def send_heartbeat(self) -> None:
         """Publish a heartbeat, and tidy up."""
         idle_s = self._ports.clock.monotonic() - self._took_message_at
         answers = self._answer()
-        heartbeat = self._surveyor.heartbeat(self._outbox.draw_serial(), idle_s)
-        self._outbox.ship_last_words(heartbeat.vms)
+        heartbeat = self._heartbeats.heartbeat(self._outbox.next_serial(), idle_s)
+        self._outbox.ship_final_output(heartbeat.vms)
         self._ports.publisher.publish([replace(heartbeat, answers=answers)])
         self._forget_tombstones()
         self._cache.evict()
@@ -152,19 +152,19 @@ class Worker:
 
     def _answer(self) -> Resync | None:
         """A roll call is answered once the steps and transfers that were under way have ended."""
-        heard = self._heard
-        if heard != self._answered and self._runner.is_idle():
-            domains = self._ports.hypervisor.census().domains.values()
+        asked = self._resync_asked
+        if asked != self._resync_answered and self._runner.is_idle():
+            domains = self._ports.hypervisor.list_domains().domains.values()
             if all(domain.state is not DomainState.IN_TRANSIT for domain in domains):
                 self._abandon_orders()
-                self._answered = heard
-        return self._answered
+                self._resync_answered = asked
+        return self._resync_answered
 
     def _abandon_orders(self) -> None:
         """An order that was cut short will not come again, so nothing may wait for its end."""
         for record in self._ledger.records().values():
             if record.leaving or record.arriving:
-                self._ledger.note(record.vm, leaving=False, arriving=False)
+                self._ledger.update(record.vm, leaving=False, arriving=False)
 
     def _open(self, step: str, message: str) -> Order:
         order = open_order(message, self._key)
@@ -176,12 +176,12 @@ class Worker:
             raise BadMessage(f"{order} has a malformed id or checksum")
         return order
 
-    def _tell_change(self, vm: str) -> None:
+    def _report_change(self, vm: str) -> None:
         self._outbox.add_change(vm)
-        self._on_news()
+        self._on_report()
 
     def _forget_tombstones(self) -> None:
-        oldest = self._ports.clock.time() - TOMBSTONE_LIFE_S
+        oldest = self._ports.clock.time() - TOMBSTONE_TTL_S
         for record in self._ledger.records().values():
             if record.power is Power.ABSENT and record.ordered_at < oldest:
                 self._ledger.forget(record)

@@ -8,7 +8,7 @@ from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 _READS = (
     *("exists", "listing", "free_bytes", "read", "touch"),
-    *("node", "census", "counters", "domain", "migration"),
+    *("node", "list_domains", "counters", "domain", "migration"),
 )
 _WRITES = ("write", "make_folder", "rename", "sync", "create", "rebase", "flatten")
 
@@ -63,11 +63,11 @@ class Mishaps:
 
     def guest_writes(self, _):
         for host, guest in self._a_running_guest():
-            disk = host.files.get(guest.places.overlay)
+            disk = host.files.get(guest.paths.overlay)
             if disk is None and guest.vm.job_id in self._doomed:
                 continue  # a destroy may reach a shared disk before it reaches the guest
             with suppress(OSError):
-                host.files.put(guest.places.overlay, disk + b"w")
+                host.files.put(guest.paths.overlay, disk + b"w")
 
     def guest_ignores_the_button(self, host):
         host.hypervisor.obeys_power_button = False

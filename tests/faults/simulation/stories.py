@@ -25,7 +25,7 @@ def kill_and_fence(cluster, host):
 
 def write_to_disk(cluster, vm, data):
     (host,) = (cluster.hosts[name] for name in cluster.running_on(vm))
-    disk = host.hypervisor.guests[cluster.vm_id(vm)].places.overlay
+    disk = host.hypervisor.guests[cluster.vm_id(vm)].paths.overlay
     host.files.put(disk, host.files.get(disk) + data)
 
 

@@ -142,13 +142,13 @@ def test_a_heartbeat_makes_up_for_the_lost_news_that_a_guest_powered_off(cluster
 
 
 def test_a_worker_that_sends_heartbeats_but_takes_no_orders_is_noticed(cluster):
-    cluster.hosts["a"].is_deaf = True
+    cluster.hosts["a"].ignores_queue = True
     cluster.submit("web", host="a")
     cluster.advance(400, step_s=25)
     assert cluster.host("a").state == "down"
     assert "takes no orders" in cluster.host("a").reason
 
-    cluster.hosts["a"].is_deaf = False
+    cluster.hosts["a"].ignores_queue = False
     cluster.advance(2)
     assert (cluster.host("a").state, cluster.state("web")) == ("up", "running")
 

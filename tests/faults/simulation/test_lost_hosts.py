@@ -38,11 +38,11 @@ def test_a_fenced_host_that_returns_clears_its_stale_copies_before_it_takes_work
     assert cluster.state("kept") == "queued"
 
     cluster.hosts["a"].power_on()
-    cluster.hosts["a"].is_deaf = True
+    cluster.hosts["a"].ignores_queue = True
     cluster.advance(2)
     assert (cluster.host("a").state, cluster.state("kept")) == ("fenced", "queued")
 
-    cluster.hosts["a"].is_deaf = False
+    cluster.hosts["a"].ignores_queue = False
     cluster.advance(2)
     assert (cluster.host("a").state, cluster.disks_on("again")) == ("up", ["b"])
     assert cluster.state("kept") == "running"
@@ -89,9 +89,9 @@ def test_a_vm_is_not_left_running_on_a_host_that_was_fenced_as_it_arrived(cluste
     cluster.run("web", host="a")
     cluster.migrate("web")
     deliver_up_to(cluster, "remove_domain")
-    cluster.hosts["a"].is_deaf = True
+    cluster.hosts["a"].ignores_queue = True
     kill_and_fence(cluster, "b")
-    cluster.hosts["a"].is_deaf = False
+    cluster.hosts["a"].ignores_queue = False
     cluster.advance(1)
 
     assert (cluster.state("web"), cluster.job("web").reason) == ("failed", "its host b was fenced")
@@ -104,10 +104,10 @@ def test_a_group_that_loses_a_host_keeps_the_newer_disk_of_a_vm_that_was_migrati
         cluster.add_host("c")
         cluster.migrate("pair-0", "c")
         deliver_up_to(cluster, "confirm_migration")
-        cluster.hosts["c"].is_deaf = True
+        cluster.hosts["c"].ignores_queue = True
         write_to_disk(cluster, "pair-0", b"since it arrived")
         kill_and_fence(cluster, doomed)
-        cluster.hosts["c"].is_deaf = False
+        cluster.hosts["c"].ignores_queue = False
         cluster.advance(3)
 
         assert cluster.state("pair") == "stopped"
@@ -121,11 +121,11 @@ def test_a_late_sweep_spares_the_shared_disk_of_a_job_that_was_queued_again(shar
     cluster.run("web", requeue=True)
     kill_and_fence(cluster, "a")
     cluster.hosts["a"].power_on()
-    cluster.hosts["a"].is_deaf = True
+    cluster.hosts["a"].ignores_queue = True
     cluster.advance(1)
     cluster.undrain("b")
     cluster.advance(1)
-    cluster.hosts["a"].is_deaf = False
+    cluster.hosts["a"].ignores_queue = False
     cluster.advance(2)
 
     assert cluster.state("web") == "running"

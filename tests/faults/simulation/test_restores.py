@@ -173,7 +173,7 @@ def test_a_job_fails_if_its_fenced_host_returns_without_it(cluster, verb, undoin
 
 
 def test_a_group_starts_though_a_fenced_host_had_not_yet_made_the_disk_of_one_vm(cluster):
-    cluster.hosts["a"].is_deaf = True
+    cluster.hosts["a"].ignores_queue = True
     cluster.submit("pair", count=2, apart=True, keep=True, requeue=True)
     cluster.deliver()
     cluster.hosts["a"].cut_power()
@@ -181,7 +181,7 @@ def test_a_group_starts_though_a_fenced_host_had_not_yet_made_the_disk_of_one_vm
     cluster.fence("a")
     cluster.advance(5)
 
-    cluster.hosts["a"].is_deaf = False
+    cluster.hosts["a"].ignores_queue = False
     cluster.hosts["a"].power_on()
     cluster.advance(5)
 

@@ -15,7 +15,7 @@ from vmq.control.operations import dispatch
 from vmq.control.placement import bulk, passes
 from vmq.control.planner_input import snapshots
 from vmq.control.runtime import tick
-from vmq_workers.orders.ledger import Ledger
+from vmq_workers.storage.ledger import Ledger
 
 _QUICK_SEEDS = 40
 _ONCE_FAILED = (2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
@@ -68,7 +68,7 @@ def test_it_fails_if_hosts_ignore_the_operation_numbers(monkeypatch):
 
     def admit_any(ledger, order, now):
         if order.number < ledger.get(order.vm.id).number:
-            ledger.note(order.vm.id, number=-1)
+            ledger.update(order.vm.id, number=-1)
         return admit(ledger, order, now)
 
     monkeypatch.setattr(Ledger, "admit", admit_any)

@@ -12,7 +12,7 @@ from tests.fakes.orders import make_vm
 from tests.lab import memory_database
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.model.projects import Right
-from vmq_workers.storage.layout import Layout
+from vmq_workers.layout import Layout
 
 IMAGE = "small"
 OWNERS = {"red": "rita", "blue": "ben"}
@@ -35,7 +35,7 @@ class World(MemoryCluster):
         self.story = []
         self.tally = Counter()
         self.began_at = self.clock.now
-        self.fabric.migration_s = 0.25
+        self.migration_network.migration_s = 0.25
         self.late = []
         """The messages that are held back, each with the time when it turns up."""
         self.control_skew_s = 0.0
@@ -106,13 +106,13 @@ class World(MemoryCluster):
 
     def _plant_foreign_domain(self, host):
         """It looks like one of vmq's, which is the hardest kind to leave alone."""
-        image = self.depot.add_image(b"another image")
+        image = self.api_storage.add_image(b"another image")
         vm = make_vm(image, id="f0f0f0f0-0000-4000-8000-000000000000", cpus=1, memory_mib=128)
-        places = Layout(host.settings).places(vm.id, 0)
-        for folder in (places.home, places.disks):
+        paths = Layout(host.settings).paths(vm.id, 0)
+        for folder in (paths.home, paths.disks):
             host.files.make_folder(folder)
-        host.files.put(places.overlay, b"not ours")
-        host.hypervisor.guests[vm.id] = Guest(vm, HARDWARE, places, RUNNING)
+        host.files.put(paths.overlay, b"not ours")
+        host.hypervisor.guests[vm.id] = Guest(vm, HARDWARE, paths, RUNNING)
         self.foreign[vm.id] = host
         self.tell(f"host {host.name} runs a foreign domain")
         host.beat()

@@ -17,7 +17,7 @@ with socket.socket(socket.AF_PACKET, socket.SOCK_RAW) as wire:
 """
 FIRST_CAPTURED = """
 import queue, sys
-from vmq_workers.capture import Capture
+from vmq_workers.network.capture import Capture
 frames = queue.Queue()
 Capture(sys.argv[1], frames.put)
 exec(sys.stdin.read())

@@ -3,8 +3,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.fakes.faults import Faults
-from tests.fakes.links import Depot, FakeApi
-from tests.integration.workers.depot_server import serve
+from tests.fakes.network import ApiStorage, FakeApi
+from tests.integration.workers.api_server import serve
 from tests.integration.workers.lab import Broker, Libvirtd
 from vmq.model.tick import tick_image
 
@@ -27,13 +27,13 @@ def broker(folder):
 
 
 @pytest.fixture(scope="module")
-def depot():
-    return Depot()
+def api_storage():
+    return ApiStorage()
 
 
 @pytest.fixture(scope="module")
-def api(depot):
-    return FakeApi(depot, Faults())
+def api(api_storage):
+    return FakeApi(api_storage, Faults())
 
 
 @pytest.fixture(scope="module")
@@ -43,5 +43,5 @@ def api_url(api):
 
 
 @pytest.fixture(scope="module")
-def tick(depot):
-    return depot.add_image(tick_image())
+def tick(api_storage):
+    return api_storage.add_image(tick_image())

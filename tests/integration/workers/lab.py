@@ -110,8 +110,8 @@ class Host(Process):
     def outcome(self, order):
         return next((end for end in self.reports(Outcome) if end.number == order.number), None)
 
-    def await_outcome(self, order, **patience):
-        return wait_for(lambda: self.outcome(order), f"the outcome of {order}", **patience)
+    def await_outcome(self, order, **options):
+        return wait_for(lambda: self.outcome(order), f"the outcome of {order}", **options)
 
     def do(self, action, vm, **details):
         outcome = self.await_outcome(self.send(action, vm, **details))

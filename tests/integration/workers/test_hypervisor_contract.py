@@ -34,7 +34,7 @@ def test_a_domain_from_definition_to_power_off(world, tick):
     assert side.state(vm) is None
     refuses(hypervisor.start, hypervisor.destroy, hypervisor.undefine, vm=vm)
     side.boot(vm)
-    domain = hypervisor.census().domains[vm.id]
+    domain = hypervisor.list_domains().domains[vm.id]
     assert (domain.state, domain.cpus, domain.memory_mib) == (DomainState.RUNNING, 1, 16)
     assert domain.hardware == hypervisor.node().hardware
     assert list(hypervisor.counters()) == [vm.id]
@@ -56,7 +56,7 @@ def test_a_domain_from_definition_to_power_off(world, tick):
     assert side.state(vm) is DomainState.POWERED_OFF
     refuses(hypervisor.destroy, hypervisor.pause, hypervisor.reset, vm=vm)
     hypervisor.undefine(vm.id)
-    assert hypervisor.census().domains == {}
+    assert hypervisor.list_domains().domains == {}
 
 
 def test_a_restarted_daemon_adopts_guests_and_forgets_why_others_went_down(world, tick):
@@ -68,27 +68,27 @@ def test_a_restarted_daemon_adopts_guests_and_forgets_why_others_went_down(world
     assert side.state(victim) is DomainState.CRASHED
     world.kill_daemon()
     with pytest.raises(Unreachable):
-        side.hypervisor.census()
+        side.hypervisor.list_domains()
     world.start_daemon()
     assert (side.state(victim), side.state(survivor)) == (DomainState.STOPPED, DomainState.RUNNING)
 
 
 def test_saved_memory_comes_back_as_a_paused_and_transient_domain(world, tick):
     side, vm = world.sides[0], make_vm(tick)
-    hypervisor, places = side.hypervisor, side.boot(vm)
+    hypervisor, paths = side.hypervisor, side.boot(vm)
     hardware = hypervisor.node().hardware
     with pytest.raises(HypervisorError):
-        hypervisor.save(vm.id, places.home / "no folder" / "memory")
+        hypervisor.save(vm.id, paths.home / "no folder" / "memory")
     assert side.state(vm) is DomainState.RUNNING
-    side.files.write(places.memory, ())
-    assert not hypervisor.is_whole_save(vm.id, places.memory)
-    hypervisor.save(vm.id, places.memory)
-    assert hypervisor.is_whole_save(vm.id, places.memory)
+    side.files.write(paths.memory, ())
+    assert not hypervisor.is_whole_save(vm.id, paths.memory)
+    hypervisor.save(vm.id, paths.memory)
+    assert hypervisor.is_whole_save(vm.id, paths.memory)
     assert side.state(vm) is DomainState.STOPPED
     hypervisor.undefine(vm.id)
 
     for state_after in (None, DomainState.STOPPED):
-        hypervisor.restore_paused(vm, hardware, places, places.memory)
+        hypervisor.restore_paused(vm, hardware, paths, paths.memory)
         assert side.state(vm) is DomainState.PAUSED
         if state_after:
             hypervisor.persist(vm.id)
@@ -100,27 +100,27 @@ def test_a_paused_guest_stays_put_until_a_migration_gets_through(world, tick):
     (source, destination), vm = world.sides, make_vm(tick)
     source.boot(vm)
     source.hypervisor.pause(vm.id)
-    places = destination.prepare(vm)
-    target = MigrationTarget(*destination.uris, places.to_text())
+    paths = destination.prepare(vm)
+    target = MigrationTarget(*destination.uris, paths.to_text())
 
-    destination.files.remove(places.overlay)
+    destination.files.remove(paths.overlay)
     source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
-    assert source.await_landing(vm).error
+    assert source.await_migration(vm).error
     assert source.state(vm) is DomainState.PAUSED
     wait_for(lambda: destination.state(vm) is None)
 
     destination.prepare(vm)
-    with world.holding_migrations() as onlooker:
+    with world.holding_migrations() as restarted:
         source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
-        wait_for(lambda: onlooker.migration(vm.id).is_active)
+        wait_for(lambda: restarted.migration(vm.id).is_active)
         source.hypervisor.abort_migration(vm.id)
-    assert "canceled" in source.await_landing(vm).error
+    assert "canceled" in source.await_migration(vm).error
     assert source.state(vm) is DomainState.PAUSED
     wait_for(lambda: destination.state(vm) is None)
 
     source.hypervisor.begin_migration(vm.id, target, copy_disks=True)
     assert wait_for(lambda: destination.state(vm)) in (DomainState.IN_TRANSIT, DomainState.PAUSED)
-    assert source.await_landing(vm).error is None
+    assert source.await_migration(vm).error is None
     assert (source.state(vm), destination.state(vm)) == (None, DomainState.PAUSED)
     destination.hypervisor.destroy(vm.id)
     assert destination.state(vm) is DomainState.STOPPED
@@ -131,15 +131,15 @@ def test_a_domain_without_our_mark_is_counted_and_never_touched(libvirtds, tick)
     with ExitStack() as stack:
         side = stack.enter_context(closing(RealWorld(libvirtds))).sides[0]
         link = stack.enter_context(closing(libvirt.open(side.uris[0])))
-        stranger = link.createXML(
+        foreign = link.createXML(
             f"<domain type='qemu'><name>vmq-{vm.id}</name><uuid>{vm.id}</uuid><vcpu>2</vcpu>"
             "<memory unit='MiB'>8</memory><os><type>hvm</type></os></domain>",
             libvirt.VIR_DOMAIN_START_PAUSED,
         )
-        stack.callback(stranger.destroy)
-        census = side.hypervisor.census()
-        assert (census.domains, census.foreign_cpus, census.foreign_memory_mib) == ({}, 2, 8)
+        stack.callback(foreign.destroy)
+        listed = side.hypervisor.list_domains()
+        assert (listed.domains, listed.foreign_cpus, listed.foreign_memory_mib) == ({}, 2, 8)
         with pytest.raises(HypervisorError, match="not made by vmq"):
             side.boot(vm)
         refuses(side.hypervisor.destroy, side.hypervisor.unpause, vm=vm)
-        assert stranger.isActive()
+        assert foreign.isActive()

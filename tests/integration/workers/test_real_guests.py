@@ -43,10 +43,12 @@ def hosts(folder, broker, api_url, libvirtds):
 
 
 @pytest.fixture
-def console(depot):
+def console(api_storage):
     class Console:
         def counts(self, vm):
-            return [int(count, 16) for count in re.findall(rb"tick (\w+)\s", depot.output(vm.id))]
+            return [
+                int(count, 16) for count in re.findall(rb"tick (\w+)\s", api_storage.output(vm.id))
+            ]
 
         def await_more(self, vm):
             seen = len(self.counts(vm))
@@ -155,7 +157,7 @@ def test_a_migration_outlasts_its_worker_and_ends_with_its_vm(hosts, libvirtds, 
         assert_empty(host, libvirtd)
 
 
-def test_owners_and_admins_reach_into_a_guest(hosts, tick, depot, console):
+def test_owners_and_admins_reach_into_a_guest(hosts, tick, api_storage, console):
     a, _ = hosts
     vm = make_vm(tick, vnc=True, memory_mib=2)
     a.do(Action.START, vm)
@@ -163,7 +165,7 @@ def test_owners_and_admins_reach_into_a_guest(hosts, tick, depot, console):
 
     status = a.do(OperationKind.MONITOR, vm, command='{"execute": "query-status"}').result.text
     assert json.loads(status)["return"]["running"]
-    disc = depot.add_image(b"disc".ljust(4096))
+    disc = api_storage.add_image(b"disc".ljust(4096))
     for cdrom in (disc, None):
         a.do(Action.CHANGE_CDROM, replace(vm, cdrom=cdrom))
         drives = a.do(OperationKind.MONITOR, vm, command="info block").result.text
@@ -182,7 +184,7 @@ def test_owners_and_admins_reach_into_a_guest(hosts, tick, depot, console):
     a.do(Action.DESTROY, vm)
 
 
-def test_a_stopped_guest_becomes_an_image_that_boots(hosts, tick, depot, console, tmp_path):
+def test_a_stopped_guest_becomes_an_image_that_boots(hosts, tick, api_storage, console, tmp_path):
     a, b = hosts
     vm = make_vm(tick)
     a.do(Action.START, vm)
@@ -190,15 +192,15 @@ def test_a_stopped_guest_becomes_an_image_that_boots(hosts, tick, depot, console
     (sent,) = a.do(Action.SAVE_IMAGE, vm).result.files
     a.do(Action.DESTROY, vm)
 
-    (tmp_path / "image").write_bytes(depot.files[sent.name])
+    (tmp_path / "image").write_bytes(api_storage.files[sent.name])
     info = json.loads(
         subprocess.check_output(["qemu-img", "info", "--output=json", tmp_path / "image"])
     )
     assert (info["format"], info.get("backing-filename")) == ("qcow2", None)
-    heir = make_vm(depot.add_image(depot.files[sent.name], ImageFormat.QCOW2))
-    b.do(Action.START, heir)
-    console.await_more(heir)
-    b.do(Action.DESTROY, heir)
+    derived = make_vm(api_storage.add_image(api_storage.files[sent.name], ImageFormat.QCOW2))
+    b.do(Action.START, derived)
+    console.await_more(derived)
+    b.do(Action.DESTROY, derived)
 
 
 def test_guests_and_their_fates_outlast_the_worker_and_libvirtd(hosts, libvirtds, tick, console):

@@ -20,8 +20,8 @@ from vmq.messaging.reports import Outcome, Power
 from vmq.model.errors import VmqError
 from vmq.model.operations import OperationKind
 from vmq.model.vms import ImageFormat, Interface, NetworkKind
-from vmq_workers.storage.layout import ImageFile
-from vmq_workers.system.disk_tools import QemuImg
+from vmq_workers.layout import ImageFile
+from vmq_workers.storage.disk_tools import QemuImg
 
 TEST_DRIVER = {"uri": "test:///default"}
 
@@ -61,7 +61,9 @@ def test_a_vm_lives_its_life_on_the_test_driver(launch, tick, tmp_path):
     assert "secret" not in host.log.read_text()
 
 
-def test_starts_that_wait_for_one_download_leave_threads_for_other_work(launch, api, depot, tick):
+def test_starts_that_wait_for_one_download_leave_threads_for_other_work(
+    launch, api, api_storage, tick
+):
     host = launch(threads=3)
     host.await_registration()
     bystander = make_vm(tick)
@@ -69,7 +71,7 @@ def test_starts_that_wait_for_one_download_leave_threads_for_other_work(launch, 
     api.faults.calls.clear()
     release = threading.Event()
     api.faults.once("api.get_image", Moment.BEFORE, lambda: release.wait(60))
-    image = depot.add_image(b"slow to come")
+    image = api_storage.add_image(b"slow to come")
     orders = [host.send(Action.START, make_vm(image)) for _ in range(4)]
     assert host.do(OperationKind.PAUSE, bystander).observed.power is Power.PAUSED
     release.set()
@@ -135,10 +137,10 @@ def test_what_the_api_refuses_fails_the_order_with_its_words(launch, tick):
         ({"ca_file": "/no/ca.pem"}, "ca_file: cannot use /no/ca.pem"),
     ],
 )
-def test_a_bad_setup_is_refused_in_one_line(launch, changes, complaint):
+def test_a_bad_setup_is_refused_in_one_line(launch, changes, error_text):
     host = launch(**changes)
     assert host.popen.wait(60) == 1
-    assert f"BadSettings: {complaint}" in host.log.read_text().splitlines()[-1]
+    assert f"BadSettings: {error_text}" in host.log.read_text().splitlines()[-1]
 
 
 def test_two_workers_do_not_share_a_folder(launch):

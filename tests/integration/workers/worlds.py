@@ -6,19 +6,19 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.fakes.fabric import Fabric
 from tests.fakes.faults import Faults
 from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
 from tests.fakes.host import STATE_DIR, host_settings
 from tests.fakes.hypervisor import FakeHypervisor
+from tests.fakes.migration_network import MigrationNetwork
 from tests.lab.waiting import wait_for
 from vmq.model.tick import tick_image
 from vmq.model.units import HOUR_S
 from vmq.settings.worker import Libvirt
+from vmq_workers.layout import Layout
 from vmq_workers.ports import DiskTool, Files
-from vmq_workers.storage.layout import Layout
-from vmq_workers.system.disk_tools import QemuImg
-from vmq_workers.system.files import LocalFiles
+from vmq_workers.storage.disk_tools import QemuImg
+from vmq_workers.storage.files import LocalFiles
 from vmq_workers.virt.hypervisor import DomainState, Hypervisor, HypervisorError
 from vmq_workers.virt.qemu import Qemu
 
@@ -34,50 +34,50 @@ class Side:
 
     def prepare(self, vm):
         layout = Layout(host_settings("any", state_dir=self.state_dir))
-        places = layout.places(vm.id, 1)
-        for folder in (layout.homes, layout.images, layout.output, places.home):
+        paths = layout.paths(vm.id, 1)
+        for folder in (layout.homes, layout.images, layout.output, paths.home):
             self.files.make_folder(folder)
-        self.files.write(places.image(vm.image).path, [tick_image()])
-        self.files.write(places.overlay, ())
-        self.tool.create(places.overlay, vm.disk_mib, places.image(vm.image))
-        return places
+        self.files.write(paths.image(vm.image).path, [tick_image()])
+        self.files.write(paths.overlay, ())
+        self.tool.create(paths.overlay, vm.disk_mib, paths.image(vm.image))
+        return paths
 
     def boot(self, vm):
-        places = self.prepare(vm)
-        self.hypervisor.define(vm, self.hypervisor.node().hardware, places)
+        paths = self.prepare(vm)
+        self.hypervisor.define(vm, self.hypervisor.node().hardware, paths)
         assert self.state(vm) is DomainState.STOPPED
         self.hypervisor.start(vm.id)
-        return places
+        return paths
 
     def state(self, vm):
         domain = self.hypervisor.domain(vm.id)
         return domain and domain.state
 
-    def await_landing(self, vm):
-        def landed():
+    def await_migration(self, vm):
+        def ended():
             migration = self.hypervisor.migration(vm.id)
             return not migration.is_active and migration
 
-        return wait_for(landed, "the migration to end")
+        return wait_for(ended, "the migration to end")
 
 
 class FakeWorld:
     def __init__(self):
-        fabric, self.sides = Fabric(time, migration_s=0.5), []
+        network, self.sides = MigrationNetwork(time, migration_s=0.5), []
         for uri in ("fake://a", "fake://b"):
             files = FakeFiles(time, Faults(), {STATE_DIR: Volume()})
-            hypervisor, stopped = FakeHypervisor(uri, fabric, files), []
+            hypervisor, stopped = FakeHypervisor(uri, network, files), []
             hypervisor.on_stopped = stopped.append
             self.sides.append(
                 Side(hypervisor, files, FakeDiskTool(files), STATE_DIR, (uri, ""), stopped)
             )
-        self._first, self._fabric = self.sides[0].hypervisor, fabric
+        self._first, self._network = self.sides[0].hypervisor, network
 
     @contextmanager
     def holding_migrations(self):
-        usual_s, self._fabric.migration_s = self._fabric.migration_s, HOUR_S
+        usual_s, self._network.migration_s = self._network.migration_s, HOUR_S
         yield self._first
-        self._fabric.migration_s = usual_s
+        self._network.migration_s = usual_s
 
     def kill_guest(self, vm):
         self._first.end_guest(vm.id, DomainState.CRASHED)
@@ -104,8 +104,8 @@ class RealWorld:
         """Yield the source as a restarted worker would see it."""
         self._second.popen.send_signal(signal.SIGSTOP)
         try:
-            with closing(self._side(self._first).hypervisor) as onlooker:
-                yield onlooker
+            with closing(self._side(self._first).hypervisor) as restarted:
+                yield restarted
         finally:
             self._second.popen.send_signal(signal.SIGCONT)
 
@@ -114,7 +114,7 @@ class RealWorld:
 
     def close(self):
         for side in self.sides:
-            for vm in side.hypervisor.census().domains:
+            for vm in side.hypervisor.list_domains().domains:
                 for remove in (side.hypervisor.destroy, side.hypervisor.undefine):
                     with suppress(HypervisorError):
                         remove(vm)

@@ -146,7 +146,7 @@ def test_shared_storage_is_neither_copied_nor_deleted_by_a_move(make_cluster):
     cluster.deliver()
     cluster.act("web", "resume")
     cluster.deliver()
-    assert (cluster.state("web"), cluster.depot.files) == ("running", {})
+    assert (cluster.state("web"), cluster.api_storage.files) == ("running", {})
     cluster.act("web", "destroy")
     cluster.deliver()
     cluster.assert_empty()

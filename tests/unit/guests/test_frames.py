@@ -4,18 +4,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.lab.packets import arp_frame, dhcp_frame
-from vmq_workers.addresses import MAX_CLAIMS, Port
-from vmq_workers.frames import Evidence, ObservedState, read_frame
+from vmq_workers.network.addresses import MAX_CLAIMS, InterfaceAddresses
+from vmq_workers.network.frames import Evidence, ObservedAddress, read_frame
 
 MAC = "52:54:00:00:00:0a"
 
 
 def test_an_acknowledgement_is_a_lease():
-    assert read_frame(dhcp_frame(MAC, "10.0.0.5")) == ObservedState(MAC, "10.0.0.5", Evidence.LEASE)
+    assert read_frame(dhcp_frame(MAC, "10.0.0.5")) == ObservedAddress(
+        MAC, "10.0.0.5", Evidence.LEASE
+    )
 
 
 def test_arp_is_a_claim_by_its_sender():
-    assert read_frame(arp_frame(MAC, "10.0.0.5")) == ObservedState(MAC, "10.0.0.5", Evidence.CLAIM)
+    assert read_frame(arp_frame(MAC, "10.0.0.5")) == ObservedAddress(
+        MAC, "10.0.0.5", Evidence.CLAIM
+    )
 
 
 SILENT = {
@@ -52,24 +56,24 @@ def test_a_damaged_frame_tells_nothing_or_is_well_formed(frame, damage, tail):
     assert observed is None or (observed.mac.count(":"), observed.address.count(".")) == (5, 3)
 
 
-def port_after(*frames):
-    port = Port("guests")
+def interface_after(*frames):
+    interface = InterfaceAddresses("guests")
     for frame in frames:
-        port = port.after(read_frame(frame))
-    return port
+        interface = interface.after(read_frame(frame))
+    return interface
 
 
 def test_a_renewal_keeps_the_lease_ahead_of_other_addresses():
     lease, again = dhcp_frame(MAC, "10.0.0.5"), arp_frame(MAC, "10.0.0.5")
-    port = port_after(lease, again, arp_frame(MAC, "10.0.0.2"), lease)
-    assert port.addresses == ("10.0.0.5", "10.0.0.2")
+    interface = interface_after(lease, again, arp_frame(MAC, "10.0.0.2"), lease)
+    assert interface.addresses == ("10.0.0.5", "10.0.0.2")
 
 
 def test_a_new_lease_replaces_what_was_known():
     old = dhcp_frame(MAC, "10.0.0.5"), arp_frame(MAC, "10.0.0.2")
-    assert port_after(*old, dhcp_frame(MAC, "10.0.0.6")).addresses == ("10.0.0.6",)
+    assert interface_after(*old, dhcp_frame(MAC, "10.0.0.6")).addresses == ("10.0.0.6",)
 
 
 def test_a_guest_cannot_fill_the_memory_with_claims():
-    port = port_after(*(arp_frame(MAC, f"10.0.0.{last}") for last in range(1, 200)))
-    assert len(port.addresses) == MAX_CLAIMS
+    interface = interface_after(*(arp_frame(MAC, f"10.0.0.{last}") for last in range(1, 200)))
+    assert len(interface.addresses) == MAX_CLAIMS

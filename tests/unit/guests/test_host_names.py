@@ -1,7 +1,7 @@
 import itertools
 import re
 
-from vmq_workers.host_names import cluster_host_name, host_name
+from vmq_workers.guest.host_names import cluster_host_name, host_name
 
 LABEL = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
 NAMES = ["a", "A", "b", "a-", "a-b", "a_b", "a.b", "a--b", "b-a", "7", "x" * 48, "x" * 47 + "y"]

@@ -8,7 +8,7 @@ import pytest
 from tests.lab.seeds import a_vm, seed_file
 from vmq.model.tick import tick_image
 from vmq.model.vms import ImageFormat, ImageRef
-from vmq_workers.nocloud import needs_seed
+from vmq_workers.guest.nocloud import needs_seed
 
 
 def read(seed, name):

@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tests.fakes.clock import FakeClock
-from tests.fakes.fabric import Fabric
 from tests.fakes.faults import Faults
 from tests.fakes.host import FakeHost, host_settings
-from tests.fakes.links import Depot, FakeApi
+from tests.fakes.migration_network import MigrationNetwork
+from tests.fakes.network import ApiStorage, FakeApi
 from tests.fakes.orders import make_order, make_vm
 from vmq.messaging.envelopes import seal, signing_key
 from vmq.messaging.orders import Action, chain_of
 from vmq.messaging.reports import Change, Heartbeat, Outcome, Power
-from vmq_workers.runner import StepFailed, Verdict
+from vmq_workers.orders.runner import ChainAction, StepFailed
 
 _usual_settings = functools.cache(host_settings)
 
@@ -21,18 +21,20 @@ _usual_settings = functools.cache(host_settings)
 class Rig:
     def __init__(self):
         self.clock = FakeClock()
-        self.fabric = Fabric(self.clock)
-        self.depot = Depot()
-        self.image = self.depot.add_image(b"an image")
+        self.migration_network = MigrationNetwork(self.clock)
+        self.api_storage = ApiStorage()
+        self.image = self.api_storage.add_image(b"an image")
         self.hosts = []
 
     def host(self, name="a", shared=None, hooks=(), **settings):
         if shared:
             settings["shared_storage"] = {"name": "nas", "dir": "/shared"}
         faults = Faults()
-        api = FakeApi(self.depot, faults)
+        api = FakeApi(self.api_storage, faults)
         settings = host_settings(name, **settings) if settings else _usual_settings(name)
-        self.hosts.append(Host(settings, self.fabric, faults, api, shared=shared, hooks=hooks))
+        self.hosts.append(
+            Host(settings, self.migration_network, faults, api, shared=shared, hooks=hooks)
+        )
         return self.hosts[-1]
 
     def vm(self, **changes):
@@ -56,7 +58,7 @@ class Host(FakeHost):
         order = replace(order, incarnation=self.worker.incarnation)
         seen = len(self.reports(Outcome))
         with suppress(StepFailed):
-            all(self.step(step, order) is Verdict.GO_ON for step in chain_of(order.action))
+            all(self.step(step, order) is ChainAction.CONTINUE for step in chain_of(order.action))
         self.worker.flush()
         return next(
             (end for end in self.reports(Outcome)[seen:] if end.number == order.number), None
@@ -82,7 +84,7 @@ class Host(FakeHost):
         return [change.observed.power for change in self.reports(Change)]
 
     def heartbeat(self):
-        self.worker.beat()
+        self.worker.send_heartbeat()
         return self.reports(Heartbeat)[-1]
 
     def power(self, vm):

@@ -6,13 +6,13 @@ from tests.fakes.faults import Killed, Moment
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
 from vmq.model.units import DAY_S, MIB
-from vmq_workers.runner import Verdict
+from vmq_workers.orders.runner import ChainAction
 
 
 @pytest.fixture
 def vms(rig):
     """Each with an image of its own, of 1 MiB."""
-    return [rig.vm(image=rig.depot.add_image(bytes([n]) * MIB)) for n in range(5)]
+    return [rig.vm(image=rig.api_storage.add_image(bytes([n]) * MIB)) for n in range(5)]
 
 
 def cached(host, vms):
@@ -22,14 +22,14 @@ def cached(host, vms):
 
 def test_twenty_starts_share_one_download_and_hold_no_thread_meanwhile(rig, host):
     first, *others = orders = [host.order(Action.START, rig.vm()) for _ in range(20)]
-    verdicts = []
+    actions = []
     host.faults.once(
         "api.get_image",
         Moment.AFTER,
-        lambda: verdicts.extend(host.step("fetch_image", order) for order in others),
+        lambda: actions.extend(host.step("fetch_image", order) for order in others),
     )
     host.step("fetch_image", first)
-    assert verdicts == [Verdict.REQUEUE] * 19
+    assert actions == [ChainAction.REQUEUE] * 19
     assert {host.run(order).observed.power for order in orders} == {Power.RUNNING}
     assert host.faults.calls.count("api.get_image") == 1
 
@@ -48,7 +48,7 @@ def test_an_image_under_a_running_stopped_or_suspended_vm_is_never_evicted(rig, 
     host.do(Action.RELEASE, stopped)
     host.do(Action.SUSPEND, saved)
     host.restart_worker()
-    rig.depot.images = {vms[3].image.sha256: bytes([3]) * MIB}
+    rig.api_storage.images = {vms[3].image.sha256: bytes([3]) * MIB}
     rig.clock.sleep(2 * DAY_S)
     host.do(Action.PREFETCH, vms[3])
     host.heartbeat()
@@ -84,7 +84,7 @@ def test_a_disc_is_in_use_until_it_is_ejected(host, vms):
 
 
 def test_a_damaged_or_unfinished_download_leaves_nothing(rig, host, vms):
-    rig.depot.images[vms[0].image.sha256] = b"x" * MIB
+    rig.api_storage.images[vms[0].image.sha256] = b"x" * MIB
     assert "arrived damaged" in host.ask(Action.START, vms[0]).error
     host.faults.once("files.sync", Moment.BEFORE, Killed())
     with pytest.raises(Killed):

@@ -92,7 +92,7 @@ def cuts(scenario, fault):
     """Yield a fresh world for each moment at which the fault can strike the scenario's order."""
     for moment in itertools.count():
         with closing(Rig()) as rig:
-            rig.fabric.migration_s = 0.1
+            rig.migration_network.migration_s = 0.1
             host, order, goal = scenario(rig.host("a"), rig.host("b"), rig.vm(data_disks_mib=(1,)))
             if not run_until(moment, host, order, fault):
                 assert moment > 1
@@ -132,7 +132,7 @@ def test_an_order_that_is_sent_again_reaches_its_goal_once(scenario, fault):
         if cut.order.action == Action.START:
             assert "memory" not in cut.host.files_of(cut.order.vm)
         if scenario is start:
-            overlay = cut.host.hypervisor.guests[cut.order.vm.id].places.overlay
+            overlay = cut.host.hypervisor.guests[cut.order.vm.id].paths.overlay
             assert cut.host.files.get(overlay).count(b".") == 1, "the guest booted once"
 
 

@@ -76,12 +76,12 @@ def test_no_heartbeat_is_sent_while_libvirt_cannot_be_read(host, vm):
     host.start(vm)
     host.hypervisor.is_up = False
     with pytest.raises(Unreachable):
-        host.worker.beat()
+        host.worker.send_heartbeat()
     assert host.reports(Heartbeat) == []
 
 
 def test_a_guest_that_starts_during_a_heartbeat_is_not_taken_for_crashed(host, vm):
-    host.faults.once("hypervisor.census", Moment.AFTER, lambda: host.start(vm))
+    host.faults.once("hypervisor.list_domains", Moment.AFTER, lambda: host.start(vm))
     assert host.power(vm) is Power.RUNNING
     assert host.changes() == []
 
@@ -140,22 +140,22 @@ class Refuser:
 
 
 def test_hooks_hear_of_each_domain_and_whether_its_vm_lives_on(rig, vm):
-    heard = Recorder()
-    host = rig.host(hooks=[heard])
+    calls = Recorder()
+    host = rig.host(hooks=[calls])
     for action in (Action.START, Action.SUSPEND, Action.RESUME, Action.RELEASE, Action.DESTROY):
         host.do(action, vm)
-    assert [(facts["event"], facts["moving"]) for facts in heard] == [
+    assert [(facts["event"], facts["moving"]) for facts in calls] == [
         *[("before_create", False), ("after_destroy", True)] * 2,
         ("after_destroy", False),
     ]
-    assert heard[0].items() >= {"vm": vm.name, "vm_id": vm.id, "host": "a", "user": "ada"}.items()
+    assert calls[0].items() >= {"vm": vm.name, "vm_id": vm.id, "host": "a", "user": "ada"}.items()
 
 
 def test_a_failing_hook_fails_a_start_but_not_a_destruction(rig, vm):
-    heard = Recorder()
-    host = rig.host(hooks=[Refuser(), heard])
+    calls = Recorder()
+    host = rig.host(hooks=[Refuser(), calls])
     assert host.ask(Action.START, vm).error == "hook ipam failed: no address left"
-    assert (heard, host.hypervisor.guests) == ([], {})
+    assert (calls, host.hypervisor.guests) == ([], {})
     host.do(Action.DESTROY, vm)
-    assert [facts["event"] for facts in heard] == ["after_destroy"]
+    assert [facts["event"] for facts in calls] == ["after_destroy"]
     host.assert_empty()

@@ -16,7 +16,7 @@ def migration(host, other, vm, **details):
     return host.order(Action.MIGRATE, vm, target=target, **details)
 
 
-def leave_in_flight(host, order):
+def kill_during_migration(host, order):
     host.faults.once("publisher.publish", Moment.BEFORE, Killed())
     with pytest.raises(Killed):
         host.run(order)
@@ -34,7 +34,7 @@ def test_a_guest_migrates_as_it_is_with_progress_each_second(host, other, vm, po
 
 def test_a_restarted_worker_waits_for_the_migration_that_it_began(host, other, vm):
     order = migration(host, other, host.start(vm))
-    leave_in_flight(host, order)
+    kill_during_migration(host, order)
     assert (host.power(vm), other.power(vm)) == (Power.RUNNING, Power.OFF)
     assert host.run(order).error is None
     assert host.faults.calls.count("hypervisor.begin_migration") == 1
@@ -44,14 +44,14 @@ def test_a_restarted_worker_waits_for_the_migration_that_it_began(host, other, v
     ("action", "power"), [(Action.ABORT_MIGRATION, Power.RUNNING), (Action.RELEASE, Power.OFF)]
 )
 def test_a_higher_order_on_the_source_ends_a_migration(host, other, vm, action, power):
-    leave_in_flight(host, migration(host, other, host.start(vm)))
+    kill_during_migration(host, migration(host, other, host.start(vm)))
     assert host.do(action, vm).observed.power is power
     assert other.do(Action.CONFIRM_MIGRATION, vm).observed.power is Power.OFF
     assert other.changes() == []
 
 
 def test_a_confirmation_waits_until_the_guest_has_arrived(host, other, vm):
-    leave_in_flight(host, migration(host, other, host.start(vm)))
+    kill_during_migration(host, migration(host, other, host.start(vm)))
     assert other.do(Action.CONFIRM_MIGRATION, vm).observed.power is Power.RUNNING
 
 
@@ -77,7 +77,7 @@ def test_what_an_earlier_stay_left_is_not_mixed_into_an_arriving_vm(host, other,
 def test_a_file_that_is_damaged_on_the_way_is_refused(rig, host, other, vm):
     host.do(Action.SUSPEND, host.start(vm))
     files = host.do(Action.EXPORT, vm).result.files
-    rig.depot.files["memory"] = rig.depot.files["memory"][::-1]
+    rig.api_storage.files["memory"] = rig.api_storage.files["memory"][::-1]
     outcome = other.ask(Action.IMPORT, vm, files=files)
     assert "memory arrived damaged" in outcome.error
     assert outcome.observed.power is Power.OFF
@@ -117,7 +117,7 @@ def test_shared_disks_are_neither_copied_nor_deleted_by_a_move(rig, vm):
     assert a.files_of(vm) == ["disk0.qcow2", "seed.iso"]
     a.do(Action.DESTROY, vm)
     a.assert_empty()
-    assert rig.depot.files == {}
+    assert rig.api_storage.files == {}
 
 
 def test_hosts_that_share_a_folder_unawares_do_not_wipe_each_others_disks(rig, vm):

@@ -13,10 +13,10 @@ from vmq.messaging.orders import Action
 from vmq.messaging.reports import SERIAL_BITS, Outcome, Power
 from vmq.model.errors import Unreachable
 from vmq.model.operations import OperationKind
-from vmq_workers.orders.ledger import Ledger
-from vmq_workers.runner import PATIENCE_S, StepFailed, Verdict
+from vmq_workers.orders.runner import OUTAGE_TIMEOUT_S, ChainAction, StepFailed
+from vmq_workers.storage.ledger import Ledger
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
-from vmq_workers.worker import TOMBSTONE_LIFE_S
+from vmq_workers.worker import TOMBSTONE_TTL_S
 
 
 def test_an_outcome_is_sent_once_and_afresh_when_its_order_comes_again(host, vm):
@@ -63,7 +63,7 @@ def test_what_must_not_be_repeated_is_not(host, vm, action):
 def test_a_tombstone_stops_late_orders_for_days_and_then_goes(rig, host, vm):
     late = host.order(Action.START, vm)
     host.do(Action.DESTROY, vm)
-    rig.clock.sleep(TOMBSTONE_LIFE_S - 60)
+    rig.clock.sleep(TOMBSTONE_TTL_S - 60)
     host.heartbeat()
     host.restart_worker()
     assert host.run(late) is None
@@ -78,21 +78,21 @@ def test_an_order_for_an_earlier_run_of_the_worker_is_dropped(rig, host, vm):
     order = host.order(Action.START, vm)
     rig.clock.now -= 1000
     host.restart_worker()
-    assert host.step("fetch_image", order) is Verdict.END
+    assert host.step("fetch_image", order) is ChainAction.END
     assert host.heartbeat().serial >> SERIAL_BITS == order.incarnation + 1
 
 
 def test_messages_that_are_not_for_this_host_do_nothing(host, vm):
     order = host.order(Action.START, vm)
     host.faults.calls.clear()
-    verdicts = {
+    actions = {
         host.worker.run_step("boot", "{"),
         host.worker.run_step("boot", seal("a", "another key", order)),
         host.step("boot", replace(order, host="b")),
         host.step("remove_files", order),
         host.step("make_disks", replace(order, vm=replace(vm, id="../images"))),
     }
-    assert (verdicts, host.faults.calls) == ({Verdict.END}, [])
+    assert (actions, host.faults.calls) == ({ChainAction.END}, [])
 
 
 def test_a_failed_step_ends_its_order_with_one_line_and_is_not_tried_again(host, vm):
@@ -126,7 +126,7 @@ def test_a_server_that_is_away_puts_an_order_off_but_not_for_ever(rig, host, vm)
     host.ports.api.is_up = False
     order = host.order(Action.START, vm)
     assert host.run(order) is None
-    rig.clock.sleep(PATIENCE_S - 1)
+    rig.clock.sleep(OUTAGE_TIMEOUT_S - 1)
     assert host.run(order) is None
     rig.clock.sleep(1)
     assert host.run(order).error == "cannot reach the API"
@@ -145,21 +145,21 @@ def test_what_the_broker_missed_is_sent_after_a_restart_in_one_batch(rig, host):
 
 
 def test_a_duplicate_of_a_running_step_is_dropped(host, vm):
-    order, verdicts = host.order(Action.START, vm), []
+    order, actions = host.order(Action.START, vm), []
     host.faults.once(
-        "hypervisor.start", Moment.BEFORE, lambda: verdicts.append(host.step("boot", order))
+        "hypervisor.start", Moment.BEFORE, lambda: actions.append(host.step("boot", order))
     )
     assert host.run(order).observed.power is Power.RUNNING
-    assert verdicts == [Verdict.END]
+    assert actions == [ChainAction.END]
 
 
 def test_a_higher_order_waits_its_turn_and_makes_a_download_give_up(host, vm):
-    start, destroy, verdicts = host.order(Action.START, vm), host.order(Action.DESTROY, vm), []
+    start, destroy, actions = host.order(Action.START, vm), host.order(Action.DESTROY, vm), []
     host.faults.once(
-        "api.get_image", Moment.AFTER, lambda: verdicts.append(host.step("remove_domain", destroy))
+        "api.get_image", Moment.AFTER, lambda: actions.append(host.step("remove_domain", destroy))
     )
     assert host.run(start) is None
-    assert verdicts == [Verdict.REQUEUE]
+    assert actions == [ChainAction.REQUEUE]
     assert host.run(destroy).error is None
     assert not [path for path in host.files.paths() if "/images/" in path]
 
@@ -168,8 +168,8 @@ def test_the_ledger_works_on_while_it_cannot_be_written_and_then_catches_up():
     with closing(sqlite3.connect(":memory:")) as database:
         ledger = Ledger(database)
         database.execute("PRAGMA query_only = ON")
-        ledger.note("first", number=1)
+        ledger.update("first", number=1)
         assert ledger.get("first").number == 1
         database.execute("PRAGMA query_only = OFF")
-        ledger.note("second", number=2)
+        ledger.update("second", number=2)
         assert Ledger(database).records() == ledger.records()

@@ -17,8 +17,8 @@ def logs(host):
 
 def rotate(host, vm):
     """As virtlogd does."""
-    log = host.hypervisor.guests[vm.id].places.log()
-    names = [Path(f"{log}{ending}") for ending in (".2", ".1", ".0", "")]
+    log = host.hypervisor.guests[vm.id].paths.log()
+    names = [Path(f"{log}{completion}") for completion in (".2", ".1", ".0", "")]
     for older, newer in itertools.pairwise(names):
         if host.files.get(newer) is not None:
             host.files.rename(newer, older)
@@ -35,7 +35,7 @@ def test_output_is_shipped_when_it_grows_and_resumed_after_a_restart(rig, host, 
     host.hypervisor.print(vm.id, b"late")
     host.worker.ship_output()
     assert host.faults.calls.count("api.post_output") == 5
-    assert rig.depot.output(vm.id) == early + b"late"
+    assert rig.api_storage.output(vm.id) == early + b"late"
 
 
 def test_rotation_loses_and_repeats_nothing_and_old_parts_go(rig, host, vm):
@@ -50,18 +50,18 @@ def test_rotation_loses_and_repeats_nothing_and_old_parts_go(rig, host, vm):
             host.worker.ship_output()
         else:
             rotate(host, vm)
-    assert rig.depot.output(vm.id) == b"0 1 2 3 4 5 6 7 8 9 10 11 "
+    assert rig.api_storage.output(vm.id) == b"0 1 2 3 4 5 6 7 8 9 10 11 "
     assert len(logs(host)) == 2
 
 
 def test_a_guests_last_words_arrive_before_the_news_of_its_end(rig, host, vm):
     host.hypervisor.print(host.start(vm).id, b"bye")
     host.hypervisor.end_guest(vm.id, DomainState.POWERED_OFF)
-    heard = []
+    calls = []
     host.faults.once(
-        "publisher.publish", Moment.BEFORE, lambda: heard.append(rig.depot.output(vm.id))
+        "publisher.publish", Moment.BEFORE, lambda: calls.append(rig.api_storage.output(vm.id))
     )
-    assert (host.changes(), heard) == ([Power.OFF], [b"bye"])
+    assert (host.changes(), calls) == ([Power.OFF], [b"bye"])
 
 
 def test_output_outlasts_its_vm_until_the_api_has_it(rig, host, vm):
@@ -72,7 +72,7 @@ def test_output_outlasts_its_vm_until_the_api_has_it(rig, host, vm):
         host.worker.ship_output()
     host.ports.api.is_up = True
     host.worker.ship_output()
-    assert (rig.depot.output(vm.id), logs(host)) == (b"bye", [])
+    assert (rig.api_storage.output(vm.id), logs(host)) == (b"bye", [])
 
 
 def test_an_api_that_hangs_holds_up_no_more_heartbeats(rig, host, vm):
@@ -90,23 +90,23 @@ def test_a_migrations_destination_is_silent_until_confirmed(rig, host, other, vm
     host.do(Action.MIGRATE, vm, target=target)
     other.hypervisor.print(vm.id, b"there")
     other.worker.ship_output()
-    assert rig.depot.output(vm.id) == b"here "
+    assert rig.api_storage.output(vm.id) == b"here "
     other.do(Action.CONFIRM_MIGRATION, vm)
     other.worker.ship_output()
-    assert rig.depot.output(vm.id) == b"here there"
+    assert rig.api_storage.output(vm.id) == b"here there"
 
 
 def test_a_vm_that_the_api_does_not_know_silences_no_other(rig, host, vm):
     stray = host.start(rig.vm())
-    rig.depot.unknown_vms.add(stray.id)
+    rig.api_storage.unknown_vms.add(stray.id)
     for guest in (stray, host.start(vm)):
         host.hypervisor.print(guest.id, b"hello")
     host.worker.ship_output()
-    assert rig.depot.output(vm.id) == b"hello"
+    assert rig.api_storage.output(vm.id) == b"hello"
 
 
 def test_any_stream_is_shipped(rig, host, vm):
-    places = host.hypervisor.guests[host.start(vm).id].places
-    host.files.put(places.log("stdout"), b"result")
+    paths = host.hypervisor.guests[host.start(vm).id].paths
+    host.files.put(paths.log("stdout"), b"result")
     host.worker.ship_output()
-    assert rig.depot.output(vm.id, "stdout") == b"result"
+    assert rig.api_storage.output(vm.id, "stdout") == b"result"

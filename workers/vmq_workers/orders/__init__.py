@@ -1,1 +1,1 @@
-"""Takes orders, and runs each once and in its turn."""
+"""Runs the steps of orders, one at a time for each VM, and carries their chains on."""

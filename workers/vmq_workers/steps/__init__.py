@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 from vmq.messaging.reports import Result
 from vmq_workers.steps import access, memory, migration, moving, power, starting, stopping
-from vmq_workers.steps.task import Task
+from vmq_workers.steps.context import StepContext
 
-Step = Callable[[Task], Result | None]
+Step = Callable[[StepContext], Result | None]
 
 _ALL: tuple[Step, ...] = (
     starting.fetch_image,

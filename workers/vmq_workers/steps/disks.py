@@ -1,53 +1,53 @@
 """Makes, checks and discards a VM's files for the steps."""
 
 from vmq.model.errors import Refused
-from vmq_workers.nocloud import needs_seed
-from vmq_workers.steps.task import Task
-from vmq_workers.storage.layout import disk_sizes_mib, partial
-from vmq_workers.streams import drafting
+from vmq_workers.guest.nocloud import needs_seed
+from vmq_workers.layout import disk_sizes_mib, partial_path
+from vmq_workers.steps.context import StepContext
+from vmq_workers.storage.transfers import writing_atomically
 
 
-def make_home(task: Task) -> None:
+def make_home(ctx: StepContext) -> None:
     """The seed follows from the VM's description, so each host makes its own."""
-    for folder in dict.fromkeys((task.places.home, task.places.disks)):
-        task.files.make_folder(folder)
-    if needs_seed(task.vm) and not task.files.exists(task.places.seed):
-        with drafting(task.files, task.places.seed) as draft:
-            task.files.write(draft, ())
-            task.host.ports.disk_tool.create_seed(draft, task.vm)
+    for folder in dict.fromkeys((ctx.paths.home, ctx.paths.disks)):
+        ctx.files.make_folder(folder)
+    if needs_seed(ctx.vm) and not ctx.files.exists(ctx.paths.seed):
+        with writing_atomically(ctx.files, ctx.paths.seed) as temporary:
+            ctx.files.write(temporary, ())
+            ctx.host.ports.disk_tool.create_seed(temporary, ctx.vm)
 
 
-def make_missing(task: Task) -> None:
-    for name, size_mib in disk_sizes_mib(task.vm).items():
-        path = task.places.disks / name
-        if not task.files.exists(path):
-            base = task.base if path == task.places.overlay else None
-            with drafting(task.files, path) as draft:
-                task.files.write(draft, ())
-                task.host.ports.disk_tool.create(draft, size_mib, base)
+def make_missing(ctx: StepContext) -> None:
+    for name, size_mib in disk_sizes_mib(ctx.vm).items():
+        path = ctx.paths.disks / name
+        if not ctx.files.exists(path):
+            base = ctx.base if path == ctx.paths.overlay else None
+            with writing_atomically(ctx.files, path) as temporary:
+                ctx.files.write(temporary, ())
+                ctx.host.ports.disk_tool.create(temporary, size_mib, base)
 
 
-def require_all(task: Task) -> None:
-    for name in disk_sizes_mib(task.vm):
-        if not task.files.exists(path := task.places.disks / name):
-            raise Refused(f"{task.vm.name}'s disk {path} is missing on {task.order.host}")
+def require_all(ctx: StepContext) -> None:
+    for name in disk_sizes_mib(ctx.vm):
+        if not ctx.files.exists(path := ctx.paths.disks / name):
+            raise Refused(f"{ctx.vm.name}'s disk {path} is missing on {ctx.order.host}")
 
 
-def clear(task: Task) -> None:
+def clear(ctx: StepContext) -> None:
     """Make way for a VM that arrives: what an earlier stay left would be mixed into its disks."""
-    places = task.places
-    if task.files.exists(places.disks) and not task.files.exists(places.home):
+    paths = ctx.paths
+    if ctx.files.exists(paths.disks) and not ctx.files.exists(paths.home):
         raise Refused(
-            f"{places.disks} holds another host's disks of {task.vm.name}; "
+            f"{paths.disks} holds another host's disks of {ctx.vm.name}; "
             "give hosts that share a folder the same shared_storage.name"
         )
-    for name in task.files.listing(places.disks):
-        task.files.remove(places.disks / name)
+    for name in ctx.files.listing(paths.disks):
+        ctx.files.remove(paths.disks / name)
 
 
-def discard_memory(task: Task) -> None:
+def discard_memory(ctx: StepContext) -> None:
     """Call before a guest runs: once its disk moves on, saved memory would corrupt it."""
-    for path in (partial(task.places.memory), task.places.memory):
-        if task.files.exists(path):
-            task.files.remove(path)
-            task.files.sync(path.parent)
+    for path in (partial_path(ctx.paths.memory), ctx.paths.memory):
+        if ctx.files.exists(path):
+            ctx.files.remove(path)
+            ctx.files.sync(path.parent)

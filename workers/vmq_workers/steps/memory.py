@@ -8,113 +8,115 @@ from pathlib import Path
 
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
+from vmq_workers.layout import partial_path
 from vmq_workers.steps import disks, hooks
+from vmq_workers.steps.context import StepContext, deferring_on_error
 from vmq_workers.steps.starting import choose_hardware
-from vmq_workers.steps.task import Task, finding_out
-from vmq_workers.storage.layout import partial
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
-def save_memory(task: Task) -> Result:
+def save_memory(ctx: StepContext) -> Result:
     duration_s = None
-    if task.state() is DomainState.RUNNING:
-        disks.discard_memory(task)  # there is one only if someone else let the guest go
-    if not task.files.exists(task.places.memory):
-        duration_s = _save(task)
-    task.files.sync(task.places.disks)
-    task.note(power=Power.SAVED)
-    take_out_of_memory(task)
-    hooks.after_destroy(task, moving=True)
+    if ctx.state() is DomainState.RUNNING:
+        disks.discard_memory(ctx)  # there is one only if someone else let the guest go
+    if not ctx.files.exists(ctx.paths.memory):
+        duration_s = _save(ctx)
+    ctx.files.sync(ctx.paths.disks)
+    ctx.update(power=Power.SAVED)
+    take_out_of_memory(ctx)
+    hooks.after_destroy(ctx, moving=True)
     return Result(duration_s=duration_s)
 
 
-def restore_memory(task: Task) -> Result:
+def restore_memory(ctx: StepContext) -> Result:
     duration_s = None
-    is_restored = task.settled_state() in (DomainState.RUNNING, DomainState.PAUSED)
-    if not is_restored and not task.files.exists(task.places.memory):
-        if task.record.attempted:
+    is_restored = ctx.settled_state() in (DomainState.RUNNING, DomainState.PAUSED)
+    if not is_restored and not ctx.files.exists(ctx.paths.memory):
+        if ctx.record.attempted:
             return Result()  # it did resume, and has gone down since
-        raise Refused(f"{task.vm.name} has no saved memory on {task.order.host}")
+        raise Refused(f"{ctx.vm.name} has no saved memory on {ctx.order.host}")
     try:
         if not is_restored:
-            duration_s = _restore(task)
-        task.attempt()
-        _let_go(task, paused=False)
+            duration_s = _restore(ctx)
+        ctx.attempt()
+        _hand_back(ctx, paused=False)
     except (HypervisorError, OSError):
-        if task.files.exists(task.places.memory):
-            take_out_of_memory(task)
+        if ctx.files.exists(ctx.paths.memory):
+            take_out_of_memory(ctx)
         raise
     return Result(duration_s=duration_s)
 
 
-def take_out_of_memory(task: Task) -> None:
+def take_out_of_memory(ctx: StepContext) -> None:
     """Remove the domain of a VM whose memory file is whole. Its guest cannot have run since."""
-    if task.is_active():
-        task.hypervisor.destroy(task.vm.id)
-    if task.state() is not None:
-        task.hypervisor.undefine(task.vm.id)
+    if ctx.is_active():
+        ctx.hypervisor.destroy(ctx.vm.id)
+    if ctx.state() is not None:
+        ctx.hypervisor.undefine(ctx.vm.id)
 
 
-def _save(task: Task) -> float | None:
-    clock, draft = task.host.ports.clock, partial(task.places.memory)
-    while task.state() is DomainState.IN_TRANSIT:  # as long as an earlier run's save takes
-        task.wait()
-    began, state = clock.monotonic(), task.state()
+def _save(ctx: StepContext) -> float | None:
+    clock, temporary = ctx.host.ports.clock, partial_path(ctx.paths.memory)
+    while ctx.state() is DomainState.IN_TRANSIT:  # as long as an earlier run's save takes
+        ctx.wait()
+    began, state = clock.monotonic(), ctx.state()
     is_new = state in (DomainState.RUNNING, DomainState.PAUSED)
     if is_new:
-        task.note(leaving=True, power=_power(paused=state is DomainState.PAUSED))
-        _write(task, draft)
-    with finding_out():
-        is_whole = task.files.exists(draft) and task.hypervisor.is_whole_save(task.vm.id, draft)
+        ctx.update(leaving=True, power=_power(paused=state is DomainState.PAUSED))
+        _write(ctx, temporary)
+    with deferring_on_error():
+        is_whole = ctx.files.exists(temporary) and ctx.hypervisor.is_whole_save(
+            ctx.vm.id, temporary
+        )
     if not is_whole:
-        task.files.remove(draft)
-        raise Refused(f"{task.vm.name} went down before its memory was saved")
-    _commit(task, draft)
+        ctx.files.remove(temporary)
+        raise Refused(f"{ctx.vm.name} went down before its memory was saved")
+    _commit(ctx, temporary)
     return clock.monotonic() - began if is_new else None
 
 
-def _write(task: Task, draft: Path) -> None:
+def _write(ctx: StepContext, temporary: Path) -> None:
     try:
-        task.files.write(draft, ())
-        task.hypervisor.save(task.vm.id, draft)
+        ctx.files.write(temporary, ())
+        ctx.hypervisor.save(ctx.vm.id, temporary)
     except (HypervisorError, OSError):
-        if task.is_active():
-            task.files.remove(draft)
+        if ctx.is_active():
+            ctx.files.remove(temporary)
             raise
 
 
-def _commit(task: Task, draft: Path) -> None:
+def _commit(ctx: StepContext, temporary: Path) -> None:
     try:
-        for name in task.files.listing(task.places.disks):
-            task.files.sync(task.places.disks / name)
-        task.files.rename(draft, task.places.memory)
+        for name in ctx.files.listing(ctx.paths.disks):
+            ctx.files.sync(ctx.paths.disks / name)
+        ctx.files.rename(temporary, ctx.paths.memory)
     except OSError:
         # The file may not outlast a power cut, but it can still give the guest back.
-        was_paused = task.record.power is Power.PAUSED
-        task.hypervisor.restore_paused(task.vm, choose_hardware(task), task.places, draft)
-        _let_go(task, paused=was_paused)
+        was_paused = ctx.record.power is Power.PAUSED
+        ctx.hypervisor.restore_paused(ctx.vm, choose_hardware(ctx), ctx.paths, temporary)
+        _hand_back(ctx, paused=was_paused)
         raise
 
 
-def _restore(task: Task) -> float:
-    clock = task.host.ports.clock
-    hardware = choose_hardware(task)
-    disks.require_all(task)
-    disks.make_home(task)
-    hooks.before_create(task)
-    task.note(power=Power.SAVED, arriving=False)
+def _restore(ctx: StepContext) -> float:
+    clock = ctx.host.ports.clock
+    hardware = choose_hardware(ctx)
+    disks.require_all(ctx)
+    disks.make_home(ctx)
+    hooks.before_create(ctx)
+    ctx.update(power=Power.SAVED, arriving=False)
     began = clock.monotonic()
-    task.hypervisor.restore_paused(task.vm, hardware, task.places, task.places.memory)
+    ctx.hypervisor.restore_paused(ctx.vm, hardware, ctx.paths, ctx.paths.memory)
     return clock.monotonic() - began
 
 
-def _let_go(task: Task, *, paused: bool) -> None:
-    task.hypervisor.persist(task.vm.id)
-    disks.discard_memory(task)
-    task.note(power=Power.PAUSED)
-    if not paused and task.state() is DomainState.PAUSED:
-        task.hypervisor.unpause(task.vm.id)
-        task.note(power=Power.RUNNING)
+def _hand_back(ctx: StepContext, *, paused: bool) -> None:
+    ctx.hypervisor.persist(ctx.vm.id)
+    disks.discard_memory(ctx)
+    ctx.update(power=Power.PAUSED)
+    if not paused and ctx.state() is DomainState.PAUSED:
+        ctx.hypervisor.unpause(ctx.vm.id)
+        ctx.update(power=Power.RUNNING)
 
 
 def _power(*, paused: bool) -> Power:

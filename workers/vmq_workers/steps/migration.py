@@ -4,88 +4,88 @@ from vmq.messaging.orders import MigrationTarget
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
 from vmq_workers.steps import disks, hooks
+from vmq_workers.steps.context import StepContext, deferring_on_error
 from vmq_workers.steps.starting import choose_hardware
-from vmq_workers.steps.task import Task, finding_out
 from vmq_workers.virt.hypervisor import DomainState, Migration
 
 _PROGRESS_EVERY_S = 1.0
 
 
-def await_migration(task: Task) -> Result:
-    uris = task.host.settings.migration
+def await_migration(ctx: StepContext) -> Result:
+    uris = ctx.host.settings.migration
     if not uris.libvirt_uri or not uris.migrate_uri:
         raise Refused(
-            f"{task.order.host} takes no live migrations; "
+            f"{ctx.order.host} takes no live migrations; "
             "set libvirt_uri and migrate_uri under [migration] in its worker's settings"
         )
-    choose_hardware(task)
-    task.require_down()
-    if task.state() is not None:
-        task.hypervisor.undefine(task.vm.id)
-    hooks.before_create(task)
-    task.note(power=Power.OFF, arriving=True)
-    return Result(target=MigrationTarget(uris.libvirt_uri, uris.migrate_uri, task.places.to_text()))
+    choose_hardware(ctx)
+    ctx.require_down()
+    if ctx.state() is not None:
+        ctx.hypervisor.undefine(ctx.vm.id)
+    hooks.before_create(ctx)
+    ctx.update(power=Power.OFF, arriving=True)
+    return Result(target=MigrationTarget(uris.libvirt_uri, uris.migrate_uri, ctx.paths.to_text()))
 
 
-def migrate(task: Task) -> None:
-    if not task.record.attempted:
-        _begin(task)
-    migration = _follow(task)
-    if not _has_left(task):
+def migrate(ctx: StepContext) -> None:
+    if not ctx.record.attempted:
+        _begin(ctx)
+    migration = _follow(ctx)
+    if not _has_left(ctx):
         cause = migration.error or "it was interrupted"
-        raise Refused(f"the migration of {task.vm.name} failed: {cause}")
+        raise Refused(f"the migration of {ctx.vm.name} failed: {cause}")
 
 
-def abort_migration(task: Task) -> None:
-    end_migration(task)
-    _has_left(task)
+def abort_migration(ctx: StepContext) -> None:
+    end_migration(ctx)
+    _has_left(ctx)
 
 
-def confirm_migration(task: Task) -> None:
-    if task.settled_state() in (DomainState.RUNNING, DomainState.PAUSED):
-        task.hypervisor.persist(task.vm.id)
-    task.note(arriving=False)
+def confirm_migration(ctx: StepContext) -> None:
+    if ctx.settled_state() in (DomainState.RUNNING, DomainState.PAUSED):
+        ctx.hypervisor.persist(ctx.vm.id)
+    ctx.update(arriving=False)
 
 
-def end_migration(task: Task) -> None:
+def end_migration(ctx: StepContext) -> None:
     """Return when no migration is leaving this host, whether it was stopped or got through."""
-    while _migration(task).is_active:
-        task.hypervisor.abort_migration(task.vm.id)
-        task.wait()
+    while _migration(ctx).is_active:
+        ctx.hypervisor.abort_migration(ctx.vm.id)
+        ctx.wait()
 
 
-def _begin(task: Task) -> None:
-    details = task.order.details
+def _begin(ctx: StepContext) -> None:
+    details = ctx.order.details
     if details.target is None:
-        raise Refused(f"the order to migrate {task.vm.name} names no destination")
-    task.require_alive()
-    disks.discard_memory(task)
-    task.host.lookout.sight(task.vm.id)  # what it is now is what it counts as while in transit
-    task.note(leaving=True)
-    task.attempt()
-    with finding_out():  # whether it began, the next sending will see
+        raise Refused(f"the order to migrate {ctx.vm.name} names no destination")
+    ctx.require_alive()
+    disks.discard_memory(ctx)
+    ctx.host.observer.observe(ctx.vm.id)  # what it is now is what it counts as while in transit
+    ctx.update(leaving=True)
+    ctx.attempt()
+    with deferring_on_error():  # whether it began, the next sending will see
         copy_disks = not details.shared_storage
-        task.hypervisor.begin_migration(task.vm.id, details.target, copy_disks=copy_disks)
+        ctx.hypervisor.begin_migration(ctx.vm.id, details.target, copy_disks=copy_disks)
 
 
-def _follow(task: Task) -> Migration:
-    clock = task.host.ports.clock
+def _follow(ctx: StepContext) -> Migration:
+    clock = ctx.host.ports.clock
     due = clock.monotonic()
-    while (migration := _migration(task)).is_active:
+    while (migration := _migration(ctx)).is_active:
         if clock.monotonic() >= due:
-            task.host.outbox.send_progress(task.order, migration.fraction)
+            ctx.host.outbox.send_progress(ctx.order, migration.fraction)
             due = clock.monotonic() + _PROGRESS_EVERY_S
-        task.wait()
+        ctx.wait()
     return migration
 
 
-def _migration(task: Task) -> Migration:
-    with finding_out():
-        return task.hypervisor.migration(task.vm.id)
+def _migration(ctx: StepContext) -> Migration:
+    with deferring_on_error():
+        return ctx.hypervisor.migration(ctx.vm.id)
 
 
-def _has_left(task: Task) -> bool:
+def _has_left(ctx: StepContext) -> bool:
     """Go by the domain: libvirt can report a failure although the guest has moved."""
-    if has_left := task.settled_state() is None:
-        task.note(power=Power.OFF)
+    if has_left := ctx.settled_state() is None:
+        ctx.update(power=Power.OFF)
     return has_left

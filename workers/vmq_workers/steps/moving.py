@@ -5,66 +5,66 @@ from pathlib import Path
 from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
-from vmq_workers import streams
+from vmq_workers.layout import MEMORY, disk_sizes_mib
 from vmq_workers.steps import disks
+from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.memory import take_out_of_memory
-from vmq_workers.steps.task import Task
-from vmq_workers.storage.layout import MEMORY, disk_sizes_mib
+from vmq_workers.storage import transfers
 
 _IMAGE = "image.qcow2"
 
 
-def upload_files(task: Task) -> Result:
-    names = list(disk_sizes_mib(task.vm))
-    if task.files.exists(task.places.memory):
-        take_out_of_memory(task)
+def upload_files(ctx: StepContext) -> Result:
+    names = list(disk_sizes_mib(ctx.vm))
+    if ctx.files.exists(ctx.paths.memory):
+        take_out_of_memory(ctx)
         names.append(MEMORY)
-    task.require_down()
-    disks.require_all(task)
-    if task.order.details.shared_storage:
+    ctx.require_down()
+    disks.require_all(ctx)
+    if ctx.order.details.shared_storage:
         return Result()
-    return Result(files=tuple(_upload(task, task.places.disks / name) for name in names))
+    return Result(files=tuple(_upload(ctx, ctx.paths.disks / name) for name in names))
 
 
-def download_files(task: Task) -> None:
-    task.require_down()
-    if not task.order.details.shared_storage:
-        _download_all(task)
-    disks.require_all(task)
-    disks.make_home(task)
-    task.note(power=Power.OFF)
-    task.host.ports.disk_tool.rebase(task.places.overlay, task.base)
-    task.files.sync(task.places.disks)
+def download_files(ctx: StepContext) -> None:
+    ctx.require_down()
+    if not ctx.order.details.shared_storage:
+        _download_all(ctx)
+    disks.require_all(ctx)
+    disks.make_home(ctx)
+    ctx.update(power=Power.OFF)
+    ctx.host.ports.disk_tool.rebase(ctx.paths.overlay, ctx.base)
+    ctx.files.sync(ctx.paths.disks)
 
 
-def upload_image(task: Task) -> Result:
-    task.require_down()
-    disks.require_all(task)
-    tool, image = task.host.ports.disk_tool, task.places.home / _IMAGE
-    task.host.cache.fetch(task.vm.image, task.check)
-    tool.rebase(task.places.overlay, task.base)  # a shared overlay may name another host's cache
+def upload_image(ctx: StepContext) -> Result:
+    ctx.require_down()
+    disks.require_all(ctx)
+    tool, image = ctx.host.ports.disk_tool, ctx.paths.home / _IMAGE
+    ctx.host.cache.fetch(ctx.vm.image, ctx.check)
+    tool.rebase(ctx.paths.overlay, ctx.base)  # a shared overlay may name another host's cache
     try:
-        task.files.write(image, ())
-        tool.flatten(task.places.overlay, image, task.check)
-        return Result(files=(_upload(task, image),))
+        ctx.files.write(image, ())
+        tool.flatten(ctx.paths.overlay, image, ctx.check)
+        return Result(files=(_upload(ctx, image),))
     finally:
-        task.files.remove(image)
+        ctx.files.remove(image)
 
 
-def _upload(task: Task, path: Path) -> SentFile:
-    return streams.upload(task.files, task.host.ports.api, task.order.operation, path, task.check)
+def _upload(ctx: StepContext, path: Path) -> SentFile:
+    return transfers.upload(ctx.files, ctx.host.ports.api, ctx.order.operation, path, ctx.check)
 
 
-def _download_all(task: Task) -> None:
-    sent_files = task.order.details.files
-    if strange := {sent.name for sent in sent_files} - {*disk_sizes_mib(task.vm), MEMORY}:
-        raise Refused(f"{min(strange)!r} is not one of {task.vm.name}'s files")
-    if not task.record.attempted:  # after that, whatever is here was verified for this order
-        disks.clear(task)
-        task.attempt()
-    disks.make_home(task)
+def _download_all(ctx: StepContext) -> None:
+    sent_files = ctx.order.details.files
+    if unexpected := {sent.name for sent in sent_files} - {*disk_sizes_mib(ctx.vm), MEMORY}:
+        raise Refused(f"{min(unexpected)!r} is not one of {ctx.vm.name}'s files")
+    if not ctx.record.attempted:  # after that, whatever is here was verified for this order
+        disks.clear(ctx)
+        ctx.attempt()
+    disks.make_home(ctx)
     # The memory comes last, since with it the VM counts as saved.
     for sent in sorted(sent_files, key=lambda sent: sent.name == MEMORY):
-        if not task.files.exists(path := task.places.disks / sent.name):
-            blocks = task.host.ports.api.get_file(task.order.operation, sent.name)
-            streams.download(task.files, blocks, sent, path, task.check)
+        if not ctx.files.exists(path := ctx.paths.disks / sent.name):
+            blocks = ctx.host.ports.api.get_file(ctx.order.operation, sent.name)
+            transfers.download(ctx.files, blocks, sent, path, ctx.check)

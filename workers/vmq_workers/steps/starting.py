@@ -5,74 +5,74 @@ from vmq.messaging.reports import Power
 from vmq.model.errors import Refused
 from vmq.model.vms import Hardware, ImageRef, VmSpec
 from vmq_workers.steps import disks, hooks
-from vmq_workers.steps.task import Task
+from vmq_workers.steps.context import StepContext
 from vmq_workers.virt.hypervisor import DomainState
 
 
-def fetch_image(task: Task) -> None:
-    images = images_of(task.vm)
-    if task.order.action != Action.PREFETCH:
-        task.note(images=tuple(sorted({*task.record.images, *(image.sha256 for image in images)})))
+def fetch_image(ctx: StepContext) -> None:
+    images = images_of(ctx.vm)
+    if ctx.order.action != Action.PREFETCH:
+        ctx.update(images=tuple(sorted({*ctx.record.images, *(image.sha256 for image in images)})))
     for image in images:
-        task.host.cache.fetch(image, task.check)
+        ctx.host.cache.fetch(image, ctx.check)
 
 
-def make_disks(task: Task) -> None:
-    details = task.order.details
-    is_arriving = task.order.action == Action.PREPARE_MIGRATION
+def make_disks(ctx: StepContext) -> None:
+    details = ctx.order.details
+    is_arriving = ctx.order.action == Action.PREPARE_MIGRATION
     if is_arriving:
-        task.require_down()
+        ctx.require_down()
     if details.shared_storage if is_arriving else details.has_disks:
-        disks.require_all(task)
-        disks.make_home(task)
+        disks.require_all(ctx)
+        disks.make_home(ctx)
         return
     if is_arriving:
-        disks.clear(task)
-    disks.make_home(task)
-    disks.make_missing(task)
+        disks.clear(ctx)
+    disks.make_home(ctx)
+    disks.make_missing(ctx)
 
 
-def boot(task: Task) -> None:
-    state = task.settled_state()
-    if state is DomainState.PAUSED and task.files.exists(task.places.memory):
-        task.hypervisor.destroy(task.vm.id)  # half resumed, and the memory is to be discarded
+def boot(ctx: StepContext) -> None:
+    state = ctx.settled_state()
+    if state is DomainState.PAUSED and ctx.files.exists(ctx.paths.memory):
+        ctx.hypervisor.destroy(ctx.vm.id)  # half resumed, and the memory is to be discarded
     elif state is not None and state.is_active:
-        task.note(power=Power.RUNNING)
+        ctx.update(power=Power.RUNNING)
         return
-    elif task.record.attempted and _has_run(task, state):
+    elif ctx.record.attempted and _has_run(ctx, state):
         return
-    if state is not None and task.state() is not None:
-        task.hypervisor.undefine(task.vm.id)  # or it would still tell of its last life's end
-    hardware = choose_hardware(task)
-    hooks.before_create(task)
-    disks.discard_memory(task)
-    task.note(power=Power.OFF, arriving=False, leaving=False)
-    task.hypervisor.define(task.vm, hardware, task.places)
-    task.attempt()
-    task.hypervisor.start(task.vm.id)
-    task.note(power=Power.RUNNING)
+    if state is not None and ctx.state() is not None:
+        ctx.hypervisor.undefine(ctx.vm.id)  # or it would still tell of its last life's end
+    hardware = choose_hardware(ctx)
+    hooks.before_create(ctx)
+    disks.discard_memory(ctx)
+    ctx.update(power=Power.OFF, arriving=False, leaving=False)
+    ctx.hypervisor.define(ctx.vm, hardware, ctx.paths)
+    ctx.attempt()
+    ctx.hypervisor.start(ctx.vm.id)
+    ctx.update(power=Power.RUNNING)
 
 
 def images_of(vm: VmSpec) -> tuple[ImageRef, ...]:
     return (vm.image, vm.cdrom) if vm.cdrom else (vm.image,)
 
 
-def choose_hardware(task: Task) -> Hardware:
+def choose_hardware(ctx: StepContext) -> Hardware:
     """What the VM had before, which this host must then have, or else the host's own choice."""
-    node = task.hypervisor.node()
-    hardware, offered = task.vm.hardware or node.hardware, node.capabilities
+    node = ctx.hypervisor.node()
+    hardware, offered = ctx.vm.hardware or node.hardware, node.capabilities
     for what, wanted, available in (
-        ("architecture", task.vm.arch, (offered.arch,)),
+        ("architecture", ctx.vm.arch, (offered.arch,)),
         ("accelerator", hardware.accel, (offered.accel,)),
         ("CPU model", hardware.cpu_model, offered.cpu_models),
         ("machine type", hardware.machine, offered.machines),
     ):
         if wanted not in available:
-            raise Refused(f"{task.order.host} lacks the {what} {wanted} that {task.vm.name} needs")
+            raise Refused(f"{ctx.order.host} lacks the {what} {wanted} that {ctx.vm.name} needs")
     return hardware
 
 
-def _has_run(task: Task, state: DomainState | None) -> bool:
+def _has_run(ctx: StepContext, state: DomainState | None) -> bool:
     """Whether an interrupted boot got the guest going, and it has gone down since."""
-    is_spent = state in (DomainState.POWERED_OFF, DomainState.CRASHED)
-    return is_spent or task.record.power is not Power.OFF
+    has_ended = state in (DomainState.POWERED_OFF, DomainState.CRASHED)
+    return has_ended or ctx.record.power is not Power.OFF

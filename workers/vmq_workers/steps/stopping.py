@@ -5,79 +5,79 @@ from contextlib import contextmanager
 
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
+from vmq_workers.layout import partial_path
 from vmq_workers.steps import disks, hooks
+from vmq_workers.steps.context import Deferred, StepContext
 from vmq_workers.steps.migration import end_migration
-from vmq_workers.steps.task import NotYet, Task
-from vmq_workers.storage.layout import partial
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
-def power_off(task: Task) -> None:
-    state = task.state()
+def power_off(ctx: StepContext) -> None:
+    state = ctx.state()
     if state is None or not state.is_active:
-        if task.record.leaving:
-            task.note(power=Power.OFF)
+        if ctx.record.leaving:
+            ctx.update(power=Power.OFF)
         return
-    if task.order.details.force:
-        _pull_plug(task)
+    if ctx.order.details.force:
+        _force_off(ctx)
         return
-    with _unless_down(task):
+    with _unless_down(ctx):
         if state is DomainState.PAUSED:
-            disks.discard_memory(task)
-            task.hypervisor.unpause(task.vm.id)
+            disks.discard_memory(ctx)
+            ctx.hypervisor.unpause(ctx.vm.id)
         if state is not DomainState.IN_TRANSIT:
-            task.hypervisor.press_power_button(task.vm.id)
-        raise NotYet
+            ctx.hypervisor.press_power_button(ctx.vm.id)
+        raise Deferred
 
 
-def remove_domain(task: Task) -> None:
-    task.host.lookout.sight(task.vm.id)  # how the guest ended is lost with its domain
-    _drop_domain(task)
-    if not task.files.exists(task.places.home):
-        task.note(images=())
-    elif task.order.action == Action.RELEASE:
-        hooks.after_destroy(task, moving=True)
+def remove_domain(ctx: StepContext) -> None:
+    ctx.host.observer.observe(ctx.vm.id)  # how the guest ended is lost with its domain
+    _drop_domain(ctx)
+    if not ctx.files.exists(ctx.paths.home):
+        ctx.update(images=())
+    elif ctx.order.action == Action.RELEASE:
+        hooks.after_destroy(ctx, moving=True)
 
 
-def remove_files(task: Task) -> None:
-    details, places = task.order.details, task.places
-    if details.everywhere and places.disks != places.home:
-        task.files.remove(places.disks)
+def remove_files(ctx: StepContext) -> None:
+    details, paths = ctx.order.details, ctx.paths
+    if details.everywhere and paths.disks != paths.home:
+        ctx.files.remove(paths.disks)
     # Otherwise disks in a shared folder are not ours to delete unless the VM is at home here.
-    if task.files.exists(places.home):
-        hooks.after_destroy(task, moving=details.moving or details.shared_storage)
+    if ctx.files.exists(paths.home):
+        hooks.after_destroy(ctx, moving=details.moving or details.shared_storage)
         if not details.shared_storage:
-            task.files.remove(places.disks)
-        task.files.remove(places.home)
-    _drop_domain(task)  # a migration can begin to arrive for as long as there are files
-    task.note(power=Power.ABSENT, images=())
+            ctx.files.remove(paths.disks)
+        ctx.files.remove(paths.home)
+    _drop_domain(ctx)  # a migration can begin to arrive for as long as there are files
+    ctx.update(power=Power.ABSENT, images=())
 
 
-def _drop_domain(task: Task) -> None:
-    while (state := task.state()) is not None:
+def _drop_domain(ctx: StepContext) -> None:
+    while (state := ctx.state()) is not None:
         if state.is_active:
-            _pull_plug(task)
+            _force_off(ctx)
         else:
-            task.files.remove(partial(task.places.memory))
-            task.hypervisor.undefine(task.vm.id)
-    if task.record.leaving:
-        task.note(power=Power.OFF)
-    task.note(arriving=False, leaving=False)
+            ctx.files.remove(partial_path(ctx.paths.memory))
+            ctx.hypervisor.undefine(ctx.vm.id)
+    if ctx.record.leaving:
+        ctx.update(power=Power.OFF)
+    ctx.update(arriving=False, leaving=False)
 
 
-def _pull_plug(task: Task) -> None:
-    task.note(leaving=True)
-    end_migration(task)
-    with _unless_down(task):
-        task.hypervisor.destroy(task.vm.id)
-    task.note(power=Power.OFF)
+def _force_off(ctx: StepContext) -> None:
+    ctx.update(leaving=True)
+    end_migration(ctx)
+    with _unless_down(ctx):
+        ctx.hypervisor.destroy(ctx.vm.id)
+    ctx.update(power=Power.OFF)
 
 
 @contextmanager
-def _unless_down(task: Task) -> Iterator[None]:
+def _unless_down(ctx: StepContext) -> Iterator[None]:
     """A call fails if the guest goes down just before it, which is all that was wanted."""
     try:
         yield
     except HypervisorError:
-        if (state := task.settled_state()) and state.is_active:
+        if (state := ctx.settled_state()) and state.is_active:
             raise

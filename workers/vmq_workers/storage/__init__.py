@@ -1,1 +1,1 @@
-"""A host's folders: VMs' files and the image cache."""
+"""What a host keeps on disk: the ledger, the image cache and VMs' files."""

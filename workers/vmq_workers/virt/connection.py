@@ -12,7 +12,11 @@ from vmq.settings.loading import BadSettings
 from vmq_workers.virt.hypervisor import HypervisorError
 
 _KEEPALIVE_S, _KEEPALIVE_MISSES = 5, 6
-_LASTING = (libvirt.VIR_ERR_NO_CONNECT, libvirt.VIR_ERR_INVALID_ARG, libvirt.VIR_ERR_AUTH_FAILED)
+_PERMANENT_ERRORS = (
+    libvirt.VIR_ERR_NO_CONNECT,
+    libvirt.VIR_ERR_INVALID_ARG,
+    libvirt.VIR_ERR_AUTH_FAILED,
+)
 
 
 class Connection:
@@ -30,21 +34,21 @@ class Connection:
         self._on_event = on_event
         self._on_lost = on_lost
         self._lock = threading.Lock()
-        self._link: libvirt.virConnect | None = None
+        self._conn: libvirt.virConnect | None = None
         self._subscription = 0
 
     @contextmanager
     def use(self) -> Iterator[libvirt.virConnect]:
         """Turn libvirt's errors into ours."""
         with self._lock:
-            if self._link is None or not self._link.isAlive():
+            if self._conn is None or not self._conn.isAlive():
                 self._close()
-                self._link = self._open()
-            link = self._link
+                self._conn = self._open()
+            conn = self._conn
         try:
-            yield link
+            yield conn
         except libvirt.libvirtError as error:
-            if link is self._link and link.isAlive():
+            if conn is self._conn and conn.isAlive():
                 raise HypervisorError(f"libvirt: {error}") from None
             raise Unreachable(f"lost libvirt at {self._uri}: {error}") from None
 
@@ -54,32 +58,34 @@ class Connection:
 
     def _open(self) -> libvirt.virConnect:
         try:
-            link = libvirt.open(self._uri)
-            self._subscription = link.domainEventRegisterAny(
+            conn = libvirt.open(self._uri)
+            self._subscription = conn.domainEventRegisterAny(
                 None,
                 libvirt.VIR_DOMAIN_EVENT_ID_LIFECYCLE,
                 lambda _, domain, event, detail, __: self._on_event(domain.name(), event, detail),
                 None,
             )
             if self._has_daemon:
-                link.setKeepAlive(_KEEPALIVE_S, _KEEPALIVE_MISSES)
-                link.registerCloseCallback(lambda *_: self._on_lost(), None)
+                conn.setKeepAlive(_KEEPALIVE_S, _KEEPALIVE_MISSES)
+                conn.registerCloseCallback(lambda *_: self._on_lost(), None)
         except libvirt.libvirtError as error:
-            is_lasting = error.get_error_code() in _LASTING or "Permission denied" in str(error)
-            kind = Unreachable if self._has_daemon and not is_lasting else BadSettings
+            is_permanent = (
+                error.get_error_code() in _PERMANENT_ERRORS or "Permission denied" in str(error)
+            )
+            kind = Unreachable if self._has_daemon and not is_permanent else BadSettings
             raise kind(f"cannot reach libvirt at {self._uri}: {error}") from None
-        return link
+        return conn
 
     def _close(self) -> None:
         """Let go of the link, which libvirt closes once no other thread is using it."""
-        link, self._link = self._link, None
-        if link is None:
+        conn, self._conn = self._conn, None
+        if conn is None:
             return
         # Each callback holds the link open, and a dead daemon cannot confirm their removal.
         with suppress(libvirt.libvirtError):
-            link.domainEventDeregisterAny(self._subscription)
+            conn.domainEventDeregisterAny(self._subscription)
         with suppress(libvirt.libvirtError):
-            link.unregisterCloseCallback()
+            conn.unregisterCloseCallback()
 
 
 @functools.cache

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, register_name
 from vmq.model.commands import STREAMS
 from vmq.model.units import to_datetime
 from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
-from vmq_workers.nocloud import needs_seed
-from vmq_workers.storage.layout import ImageFile, Places, disk_sizes_mib
+from vmq_workers.guest.nocloud import needs_seed
+from vmq_workers.layout import ImageFile, VmPaths, disk_sizes_mib
 
 NAMESPACE = "urn:vmq:domain"
 _MARK = f"{{{NAMESPACE}}}vm"
@@ -17,12 +17,12 @@ PREFIX = "vmq-"
 DOMAIN_TYPES = {"kvm": "kvm", "tcg": "qemu", "test": "test"}
 
 _CDROM, _SEED_CDROM = "hdc", "hdd"
-_LONG_AGO = 1.0
+_EXPIRED_AT = 1.0
 
 register_namespace("vmq", NAMESPACE)
 
 
-def build(vm: VmSpec, hardware: Hardware, places: Places, arch: str) -> str:
+def build(vm: VmSpec, hardware: Hardware, paths: VmPaths, arch: str) -> str:
     """Saved memory is restored into this too, so the devices of a given VM must never change."""
     domain = Element("domain", type=DOMAIN_TYPES[hardware.accel])
     SubElement(domain, "name").text = PREFIX + vm.id
@@ -42,27 +42,27 @@ def build(vm: VmSpec, hardware: Hardware, places: Places, arch: str) -> str:
     sleep_states = ("suspend-to-mem", "suspend-to-disk")
     SubElement(domain, "pm").extend([Element(state, enabled="no") for state in sleep_states])
     SubElement(domain, "on_crash").text = "destroy"
-    domain.append(_devices(vm, places))
+    domain.append(_devices(vm, paths))
     return text_of(domain)
 
 
-def relocate(xml: str, places: Places) -> str:
+def relocate(xml: str, paths: VmPaths) -> str:
     domain = fromstring(xml)
     for disk in domain.iterfind("devices/disk"):
         if disk.get("device") == "disk":
-            _move(disk.find("source"), places.disks)
-            _move(disk.find("backingStore/source"), places.images)
+            _move(disk.find("source"), paths.disks)
+            _move(disk.find("backingStore/source"), paths.images)
         else:
             is_seed = disk.find(f"target[@dev='{_SEED_CDROM}']") is not None
-            _move(disk.find("source"), places.home if is_seed else places.images)
+            _move(disk.find("source"), paths.home if is_seed else paths.images)
     for log in domain.iterfind("devices/*/log"):
-        log.set("file", str(places.log(stream=log.attrib["file"].split(".")[-2])))
+        log.set("file", str(paths.log(stream=log.attrib["file"].split(".")[-2])))
     for source in domain.iterfind("devices/channel[@type='file']/source"):
-        source.set("path", str(places.log(stream=source.attrib["path"].split(".")[-2])))
+        source.set("path", str(paths.log(stream=source.attrib["path"].split(".")[-2])))
     for graphics in domain.iterfind("devices/graphics"):
-        graphics.set("listen", places.vnc_listen)
+        graphics.set("listen", paths.vnc_listen)
         for listen in graphics.iterfind("listen"):
-            listen.set("address", places.vnc_listen)
+            listen.set("address", paths.vnc_listen)
     for devices in domain.iterfind("devices"):
         for emulator in devices.findall("emulator"):
             devices.remove(emulator)  # each host has its own
@@ -89,19 +89,17 @@ def text_of(element: Element) -> str:
     return tostring(element, encoding="unicode")
 
 
-def _devices(vm: VmSpec, places: Places) -> Element:
+def _devices(vm: VmSpec, paths: VmPaths) -> Element:
     devices = Element("devices")
-    devices.extend(_disks(vm, places))
-    devices.append(cdrom(places.image(vm.cdrom) if vm.cdrom else None))
+    devices.extend(_disks(vm, paths))
+    devices.append(cdrom(paths.image(vm.cdrom) if vm.cdrom else None))
     if needs_seed(vm):
-        devices.append(cdrom(ImageFile(places.seed, ImageFormat.RAW), target=_SEED_CDROM))
+        devices.append(cdrom(ImageFile(paths.seed, ImageFormat.RAW), target=_SEED_CDROM))
     devices.extend([_interface(interface) for interface in vm.interfaces])
-    SubElement(
-        SubElement(devices, "serial", type="pty"), "log", file=str(places.log()), append="on"
-    )
+    SubElement(SubElement(devices, "serial", type="pty"), "log", file=str(paths.log()), append="on")
     for stream in STREAMS if vm.command else ():
         channel = SubElement(devices, "channel", type="file")
-        SubElement(channel, "source", path=str(places.log(stream)), append="on")
+        SubElement(channel, "source", path=str(paths.log(stream)), append="on")
         SubElement(channel, "target", type="virtio", name=f"vmq.{stream}")
     SubElement(SubElement(devices, "rng", model="virtio"), "backend", model="builtin")
     SubElement(devices, "panic", model="isa")
@@ -109,24 +107,24 @@ def _devices(vm: VmSpec, places: Places) -> Element:
     SubElement(devices, "memballoon", model="none")
     if vm.vnc:
         graphics = SubElement(devices, "graphics", type="vnc", autoport="yes")
-        SubElement(graphics, "listen", type="address", address=places.vnc_listen)
-        lock_display(graphics, secrets.token_urlsafe(6), until=_LONG_AGO)
+        SubElement(graphics, "listen", type="address", address=paths.vnc_listen)
+        lock_display(graphics, secrets.token_urlsafe(6), until=_EXPIRED_AT)
         SubElement(SubElement(devices, "video"), "model", type="vga")
     return devices
 
 
-def _disks(vm: VmSpec, places: Places) -> list[Element]:
+def _disks(vm: VmSpec, paths: VmPaths) -> list[Element]:
     disks = []
     for letter, name in zip(ascii_lowercase, disk_sizes_mib(vm), strict=False):
         disk = Element("disk", type="file", device="disk")
         SubElement(disk, "driver", name="qemu", type="qcow2", discard="unmap")
-        SubElement(disk, "source", file=str(places.disks / name))
+        SubElement(disk, "source", file=str(paths.disks / name))
         # The chain is spelt out to its end, so that libvirt never follows what an image names.
         backing = SubElement(disk, "backingStore")
-        if places.disks / name == places.overlay:
+        if paths.disks / name == paths.overlay:
             backing.set("type", "file")
             SubElement(backing, "format", type=vm.image.format)
-            SubElement(backing, "source", file=str(places.images / vm.image.sha256))
+            SubElement(backing, "source", file=str(paths.images / vm.image.sha256))
             SubElement(backing, "backingStore")
         SubElement(disk, "target", dev=f"vd{letter}", bus="virtio")
         disks.append(disk)

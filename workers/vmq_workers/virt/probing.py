@@ -17,33 +17,37 @@ _PLAIN_CPU_MODELS = ("Westmere", "Nehalem", "qemu64")
 """For where the host's own model cannot be had. The first two meet x86-64-v2."""
 
 
-def probe(link: libvirt.virConnect, wishes: Libvirt) -> Node:
-    guest = fromstring(link.getCapabilities()).find(f"guest[os_type='hvm']/arch[@name='{ARCH}']")
+def probe(conn: libvirt.virConnect, settings: Libvirt) -> Node:
+    guest = fromstring(conn.getCapabilities()).find(f"guest[os_type='hvm']/arch[@name='{ARCH}']")
     if guest is None:
         raise BadSettings(
-            f"libvirt at {wishes.uri} has no QEMU for {ARCH}; install qemu-system-x86"
+            f"libvirt at {settings.uri} has no QEMU for {ARCH}; install qemu-system-x86"
         )
-    accel = _choose_accel(guest, wishes)
+    accel = _choose_accel(guest, settings)
     versions = {
         machine.text or "": machine.get("canonical") or machine.text or ""
         for machine in guest.iter("machine")
     }
-    machine = versions.get(wishes.machine or _MACHINE)
+    machine = versions.get(settings.machine or _MACHINE)
     if machine is None or not machine.startswith("pc-i440fx-"):
-        raise BadSettings(f"libvirt.machine: {wishes.machine} is not one of QEMU's pc-i440fx types")
-    cpu = fromstring(link.getDomainCapabilities(None, ARCH, machine, DOMAIN_TYPES[accel]))
+        raise BadSettings(
+            f"libvirt.machine: {settings.machine} is not one of QEMU's pc-i440fx types"
+        )
+    cpu = fromstring(conn.getDomainCapabilities(None, ARCH, machine, DOMAIN_TYPES[accel]))
     models = [model.text or "" for model in cpu.iterfind("cpu/mode/model[@usable='yes']")]
     own_model = cpu.findtext("cpu/mode[@name='host-model']/model", "") if accel == "kvm" else ""
-    wanted = (wishes.cpu_model,) if wishes.cpu_model else (own_model, *_PLAIN_CPU_MODELS, *models)
+    wanted = (
+        (settings.cpu_model,) if settings.cpu_model else (own_model, *_PLAIN_CPU_MODELS, *models)
+    )
     model = next((model for model in wanted if model in models), None)
     if model is None:
         raise BadSettings(f"libvirt.cpu_model: this host can run only {', '.join(sorted(models))}")
-    _, memory_mib, cpus, *_ = link.getInfo()
+    _, memory_mib, cpus, *_ = conn.getInfo()
     capabilities = Capabilities(
         arch=ARCH,
         accel=accel,
-        libvirt_version=dotted(link.getLibVersion()),
-        qemu_version=dotted(link.getVersion()),
+        libvirt_version=dotted(conn.getLibVersion()),
+        qemu_version=dotted(conn.getVersion()),
         cpu_models=tuple(sorted(models)),
         machines=tuple(sorted({name for name in versions.values() if "i440fx" in name})),
     )
@@ -54,10 +58,10 @@ def dotted(version: int) -> str:
     return f"{version // 1_000_000}.{version // 1000 % 1000}.{version % 1000}"
 
 
-def _choose_accel(guest: Element, wishes: Libvirt) -> str:
+def _choose_accel(guest: Element, settings: Libvirt) -> str:
     has_kvm = guest.find("domain[@type='kvm']") is not None
-    if wishes.accel == "kvm" and not has_kvm:
+    if settings.accel == "kvm" and not has_kvm:
         raise BadSettings(
-            f"libvirt at {wishes.uri} cannot use KVM; let it open /dev/kvm, or set accel to tcg"
+            f"libvirt at {settings.uri} cannot use KVM; let it open /dev/kvm, or set accel to tcg"
         )
-    return "kvm" if has_kvm and wishes.accel != "tcg" else "tcg"
+    return "kvm" if has_kvm and settings.accel != "tcg" else "tcg"

@@ -11,22 +11,22 @@ import libvirt_qemu
 from vmq.messaging.orders import MigrationTarget
 from vmq.model.vms import GuestPort, Hardware, VmSpec
 from vmq.settings.worker import Libvirt
-from vmq_workers.storage.layout import ImageFile, Places
-from vmq_workers.virt import domain_xml, doors, reading
+from vmq_workers.layout import ImageFile, VmPaths
+from vmq_workers.virt import domain_xml, guest_ports, reading
 from vmq_workers.virt.connection import Connection
+from vmq_workers.virt.domain_cache import DomainCache
 from vmq_workers.virt.domain_xml import PREFIX
-from vmq_workers.virt.emigration import WHOLE_XML, Emigration
 from vmq_workers.virt.hypervisor import (
-    Census,
     Counters,
     Domain,
+    DomainList,
+    GuestStream,
     HypervisorError,
-    Line,
     Migration,
     Node,
 )
+from vmq_workers.virt.migration import WHOLE_XML, OutgoingMigration
 from vmq_workers.virt.probing import ARCH, probe
-from vmq_workers.virt.roll import Roll
 
 _STATISTICS = (
     libvirt.VIR_DOMAIN_STATS_CPU_TOTAL
@@ -48,18 +48,18 @@ class Qemu:
     ) -> None:
         self._settings = settings
         self._on_stopped = on_stopped
-        self._connection = Connection(settings.uri, self._hear, on_lost)
+        self._connection = Connection(settings.uri, self._on_event, on_lost)
         self._probed: tuple[libvirt.virConnect, Node] | None = None
-        self._emigrations: dict[str, Emigration] = {}
-        self._roll = Roll()
+        self._outgoing: dict[str, OutgoingMigration] = {}
+        self._domains = DomainCache()
 
     def close(self) -> None:
         self._connection.close()
 
     def node(self) -> Node:
-        with self._connection.use() as link:
-            if self._probed is None or self._probed[0] is not link:  # an upgrade restarts libvirtd
-                self._probed = link, probe(link, self._settings)
+        with self._connection.use() as conn:
+            if self._probed is None or self._probed[0] is not conn:  # an upgrade restarts libvirtd
+                self._probed = conn, probe(conn, self._settings)
             return self._probed[1]
 
     def bridges(self) -> tuple[str, ...]:
@@ -67,37 +67,37 @@ class Qemu:
 
     def networks(self) -> tuple[str, ...]:
         # A daemon without the network driver has none.
-        with suppress(HypervisorError), self._connection.use() as link:
-            return tuple(sorted(link.listNetworks()))
+        with suppress(HypervisorError), self._connection.use() as conn:
+            return tuple(sorted(conn.listNetworks()))
         return ()
 
-    def census(self) -> Census:
+    def list_domains(self) -> DomainList:
         domains, cpus, memory_kib = {}, 0, 0
-        with self._connection.use() as link:
-            for handle in link.listAllDomains():
+        with self._connection.use() as conn:
+            for handle in conn.listAllDomains():
                 with _ignoring(_GONE):
-                    if domain := self._roll.describe(handle):
+                    if domain := self._domains.describe(handle):
                         domains[domain.vm] = domain
                     elif handle.isActive():
-                        _, most_kib, _, vcpus, _ = handle.info()
-                        cpus, memory_kib = cpus + vcpus, memory_kib + most_kib
-        return Census(domains, cpus, memory_kib // 1024)
+                        _, max_kib, _, vcpus, _ = handle.info()
+                        cpus, memory_kib = cpus + vcpus, memory_kib + max_kib
+        return DomainList(domains, cpus, memory_kib // 1024)
 
     def counters(self) -> dict[str, Counters]:
         flags = (
             libvirt.VIR_CONNECT_GET_ALL_DOMAINS_STATS_ACTIVE
             | libvirt.VIR_CONNECT_GET_ALL_DOMAINS_STATS_NOWAIT
         )
-        with self._connection.use() as link:
+        with self._connection.use() as conn:
             return {
                 handle.UUIDString(): reading.read_counters(stats)
-                for handle, stats in link.getAllDomainStats(_STATISTICS, flags)
+                for handle, stats in conn.getAllDomainStats(_STATISTICS, flags)
                 if "block.0.rd.bytes" in stats  # missing while a job holds the domain
             }
 
     def domain(self, vm: str) -> Domain | None:
-        with self._connection.use() as link, _ignoring(_GONE):
-            return self._roll.describe(link.lookupByUUIDString(vm))
+        with self._connection.use() as conn, _ignoring(_GONE):
+            return self._domains.describe(conn.lookupByUUIDString(vm))
         return None
 
     def leases(self, vm: str) -> tuple[str, ...]:
@@ -107,10 +107,10 @@ class Qemu:
             return tuple(lease["addr"] for nic in found.values() for lease in nic["addrs"] or ())
         return ()
 
-    def define(self, vm: VmSpec, hardware: Hardware, places: Places) -> None:
-        with self._connection.use() as link:
-            self._make_way(link, vm.id)
-            link.defineXML(domain_xml.build(vm, hardware, places, self._ARCH))
+    def define(self, vm: VmSpec, hardware: Hardware, paths: VmPaths) -> None:
+        with self._connection.use() as conn:
+            self._prepare_to_define(conn, vm.id)
+            conn.defineXML(domain_xml.build(vm, hardware, paths, self._ARCH))
 
     def persist(self, vm: str) -> None:
         with self._ours(vm) as handle:
@@ -120,7 +120,7 @@ class Qemu:
     def undefine(self, vm: str) -> None:
         with self._ours(vm) as handle:
             handle.undefineFlags(libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE)
-        self._roll.forget(vm)
+        self._domains.forget(vm)
 
     def start(self, vm: str) -> None:
         with self._ours(vm) as handle:
@@ -156,33 +156,33 @@ class Qemu:
 
     def is_whole_save(self, vm: str, path: Path) -> bool:
         """libvirt writes the mark in a memory file's header last, and reads none without it."""
-        with self._connection.use() as link, _ignoring(libvirt.VIR_ERR_OPERATION_FAILED):
-            return fromstring(link.saveImageGetXMLDesc(str(path))).findtext("uuid") == vm
+        with self._connection.use() as conn, _ignoring(libvirt.VIR_ERR_OPERATION_FAILED):
+            return fromstring(conn.saveImageGetXMLDesc(str(path))).findtext("uuid") == vm
         return False
 
-    def restore_paused(self, vm: VmSpec, hardware: Hardware, places: Places, path: Path) -> None:
+    def restore_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, path: Path) -> None:
         """The XML in the file is not used: another host may have written anything there."""
-        with self._connection.use() as link:
-            self._make_way(link, vm.id)
-            xml = domain_xml.build(vm, hardware, places, self._ARCH)
-            link.restoreFlags(str(path), xml, libvirt.VIR_DOMAIN_SAVE_PAUSED)
+        with self._connection.use() as conn:
+            self._prepare_to_define(conn, vm.id)
+            xml = domain_xml.build(vm, hardware, paths, self._ARCH)
+            conn.restoreFlags(str(path), xml, libvirt.VIR_DOMAIN_SAVE_PAUSED)
 
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
         with self._ours(vm) as handle:
-            emigration = Emigration(handle, target, copy_disks=copy_disks)
-        emigration.start()
-        self._emigrations[vm] = emigration
+            outgoing = OutgoingMigration(handle, target, copy_disks=copy_disks)
+        outgoing.start()
+        self._outgoing[vm] = outgoing
 
     def migration(self, vm: str) -> Migration:
-        emigration = self._emigrations.get(vm)
-        is_ours_running = emigration is not None and emigration.is_alive()
+        outgoing = self._outgoing.get(vm)
+        is_ours_running = outgoing is not None and outgoing.is_alive()
         job = Migration(is_active=False)
-        with self._connection.use() as link, _ignoring(_GONE):
-            job = reading.read_migration(link.lookupByName(PREFIX + vm))
+        with self._connection.use() as conn, _ignoring(_GONE):
+            job = reading.read_migration(conn.lookupByName(PREFIX + vm))
         if job.is_active or is_ours_running:
             return Migration(is_active=True, fraction=job.fraction)
-        self._emigrations.pop(vm, None)
-        return Migration(is_active=False, error=emigration.error if emigration else None)
+        self._outgoing.pop(vm, None)
+        return Migration(is_active=False, error=outgoing.error if outgoing else None)
 
     def abort_migration(self, vm: str) -> None:
         with suppress(HypervisorError), self._ours(vm) as handle:
@@ -199,9 +199,13 @@ class Qemu:
         with self._ours(vm) as handle:
             handle.updateDeviceFlags(domain_xml.text_of(domain_xml.cdrom(image)), flags)
 
-    def open_door(self, vm: str, door: GuestPort) -> Line:
+    def open_port(self, vm: str, port: GuestPort) -> GuestStream:
         with self._ours(vm) as handle:
-            return doors.Console(handle) if door is GuestPort.CONSOLE else doors.SshPort(handle)
+            return (
+                guest_ports.Console(handle)
+                if port is GuestPort.CONSOLE
+                else guest_ports.SshPort(handle)
+            )
 
     def open_display(self, vm: str, password: str, until: float) -> str:
         with self._ours(vm) as handle:
@@ -215,23 +219,23 @@ class Qemu:
 
     @contextmanager
     def _ours(self, vm: str) -> Iterator[libvirt.virDomain]:
-        with self._connection.use() as link:
-            yield _require_ours(link.lookupByUUIDString(vm))
+        with self._connection.use() as conn:
+            yield _require_ours(conn.lookupByUUIDString(vm))
 
-    def _make_way(self, link: libvirt.virConnect, vm: str) -> None:
+    def _prepare_to_define(self, conn: libvirt.virConnect, vm: str) -> None:
         """libvirt would replace a domain of the same name and UUID, whoever made it."""
         with _ignoring(_GONE):
-            _require_ours(link.lookupByUUIDString(vm))
-        self._roll.forget(vm)
+            _require_ours(conn.lookupByUUIDString(vm))
+        self._domains.forget(vm)
 
-    def _hear(self, name: str, event: int, detail: int) -> None:
+    def _on_event(self, name: str, event: int, detail: int) -> None:
         if not name.startswith(PREFIX):
             return
         vm = name.removeprefix(PREFIX)
         if (event, detail) == _SIGNALLED:
-            self._roll.note_signal(vm)
+            self._domains.note_signal(vm)
         elif event == libvirt.VIR_DOMAIN_EVENT_STOPPED:
-            self._roll.note_stop(vm)
+            self._domains.note_stop(vm)
             self._on_stopped(vm)
 
 

@@ -11,7 +11,7 @@ from vmq_workers.virt.hypervisor import Counters, Domain, DomainState, Migration
 
 _KIB_PER_MIB = 1024
 _ACCELS = {domain_type: accel for accel, domain_type in DOMAIN_TYPES.items()}
-_PASSING_PAUSES = (
+_TRANSIENT_PAUSES = (
     libvirt.VIR_DOMAIN_PAUSED_STARTING_UP,
     libvirt.VIR_DOMAIN_PAUSED_SHUTTING_DOWN,
     libvirt.VIR_DOMAIN_PAUSED_CRASHED,
@@ -67,7 +67,7 @@ def read_state(handle: libvirt.virDomain) -> DomainState:
         if not handle.isPersistent():  # it is about to start or to vanish
             return DomainState.IN_TRANSIT
         return _ENDS.get(reason, DomainState.STOPPED)
-    if state != libvirt.VIR_DOMAIN_PAUSED or reason in _PASSING_PAUSES:
+    if state != libvirt.VIR_DOMAIN_PAUSED or reason in _TRANSIENT_PAUSES:
         return DomainState.IN_TRANSIT
     # A job that was cut short leaves its reason behind. One that has just ended leaves another.
     if reason in _JOB_PAUSES and (_has_job(handle) or handle.state() != [state, reason]):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from vmq.model.hosts import Capabilities
 from vmq.model.vms import Hardware, VmSpec
-from vmq_workers.storage.layout import Places
-from vmq_workers.virt.hypervisor import Census, Counters, Migration, Node
+from vmq_workers.layout import VmPaths
+from vmq_workers.virt.hypervisor import Counters, DomainList, Migration, Node
 from vmq_workers.virt.probing import dotted
 from vmq_workers.virt.qemu import Qemu
 
@@ -19,9 +19,9 @@ class TestDriver(Qemu):
     _ARCH = "i686"
 
     def node(self) -> Node:
-        with self._connection.use() as link:
-            _, memory_mib, cpus, *_ = link.getInfo()
-            version = dotted(link.getLibVersion())
+        with self._connection.use() as conn:
+            _, memory_mib, cpus, *_ = conn.getInfo()
+            version = dotted(conn.getLibVersion())
         capabilities = Capabilities(
             accel=_HARDWARE.accel,
             libvirt_version=version,
@@ -30,9 +30,9 @@ class TestDriver(Qemu):
         )
         return Node(cpus, memory_mib, capabilities, _HARDWARE)
 
-    def census(self) -> Census:
+    def list_domains(self) -> DomainList:
         """The driver's sample domain takes nothing."""
-        return replace(super().census(), foreign_cpus=0, foreign_memory_mib=0)
+        return replace(super().list_domains(), foreign_cpus=0, foreign_memory_mib=0)
 
     def counters(self) -> dict[str, Counters]:
         return {}
@@ -40,9 +40,9 @@ class TestDriver(Qemu):
     def is_whole_save(self, vm: str, path: Path) -> bool:
         return vm.encode() in path.read_bytes()
 
-    def restore_paused(self, vm: VmSpec, hardware: Hardware, places: Places, path: Path) -> None:
-        with self._connection.use() as link:
-            link.restore(str(path))
+    def restore_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, path: Path) -> None:
+        with self._connection.use() as conn:
+            conn.restore(str(path))
         self.pause(vm.id)
 
     def migration(self, vm: str) -> Migration:

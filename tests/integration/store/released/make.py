@@ -43,7 +43,7 @@ class _Workers:
         return self.answers[key_of(order)]
 
     def _carry_out(self, order, sealed):
-        host, files = self._cluster.hosts[order["host"]], self._cluster.depot.files
+        host, files = self._cluster.hosts[order["host"]], self._cluster.api_storage.files
         if host.name == "silent":
             return None
         host.reconnect()
@@ -59,7 +59,7 @@ class _Workers:
         self._cluster.broker.wipe()
         try:
             all(
-                host.worker.run_step(step, sealed).name == "GO_ON"
+                host.worker.run_step(step, sealed).name == "CONTINUE"
                 for step in chain_of(order["action"])
             )
         except VmqError as error:

@@ -10,17 +10,17 @@ from vmq.messaging.reports import Report
 from vmq.messaging.transfers import CONSOLE, Chunk
 from vmq.model.errors import NotFound, Unreachable
 from vmq.model.vms import ImageFormat, ImageRef
-from vmq_workers.virt.hypervisor import Line
+from vmq_workers.virt.hypervisor import GuestStream
 
 
-class Depot:
+class ApiStorage:
     """What the API keeps for all hosts. A sent file is known by its name alone."""
 
     def __init__(self) -> None:
         self.images: dict[str, bytes] = {}
         self.files: dict[str, bytes] = {}
         self.segments: dict[tuple[str, str, int, int], bytes] = {}
-        self.lines: dict[int, Line] = {}
+        self.streams: dict[int, GuestStream] = {}
         self.unknown_vms: set[str] = set()
 
     def add_image(self, data: bytes, image_format: ImageFormat = ImageFormat.RAW) -> ImageRef:
@@ -46,43 +46,43 @@ class _Link:
 class FakeApi(_Link):
     PART = "api"
 
-    def __init__(self, depot: Depot, faults: Faults) -> None:
+    def __init__(self, storage: ApiStorage, faults: Faults) -> None:
         super().__init__(faults)
-        self._depot = depot
+        self._storage = storage
 
     @seam
     def get_image(self, sha256: str) -> Iterator[bytes]:
-        return self._stream(self._depot.images, sha256)
+        return self._stream(self._storage.images, sha256)
 
     @seam
     def get_file(self, operation: int, name: str) -> Iterator[bytes]:
-        return self._stream(self._depot.files, name)
+        return self._stream(self._storage.files, name)
 
     @seam
     def put_file(
         self, operation: int, name: str, size_bytes: int, blocks: Iterable[bytes]
     ) -> SentFile:
         self._connect("API")
-        data = self._depot.files[name] = b"".join(blocks)
+        data = self._storage.files[name] = b"".join(blocks)
         return SentFile(name, len(data), hashlib.sha256(data).hexdigest())
 
     @seam
     def post_output(self, chunks: Sequence[Chunk]) -> list[int]:
         self._connect("API")
-        if any(chunk.vm in self._depot.unknown_vms for chunk in chunks):
+        if any(chunk.vm in self._storage.unknown_vms for chunk in chunks):
             raise NotFound("no such VM")
         return [self._append(chunk) for chunk in chunks]
 
     @seam
-    def relay(self, operation: int, line: Line) -> None:
+    def relay(self, operation: int, stream: GuestStream) -> None:
         self._connect("API")
-        self._depot.lines[operation] = line
+        self._storage.streams[operation] = stream
 
     def _append(self, chunk: Chunk) -> int:
         key = (chunk.vm, chunk.stream, chunk.number, chunk.part)
-        data = self._depot.segments.get(key, b"")
+        data = self._storage.segments.get(key, b"")
         if chunk.offset <= len(data):
-            data = self._depot.segments[key] = data + chunk.data[len(data) - chunk.offset :]
+            data = self._storage.segments[key] = data + chunk.data[len(data) - chunk.offset :]
         return len(data)
 
     def _stream(self, store: dict[str, bytes], name: str) -> Iterator[bytes]:
@@ -109,7 +109,7 @@ class FakePublisher(_Link):
         return [report for batch in self.batches for report in batch if isinstance(report, kind)]
 
 
-class EchoLine:
+class EchoStream:
     """A line to a guest that repeats what it is told."""
 
     def __init__(self) -> None:

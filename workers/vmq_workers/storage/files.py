@@ -38,10 +38,10 @@ class LocalFiles:
     def free_bytes(self, folder: Path) -> int:
         return shutil.disk_usage(folder).free
 
-    def read(self, path: Path, offset: int, most_bytes: int) -> bytes:
+    def read(self, path: Path, offset: int, max_bytes: int) -> bytes:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
         try:
-            return os.pread(descriptor, most_bytes, offset)
+            return os.pread(descriptor, max_bytes, offset)
         finally:
             os.close(descriptor)
 

@@ -22,12 +22,12 @@ CREATE TABLE IF NOT EXISTS records (vm TEXT PRIMARY KEY, record BLOB NOT NULL) W
 """
 
 
-class Ending(msgspec.Struct, frozen=True, omit_defaults=True):
+class Completion(msgspec.Struct, frozen=True, omit_defaults=True):
     error: str | None = None
     result: Result = Result()
 
 
-class Trouble(msgspec.Struct, frozen=True):
+class Outage(msgspec.Struct, frozen=True):
     """A step has found a server away each time since then."""
 
     step: str
@@ -43,9 +43,9 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     ordered_at: float = 0.0
     attempted: bool = False
     """The order's one act that must not be repeated may have happened."""
-    trouble: Trouble | None = None
-    ending: Ending | None = None
-    owed: bool = False
+    outage: Outage | None = msgspec.field(default=None, name="trouble")
+    completion: Completion | None = msgspec.field(default=None, name="ending")
+    unreported: bool = msgspec.field(default=False, name="owed")
     """The ending has yet to be published."""
 
     # The guest.
@@ -68,7 +68,7 @@ class Ledger:
         self._lock = threading.RLock()
         rows = database.execute("SELECT vm, record FROM records")
         self._records = {vm: msgspec.json.decode(record, type=Record) for vm, record in rows}
-        self._owed = {vm: None for vm, record in self._records.items() if record.owed}
+        self._unreported = {vm: None for vm, record in self._records.items() if record.unreported}
         self._unwritten: set[str] = set()
 
     def next_incarnation(self, now: float) -> int:
@@ -87,57 +87,57 @@ class Ledger:
         with self._lock:
             return dict(self._records)
 
-    def owed(self) -> list[Record]:
+    def unreported(self) -> list[Record]:
         with self._lock:
-            return [self._records[vm] for vm in self._owed]
+            return [self._records[vm] for vm in self._unreported]
 
     def admit(self, order: Order, now: float) -> bool:
         """Raise the VM's fence to the order's number, unless it stands higher."""
         with self._lock:
             highest = self.get(order.vm.id).number
             if order.number > highest:
-                self.note(
+                self.update(
                     order.vm.id,
                     number=order.number,
                     operation=order.operation,
                     ordered_at=now,
                     attempted=False,
-                    trouble=None,
-                    ending=None,
-                    owed=False,
+                    outage=None,
+                    completion=None,
+                    unreported=False,
                 )
             return order.number >= highest
 
-    def note(self, vm: str, **changes: Any) -> None:
+    def update(self, vm: str, **changes: Any) -> None:
         with self._lock:
             old = self.get(vm)
             if (record := replace(old, **changes)) != old:
                 self._store(record)
 
-    def note_of_order(self, vm: str, number: int, **changes: Any) -> None:
+    def update_for_order(self, vm: str, number: int, **changes: Any) -> None:
         """Note nothing if a higher order has come since."""
         with self._lock:
             if self.get(vm).number == number:
-                self.note(vm, **changes)
+                self.update(vm, **changes)
 
-    def note_if_unchanged(self, record: Record, **changes: Any) -> bool:
+    def update_if_unchanged(self, record: Record, **changes: Any) -> bool:
         with self._lock:
             if unchanged := self.get(record.vm) == record:
-                self.note(record.vm, **changes)
+                self.update(record.vm, **changes)
             return unchanged
 
     def forget(self, record: Record) -> None:
         with self._lock:
-            if self._records.get(record.vm) == record and not record.owed:
+            if self._records.get(record.vm) == record and not record.unreported:
                 del self._records[record.vm]
                 self._write(record.vm)
 
     def _store(self, record: Record) -> None:
         self._records[record.vm] = record
-        if record.owed:
-            self._owed[record.vm] = None
+        if record.unreported:
+            self._unreported[record.vm] = None
         else:
-            self._owed.pop(record.vm, None)
+            self._unreported.pop(record.vm, None)
         self._write(record.vm)
 
     def _write(self, vm: str) -> None:

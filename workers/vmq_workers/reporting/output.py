@@ -11,9 +11,9 @@ from pathlib import Path
 from vmq.messaging.transfers import MAX_OUTPUT_BYTES, Chunk
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S, WEEK_S
-from vmq_workers.orders.ledger import Ledger
+from vmq_workers.layout import Layout
 from vmq_workers.ports import FileInfo, Ports
-from vmq_workers.storage.layout import Layout
+from vmq_workers.storage.ledger import Ledger
 
 _log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class OutputShipper:
     def ship(self, only: Collection[str] | None = None) -> None:
         """Send what the files hold now, and remove those that are done with."""
         with self._lock:
-            files = self._survey(only)
+            files = self._find_files(only)
             now = self._ports.clock.monotonic()
             self._refused_at = {
                 vm: at for vm, at in self._refused_at.items() if now - at < _PAUSE_AFTER_REFUSAL_S
@@ -64,7 +64,7 @@ class OutputShipper:
             while chunks := self._read(files):
                 if not self._post(chunks):
                     break
-            self._tidy(files)
+            self._remove_shipped(files)
 
     def ship_if_possible(self, vms: Collection[str]) -> None:
         """For before a report, which matters more: the files stay, and `ship` tells of trouble."""
@@ -72,7 +72,7 @@ class OutputShipper:
             with suppress(Unreachable, OSError):
                 self.ship(vms)
 
-    def _survey(self, only: Collection[str] | None) -> dict[_Segment, _File]:
+    def _find_files(self, only: Collection[str] | None) -> dict[_Segment, _File]:
         logs: dict[tuple[str, _Segment], dict[str, FileInfo]] = {}
         for name, info in self._ports.files.listing(self._layout.output).items():
             if (match := _NAME.fullmatch(name)) and (only is None or match["vm"] in only):
@@ -111,9 +111,9 @@ class OutputShipper:
                 room_bytes -= len(data)
         return chunks
 
-    def _read_unless_rotated(self, file: _File, offset: int, most_bytes: int) -> bytes:
+    def _read_unless_rotated(self, file: _File, offset: int, max_bytes: int) -> bytes:
         try:
-            data = self._ports.files.read(file.path, offset, most_bytes)
+            data = self._ports.files.read(file.path, offset, max_bytes)
         except FileNotFoundError:
             return b""
         rotated = file.is_open and self._ports.files.exists(Path(f"{file.path}.0"))
@@ -130,13 +130,13 @@ class OutputShipper:
                 self._hung_until = clock.monotonic() + MINUTE_S
             raise
         except VmqError as error:
-            self._single_out(chunks, error)
+            self._isolate_refusal(chunks, error)
             return True
         self._hung_until = 0.0
         self._arrived_bytes.update(zip(chunks, lengths, strict=True))
         return any(self._arrived_bytes[at] != chunk.offset for at, chunk in chunks.items())
 
-    def _single_out(self, chunks: dict[_Segment, Chunk], error: VmqError) -> None:
+    def _isolate_refusal(self, chunks: dict[_Segment, Chunk], error: VmqError) -> None:
         """Keep a VM that the API will not hear of, such as a stray, from silencing the others."""
         vms = sorted({at.vm for at in chunks})
         if len(vms) == 1:
@@ -146,7 +146,7 @@ class OutputShipper:
         for vm in vms:
             self._post({at: chunk for at, chunk in chunks.items() if at.vm == vm})
 
-    def _tidy(self, files: dict[_Segment, _File]) -> None:
+    def _remove_shipped(self, files: dict[_Segment, _File]) -> None:
         now = self._ports.clock.time()
         unshipped = {
             at.vm

@@ -8,10 +8,10 @@ from contextlib import suppress
 from vmq.messaging.orders import Order
 from vmq.messaging.reports import SERIAL_BITS, Change, ObservedState, Outcome, Progress
 from vmq.model.errors import Unreachable
-from vmq_workers.orders.ledger import Ending, Ledger, Record
-from vmq_workers.output import OutputShipper
 from vmq_workers.ports import Publisher
-from vmq_workers.sightings import ALIVE
+from vmq_workers.reporting.observer import ALIVE
+from vmq_workers.reporting.output import OutputShipper
+from vmq_workers.storage.ledger import Completion, Ledger, Record
 
 _MAX_BATCH = 200
 
@@ -25,40 +25,40 @@ class Outbox:
         publisher: Publisher,
         ledger: Ledger,
         output: OutputShipper,
-        sight: Callable[[str], ObservedState],
+        observe: Callable[[str], ObservedState],
     ) -> None:
         self._serials = itertools.count((incarnation << SERIAL_BITS) + 1)
         self._publisher = publisher
         self._ledger = ledger
         self._output = output
-        self._sight = sight
+        self._observe = observe
         self._changed: dict[str, None] = {}
         self._flushing = threading.Lock()
 
-    def draw_serial(self) -> int:
+    def next_serial(self) -> int:
         return next(self._serials)
 
     def add_change(self, vm: str) -> None:
         self._changed[vm] = None
 
     def send_progress(self, order: Order, fraction: float) -> None:
-        serial, operation, number = self.draw_serial(), order.operation, order.number
+        serial, operation, number = self.next_serial(), order.operation, order.number
         progress = Progress(serial=serial, operation=operation, number=number, fraction=fraction)
         with suppress(Unreachable):  # the next one says more
             self._publisher.publish([progress])
 
-    def ship_last_words(self, sightings: Iterable[ObservedState]) -> None:
+    def ship_final_output(self, states: Iterable[ObservedState]) -> None:
         """Whoever hears that a guest is gone must find all its output there."""
-        if gone := {seen.vm for seen in sightings if seen.power not in ALIVE}:
+        if gone := {seen.vm for seen in states if seen.power not in ALIVE}:
             self._output.ship_if_possible(gone)
 
     def flush(self) -> None:
         """Raises `Unreachable` if libvirt or the broker is away, and then keeps what is unsent."""
         with self._flushing:
-            while owed := self._ledger.owed()[:_MAX_BATCH]:
-                self._publish([self._outcome(record) for record in owed])
-                for record in owed:
-                    self._ledger.note_of_order(record.vm, record.number, owed=False)
+            while unreported := self._ledger.unreported()[:_MAX_BATCH]:
+                self._publish([self._outcome(record) for record in unreported])
+                for record in unreported:
+                    self._ledger.update_for_order(record.vm, record.number, unreported=False)
             while changed := list(self._changed)[:_MAX_BATCH]:
                 self._publish_changes(changed)
 
@@ -68,23 +68,23 @@ class Outbox:
             del self._changed[vm]
         try:
             self._publish(
-                [Change(serial=self.draw_serial(), observed=self._sight(vm)) for vm in vms]
+                [Change(serial=self.next_serial(), observed=self._observe(vm)) for vm in vms]
             )
         except Exception:
             self._changed.update(dict.fromkeys(vms))
             raise
 
     def _outcome(self, record: Record) -> Outcome:
-        ending = record.ending or Ending()
+        completion = record.completion or Completion()
         return Outcome(
-            serial=self.draw_serial(),
+            serial=self.next_serial(),
             operation=record.operation,
             number=record.number,
-            observed=self._sight(record.vm),
-            error=ending.error,
-            result=ending.result,
+            observed=self._observe(record.vm),
+            error=completion.error,
+            result=completion.result,
         )
 
     def _publish(self, reports: list[Outcome] | list[Change]) -> None:
-        self.ship_last_words(report.observed for report in reports)
+        self.ship_final_output(report.observed for report in reports)
         self._publisher.publish(reports)

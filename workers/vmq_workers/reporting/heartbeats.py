@@ -7,29 +7,29 @@ from vmq.messaging.reports import Heartbeat, Sample
 from vmq.model.hosts import Capabilities, Capacity
 from vmq.model.units import MIB
 from vmq.settings.worker import WorkerSettings
-from vmq_workers.cache import ImageCache
+from vmq_workers.layout import Layout
 from vmq_workers.ports import Ports
-from vmq_workers.sightings import Lookout
-from vmq_workers.storage.layout import Layout
+from vmq_workers.reporting.observer import DomainObserver
+from vmq_workers.storage.cache import ImageCache
 from vmq_workers.virt.hypervisor import Counters, Node
 
 _DISK_JITTER = 0.05
 """The disk on offer follows other programs' use of it only in steps of this share."""
 
 
-class Surveyor:
+class HeartbeatCollector:
     def __init__(
         self,
         settings: WorkerSettings,
         ports: Ports,
         layout: Layout,
-        lookout: Lookout,
+        observer: DomainObserver,
         cache: ImageCache,
     ) -> None:
         self._settings = settings
         self._ports = ports
         self._layout = layout
-        self._lookout = lookout
+        self._observer = observer
         self._cache = cache
         self._disk_mib = 0
         self._counted_at = 0.0
@@ -37,20 +37,20 @@ class Surveyor:
 
     def heartbeat(self, serial: int, idle_s: float) -> Heartbeat:
         node = self._ports.hypervisor.node()
-        sightings, census = self._lookout.sight_all()
-        used_bytes = {seen.vm: self._used_bytes(seen.vm) for seen in sightings}
-        stock = self._cache.stock()
+        states, listed = self._observer.observe_all()
+        used_bytes = {seen.vm: self._used_bytes(seen.vm) for seen in states}
+        contents = self._cache.contents()
         return Heartbeat(
             serial=serial,
             sent_at=self._ports.clock.time(),
             capacity=self._capacity(node, sum(used_bytes.values())),
             capabilities=self._capabilities(node),
-            vms=sightings,
+            vms=states,
             samples=self._samples(used_bytes),
-            foreign_cpus=census.foreign_cpus,
-            foreign_memory_mib=census.foreign_memory_mib,
-            images=stock.images,
-            images_used_mib=stock.used_mib,
+            foreign_cpus=listed.foreign_cpus,
+            foreign_memory_mib=listed.foreign_memory_mib,
+            images=contents.images,
+            images_used_mib=contents.used_mib,
             idle_s=idle_s,
         )
 

@@ -10,9 +10,9 @@ from tempfile import NamedTemporaryFile
 
 from vmq.model.errors import VmqError
 from vmq.model.vms import VmSpec
-from vmq_workers.commands import vendor_script
-from vmq_workers.nocloud import write_seed
-from vmq_workers.storage.layout import ImageFile
+from vmq_workers.guest.commands import vendor_script
+from vmq_workers.guest.nocloud import write_seed
+from vmq_workers.layout import ImageFile
 
 _CHECK_EVERY_S = 0.2
 
@@ -71,9 +71,9 @@ def _run(*arguments: str | Path, check: Callable[[], None] = lambda: None) -> st
             while process.returncode is None:
                 check()
                 with suppress(subprocess.TimeoutExpired):
-                    output, complaint = process.communicate(timeout=_CHECK_EVERY_S)
+                    output, error_text = process.communicate(timeout=_CHECK_EVERY_S)
         finally:
             process.kill()
     if process.returncode:
-        raise VmqError(complaint.strip() or f"qemu-img ended with status {process.returncode}")
+        raise VmqError(error_text.strip() or f"qemu-img ended with status {process.returncode}")
     return output

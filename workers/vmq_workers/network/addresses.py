@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
-from vmq_workers.capture import Capture
-from vmq_workers.frames import Evidence, ObservedState, read_frame
+from vmq_workers.network.capture import Capture
+from vmq_workers.network.frames import Evidence, ObservedAddress, read_frame
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ MAX_CLAIMS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Port:
+class InterfaceAddresses:
     """What is known of one guest interface."""
 
     bridge: str
@@ -30,7 +30,7 @@ class Port:
     def addresses(self) -> tuple[str, ...]:
         return (self.lease, *self.claims) if self.lease else self.claims
 
-    def after(self, observed: ObservedState) -> Self:
+    def after(self, observed: ObservedAddress) -> Self:
         if observed.evidence is Evidence.LEASE and observed.address != self.lease:
             # The guest has been set up anew; it will claim again whatever else it still has.
             return replace(self, lease=observed.address, claims=())
@@ -46,17 +46,17 @@ class AddressWatcher:
     def __init__(self, on_change: Callable[[str], None]) -> None:
         self._on_change = on_change
         self._lock = threading.Lock()
-        self._ports: dict[str, Port] = {}
+        self._interfaces: dict[str, InterfaceAddresses] = {}
         self._captures: dict[str, Capture] = {}
         self._may_capture = True
 
     def watch(self, bridge: str, mac: str) -> None:
         """Call this before the guest starts. Calling it again changes nothing."""
         with self._lock:
-            known = self._ports.get(mac.lower())
+            known = self._interfaces.get(mac.lower())
             if known and known.bridge == bridge:
                 return
-            self._ports[mac.lower()] = Port(bridge)
+            self._interfaces[mac.lower()] = InterfaceAddresses(bridge)
             if known:
                 self._release(known.bridge)
             if self._may_capture and bridge not in self._captures:
@@ -64,13 +64,13 @@ class AddressWatcher:
 
     def forget(self, mac: str) -> None:
         with self._lock:
-            if port := self._ports.pop(mac.lower(), None):
-                self._release(port.bridge)
+            if interface := self._interfaces.pop(mac.lower(), None):
+                self._release(interface.bridge)
 
     def addresses(self, mac: str) -> tuple[str, ...]:
         """The leased address comes first."""
-        port = self._ports.get(mac.lower())
-        return port.addresses if port else ()
+        interface = self._interfaces.get(mac.lower())
+        return interface.addresses if interface else ()
 
     def close(self) -> None:
         with self._lock:
@@ -92,16 +92,18 @@ class AddressWatcher:
             )
 
     def _release(self, bridge: str) -> None:
-        if bridge in self._captures and all(port.bridge != bridge for port in self._ports.values()):
+        if bridge in self._captures and all(
+            interface.bridge != bridge for interface in self._interfaces.values()
+        ):
             self._captures.pop(bridge).stop()
 
     def _learn(self, bridge: str, frame: bytes) -> None:
         if not (observed := read_frame(frame)):
             return
         with self._lock:
-            before = self._ports.get(observed.mac)
+            before = self._interfaces.get(observed.mac)
             if not before or before.bridge != bridge:
                 return
-            after = self._ports[observed.mac] = before.after(observed)
+            after = self._interfaces[observed.mac] = before.after(observed)
         if after.addresses != before.addresses:
             self._on_change(observed.mac)

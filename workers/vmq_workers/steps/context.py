@@ -10,12 +10,12 @@ from vmq.messaging.orders import Order
 from vmq.model.errors import Refused, Unreachable
 from vmq.model.vms import VmSpec
 from vmq.settings.worker import WorkerSettings
-from vmq_workers.cache import ImageCache
-from vmq_workers.orders.ledger import Ledger, Record
-from vmq_workers.outbox import Outbox
+from vmq_workers.layout import ImageFile, Layout, VmPaths
 from vmq_workers.ports import Files, Ports
-from vmq_workers.sightings import Lookout
-from vmq_workers.storage.layout import ImageFile, Layout, Places
+from vmq_workers.reporting.observer import DomainObserver
+from vmq_workers.reporting.outbox import Outbox
+from vmq_workers.storage.cache import ImageCache
+from vmq_workers.storage.ledger import Ledger, Record
 from vmq_workers.virt.hypervisor import DomainState, Hypervisor, HypervisorError
 
 _POLL_S = 0.05
@@ -26,12 +26,12 @@ class Superseded(Exception):
     """A higher order has come, or the worker is stopping."""
 
 
-class NotYet(Exception):
+class Deferred(Exception):
     """The step has done what it can for now. The control plane will send the order again."""
 
 
 @contextmanager
-def finding_out() -> Iterator[None]:
+def deferring_on_error() -> Iterator[None]:
     """Put the order off if its state cannot be read: failing it would be a guess."""
     try:
         yield
@@ -46,12 +46,12 @@ class Host:
     layout: Layout
     ledger: Ledger
     cache: ImageCache
-    lookout: Lookout
+    observer: DomainObserver
     outbox: Outbox
     is_stopping: Callable[[], bool]
 
 
-class Task:
+class StepContext:
     def __init__(self, host: Host, order: Order) -> None:
         self.host = host
         self.order = order
@@ -60,19 +60,19 @@ class Task:
         self.files: Files = host.ports.files
 
     @cached_property
-    def places(self) -> Places:
-        return self.host.layout.places(self.vm.id, self.order.number)
+    def paths(self) -> VmPaths:
+        return self.host.layout.paths(self.vm.id, self.order.number)
 
     @property
     def base(self) -> ImageFile:
-        return self.places.image(self.vm.image)
+        return self.paths.image(self.vm.image)
 
     @property
     def record(self) -> Record:
         return self.host.ledger.get(self.vm.id)
 
-    def note(self, **changes: Any) -> None:
-        self.host.ledger.note(self.vm.id, **changes)
+    def update(self, **changes: Any) -> None:
+        self.host.ledger.update(self.vm.id, **changes)
 
     def check(self) -> None:
         """Give up if the order no longer counts. Whatever takes long calls this as it goes."""
@@ -82,7 +82,7 @@ class Task:
     def attempt(self) -> bool:
         """Note that the act which must not be repeated comes next. Return whether it is new."""
         is_first = not self.record.attempted
-        self.host.ledger.note_of_order(self.vm.id, self.order.number, attempted=True)
+        self.host.ledger.update_for_order(self.vm.id, self.order.number, attempted=True)
         self.check()
         return is_first
 
@@ -98,7 +98,7 @@ class Task:
         self.check()
 
     def state(self) -> DomainState | None:
-        with finding_out():
+        with deferring_on_error():
             domain = self.hypervisor.domain(self.vm.id)
         return domain.state if domain else None
 

@@ -5,7 +5,7 @@ import threading
 import libvirt
 
 from vmq.messaging.orders import MigrationTarget
-from vmq_workers.storage.layout import Places
+from vmq_workers.layout import VmPaths
 from vmq_workers.virt.domain_xml import relocate
 
 WHOLE_XML = libvirt.VIR_DOMAIN_XML_SECURE | libvirt.VIR_DOMAIN_XML_MIGRATABLE
@@ -18,12 +18,12 @@ _FLAGS = (
 )
 
 
-class Emigration(threading.Thread):
+class OutgoingMigration(threading.Thread):
     def __init__(
         self, handle: libvirt.virDomain, target: MigrationTarget, *, copy_disks: bool
     ) -> None:
         super().__init__(name=f"migrate-{handle.name()}", daemon=True)
-        xml = relocate(handle.XMLDesc(WHOLE_XML), Places.from_text(target.places))
+        xml = relocate(handle.XMLDesc(WHOLE_XML), VmPaths.from_text(target.places))
         self.error: str | None = None
         self._domain = handle
         self._destination = target.libvirt_uri

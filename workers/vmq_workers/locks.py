@@ -18,20 +18,20 @@ class Duplicate(Exception):
     """The holder of the turn is doing the very same work."""
 
 
-class Turns:
+class KeyedLock:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._lock = threading.Lock()
         self._holders: dict[str, object] = {}
 
-    def taken(self) -> set[str]:
+    def held(self) -> set[str]:
         with self._lock:
             return set(self._holders)
 
     @contextmanager
-    def take(self, thing: str, holder: object) -> Iterator[None]:
+    def hold(self, key: str, holder: object) -> Iterator[None]:
         deadline = self._clock.monotonic() + _MAX_WAIT_S
-        while not self._try(thing, holder):
+        while not self._try(key, holder):
             if self._clock.monotonic() >= deadline:
                 raise Busy
             self._clock.sleep(_POLL_S)
@@ -39,13 +39,13 @@ class Turns:
             yield
         finally:
             with self._lock:
-                del self._holders[thing]
+                del self._holders[key]
 
-    def _try(self, thing: str, holder: object) -> bool:
+    def _try(self, key: str, holder: object) -> bool:
         with self._lock:
-            if thing not in self._holders:
-                self._holders[thing] = holder
+            if key not in self._holders:
+                self._holders[key] = holder
                 return True
-            if self._holders[thing] == holder:
+            if self._holders[key] == holder:
                 raise Duplicate
             return False

@@ -22,13 +22,13 @@ class Evidence(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class ObservedState:
+class ObservedAddress:
     mac: str
     address: str
     evidence: Evidence
 
 
-def read_frame(frame: bytes) -> ObservedState | None:
+def read_frame(frame: bytes) -> ObservedAddress | None:
     """Guests write these frames, so anything at all may come in."""
     # Each layer is chosen here, since dpkt would decode any protocol that a frame names.
     try:
@@ -43,15 +43,15 @@ def read_frame(frame: bytes) -> ObservedState | None:
         return None
 
 
-def _read_arp(source: bytes, payload: bytes) -> ObservedState | None:
+def _read_arp(source: bytes, payload: bytes) -> ObservedAddress | None:
     message = arp.ARP(payload)
     layout = (message.pro, message.hln, message.pln)
     if layout != (arp.ARP_PRO_IP, _MAC_BYTES, _IPV4_BYTES) or message.sha != source:
         return None
-    return _sighting(source, IPv4Address(message.spa), Evidence.CLAIM)
+    return _observed(source, IPv4Address(message.spa), Evidence.CLAIM)
 
 
-def _read_dhcp(payload: bytes) -> ObservedState | None:
+def _read_dhcp(payload: bytes) -> ObservedAddress | None:
     if int.from_bytes(payload[_IP_PROTOCOL]) != ip.IP_PROTO_UDP:
         return None
     datagram = ip.IP(payload).data
@@ -61,10 +61,10 @@ def _read_dhcp(payload: bytes) -> ObservedState | None:
     acknowledges = (dhcp.DHCP_OPT_MSGTYPE, bytes([dhcp.DHCPACK])) in message.opts
     if not acknowledges or len(message.chaddr) != _MAC_BYTES:
         return None
-    return _sighting(message.chaddr, IPv4Address(message.yiaddr), Evidence.LEASE)
+    return _observed(message.chaddr, IPv4Address(message.yiaddr), Evidence.LEASE)
 
 
-def _sighting(mac: bytes, address: IPv4Address, evidence: Evidence) -> ObservedState | None:
+def _observed(mac: bytes, address: IPv4Address, evidence: Evidence) -> ObservedAddress | None:
     if address.is_unspecified or address.is_loopback or address.is_multicast or address.is_reserved:
         return None
-    return ObservedState(mac.hex(":"), str(address), evidence)
+    return ObservedAddress(mac.hex(":"), str(address), evidence)

@@ -7,22 +7,22 @@ from vmq.messaging.orders import NUMBER_BITS, REPORT, Order, chain_of
 from vmq.messaging.reports import Result
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S
-from vmq_workers.orders.ledger import Ending, Trouble
+from vmq_workers.locks import Busy, Duplicate, KeyedLock
 from vmq_workers.steps import STEPS
-from vmq_workers.steps.task import Host, NotYet, Superseded, Task
-from vmq_workers.turns import Busy, Duplicate, Turns
+from vmq_workers.steps.context import Deferred, Host, StepContext, Superseded
+from vmq_workers.storage.ledger import Completion, Outage
 
 _log = logging.getLogger(__name__)
 
-PATIENCE_S = 3 * MINUTE_S
+OUTAGE_TIMEOUT_S = 3 * MINUTE_S
 """How long a step may keep finding libvirt or the API away before its order fails."""
 _MAX_ERROR = 500
 
 
-class Verdict(Enum):
+class ChainAction(Enum):
     """What becomes of the chain."""
 
-    GO_ON = auto()
+    CONTINUE = auto()
     END = auto()
     REQUEUE = auto()
     """Put this same step, with the rest of its chain, at the back of the queue."""
@@ -37,84 +37,86 @@ class Runner:
         self._host = host
         self._ledger = host.ledger
         self._clock = host.ports.clock
-        self._turns = Turns(self._clock)
+        self._vm_locks = KeyedLock(self._clock)
         self.epoch = 0
         """Orders of an earlier one come from a database that has been replaced."""
 
     def is_idle(self) -> bool:
-        return not self._turns.taken()
+        return not self._vm_locks.held()
 
-    def run(self, step: str, order: Order) -> Verdict:
+    def run(self, step: str, order: Order) -> ChainAction:
         if not self._ledger.admit(order, self._clock.time()):
-            return Verdict.END
+            return ChainAction.END
         if step == REPORT:
             # The step before put the ending in the outbox, so as not to wait its turn in the queue.
-            return Verdict.GO_ON
+            return ChainAction.CONTINUE
         try:
-            with self._turns.take(order.vm.id, order.number):
+            with self._vm_locks.hold(order.vm.id, order.number):
                 # Checked in its turn, so that no older order can follow a moment of idleness.
                 if order.number >> NUMBER_BITS < self.epoch:
-                    return Verdict.END
-                self._act(step, Task(self._host, order))
+                    return ChainAction.END
+                self._act(step, StepContext(self._host, order))
         except Busy:
-            return Verdict.REQUEUE
-        except (Duplicate, NotYet, Superseded):
-            return Verdict.END
-        return Verdict.GO_ON
+            return ChainAction.REQUEUE
+        except (Duplicate, Deferred, Superseded):
+            return ChainAction.END
+        return ChainAction.CONTINUE
 
-    def _act(self, step: str, task: Task) -> None:
-        order = task.order
-        task.check()
+    def _act(self, step: str, ctx: StepContext) -> None:
+        order = ctx.order
+        ctx.check()
         is_last = step == chain_of(order.action)[-2]
-        if task.record.ending:
+        if ctx.record.completion:
             if is_last:
-                self._note(order, owed=True)  # it would not come again if the ending had arrived
+                self._update(
+                    order, unreported=True
+                )  # it would not come again if the ending had arrived
             return
         try:
-            result = STEPS[step](task)
+            result = STEPS[step](ctx)
         except (Busy, Superseded):
             raise
-        except NotYet:
-            self._clear_trouble(step, task)
+        except Deferred:
+            self._clear_outage(step, ctx)
             raise
         except Unreachable as error:
-            self._bear_with(step, task, error)
-            raise NotYet from None
+            self._note_outage(step, ctx, error)
+            raise Deferred from None
         except (VmqError, OSError) as error:
             raise self._fail(order, _describe(error)) from None
         except Exception as error:
             # The text of an error that we did not foresee may hold anything, even user data.
             self._fail(order, f"a fault in vmq ({type(error).__name__}); see the worker's log")
             raise
-        self._clear_trouble(step, task)
+        self._clear_outage(step, ctx)
         if is_last:
-            self._end(order, Ending(result=result or Result()))
+            self._end(order, Completion(result=result or Result()))
             _log.info("%s: done", order, extra=_ids(order))
 
-    def _bear_with(self, step: str, task: Task, error: Unreachable) -> None:
+    def _note_outage(self, step: str, ctx: StepContext, error: Unreachable) -> None:
         now = self._clock.time()
-        trouble = task.record.trouble or Trouble(step, now)
-        if now - trouble.since >= PATIENCE_S:
-            raise self._fail(task.order, _describe(error)) from None
-        self._note(task.order, trouble=trouble)
-        _log.warning("%s: put off: %s", task.order, error, extra=_ids(task.order))
+        outage = ctx.record.outage or Outage(step, now)
+        if now - outage.since >= OUTAGE_TIMEOUT_S:
+            raise self._fail(ctx.order, _describe(error)) from None
+        self._update(ctx.order, outage=outage)
+        _log.warning("%s: put off: %s", ctx.order, error, extra=_ids(ctx.order))
 
-    def _clear_trouble(self, step: str, task: Task) -> None:
-        if (trouble := task.record.trouble) and trouble.step == step:
-            self._note(task.order, trouble=None)
+    def _clear_outage(self, step: str, ctx: StepContext) -> None:
+        if (outage := ctx.record.outage) and outage.step == step:
+            self._update(ctx.order, outage=None)
 
     def _fail(self, order: Order, error: str) -> StepFailed:
         if password := order.details.password:
             error = error.replace(password, "***")
-        self._end(order, Ending(error=error))
+        self._end(order, Completion(error=error))
         _log.error("%s: failed: %s", order, error, extra=_ids(order))
         return StepFailed(error)
 
-    def _end(self, order: Order, ending: Ending) -> None:
-        self._note(order, ending=ending, owed=True, leaving=False)
+    def _end(self, order: Order, completion: Completion) -> None:
+        self._update(order, completion=completion, unreported=True, leaving=False)
 
-    def _note(self, order: Order, **changes: object) -> None:
-        self._ledger.note_of_order(order.vm.id, order.number, **changes)
+    def _update(self, order: Order, **changes: object) -> None:
+        self._ledger.update_for_order(order.vm.id, order.number, **changes)
 
 
 def _describe(error: Exception) -> str:

@@ -13,7 +13,7 @@ SEED = "seed.iso"
 PARTIAL = ".partial"
 
 
-def partial(path: Path) -> Path:
+def partial_path(path: Path) -> Path:
     """A file is written under this name, and gets its own only when it is whole."""
     return path.with_name(path.name + PARTIAL)
 
@@ -31,7 +31,7 @@ class ImageFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Places:
+class VmPaths:
     """All in a domain's XML that differs from host to host."""
 
     home: Path
@@ -85,7 +85,7 @@ class Layout:
         self.disks = shared.dir.absolute() if shared else self.homes
         self._vnc_listen = settings.libvirt.vnc_listen
 
-    def places(self, vm: str, number: int) -> Places:
+    def paths(self, vm: str, number: int) -> VmPaths:
         """`number` is that of the order that brings the guest into memory."""
         home, disks, segment = self.homes / vm, self.disks / vm, f"{vm}.{number}"
-        return Places(home, disks, self.images, self.output, segment, self._vnc_listen)
+        return VmPaths(home, disks, self.images, self.output, segment, self._vnc_listen)

@@ -8,7 +8,7 @@ from vmq_workers.virt.hypervisor import Domain, DomainState
 from vmq_workers.virt.reading import is_ours, read_domain, read_state
 
 
-class Roll:
+class DomainCache:
     def __init__(self) -> None:
         self._signalled: set[str] = set()
         self._running: dict[str, tuple[int, Domain]] = {}

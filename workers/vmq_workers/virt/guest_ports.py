@@ -56,8 +56,8 @@ class SshPort:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         forward = f"host{alias.get('name')} tcp:127.0.0.1:{port}"
-        if complaint := _ask(domain, f"hostfwd_add {forward}-:{_SSH_PORT}"):
-            raise HypervisorError(f"QEMU: {complaint}")
+        if error_text := _ask(domain, f"hostfwd_add {forward}-:{_SSH_PORT}"):
+            raise HypervisorError(f"QEMU: {error_text}")
         try:
             self._socket = socket.create_connection(("127.0.0.1", port))
         finally:

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from vmq_workers.layout import disk_sizes_mib
 from vmq_workers.ports import Clock
-from vmq_workers.storage.layout import disk_sizes_mib
 
 if TYPE_CHECKING:
     from tests.fakes.hypervisor import FakeHypervisor
 
 
 @dataclass
-class Flight:
+class ActiveMigration:
     """A migration under way. It lands when the clock has passed `ends_at`."""
 
     source: "FakeHypervisor"
@@ -20,35 +20,35 @@ class Flight:
     copy_disks: bool
 
 
-class Fabric:
+class MigrationNetwork:
     """What lets hypervisors reach each other, by their libvirt URIs."""
 
     def __init__(self, clock: Clock, migration_s: float = 2.5) -> None:
         self.clock = clock
         self.migration_s = migration_s
         self.hypervisors: dict[str, FakeHypervisor] = {}
-        self.flights: dict[str, Flight] = {}
+        self.migrations: dict[str, ActiveMigration] = {}
 
     def advance(self) -> None:
-        for vm, flight in list(self.flights.items()):
-            if vm in self.flights and self.clock.monotonic() >= flight.ends_at:
-                self._land(vm, flight)
+        for vm, migration in list(self.migrations.items()):
+            if vm in self.migrations and self.clock.monotonic() >= migration.ends_at:
+                self._finish(vm, migration)
 
     def cancel(self, vm: str, error: str) -> None:
-        if flight := self.flights.pop(vm, None):
-            flight.source.migration_errors[vm] = error
-            flight.destination.vanish(vm)
+        if migration := self.migrations.pop(vm, None):
+            migration.source.migration_errors[vm] = error
+            migration.destination.vanish(vm)
 
-    def _land(self, vm: str, flight: Flight) -> None:
-        source, destination = flight.source, flight.destination
+    def _finish(self, vm: str, migration: ActiveMigration) -> None:
+        source, destination = migration.source, migration.destination
         leaving, arriving = source.guests[vm], destination.guests[vm]
         try:
-            for name in disk_sizes_mib(leaving.vm) if flight.copy_disks else ():
-                data = source.files.get(leaving.places.disks / name) or b""
-                destination.files.put(arriving.places.disks / name, data)
+            for name in disk_sizes_mib(leaving.vm) if migration.copy_disks else ():
+                data = source.files.get(leaving.paths.disks / name) or b""
+                destination.files.put(arriving.paths.disks / name, data)
         except OSError as error:
             self.cancel(vm, str(error))
             return
-        del self.flights[vm]
+        del self.migrations[vm]
         arriving.state, arriving.is_persistent = leaving.state, True
         source.vanish(vm)

@@ -4,63 +4,64 @@ import threading
 from collections.abc import Callable
 
 from vmq.messaging.reports import ObservedState, Power
-from vmq_workers.orders.ledger import Ledger, Record
+from vmq_workers.layout import MEMORY, Layout
 from vmq_workers.ports import Ports
-from vmq_workers.storage.layout import MEMORY, Layout
-from vmq_workers.virt.hypervisor import Census, Domain, DomainState, Nic
+from vmq_workers.storage.ledger import Ledger, Record
+from vmq_workers.virt.hypervisor import Domain, DomainList, DomainState, Nic
 
 ALIVE = (Power.RUNNING, Power.PAUSED)
 
 
-class Lookout:
+class DomainObserver:
     def __init__(
-        self, ports: Ports, layout: Layout, ledger: Ledger, on_death: Callable[[str], None]
+        self, ports: Ports, layout: Layout, ledger: Ledger, on_down: Callable[[str], None]
     ) -> None:
         self._ports = ports
         self._layout = layout
         self._ledger = ledger
-        self._on_death = on_death
+        self._on_down = on_down
         self._watched: dict[str, tuple[Nic, ...]] = {}
         self._watching = threading.Lock()
 
-    def sight(self, vm: str) -> ObservedState:
+    def observe(self, vm: str) -> ObservedState:
         while True:
             record = self._ledger.get(vm)
-            if observed := self._conclude(record, self._ports.hypervisor.domain(vm)):
+            if observed := self._state_of(record, self._ports.hypervisor.domain(vm)):
                 return observed
 
-    def sight_all(self) -> tuple[tuple[ObservedState, ...], Census]:
+    def observe_all(self) -> tuple[tuple[ObservedState, ...], DomainList]:
         records = self._ledger.records()
-        census = self._ports.hypervisor.census()
+        listed = self._ports.hypervisor.list_domains()
         known = (vm for vm, record in records.items() if record.power is not Power.ABSENT)
-        vms = {*known, *census.domains, *self._ports.files.listing(self._layout.homes)}
-        sightings = (
-            self._conclude(records.get(vm) or Record(vm), census.domains.get(vm)) or self.sight(vm)
+        vms = {*known, *listed.domains, *self._ports.files.listing(self._layout.homes)}
+        states = (
+            self._state_of(records.get(vm) or Record(vm), listed.domains.get(vm))
+            or self.observe(vm)
             for vm in sorted(vms)
         )
-        return tuple(seen for seen in sightings if seen.power is not Power.ABSENT), census
+        return tuple(seen for seen in states if seen.power is not Power.ABSENT), listed
 
     def owner_of(self, mac: str) -> str | None:
         watched = self._watched.copy().items()
         return next((vm for vm, nics in watched if any(nic.mac == mac for nic in nics)), None)
 
-    def _conclude(self, record: Record, domain: Domain | None) -> ObservedState | None:
+    def _state_of(self, record: Record, domain: Domain | None) -> ObservedState | None:
         """Return nothing if a step has moved on since the record, and so the domain, was read."""
-        vm, power = record.vm, self._judge(record, domain)
-        if not self._ledger.note_if_unchanged(record, power=power):
+        vm, power = record.vm, self._power_of(record, domain)
+        if not self._ledger.update_if_unchanged(record, power=power):
             return None
         if record.power in ALIVE and power in (Power.OFF, Power.CRASHED):
-            self._on_death(vm)
+            self._on_down(vm)
         nics = domain.nics if domain and domain.state.is_active else ()
         self._watch(vm, nics)
         if domain is None:
-            disk = self._layout.places(vm, 0).overlay
+            disk = self._layout.paths(vm, 0).overlay
             is_partial = power is Power.OFF and not self._ports.files.exists(disk)
             return ObservedState(vm, power, is_partial=is_partial)
         addresses = self._addresses(vm, nics)
         return ObservedState(vm, power, domain.cpus, domain.memory_mib, addresses, domain.hardware)
 
-    def _judge(self, record: Record, domain: Domain | None) -> Power:
+    def _power_of(self, record: Record, domain: Domain | None) -> Power:
         match domain and domain.state:
             case DomainState.RUNNING:
                 return Power.RUNNING

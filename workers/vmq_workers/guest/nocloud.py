@@ -11,7 +11,7 @@ from pycdlib.pycdlib import PyCdlib
 
 from vmq.model.tick import tick_image
 from vmq.model.vms import VmSpec
-from vmq_workers.host_names import host_name
+from vmq_workers.guest.host_names import host_name
 
 _TICK_SHA256 = hashlib.sha256(tick_image()).hexdigest()
 

@@ -10,17 +10,17 @@ from vmq.messaging.orders import SentFile
 from vmq.model.units import MIB
 from vmq.model.vms import ImageRef
 from vmq.settings.worker import Cache
-from vmq_workers.orders.ledger import Ledger
+from vmq_workers.layout import PARTIAL
+from vmq_workers.locks import KeyedLock
 from vmq_workers.ports import FileInfo, Ports
-from vmq_workers.storage.layout import PARTIAL
-from vmq_workers.streams import Check, download
-from vmq_workers.turns import Turns
+from vmq_workers.storage.ledger import Ledger
+from vmq_workers.storage.transfers import Check, download
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Stock:
+class CacheContents:
     images: tuple[str, ...]
     used_mib: int
     """The size of those that cannot be evicted."""
@@ -34,14 +34,14 @@ class ImageCache:
         self._limits = limits
         self._ports = ports
         self._ledger = ledger
-        self._downloads = Turns(ports.clock)
+        self._downloads = KeyedLock(ports.clock)
         self._eviction = threading.Lock()
 
     def fetch(self, image: ImageRef, check: Check) -> None:
         """The caller has already named the image in the ledger, if it is to stay."""
         if self._renew(image):
             return
-        with self._downloads.take(image.sha256, object()):
+        with self._downloads.hold(image.sha256, object()):
             if self._renew(image):
                 return
             self.evict(room_bytes=image.size_bytes)
@@ -67,16 +67,16 @@ class ImageCache:
                     files.remove(self._folder / sha256)
                     lacking_bytes -= info.size_bytes
 
-    def discard_drafts(self) -> None:
+    def discard_partial_files(self) -> None:
         """Remove the downloads that an earlier run of the worker did not finish."""
         for name in self._ports.files.listing(self._folder):
             if name.endswith(PARTIAL):
                 self._ports.files.remove(self._folder / name)
 
-    def stock(self) -> Stock:
+    def contents(self) -> CacheContents:
         cached, used = self._cached(), self._used()
         used_bytes = sum(info.size_bytes for sha256, info in cached.items() if sha256 in used)
-        return Stock(tuple(sorted(cached)), math.ceil(used_bytes / MIB))
+        return CacheContents(tuple(sorted(cached)), math.ceil(used_bytes / MIB))
 
     def _renew(self, image: ImageRef) -> bool:
         path = self._folder / image.sha256

@@ -12,7 +12,7 @@ from vmq.messaging.publisher import publish
 from vmq.messaging.queues import RESYNC_TASK, host_queue, step_task
 from vmq.messaging.reports import Report
 from vmq.model.errors import Unreachable
-from vmq_workers.runner import StepFailed, Verdict
+from vmq_workers.orders.runner import ChainAction, StepFailed
 from vmq_workers.steps import STEPS
 from vmq_workers.worker import Worker
 
@@ -39,9 +39,9 @@ def register_steps(app: Celery, host: str, worker: Worker) -> None:
 
 def _run(worker: Worker, step: str, call: TaskCall, queue: ChainQueue) -> None:
     match worker.run_step(step, *call.arguments):
-        case Verdict.REQUEUE:
+        case ChainAction.REQUEUE:
             queue.retry(call)
-        case Verdict.GO_ON if following := call.next_in_chain():
+        case ChainAction.CONTINUE if following := call.next_in_chain():
             try:
                 # At the front, or in a burst no guest would boot until all had their disks.
                 queue.push_front(following)

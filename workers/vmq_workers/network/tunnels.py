@@ -8,10 +8,10 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from vmq.model.errors import VmqError
-from vmq_workers.virt.hypervisor import Line
+from vmq_workers.virt.hypervisor import GuestStream
 
 
-def relay(line: Line, url: str, token: str, trust: ssl.SSLContext) -> None:
+def relay(stream: GuestStream, url: str, token: str, trust: ssl.SSLContext) -> None:
     """Return once connected. The line is closed when either end goes away."""
     try:
         socket = connect(
@@ -22,19 +22,19 @@ def relay(line: Line, url: str, token: str, trust: ssl.SSLContext) -> None:
             compression=None,
         )
     except (OSError, WebSocketException) as error:
-        line.close()
+        stream.close()
         raise VmqError(f"the API did not take the tunnel: {error}") from None
     for pump in (_outwards, _inwards):
-        threading.Thread(target=pump, args=(line, socket), name="tunnel", daemon=True).start()
+        threading.Thread(target=pump, args=(stream, socket), name="tunnel", daemon=True).start()
 
 
-def _outwards(line: Line, socket: ClientConnection) -> None:
+def _outwards(stream: GuestStream, socket: ClientConnection) -> None:
     with closing(socket), suppress(ConnectionClosed):
-        while data := line.read():
+        while data := stream.read():
             socket.send(data)
 
 
-def _inwards(line: Line, socket: ClientConnection) -> None:
-    with closing(line), suppress(ConnectionClosed):
+def _inwards(stream: GuestStream, socket: ClientConnection) -> None:
+    with closing(stream), suppress(ConnectionClosed):
         while True:
-            line.write(socket.recv(decode=False))
+            stream.write(socket.recv(decode=False))

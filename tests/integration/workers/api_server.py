@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import msgspec
 
-from tests.fakes.links import FakeApi
+from tests.fakes.network import FakeApi
 from tests.integration.workers.lab import TOKEN
 from vmq.messaging.transfers import Chunk
 from vmq.model.errors import HTTP_STATUS, Unauthenticated, VmqError

@@ -14,8 +14,8 @@ from vmq.messaging.orders import SentFile
 from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, TUNNEL_PATH, Chunk
 from vmq.model.errors import Unreachable, VmqError
 from vmq.settings.loading import BadSettings
-from vmq_workers.system import tunnels
-from vmq_workers.virt.hypervisor import Line
+from vmq_workers.network import tunnels
+from vmq_workers.virt.hypervisor import GuestStream
 
 _T = TypeVar("_T")
 
@@ -69,9 +69,9 @@ class HttpApi:
         ) as answer:
             return _decode(answer, list[int])
 
-    def relay(self, operation: int, line: Line) -> None:
+    def relay(self, operation: int, stream: GuestStream) -> None:
         url = self._url.rstrip("/") + TUNNEL_PATH.format(operation=operation)
-        tunnels.relay(line, url, self._token, self._trust)
+        tunnels.relay(stream, url, self._token, self._trust)
 
     def _get(self, path: str) -> Iterator[bytes]:
         with self._ask("GET", path) as answer:
@@ -93,9 +93,9 @@ class HttpApi:
 
 def _refusal(answer: httpx2.Response) -> VmqError:
     status, request = answer.status_code, answer.request
-    is_passing = answer.is_server_error or status == HTTPStatus.TOO_MANY_REQUESTS
+    is_transient = answer.is_server_error or status == HTTPStatus.TOO_MANY_REQUESTS
     reason = answer.read()[:_MAX_REASON].decode(errors="replace")
-    kind = Unreachable if is_passing and status != HTTPStatus.INSUFFICIENT_STORAGE else VmqError
+    kind = Unreachable if is_transient and status != HTTPStatus.INSUFFICIENT_STORAGE else VmqError
     return kind(f"the API answered {request.method} {request.url.path} with {status}: {reason}")
 
 

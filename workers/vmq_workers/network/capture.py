@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from vmq_workers.frames import DHCP_SERVER_PORT
+from vmq_workers.network.frames import DHCP_SERVER_PORT
 
 log = logging.getLogger(__name__)
 

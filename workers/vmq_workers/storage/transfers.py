@@ -8,47 +8,47 @@ from pathlib import Path
 from vmq.messaging.orders import SentFile
 from vmq.model.errors import VmqError
 from vmq.model.units import MIB
+from vmq_workers.layout import partial_path
 from vmq_workers.ports import Api, Files
-from vmq_workers.storage.layout import partial
 
 Check = Callable[[], None]
 """Called between blocks. It raises to give up."""
 
 
 @contextmanager
-def drafting(files: Files, path: Path) -> Iterator[Path]:
+def writing_atomically(files: Files, path: Path) -> Iterator[Path]:
     """Yield a name to write under, which becomes `path` on success and is gone on failure."""
-    draft = partial(path)
+    temporary = partial_path(path)
     try:
-        yield draft
-        files.rename(draft, path)
+        yield temporary
+        files.rename(temporary, path)
     except Exception:
-        files.remove(draft)
+        files.remove(temporary)
         raise
 
 
 def download(
     files: Files, blocks: Iterable[bytes], expected: SentFile, path: Path, check: Check
 ) -> None:
-    tally = _Tally(expected.name, check)
-    with drafting(files, path) as draft:
-        files.write(draft, tally.count(blocks))
-        if tally.sum() != expected:
+    checksum = _Checksum(expected.name, check)
+    with writing_atomically(files, path) as temporary:
+        files.write(temporary, checksum.count(blocks))
+        if checksum.sum() != expected:
             raise VmqError(f"{expected.name} arrived damaged: its size or checksum is wrong")
-        files.sync(draft)
+        files.sync(temporary)
 
 
 def upload(files: Files, api: Api, operation: int, path: Path, check: Check) -> SentFile:
-    tally = _Tally(path.name, check)
+    checksum = _Checksum(path.name, check)
     size_bytes = files.listing(path.parent)[path.name].size_bytes
     blocks = (files.read(path, offset, MIB) for offset in range(0, size_bytes, MIB))
-    received = api.put_file(operation, path.name, size_bytes, tally.count(blocks))
-    if received != tally.sum():
+    received = api.put_file(operation, path.name, size_bytes, checksum.count(blocks))
+    if received != checksum.sum():
         raise VmqError(f"{path.name} reached the API damaged: its size or checksum is wrong")
     return received
 
 
-class _Tally:
+class _Checksum:
     def __init__(self, name: str, check: Check) -> None:
         self._name = name
         self._check = check

@@ -1,0 +1,1 @@
+"""What a host tells the control plane: outcomes, changes, heartbeats and guests' output."""

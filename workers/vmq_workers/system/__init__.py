@@ -1,1 +1,0 @@
-"""The real parts behind `ports.py`, other than libvirt."""
