@@ -1,19 +1,19 @@
 """Redis, as lists that a test may read, reorder, double or empty."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from vmq.messaging.envelopes import seal
-from vmq.messaging.orders import Order, Resync, chain_of
+from vmq.messaging.calls import TaskCall, order_call, resync_call
+from vmq.messaging.orders import Order, Resync
+from vmq.messaging.queues import step_of
 from vmq.model.errors import Unreachable
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A message in a host's queue: one step of a chain, which brings the next along."""
+    """A message in a host's queue: one step of a chain, which carries the rest."""
 
     order: Order
-    sealed: str
-    index: int = 0
+    call: TaskCall
 
     @property
     def host(self):
@@ -21,12 +21,11 @@ class Step:
 
     @property
     def name(self):
-        return chain_of(self.order.action)[self.index]
+        return step_of(self.call.task)
 
-    def following(self):
-        if self.index + 1 < len(chain_of(self.order.action)):
-            return replace(self, index=self.index + 1)
-        return None
+    @property
+    def sealed(self):
+        return self.call.arguments[0]
 
     def __str__(self):
         return f"{self.order.host} gets {self.name} of {self.order} #{self.order.number}"
@@ -35,11 +34,11 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class ResyncRequest:
     host: str
-    call: Resync
-    sealed: str
+    resync: Resync
+    call: TaskCall
 
     def __str__(self):
-        return f"{self.host} hears round {self.call.round} of the roll call"
+        return f"{self.host} gets round {self.resync.round} of the resync"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ class Reports:
     sealed: str
 
     def __str__(self):
-        return f"{self.host} tells " + ", ".join(map(_describe, self.reports))
+        return f"{self.host} reports " + ", ".join(map(_describe, self.reports))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ class MemoryBroker:
     def __init__(self):
         self.is_up = True
         self.messages = []
-        """All that waits, in every queue, oldest first."""
+        """All that waits, in every queue. Each queue's next message comes before its others."""
         self.sent = []
         """Every order so far."""
         self.users = {}
@@ -71,15 +70,25 @@ class MemoryBroker:
         self._connect()
         self.messages.append(message)
 
+    def put_first(self, step):
+        """Ahead of what waits for the same host. Other queues keep their place."""
+        self._connect()
+        same_queue = (
+            index
+            for index, message in enumerate(self.messages)
+            if isinstance(message, Step | ResyncRequest) and message.host == step.host
+        )
+        self.messages.insert(next(same_queue, len(self.messages)), step)
+
     def wipe(self):
         self.messages.clear()
 
     def send(self, order, key):
-        self.put(Step(order, seal(order.host, key, order)))
+        self.put(Step(order, order_call(order, key)))
         self.sent.append(order)
 
     def request_resync(self, host, call, key):
-        self.put(ResyncRequest(host, call, seal(host, key, call)))
+        self.put(ResyncRequest(host, call, resync_call(host, call, key)))
 
     def wake_placement(self):
         self.put(WakeUp())

@@ -1,17 +1,20 @@
-"""A host of the in-memory cluster: the real worker, its loops, and what can befall its machine."""
+"""A host of the in-memory cluster: the real worker, its loops, and the faults of its machine."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from tests.fakes.faults import Faults, Killed, Moment, seam
 from tests.fakes.host import FakeHost
 from tests.fakes.network import FakeApi
 from tests.lab.memory_broker import Reports
-from vmq.messaging.envelopes import seal, signing_key
+from vmq.messaging.calls import reports_call
+from vmq.messaging.envelopes import signing_key
 from vmq.messaging.orders import Action
 from vmq.model.errors import Unreachable
 from vmq.model.vms import ImageFormat, ImageRef
 from vmq.store.tables import Operation
-from vmq_workers.orders.runner import ChainAction, StepFailed
+from vmq_workers.loops import Loop
+from vmq_workers.orders.runner import StepFailed
 from vmq_workers.virt.hypervisor import HypervisorError
 
 
@@ -22,9 +25,10 @@ class MemoryHost(FakeHost):
         self.is_connected = True
         self.power_cuts = 0
         self.ignores_queue = False
-        """Its worker sends heartbeats, but takes nothing from its queue."""
+        """The worker sends heartbeats, but takes nothing from its queue."""
         self.clock = _HostClock(cluster)
         self.broker = cluster.broker
+        self._loops = {name: Loop(name) for name in ("reports", "heartbeats", "output")}
         faults = Faults()
         super().__init__(
             settings,
@@ -36,7 +40,7 @@ class MemoryHost(FakeHost):
             shared=shared,
         )
 
-    # What befalls it
+    # Faults
 
     def fail(self, call, *, after=False, error=None, times=1):
         """Make a call such as `hypervisor.start` raise, before or after its effect."""
@@ -49,7 +53,7 @@ class MemoryHost(FakeHost):
         self.faults.once(call, Moment.AFTER if after else Moment.BEFORE, throw)
 
     def cut_off(self):
-        """Its guests go on, but it reaches neither the broker nor the API."""
+        """The guests keep running, but the worker reaches neither the broker nor the API."""
         self.is_connected = False
 
     def reconnect(self):
@@ -71,50 +75,46 @@ class MemoryHost(FakeHost):
                 return super().restart_worker(lose_ledger=lose_ledger)
             lose_ledger = False
 
-    # Its worker's threads
+    # The worker's threads
 
     @property
     def listens(self):
         return self.is_on and self.is_connected and not self.ignores_queue
 
     def take(self, step):
-        """Run one step of a chain, and queue the next as Celery would."""
-        with suppress(StepFailed):
-            action = self._run(lambda: self.worker.run_step(step.name, step.sealed))
-            following = {ChainAction.CONTINUE: step.following(), ChainAction.REQUEUE: step}.get(
-                action
-            )
-            if following and self.is_connected and self.broker.is_up:
-                self.broker.put(following)
+        with suppress(StepFailed):  # Celery marks the task as failed
+            self._run(lambda: self.worker.handle_step(step.call, _ChainQueue(self, step)))
 
-    def resync(self, call):
-        self._run(lambda: self.worker.resync(call.sealed))
+    def resync(self, request):
+        self._run(lambda: self.worker.resync(*request.call.arguments))
 
     def flush(self):
-        self._loop(self.worker.flush)
+        self._loop("reports", self.worker.flush)
 
     def beat(self):
-        self._loop(self.worker.send_heartbeat)
+        self._loop("heartbeats", self.worker.send_heartbeat)
 
     def ship_output(self):
-        self._loop(self.worker.ship_output)
+        self._loop("output", self.worker.ship_output)
 
-    def _loop(self, work):
-        """The real loops bear with these errors too, and try again later."""
+    def reach_broker(self):
+        if not self.is_connected:
+            raise Unreachable("cannot reach the broker")
+        return self.broker
+
+    def _loop(self, name, work):
         if self.is_on:
-            with suppress(Unreachable, HypervisorError, OSError):
-                self._run(work)
+            self._run(lambda: self._loops[name].run_once(work))
 
     def _run(self, work):
         worker = self.worker
         try:
-            return work()
+            work()
         except Killed:
             if self.is_on and self.worker is worker:
                 self.restart_worker()
-            return None
 
-    # The truth
+    # The real state, for assertions
 
     def in_memory(self):
         """The ids of the VMs whose guests are here."""
@@ -162,14 +162,30 @@ class _Publisher:
     @seam
     def publish(self, reports):
         host = self._host
-        if not host.is_connected:
-            raise Unreachable("cannot reach the broker")
         key = signing_key(host.settings.host_token.get_secret_value())
-        host.broker.put(Reports(host.name, tuple(reports), seal(host.name, key, reports)))
+        call = reports_call(host.name, reports, key)
+        host.reach_broker().put(Reports(host.name, tuple(reports), *call.arguments))
+
+
+class _ChainQueue:
+    """The host's queue in the `MemoryBroker`. What Celery would hold through an outage is lost."""
+
+    def __init__(self, host, step):
+        self._host = host
+        self._step = step
+
+    def push_front(self, call):
+        self._host.reach_broker().put_first(replace(self._step, call=call))
+
+    def push_back(self, call):
+        with suppress(Unreachable):
+            self._host.reach_broker().put(replace(self._step, call=call))
+
+    retry = push_back
 
 
 class _Api(FakeApi):
-    """Keeps each operation's files apart, and notes a saved image, as the real one does."""
+    """Keeps each operation's files apart, and records a saved image, as the real one does."""
 
     def __init__(self, cluster, host, faults):
         super().__init__(cluster.api_storage, faults)

@@ -31,7 +31,7 @@ class ChainQueue(Protocol):
         """Raises `Unreachable` while the broker is away."""
 
     def push_back(self, call: TaskCall) -> None:
-        """Raises nothing. The call is lost if the broker stays away."""
+        """Raises nothing. In an outage the call is sent late or lost."""
 
     def retry(self, call: TaskCall) -> None:
         """Put the running call itself at the back. This may end the task by raising."""

@@ -8,7 +8,8 @@ PLACE_TASK = "vmq.place"
 REPORTS_TASK = "vmq.apply_reports"
 """Takes one argument: a sealed list of reports."""
 RESYNC_TASK = "vmq.roll_call"
-"""For a host. Takes one argument: a sealed `RollCall`."""
+"""For a host. Takes one argument: a sealed `Resync`."""
+_STEP_PREFIX = "vmq.step."
 
 
 def host_queue(host: str) -> str:
@@ -17,4 +18,8 @@ def host_queue(host: str) -> str:
 
 def step_task(step: str) -> str:
     """A step's task takes one argument: the sealed order."""
-    return f"vmq.step.{step}"
+    return _STEP_PREFIX + step
+
+
+def step_of(task: str) -> str:
+    return task.removeprefix(_STEP_PREFIX)

@@ -21,25 +21,31 @@ class Loop:
         self._name = name
         self._interval_s = interval_s
         self._woken = threading.Event()
+        self._is_failing = False
 
     def wake(self) -> None:
         self._woken.set()
 
     def run(self, work: Callable[[], None]) -> None:
-        is_failing = False
         while True:
             if self._pace:
                 self._pace.wait()
             self._woken.clear()
-            try:
-                work()
-            except (VmqError, OSError) as error:
-                if not is_failing:
-                    _log.warning("%s held up, and will go on by itself: %s", self._name, error)
-                is_failing = True
+            if self.run_once(work):
+                self._woken.wait(self._interval_s)
+            else:
                 time.sleep(_RETRY_S)
-                continue
-            if is_failing:
-                _log.info("%s going again", self._name)
-            is_failing = False
-            self._woken.wait(self._interval_s)
+
+    def run_once(self, work: Callable[[], None]) -> bool:
+        """Return whether the work succeeded. Only the first failure of a series is logged."""
+        try:
+            work()
+        except (VmqError, OSError) as error:
+            if not self._is_failing:
+                _log.warning("cannot send %s; trying again: %s", self._name, error)
+            self._is_failing = True
+            return False
+        if self._is_failing:
+            _log.info("sending %s again", self._name)
+        self._is_failing = False
+        return True

@@ -7,14 +7,17 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from vmq.messaging.calls import ChainQueue, TaskCall
 from vmq.messaging.envelopes import BadMessage, open_order, open_resync, signing_key
 from vmq.messaging.orders import Order, Resync, chain_of
+from vmq.messaging.queues import step_of
 from vmq.messaging.reports import Power
 from vmq.model.errors import VmqError
 from vmq.model.units import WEEK_S
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.layout import Layout
-from vmq_workers.orders.runner import ChainAction, Runner
+from vmq_workers.orders.chain import ChainAction, advance_chain
+from vmq_workers.orders.runner import Runner
 from vmq_workers.ports import Ports
 from vmq_workers.reporting.heartbeats import HeartbeatCollector
 from vmq_workers.reporting.observer import DomainObserver
@@ -82,8 +85,12 @@ class Worker:
             )
         )
 
+    def handle_step(self, call: TaskCall, queue: ChainQueue) -> None:
+        """Run a step from the host's queue, and queue what follows it."""
+        advance_chain(self.run_step(step_of(call.task), *call.arguments), call, queue)
+
     def run_step(self, step: str, message: str) -> ChainAction:
-        """Raises `StepFailed` when the step has failed its order."""
+        """Raises `StepFailed` when the step has failed its order, which ends the chain."""
         self._took_message_at = self._ports.clock.monotonic()
         try:
             order = self._open(step, message)

@@ -4,16 +4,18 @@ import functools
 from contextlib import suppress
 from dataclasses import replace
 
+from tests.fakes.chain_queue import FakeChainQueue
 from tests.fakes.clock import FakeClock
 from tests.fakes.faults import Faults
 from tests.fakes.host import FakeHost, host_settings
 from tests.fakes.migration_network import MigrationNetwork
 from tests.fakes.network import ApiStorage, FakeApi
 from tests.fakes.orders import make_order, make_vm
+from vmq.messaging.calls import order_call
 from vmq.messaging.envelopes import seal, signing_key
-from vmq.messaging.orders import Action, chain_of
+from vmq.messaging.orders import Action
 from vmq.messaging.reports import Change, Heartbeat, Outcome, Power
-from vmq_workers.orders.runner import ChainAction, StepFailed
+from vmq_workers.orders.runner import StepFailed
 
 _usual_settings = functools.cache(host_settings)
 
@@ -46,19 +48,29 @@ class Rig:
 
 
 class Host(FakeHost):
+    @property
+    def _key(self):
+        return signing_key(self.settings.host_token.get_secret_value())
+
     def order(self, action, vm, **details):
         return make_order(self.settings.name, self.worker.incarnation, action, vm, **details)
 
     def step(self, step, order):
-        key = signing_key(self.settings.host_token.get_secret_value())
-        return self.worker.run_step(step, seal(self.settings.name, key, order))
+        return self.worker.run_step(step, seal(self.settings.name, self._key, order))
+
+    def call(self, order):
+        """The first step of the order's chain, for the present run of the worker."""
+        return order_call(replace(order, incarnation=self.worker.incarnation), self._key)
+
+    def drain(self, queue):
+        while queue:
+            with suppress(StepFailed):  # Celery marks the task as failed
+                self.worker.handle_step(queue.popleft(), queue)
 
     def run(self, order):
-        """Send the order's chain to the present run of the worker, and return any outcome."""
-        order = replace(order, incarnation=self.worker.incarnation)
+        """Run the order's chain, and return its outcome if it has one."""
         seen = len(self.reports(Outcome))
-        with suppress(StepFailed):
-            all(self.step(step, order) is ChainAction.CONTINUE for step in chain_of(order.action))
+        self.drain(FakeChainQueue([self.call(order)]))
         self.worker.flush()
         return next(
             (end for end in self.reports(Outcome)[seen:] if end.number == order.number), None

@@ -6,7 +6,7 @@ from tests.fakes.faults import Killed, Moment
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
 from vmq.model.units import DAY_S, MIB
-from vmq_workers.orders.runner import ChainAction
+from vmq_workers.orders.chain import ChainAction
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ from vmq.messaging.orders import Action
 from vmq.messaging.reports import SERIAL_BITS, Outcome, Power
 from vmq.model.errors import Unreachable
 from vmq.model.operations import OperationKind
-from vmq_workers.orders.runner import OUTAGE_TIMEOUT_S, ChainAction, StepFailed
+from vmq_workers.orders.chain import ChainAction
+from vmq_workers.orders.runner import OUTAGE_TIMEOUT_S, StepFailed
 from vmq_workers.storage.ledger import Ledger
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 from vmq_workers.worker import TOMBSTONE_TTL_S

@@ -1,13 +1,13 @@
 """Runs one step of one order: behind the fence, in its turn, and to one recorded ending."""
 
 import logging
-from enum import Enum, auto
 
 from vmq.messaging.orders import NUMBER_BITS, REPORT, Order, chain_of
 from vmq.messaging.reports import Result
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S
 from vmq_workers.locks import Busy, Duplicate, KeyedLock
+from vmq_workers.orders.chain import ChainAction
 from vmq_workers.steps import STEPS
 from vmq_workers.steps.context import Deferred, Host, StepContext, Superseded
 from vmq_workers.storage.ledger import Completion, Outage
@@ -17,15 +17,6 @@ _log = logging.getLogger(__name__)
 OUTAGE_TIMEOUT_S = 3 * MINUTE_S
 """How long a step may keep finding libvirt or the API away before its order fails."""
 _MAX_ERROR = 500
-
-
-class ChainAction(Enum):
-    """What becomes of the chain."""
-
-    CONTINUE = auto()
-    END = auto()
-    REQUEUE = auto()
-    """Put this same step, with the rest of its chain, at the back of the queue."""
 
 
 class StepFailed(VmqError):
