@@ -16,8 +16,8 @@ from vmq.model.hosts import HostState
 from vmq.model.states import ENDED, ON_HOST, State
 from vmq.model.units import optional_time, to_datetime
 from vmq.store.tables import Host, Job, Maintenance
+from vmq.wiki.eligibility import Eligibility
 from vmq.wiki.framing import MAX_BODY_BYTES
-from vmq.wiki.outlook import Outlook
 from vmq.wiki.records import JobRecord, JobState, NodeRecord, NodeState
 from vmq.wiki.refusals import Refusal
 from vmq.wiki.requests import Query
@@ -79,12 +79,12 @@ def _named_in(query: Query) -> ColumnElement[bool]:
 
 def _job_records(tx: Transaction, named: ColumnElement[bool]) -> Iterator[tuple[JobRecord, float]]:
     """Each with the time of its last change."""
-    outlook = Outlook(tx)
+    eligibility = Eligibility(tx)
     for job in _shown_jobs(tx, named):
         record = _job(tx, job)
         if record.state is not JobState.IDLE:
             yield record, job.changed_at
-        elif (opening := outlook.offer(job.id)) is None:
+        elif (opening := eligibility.offer(job.id)) is None:
             yield replace(record, state=JobState.HOLD), tx.now
         else:
             changed_at = tx.now if opening.depends_on_others else job.changed_at

@@ -23,7 +23,7 @@ class Opening:
     """If so, it may have changed though the job has not."""
 
 
-class Outlook:
+class Eligibility:
     def __init__(self, tx: Transaction) -> None:
         snapshot = grants.foresee(tx, snapshots.build_snapshot(tx))
         self._cluster = Cluster(snapshot, tx.now)
