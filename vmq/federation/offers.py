@@ -12,6 +12,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit
 from vmq.control.placement import admission
 from vmq.control.planner_input import queued, snapshots
+from vmq.control.runtime.submissions import check_for_loop
 from vmq.federation import zones
 from vmq.federation.link import Link, side_by_side
 from vmq.model.errors import NotFound, Refused, VmqError
@@ -57,11 +58,6 @@ def best(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Bid:
     if len(answers) == 1 and isinstance(answers[0], VmqError):
         raise answers[0]
     raise Refused("no zone takes the job. Here: " + "; ".join(map(str, answers)))
-
-
-def check_for_loop(tx: Transaction, spec: JobSpec) -> None:
-    if tx.cluster.id in spec.via:
-        raise Refused("the job has come back to a cluster that passed it on; the zones form a loop")
 
 
 def passed_on(tx: Transaction, spec: JobSpec) -> JobSpec:

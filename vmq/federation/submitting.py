@@ -1,8 +1,5 @@
 """Takes a submission, and keeps it here or commits it to the zone that made the best offer."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
@@ -12,7 +9,7 @@ from vmq.control.jobs.views import job_view
 from vmq.control.placement import admission
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.demand import planner_job
-from vmq.control.runtime.group_commit import GroupCommitter
+from vmq.control.runtime.submissions import Submitter
 from vmq.federation import caps, handover, offers
 from vmq.federation.link import Link
 from vmq.model.errors import Refused
@@ -24,22 +21,11 @@ from vmq.scheduling.admission import beyond_rights
 from vmq.scheduling.decisions import Refusal
 from vmq.store.tables import Delegation, Image, Job, Zone
 
-_LINGER_S = 0.1
-
-
-@dataclass(frozen=True)
-class _Submission:
-    caller: Caller
-    spec: JobSpec
-    key: str | None
-
 
 class Intake:
-    """Submissions that come together, and stay in this cluster, share a commit."""
-
     def __init__(self, plane: ControlPlane) -> None:
         self._plane = plane
-        self._desk = GroupCommitter(plane, _submit_here, _LINGER_S)
+        self._local = Submitter(plane)
 
     def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
         if spec.zone is not None:
@@ -49,7 +35,7 @@ class Intake:
             bid = offers.best(self._plane, caller, spec)
             if bid.link is not None:
                 return _delegate(self._plane, caller, spec, key, bid.link, bid.offer)
-        return self._desk.ask(_Submission(caller, spec, key))
+        return self._local.submit(caller, spec, key)
 
 
 def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:
@@ -72,15 +58,6 @@ def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:
             removed={},
             ahead=(),
         )
-
-
-def _submit_here(tx: Transaction, submissions: Sequence[_Submission]) -> list[JobView]:
-    views = []
-    for each in submissions:
-        tx.actor = each.caller.name
-        offers.check_for_loop(tx, each.spec)
-        views.append(job_view(tx, local.submit(tx, each.caller, each.spec, each.key)))
-    return views
 
 
 def _delegate(

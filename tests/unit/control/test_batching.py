@@ -10,7 +10,7 @@ from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.waiting import wait_for
 from vmq.control.jobs import views
 from vmq.control.runtime.group_commit import Inbox
-from vmq.federation.submitting import Intake
+from vmq.control.runtime.submissions import Submitter
 from vmq.messaging.rate_limit import RateLimiter
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec
@@ -34,10 +34,10 @@ def together(cluster, *requests, announce=lambda _: None):
         if len(commits) > 1:
             announce(jobs)
 
-    intake = Intake(replace(cluster.plane, announce=hold_the_first))
+    submitter = Submitter(replace(cluster.plane, announce=hold_the_first))
 
     def submit(user, key=None, **fields):
-        return intake.submit(cluster.callers[user], JobSpec(image="tick", **fields), key)
+        return submitter.submit(cluster.callers[user], JobSpec(image="tick", **fields), key)
 
     with ThreadPoolExecutor(1 + len(requests)) as threads:
         threads.submit(submit, "admin")
@@ -45,7 +45,7 @@ def together(cluster, *requests, announce=lambda _: None):
         answers = []
         for request in requests:
             answers.append(threads.submit(submit, **{"user": "ada"} | request))
-            wait_for(lambda: len(intake._desk._waiting) == len(answers))
+            wait_for(lambda: len(submitter._committer._waiting) == len(answers))
         is_open.set()
     return [each.exception() or each.result() for each in answers], commits[1:]
 

@@ -1,0 +1,46 @@
+"""Submits jobs to this cluster's own queue. Concurrent submissions share one commit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vmq.control.core.access import Caller
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.control.jobs import submit
+from vmq.control.jobs.views import job_view
+from vmq.control.runtime.group_commit import GroupCommitter
+from vmq.model.errors import Refused
+from vmq.model.jobs import JobSpec
+from vmq.model.views.jobs import JobView
+
+_LINGER_S = 0.1
+
+
+@dataclass(frozen=True)
+class _Submission:
+    caller: Caller
+    spec: JobSpec
+    key: str | None
+
+
+class Submitter:
+    def __init__(self, plane: ControlPlane) -> None:
+        self._committer = GroupCommitter(plane, _submit_all, _LINGER_S)
+
+    def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
+        """Return once the job is committed. Repeating an idempotency key gives the same job."""
+        return self._committer.ask(_Submission(caller, spec, key))
+
+
+def check_for_loop(tx: Transaction, spec: JobSpec) -> None:
+    if tx.cluster.id in spec.via:
+        raise Refused("the job has come back to a cluster that passed it on; the zones form a loop")
+
+
+def _submit_all(tx: Transaction, submissions: Sequence[_Submission]) -> list[JobView]:
+    views = []
+    for each in submissions:
+        tx.actor = each.caller.name
+        check_for_loop(tx, each.spec)
+        views.append(job_view(tx, submit.submit(tx, each.caller, each.spec, each.key)))
+    return views
