@@ -1,4 +1,4 @@
-"""The seam through which a test breaks any call of any fake, before or after its effect."""
+"""Fault injection: a test can break any call of any fake, before or after its effect."""
 
 import functools
 from collections.abc import Callable
@@ -9,7 +9,7 @@ _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
 class Killed(BaseException):
-    """The worker's process dies here. Like SIGKILL, it is no error that the worker can handle."""
+    """The worker's process dies here. Like SIGKILL, it cannot be handled by the worker."""
 
 
 class Moment(Enum):
@@ -43,7 +43,7 @@ class Faults:
             self.watcher(call, moment)
 
 
-def seam(method: _Method) -> _Method:
+def injectable(method: _Method) -> _Method:
     """For methods of a class that has `faults` and `PART`."""
 
     @functools.wraps(method)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.fakes.faults import Faults, seam
+from tests.fakes.faults import Faults, injectable
 from vmq.model.vms import VmSpec
 from vmq_workers.layout import ImageFile
 from vmq_workers.ports import Clock, FileInfo
@@ -32,7 +32,7 @@ class Volume:
 
 
 class FakeFiles:
-    """`get` and `put` are for other fakes and for tests, and pass no seam."""
+    """`get` and `put` are for other fakes and for tests, and take no injected faults."""
 
     PART = "files"
 
@@ -61,53 +61,53 @@ class FakeFiles:
             for name in entries
         )
 
-    @seam
+    @injectable
     def exists(self, path: Path) -> bool:
         return self.get(path) is not None
 
-    @seam
+    @injectable
     def listing(self, folder: Path) -> dict[str, FileInfo]:
         return {
             name: FileInfo(len(entry.data), len(entry.data), entry.modified_at)
             for name, entry in self._volume(folder).folders.get(str(folder), {}).items()
         }
 
-    @seam
+    @injectable
     def free_bytes(self, folder: Path) -> int:
         return self._volume(folder).free_bytes
 
-    @seam
+    @injectable
     def read(self, path: Path, offset: int, max_bytes: int) -> bytes:
         return self._entry(path).data[offset : offset + max_bytes]
 
-    @seam
+    @injectable
     def write(self, path: Path, blocks: Iterable[bytes]) -> None:
         self.put(path, b"")
         for block in blocks:
             self.put(path, self._entry(path).data + block)
 
-    @seam
+    @injectable
     def make_folder(self, path: Path) -> None:
         if self.get(path) is None:
             self.put(path, b"")
             self._volume(path).folders[str(path)] = {}
 
-    @seam
+    @injectable
     def rename(self, path: Path, new_path: Path) -> None:
         self._folder_of(new_path)[new_path.name] = self._entry(path)
         del self._folder_of(path)[path.name]
 
-    @seam
+    @injectable
     def remove(self, path: Path) -> None:
         folders = self._volume(path).folders
         folders.pop(str(path), None)
         folders.get(_parent(path), {}).pop(path.name, None)
 
-    @seam
+    @injectable
     def sync(self, path: Path) -> None:
         self._entry(path)
 
-    @seam
+    @injectable
     def touch(self, path: Path, at: float) -> None:
         self._entry(path).modified_at = at
 
@@ -139,19 +139,19 @@ class FakeDiskTool:
         self.faults = files.faults
         self._files = files
 
-    @seam
+    @injectable
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None:
         self._files.put(path, self.BLANK)
 
-    @seam
+    @injectable
     def create_seed(self, path: Path, vm: VmSpec) -> None:
         self._files.put(path, (vm.user_data or "").encode())
 
-    @seam
+    @injectable
     def rebase(self, path: Path, base: ImageFile) -> None:
         self._files.put(path, self._files.get(path) or b"")
 
-    @seam
+    @injectable
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         check()
         self._files.put(path, b"flat " + (self._files.get(overlay) or b""))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tests.fakes.faults import seam
+from tests.fakes.faults import injectable
 from tests.fakes.files import FakeFiles
 from tests.fakes.migration_network import ActiveMigration, MigrationNetwork
 from tests.fakes.network import EchoStream
@@ -53,12 +53,12 @@ class FakeHypervisor:
         self.guests: dict[str, Guest] = {}
         self.migration_errors: dict[str, str] = {}
         self.corruptions: list[str] = []
-        """The VMs whose memory was restored onto a disk that had moved on."""
+        """The VMs whose memory was restored onto a disk that had changed since."""
         offered = Capabilities(cpu_models=(HARDWARE.cpu_model,), machines=(HARDWARE.machine,))
         self.machine = Node(8, 16384, offered, HARDWARE)
         self._network = network
 
-    # What befalls a host and its guests.
+    # Events and faults that a test causes.
 
     def end_guest(self, vm: str, how: DomainState) -> None:
         guest = self.guests[vm]
@@ -99,7 +99,7 @@ class FakeHypervisor:
 
     # The `Hypervisor` protocol.
 
-    @seam
+    @injectable
     def node(self) -> Node:
         self._connect()
         return self.machine
@@ -113,23 +113,23 @@ class FakeHypervisor:
     def leases(self, vm: str) -> tuple[str, ...]:
         return ()
 
-    @seam
+    @injectable
     def list_domains(self) -> DomainList:
         self._connect()
         return DomainList({vm: _describe(guest) for vm, guest in self.guests.items()})
 
-    @seam
+    @injectable
     def counters(self) -> dict[str, Counters]:
         self._connect()
         active = (guest.vm for guest in self.guests.values() if guest.state.is_active)
         return {vm.id: Counters(memory_mib=vm.memory_mib) for vm in active}
 
-    @seam
+    @injectable
     def domain(self, vm: str) -> Domain | None:
         self._connect()
         return _describe(self.guests[vm]) if vm in self.guests else None
 
-    @seam
+    @injectable
     def define(self, vm: VmSpec, hardware: Hardware, paths: VmPaths) -> None:
         self._connect()
         if vm.id not in self.guests:
@@ -137,51 +137,51 @@ class FakeHypervisor:
         elif not self.guests[vm.id].state.is_active:
             self.guests[vm.id].paths = paths
 
-    @seam
+    @injectable
     def persist(self, vm: str) -> None:
         self._guest(vm).is_persistent = True
 
-    @seam
+    @injectable
     def undefine(self, vm: str) -> None:
         guest = self._guest(vm)
         guest.is_persistent = False
         if not guest.state.is_active:
             del self.guests[vm]
 
-    @seam
+    @injectable
     def start(self, vm: str) -> None:
         guest = self._guest(vm, *(state for state in DomainState if not state.is_active))
         self._open_disks(guest)
         self._run(guest)
 
-    @seam
+    @injectable
     def destroy(self, vm: str) -> None:
         self._guest(vm, RUNNING, PAUSED, IN_TRANSIT)
         self.end_guest(vm, DomainState.STOPPED)
 
-    @seam
+    @injectable
     def press_power_button(self, vm: str) -> None:
         self._guest(vm, RUNNING)
         if self.obeys_power_button:
             self.end_guest(vm, DomainState.POWERED_OFF)
 
-    @seam
+    @injectable
     def reboot(self, vm: str) -> None:
         self._guest(vm, RUNNING)
 
-    @seam
+    @injectable
     def reset(self, vm: str) -> None:
         self._guest(vm, RUNNING, PAUSED)
 
-    @seam
+    @injectable
     def pause(self, vm: str) -> None:
         self._guest(vm, RUNNING, PAUSED).state = PAUSED
 
-    @seam
+    @injectable
     def unpause(self, vm: str) -> None:
         self._run(self._guest(vm, PAUSED))
 
-    @seam
+    @injectable
     def save(self, vm: str, path: Path) -> None:
         guest = self._guest(vm, RUNNING, PAUSED)
         try:
@@ -190,12 +190,12 @@ class FakeHypervisor:
             raise HypervisorError(f"libvirt: {error}") from None
         self.end_guest(vm, DomainState.STOPPED)
 
-    @seam
+    @injectable
     def is_whole_save(self, vm: str, path: Path) -> bool:
         self._connect()
         return vm.encode() in (self.files.get(path) or b"")
 
-    @seam
+    @injectable
     def restore_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, path: Path) -> None:
         self._connect()
         old, memory = self.guests.get(vm.id), self.files.get(path) or b""
@@ -207,7 +207,7 @@ class FakeHypervisor:
             self.corruptions.append(vm.id)
         self.guests[vm.id] = guest
 
-    @seam
+    @injectable
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
         guest, network = self._guest(vm, RUNNING, PAUSED), self._network
         paths = VmPaths.from_text(target.places)
@@ -224,7 +224,7 @@ class FakeHypervisor:
         ends_at = network.clock.monotonic() + network.migration_s
         network.migrations[vm] = ActiveMigration(self, destination, ends_at, copy_disks)
 
-    @seam
+    @injectable
     def migration(self, vm: str) -> Migration:
         self._connect()
         if (migration := self._network.migrations.get(vm)) and migration.source is self:
@@ -232,25 +232,25 @@ class FakeHypervisor:
             return Migration(is_active=True, fraction=1 - left_s / self._network.migration_s)
         return Migration(is_active=False, error=self.migration_errors.pop(vm, None))
 
-    @seam
+    @injectable
     def abort_migration(self, vm: str) -> None:
         self._connect()
         if (migration := self._network.migrations.get(vm)) and migration.source is self:
             self._network.cancel(vm, "canceled by client")
 
-    @seam
+    @injectable
     def monitor(self, vm: str, command: str) -> str:
         return f"VM status: {self._guest(vm, RUNNING, PAUSED).state.name.lower()}"
 
-    @seam
+    @injectable
     def change_cdrom(self, vm: str, image: ImageFile | None) -> None:
         self._guest(vm, RUNNING, PAUSED).cdrom = image
 
-    @seam
+    @injectable
     def open_display(self, vm: str, password: str, until: float) -> str:
         return f"{self._guest(vm, RUNNING, PAUSED).paths.vnc_listen}:5900"
 
-    @seam
+    @injectable
     def open_port(self, vm: str, port: GuestPort) -> GuestStream:
         self._guest(vm, RUNNING, PAUSED)
         return EchoStream()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class ActiveMigration:
-    """A migration under way. It lands when the clock has passed `ends_at`."""
+    """A migration under way. It finishes when the clock has passed `ends_at`."""
 
     source: "FakeHypervisor"
     destination: "FakeHypervisor"

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from tests.fakes.faults import Faults, seam
+from tests.fakes.faults import Faults, injectable
 from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Report
 from vmq.messaging.transfers import CONSOLE, Chunk
@@ -50,15 +50,15 @@ class FakeApi(_Link):
         super().__init__(faults)
         self._storage = storage
 
-    @seam
+    @injectable
     def get_image(self, sha256: str) -> Iterator[bytes]:
         return self._stream(self._storage.images, sha256)
 
-    @seam
+    @injectable
     def get_file(self, operation: int, name: str) -> Iterator[bytes]:
         return self._stream(self._storage.files, name)
 
-    @seam
+    @injectable
     def put_file(
         self, operation: int, name: str, size_bytes: int, blocks: Iterable[bytes]
     ) -> SentFile:
@@ -66,14 +66,14 @@ class FakeApi(_Link):
         data = self._storage.files[name] = b"".join(blocks)
         return SentFile(name, len(data), hashlib.sha256(data).hexdigest())
 
-    @seam
+    @injectable
     def post_output(self, chunks: Sequence[Chunk]) -> list[int]:
         self._connect("API")
         if any(chunk.vm in self._storage.unknown_vms for chunk in chunks):
             raise NotFound("no such VM")
         return [self._append(chunk) for chunk in chunks]
 
-    @seam
+    @injectable
     def relay(self, operation: int, stream: GuestStream) -> None:
         self._connect("API")
         self._storage.streams[operation] = stream
@@ -100,7 +100,7 @@ class FakePublisher(_Link):
         super().__init__(faults)
         self.batches: list[Sequence[Report]] = []
 
-    @seam
+    @injectable
     def publish(self, reports: Sequence[Report]) -> None:
         self._connect("broker")
         self.batches.append(reports)
@@ -110,7 +110,7 @@ class FakePublisher(_Link):
 
 
 class EchoStream:
-    """A line to a guest that repeats what it is told."""
+    """A stream to a guest that echoes what is written."""
 
     def __init__(self) -> None:
         self._unread = b""

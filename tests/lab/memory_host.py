@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from tests.fakes.faults import Faults, Killed, Moment, seam
+from tests.fakes.faults import Faults, Killed, Moment, injectable
 from tests.fakes.host import FakeHost
 from tests.fakes.network import FakeApi
 from tests.lab.memory_broker import Reports
@@ -159,7 +159,7 @@ class _Publisher:
         self.faults = faults
         self._host = host
 
-    @seam
+    @injectable
     def publish(self, reports):
         host = self._host
         key = signing_key(host.settings.host_token.get_secret_value())

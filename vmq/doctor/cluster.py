@@ -1,4 +1,4 @@
-"""The cluster, as its API tells of it."""
+"""Checks of the cluster, made through its API."""
 
 import time
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ def check_cluster(endpoint: Endpoint) -> Iterator[Finding]:
     url, token, ca_file = endpoint.url, endpoint.token, endpoint.ca_file
     with Client(url, token, ca_file=ca_file, timeout_s=TIMEOUT_S) as client:
         try:
-            yield from _ask(client)
+            yield from _check_through_api(client)
         except Unauthenticated as error:
             yield problem("token", str(error), f"run `vmq login {url}` with a new one")
         except VmqError as error:
@@ -32,18 +32,18 @@ def unreachable_api(error: VmqError) -> Finding:
     return problem("api", str(error), remedy)
 
 
-def _ask(client: Client) -> Iterator[Finding]:
+def _check_through_api(client: Client) -> Iterator[Finding]:
     readiness = client.monitoring.readiness()
     yield fine("api", f"{client.url} answers")
     if not readiness.database:  # without which no token can be checked
         yield problem("database", "the API cannot use it", f"start it; for the cause, {_ASK_ADMIN}")
         return
     about = client.about()
-    yield from _compare(about)
-    yield from client.monitoring.checkup() if about.admin else _outline(readiness)
+    yield from _check_token_version_and_clock(about)
+    yield from client.monitoring.checkup() if about.admin else _check_readiness(readiness)
 
 
-def _compare(about: ClusterView) -> Iterator[Finding]:
+def _check_token_version_and_clock(about: ClusterView) -> Iterator[Finding]:
     yield fine("token", f"you are {about.user}{', an admin' if about.admin else ''}")
     if about.version != __version__:
         text = f"this is vmq {__version__}, and the cluster is {about.version}"
@@ -53,7 +53,7 @@ def _compare(about: ClusterView) -> Iterator[Finding]:
         yield warning("clocks", text, "run an NTP client: timedatectl set-ntp true")
 
 
-def _outline(readiness: Readiness) -> Iterator[Finding]:
+def _check_readiness(readiness: Readiness) -> Iterator[Finding]:
     for check, works in vars(readiness).items():
         remedy = "ask an admin to run `vmq doctor`"
         yield fine(check, "it works") if works else problem(check, "it does not work", remedy)

@@ -1,4 +1,4 @@
-"""Chooses the checks that suit what this machine is."""
+"""Chooses the checks for this machine's role."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,23 +31,23 @@ def _node(config: Path) -> Iterator[Finding]:
     return check_node(config)
 
 
-def _own_machine(place: Home) -> Iterator[Finding]:
+def _own_machine(local: Home) -> Iterator[Finding]:
     yield machine.check_secrets(
         login_file(),
-        place.endpoint_file,
-        *sorted(place.generated("").glob("*")),
+        local.endpoint_file,
+        *sorted(local.generated("").glob("*")),
     )
     for surprise in surprises():
         yield warning("login", surprise, "do so, unless that is what you want")
     try:
         endpoint = find_endpoint(None, None, None)
     except NoCluster:
-        yield from check_requirements(place, Options())
+        yield from check_requirements(local, Options())
         remedy = "start one with `vmq up --detach`, or reach one with `vmq login URL`"
-        yield warning("cluster", f"there is none in {place.path}", remedy)
+        yield warning("cluster", f"there is none in {local.path}", remedy)
         return
-    plan = recall(place.plan_file, Plan)
+    plan = recall(local.plan_file, Plan)
     if plan and plan.url == endpoint.url.rstrip("/"):
-        yield from check_requirements(place, plan.options)
-        yield from check_processes(place)
+        yield from check_requirements(local, plan.options)
+        yield from check_processes(local)
     yield from check_cluster(endpoint)

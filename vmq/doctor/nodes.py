@@ -1,4 +1,4 @@
-"""A worker or a control node, by the same paths that its services would take."""
+"""Checks a worker or a control node, by connecting as its services would."""
 
 import os
 import socket
@@ -53,26 +53,27 @@ def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
     yield _host_api(settings)
 
 
-def _hypervisor(wishes: Libvirt) -> Finding:
+def _hypervisor(libvirt: Libvirt) -> Finding:
     from vmq_workers.virt.connection import Connection
     from vmq_workers.virt.probing import probe
 
     try:
         with (
-            closing(Connection(wishes.uri, lambda *_: None, lambda: None)) as connection,
+            closing(Connection(libvirt.uri, lambda *_: None, lambda: None)) as connection,
             connection.use() as conn,
         ):
-            if wishes.uri.startswith("test:"):
-                return fine("libvirt", f"{wishes.uri} answers, and runs no real guests")
-            can = probe(conn, wishes).capabilities
+            if libvirt.uri.startswith("test:"):
+                return fine("libvirt", f"{libvirt.uri} answers, and runs no real guests")
+            capabilities = probe(conn, libvirt).capabilities
     except VmqError as error:
         remedy = "start libvirtd, put this user in the group libvirt, and check [libvirt]"
         return problem("libvirt", str(error), remedy)
     # It is libvirt's QEMU that must be able to open the device, and not this user.
-    if can.accel == "tcg" and wishes.accel == "auto":
+    if capabilities.accel == "tcg" and libvirt.accel == "auto":
         remedy = "turn virtualization on in the firmware, and let libvirt's QEMU open /dev/kvm"
         return warning("kvm", "libvirt cannot use it, so guests are emulated, and slow", remedy)
-    return fine("libvirt", f"{can.libvirt_version} runs QEMU {can.qemu_version} with {can.accel}")
+    versions = f"{capabilities.libvirt_version} runs QEMU {capabilities.qemu_version}"
+    return fine("libvirt", f"{versions} with {capabilities.accel}")
 
 
 def _host_broker(settings: WorkerSettings) -> Finding:

@@ -1,1 +1,1 @@
-"""What crosses the broker: message types, queue names and Celery's settings."""
+"""What crosses the broker: message types, queue names, and vmq's use of Celery."""

@@ -1,4 +1,4 @@
-"""Celery as every vmq process uses it: a carrier of messages that may be lost or doubled."""
+"""Celery as every vmq process uses it: a transport whose messages may be lost or doubled."""
 
 from urllib.parse import urlsplit
 

@@ -1,4 +1,4 @@
-"""Ties a message to one host, with a key that only it and the control plane have."""
+"""Signs each message with a key that only its host and the control plane have."""
 
 import hashlib
 import hmac
@@ -12,7 +12,7 @@ from vmq.messaging.orders import Order, Resync
 from vmq.messaging.reports import Report
 
 PROTOCOL = 1
-"""Raised when old and new messages can no longer be mixed. The envelope itself never changes."""
+"""Increase it when old and new messages can no longer be mixed. The envelope never changes."""
 
 _T = TypeVar("_T")
 

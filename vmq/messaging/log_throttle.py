@@ -11,15 +11,17 @@ class _OnceAMinute(logging.Filter):
     def __init__(self) -> None:
         super().__init__()
         self._lock = threading.Lock()
-        self._said_at: dict[str, float] = {}
+        self._logged_at: dict[str, float] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
         message, now = record.getMessage(), time.monotonic()
         with self._lock:
-            self._said_at = {said: at for said, at in self._said_at.items() if now - at < MINUTE_S}
-            is_news = message not in self._said_at
-            self._said_at.setdefault(message, now)
-        return is_news
+            self._logged_at = {
+                text: at for text, at in self._logged_at.items() if now - at < MINUTE_S
+            }
+            is_new = message not in self._logged_at
+            self._logged_at.setdefault(message, now)
+        return is_new
 
 
 def once_a_minute(log: logging.Logger) -> logging.Logger:

@@ -8,13 +8,13 @@ from vmq.model.vms import GuestPort, VmSpec
 
 
 class Action(StrEnum):
-    """The orders that need a name. A one-step operation's order is called what its kind is."""
+    """The actions that code refers to. Any other order's action is its operation's kind."""
 
     PREFETCH = "prefetch"
     """Bring the VM's image into the cache, and nothing else."""
     START = "start"
     SHUTDOWN = "shutdown"
-    """Press the power button. It ends when the guest is off, so it is sent again until then."""
+    """Press the power button. The order is sent again until the guest is off."""
     RELEASE = "release"
     """Remove the domain, by force if need be, and keep its disks and saved memory."""
     DESTROY = "destroy"
@@ -61,7 +61,7 @@ def chain_of(action: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True, slots=True, order=True)
 class Resync:
-    """After a restore: take no more orders of an earlier epoch, and then say what you have."""
+    """After a restore, asks a host to drop orders of earlier epochs and then report its VMs."""
 
     epoch: int
     round: int
@@ -97,7 +97,7 @@ class Details:
     shared_storage: bool = False
     """The other host of a move sees the same disks: neither copy, make nor delete them."""
     everywhere: bool = False
-    """DESTROY: no host is to keep the VM's disks, so shared ones go whoever made them."""
+    """DESTROY: no host is to keep the VM's disks, so shared ones are deleted too."""
     moving: bool = False
     """DESTROY: the VM lives on at another host, which the hooks are told."""
     files: tuple[SentFile, ...] = ()
@@ -116,7 +116,7 @@ class Details:
 class Order:
     host: str
     incarnation: int
-    """The run of the worker that this is meant for. A later run ignores it."""
+    """The run of the worker that the order is for. A later run ignores the order."""
     operation: int
     number: int
     """Rises with each order for this VM. A host ignores any below the highest it has seen."""

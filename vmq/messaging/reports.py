@@ -1,6 +1,6 @@
 """What a host tells the control plane.
 
-Every report has a serial, which rises through all runs of a host's worker and is drawn before
+Every report has a serial, which rises through all runs of a host's worker and is taken before
 libvirt is read. Of two reports about a VM, the one with the higher serial is the newer.
 """
 
@@ -39,7 +39,7 @@ class ObservedState(Struct, frozen=True, omit_defaults=True):
     addresses: tuple[str, ...] = ()
     hardware: Hardware | None = None
     is_partial: bool = False
-    """It has a folder, but no disk in it yet."""
+    """The VM has a folder, but no disk in it yet."""
 
     @property
     def has_domain(self) -> bool:
@@ -69,7 +69,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     text: str | None = None
     """MONITOR: the answer. OPEN_DISPLAY: `address:port`."""
     duration_s: float | None = None
-    """SUSPEND and RESUME: how long the memory took, from which the host's rates are learnt."""
+    """SUSPEND and RESUME: how long the memory took, from which the host's speed is estimated."""
 
 
 class Outcome(Struct, frozen=True, tag=True, kw_only=True):
@@ -98,7 +98,7 @@ class Change(Struct, frozen=True, tag=True, kw_only=True):
 
 
 class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
-    """The whole truth about a host. The first one registers it."""
+    """The full state of a host. The first heartbeat registers the host."""
 
     serial: int
     sent_at: float
@@ -117,7 +117,7 @@ class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
     idle_s: float = 0.0
     """How long since the worker last took a message from its queue."""
     answers: Resync | None = None
-    """Nothing ordered before this call was still going on when the heartbeat was drawn."""
+    """No order from before this resync was still running when the heartbeat was collected."""
 
 
 Report = Outcome | Progress | Change | Heartbeat

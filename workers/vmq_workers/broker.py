@@ -1,4 +1,4 @@
-"""The worker's two ends of the broker: reports out, and steps in as Celery tasks."""
+"""The worker's use of the broker: it publishes reports, and takes steps as Celery tasks."""
 
 from collections.abc import Sequence
 

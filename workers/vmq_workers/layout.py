@@ -1,4 +1,4 @@
-"""Where a host keeps what. `docs/hosts.md` draws the tree."""
+"""The paths of a host's files. `docs/hosts.md` shows the tree."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -14,7 +14,7 @@ PARTIAL = ".partial"
 
 
 def partial_path(path: Path) -> Path:
-    """A file is written under this name, and gets its own only when it is whole."""
+    """A file is written under this name, and renamed when it is complete."""
     return path.with_name(path.name + PARTIAL)
 
 
@@ -32,7 +32,10 @@ class ImageFile:
 
 @dataclass(frozen=True, slots=True)
 class VmPaths:
-    """All in a domain's XML that differs from host to host."""
+    """A VM's paths and VNC address: all in its domain's XML that differs from host to host.
+
+    The field names are on the wire, in `MigrationTarget.places`.
+    """
 
     home: Path
     disks: Path

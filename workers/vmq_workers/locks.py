@@ -1,4 +1,4 @@
-"""Lets one thread at a time work on a VM or fetch an image."""
+"""A lock for each key, so that one thread at a time works on a VM or fetches an image."""
 
 import threading
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ _POLL_S = 0.01
 
 
 class Busy(Exception):
-    """The turn has not come. The step goes to the back of the queue, and so frees its thread."""
+    """Another holder has the lock. The step is requeued, which frees its thread."""
 
 
 class Duplicate(Exception):
-    """The holder of the turn is doing the very same work."""
+    """The lock's holder is already doing the same work."""
 
 
 class KeyedLock:

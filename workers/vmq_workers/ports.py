@@ -1,4 +1,4 @@
-"""All that the worker needs of the world. `system/` has the real parts, and the tests fakes."""
+"""The interfaces behind which the worker does all its I/O. `tests/fakes` has a fake for each."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,12 +31,12 @@ class Files(Protocol):
 
     def exists(self, path: Path) -> bool: ...
     def listing(self, folder: Path) -> dict[str, FileInfo]:
-        """Describe what the folder holds, which for a missing one is nothing."""
+        """Describe the folder's entries. A missing folder has none."""
 
     def free_bytes(self, folder: Path) -> int: ...
     def read(self, path: Path, offset: int, max_bytes: int) -> bytes: ...
     def write(self, path: Path, blocks: Iterable[bytes]) -> None:
-        """Make the file anew, for the hypervisor's eyes only."""
+        """Create or replace the file, readable only by its owner."""
 
     def make_folder(self, path: Path) -> None: ...
     def rename(self, path: Path, new_path: Path) -> None: ...
@@ -53,7 +53,7 @@ class DiskTool(Protocol):
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None: ...
     def create_seed(self, path: Path, vm: VmSpec) -> None: ...
     def rebase(self, path: Path, base: ImageFile) -> None:
-        """Note where the overlay's unchanged base now lies."""
+        """Point the overlay at the new path of its unchanged base image."""
 
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         """Merge an overlay and its base. `check` is called meanwhile, and may raise to give up."""
@@ -69,7 +69,7 @@ class Api(Protocol):
     ) -> SentFile: ...
     def post_output(self, chunks: Sequence[Chunk]) -> list[int]: ...
     def relay(self, operation: int, stream: GuestStream) -> None:
-        """Return at once, and carry the line's bytes both ways until either end closes."""
+        """Return at once, and relay the stream's bytes both ways until either end closes."""
 
 
 class Publisher(Protocol):

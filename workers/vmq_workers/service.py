@@ -1,4 +1,4 @@
-"""The worker as a process: the real parts, threads, Celery and signals around a `Worker`."""
+"""The worker as a process: real ports, threads, Celery and signals around a `Worker`."""
 
 import fcntl
 import logging
@@ -97,7 +97,7 @@ class _Service:
         raise RuntimeError("Celery's worker has stopped")
 
     def _await_libvirt(self) -> None:
-        """What libvirt has to say about our settings, it says here."""
+        """Settings that libvirt cannot meet are refused here, before any order is taken."""
         try:
             node = self._ports.hypervisor.node()
         except Unreachable as error:
@@ -155,7 +155,7 @@ def _make_app(settings: WorkerSettings) -> Celery:
 
 
 def _lock_state_dir(state_dir: Path) -> Ledger:
-    """Hold the folder until the process ends: two workers would not see each other's fences."""
+    """Lock the folder until the process ends: two workers would miss each other's order numbers."""
     with suppress(FileExistsError):
         state_dir.mkdir(parents=True)
         state_dir.chmod(FOLDER_MODE)  # whatever the umask

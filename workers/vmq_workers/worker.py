@@ -39,8 +39,8 @@ _SHA256 = re.compile(r"[0-9a-f]{64}")
 class Worker:
     """Every method may be called from any thread.
 
-    `flush`, `beat` and `ship_output` raise `Unreachable` when a server is away, and lose nothing by
-    it. `on_news` is called when `flush` has work, and must not block.
+    `flush`, `send_heartbeat` and `ship_output` raise `Unreachable` when a server is away, and lose
+    nothing. `on_report` is called when `flush` has work, and must not block.
     """
 
     def __init__(
@@ -93,7 +93,7 @@ class Worker:
         """Raises `StepFailed` when the step has failed its order, which ends the chain."""
         self._took_message_at = self._ports.clock.monotonic()
         try:
-            order = self._open(step, message)
+            order = self._open_order(step, message)
         except BadMessage as error:
             _log.warning("dropped a message: %s", error)
             return ChainAction.END
@@ -106,19 +106,19 @@ class Worker:
                 self._on_report()
 
     def resync(self, message: str) -> None:
-        """The next run of the worker need not remember it, since it ignores this run's orders."""
+        """The epoch is not stored, since the next run of the worker ignores this run's orders."""
         try:
-            call = open_resync(message, self._key)
+            resync = open_resync(message, self._key)
         except BadMessage as error:
             _log.warning("dropped a message: %s", error)
             return
-        if self._resync_asked is None or call > self._resync_asked:
-            self._runner.epoch, self._resync_asked = call.epoch, call
+        if self._resync_asked is None or resync > self._resync_asked:
+            self._runner.epoch, self._resync_asked = resync.epoch, resync
             with suppress(VmqError, OSError):  # every later heartbeat answers too
                 self.send_heartbeat()
 
     def domain_stopped(self, vm: str) -> None:
-        """Take libvirt's event. It is only a hint to look, which `flush` does."""
+        """libvirt's event is only a hint: `flush` reads the domain's state."""
         self._stopped_domains[vm] = None
         self._on_report()
 
@@ -138,10 +138,10 @@ class Worker:
         self._outbox.flush()
 
     def send_heartbeat(self) -> None:
-        """Publish a heartbeat, and tidy up."""
+        """Publish a heartbeat, and remove expired tombstones and images."""
         idle_s = self._ports.clock.monotonic() - self._took_message_at
-        answers = self._answer()
-        heartbeat = self._heartbeats.heartbeat(self._outbox.next_serial(), idle_s)
+        answers = self._answer_resync()
+        heartbeat = self._heartbeats.collect(self._outbox.next_serial(), idle_s)
         self._outbox.ship_final_output(heartbeat.vms)
         self._ports.publisher.publish([replace(heartbeat, answers=answers)])
         self._forget_tombstones()
@@ -157,8 +157,8 @@ class Worker:
     def is_idle(self) -> bool:
         return self._runner.is_idle()
 
-    def _answer(self) -> Resync | None:
-        """A roll call is answered once the steps and transfers that were under way have ended."""
+    def _answer_resync(self) -> Resync | None:
+        """A resync is answered once the steps and transfers that were under way have ended."""
         asked = self._resync_asked
         if asked != self._resync_answered and self._runner.is_idle():
             domains = self._ports.hypervisor.list_domains().domains.values()
@@ -173,10 +173,10 @@ class Worker:
             if record.leaving or record.arriving:
                 self._ledger.update(record.vm, leaving=False, arriving=False)
 
-    def _open(self, step: str, message: str) -> Order:
+    def _open_order(self, step: str, message: str) -> Order:
         order = open_order(message, self._key)
         if order.host != self._name or step not in chain_of(order.action):
-            raise BadMessage(f"{step} on {self._name} is no part of {order}")
+            raise BadMessage(f"{step} on {self._name} is not part of {order}")
         # These become the names of files.
         hashes = (image.sha256 for image in images_of(order.vm))
         if not _UUID.fullmatch(order.vm.id) or not all(map(_SHA256.fullmatch, hashes)):

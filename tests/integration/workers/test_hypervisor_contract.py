@@ -96,7 +96,7 @@ def test_saved_memory_comes_back_as_a_paused_and_transient_domain(world, tick):
         assert side.state(vm) is state_after
 
 
-def test_a_paused_guest_stays_put_until_a_migration_gets_through(world, tick):
+def test_a_paused_guest_stays_on_the_source_until_a_migration_completes(world, tick):
     (source, destination), vm = world.sides, make_vm(tick)
     source.boot(vm)
     source.hypervisor.pause(vm.id)
@@ -126,7 +126,7 @@ def test_a_paused_guest_stays_put_until_a_migration_gets_through(world, tick):
     assert destination.state(vm) is DomainState.STOPPED
 
 
-def test_a_domain_without_our_mark_is_counted_and_never_touched(libvirtds, tick):
+def test_a_domain_without_our_metadata_is_counted_and_never_touched(libvirtds, tick):
     vm = make_vm(tick)
     with ExitStack() as stack:
         side = stack.enter_context(closing(RealWorld(libvirtds))).sides[0]

@@ -65,7 +65,7 @@ def await_change(host, vm):
     def change():
         return [seen.observed for seen in host.reports(Change) if seen.observed.vm == vm.id]
 
-    return wait_for(change, f"news of {vm.name}")[0].power
+    return wait_for(change, f"a change of {vm.name}")[0].power
 
 
 def assert_empty(host, libvirtd):
@@ -157,7 +157,7 @@ def test_a_migration_outlasts_its_worker_and_ends_with_its_vm(hosts, libvirtds, 
         assert_empty(host, libvirtd)
 
 
-def test_owners_and_admins_reach_into_a_guest(hosts, tick, api_storage, console):
+def test_the_monitor_the_cdrom_the_display_and_reboots_work(hosts, tick, api_storage, console):
     a, _ = hosts
     vm = make_vm(tick, vnc=True, memory_mib=2)
     a.do(Action.START, vm)
@@ -203,7 +203,7 @@ def test_a_stopped_guest_becomes_an_image_that_boots(hosts, tick, api_storage, c
     b.do(Action.DESTROY, derived)
 
 
-def test_guests_and_their_fates_outlast_the_worker_and_libvirtd(hosts, libvirtds, tick, console):
+def test_guests_and_their_states_outlast_the_worker_and_libvirtd(hosts, libvirtds, tick, console):
     a, libvirtd = hosts[0], libvirtds[0]
     signals = {make_vm(tick): number for number in (signal.SIGKILL, signal.SIGTERM)}
     survivor = make_vm(tick)

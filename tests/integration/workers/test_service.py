@@ -40,7 +40,7 @@ def launch(tmp_path, broker, api_url):
         yield launch
 
 
-def test_a_vm_lives_its_life_on_the_test_driver(launch, tick, tmp_path):
+def test_a_vm_goes_through_its_lifecycle_on_the_test_driver(launch, tick, tmp_path):
     facts = tmp_path / "facts"
     hook = {"command": [sys.executable, "-c", f"open({str(facts)!r}, 'w').write(input())"]}
     host = launch(hooks={"before_create": [hook]})
@@ -120,7 +120,7 @@ def test_only_the_steps_of_signed_orders_are_run(launch, broker, tick):
     assert "secret" not in host.log.read_text()
 
 
-def test_what_the_api_refuses_fails_the_order_with_its_words(launch, tick):
+def test_what_the_api_refuses_fails_the_order_with_the_apis_message(launch, tick):
     host = launch()
     host.await_registration()
     unknown = replace(tick, sha256="0" * 64)
@@ -129,7 +129,7 @@ def test_what_the_api_refuses_fails_the_order_with_its_words(launch, tick):
 
 
 @pytest.mark.parametrize(
-    ("changes", "complaint"),
+    ("changes", "error_text"),
     [
         ({"libvirt": {"uri": "tset:///?socket=/dev/null/none"}}, "libvirt.uri: 'tset:"),
         ({"libvirt": {"uri": "test:///no/node.xml"}}, "cannot reach libvirt at test:///no"),

@@ -1,4 +1,4 @@
-"""Two hypervisors, fake or real, behind one face for the contract test."""
+"""Two hypervisors, fake or real, behind one interface for the contract test."""
 
 import signal
 import time

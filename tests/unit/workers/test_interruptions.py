@@ -1,4 +1,4 @@
-"""Each order is cut short before and after every call that it makes to the world."""
+"""Each order is cut short before and after every call that it makes to a port."""
 
 import errno
 import itertools
@@ -46,7 +46,7 @@ def resume(a, b, vm):
     return a, a.order(Action.RESUME, vm), Power.RUNNING
 
 
-def take_in(a, b, vm):
+def import_files(a, b, vm):
     a.do(Action.SUSPEND, a.start(vm))
     files = a.do(Action.EXPORT, vm).result.files
     return b, b.order(Action.IMPORT, vm, files=files), Power.SAVED
@@ -61,13 +61,22 @@ def migrate(a, b, vm):
     return a, a.order(Action.MIGRATE, vm, target=target), Power.OFF
 
 
-ONE_HOST = (start, start_over_saved_memory, force_off, release, destroy, suspend, resume, take_in)
+ONE_HOST = (
+    start,
+    start_over_saved_memory,
+    force_off,
+    release,
+    destroy,
+    suspend,
+    resume,
+    import_files,
+)
 ALL = (*ONE_HOST, prepare, migrate)
 READS = (".exists", ".listing", ".free_bytes", ".domain", ".node", ".migration", ".is_whole_save")
 
 
 @dataclass
-class Cut:
+class Interruption:
     hosts: list[Host]
     host: Host
     order: Order
@@ -88,8 +97,8 @@ def fail(call):
     return OSError(errno.EIO, "Input/output error") if call.startswith("files.") else None
 
 
-def cuts(scenario, fault):
-    """Yield a fresh world for each moment at which the fault can strike the scenario's order."""
+def interruptions(scenario, fault):
+    """Yield fresh hosts for each moment at which the fault can interrupt the scenario's order."""
     for moment in itertools.count():
         with closing(Rig()) as rig:
             rig.migration_network.migration_s = 0.1
@@ -99,21 +108,21 @@ def cuts(scenario, fault):
                 return
             if fault is kill:
                 host.restart_worker()
-            yield Cut(rig.hosts, host, order, goal)
+            yield Interruption(rig.hosts, host, order, goal)
             assert not any(host.hypervisor.corruptions for host in rig.hosts)
 
 
 def run_until(moment, host, order, fault):
     moments = itertools.count()
 
-    def strike(call, when):
+    def inject(call, when):
         # To be cut off around a call that changes nothing is like being cut off at its neighbours.
         if call.endswith(READS) and (fault is kill or when is Moment.AFTER):
             return
         if (error := fault(call)) and next(moments) == moment:
             raise error
 
-    host.faults.watcher = strike
+    host.faults.watcher = inject
     with suppress(Killed, VmqError, OSError):
         host.run(order)
     host.faults.watcher = None
@@ -123,34 +132,34 @@ def run_until(moment, host, order, fault):
 @pytest.mark.parametrize("fault", [kill, lose_server])
 @pytest.mark.parametrize("scenario", [*ONE_HOST, prepare])
 def test_an_order_that_is_sent_again_reaches_its_goal_once(scenario, fault):
-    for cut in cuts(scenario, fault):
-        assert cut.host.power(cut.order.vm) is not Power.CRASHED
-        outcome = cut.host.run(cut.order)
-        assert (outcome.error, outcome.observed.power) == (None, cut.goal)
-        assert cut.host.changes() == []
-        assert not [name for name in cut.host.files_of(cut.order.vm) if "partial" in name]
-        if cut.order.action == Action.START:
-            assert "memory" not in cut.host.files_of(cut.order.vm)
+    for case in interruptions(scenario, fault):
+        assert case.host.power(case.order.vm) is not Power.CRASHED
+        outcome = case.host.run(case.order)
+        assert (outcome.error, outcome.observed.power) == (None, case.goal)
+        assert case.host.changes() == []
+        assert not [name for name in case.host.files_of(case.order.vm) if "partial" in name]
+        if case.order.action == Action.START:
+            assert "memory" not in case.host.files_of(case.order.vm)
         if scenario is start:
-            overlay = cut.host.hypervisor.guests[cut.order.vm.id].paths.overlay
-            assert cut.host.files.get(overlay).count(b".") == 1, "the guest booted once"
+            overlay = case.host.hypervisor.guests[case.order.vm.id].paths.overlay
+            assert case.host.files.get(overlay).count(b".") == 1, "the guest booted once"
 
 
 @pytest.mark.parametrize("fault", [kill, lose_server, fail])
 @pytest.mark.parametrize("scenario", ALL)
 def test_whatever_is_half_built_can_be_destroyed_twice(scenario, fault):
-    for cut in cuts(scenario, fault):
-        for host in (*cut.hosts, *cut.hosts):
-            assert host.do(Action.DESTROY, cut.order.vm).observed.power is Power.ABSENT
-        for host in cut.hosts:
+    for case in interruptions(scenario, fault):
+        for host in (*case.hosts, *case.hosts):
+            assert host.do(Action.DESTROY, case.order.vm).observed.power is Power.ABSENT
+        for host in case.hosts:
             host.assert_empty()
 
 
 @pytest.mark.parametrize("fault", [kill, lose_server, fail])
 def test_a_migration_that_is_cut_short_leaves_one_running_guest(fault):
-    for cut in cuts(migrate, fault):
-        (source, destination), vm = cut.hosts, cut.order.vm
-        source.run(cut.order)
+    for case in interruptions(migrate, fault):
+        (source, destination), vm = case.hosts, case.order.vm
+        source.run(case.order)
         powers = {
             source.do(Action.ABORT_MIGRATION, vm).observed.power,
             destination.do(Action.CONFIRM_MIGRATION, vm).observed.power,
@@ -161,16 +170,16 @@ def test_a_migration_that_is_cut_short_leaves_one_running_guest(fault):
 
 @pytest.mark.parametrize("fault", [kill, lose_server, fail])
 @pytest.mark.parametrize("scenario", [suspend, resume])
-def test_memory_is_never_restored_onto_a_disk_that_has_moved_on(scenario, fault):
-    for cut in cuts(scenario, fault):
+def test_memory_is_never_restored_onto_a_disk_that_has_changed(scenario, fault):
+    for case in interruptions(scenario, fault):
         for action in (OperationKind.UNPAUSE, Action.RELEASE, Action.RESUME):
-            cut.host.ask(action, cut.order.vm)
-        assert cut.host.hypervisor.corruptions == []
+            case.host.ask(action, case.order.vm)
+        assert case.host.hypervisor.corruptions == []
 
 
 @pytest.mark.parametrize("scenario", [suspend, resume])
 def test_no_single_error_in_a_suspension_or_resumption_loses_the_guest(scenario):
-    for cut in cuts(scenario, fail):
-        power = cut.host.run(cut.order).observed.power
+    for case in interruptions(scenario, fail):
+        power = case.host.run(case.order).observed.power
         assert power in (Power.RUNNING, Power.PAUSED, Power.SAVED)
-        assert "memory.partial" not in cut.host.files_of(cut.order.vm)
+        assert "memory.partial" not in case.host.files_of(case.order.vm)

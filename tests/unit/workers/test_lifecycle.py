@@ -13,7 +13,7 @@ from vmq.settings.hooks import HookFailed
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
-def test_a_first_start_tells_the_hardware_and_a_later_one_insists_on_it(host, vm):
+def test_a_first_start_reports_the_hardware_and_a_later_one_requires_it(host, vm):
     assert host.do(Action.START, vm).observed.hardware == HARDWARE
     host.do(Action.RELEASE, vm)
     exotic = replace(vm, hardware=replace(HARDWARE, cpu_model="EPYC"))
@@ -54,7 +54,7 @@ def test_a_guest_that_goes_down_just_before_the_button_is_no_error(host, vm):
         (DomainState.STOPPED, Power.CRASHED),
     ],
 )
-def test_how_a_guest_went_down_is_told_at_once_and_remembered(host, vm, how, power):
+def test_how_a_guest_went_down_is_reported_at_once_and_remembered(host, vm, how, power):
     host.hypervisor.end_guest(host.start(vm).id, how)
     assert host.changes() == [power]
     host.hypervisor.restart_daemon()
@@ -86,7 +86,7 @@ def test_a_guest_that_starts_during_a_heartbeat_is_not_taken_for_crashed(host, v
     assert host.changes() == []
 
 
-def test_a_worker_that_has_lost_its_ledger_lists_its_guests_and_leaves_them_be(host, vm):
+def test_a_worker_that_has_lost_its_ledger_lists_its_guests_and_leaves_them_running(host, vm):
     host.start(vm)
     host.restart_worker(lose_ledger=True)
     assert host.power(vm) is Power.RUNNING
@@ -117,7 +117,7 @@ def test_a_failed_resume_stays_saved_and_can_be_tried_again(host, vm, moment):
     assert "memory" not in host.files_of(vm)
 
 
-def test_a_new_address_is_told_at_once(rig, host):
+def test_a_new_address_is_reported_at_once(rig, host):
     nic = Interface("lan", NetworkKind.BRIDGE, "br0", "52:54:00:00:00:01")
     vm = host.start(rig.vm(interfaces=(nic,)))
     assert host.addresses.bridges == {nic.mac: "br0"}
@@ -139,7 +139,7 @@ class Refuser:
         raise HookFailed("hook ipam failed: no address left")
 
 
-def test_hooks_hear_of_each_domain_and_whether_its_vm_lives_on(rig, vm):
+def test_hooks_are_told_of_each_domain_and_whether_its_vm_lives_on(rig, vm):
     calls = Recorder()
     host = rig.host(hooks=[calls])
     for action in (Action.START, Action.SUSPEND, Action.RESUME, Action.RELEASE, Action.DESTROY):

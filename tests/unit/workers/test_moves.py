@@ -67,7 +67,7 @@ def test_a_host_that_is_not_set_up_for_migration_says_what_to_set(rig, vm):
     assert "[migration]" in rig.host(migration={}).ask(Action.PREPARE_MIGRATION, vm).error
 
 
-def test_what_an_earlier_stay_left_is_not_mixed_into_an_arriving_vm(host, other, vm):
+def test_old_files_are_not_mixed_into_an_arriving_vm(host, other, vm):
     other.do(Action.SUSPEND, other.start(vm))
     host.do(Action.RELEASE, host.start(vm))
     files = host.do(Action.EXPORT, vm).result.files
@@ -120,7 +120,7 @@ def test_shared_disks_are_neither_copied_nor_deleted_by_a_move(rig, vm):
     assert rig.api_storage.files == {}
 
 
-def test_hosts_that_share_a_folder_unawares_do_not_wipe_each_others_disks(rig, vm):
+def test_hosts_that_share_a_folder_by_mistake_do_not_wipe_each_others_disks(rig, vm):
     nas = Volume()
     a, b = rig.host("a", shared=nas), rig.host("b", shared=nas)
     assert "shared_storage.name" in b.ask(Action.PREPARE_MIGRATION, a.start(vm)).error

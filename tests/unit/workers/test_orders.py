@@ -20,7 +20,7 @@ from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 from vmq_workers.worker import TOMBSTONE_TTL_S
 
 
-def test_an_outcome_is_sent_once_and_afresh_when_its_order_comes_again(host, vm):
+def test_an_outcome_is_sent_once_and_again_when_its_order_comes_again(host, vm):
     order = host.order(Action.START, vm)
     first = host.run(order)
     assert host.reports(Outcome) == [first]
@@ -36,7 +36,7 @@ def test_a_doubled_start_does_not_boot_a_guest_that_has_powered_off(host, vm):
     assert host.faults.calls.count("hypervisor.start") == 1
 
 
-def test_a_guest_that_ran_its_course_while_its_worker_was_dead_is_not_booted_again(host, vm):
+def test_a_guest_that_powered_off_while_its_worker_was_dead_is_not_booted_again(host, vm):
     order = host.order(Action.START, vm)
     host.faults.once("hypervisor.start", Moment.AFTER, Killed())
     with pytest.raises(Killed):
@@ -123,7 +123,7 @@ def test_a_password_reaches_no_log_or_outcome(rig, host, caplog):
     assert "hunter" not in caplog.text + repr(host.ports.publisher.batches)
 
 
-def test_a_server_that_is_away_puts_an_order_off_but_not_for_ever(rig, host, vm):
+def test_a_server_that_is_away_defers_an_order_but_not_for_ever(rig, host, vm):
     host.ports.api.is_up = False
     order = host.order(Action.START, vm)
     assert host.run(order) is None
@@ -154,7 +154,7 @@ def test_a_duplicate_of_a_running_step_is_dropped(host, vm):
     assert actions == [ChainAction.END]
 
 
-def test_a_higher_order_waits_its_turn_and_makes_a_download_give_up(host, vm):
+def test_a_higher_order_is_requeued_and_aborts_a_download(host, vm):
     start, destroy, actions = host.order(Action.START, vm), host.order(Action.DESTROY, vm), []
     host.faults.once(
         "api.get_image", Moment.AFTER, lambda: actions.append(host.step("remove_domain", destroy))

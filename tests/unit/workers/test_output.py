@@ -54,7 +54,7 @@ def test_rotation_loses_and_repeats_nothing_and_old_parts_go(rig, host, vm):
     assert len(logs(host)) == 2
 
 
-def test_a_guests_last_words_arrive_before_the_news_of_its_end(rig, host, vm):
+def test_a_guests_final_output_arrives_before_the_report_of_its_end(rig, host, vm):
     host.hypervisor.print(host.start(vm).id, b"bye")
     host.hypervisor.end_guest(vm.id, DomainState.POWERED_OFF)
     calls = []
@@ -84,7 +84,7 @@ def test_an_api_that_hangs_holds_up_no_more_heartbeats(rig, host, vm):
     assert host.faults.calls.count("api.post_output") == 1
 
 
-def test_a_migrations_destination_is_silent_until_confirmed(rig, host, other, vm):
+def test_a_migrations_destination_ships_nothing_until_confirmed(rig, host, other, vm):
     host.hypervisor.print(host.start(vm).id, b"here ")
     target = other.do(Action.PREPARE_MIGRATION, vm).result.target
     host.do(Action.MIGRATE, vm, target=target)
@@ -96,7 +96,7 @@ def test_a_migrations_destination_is_silent_until_confirmed(rig, host, other, vm
     assert rig.api_storage.output(vm.id) == b"here there"
 
 
-def test_a_vm_that_the_api_does_not_know_silences_no_other(rig, host, vm):
+def test_a_vm_that_the_api_does_not_know_blocks_no_other(rig, host, vm):
     stray = host.start(rig.vm())
     rig.api_storage.unknown_vms.add(stray.id)
     for guest in (stray, host.start(vm)):

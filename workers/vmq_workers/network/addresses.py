@@ -1,6 +1,6 @@
-"""Learning guests' IPv4 addresses from the DHCP and ARP traffic on their bridges.
+"""Learns guests' IPv4 addresses from the DHCP and ARP traffic on their bridges.
 
-A guest can claim any address, so these tell people where to connect, and prove nothing.
+A guest can claim any address, so an address tells people where to connect and proves nothing.
 """
 
 import logging
@@ -32,7 +32,7 @@ class InterfaceAddresses:
 
     def after(self, observed: ObservedAddress) -> Self:
         if observed.evidence is Evidence.LEASE and observed.address != self.lease:
-            # The guest has been set up anew; it will claim again whatever else it still has.
+            # The guest has been reconfigured, and will claim again any address that it keeps.
             return replace(self, lease=observed.address, claims=())
         # Evicting old claims instead would let a guest cause changes without end.
         if observed.address in self.addresses or len(self.claims) == MAX_CLAIMS:

@@ -1,4 +1,4 @@
-"""Listening to the ARP and the DHCP replies on one bridge."""
+"""Captures ARP and DHCP replies on one bridge."""
 
 import ctypes
 import logging

@@ -1,4 +1,4 @@
-"""Carries a line into a guest to the API, over a WebSocket that the host opens."""
+"""Relays a guest's console or ssh port to the API, over a WebSocket that the host opens."""
 
 import ssl
 import threading
@@ -12,7 +12,7 @@ from vmq_workers.virt.hypervisor import GuestStream
 
 
 def relay(stream: GuestStream, url: str, token: str, trust: ssl.SSLContext) -> None:
-    """Return once connected. The line is closed when either end goes away."""
+    """Return once connected. The stream is closed when either end goes away."""
     try:
         socket = connect(
             f"ws{url.removeprefix('http')}",

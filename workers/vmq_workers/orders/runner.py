@@ -1,4 +1,4 @@
-"""Runs one step of one order: behind the fence, in its turn, and to one recorded ending."""
+"""Runs one step of an order, unless a higher order has come, and records how the order ends."""
 
 import logging
 
@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 OUTAGE_TIMEOUT_S = 3 * MINUTE_S
 """How long a step may keep finding libvirt or the API away before its order fails."""
-_MAX_ERROR = 500
+_MAX_ERROR_CHARS = 500
 
 
 class StepFailed(VmqError):
@@ -30,7 +30,7 @@ class Runner:
         self._clock = host.ports.clock
         self._vm_locks = KeyedLock(self._clock)
         self.epoch = 0
-        """Orders of an earlier one come from a database that has been replaced."""
+        """Orders of an earlier epoch come from a database that has been replaced."""
 
     def is_idle(self) -> bool:
         return not self._vm_locks.held()
@@ -39,29 +39,28 @@ class Runner:
         if not self._ledger.admit(order, self._clock.time()):
             return ChainAction.END
         if step == REPORT:
-            # The step before put the ending in the outbox, so as not to wait its turn in the queue.
+            # The previous step has already put the outcome in the outbox, which is quicker.
             return ChainAction.CONTINUE
         try:
             with self._vm_locks.hold(order.vm.id, order.number):
-                # Checked in its turn, so that no older order can follow a moment of idleness.
+                # Checked under the lock, so that no old order starts once `is_idle` has held.
                 if order.number >> NUMBER_BITS < self.epoch:
                     return ChainAction.END
-                self._act(step, StepContext(self._host, order))
+                self._run_locked(step, StepContext(self._host, order))
         except Busy:
             return ChainAction.REQUEUE
         except (Duplicate, Deferred, Superseded):
             return ChainAction.END
         return ChainAction.CONTINUE
 
-    def _act(self, step: str, ctx: StepContext) -> None:
+    def _run_locked(self, step: str, ctx: StepContext) -> None:
         order = ctx.order
         ctx.check()
         is_last = step == chain_of(order.action)[-2]
         if ctx.record.completion:
             if is_last:
-                self._update(
-                    order, unreported=True
-                )  # it would not come again if the ending had arrived
+                # The order would not have come again if its outcome had arrived.
+                self._update(order, unreported=True)
             return
         try:
             result = STEPS[step](ctx)
@@ -71,7 +70,7 @@ class Runner:
             self._clear_outage(step, ctx)
             raise
         except Unreachable as error:
-            self._note_outage(step, ctx, error)
+            self._record_outage(step, ctx, error)
             raise Deferred from None
         except (VmqError, OSError) as error:
             raise self._fail(order, _describe(error)) from None
@@ -84,13 +83,13 @@ class Runner:
             self._end(order, Completion(result=result or Result()))
             _log.info("%s: done", order, extra=_ids(order))
 
-    def _note_outage(self, step: str, ctx: StepContext, error: Unreachable) -> None:
+    def _record_outage(self, step: str, ctx: StepContext, error: Unreachable) -> None:
         now = self._clock.time()
         outage = ctx.record.outage or Outage(step, now)
         if now - outage.since >= OUTAGE_TIMEOUT_S:
             raise self._fail(ctx.order, _describe(error)) from None
         self._update(ctx.order, outage=outage)
-        _log.warning("%s: put off: %s", ctx.order, error, extra=_ids(ctx.order))
+        _log.warning("%s: deferred: %s", ctx.order, error, extra=_ids(ctx.order))
 
     def _clear_outage(self, step: str, ctx: StepContext) -> None:
         if (outage := ctx.record.outage) and outage.step == step:
@@ -114,7 +113,7 @@ def _describe(error: Exception) -> str:
     text = str(error)
     if isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return " ".join(text.split())[:_MAX_ERROR]
+    return " ".join(text.split())[:_MAX_ERROR_CHARS]
 
 
 def _ids(order: Order) -> dict[str, object]:

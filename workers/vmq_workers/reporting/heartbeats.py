@@ -1,4 +1,4 @@
-"""Gathers the whole truth about a host."""
+"""Collects a host's heartbeat: its VMs, capacity, load and cached images."""
 
 import math
 from dataclasses import replace
@@ -14,7 +14,7 @@ from vmq_workers.storage.cache import ImageCache
 from vmq_workers.virt.hypervisor import Counters, Node
 
 _DISK_JITTER = 0.05
-"""The disk on offer follows other programs' use of it only in steps of this share."""
+"""The offered disk space changes only when the measurement differs by this fraction."""
 
 
 class HeartbeatCollector:
@@ -35,7 +35,7 @@ class HeartbeatCollector:
         self._counted_at = 0.0
         self._counters: dict[str, Counters] = {}
 
-    def heartbeat(self, serial: int, idle_s: float) -> Heartbeat:
+    def collect(self, serial: int, idle_s: float) -> Heartbeat:
         node = self._ports.hypervisor.node()
         states, listed = self._observer.observe_all()
         used_bytes = {seen.vm: self._used_bytes(seen.vm) for seen in states}

@@ -1,4 +1,4 @@
-"""Says what state a VM is in, from libvirt, the host's folders and the ledger."""
+"""Works out a VM's state, from libvirt, the host's folders and the ledger."""
 
 import threading
 from collections.abc import Callable
@@ -46,7 +46,7 @@ class DomainObserver:
         return next((vm for vm, nics in watched if any(nic.mac == mac for nic in nics)), None)
 
     def _state_of(self, record: Record, domain: Domain | None) -> ObservedState | None:
-        """Return nothing if a step has moved on since the record, and so the domain, was read."""
+        """Return None if a step has changed the record meanwhile: `domain` may then be stale."""
         vm, power = record.vm, self._power_of(record, domain)
         if not self._ledger.update_if_unchanged(record, power=power):
             return None
@@ -78,7 +78,7 @@ class DomainObserver:
             case state if state is DomainState.POWERED_OFF or record.power not in ALIVE:
                 return Power.OFF
             case _:
-                # The step that is taking the guest away will say what became of it.
+                # A step that is taking the guest out of memory records the new state itself.
                 return record.power if record.leaving else Power.CRASHED
 
     def _watch(self, vm: str, nics: tuple[Nic, ...]) -> None:

@@ -17,7 +17,7 @@ _MAX_BATCH = 200
 
 
 class Outbox:
-    """Endings wait in the ledger. Changes wait in memory, since a heartbeat repeats them."""
+    """Outcomes wait in the ledger. Changes wait in memory, since a heartbeat repeats them."""
 
     def __init__(
         self,
@@ -44,11 +44,11 @@ class Outbox:
     def send_progress(self, order: Order, fraction: float) -> None:
         serial, operation, number = self.next_serial(), order.operation, order.number
         progress = Progress(serial=serial, operation=operation, number=number, fraction=fraction)
-        with suppress(Unreachable):  # the next one says more
+        with suppress(Unreachable):  # the next progress report replaces it
             self._publisher.publish([progress])
 
     def ship_final_output(self, states: Iterable[ObservedState]) -> None:
-        """Whoever hears that a guest is gone must find all its output there."""
+        """All of a guest's output must reach the API before the report that it is gone."""
         if gone := {seen.vm for seen in states if seen.power not in ALIVE}:
             self._output.ship_if_possible(gone)
 
@@ -63,7 +63,7 @@ class Outbox:
                 self._publish_changes(changed)
 
     def _publish_changes(self, vms: list[str]) -> None:
-        # They are struck off first, so that what happens from here on is told again.
+        # Removed first, so that a change that happens meanwhile is reported again.
         for vm in vms:
             del self._changed[vm]
         try:

@@ -18,7 +18,7 @@ from vmq_workers.storage.ledger import Ledger
 _log = logging.getLogger(__name__)
 
 # The guest writes to `.log`. virtlogd rotates that to `.log.0` and on to `.log.1`, and in the end
-# deletes it, so we rename each rotated file to `.part<n>`, where it stays put.
+# deletes it, so we rename each rotated file to `.part<n>`, which virtlogd leaves alone.
 _NAME = re.compile(r"(?P<log>(?P<vm>[^.]+)\.(?P<number>\d+)\.(?P<stream>[^.]+)\.log)(?P<rest>.*)")
 _ROTATED = re.compile(r"\.(\d+)")
 _CLAIMED = re.compile(r"\.part(\d+)")
@@ -54,7 +54,7 @@ class OutputShipper:
         self._hung_until = 0.0
 
     def ship(self, only: Collection[str] | None = None) -> None:
-        """Send what the files hold now, and remove those that are done with."""
+        """Send what the files hold now, and remove the files that are complete and shipped."""
         with self._lock:
             files = self._find_files(only)
             now = self._ports.clock.monotonic()
@@ -67,7 +67,7 @@ class OutputShipper:
             self._remove_shipped(files)
 
     def ship_if_possible(self, vms: Collection[str]) -> None:
-        """For before a report, which matters more: the files stay, and `ship` tells of trouble."""
+        """Best effort, so as not to delay a report. `ship` later sends the rest or raises."""
         if self._ports.clock.monotonic() >= self._hung_until:
             with suppress(Unreachable, OSError):
                 self.ship(vms)
@@ -120,7 +120,7 @@ class OutputShipper:
         return b"" if rotated else data
 
     def _post(self, chunks: dict[_Segment, Chunk]) -> bool:
-        """Return whether that got us anywhere."""
+        """Return whether any progress was made."""
         clock = self._ports.clock
         began = clock.monotonic()
         try:
@@ -137,7 +137,7 @@ class OutputShipper:
         return any(self._arrived_bytes[at] != chunk.offset for at, chunk in chunks.items())
 
     def _isolate_refusal(self, chunks: dict[_Segment, Chunk], error: VmqError) -> None:
-        """Keep a VM that the API will not hear of, such as a stray, from silencing the others."""
+        """Keep a VM whose output the API refuses, such as a stray, from blocking the others."""
         vms = sorted({at.vm for at in chunks})
         if len(vms) == 1:
             _log.warning("the API does not take the output of VM %s: %s", vms[0], error)
@@ -162,7 +162,7 @@ class OutputShipper:
                 self._arrived_bytes.pop(at, None)
 
     def _is_final(self, at: _Segment, file: _File) -> bool:
-        """Whether the VM has left this host, and wrote nothing after the survey."""
+        """Whether the VM has left this host, and wrote nothing after the files were listed."""
         files = self._ports.files
         return not files.exists(self._layout.homes / at.vm) and not files.read(
             file.path, file.info.size_bytes, 1

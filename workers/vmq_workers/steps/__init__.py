@@ -1,38 +1,15 @@
-"""The steps of the chains. Each reads libvirt's state and does only what is still missing."""
+"""The steps of the chains: every function in this package that is marked `@step`.
 
-from collections.abc import Callable, Mapping
+A step may be cut off and run again at any point, so it reads libvirt's state and does only what is
+still missing.
+"""
 
-from vmq.messaging.reports import Result
-from vmq_workers.steps import access, memory, migration, moving, power, starting, stopping
-from vmq_workers.steps.context import StepContext
+from importlib import import_module
+from pkgutil import iter_modules
 
-Step = Callable[[StepContext], Result | None]
+from vmq_workers.steps.registry import STEPS
 
-_ALL: tuple[Step, ...] = (
-    starting.fetch_image,
-    starting.make_disks,
-    starting.boot,
-    stopping.power_off,
-    stopping.remove_domain,
-    stopping.remove_files,
-    power.reboot,
-    power.reset,
-    power.pause,
-    power.unpause,
-    memory.save_memory,
-    memory.restore_memory,
-    moving.upload_files,
-    moving.download_files,
-    moving.upload_image,
-    migration.await_migration,
-    migration.migrate,
-    migration.abort_migration,
-    migration.confirm_migration,
-    access.monitor,
-    access.change_cdrom,
-    access.open_display,
-    access.open_tunnel,
-)
+__all__ = ["STEPS"]
 
-STEPS: Mapping[str, Step] = {step.__name__: step for step in _ALL}
-"""By the names that `chain_of` uses."""
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -32,7 +32,7 @@ class Deferred(Exception):
 
 @contextmanager
 def deferring_on_error() -> Iterator[None]:
-    """Put the order off if its state cannot be read: failing it would be a guess."""
+    """Defer the order if the VM's state cannot be read: failing the order would be a guess."""
     try:
         yield
     except (HypervisorError, OSError) as error:
@@ -71,22 +71,23 @@ class StepContext:
     def record(self) -> Record:
         return self.host.ledger.get(self.vm.id)
 
-    def update(self, **changes: Any) -> None:
+    def update_record(self, **changes: Any) -> None:
         self.host.ledger.update(self.vm.id, **changes)
 
     def check(self) -> None:
-        """Give up if the order no longer counts. Whatever takes long calls this as it goes."""
+        """Raise `Superseded` if the order no longer counts. Long work calls this regularly."""
         if self.record.number != self.order.number or self.host.is_stopping():
             raise Superseded
 
     def attempt(self) -> bool:
-        """Note that the act which must not be repeated comes next. Return whether it is new."""
+        """Record that a call which must not be repeated is next. Return False if it was before."""
         is_first = not self.record.attempted
         self.host.ledger.update_for_order(self.vm.id, self.order.number, attempted=True)
         self.check()
         return is_first
 
     def attempt_once(self) -> None:
+        """Like `attempt`, but fail the order if the call may have been made already."""
         if not self.attempt():
             raise Refused(
                 f"the {self.order.action} of {self.vm.name} was interrupted and may have "

@@ -34,7 +34,7 @@ def require_all(ctx: StepContext) -> None:
 
 
 def clear(ctx: StepContext) -> None:
-    """Make way for a VM that arrives: what an earlier stay left would be mixed into its disks."""
+    """Before a VM arrives, remove its old files here, which would be mixed into the new ones."""
     paths = ctx.paths
     if ctx.files.exists(paths.disks) and not ctx.files.exists(paths.home):
         raise Refused(
@@ -46,7 +46,7 @@ def clear(ctx: StepContext) -> None:
 
 
 def discard_memory(ctx: StepContext) -> None:
-    """Call before a guest runs: once its disk moves on, saved memory would corrupt it."""
+    """Call before a guest runs: once its disk changes, restoring saved memory would corrupt it."""
     for path in (partial_path(ctx.paths.memory), ctx.paths.memory):
         if ctx.files.exists(path):
             ctx.files.remove(path)

@@ -1,7 +1,7 @@
 """Suspend and resume.
 
-A guest never runs while it has a memory file: it is restored paused, and let go only when the file
-is gone. So whatever dies and when, a memory file always fits its disks.
+A guest never runs while it has a memory file: it is restored paused, and unpaused only when the
+file is gone. So after any crash, a memory file still matches its disks.
 """
 
 from pathlib import Path
@@ -11,23 +11,26 @@ from vmq.model.errors import Refused
 from vmq_workers.layout import partial_path
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.context import StepContext, deferring_on_error
+from vmq_workers.steps.registry import step
 from vmq_workers.steps.starting import choose_hardware
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
+@step
 def save_memory(ctx: StepContext) -> Result:
     duration_s = None
     if ctx.state() is DomainState.RUNNING:
-        disks.discard_memory(ctx)  # there is one only if someone else let the guest go
+        disks.discard_memory(ctx)  # there is one only if someone else unpaused the guest
     if not ctx.files.exists(ctx.paths.memory):
         duration_s = _save(ctx)
     ctx.files.sync(ctx.paths.disks)
-    ctx.update(power=Power.SAVED)
+    ctx.update_record(power=Power.SAVED)
     take_out_of_memory(ctx)
     hooks.after_destroy(ctx, moving=True)
     return Result(duration_s=duration_s)
 
 
+@step
 def restore_memory(ctx: StepContext) -> Result:
     duration_s = None
     is_restored = ctx.settled_state() in (DomainState.RUNNING, DomainState.PAUSED)
@@ -39,7 +42,7 @@ def restore_memory(ctx: StepContext) -> Result:
         if not is_restored:
             duration_s = _restore(ctx)
         ctx.attempt()
-        _hand_back(ctx, paused=False)
+        _finish_restore(ctx, paused=False)
     except (HypervisorError, OSError):
         if ctx.files.exists(ctx.paths.memory):
             take_out_of_memory(ctx)
@@ -62,7 +65,7 @@ def _save(ctx: StepContext) -> float | None:
     began, state = clock.monotonic(), ctx.state()
     is_new = state in (DomainState.RUNNING, DomainState.PAUSED)
     if is_new:
-        ctx.update(leaving=True, power=_power(paused=state is DomainState.PAUSED))
+        ctx.update_record(leaving=True, power=_power(paused=state is DomainState.PAUSED))
         _write(ctx, temporary)
     with deferring_on_error():
         is_whole = ctx.files.exists(temporary) and ctx.hypervisor.is_whole_save(
@@ -91,10 +94,10 @@ def _commit(ctx: StepContext, temporary: Path) -> None:
             ctx.files.sync(ctx.paths.disks / name)
         ctx.files.rename(temporary, ctx.paths.memory)
     except OSError:
-        # The file may not outlast a power cut, but it can still give the guest back.
+        # The file may not outlast a power cut, but the guest can still be restored from it.
         was_paused = ctx.record.power is Power.PAUSED
         ctx.hypervisor.restore_paused(ctx.vm, choose_hardware(ctx), ctx.paths, temporary)
-        _hand_back(ctx, paused=was_paused)
+        _finish_restore(ctx, paused=was_paused)
         raise
 
 
@@ -104,19 +107,19 @@ def _restore(ctx: StepContext) -> float:
     disks.require_all(ctx)
     disks.make_home(ctx)
     hooks.before_create(ctx)
-    ctx.update(power=Power.SAVED, arriving=False)
+    ctx.update_record(power=Power.SAVED, arriving=False)
     began = clock.monotonic()
     ctx.hypervisor.restore_paused(ctx.vm, hardware, ctx.paths, ctx.paths.memory)
     return clock.monotonic() - began
 
 
-def _hand_back(ctx: StepContext, *, paused: bool) -> None:
+def _finish_restore(ctx: StepContext, *, paused: bool) -> None:
     ctx.hypervisor.persist(ctx.vm.id)
     disks.discard_memory(ctx)
-    ctx.update(power=Power.PAUSED)
+    ctx.update_record(power=Power.PAUSED)
     if not paused and ctx.state() is DomainState.PAUSED:
         ctx.hypervisor.unpause(ctx.vm.id)
-        ctx.update(power=Power.RUNNING)
+        ctx.update_record(power=Power.RUNNING)
 
 
 def _power(*, paused: bool) -> Power:

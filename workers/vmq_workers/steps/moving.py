@@ -9,11 +9,13 @@ from vmq_workers.layout import MEMORY, disk_sizes_mib
 from vmq_workers.steps import disks
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.memory import take_out_of_memory
+from vmq_workers.steps.registry import step
 from vmq_workers.storage import transfers
 
 _IMAGE = "image.qcow2"
 
 
+@step
 def upload_files(ctx: StepContext) -> Result:
     names = list(disk_sizes_mib(ctx.vm))
     if ctx.files.exists(ctx.paths.memory):
@@ -26,17 +28,19 @@ def upload_files(ctx: StepContext) -> Result:
     return Result(files=tuple(_upload(ctx, ctx.paths.disks / name) for name in names))
 
 
+@step
 def download_files(ctx: StepContext) -> None:
     ctx.require_down()
     if not ctx.order.details.shared_storage:
         _download_all(ctx)
     disks.require_all(ctx)
     disks.make_home(ctx)
-    ctx.update(power=Power.OFF)
+    ctx.update_record(power=Power.OFF)
     ctx.host.ports.disk_tool.rebase(ctx.paths.overlay, ctx.base)
     ctx.files.sync(ctx.paths.disks)
 
 
+@step
 def upload_image(ctx: StepContext) -> Result:
     ctx.require_down()
     disks.require_all(ctx)

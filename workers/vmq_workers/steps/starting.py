@@ -6,17 +6,22 @@ from vmq.model.errors import Refused
 from vmq.model.vms import Hardware, ImageRef, VmSpec
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.context import StepContext
+from vmq_workers.steps.registry import step
 from vmq_workers.virt.hypervisor import DomainState
 
 
+@step
 def fetch_image(ctx: StepContext) -> None:
     images = images_of(ctx.vm)
     if ctx.order.action != Action.PREFETCH:
-        ctx.update(images=tuple(sorted({*ctx.record.images, *(image.sha256 for image in images)})))
+        ctx.update_record(
+            images=tuple(sorted({*ctx.record.images, *(image.sha256 for image in images)}))
+        )
     for image in images:
         ctx.host.cache.fetch(image, ctx.check)
 
 
+@step
 def make_disks(ctx: StepContext) -> None:
     details = ctx.order.details
     is_arriving = ctx.order.action == Action.PREPARE_MIGRATION
@@ -32,25 +37,26 @@ def make_disks(ctx: StepContext) -> None:
     disks.make_missing(ctx)
 
 
+@step
 def boot(ctx: StepContext) -> None:
     state = ctx.settled_state()
     if state is DomainState.PAUSED and ctx.files.exists(ctx.paths.memory):
         ctx.hypervisor.destroy(ctx.vm.id)  # half resumed, and the memory is to be discarded
     elif state is not None and state.is_active:
-        ctx.update(power=Power.RUNNING)
+        ctx.update_record(power=Power.RUNNING)
         return
     elif ctx.record.attempted and _has_run(ctx, state):
         return
     if state is not None and ctx.state() is not None:
-        ctx.hypervisor.undefine(ctx.vm.id)  # or it would still tell of its last life's end
+        ctx.hypervisor.undefine(ctx.vm.id)  # or libvirt would still report how it last ended
     hardware = choose_hardware(ctx)
     hooks.before_create(ctx)
     disks.discard_memory(ctx)
-    ctx.update(power=Power.OFF, arriving=False, leaving=False)
+    ctx.update_record(power=Power.OFF, arriving=False, leaving=False)
     ctx.hypervisor.define(ctx.vm, hardware, ctx.paths)
     ctx.attempt()
     ctx.hypervisor.start(ctx.vm.id)
-    ctx.update(power=Power.RUNNING)
+    ctx.update_record(power=Power.RUNNING)
 
 
 def images_of(vm: VmSpec) -> tuple[ImageRef, ...]:

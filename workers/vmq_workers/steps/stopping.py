@@ -9,14 +9,16 @@ from vmq_workers.layout import partial_path
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.context import Deferred, StepContext
 from vmq_workers.steps.migration import end_migration
+from vmq_workers.steps.registry import step
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 
+@step
 def power_off(ctx: StepContext) -> None:
     state = ctx.state()
     if state is None or not state.is_active:
         if ctx.record.leaving:
-            ctx.update(power=Power.OFF)
+            ctx.update_record(power=Power.OFF)
         return
     if ctx.order.details.force:
         _force_off(ctx)
@@ -30,27 +32,29 @@ def power_off(ctx: StepContext) -> None:
         raise Deferred
 
 
+@step
 def remove_domain(ctx: StepContext) -> None:
     ctx.host.observer.observe(ctx.vm.id)  # how the guest ended is lost with its domain
     _drop_domain(ctx)
     if not ctx.files.exists(ctx.paths.home):
-        ctx.update(images=())
+        ctx.update_record(images=())
     elif ctx.order.action == Action.RELEASE:
         hooks.after_destroy(ctx, moving=True)
 
 
+@step
 def remove_files(ctx: StepContext) -> None:
     details, paths = ctx.order.details, ctx.paths
     if details.everywhere and paths.disks != paths.home:
         ctx.files.remove(paths.disks)
-    # Otherwise disks in a shared folder are not ours to delete unless the VM is at home here.
+    # Otherwise disks in a shared folder are deleted only if the VM has a home folder here.
     if ctx.files.exists(paths.home):
         hooks.after_destroy(ctx, moving=details.moving or details.shared_storage)
         if not details.shared_storage:
             ctx.files.remove(paths.disks)
         ctx.files.remove(paths.home)
     _drop_domain(ctx)  # a migration can begin to arrive for as long as there are files
-    ctx.update(power=Power.ABSENT, images=())
+    ctx.update_record(power=Power.ABSENT, images=())
 
 
 def _drop_domain(ctx: StepContext) -> None:
@@ -61,21 +65,21 @@ def _drop_domain(ctx: StepContext) -> None:
             ctx.files.remove(partial_path(ctx.paths.memory))
             ctx.hypervisor.undefine(ctx.vm.id)
     if ctx.record.leaving:
-        ctx.update(power=Power.OFF)
-    ctx.update(arriving=False, leaving=False)
+        ctx.update_record(power=Power.OFF)
+    ctx.update_record(arriving=False, leaving=False)
 
 
 def _force_off(ctx: StepContext) -> None:
-    ctx.update(leaving=True)
+    ctx.update_record(leaving=True)
     end_migration(ctx)
     with _unless_down(ctx):
         ctx.hypervisor.destroy(ctx.vm.id)
-    ctx.update(power=Power.OFF)
+    ctx.update_record(power=Power.OFF)
 
 
 @contextmanager
 def _unless_down(ctx: StepContext) -> Iterator[None]:
-    """A call fails if the guest goes down just before it, which is all that was wanted."""
+    """Ignore a call's failure if the guest has gone down anyway, which was the aim."""
     try:
         yield
     except HypervisorError:

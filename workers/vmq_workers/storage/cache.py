@@ -23,11 +23,11 @@ _log = logging.getLogger(__name__)
 class CacheContents:
     images: tuple[str, ...]
     used_mib: int
-    """The size of those that cannot be evicted."""
+    """The size of the images that cannot be evicted."""
 
 
 class ImageCache:
-    """An image is in use while a record of the ledger names it. Its file's time is its last use."""
+    """An image is in use while a ledger record names it. Its file's mtime is its last use."""
 
     def __init__(self, folder: Path, limits: Cache, ports: Ports, ledger: Ledger) -> None:
         self._folder = folder
@@ -38,7 +38,7 @@ class ImageCache:
         self._eviction = threading.Lock()
 
     def fetch(self, image: ImageRef, check: Check) -> None:
-        """The caller has already named the image in the ledger, if it is to stay."""
+        """The caller has already named the image in the ledger, if the image is to stay cached."""
         if self._renew(image):
             return
         with self._downloads.hold(image.sha256, object()):

@@ -18,7 +18,7 @@ _CHECK_EVERY_S = 0.2
 
 
 class QemuImg:
-    """Every format is stated, since one that is guessed from a file is its author's to choose."""
+    """Formats are never probed, since a crafted file could pass for another format."""
 
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None:
         path.write_bytes(_blank_disk(size_mib, base))

@@ -9,13 +9,13 @@ from pathlib import Path
 from vmq_workers.ports import FileInfo
 
 FOLDER_MODE = 0o711
-"""A system libvirtd runs QEMU as another user, who must pass through but need not look around."""
+"""A system libvirtd runs QEMU as another user, who must traverse folders but not list them."""
 FILE_MODE = 0o600
 _BLOCK_BYTES = 512
 
 
 class LocalFiles:
-    """As root, it gives what it makes to the owner of `state_dir`, who may be running libvirtd."""
+    """As root, it gives new files to the owner of `state_dir`, who may be running libvirtd."""
 
     def __init__(self, state_dir: Path) -> None:
         owner = state_dir.stat()

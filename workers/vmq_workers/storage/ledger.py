@@ -23,18 +23,22 @@ CREATE TABLE IF NOT EXISTS records (vm TEXT PRIMARY KEY, record BLOB NOT NULL) W
 
 
 class Completion(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How an order ended."""
+
     error: str | None = None
     result: Result = Result()
 
 
 class Outage(msgspec.Struct, frozen=True):
-    """A step has found a server away each time since then."""
+    """A step has found a server unreachable at every attempt since `since`."""
 
     step: str
     since: float
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Stored as JSON. A field's `name` is the key that released ledgers have."""
+
     vm: str
 
     # The highest order that has come.
@@ -42,17 +46,17 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     operation: int = 0
     ordered_at: float = 0.0
     attempted: bool = False
-    """The order's one act that must not be repeated may have happened."""
+    """The order's one call that must not be repeated may have been made."""
     outage: Outage | None = msgspec.field(default=None, name="trouble")
     completion: Completion | None = msgspec.field(default=None, name="ending")
     unreported: bool = msgspec.field(default=False, name="owed")
-    """The ending has yet to be published."""
+    """The order's outcome has yet to be published."""
 
     # The guest.
     power: Power = Power.ABSENT
     """As last seen. libvirt forgets why a guest went down when it restarts."""
     leaving: bool = False
-    """A step is taking the guest out of memory, so that its going is no death."""
+    """A step is taking the guest out of memory, so its stopping is not a crash."""
     arriving: bool = False
     """A migration to this host is prepared and not yet confirmed."""
     images: tuple[str, ...] = ()
@@ -72,7 +76,7 @@ class Ledger:
         self._unwritten: set[str] = set()
 
     def next_incarnation(self, now: float) -> int:
-        """The clock keeps it rising if the ledger is lost, and the ledger if the clock is wrong."""
+        """It rises even if the ledger is lost or the clock is wrong, since both are used."""
         with self._lock:
             (last,) = self._database.execute("SELECT max(incarnation) FROM incarnations").fetchone()
             incarnation: int = max((last or 0) + 1, int(now))
@@ -92,7 +96,7 @@ class Ledger:
             return [self._records[vm] for vm in self._unreported]
 
     def admit(self, order: Order, now: float) -> bool:
-        """Raise the VM's fence to the order's number, unless it stands higher."""
+        """Make this the VM's highest order. Return False if a higher one has already come."""
         with self._lock:
             highest = self.get(order.vm.id).number
             if order.number > highest:
@@ -115,7 +119,7 @@ class Ledger:
                 self._store(record)
 
     def update_for_order(self, vm: str, number: int, **changes: Any) -> None:
-        """Note nothing if a higher order has come since."""
+        """Change nothing if a higher order has come since."""
         with self._lock:
             if self.get(vm).number == number:
                 self.update(vm, **changes)
@@ -141,7 +145,7 @@ class Ledger:
         self._write(record.vm)
 
     def _write(self, vm: str) -> None:
-        """Catch up later if the disk is full: the orders that would free it must get through."""
+        """Catch up later if the disk is full: the orders that free space must still run."""
         was_behind = bool(self._unwritten)
         self._unwritten.add(vm)
         try:

@@ -12,7 +12,7 @@ from vmq_workers.layout import partial_path
 from vmq_workers.ports import Api, Files
 
 Check = Callable[[], None]
-"""Called between blocks. It raises to give up."""
+"""Called between blocks. It raises to abort the transfer."""
 
 
 @contextmanager

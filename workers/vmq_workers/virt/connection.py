@@ -77,11 +77,11 @@ class Connection:
         return conn
 
     def _close(self) -> None:
-        """Let go of the link, which libvirt closes once no other thread is using it."""
+        """Release the connection, which libvirt closes once no other thread is using it."""
         conn, self._conn = self._conn, None
         if conn is None:
             return
-        # Each callback holds the link open, and a dead daemon cannot confirm their removal.
+        # Each callback holds the connection open, and a dead daemon cannot confirm their removal.
         with suppress(libvirt.libvirtError):
             conn.domainEventDeregisterAny(self._subscription)
         with suppress(libvirt.libvirtError):

@@ -1,4 +1,4 @@
-"""Describes our domains, with what is worth remembering between libvirt's answers."""
+"""Describes vmq's domains, and caches what a running domain's XML says."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ class DomainCache:
     def __init__(self) -> None:
         self._signalled: set[str] = set()
         self._running: dict[str, tuple[int, Domain]] = {}
-        """By libvirt's number for each run of a domain, during which its XML holds."""
+        """Each with libvirt's id for this run of the domain, during which its XML holds."""
 
     def describe(self, handle: libvirt.virDomain) -> Domain | None:
         """Return None for a domain that is not ours."""
@@ -31,12 +31,12 @@ class DomainCache:
             self._running[vm] = handle.ID(), domain
         return domain
 
-    def note_signal(self, vm: str) -> None:
+    def mark_signalled(self, vm: str) -> None:
         self._signalled.add(vm)
 
-    def note_stop(self, vm: str) -> None:
+    def mark_stopped(self, vm: str) -> None:
         self._running.pop(vm, None)
 
     def forget(self, vm: str) -> None:
         self._signalled.discard(vm)
-        self.note_stop(vm)
+        self.mark_stopped(vm)

@@ -12,7 +12,7 @@ from vmq_workers.guest.nocloud import needs_seed
 from vmq_workers.layout import ImageFile, VmPaths, disk_sizes_mib
 
 NAMESPACE = "urn:vmq:domain"
-_MARK = f"{{{NAMESPACE}}}vm"
+_METADATA_TAG = f"{{{NAMESPACE}}}vm"
 PREFIX = "vmq-"
 DOMAIN_TYPES = {"kvm": "kvm", "tcg": "qemu", "test": "test"}
 
@@ -28,7 +28,7 @@ def build(vm: VmSpec, hardware: Hardware, paths: VmPaths, arch: str) -> str:
     SubElement(domain, "name").text = PREFIX + vm.id
     SubElement(domain, "uuid").text = vm.id
     owner = {"name": vm.name, "job": str(vm.job_id), "project": vm.project, "user": vm.user}
-    SubElement(SubElement(domain, "metadata"), _MARK, owner)
+    SubElement(SubElement(domain, "metadata"), _METADATA_TAG, owner)
     SubElement(domain, "memory", unit="MiB").text = str(vm.memory_mib)
     SubElement(domain, "vcpu").text = str(vm.cpus)
     system = SubElement(domain, "os")

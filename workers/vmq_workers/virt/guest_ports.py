@@ -1,4 +1,4 @@
-"""Two-way lines into a running guest."""
+"""Streams to a running guest's serial console and ssh port."""
 
 import socket
 import time
@@ -61,7 +61,8 @@ class SshPort:
         try:
             self._socket = socket.create_connection(("127.0.0.1", port))
         finally:
-            # QEMU accepts in the loop that also serves its monitor, so by this answer it has.
+            # QEMU accepts in the loop that also serves its monitor, so it has accepted by the time
+            # that it answers this.
             _ask(domain, "info status")
             _ask(domain, f"hostfwd_remove {forward}")
 

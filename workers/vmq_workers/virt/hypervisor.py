@@ -1,4 +1,4 @@
-"""What the worker needs of a hypervisor. `virt/` has libvirt behind it, and the tests a fake."""
+"""What the worker needs of a hypervisor. `qemu.py` implements it, and so does a fake."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -20,7 +20,7 @@ class DomainState(Enum):
     RUNNING = auto()
     PAUSED = auto()
     IN_TRANSIT = auto()
-    """Held still while it starts, ends, is saved or migrates."""
+    """Paused by libvirt while it starts, ends, is saved or migrates."""
     POWERED_OFF = auto()
     CRASHED = auto()
     STOPPED = auto()
@@ -50,7 +50,7 @@ class Domain:
 
 @dataclass(frozen=True, slots=True)
 class DomainList:
-    """Our domains, and what the active ones of others take."""
+    """vmq's domains, and the resources that all other active domains take."""
 
     domains: dict[str, Domain]
     foreign_cpus: int = 0
@@ -110,7 +110,7 @@ class Hypervisor(Protocol):
 
     def define(self, vm: VmSpec, hardware: Hardware, paths: VmPaths) -> None: ...
     def persist(self, vm: str) -> None:
-        """Make an active domain outlast its guest, so that it can tell how that ended."""
+        """Make an active domain outlast its guest, so that libvirt can say how the guest ended."""
 
     def undefine(self, vm: str) -> None: ...
     def start(self, vm: str) -> None: ...
@@ -132,7 +132,7 @@ class Hypervisor(Protocol):
 
     def migration(self, vm: str) -> Migration: ...
     def abort_migration(self, vm: str) -> None:
-        """Ask for an end, which may come too early or too late to have any effect."""
+        """Ask libvirt to abort. The request may come too early or too late to have any effect."""
 
     def monitor(self, vm: str, command: str) -> str: ...
     def change_cdrom(self, vm: str, image: ImageFile | None) -> None: ...

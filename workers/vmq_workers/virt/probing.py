@@ -14,7 +14,7 @@ from vmq_workers.virt.hypervisor import Node
 ARCH = "x86_64"
 _MACHINE = "pc"
 _PLAIN_CPU_MODELS = ("Westmere", "Nehalem", "qemu64")
-"""For where the host's own model cannot be had. The first two meet x86-64-v2."""
+"""Used when the host's own model is not usable. The first two meet x86-64-v2."""
 
 
 def probe(conn: libvirt.virConnect, settings: Libvirt) -> Node:

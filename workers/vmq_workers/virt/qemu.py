@@ -233,9 +233,9 @@ class Qemu:
             return
         vm = name.removeprefix(PREFIX)
         if (event, detail) == _SIGNALLED:
-            self._domains.note_signal(vm)
+            self._domains.mark_signalled(vm)
         elif event == libvirt.VIR_DOMAIN_EVENT_STOPPED:
-            self._domains.note_stop(vm)
+            self._domains.mark_stopped(vm)
             self._on_stopped(vm)
 
 

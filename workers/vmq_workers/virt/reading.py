@@ -24,7 +24,7 @@ _ENDS = {
 
 
 def is_ours(handle: libvirt.virDomain) -> bool:
-    """Whether the domain has both our name and our mark."""
+    """Whether the domain has both vmq's name and vmq's metadata element."""
     if handle.name() != PREFIX + handle.UUIDString():
         return False
     try:
@@ -69,7 +69,7 @@ def read_state(handle: libvirt.virDomain) -> DomainState:
         return _ENDS.get(reason, DomainState.STOPPED)
     if state != libvirt.VIR_DOMAIN_PAUSED or reason in _TRANSIENT_PAUSES:
         return DomainState.IN_TRANSIT
-    # A job that was cut short leaves its reason behind. One that has just ended leaves another.
+    # The reason outlasts an interrupted libvirt job, and changes when a job ends normally.
     if reason in _JOB_PAUSES and (_has_job(handle) or handle.state() != [state, reason]):
         return DomainState.IN_TRANSIT
     return DomainState.PAUSED
