@@ -1,0 +1,67 @@
+"""A Celery worker or beat, set up as vmq's are, whose tasks only record that they ran.
+
+python -m tests.integration.messaging.probe embedded|worker|beat URL
+"""
+
+import logging
+import sys
+
+from celery.exceptions import OperationalError
+from redis import Redis
+
+from vmq.messaging import celery_internals
+from vmq.messaging.celery_app import make_celery, make_publisher
+from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK
+from vmq.settings.loading import Logging
+from vmq.settings.logs import start_logging
+
+QUEUE = "probe"
+RAN = "ran"
+"""A list in Redis, with `TASK ARGUMENT` for each run."""
+STEPS = ("first", "second", "third")
+"""The argument of these tasks says how they carry their chain on."""
+
+
+def _make_app(url):
+    app, redis = make_celery(url), Redis.from_url(url)
+
+    def run_step(call, queue):
+        (how,), following = call.arguments, call.next_in_chain()
+        redis.rpush(RAN, f"{call.task} {how}")
+        if how == "retry" and redis.set("retried", 1, nx=True):
+            queue.retry(call)
+        elif following and how != "end":
+            (queue.push_back if how == "back" else queue.push_front)(following)
+
+    for name in STEPS:
+        celery_internals.register_chain_task(app, name, QUEUE, run_step)
+
+    @app.task(name=REPORTS_TASK, shared=False)
+    def record(text):
+        logging.getLogger("probe").info("recording")
+        redis.rpush(RAN, f"{REPORTS_TASK} {text}")
+
+    @app.task(name="lose_broker", shared=False)
+    def lose_broker():
+        raise OperationalError("lost in a task")
+
+    return app
+
+
+def _main(kind, url):
+    start_logging(Logging())
+    queues = (QUEUE, REPORTS_QUEUE)
+    match kind:
+        case "embedded":
+            celery_internals.run_embedded_worker(_make_app(url), "probe@test", queues, threads=1)
+        case "worker":
+            celery_internals.run_worker(_make_app(url), "probe@test", queues, 1, "info")
+        case "beat":
+            app = make_publisher(url)
+            entry = {"task": "tick", "schedule": 0.1, "options": {"queue": QUEUE}}
+            app.conf.beat_schedule = {"tick": entry}
+            celery_internals.run_beat(app)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
