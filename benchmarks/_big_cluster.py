@@ -93,7 +93,7 @@ class BigCluster:
         bootstrap.prepare(self.plane)
         with self.plane.write() as tx:
             for number in range(hosts):
-                admin.add(tx, self.broker, f"h{number}")
+                admin.add_row(tx, self.broker, f"h{number}")
             self.keys = dict(tx.session.execute(select(Host.name, Host.signing_key)).all())
             for host in self.keys:
                 apply_reports(tx, self.heartbeat(host))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vmq.control.core.broker import HostUser
 from vmq.messaging.calls import TaskCall, order_call, resync_call
 from vmq.messaging.orders import Order, Resync
 from vmq.messaging.queues import step_of
@@ -101,17 +102,22 @@ class MemoryBroker:
         self._connect()
         return sum(isinstance(message, Reports) for message in self.messages)
 
-    def admit(self, hosts):
-        self._connect()
-        self.users.update(hosts)
+    def host_user_names(self):
+        return set(self.host_users())
 
-    def expel(self, host):
+    def host_users(self):
         self._connect()
-        self.users.pop(host, None)
+        return dict(self.users)
 
-    def admitted(self):
+    def check_can_change_users(self):
         self._connect()
-        return set(self.users)
+
+    def change_users(self, changes):
+        self._connect()
+        for host in changes.delete:
+            del self.users[host]
+        for host, digest in changes.write.items():
+            self.users[host] = HostUser(frozenset([digest]))
 
     def url_for(self, host, password):
         return f"memory://{host}:{password}@broker"

@@ -12,6 +12,7 @@ def test_suspend():
         assert cluster.state("web") == "running"
 """
 
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from random import Random
@@ -34,10 +35,11 @@ from vmq.control.hosts import admin, fencing
 from vmq.control.hosts import views as host_views
 from vmq.control.hosts.reports import apply_reports
 from vmq.control.jobs import submit, verbs, views, vms
-from vmq.control.placement.passes import place
 from vmq.control.recovery import rounds
-from vmq.control.runtime import bootstrap
-from vmq.control.runtime.tick import tick
+from vmq.control.runtime import bootstrap, periodic_tasks
+from vmq.control.runtime.control_worker import ControlWorker
+from vmq.control.runtime.task_monitor import TaskFailed
+from vmq.model.errors import Unreachable
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb
 from vmq.model.projects import Terms
@@ -51,6 +53,16 @@ from vmq_workers.virt.hypervisor import DomainState
 
 ADMIN = "admin"
 _MAX_MESSAGES = 100_000
+
+
+@contextmanager
+def _riding_out_outages():
+    """Tests take the broker away on purpose. Any other failure of a task fails the test."""
+    try:
+        yield
+    except TaskFailed as failure:
+        if type(failure.__cause__) is not Unreachable:  # the database's outage is a subclass
+            raise
 
 
 class MemoryCluster:
@@ -85,6 +97,17 @@ class MemoryCluster:
         for name in ascii_lowercase[:hosts]:
             self.add_host(name, **offer)
 
+    @property
+    def plane(self):
+        return self._plane
+
+    @plane.setter
+    def plane(self, plane):
+        """Start the services anew, on this control plane."""
+        self._plane = plane
+        tasks = periodic_tasks.PERIODIC_TASKS
+        self.control = ControlWorker(plane, tasks, spawn=lambda work: work())
+
     def __enter__(self):
         return self
 
@@ -103,8 +126,7 @@ class MemoryCluster:
 
     def add_host(self, name, *, cpus=4, memory="1G", disk="10G", shared=False, **worker):
         """The sizes are bookable as they stand. `worker` are further settings of its worker."""
-        with self.plane.write(ADMIN) as tx:
-            token = admin.add(tx, self.broker, name).host_token
+        token = admin.add(self.plane, ADMIN, name).host_token
         offer = {"cpus": cpus, "memory": memory, "disk": disk, "cpu_overcommit": 1}
         worker["capacity"] = offer | worker.get("capacity", {})
         if shared:
@@ -230,11 +252,12 @@ class MemoryCluster:
                 with self.plane.write() as tx:
                     apply_reports(tx, message.sealed)
             case _:
-                place(self.plane)
+                self.control.place()
 
     def tick(self):
-        tick(self.plane)
-        place(self.plane)
+        with _riding_out_outages():
+            self.control.tick()
+        self.control.place()
 
     def advance(self, span_s, step_s=None):
         """Let time pass in steps, each with heartbeats, a tick and all that follows from them.

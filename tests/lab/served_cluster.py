@@ -12,7 +12,7 @@ from vmq import __version__
 from vmq.api.app import make_app, open_server
 from vmq.client import Client
 from vmq.control.core.access import find_host
-from vmq.control.hosts import admin
+from vmq.control.hosts import admin, credentials
 from vmq.messaging.transfers import CONSOLE, Chunk
 from vmq.model.hosts import Capacity, HostState
 from vmq.store.tables import Host, HostHeartbeat
@@ -67,7 +67,7 @@ class ServedCluster(MemoryCluster):
                 host = Host(
                     name=name, capacity=size, heartbeat=HostHeartbeat(seen_at=tx.now), **known
                 )
-                admin.renew(tx, self.broker, host)
+                credentials.issue(tx, self.broker, host)
                 tx.session.add(host)
 
     def book_maintenance(self, host, in_s, span_s, note=""):

@@ -1,6 +1,5 @@
-"""The API as a process: uvicorn, and the upkeep of the files that only this process can reach."""
+"""The API as a process: uvicorn, and the API's part of the periodic tasks."""
 
-import itertools
 import logging
 import socket
 import threading
@@ -10,22 +9,21 @@ import anyio.to_thread
 import uvicorn
 
 from vmq.api.app import make_app, open_server
-from vmq.api.calls import Server
-from vmq.control.hosts import transfers
-from vmq.control.jobs import commands
+from vmq.control.core.plane import ControlPlane
+from vmq.control.runtime.periodic_runner import PeriodicRunner
+from vmq.control.runtime.periodic_tasks import PERIODIC_TASKS
 from vmq.control.runtime.service import open_plane
+from vmq.control.runtime.task_monitor import Service, TaskMonitor
 from vmq.messaging import job_changes
 from vmq.messaging.celery_app import make_publisher
-from vmq.model.errors import Unreachable
 from vmq.settings.control import ControlSettings
 from vmq.settings.loading import BadSettings
 
 log = logging.getLogger(__name__)
 
 _THREADS = 200
-"""An upload holds one for as long as it lasts."""
-_SWEEP_S = 5.0
-_SWEEPS_A_PRUNING = 720
+"""An upload holds a thread for as long as it lasts."""
+_TICK_S = 1.0
 
 
 def run(settings: ControlSettings) -> None:
@@ -53,7 +51,7 @@ def run(settings: ControlSettings) -> None:
     except OSError as error:
         raise BadSettings(f"cannot listen on {api.listen}:{api.port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which connections inherit
-    threading.Thread(target=_keep_house, args=[server], daemon=True).start()
+    threading.Thread(target=_run_periodic_tasks, args=[server.plane], daemon=True).start()
     broker = make_publisher(settings.broker_url.get_secret_value())
     threading.Thread(
         target=job_changes.listen, args=[broker, server.bells.ring], daemon=True
@@ -67,17 +65,8 @@ async def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
     await server.serve([listener])
 
 
-def _keep_house(server: Server) -> None:
-    for turn in itertools.count():
-        time.sleep(_SWEEP_S)
-        try:
-            with server.plane.read() as tx:
-                transfers.sweep_files(tx, server.files)
-                if turn % _SWEEPS_A_PRUNING == 0:
-                    transfers.prune_output(tx, server.output)
-            if turn:  # by when the hosts have sent what they could not while the API was away
-                with server.plane.write() as tx:
-                    commands.fail_unanswered(tx)
-                    commands.forget_old_folders(tx)
-        except (Unreachable, OSError) as error:
-            log.warning("could not keep house: %s", error)
+def _run_periodic_tasks(plane: ControlPlane) -> None:
+    runner = PeriodicRunner(plane, PERIODIC_TASKS, TaskMonitor(plane, Service.API))
+    while True:
+        time.sleep(_TICK_S)
+        runner.tick()  # the monitor has logged and recorded the failures that it returns

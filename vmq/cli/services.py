@@ -79,9 +79,9 @@ def control(config: Path) -> None:
     """Place jobs, and apply what the hosts report."""
     settings = _begin(config)
     from vmq.control.runtime.service import run_worker
-    from vmq.federation.chores import ON_EACH_BEAT
+    from vmq.federation.periodic_tasks import ZONE_TASKS
 
-    run_worker(settings, ON_EACH_BEAT)
+    run_worker(settings, ZONE_TASKS)
 
 
 @click.command(epilog=examples("vmq beat --config control.toml"))

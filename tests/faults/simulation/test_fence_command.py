@@ -1,12 +1,10 @@
 """vmq fences a silent host by itself, with the site's command."""
 
-from contextlib import suppress
-
 import pytest
 
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.control.hosts.fencing import fence_overdue
-from vmq.model.errors import Refused
+from vmq.control.runtime.task_monitor import TaskFailed
 
 
 @pytest.fixture
@@ -28,41 +26,46 @@ def cluster_with_a_dead_host(calls, status=0):
 
 
 def pass_minutes(cluster, minutes):
+    """Return the failures of tasks."""
+    failures = []
     for _ in range(3 * minutes):
-        cluster.advance(20, step_s=20)
-        with suppress(Refused):  # which the task logs
-            fence_overdue(cluster.plane)
+        try:
+            cluster.advance(20, step_s=20)
+        except TaskFailed as failure:
+            failures.append(str(failure))
     cluster.deliver()
+    return failures
 
 
 def test_a_host_is_powered_off_once_it_has_been_silent_for_long_enough(calls):
     with cluster_with_a_dead_host(calls) as cluster:
-        pass_minutes(cluster, 4)
+        assert pass_minutes(cluster, 4) == []
         assert (calls.read_text(), cluster.state("web")) == ("", "unknown")
 
-        pass_minutes(cluster, 10)
+        assert pass_minutes(cluster, 10) == []
         assert (calls.read_text(), cluster.host("a").state) == ("a\n", "fenced")
         assert cluster.running_on("web") == ["b"]
 
 
 def test_a_command_that_fails_frees_no_job_and_is_run_again_after_as_long(calls):
     with cluster_with_a_dead_host(calls, status=1) as cluster:
-        pass_minutes(cluster, 11)
+        failure = "task fence_silent_hosts failed: host a is not fenced: hook sh failed: status 1"
+        assert pass_minutes(cluster, 11) == [failure, failure]
         assert (calls.read_text(), cluster.host("a").state) == ("a\na\n", "down")
         assert (cluster.state("web"), cluster.running_on("web")) == ("unknown", [])
 
 
 def test_silence_while_the_control_plane_was_away_gets_no_host_powered_off(calls):
     with cluster_with_a_dead_host(calls) as cluster:
-        pass_minutes(cluster, 2)
+        assert pass_minutes(cluster, 2) == []
         cluster.clock.now += 3600
         fence_overdue(cluster.plane)  # it may come before the first tick
-        pass_minutes(cluster, 4)
+        assert pass_minutes(cluster, 4) == []
         assert calls.read_text() == ""
 
 
 def test_no_host_is_powered_off_during_a_recovery(calls):
     with cluster_with_a_dead_host(calls) as cluster:
         cluster.restore(cluster.backup())
-        pass_minutes(cluster, 10)
+        assert pass_minutes(cluster, 10) == []
         assert calls.read_text() == ""

@@ -11,10 +11,9 @@ import pytest
 from tests.faults.simulation.play import play
 from vmq.control.core.memo import Memos
 from vmq.control.hosts import heartbeats
-from vmq.control.operations import dispatch
 from vmq.control.placement import bulk, passes
 from vmq.control.planner_input import snapshots
-from vmq.control.runtime import tick
+from vmq.control.runtime import periodic_tasks
 from vmq_workers.storage.ledger import Ledger
 
 _QUICK_SEEDS = 40
@@ -96,7 +95,7 @@ def test_it_fails_if_two_passes_plan_from_one_picture_of_the_bookings(monkeypatc
 
 def test_it_fails_without_the_reconciler(monkeypatch):
     """Which sends unanswered orders again, and compares each heartbeat with the table."""
-    chores = tuple(chore for chore in tick.CHORES if chore is not dispatch.resend_due)
-    monkeypatch.setattr(tick, "CHORES", chores)
+    tasks = [task for task in periodic_tasks.PERIODIC_TASKS if task.name != "resend_orders"]
+    monkeypatch.setattr(periodic_tasks, "PERIODIC_TASKS", tasks)
     monkeypatch.setattr(heartbeats, "apply_observed_state", lambda *_, **__: None)
     assert first_broken_promise() == 4

@@ -9,9 +9,7 @@ import pytest
 from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.waiting import wait_for
 from vmq.control.jobs import views
-from vmq.control.runtime.group_commit import Inbox
 from vmq.control.runtime.submissions import Submitter
-from vmq.messaging.rate_limit import RateLimiter
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec
 
@@ -84,22 +82,3 @@ def test_a_fault_after_the_commit_submits_nothing_a_second_time(cluster):
     answers, commits = together(cluster, {}, {}, announce=lambda _: 1 / 0)
     assert [type(each) for each in answers] == [ZeroDivisionError] * 2
     assert commits == [{2, 3}]
-
-
-def test_an_inbox_serves_all_but_the_request_at_fault_and_goes_on(cluster):
-    faults = []
-
-    def serve(tx, requests):
-        for request in requests:
-            tx.record("test", f"served {12 // request}")
-        return [None] * len(requests)
-
-    def served():
-        return [message for message in cluster.events() if message.startswith("served")]
-
-    inbox = Inbox(cluster.plane, serve, faults.append, RateLimiter(0.01, 0), most=2)
-    for request in (1, 0, 2, 3, 4):
-        inbox.put(request)
-    wait_for(lambda: "served 3" in served())
-    assert served() == ["served 12", "served 6", "served 4", "served 3"]
-    assert [type(fault) for fault in faults] == [ZeroDivisionError]

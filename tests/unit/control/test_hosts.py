@@ -17,8 +17,7 @@ def change(cluster, host, **fields):
 
 
 def remove(cluster, host):
-    with cluster.plane.write() as tx:
-        admin.remove(tx, cluster.broker, find_host(tx, host))
+    admin.remove(cluster.plane, None, host)
 
 
 def test_a_silent_host_is_down_and_takes_no_work(cluster):

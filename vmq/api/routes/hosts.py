@@ -1,4 +1,4 @@
-"""Hosts, and the bookings for their maintenance."""
+"""Hosts and their maintenance windows."""
 
 from typing import Annotated
 
@@ -23,8 +23,7 @@ def list_hosts(call: ByUser) -> list[HostView]:
 
 @router.post("/hosts", status_code=201)
 def add_host(call: ByAdmin, name: Annotated[str, Body(embed=True)]) -> HostCredentials:
-    with call.write() as tx:
-        return admin.add(tx, call.server.plane.broker, name)
+    return admin.add(call.server.plane, call.caller.name, name)
 
 
 @router.get("/hosts/{host}")
@@ -42,14 +41,12 @@ def change_host(call: ByAdmin, host: str, change: HostChange) -> HostView:
 
 @router.delete("/hosts/{host}", status_code=204)
 def remove_host(call: ByAdmin, host: str) -> None:
-    with call.write() as tx:
-        admin.remove(tx, call.server.plane.broker, find_host(tx, host))
+    admin.remove(call.server.plane, call.caller.name, host)
 
 
 @router.post("/hosts/{host}/renew")
 def renew_host(call: ByAdmin, host: str) -> HostCredentials:
-    with call.write() as tx:
-        return admin.renew(tx, call.server.plane.broker, find_host(tx, host))
+    return admin.renew(call.server.plane, call.caller.name, host)
 
 
 @router.post("/hosts/{host}/drain")

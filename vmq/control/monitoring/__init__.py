@@ -1,1 +1,1 @@
-"""What people and monitors are shown of the whole cluster. Nothing here writes."""
+"""Read-only views of the whole cluster, for people and for monitoring systems."""

@@ -1,4 +1,4 @@
-"""The part of `vmq doctor` that needs the database: what is wrong in the cluster, and the cure."""
+"""The part of `vmq doctor` that needs the database: what is wrong, and how to fix it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +9,7 @@ from vmq.control.core.broker import Broker
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle.reconcile import name_of
+from vmq.control.monitoring.failing_tasks import failing_tasks
 from vmq.control.monitoring.readiness import is_ticking
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
@@ -18,26 +19,31 @@ from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.units import MINUTE_S, format_span
 from vmq.model.views.health import Finding, fine, problem, warning
+from vmq.store import migrations
 from vmq.store.disk_space import check_disk
 from vmq.store.tables import Host, Operation
 
 _MAX_SKEW_S = 30.0
 """A heartbeat that waited in the broker looks like a slow clock, so this is generous."""
-_FULL = 0.95
+_FULL_FRACTION = 0.95
 _STUCK_S = 30 * MINUTE_S
 _STUCK_FAILURES = 3
-_NAMED = 5
+_MAX_LISTED = 5
 
 
 def checkup(plane: ControlPlane) -> list[Finding]:
     backlog, broker = check_broker(plane.broker)
     with plane.read() as tx:
+        if not migrations.is_up_to_date(tx.session.connection()):
+            remedy = "run this version of `vmq api` or `vmq control`, which migrates it"
+            return [problem("database", "its schema is another version's", remedy), broker]
         hosts = tx.session.scalars(select(Host).order_by(Host.name)).all()
         up = [host for host in hosts if host.health is HostState.UP]
         return [
             fine("database", f"{plane.database.engine.name} answers"),
             broker,
             *_scheduler(tx, backlog),
+            *_tasks(tx),
             *_hosts(hosts, len(up)),
             *([_clocks(up), _versions(up), _host_disks(tx, up), _strays(hosts)] if up else []),
             check_disk("image store", plane.settings.data_dir),
@@ -46,7 +52,7 @@ def checkup(plane: ControlPlane) -> list[Finding]:
 
 
 def check_broker(broker: Broker) -> tuple[int | None, Finding]:
-    """With its backlog, if it answers."""
+    """Return the broker's backlog too, or None if the broker does not answer."""
     try:
         return broker.backlog(), fine("broker", "Redis answers")
     except Unreachable as error:
@@ -61,7 +67,7 @@ def _scheduler(tx: Transaction, backlog: int | None) -> Iterator[Finding]:
         since = f"for {format_span(tx.now - ticked_at)}" if ticked_at else "yet"
         silence = f"there has been no tick {since}"
         if backlog is None:
-            yield problem("scheduler", silence, "mend the broker, which carries the ticks")
+            yield problem("scheduler", silence, "fix the broker, which carries the ticks")
         elif backlog:
             text = f"{silence}, and messages for the control worker pile up"
             yield problem("scheduler", text, "start or restart `vmq control`, and read its log")
@@ -70,7 +76,19 @@ def _scheduler(tx: Transaction, backlog: int | None) -> Iterator[Finding]:
             yield problem("scheduler", text, "start `vmq beat`; if it runs, restart `vmq control`")
     if tx.cluster.recovering:
         text = "no job starts until every host has reported since the backup was restored"
-        yield problem("scheduler", text, "start each host's worker, or `vmq host fence` the dead")
+        yield problem(
+            "scheduler", text, "start each host's worker, or `vmq host fence` the dead hosts"
+        )
+
+
+def _tasks(tx: Transaction) -> Iterator[Finding]:
+    failures = failing_tasks(tx)
+    for failure in failures:
+        age = format_span(tx.now - failure.first_failed_at)
+        text = f"task {failure.task} has been failing for {age}: {failure.error}"
+        yield problem("tasks", text, f"see the log of `vmq {failure.service}`")
+    if not failures:
+        yield fine("tasks", "no background task is failing")
 
 
 def _hosts(hosts: Sequence[Host], up: int) -> Iterator[Finding]:
@@ -78,49 +96,55 @@ def _hosts(hosts: Sequence[Host], up: int) -> Iterator[Finding]:
         yield problem("hosts", "the cluster has no hosts", "add one with `vmq host add NAME`")
     elif up == len(hosts):
         yield fine("hosts", f"{up} of {len(hosts)} are up")
-    for health, judge, remedy in (
+    for health, make_finding, remedy in (
         (HostState.DOWN, problem, "restart `vmq worker` there; if it is dead, `vmq host fence` it"),
         (HostState.INCOMPATIBLE, problem, f"install vmq {__version__} there"),
         (HostState.NEW, warning, "start `vmq worker` there, or `vmq host remove` it"),
         (HostState.FENCED, warning, "power it on and start its worker, or `vmq host remove` it"),
     ):
-        if ill := [_with(host, host.reason) for host in hosts if host.health is health]:
-            yield judge("hosts", f"{health}: {_some(ill)}", remedy)
+        if affected := [_name_with(host, host.reason) for host in hosts if host.health is health]:
+            yield make_finding("hosts", f"{health}: {_list_first(affected)}", remedy)
     if hosts and not any(host.state is HostState.UP for host in hosts):
         yield problem("hosts", "no host takes jobs", "bring one up, or `vmq host undrain` one")
 
 
 def _clocks(hosts: Sequence[Host]) -> Finding:
     wrong = [
-        _with(host, f"{format_span(abs(offset_s))} {'ahead' if offset_s > 0 else 'behind'}")
+        _name_with(host, f"{format_span(abs(offset_s))} {'ahead' if offset_s > 0 else 'behind'}")
         for host in hosts
         if abs(offset_s := host.heartbeat.clock_offset_s) > _MAX_SKEW_S
     ]
     if wrong:
         remedy = "run an NTP client on each machine: timedatectl set-ntp true"
-        return warning("clocks", f"not the control plane's time: {_some(wrong)}", remedy)
-    return fine("clocks", f"the hosts' are within {format_span(_MAX_SKEW_S)}")
+        return warning("clocks", f"not the control plane's time: {_list_first(wrong)}", remedy)
+    return fine("clocks", f"the hosts' clocks are within {format_span(_MAX_SKEW_S)}")
 
 
 def _versions(hosts: Sequence[Host]) -> Finding:
-    if other := [_with(host, host.version) for host in hosts if host.version != __version__]:
+    if other := [_name_with(host, host.version) for host in hosts if host.version != __version__]:
         remedy = f"install vmq {__version__} there, and restart the worker; guests keep running"
-        return warning("versions", f"not vmq {__version__}: {_some(other)}", remedy)
+        return warning("versions", f"not vmq {__version__}: {_list_first(other)}", remedy)
     return fine("versions", f"the hosts run vmq {__version__}")
 
 
 def _host_disks(tx: Transaction, hosts: Sequence[Host]) -> Finding:
     loads = load.by_host(tx)
-    full = [h.name for h in hosts if loads[h.name].size.disk_mib >= _FULL * bookable(h).disk_mib]
+    full = [
+        h.name
+        for h in hosts
+        if loads[h.name].size.disk_mib >= _FULL_FRACTION * bookable(h).disk_mib
+    ]
     if full:
         remedy = "`vmq destroy` the stopped and ended jobs that keep disks there, or add disk"
-        return warning("host disks", f"{_FULL:.0%} or more is booked: {_some(full)}", remedy)
+        return warning(
+            "host disks", f"{_FULL_FRACTION:.0%} or more is booked: {_list_first(full)}", remedy
+        )
     return fine("host disks", "each has room to book")
 
 
 def _strays(hosts: Sequence[Host]) -> Finding:
     if strays := [f"{vm} on {host.name}" for host in hosts for vm in host.strays]:
-        text = f"VMs that vmq made but does not expect, and leaves alone: {_some(strays)}"
+        text = f"VMs that vmq made but does not expect, and leaves alone: {_list_first(strays)}"
         remedy = "save what you need, then remove each one's domain and its folder in state_dir"
         return warning("strays", text, remedy)
     return fine("strays", "there are none")
@@ -135,24 +159,24 @@ def _operations(tx: Transaction) -> Iterator[Finding]:
         Operation.kind != OperationKind.SWEEP,
         (Operation.created_at < tx.now - _STUCK_S) | fails,
     )
-    stuck = tx.session.scalars(query.order_by(Operation.id).limit(_NAMED + 1)).all()
-    for operation in stuck[:_NAMED]:
+    stuck = tx.session.scalars(query.order_by(Operation.id).limit(_MAX_LISTED + 1)).all()
+    for operation in stuck[:_MAX_LISTED]:
         vm, host, failures = operation.vm, operation.host, operation.failures
         what = f"the {operation.kind.replace('_', ' ')} of {name_of(vm)} on {host}"
         age = format_span(tx.now - operation.created_at)
         how = f"has failed {failures} times in {age}" if failures else f"has taken {age} so far"
         remedy = f"see `vmq events {vm.job_id}`, and operation {operation.id} in the log of {host}"
         yield problem("operations", f"{what} {how}", remedy)
-    if len(stuck) > _NAMED:
-        yield problem("operations", "more are stuck", "mend those above, and look again")
+    if len(stuck) > _MAX_LISTED:
+        yield problem("operations", "more are stuck", "fix those above, and look again")
     elif not stuck:
         yield fine("operations", "none is stuck")
 
 
-def _with(host: Host, detail: str | None) -> str:
+def _name_with(host: Host, detail: str | None) -> str:
     return f"{host.name} ({detail})" if detail else host.name
 
 
-def _some(things: Sequence[str]) -> str:
-    more = len(things) - _NAMED
-    return ", ".join(things[:_NAMED]) + (f" and {more} more" if more > 0 else "")
+def _list_first(things: Sequence[str]) -> str:
+    more = len(things) - _MAX_LISTED
+    return ", ".join(things[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -1,7 +1,7 @@
-"""The figures for Prometheus.
+"""The metrics for Prometheus.
 
-They are read from the database, and so outlast a restart. Each query goes by an index to what is
-live or recent, and none slows down as history grows.
+They are read from the database, and so survive a restart. Each query uses an index to reach live
+or recent rows, so none slows down as history grows.
 """
 
 from collections import Counter, defaultdict
@@ -16,6 +16,7 @@ from sqlalchemy import func, select
 
 from vmq import __version__
 from vmq.control.core.transaction import Transaction
+from vmq.control.monitoring.failing_tasks import failing_tasks
 from vmq.control.monitoring.overview import overview
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
@@ -30,15 +31,15 @@ _Samples = Mapping[tuple[str, ...], float]
 
 
 def exposition(tx: Transaction) -> bytes:
-    return generate_latest(_Figures(tx))
+    return generate_latest(_ClusterCollector(tx))
 
 
 @dataclass(frozen=True)
-class _Figures(Collector):
+class _ClusterCollector(Collector):
     tx: Transaction
 
     def collect(self) -> Iterator[Metric]:
-        for group in (_scheduler, _totals, _queue, _starts, _operations):
+        for group in (_scheduler, _tasks, _totals, _queue, _starts, _operations):
             yield from group(self.tx)
 
 
@@ -49,6 +50,12 @@ def _scheduler(tx: Transaction) -> Iterator[Metric]:
     yield _gauge("tick_age_seconds", "The time since the last tick.", tx.now - cluster.ticked_at)
     yield CounterMetricFamily("vmq_jobs_submitted", "Jobs accepted.", cluster.last_job)
     yield CounterMetricFamily("vmq_operations_begun", "Operations begun.", cluster.last_operation)
+
+
+def _tasks(tx: Transaction) -> Iterator[Metric]:
+    ages_s: _Samples = {(each.task,): tx.now - each.first_failed_at for each in failing_tasks(tx)}
+    yield _gauge("failing_tasks", "Background tasks that are failing.", len(ages_s))
+    yield _gauge("task_failing_seconds", "How long each has been failing.", ages_s, "task")
 
 
 def _totals(tx: Transaction) -> Iterator[Metric]:

@@ -6,13 +6,13 @@ from vmq.model.errors import Unreachable
 from vmq.model.views.health import Readiness
 
 _MISSED_TICKS = 5
-_MIN_PATIENCE_S = 15.0
+_MIN_TIMEOUT_S = 15.0
 """A long placement pass holds up the tick."""
 
 
 def is_ticking(tx: Transaction) -> bool:
-    patience_s = max(_MISSED_TICKS * tx.settings.timing.tick_s, _MIN_PATIENCE_S)
-    return tx.now - tx.cluster.ticked_at <= patience_s
+    timeout_s = max(_MISSED_TICKS * tx.settings.timing.tick_s, _MIN_TIMEOUT_S)
+    return tx.now - tx.cluster.ticked_at <= timeout_s
 
 
 def readiness(plane: ControlPlane) -> Readiness:

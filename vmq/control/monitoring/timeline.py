@@ -1,4 +1,4 @@
-"""Hosts against time: what runs on each, and what the planner has in store for it."""
+"""Hosts against time: what runs on each, and what is planned for it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
@@ -21,7 +21,7 @@ MAX_BARS = 40
 
 
 @dataclass(frozen=True)
-class _Stay:
+class _JobSpan:
     kind: BarKind
     job: snapshot.Job
     hosts: tuple[str, ...]
@@ -33,53 +33,57 @@ class _Stay:
 def timeline(tx: Transaction, caller: Caller, choice: HostChoice, span_s: float) -> Timeline:
     total, hosts = choose_hosts(tx, choice)
     shown, until = {host.name for host in hosts}, tx.now + span_s
-    stays = [stay for stay in _stays(tx) if stay.start < until and shown.intersection(stay.hosts)]
+    spans = [
+        span for span in _job_spans(tx) if span.start < until and shown.intersection(span.hosts)
+    ]
     bars: defaultdict[str, list[Bar]] = defaultdict(list)
-    for host, bar in (*_closures(tx, shown, until), *_job_bars(tx, caller, stays)):
+    for host, bar in (*_maintenance_bars(tx, shown, until), *_job_bars(tx, caller, spans)):
         bars[host].append(bar)
     lanes = tuple(_lane(host, bars[host.name]) for host in hosts)
     return Timeline(now=to_datetime(tx.now), until=to_datetime(until), total=total, lanes=lanes)
 
 
-def _stays(tx: Transaction) -> Iterator[_Stay]:
+def _job_spans(tx: Transaction) -> Iterator[_JobSpan]:
     cluster = snapshots.build_snapshot(tx)
-    # What an outside scheduler has in mind is not known.
+    # An outside scheduler's plans are not known.
     plan = Plan() if tx.settings.wiki.is_on else planner.plan(cluster, tx.now)
     leaving = {**plan.planned_suspensions, **{each.job: tx.now for each in plan.suspends}}
     for active in cluster.active:
         job, end = active.job, max(active.ends_at, tx.now)
-        yield _Stay(BarKind.RUNNING, job, active.hosts, active.since, end, leaving.get(job.id))
+        yield _JobSpan(BarKind.RUNNING, job, active.hosts, active.since, end, leaving.get(job.id))
     slots = {wait.job: wait.slot for wait in plan.waits}
     slots |= {start.job: snapshot.Slot(start.hosts, tx.now) for start in plan.starts}
     for waiting in cluster.waiting:
         if slot := slots.get(waiting.job.id):
             kind = BarKind.RESERVATION if waiting.job.promised else BarKind.BOOKING
-            yield _Stay(kind, waiting.job, slot.hosts, slot.start, slot.start + waiting.time_s)
+            yield _JobSpan(kind, waiting.job, slot.hosts, slot.start, slot.start + waiting.time_s)
 
 
-def _job_bars(tx: Transaction, caller: Caller, stays: list[_Stay]) -> Iterator[tuple[str, Bar]]:
+def _job_bars(tx: Transaction, caller: Caller, spans: list[_JobSpan]) -> Iterator[tuple[str, Bar]]:
     """As in the queue, another project's job shows its size and place, and no more."""
-    own = [stay.job.id for stay in stays if caller.sees(stay.job.project)]
+    own = [span.job.id for span in spans if caller.sees(span.job.project)]
     rows = tx.session.execute(select(Job.id, Job.name).where(Job.id.in_(own)))
     names = {row.id: row.name for row in rows}
-    for stay in stays:
-        for host, vms in Counter(stay.hosts).items():
+    for span in spans:
+        for host, vms in Counter(span.hosts).items():
             bar = Bar(
-                kind=stay.kind,
-                start=to_datetime(stay.start),
-                end=optional_time(stay.end),
-                suspend_at=optional_time(stay.suspend_at),
-                job=stay.job.id,
-                project=stay.job.project,
-                name=names.get(stay.job.id),
+                kind=span.kind,
+                start=to_datetime(span.start),
+                end=optional_time(span.end),
+                suspend_at=optional_time(span.suspend_at),
+                job=span.job.id,
+                project=span.job.project,
+                name=names.get(span.job.id),
                 vms=vms,
-                cpus=stay.job.size.cpus * vms,
-                memory_mib=stay.job.size.memory_mib * vms,
+                cpus=span.job.size.cpus * vms,
+                memory_mib=span.job.size.memory_mib * vms,
             )
             yield host, bar
 
 
-def _closures(tx: Transaction, hosts: Collection[str], until: float) -> Iterator[tuple[str, Bar]]:
+def _maintenance_bars(
+    tx: Transaction, hosts: Collection[str], until: float
+) -> Iterator[tuple[str, Bar]]:
     ahead = (Maintenance.end_at > tx.now) & (Maintenance.start_at < until)
     for row in tx.session.scalars(select(Maintenance).where(ahead, Maintenance.host.in_(hosts))):
         start, end = to_datetime(row.start_at), to_datetime(row.end_at)

@@ -1,1 +1,1 @@
-"""The control plane as processes: Celery's tasks, beat, periodic work and the broker."""
+"""The control plane as processes: Celery tasks, beat, periodic tasks, group commit, the broker."""

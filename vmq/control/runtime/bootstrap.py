@@ -1,4 +1,4 @@
-"""What a new cluster begins with."""
+"""Sets up a new cluster: its schema, its first rows and its admin."""
 
 from sqlalchemy import select
 
@@ -26,7 +26,7 @@ def prepare(plane: ControlPlane) -> None:
 
 
 def populate(tx: Transaction) -> None:
-    # Each cluster counts its MACs from a place of its own, in case two share a network.
+    # Each cluster starts its MAC addresses at random, in case two clusters share a network.
     first_mac = tx.random.getrandbits(_MAC_START_BITS)
     tx.session.add_all(
         [
@@ -39,7 +39,7 @@ def populate(tx: Transaction) -> None:
 
 
 def admin_token(tx: Transaction) -> str:
-    """Whoever can reach the database can always get back in."""
+    """Issue a token for `admin`, and restore that user and its rights if they were removed."""
     admin = tx.session.get(User, ADMIN)
     if admin is None:
         projects = (DEFAULT_PROJECT,) if tx.session.get(Project, DEFAULT_PROJECT) else ()

@@ -1,43 +1,24 @@
-"""The control plane's end of Redis: chains out, and each host's access rules."""
+"""The control plane's end of Redis: it publishes orders, and manages the hosts' users."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from celery import Celery
-from redis import ResponseError
+from redis import Redis, ResponseError
 
+from vmq.control.core.broker import HostUser, UserChanges
+from vmq.control.runtime import redis_acl
 from vmq.messaging.backlog import backlog
 from vmq.messaging.calls import TaskCall, order_call, resync_call
-from vmq.messaging.celery_internals import binding_keys
 from vmq.messaging.orders import Order, Resync
 from vmq.messaging.publisher import publish, redis_of
 from vmq.messaging.queues import (
     CONTROL_QUEUE,
     PLACE_TASK,
     REPORTS_QUEUE,
-    host_queue,
 )
 from vmq.model.errors import Refused
-
-_USER_PREFIX = "vmq-host."
-
-
-def _rules(host: str, digest: str) -> list[str]:
-    """A host may use its own queue, add to the reports, and publish task events for Flower."""
-    own = host_queue(host)
-    return [
-        *("reset", "on", f"#{digest}", "+ping", "+select", "+multi", "+exec"),
-        *("+publish", "&/*.celeryev/*"),
-        f"(+brpop +rpop +lpush +rpush +llen +exists ~{own})",
-        f"(+lpush +llen ~{REPORTS_QUEUE})",
-        # Apart from the queues: SADD would turn an empty one into a set, which nobody can pop.
-        f"(+sadd +smembers {_bindings(own)} {_bindings(REPORTS_QUEUE)})",
-    ]
-
-
-def _bindings(queue: str) -> str:
-    return " ".join(f"~{key}" for key in binding_keys(queue))
 
 
 class CeleryBroker:
@@ -62,31 +43,35 @@ class CeleryBroker:
         with redis_of(self._app) as redis:
             return redis.llen(REPORTS_QUEUE)
 
-    def admit(self, hosts: Mapping[str, str]) -> None:
-        for host, digest in hosts.items():
-            self.expel(host)  # a new password alone would not end the old one's connections
-            self._acl("SETUSER", _USER_PREFIX + host, *_rules(host, digest))
+    def host_user_names(self) -> set[str]:
+        with self._managing_users() as redis:
+            return redis_acl.user_names(redis)
 
-    def expel(self, host: str) -> None:
-        self._acl("DELUSER", _USER_PREFIX + host)
+    def host_users(self) -> dict[str, HostUser]:
+        with self._managing_users() as redis:
+            return redis_acl.read_users(redis)
 
-    def admitted(self) -> set[str]:
-        users = (user.decode() for user in self._acl("USERS") or ())
-        return {user.removeprefix(_USER_PREFIX) for user in users if user.startswith(_USER_PREFIX)}
+    def check_can_change_users(self) -> None:
+        with self._managing_users() as redis:
+            redis_acl.check_can_change_users(redis)
+
+    def change_users(self, changes: UserChanges) -> None:
+        with self._managing_users() as redis:
+            redis_acl.change_users(redis, changes)
 
     def url_for(self, host: str, password: str) -> str:
         if not self._confines_hosts:
             return self._url
         url = urlsplit(self._url)
         address = url.netloc.rpartition("@")[2]
-        return url._replace(netloc=f"{_USER_PREFIX}{host}:{password}@{address}").geturl()
+        user = redis_acl.USER_PREFIX + host
+        return url._replace(netloc=f"{user}:{password}@{address}").geturl()
 
-    def _acl(self, *words: str) -> Any:
-        if not self._confines_hosts:
-            return None
+    @contextmanager
+    def _managing_users(self) -> Iterator[Redis]:
         with redis_of(self._app) as redis:
             try:
-                return redis.execute_command("ACL", *words)  # type: ignore[no-untyped-call]
+                yield redis
             except ResponseError as error:
                 raise Refused(
                     f"Redis will not confine hosts ({error}); that needs Redis 7 and a user that "

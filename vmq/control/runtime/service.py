@@ -1,25 +1,26 @@
-"""The control worker as a process, and the opening of the control plane, which the API shares."""
+"""Opens the control plane for any service, and runs the control worker's process."""
 
 import os
 import socket
+from collections.abc import Sequence
 from functools import partial
 
 from vmq.control.core.plane import ControlPlane
-from vmq.control.runtime import bootstrap
+from vmq.control.runtime import bootstrap, tasks
 from vmq.control.runtime.broker import CeleryBroker
-from vmq.control.runtime.tasks import ON_EACH_BEAT, Chores, register_tasks
+from vmq.control.runtime.control_worker import ControlWorker
+from vmq.control.runtime.periodic_runner import PeriodicTask
+from vmq.control.runtime.periodic_tasks import PERIODIC_TASKS
 from vmq.messaging import celery_internals, job_changes
 from vmq.messaging.celery_app import make_celery, make_publisher
 from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
 
-_THREADS = 8
-
 
 def open_plane(settings: ControlSettings) -> ControlPlane:
     """Connect to the database, and migrate it if need be."""
-    _ = settings.planner  # so that a site's missing filter is told now, and not at a pass
+    _ = settings.planner  # a site's missing filter is then reported now, and not at a pass
     url = settings.broker_url.get_secret_value()
     app = make_publisher(url)
     plane = ControlPlane(
@@ -42,9 +43,16 @@ def initialize(settings: ControlSettings) -> str:
         plane.database.close()
 
 
-def run_worker(settings: ControlSettings, chores: Chores = ON_EACH_BEAT) -> None:
-    app = make_celery(settings.broker_url.get_secret_value())
-    register_tasks(app, open_plane(settings), chores)
-    name = f"control-{os.getpid()}@{socket.gethostname()}"
+def run_worker(settings: ControlSettings, extra_tasks: Sequence[PeriodicTask] = ()) -> None:
+    """`extra_tasks` are the periodic tasks of the layers above `control`."""
+    url = settings.broker_url.get_secret_value()
+    node_name = f"control-{os.getpid()}@{socket.gethostname()}"
+    worker = ControlWorker(
+        open_plane(settings),
+        (*PERIODIC_TASKS, *extra_tasks),
+        announce_failure=partial(tasks.send_failure_event, make_publisher(url), node_name),
+    )
+    app = make_celery(url)
+    tasks.register_tasks(app, worker)
     queues = (CONTROL_QUEUE, REPORTS_QUEUE)
-    celery_internals.run_worker(app, name, queues, _THREADS, settings.log.level)
+    celery_internals.run_worker(app, node_name, queues, tasks.MAX_THREADS, settings.log.level)

@@ -1,0 +1,70 @@
+"""The one list of periodic work. Zones add their tasks in `vmq.federation.periodic_tasks`.
+
+Beat ticks the control worker. The API ticks itself, so its tasks go on while the broker is away.
+"""
+
+from collections.abc import Callable
+
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
+from vmq.control.jobs import commands, notifications, timers
+from vmq.control.operations import dispatch
+from vmq.control.recovery import rounds
+from vmq.control.runtime.periodic_runner import PeriodicTask
+from vmq.control.runtime.task_monitor import Service
+from vmq.model.units import HOUR_S, MINUTE_S
+from vmq.store.files import Files
+from vmq.store.output import Output
+
+
+def _writing(step: Callable[[Transaction], None]) -> Callable[[ControlPlane], None]:
+    """Give the step a transaction of its own, so that its failure undoes no other step."""
+
+    def run(plane: ControlPlane) -> None:
+        with plane.write() as tx:
+            step(tx)
+
+    return run
+
+
+def _delete_unused_files(plane: ControlPlane) -> None:
+    with plane.read() as tx:
+        transfers.sweep_files(tx, Files(tx.settings.data_dir))
+
+
+def _prune_output(plane: ControlPlane) -> None:
+    with plane.read() as tx:
+        transfers.prune_output(tx, Output(tx.settings.data_dir, tx.settings.limits.output_mib))
+
+
+PERIODIC_TASKS = (
+    PeriodicTask("record_tick", _writing(health.note_tick)),
+    PeriodicTask("mark_silent_hosts", _writing(health.mark_silent_hosts), needs_fresh_reports=True),
+    PeriodicTask("advance_recovery", _writing(rounds.advance)),
+    PeriodicTask("warn_of_expiry", _writing(timers.warn_of_expiry)),
+    PeriodicTask("enforce_time_limits", _writing(timers.enforce_time_limits)),
+    PeriodicTask("expire_disks", _writing(timers.expire_disks)),
+    PeriodicTask("evacuate_hosts", _writing(evacuation.evacuate)),
+    PeriodicTask("answer_for_fenced_hosts", _writing(fencing.answer_for_the_fenced)),
+    PeriodicTask("resend_orders", _writing(dispatch.resend_due), needs_fresh_reports=True),
+    PeriodicTask("prune_history", _writing(timers.prune_history)),
+    PeriodicTask("expire_folders", _writing(commands.forget_old_folders), interval_s=MINUTE_S),
+    # These wait for Redis or for a site's hook.
+    PeriodicTask("add_missing_broker_users", broker_users.add_missing, thread="broker"),
+    PeriodicTask("reconcile_broker_users", broker_users.reconcile, thread="broker", interval_s=15),
+    PeriodicTask("send_notifications", notifications.send_notices, thread="notify"),
+    PeriodicTask("fence_silent_hosts", fencing.fence_overdue, thread="fence"),
+    # Only the API can reach `data_dir`.
+    PeriodicTask("delete_unused_files", _delete_unused_files, service=Service.API, interval_s=5),
+    PeriodicTask("prune_output", _prune_output, service=Service.API, interval_s=HOUR_S),
+    # A guest's answer comes through the API, so its absence counts only while the API listens.
+    # The delay lets hosts send what they could not while the API was away.
+    PeriodicTask(
+        "fail_unanswered_commands",
+        _writing(commands.fail_unanswered),
+        service=Service.API,
+        interval_s=5,
+        start_delay_s=10,
+    ),
+)
