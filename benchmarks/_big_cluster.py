@@ -15,12 +15,12 @@ from tests.lab.memory_broker import MemoryBroker
 from tests.lab.postgres import postgres_server
 from vmq.control.accounts import projects
 from vmq.control.core.access import Caller
-from vmq.control.core.plane import ControlPlane
 from vmq.control.hosts import admin
 from vmq.control.hosts.reports import apply_reports
 from vmq.control.jobs.submit import submit
 from vmq.control.placement.passes import place
 from vmq.control.runtime import bootstrap
+from vmq.control.runtime.assembly import make_plane
 from vmq.messaging.envelopes import seal
 from vmq.messaging.orders import Order
 from vmq.messaging.reports import (
@@ -85,7 +85,7 @@ class BigCluster:
         tune_garbage_collector()
         self.broker = Recorder()
         settings = ControlSettings(database_url=url, broker_url="memory://")
-        self.plane = ControlPlane(settings, Database(url), self.broker)
+        self.plane = make_plane(settings, Database(url), self.broker)
         self.guests: defaultdict[str, dict[str, ObservedState]] = defaultdict(dict)
         self._capacity = Capacity(cpus=host_size[0], memory_mib=host_size[1], disk_mib=4 * 1024**2)
         self._serial = 1 << SERIAL_BITS

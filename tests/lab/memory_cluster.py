@@ -29,14 +29,13 @@ from tests.lab.memory_host import MemoryHost
 from vmq.control.accounts import projects, users
 from vmq.control.catalog import images
 from vmq.control.core.access import Caller, find_host, find_job, find_vm
-from vmq.control.core.memo import Memos
-from vmq.control.core.plane import ControlPlane
 from vmq.control.hosts import admin, fencing
 from vmq.control.hosts import views as host_views
 from vmq.control.hosts.reports import apply_reports
 from vmq.control.jobs import submit, verbs, views, vms
 from vmq.control.recovery import rounds
 from vmq.control.runtime import bootstrap, periodic_tasks
+from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.control_worker import ControlWorker
 from vmq.control.runtime.task_monitor import TaskFailed
 from vmq.model.errors import Unreachable
@@ -78,7 +77,7 @@ class MemoryCluster:
         self.shared_volume = Volume()
         self.hosts = {}
         self._is_borrowed = database_url is None
-        self.plane = ControlPlane(
+        self.plane = make_plane(
             ControlSettings(
                 database_url=database_url or "sqlite://", broker_url="memory://", **settings or {}
             ),
@@ -206,7 +205,7 @@ class MemoryCluster:
 
     def restore(self, backup):
         memory_database.load(self.plane.database, backup)
-        self.plane = replace(self.plane, memos=Memos())  # the services start anew
+        self.plane = replace(self.plane, cache={})  # the services start anew
         with self.plane.write() as tx:
             rounds.begin(tx)
 

@@ -7,6 +7,7 @@ from tests.fakes.faults import Faults, Killed, Moment, injectable
 from tests.fakes.host import FakeHost
 from tests.fakes.network import FakeApi
 from tests.lab.memory_broker import Reports
+from vmq.control.operations.kinds.save_image import note_upload
 from vmq.messaging.calls import reports_call
 from vmq.messaging.envelopes import signing_key
 from vmq.messaging.orders import Action
@@ -201,8 +202,8 @@ class _Api(FakeApi):
             self._storage.images[sent.sha256] = self._storage.files[f"{operation}/{name}"]
             with self._cluster.plane.write() as tx:
                 row = tx.session.get(Operation, operation)
-                if row and row.action == Action.SAVE_IMAGE:
-                    row.image = ImageRef(sent.sha256, ImageFormat.QCOW2, sent.size_bytes)
+                if row and row.payload and row.action == Action.SAVE_IMAGE:
+                    note_upload(row, ImageRef(sent.sha256, ImageFormat.QCOW2, sent.size_bytes))
         return type(sent)(name, sent.size_bytes, sent.sha256)
 
     def _connect(self, server):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from sqlalchemy import inspect
 
-from vmq.control.core.plane import ControlPlane
 from vmq.control.monitoring.checkup import check_broker, checkup
+from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.broker import CeleryBroker
 from vmq.doctor import machine
 from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
@@ -109,7 +109,7 @@ def _control(settings: ControlSettings, config: Path) -> Iterator[Finding]:
     with closing(Database(settings.database_url.get_secret_value())) as database:
         try:
             if _is_set_up(database):
-                yield from checkup(ControlPlane(settings, database, broker))
+                yield from checkup(make_plane(settings, database, broker))
                 return
             yield problem("database", "it is empty", f"run `vmq init --config {config}`")
         except Unreachable as error:

@@ -19,9 +19,9 @@ def full_claim(job: Job) -> Resources:
 
 def never_fits(tx: Transaction, job: Job) -> str | None:
     """Why the job would be past the cap even on its own, if it would."""
-    outline = snapshots.outline(tx)
-    table = table_of(outline)
-    quotas, total = Quotas(outline, table, tx.now), table.vector(full_claim(job))
+    build_empty_snapshot = snapshots.build_empty_snapshot(tx)
+    table = table_of(build_empty_snapshot)
+    quotas, total = Quotas(build_empty_snapshot, table, tx.now), table.vector(full_claim(job))
     row = quotas.cap_of(job.project)
     if row is None or (total <= quotas.capacity[:, row]).all():
         return None

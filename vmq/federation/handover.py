@@ -9,6 +9,7 @@ from sqlalchemy import exists, select
 
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import jobs
 from vmq.federation import caps, mirror, offers
 from vmq.federation.link import Link, side_by_side
 from vmq.model.errors import Unreachable, VmqError
@@ -39,7 +40,8 @@ def send_off(tx: Transaction, delegation: Delegation, link: Link) -> Errand:
     """Take a lease on the errand, which is also when it is tried again if this process dies."""
     job, remote = delegation.job, delegation.remote
     if not delegation.is_sent:
-        delegation.is_sent, job.reason = True, f"it is being handed to zone {link.name}"
+        delegation.is_sent = True
+        jobs.set_wait_reason(job, f"it is being handed to zone {link.name}")
         mirror.set_claim(tx, delegation, caps.full_claim(job))
     delegation.due_at = tx.now + _LEASE_TIMEOUTS * link.timeout_s
     # One project of the zone holds the jobs of all of ours, and perhaps of other parents.
@@ -107,7 +109,7 @@ def _due(tx: Transaction) -> list[list[Errand]]:
             if job.project in full:
                 continue
             if shortage := headroom.take(job, caps.full_claim(job)):
-                job.reason = shortage
+                jobs.set_wait_reason(job, shortage)
                 if not caps.never_fits(tx, job):
                     full.add(job.project)
                 continue

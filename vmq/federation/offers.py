@@ -101,7 +101,7 @@ def _tie_to_here(spec: JobSpec) -> str | None:
 
 def _own_bid(tx: Transaction, caller: Caller, spec: JobSpec) -> Bid | VmqError:
     try:
-        job, _ = submit.draft(tx, caller, spec)
+        job, _ = submit.build_job(tx, caller, spec)
     except (NotFound, Refused) as error:
         return error
     quote = checks.quote(snapshots.build_snapshot(tx), queued.as_waiting(job, job.vms), tx.now)

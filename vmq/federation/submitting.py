@@ -4,8 +4,9 @@ from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit as local
-from vmq.control.jobs.identity import repeated
+from vmq.control.jobs.identity import find_repeated
 from vmq.control.jobs.views import job_view
+from vmq.control.lifecycle import jobs
 from vmq.control.placement import admission
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.demand import planner_job
@@ -30,7 +31,7 @@ class Intake:
     def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
         if spec.zone is not None:
             with self._plane.read() as tx:
-                if earlier := repeated(tx, caller, spec, key):
+                if earlier := find_repeated(tx, caller, spec, key):
                     return job_view(tx, earlier)
             bid = offers.best(self._plane, caller, spec)
             if bid.link is not None:
@@ -43,7 +44,7 @@ def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:
     with plane.read() as tx:
         if bid is None or bid.link is None:
             return local.dry_run(tx, caller, spec)
-        job, _ = local.draft(tx, caller, spec, _foreign(spec, bid.offer))
+        job, _ = local.build_job(tx, caller, spec, _in_zone(bid.link, spec, bid.offer))
         shortage = _admit(tx, caller, job)
         return Explanation(
             job=None,
@@ -65,12 +66,13 @@ def _delegate(
 ) -> JobView:
     """The job is committed before the zone hears of it, so no crash can leave it only there."""
     with plane.write(caller.name) as tx:
-        if earlier := repeated(tx, caller, spec, key):
+        if earlier := find_repeated(tx, caller, spec, key):
             return job_view(tx, earlier)
         if tx.session.get(Zone, link.cluster_id) is None:
             raise Refused(f"zone {link.name} has just been removed; submit the job again")
-        job = local.submit(tx, caller, spec, key, _foreign(spec, offer))
-        job.zone, job.reason = link.name, _admit(tx, caller, job)
+        job = local.submit(tx, caller, spec, key, _in_zone(link, spec, offer))
+        shortage = _admit(tx, caller, job)
+        jobs.set_wait_reason(job, shortage)
         delegation = Delegation(
             job=job,
             cluster_id=link.cluster_id,
@@ -81,7 +83,7 @@ def _delegate(
             claim=Resources(),
         )
         tx.session.add(delegation)
-        errand = None if job.reason else handover.send_off(tx, delegation, link)
+        errand = None if shortage else handover.send_off(tx, delegation, link)
         job_id = job.id
     if errand is not None:
         handover.run(plane, errand)
@@ -104,14 +106,8 @@ def _admit(tx: Transaction, caller: Caller, job: Job) -> str | None:
     return shortage
 
 
-def _foreign(spec: JobSpec, offer: Offer) -> Image:
-    """The zone's image, in a row that is never stored."""
-    return Image(
-        name=spec.image,
-        sha256=offer.image.sha256,
-        format=offer.image.format,
-        size_bytes=offer.image.size_bytes,
-        arch=offer.arch,
-        disk_mib=offer.disk_mib,
-        memory_mib=offer.memory_mib,
+def _in_zone(link: Link, spec: JobSpec, offer: Offer) -> local.InZone:
+    sizes = {"disk_mib": offer.disk_mib, "memory_mib": offer.memory_mib}
+    return local.InZone(
+        link.name, Image(name=spec.image, ref=offer.image, arch=offer.arch, **sizes)
     )

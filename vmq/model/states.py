@@ -33,6 +33,8 @@ DOWN = ENDED | _states("stopped")
 PASSING = _states("starting suspending resuming migrating stopping")
 ALIVE = _states("running paused")
 """At rest with a guest in memory."""
+WAITING = _states("queued scheduled held suspended")
+"""It needs room before it can run. A gate may keep it from asking for any."""
 ON_HOST = ALIVE | PASSING
 """While a host is silent, `unknown` is shown in place of these. It is never stored for a VM."""
 

@@ -3,16 +3,16 @@
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import verbs
-from vmq.control.lifecycle.bookings import is_active
-from vmq.control.lifecycle.reconcile import touch, waiting_vms
-from vmq.control.operations import stop
-from vmq.control.operations.settle import settle
+from vmq.control.lifecycle import jobs
+from vmq.control.operations import gangs
+from vmq.control.operations.kinds.clean_up import CleanUp
+from vmq.control.operations.kinds.destroy import Destroy
+from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.control.placement import admission, grants
-from vmq.control.placement.passes import start_job
 from vmq.control.planner_input import snapshots
 from vmq.control.planner_input.demand import planner_job
 from vmq.model.errors import NotFound, Refused
-from vmq.model.operations import OperationKind, Verb
+from vmq.model.operations import Verb
 from vmq.model.states import ENDED, State
 from vmq.model.units import format_time
 from vmq.scheduling.checks import check_start
@@ -51,35 +51,34 @@ def suspend(tx: Transaction, job: Job) -> None:
     if not planner_job(job).yields:
         raise Refused(f"job {job.name} was promised that it would not be suspended")
     if job.granted_hosts and standing(job) is JobState.RUNNING:
-        _withdraw(tx, job)
+        job.granted_hosts = None
         return
     _check_is(job, JobState.RUNNING, "suspend")
     verbs.act(tx, MAUI, job, Verb.SUSPEND)
-    job.resumes = True
-    job.suspensions += 1
+    jobs.note_preempted(job, f"it was suspended by {MAUI.name}")
 
 
 def cancel(tx: Transaction, job: Job, cause: CancelCause) -> None:
     """A kept disk stays. Any other goes, but after a grace period if the job's time ran out."""
     if standing(job) in FINAL:
         return
-    _withdraw(tx, job)
+    job.granted_hosts = None
     timed_out = cause is CancelCause.WALLCLOCK
-    job.reason = "its time limit ran out, says Maui" if timed_out else "it was cancelled by Maui"
-    job.fallback, job.resumes = None, False
+    reason = "its time limit ran out, says Maui" if timed_out else "it was cancelled by Maui"
+    jobs.set_stop_reason(job, reason)
+    was_never_placed = not any(vm.order_count for vm in job.vms)
     for vm in job.vms:
         if vm.state in ENDED or vm.state is State.STOPPED:
             continue
-        if job.fresh or not (job.spec.keep or timed_out):
-            stop.begin(tx, vm, OperationKind.DESTROY, State.CANCELLED, keep_disks=False)
+        if was_never_placed or not (job.spec.keep or timed_out):
+            Destroy().begin(tx, vm)
         else:
             _stop_sparing_disks(tx, vm)
-    settle(tx, job)
 
 
 def _stop_sparing_disks(tx: Transaction, vm: Vm) -> None:
-    kind = OperationKind.SHUTDOWN if is_active(vm) else OperationKind.CLEAN_UP
-    stop.begin(tx, vm, kind, State.STOPPED if vm.job.spec.keep else State.DONE, keep_disks=True)
+    stop = Shutdown if vm.is_active else CleanUp
+    stop(State.STOPPED if vm.job.spec.keep else State.DONE, keep_disks=True).begin(tx, vm)
 
 
 def _check_is(job: Job, needed: JobState, to: str) -> None:
@@ -90,7 +89,7 @@ def _check_is(job: Job, needed: JobState, to: str) -> None:
 def _nearest_to_disks(job: Job, hosts: tuple[str, ...]) -> tuple[str, ...]:
     """Maui's tasks are all alike, so a VM that has a disk on one of its hosts is given that one."""
     spare, kept = list(hosts), []
-    for vm in waiting_vms(job)[: len(hosts)]:
+    for vm in job.waiting_vms[: len(hosts)]:
         home = vm.host if vm.has_disks and vm.host in spare else None
         kept.append(home)
         if home:
@@ -102,16 +101,11 @@ def _grant(tx: Transaction, job: Job, hosts: tuple[str, ...]) -> None:
     if tx.cluster.recovering:
         raise Refused("the cluster was restored from a backup, and not every host has reported")
     present = snapshots.build_snapshot(tx)
-    if refusal := check_start(grants.foresee(tx, present), job.id, hosts, tx.now):
+    if refusal := check_start(grants.future_snapshot(tx, present), job.id, hosts, tx.now):
         raise admission.refused(f"job {job.name} cannot start", refusal)
     if check_start(present, job.id, hosts, tx.now) is None:
-        start_job(tx, job, hosts)
+        gangs.launch(tx, job, hosts)
         return
-    job.granted_hosts, job.reason = hosts, grants.WAITS_FOR_ROOM
-    touch(tx, job)
-    tx.record("change", f"job {job.name} waits: {job.reason}", job)
-
-
-def _withdraw(tx: Transaction, job: Job) -> None:
-    job.granted_hosts = None
-    touch(tx, job)
+    job.granted_hosts = hosts
+    jobs.set_wait_reason(job, grants.WAITS_FOR_ROOM)
+    tx.record("change", f"job {job.name} waits: {grants.WAITS_FOR_ROOM}", job)

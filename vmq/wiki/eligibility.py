@@ -25,7 +25,7 @@ class Opening:
 
 class Eligibility:
     def __init__(self, tx: Transaction) -> None:
-        snapshot = grants.foresee(tx, snapshots.build_snapshot(tx))
+        snapshot = grants.future_snapshot(tx, snapshots.build_snapshot(tx))
         self._cluster = Cluster(snapshot, tx.now)
         self._waiting = {} if tx.cluster.recovering else {w.job.id: w for w in snapshot.waiting}
 

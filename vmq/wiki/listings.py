@@ -127,9 +127,10 @@ def _job(tx: Transaction, job: Job) -> JobRecord:
     ended_at = (job.ended_at or job.changed_at) if state in FINAL else None
     # Maui counts a limit from STARTTIME, so that is put as if the job had run without a break.
     started_at = (job.clock_since or job.changed_at) - job.used_s
+    has_run = job.started_at is not None or job.used_s > 0
     return replace(
         record,
         hosts=task_list(job),
-        started_at=None if ended_at and not job.has_run else to_datetime(started_at),
+        started_at=None if ended_at and not has_run else to_datetime(started_at),
         ended_at=optional_time(ended_at),
     )

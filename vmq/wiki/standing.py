@@ -1,6 +1,5 @@
 """What Maui is told of a job's state. Each is chosen for what Maui will then do."""
 
-from vmq.control.lifecycle.bookings import is_active
 from vmq.model.states import ENDED, State, job_state
 from vmq.store.tables import Job, Vm
 from vmq.wiki.records import JobState
@@ -35,9 +34,9 @@ def standing(job: Job) -> JobState:
         # Maui would resume by itself a job that it saw as Suspended.
         return JobState.IDLE if job.in_queue else JobState.HOLD
     if known is State.STOPPING:
-        fate = job_state({_fate(vm) for vm in job.vms})
+        target = job_state({vm.target_state or vm.state for vm in job.vms})
         # Maui would start an Idle job at once, be refused, and defer it.
-        return JobState.STARTING if fate is State.QUEUED else _PLAIN.get(fate, JobState.HOLD)
+        return JobState.STARTING if target is State.QUEUED else _PLAIN.get(target, JobState.HOLD)
     return _PLAIN[known]
 
 
@@ -51,16 +50,12 @@ def task_list(job: Job) -> tuple[str, ...]:
 
 
 def _was_preempted(job: Job) -> bool:
-    """An owner's `suspend` clears the first of these, and an owner's `resume` the second."""
-    return job.resumes and job.started_at is not None
-
-
-def _fate(vm: Vm) -> State:
-    return (vm.operation and vm.operation.fate) or vm.state
+    """An owner's `suspend` makes the first of these false, and their `resume` the second."""
+    return job.desired_state is State.RUNNING and job.started_at is not None
 
 
 def _host_of(vm: Vm) -> str | None:
     """While its files move ahead of a start, a VM's room is already on the new host."""
-    if is_active(vm) and vm.state is not State.MIGRATING:
+    if vm.is_active and vm.state is not State.MIGRATING:
         return next((booking.host for booking in vm.bookings if booking.active), vm.host)
     return vm.host

@@ -14,7 +14,7 @@ from tests.compatibility.surface import site_package
 from tests.compatibility.surface.schemas import route_items, without_parameter_names
 from tests.lab.served_cluster import ServedCluster
 from vmq.client import JobSpec
-from vmq.control.jobs.notifications import send_notices
+from vmq.control.jobs.notifications import send_notifications
 
 _EXIT_CODES = {"success": "list", "a refusal": "show no-such-job", "wrong usage": "list --no-such"}
 _JSON_ONLY_IN_COMMANDS = ("host add c", "host remove c", "dashboard", "simulate jobs.csv")
@@ -82,7 +82,7 @@ def _run_jobs(cluster):
     cluster.advance(90, 10)
     client.hosts.fence("b")
     cluster.deliver()
-    send_notices(cluster.plane)
+    send_notifications(cluster.plane)
     yield "kinds of event", [f"gives {event.kind}" for event in client.reports.events(limit=1000)]
     yield "checks", [f"gives {finding.check}" for finding in client.monitoring.checkup()]
 

@@ -184,9 +184,7 @@ class Auditor:
             if problem := self._misbooked(vm, [each for each in bookings if each.vm == vm.id]):
                 return f"{vm.id} is {vm.state} in a job that is {vm.job_state}, but {problem}"
         return (
-            None
-            if any(each.active for each in bookings)
-            else self._overlooked({vm.id for vm in vms})
+            None if any(each.active for each in bookings) else self._starved({vm.id for vm in vms})
         )
 
     def _misbooked(self, vm, bookings):
@@ -208,21 +206,23 @@ class Auditor:
             return f"has no disk on {vm.host}"
         return None
 
-    def _overlooked(self, vms):
+    def _starved(self, vms):
         """With every host idle, only the disks of other jobs can keep one waiting."""
         world = self.world
+        if any(guest.vm.id not in vms for _, guest in world.guests()):
+            return None
         waiting = world.sql(
-            "SELECT id FROM jobs WHERE in_queue OR state IN ('queued', 'scheduled')"
-        )
-        if not (waiting := waiting.fetchall()) or any(
-            g.vm.id not in vms for _, g in world.guests()
-        ):
+            "SELECT id FROM jobs WHERE state IN ('queued', 'scheduled')"
+            " OR state = 'suspended' AND desired_state = 'running' ORDER BY 1"
+        ).fetchall()
+        if not waiting:
             return None
         with world.plane.read() as tx:
-            reasons = [prospect.reason for prospect in explanations.prospects(tx)]
-        if any("disk" in reason for reason in reasons):
-            return None
-        return f"jobs {waiting} wait on an idle cluster: {reasons}"
+            reasons = {each.job: each.reason for each in explanations.forecasts(tx)}
+        for (job,) in waiting:
+            if "disk" not in reasons.get(job, ""):
+                return f"job {job} waits on an idle cluster: {reasons.get(job)}"
+        return None
 
     def leftovers(self):
         """Say what remains although every job has been destroyed."""

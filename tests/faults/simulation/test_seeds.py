@@ -9,16 +9,16 @@ from pathlib import Path
 import pytest
 
 from tests.faults.simulation.play import play
-from vmq.control.core.memo import Memos
+from tests.lab.transactions import without_cache
 from vmq.control.hosts import heartbeats
-from vmq.control.placement import bulk, passes
+from vmq.control.placement import passes
 from vmq.control.planner_input import snapshots
 from vmq.control.runtime import periodic_tasks
 from vmq_workers.storage.ledger import Ledger
 
 _QUICK_SEEDS = 40
 _ONCE_FAILED = (2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
-_PATIENCE = 200
+_MAX_SEEDS = 200
 
 
 @pytest.mark.parametrize("seed", [*range(_QUICK_SEEDS), *_ONCE_FAILED])
@@ -38,27 +38,21 @@ def test_a_seed_replays_exactly_in_another_process_with_other_hashes():
     assert printed.startswith(f"{play(3).story}\n{play(4).story}\n")
 
 
-@pytest.mark.parametrize("seed", range(100, 110))
-def test_a_pass_remembers_just_what_it_would_read_afresh(seed, monkeypatch):
+@pytest.mark.parametrize("seed", range(100, 120))
+def test_the_cached_snapshot_is_what_a_fresh_read_gives(seed, monkeypatch):
     take = snapshots.build_snapshot
 
     def take_twice(tx):
         snapshot = take(tx)
-        assert snapshot == take(replace(tx, memos=Memos()))
+        assert snapshot == take(without_cache(tx))
         return snapshot
 
     monkeypatch.setattr(snapshots, "build_snapshot", take_twice)
     assert play(seed).failure is None
 
 
-@pytest.mark.parametrize("seed", range(110, 120))
-def test_no_promise_is_broken_if_every_first_start_is_made_in_bulk(seed, monkeypatch):
-    monkeypatch.setattr(bulk, "MIN_STARTS", 1)
-    assert play(seed).failure is None
-
-
 def first_broken_promise():
-    broken = (play(seed).promise for seed in range(_PATIENCE))
+    broken = (play(seed).promise for seed in range(_MAX_SEEDS))
     return next(filter(None, broken), None)
 
 
@@ -74,7 +68,7 @@ def test_it_fails_if_hosts_ignore_the_operation_numbers(monkeypatch):
     assert first_broken_promise() is not None
 
 
-def test_it_fails_if_two_passes_plan_from_one_picture_of_the_bookings(monkeypatch):
+def test_it_fails_if_two_passes_plan_from_one_snapshot_of_the_bookings(monkeypatch):
     """Without the lock, a pass may begin before the one beside it has committed."""
     earlier = {}
 

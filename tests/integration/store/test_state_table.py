@@ -2,13 +2,12 @@
 
 import math
 from contextlib import suppress
-from dataclasses import replace
 
 import pytest
 
 from tests.lab.memory_cluster import MemoryCluster
+from tests.lab.transactions import without_cache
 from vmq.control.accounts import usage
-from vmq.control.core.memo import Memos
 from vmq.control.jobs import verbs, views
 from vmq.control.placement import explanations
 from vmq.control.planner_input import snapshots
@@ -24,7 +23,7 @@ def cluster(database_url):
 def both_snapshots(cluster):
     """What a pass would see, and what it would if it remembered nothing."""
     with cluster.plane.read() as tx:
-        return snapshots.build_snapshot(tx), snapshots.build_snapshot(replace(tx, memos=Memos()))
+        return snapshots.build_snapshot(tx), snapshots.build_snapshot(without_cache(tx))
 
 
 def test_a_change_that_is_rolled_back_is_not_remembered(cluster):

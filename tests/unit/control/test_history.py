@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from vmq.control.accounts import usage
-from vmq.control.jobs.notifications import send_notices
+from vmq.control.jobs.notifications import send_notifications
 from vmq.model.units import DAY_S, HOUR_S
 
 
@@ -69,8 +69,8 @@ def test_the_notification_hook_hears_what_owners_care_about(make_cluster, tmp_pa
         cluster.deliver()
     cluster.crash("web")
     cluster.deliver()
-    send_notices(cluster.plane)
-    send_notices(cluster.plane)
+    send_notifications(cluster.plane)
+    send_notifications(cluster.plane)
 
     text = (tmp_path / "heard").read_text()
     heard = [json.loads(line) for line in text.splitlines()]
@@ -88,8 +88,8 @@ def test_the_notification_hook_hears_what_owners_care_about(make_cluster, tmp_pa
 def test_a_notice_that_could_not_be_sent_is_sent_later(make_cluster, tmp_path):
     cluster = make_cluster(settings=hook_writing_to(tmp_path / "later" / "heard"))
     cluster.run("web")
-    send_notices(cluster.plane)
+    send_notifications(cluster.plane)
     (tmp_path / "later").mkdir()
     cluster.advance(120)
-    send_notices(cluster.plane)
+    send_notifications(cluster.plane)
     assert json.loads((tmp_path / "later" / "heard").read_text())["event"] == "started"

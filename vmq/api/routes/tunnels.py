@@ -14,7 +14,7 @@ from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import Call, Server, bearer_of
 from vmq.control.core import access
-from vmq.control.jobs import tunnels
+from vmq.control.jobs import vms
 from vmq.control.jobs.views import find_operation
 from vmq.messaging.transfers import TUNNEL_PATH
 from vmq.model.errors import Refused, VmqError
@@ -91,11 +91,8 @@ def _host(socket: WebSocket) -> str:
 def _order(call: Call, ref: str, door: GuestPort) -> tuple[int, str] | None:
     """A VM has one operation at a time, so two tunnels that are asked for at once take turns."""
     with call.write() as tx:
-        vm = access.find_vm(tx, call.caller, ref)
-        if tunnels.is_opening_one(vm):
-            return None
-        operation = tunnels.open_tunnel(tx, vm, door)
-        return operation.id, operation.host
+        operation = vms.open_tunnel(tx, access.find_vm(tx, call.caller, ref), door)
+        return (operation.id, operation.host) if operation else None
 
 
 def _is_open(call: Call, number: int) -> bool:

@@ -85,6 +85,8 @@ def _set_terms(tx: Transaction, project: Project, terms: Terms) -> None:
         terms.private_cpus > before.private_cpus
         or terms.private_memory_mib > before.private_memory_mib
     )
-    if guarantees_more and (refusal := checks.check_private_quotas(snapshots.outline(tx))):
+    if guarantees_more and (
+        refusal := checks.check_private_quotas(snapshots.build_empty_snapshot(tx))
+    ):
         raise admission.refused(f"project {project.name} cannot have that", refusal)
     tx.wake_placement()

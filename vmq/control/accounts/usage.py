@@ -14,10 +14,10 @@ from vmq.model.units import HOUR_S
 from vmq.model.views.accounts import UsageRow
 from vmq.store.tables import Booking, Charge, Delegation, Job, Vm
 
-_ROWS_AT_ONCE = 10_000
+_BATCH_ROWS = 10_000
 
 
-class _Stretch(NamedTuple):
+class _Interval(NamedTuple):
     job_id: int
     project: str
     user: str
@@ -37,7 +37,7 @@ class _Total:
 def usage(
     tx: Transaction, caller: Caller, since: float, until: float, project: str | None
 ) -> list[UsageRow]:
-    """By project and user. A stretch that crosses an end of the period counts for its part."""
+    """By project and user. An interval that crosses an end of the period counts for its part."""
     if until < since:
         raise Invalid("the period ends before it begins")
     totals: defaultdict[tuple[str, str], _Total] = defaultdict(_Total)
@@ -60,15 +60,15 @@ def usage(
     ]
 
 
-def _charges(tx: Transaction, since: float, until: float) -> Iterator[_Stretch]:
-    """Those on record, and then those that the guests now in memory are running up."""
-    columns = (getattr(Charge, name) for name in _Stretch._fields)
+def _charges(tx: Transaction, since: float, until: float) -> Iterator[_Interval]:
+    """Those on record, and then those that the guests now in memory have yet to be charged."""
+    columns = (getattr(Charge, name) for name in _Interval._fields)
     past = select(*columns).where(Charge.end_at > since, Charge.start_at < until)
-    for row in tx.session.execute(past.execution_options(yield_per=_ROWS_AT_ONCE)):
-        yield _Stretch(*row)
+    for row in tx.session.execute(past.execution_options(yield_per=_BATCH_ROWS)):
+        yield _Interval(*row)
     running = select(Job.id, Job.project, Job.user, Job.size, Vm.charged_since).join(Job.vms)
     here = select(Booking.vm_id).where(Booking.active)
     in_zones = select(Vm.id).join(Delegation, Delegation.job_id == Vm.job_id)
     running = running.where(Vm.id.in_(here.union_all(in_zones.where(Delegation.is_open))))
     for job, project, user, size, start_at in tx.session.execute(running):
-        yield _Stretch(job, project, user, size.cpus, size.memory_mib, start_at or tx.now, tx.now)
+        yield _Interval(job, project, user, size.cpus, size.memory_mib, start_at or tx.now, tx.now)

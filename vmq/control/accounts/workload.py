@@ -9,14 +9,14 @@ from vmq.model.jobs import Quota
 from vmq.simulation.history import Record, write_history
 from vmq.store.tables import Job
 
-_ROWS_AT_ONCE = 10_000
+_BATCH_ROWS = 10_000
 
 
 def export(tx: Transaction, since: float, until: float) -> str:
     """The jobs submitted in the period that ran and have ended, as CSV."""
     query = select(Job).where(Job.ended_at.is_not(None), Job.used_s > 0)
     query = query.where(Job.submitted_at.between(since, until)).order_by(Job.id)
-    jobs, text = tx.session.scalars(query.execution_options(yield_per=_ROWS_AT_ONCE)), io.StringIO()
+    jobs, text = tx.session.scalars(query.execution_options(yield_per=_BATCH_ROWS)), io.StringIO()
     write_history(map(_record, jobs), text)
     return text.getvalue()
 

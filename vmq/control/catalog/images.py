@@ -7,13 +7,14 @@ from sqlalchemy import ColumnElement, bindparam, exists, select
 
 from vmq.control.core.access import Caller, find_project
 from vmq.control.core.transaction import Transaction
+from vmq.control.operations.kinds.save_image import names_being_saved
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.names import check_name
 from vmq.model.tick import tick_image
 from vmq.model.units import MIB, to_datetime
 from vmq.model.views.cluster import ImageOptions, ImageView
 from vmq.model.vms import ImageFormat, ImageRef
-from vmq.store.tables import Image, Operation
+from vmq.store.tables import Image
 
 TICK = "tick"
 _TICK_MEMORY_MIB = 128
@@ -36,19 +37,17 @@ def tick(tx: Transaction) -> Image:
     content = tick_image()
     ref = ImageRef(hashlib.sha256(content).hexdigest(), ImageFormat.RAW, len(content))
     options = ImageOptions(memory_mib=_TICK_MEMORY_MIB)
-    return new_row(tx, TICK, None, ImageFile(ref, len(content) // MIB), options)
+    return _new_row(tx, TICK, None, ImageFile(ref, len(content) // MIB), options)
 
 
-def new_row(
+def _new_row(
     tx: Transaction, name: str, project: str | None, file: ImageFile, options: ImageOptions
 ) -> Image:
     return Image(
         name=name,
         project=project,
         shared=project is None,
-        sha256=file.ref.sha256,
-        format=file.ref.format,
-        size_bytes=file.ref.size_bytes,
+        ref=file.ref,
         arch=options.arch,
         disk_mib=file.disk_mib,
         memory_mib=options.memory_mib,
@@ -99,7 +98,7 @@ def owner_for_new(tx: Transaction, caller: Caller, name: str, options: ImageOpti
 def add(
     tx: Transaction, caller: Caller, name: str, file: ImageFile, options: ImageOptions
 ) -> Image:
-    image = new_row(tx, name, owner_for_new(tx, caller, name, options), file, options)
+    image = _new_row(tx, name, owner_for_new(tx, caller, name, options), file, options)
     tx.session.add(image)
     tx.record("catalog", f"image {name} was added")
     return image
@@ -107,10 +106,10 @@ def add(
 
 def check_name_is_free(tx: Transaction, name: str, project: str | None) -> None:
     """Within a project or, with None, among the shared images."""
-    rival = Image.shared if project is None else Image.project == project
-    taken = exists().where(Image.name == check_name("image", name), rival)
-    being_saved = exists().where(Operation.occupies.is_not(None), Operation.image_name == name)
-    if tx.session.scalar(select(taken | being_saved)):
+    same_scope = Image.shared if project is None else Image.project == project
+    taken = exists().where(Image.name == check_name("image", name), same_scope)
+    is_being_saved = project is not None and name in names_being_saved(tx, project)
+    if is_being_saved or tx.session.scalar(select(taken)):
         among = "a shared image" if project is None else f"in project {project} an image"
         raise Refused(f"there is {among} {name} already; remove it, or pick another name")
 

@@ -10,7 +10,6 @@ from sqlalchemy.orm import QueryableAttribute
 
 from vmq.control.core.loading import jobs_by_id
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import name_of
 from vmq.model.errors import Forbidden, NotFound, Refused, Unauthenticated
 from vmq.model.states import ENDED
 from vmq.store.tables import Host, Job, Project, Token, User, Vm
@@ -120,7 +119,7 @@ def find_vm(tx: Transaction, caller: Caller, ref: str) -> Vm:
     if whole is None:
         raise NotFound(f"there is no VM {ref!r}; see `vmq list --all`")
     if whole.spec.count > 1:
-        example = name_of(whole.vms[0])
+        example = whole.vms[0].name
         raise Refused(f"job {whole.name} has {whole.spec.count} VMs; name one, like {example}")
     return whole.vms[0]
 

@@ -1,4 +1,4 @@
-"""Reads jobs with all that hangs from them in a few queries, however many rows that is.
+"""Reads jobs with their VMs, bookings and operations in a few queries, however many rows that is.
 
 The queries of the busy paths, here and elsewhere, are built once: building one takes SQLAlchemy
 longer than the database takes to answer it.
@@ -21,7 +21,7 @@ NOT_ENDED = Job.state.in_(sorted(set(State) - ENDED))
 """Written so that the index on the state passes over the ended jobs."""
 IDS: BindParameter[Any] = bindparam("ids", expanding=True)
 
-_IDS_A_QUERY = 10_000
+_MAX_IDS = 10_000
 _JOBS = select(Job).options(*WITH_ITS_VMS)
 _BY_ID = _JOBS.where(Job.id.in_(IDS))
 _BY_OPERATION = _JOBS.where(
@@ -29,16 +29,17 @@ _BY_OPERATION = _JOBS.where(
 )
 
 
-def in_portions(ids: Collection[_T]) -> Iterator[dict[str, Sequence[_T]]]:
+def in_batches(ids: Collection[_T]) -> Iterator[dict[str, Sequence[_T]]]:
     """Values for `IDS`, since a database takes only so many at once."""
     every = list(ids)
-    for first in range(0, len(every), _IDS_A_QUERY):
-        yield {"ids": every[first : first + _IDS_A_QUERY]}
+    for first in range(0, len(every), _MAX_IDS):
+        yield {"ids": every[first : first + _MAX_IDS]}
 
 
 def jobs_by_id(session: Session, ids: Collection[int]) -> dict[int, Job]:
-    return {job.id: job for some in in_portions(ids) for job in session.scalars(_BY_ID, some)}
+    return {job.id: job for batch in in_batches(ids) for job in session.scalars(_BY_ID, batch)}
 
 
-def jobs_busy_with(session: Session, operations: Collection[int]) -> list[Job]:
-    return [job for some in in_portions(operations) for job in session.scalars(_BY_OPERATION, some)]
+def jobs_by_operation(session: Session, operations: Collection[int]) -> list[Job]:
+    batches = in_batches(operations)
+    return [job for batch in batches for job in session.scalars(_BY_OPERATION, batch)]

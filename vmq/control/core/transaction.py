@@ -1,21 +1,22 @@
 """What a use case works with: the database at one moment, and what to send once it commits."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import Executable, func, select
+from sqlalchemy import Executable, func, insert, select
 from sqlalchemy.orm import Session
 
-from vmq.control.core.loading import IDS, in_portions
-from vmq.control.core.memo import KnownJobs, Memos
-from vmq.messaging.orders import Order, Resync
+from vmq.control.core.changes import ChangedJobs
+from vmq.control.core.effects import Effects
+from vmq.control.core.loading import IDS, in_batches
 from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
-from vmq.store.tables import Cluster, Host, Job, Operation
+from vmq.store.tables import Cluster, Event, Host, Job, Operation
 
 _T = TypeVar("_T")
 _Arguments = TypeVarTuple("_Arguments")
@@ -26,33 +27,53 @@ _LAST_CHANGE = select(func.max(Job.change))
 _SILENT = select(Host.name).where(
     (Host.health == HostState.DOWN) | (Host.health == HostState.INCOMPATIBLE)
 )
+_ADD_EVENTS = insert(Event)
+
+Cache = dict[type, Any]
+"""Immutable values that outlive a transaction, one of each type. A process's threads share it."""
 
 
-@dataclass
+@dataclass(frozen=True)
+class CommitHooks:
+    """What the layers above do in every transaction, without the use case having to ask."""
+
+    reconcile_job: Callable[["Transaction", Job], None]
+    """Called for each job that has changed."""
+    send_order: Callable[["Transaction", Operation], None]
+    """Called for each operation in the outbox."""
+
+
 class Transaction:
-    session: Session
-    now: float
-    random: Random
-    settings: ControlSettings
-    memos: Memos = field(default_factory=Memos)
-    actor: str | None = None
-    """The user on whose behalf this runs, for the events."""
-    outbox: dict[int, Operation] = field(default_factory=dict)
-    orders: list[tuple[Order, str]] = field(default_factory=list)
-    """Each with its host's key."""
-    events: list[dict[str, object]] = field(default_factory=list)
-    resyncs: list[tuple[str, Resync, str]] = field(default_factory=list)
-    """Each with the host that it is for, and that host's key."""
-    wakes_placement: bool = False
-    has_changed_jobs: bool = False
-    is_committed: bool = False
-    known_jobs: KnownJobs = field(init=False)
-    _hosts: dict[str, Host] = field(default_factory=dict)
-    _found: dict[Hashable, Any] = field(default_factory=dict)
+    def __init__(
+        self,
+        session: Session,
+        now: float,
+        random: Random,
+        settings: ControlSettings,
+        hooks: CommitHooks,
+        cache: Cache,
+        actor: str | None = None,
+    ) -> None:
+        self.session = session
+        self.now = now
+        self.random = random
+        self.settings = settings
+        self.actor = actor
+        """The user on whose behalf this runs, for the events."""
+        self.changed_jobs = ChangedJobs(session)
+        self.outbox: dict[int, Operation] = {}
+        """The operations whose current order is to be sent, by id."""
+        self.effects = Effects()
+        self.has_changed_jobs = False
+        self.is_committed = False
+        self._hooks = hooks
+        self._shared_cache = cache
+        # Copied before the first query, so that it is no newer than what this transaction sees.
+        self._cache = cache.copy()
+        self._hosts: dict[str, Host] = {}
+        self._found: dict[Hashable, Any] = {}
 
-    def __post_init__(self) -> None:
-        # Before the first query, so that it is no newer than what this transaction sees.
-        self.known_jobs = self.memos.jobs
+    # Reading
 
     @cached_property
     def last_change(self) -> int:
@@ -73,8 +94,8 @@ class Transaction:
 
     def hosts(self, names: Iterable[str]) -> Mapping[str, Host]:
         """Read those that exist in one go, and return all that have been read."""
-        for some in in_portions(set(names) - self._hosts.keys()):
-            self._hosts |= {host.name: host for host in self.session.scalars(_HOSTS, some)}
+        for batch in in_batches(set(names) - self._hosts.keys()):
+            self._hosts |= {host.name: host for host in self.session.scalars(_HOSTS, batch)}
         return self._hosts
 
     def once(self, find: Callable[["Transaction", *_Arguments], _T], *arguments: *_Arguments) -> _T:
@@ -89,14 +110,19 @@ class Transaction:
         self.session.flush()
         return self.session.connection().execute(statement, values).all()
 
-    def note_change(self, job: Job) -> None:
-        """Have every process read the job again for its next snapshot."""
-        job.change, self.has_changed_jobs = self.last_change + 1, True
+    def cached(self, kind: type[_T]) -> _T | None:
+        value: _T | None = self._cache.get(kind)
+        return value
+
+    def keep_in_cache(self, value: object) -> None:
+        self._cache[type(value)] = self._shared_cache[type(value)] = value
+
+    # Writing
 
     def wake_placement(self) -> None:
         """Ask for a pass. While one is already asked for, no second message is sent."""
         if not self.cluster.wants_pass:
-            self.cluster.wants_pass = self.wakes_placement = True
+            self.cluster.wants_pass = self.effects.wakes_placement = True
 
     def record(
         self,
@@ -107,20 +133,60 @@ class Transaction:
         vm: str | None = None,
         host: str | None = None,
         state: State | None = None,
-        notice: str | None = None,
+        notification: str | None = None,
     ) -> None:
-        """Add an event. With a `notice` it is also passed to the notification hooks."""
-        self.events.append(
+        """Add an event. With a `notification` it is also passed to the notification hooks."""
+        self.effects.events.append(
             {
                 "at": self.now,
                 "kind": kind,
-                "job_id": job and job.id,
+                "job_id": None if job is None else job.id,
                 "vm": vm,
                 "host": host,
                 "user": self.actor,
                 "state": state,
                 "message": message,
-                "notice": notice,
-                "notify_at": self.now if notice and self.settings.hooks.notify else None,
+                "notification": notification,
+                "notify_at": self.now if notification and self.settings.hooks.notify else None,
             }
         )
+
+    def reconcile_jobs(self) -> None:
+        """Bring up to date all that is derived from the jobs that have changed so far.
+
+        The commit does this. So does whatever reads derived values before it: a view, a snapshot,
+        and each report of a host.
+        """
+        for job in self.changed_jobs.take():
+            self._hooks.reconcile_job(self, job)
+            job.revision += 1
+            job.changed_at, job.change = self.now, self.last_change + 1
+            self.has_changed_jobs = True
+        self.changed_jobs.clear()
+
+    def send_outbox(self) -> None:
+        self.hosts(operation.host for operation in self.outbox.values())
+        for operation in self.outbox.values():
+            self._hooks.send_order(self, operation)
+        self.outbox.clear()
+
+    def prepare_commit(self) -> None:
+        self.reconcile_jobs()
+        self.send_outbox()
+        if self.effects.events:
+            self.session.connection().execute(_ADD_EVENTS, self.effects.events)
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """If the block raises, undo its writes and drop its effects, and keep all before it."""
+        self.reconcile_jobs()
+        self.send_outbox()
+        before = self.effects.copy()
+        try:
+            with self.session.begin_nested():
+                yield
+        except Exception:
+            self.effects = before
+            self.outbox.clear()
+            self.changed_jobs.clear()
+            raise

@@ -4,12 +4,11 @@ from sqlalchemy import select
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.vms import relocate
-from vmq.control.lifecycle.reconcile import name_of
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.store.tables import Booking, Host, Vm
 
-_AT_ONCE = 2
+_MAX_CONCURRENT_MOVES = 2
 _RETRY_S = 5.0
 
 
@@ -30,13 +29,13 @@ def evacuate_host(tx: Transaction, host: Host) -> None:
         return
     moving = sum(bool(vm.operation and vm.operation.source == host.name) for vm in vms)
     for vm in vms:
-        if moving >= _AT_ONCE:
+        if moving >= _MAX_CONCURRENT_MOVES:
             return
-        if vm.operation is None and (vm.unmoved_until or 0) <= tx.now:
+        if vm.operation is None and (vm.retry_at or 0) <= tx.now:
             try:
                 relocate(tx, vm)
                 moving, host.reason = moving + 1, None
             except Refused as refusal:
-                host.reason, vm.unmoved_until = str(refusal), tx.now + _RETRY_S
+                host.reason, vm.retry_at = str(refusal), tx.now + _RETRY_S
         elif vm.operation is None and host.reason is None:
-            host.reason = f"moving {name_of(vm)} failed, and will be tried again; see `vmq events`"
+            host.reason = f"moving {vm.name} failed, and will be tried again; see `vmq events`"

@@ -10,9 +10,9 @@ from vmq.control.core.access import find_host
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.health import jobs_on, listening_since, set_health
-from vmq.control.operations import orders, stop
+from vmq.control.operations.guest_loss import guest_went_down
+from vmq.control.operations.kinds.sweep import Sweep
 from vmq.control.operations.outcomes import advance
-from vmq.control.operations.settle import settle
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import ObservedState, Outcome, Power
 from vmq.model.errors import Refused
@@ -106,21 +106,21 @@ def _fence(tx: Transaction, host: Host, reason: str) -> None:
     for job in jobs:
         for vm in job.vms:
             if vm.host == host.name and vm.state in ALIVE:
-                stop.went_down(tx, vm, Power.CRASHED)
-        settle(tx, job)
+                guest_went_down(tx, vm, Power.CRASHED)
+        tx.changed_jobs.add(job)  # it is no longer `unknown`, even if none of its VMs changed
     answer_for_the_fenced(tx)
 
 
 def _answer(tx: Transaction, operation: Operation) -> None:
     vm, action = operation.vm, operation.action
-    is_clearing = action in (Action.RELEASE, Action.DESTROY)
-    if is_clearing:
-        orders.open_sweep(tx, vm, operation.host, action)
+    is_removal = action in (Action.RELEASE, Action.DESTROY)
+    if is_removal:
+        Sweep(operation.host, action).begin(tx, vm)
     outcome = Outcome(
         serial=0,
         operation=operation.id,
         number=operation.number,
         observed=ObservedState(vm.id, Power.CRASHED),
-        error=None if is_clearing else f"host {operation.host} was fenced",
+        error=None if is_removal else f"host {operation.host} was fenced",
     )
     advance(tx, operation, outcome)

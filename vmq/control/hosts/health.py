@@ -1,10 +1,9 @@
-"""Whether a host is to be believed alive, and what that means for its jobs."""
+"""Whether a host counts as alive, and what that means for its jobs."""
 
 from sqlalchemy import select
 
 from vmq.control.core.loading import WITH_ITS_VMS
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import roll_up
 from vmq.control.operations import dispatch
 from vmq.model.hosts import HostState
 from vmq.model.units import format_span
@@ -25,7 +24,7 @@ def set_health(tx: Transaction, host: Host, health: HostState, reason: str | Non
         dispatch.resend_all(tx, host)
     if health is not HostState.FENCED:  # whose jobs stay unknown until they are dealt with
         for job in jobs_on(tx, host):
-            roll_up(tx, job)
+            tx.changed_jobs.add(job)  # what it shows depends on the host's health
     tx.wake_placement()
 
 

@@ -1,21 +1,22 @@
-"""Reconciles the state table with the whole truth about one host."""
+"""Reconciles the state table with a host's heartbeat, which lists all of its VMs."""
 
 from sqlalchemy import bindparam, exists, select
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import resync, unconfirmed_bookings
 from vmq.control.hosts.health import set_health
-from vmq.control.operations import dispatch, orders
+from vmq.control.operations import dispatch
+from vmq.control.operations.kinds import sweep
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.outcomes import apply_observed_state
 from vmq.messaging.reports import SERIAL_BITS, Heartbeat, ObservedState, Power
 from vmq.model.hosts import HostState
-from vmq.model.operations import OperationKind, OperationState
+from vmq.model.operations import OperationState
 from vmq.model.states import ALIVE, State
 from vmq.store.tables import Booking, Host, Operation, Vm
 
 _EXPECTED = (
-    select(Vm.id, Vm.state, Vm.addresses, Booking.presumed)
+    select(Vm.id, Vm.state, Vm.addresses, Booking.unconfirmed)
     .join(Booking)
     .where(Booking.host == bindparam("host"))
     .order_by(Vm.id)
@@ -33,10 +34,10 @@ def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) 
     if restarted:
         host.incarnation, host.version = beat.serial >> SERIAL_BITS, version
         dispatch.resend_all(tx, host)
-    _judge_health(tx, host, beat)
+    _update_health(tx, host, beat)
     if tx.cluster.recovering:
         resync.note_heartbeat(tx, host, beat)
-        _note_offer(tx, host, beat, [])
+        _note_capacity(tx, host, beat, [])
     else:
         reconcile(tx, host, beat, restarted=restarted)
 
@@ -44,33 +45,24 @@ def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) 
 def reconcile(tx: Transaction, host: Host, beat: Heartbeat, *, restarted: bool) -> None:
     strays = _compare(tx, host, beat, restarted)
     _note_strays(tx, host, tuple(sorted(stray.vm for stray in strays)))
-    _note_offer(tx, host, beat, [stray for stray in strays if stray.power in IN_MEMORY])
+    _note_capacity(tx, host, beat, [stray for stray in strays if stray.power in IN_MEMORY])
 
 
-def _judge_health(tx: Transaction, host: Host, beat: Heartbeat) -> None:
-    if host.health is HostState.FENCED and (sweeps := orders.sweeps_on(tx, host.name)):
+def _update_health(tx: Transaction, host: Host, beat: Heartbeat) -> None:
+    if host.health is HostState.FENCED and (sweeps := sweep.sweeps_on(tx, host.name)):
         host.reason = "it is back, and is stopping its stale guests"
         if beat.capabilities.shared_storage:
-            _hold_back(tx, sweeps)
-    elif _is_deaf(tx, host, beat):
+            sweep.block_starts(tx, sweeps)
+    elif _ignores_orders(tx, host, beat):
         set_health(tx, host, HostState.DOWN, "its worker takes no orders; restart the worker")
     else:
         set_health(tx, host, HostState.UP)
 
 
-def _hold_back(tx: Transaction, sweeps: list[Operation]) -> None:
-    """A sweep may delete disks in a shared folder only while no other host can start their VM."""
-    for sweep in sweeps:
-        vm = sweep.vm
-        is_held = vm.operation is not None and vm.operation.kind is OperationKind.SWEEP
-        if not (vm.bookings or is_held):
-            orders.occupy(tx, vm, sweep)
-
-
-def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
+def _ignores_orders(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
     """Unanswered orders are sent again and again, so a worker that listens is never idle long."""
-    patience_s = 2 * dispatch.MAX_BACK_OFF * tx.settings.timing.resend_s
-    if beat.idle_s < patience_s:
+    max_idle_s = 2 * dispatch.MAX_BACK_OFF * tx.settings.timing.resend_s
+    if beat.idle_s < max_idle_s:
         return False
     ignored = exists().where(
         Operation.state == OperationState.PENDING,
@@ -83,32 +75,36 @@ def _is_deaf(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
 def _compare(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[ObservedState]:
     """Look closer at each VM that is not as expected. Return those that are not expected at all."""
     seen = {observed.vm: observed for observed in beat.vms}
-    for vm, state, addresses, is_presumed in tx.query(_EXPECTED, host=host.name):
+    for vm, state, addresses, is_unconfirmed in tx.query(_EXPECTED, host=host.name):
         observed = seen.pop(vm, None) or ObservedState(vm, Power.ABSENT)
-        has_news = observed.addresses not in ((), addresses)
-        is_changed = state in ALIVE and (has_news or IN_MEMORY.get(observed.power) is not state)
+        has_new_addresses = observed.addresses not in ((), addresses)
+        is_changed = state in ALIVE and (
+            has_new_addresses or IN_MEMORY.get(observed.power) is not state
+        )
         if is_changed or state is State.STOPPING:
             apply_observed_state(tx, host, beat.serial, observed, restarted=restarted)
-        elif is_presumed:
+        elif is_unconfirmed:
             unconfirmed_bookings.check(tx, host, beat.serial, observed)
     if not seen or beat.serial < host.heartbeat.cleared_serial:
         # A heartbeat that was overtaken by the end of a DESTROY still lists that VM.
         return [observed for observed in seen.values() if observed.vm in host.strays]
-    sweeping = {sweep.vm_id for sweep in orders.sweeps_on(tx, host.name)}
-    return [observed for observed in seen.values() if observed.vm not in sweeping]
+    being_swept = {each.vm_id for each in sweep.sweeps_on(tx, host.name)}
+    return [observed for observed in seen.values() if observed.vm not in being_swept]
 
 
 def _note_strays(tx: Transaction, host: Host, strays: tuple[str, ...]) -> None:
     if new := set(strays) - set(host.strays):
         message = (
-            f"host {host.name} has {len(new)} VMs that are not expected there, and are left be"
+            f"host {host.name} has {len(new)} VMs that are not expected there, and are left alone"
         )
         tx.record("warning", message, host=host.name)
     host.strays = strays
 
 
-def _note_offer(tx: Transaction, host: Host, beat: Heartbeat, strays: list[ObservedState]) -> None:
-    offer = {
+def _note_capacity(
+    tx: Transaction, host: Host, beat: Heartbeat, strays: list[ObservedState]
+) -> None:
+    reported = {
         "capacity": beat.capacity,
         "capabilities": beat.capabilities,
         "foreign_cpus": beat.foreign_cpus + sum(stray.cpus for stray in strays),
@@ -116,7 +112,7 @@ def _note_offer(tx: Transaction, host: Host, beat: Heartbeat, strays: list[Obser
         "images": tuple(sorted(beat.images)),
         "images_used_mib": beat.images_used_mib,
     }
-    for name, value in offer.items():
+    for name, value in reported.items():
         if getattr(host, name) != value:
             setattr(host, name, value)
             tx.wake_placement()

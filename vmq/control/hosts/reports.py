@@ -1,10 +1,10 @@
-"""The one door through which hosts change anything: a sealed list of reports."""
+"""Applies hosts' signed reports, which are the only way for a host to change the state table."""
 
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vmq.control.core.loading import jobs_busy_with
+from vmq.control.core.loading import jobs_by_operation
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.health import set_health
 from vmq.control.hosts.heartbeats import apply_heartbeat
@@ -27,9 +27,9 @@ def apply_reports(tx: Transaction, *messages: str) -> None:
         with _dropping_bad():
             reports = _open(tx, hosts.get(envelope.host), envelope)
             received += [(envelope, report) for report in reports]
-    # While these are held, the outcomes find all that they need without asking the database.
+    # While these rows are referenced, applying the outcomes needs no further query.
     answered = {report.operation for _, report in received if isinstance(report, Outcome)}
-    _held = jobs_busy_with(tx.session, answered)
+    _loaded = jobs_by_operation(tx.session, answered)
     for envelope, report in received:
         host = hosts[envelope.host]
         match report:

@@ -1,8 +1,8 @@
 """Learns what the hosts really have, after a restore.
 
 Orders of the lost database may still be in a queue or under way. In the first round each host
-shuts them out and lets the rest end. Only then does nothing move between hosts any more, so only
-the answers to the second round add up to one picture.
+refuses those that have not begun, and lets the rest end. Only then does nothing move between hosts
+any more, so only the answers to the second round are consistent with each other.
 """
 
 from vmq.control.core.transaction import Transaction
@@ -14,8 +14,8 @@ from vmq.store.tables import Host
 ROUNDS = 2
 
 
-def ask(tx: Transaction, host: Host) -> None:
-    tx.resyncs.append((host.name, _current(tx), host.signing_key))
+def request(tx: Transaction, host: Host) -> None:
+    tx.effects.resyncs.append((host.name, _current(tx), host.signing_key))
 
 
 def note_heartbeat(tx: Transaction, host: Host, beat: Heartbeat) -> None:
@@ -24,7 +24,7 @@ def note_heartbeat(tx: Transaction, host: Host, beat: Heartbeat) -> None:
     if host.heartbeat.answered_round:
         host.heartbeat.answer = beat
     if is_awaited(tx, host):
-        ask(tx, host)
+        request(tx, host)
 
 
 def is_awaited(tx: Transaction, host: Host) -> bool:

@@ -10,7 +10,9 @@ from vmq.control.catalog import uploads
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
+from vmq.control.operations.kinds.save_image import note_upload
 from vmq.control.operations.orders import pending_on
+from vmq.control.operations.registry import handler_of
 from vmq.messaging.orders import Action, SentFile
 from vmq.messaging.transfers import Chunk
 from vmq.model.errors import Forbidden, Invalid, NotFound
@@ -24,7 +26,7 @@ FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 def image_path(tx: Transaction, files: Files, host: str, sha256: str) -> Path:
     for operation in pending_on(tx, host):
-        named = (operation.image, operation.vm.cdrom, operation.vm.job.image)
+        named = (*handler_of(operation).images(), operation.vm.cdrom, operation.vm.job.image)
         if any(image and image.sha256 == sha256 for image in named):
             return _existing(files.image(sha256))
     raise Forbidden(f"no order of host {host} names that image")
@@ -40,13 +42,13 @@ def store_file(
 ) -> SentFile:
     with plane.read() as tx:
         action = _ordered(tx, host, number, name, Action.EXPORT, Action.SAVE_IMAGE).action
-    if action is Action.EXPORT:
+    if action == Action.EXPORT:
         with files.receiving(blocks) as received:
             files.keep(received, files.transfer(number, name))
         return SentFile(name, received.size_bytes, received.sha256)
     image = uploads.store(plane, files, blocks).ref
     with plane.write() as tx:
-        _ordered(tx, host, number, name, action).image = image
+        note_upload(_ordered(tx, host, number, name, action), image)
     return SentFile(name, image.size_bytes, image.sha256)
 
 
@@ -69,14 +71,14 @@ def store_output(tx: Transaction, output: Output, host: str, chunks: Sequence[Ch
 
 
 def sweep_files(tx: Transaction, files: Files) -> None:
-    pending = select(Operation.id, Operation.image).filter_by(state=OperationState.PENDING)
-    operations = tx.session.execute(pending).all()
-    refs = [*(image for _, image in operations), *tx.session.scalars(select(Folder.ref))]
+    operations = tx.session.scalars(select(Operation).filter_by(state=OperationState.PENDING)).all()
+    refs = [image for operation in operations for image in handler_of(operation).images()]
+    refs += tx.session.scalars(select(Folder.ref))
     for is_open in (NOT_ENDED, Job.disk_expires_at > 0):
         in_use = select(Job.image, Vm.cdrom).join(Job.vms).where(is_open).distinct()
-        refs += [ref for row in tx.session.execute(in_use) for ref in row]
-    images = {*tx.session.scalars(select(Image.sha256)), *(ref.sha256 for ref in refs if ref)}
-    files.sweep(images, {number for number, _ in operations}, tx.now)
+        refs += [ref for row in tx.session.execute(in_use) for ref in row if ref]
+    images = {*tx.session.scalars(select(Image.sha256)), *(ref.sha256 for ref in refs)}
+    files.sweep(images, {operation.id for operation in operations}, tx.now)
 
 
 def prune_output(tx: Transaction, output: Output) -> None:

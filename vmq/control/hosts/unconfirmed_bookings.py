@@ -1,11 +1,9 @@
-"""Checks what a recovery had to presume of a fenced host, once that host is back."""
+"""Checks the bookings that a recovery had to assume on a fenced host, once that host is back."""
 
 from sqlalchemy import select
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings
-from vmq.control.lifecycle.reconcile import ended_with_disks, has_booted, name_of
-from vmq.control.operations.settle import settle
+from vmq.control.lifecycle import jobs, vms
 from vmq.messaging.reports import ObservedState, Power
 from vmq.model.states import ENDED, State
 from vmq.store.tables import Booking, Host, Vm
@@ -17,23 +15,20 @@ def check(tx: Transaction, host: Host, serial: int, observed: ObservedState) -> 
     if serial <= booking.serial or booking.active or vm.operation:
         return  # a later heartbeat will tell
     # Disks that may never have been made are made at the next start.
-    if has_booted(vm) and (observed.power is Power.ABSENT or observed.is_partial):
+    if vm.has_booted and (observed.power is Power.ABSENT or observed.is_partial):
         _give_up(tx, vm, host)
     else:
-        booking.presumed = False
+        booking.unconfirmed = False
 
 
 def _give_up(tx: Transaction, vm: Vm, host: Host) -> None:
-    """A copy elsewhere stays a stray: it may be the half-made one of a move that was cut short."""
-    job = vm.job
-    bookings.free_all(tx, vm, host.name)
-    vm.has_disks, vm.hardware = False, None
+    """A copy elsewhere stays a stray: it may be the incomplete one of an interrupted move."""
+    vms.forget_disks(tx, vm)
     if vm.state not in ENDED:
-        vm.state, job.slot = State.FAILED, None
-        job.reason = f"host {host.name} is back without {name_of(vm)}, which {_whereabouts(tx, vm)}"
-    if not ended_with_disks(job):
-        job.disk_expires_at = None
-    settle(tx, job)
+        vms.force_state(vm, State.FAILED)
+        vm.job.slot = None
+        reason = f"host {host.name} is back without {vm.name}, which {_whereabouts(tx, vm)}"
+        jobs.set_stop_reason(vm.job, reason)
 
 
 def _whereabouts(tx: Transaction, vm: Vm) -> str:

@@ -9,13 +9,11 @@ from vmq.control.catalog import images
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import name_of, time_used_s, touch
-from vmq.control.operations import stop
-from vmq.control.operations.settle import settle
+from vmq.control.lifecycle import jobs
+from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.messaging.transfers import Chunk
 from vmq.model.commands import STATUS, Command
 from vmq.model.errors import NotFound, Refused
-from vmq.model.operations import OperationKind
 from vmq.model.states import ALIVE, State
 from vmq.model.units import DAY_S, format_span
 from vmq.model.vms import ImageFormat, ImageRef
@@ -59,33 +57,32 @@ def note_status(plane: ControlPlane, output: Output, chunks: Iterable[Chunk]) ->
         return
     with plane.write() as tx:
         for vm in tx.session.scalars(select(Vm).where(Vm.id.in_(vms))).all():
-            said, _ = output.read(vm.id, STATUS, 0, _MAX_STATUS_BYTES)
+            written, _ = output.read(vm.id, STATUS, 0, _MAX_STATUS_BYTES)
             vm.awaits_command = False
-            statuses = _EXIT.findall(said.rpartition(b"started\n")[2])
+            statuses = _EXIT.findall(written.rpartition(b"started\n")[2])
             status = int(statuses[-1]) if statuses else None
             if status != vm.exit_status:
                 _note_exit(tx, vm, status)
 
 
 def fail_unanswered(tx: Transaction) -> None:
-    """End the jobs whose guests never took their command. Only the API can tell, as it listens."""
-    deaf = select(Vm.job_id).where(Vm.awaits_command, Vm.state == State.RUNNING)
-    for job in tx.session.scalars(select(Job).where(Job.id.in_(deaf))).all():
+    """End the jobs whose guests never took their command. Only the API gets their answers."""
+    unanswered = select(Vm.job_id).where(Vm.awaits_command, Vm.state == State.RUNNING)
+    for job in tx.session.scalars(select(Job).where(Job.id.in_(unanswered))).all():
         command = job.spec.command if job.state is State.RUNNING else None
-        if command is None or time_used_s(tx, job) < command.boot_timeout_s:
+        if command is None or job.time_used_s(tx.now) < command.boot_timeout_s:
             continue
-        job.reason = (
+        reason = (
             f"image {job.spec.image} did not take the command within "
             f"{format_span(command.boot_timeout_s)}; it needs cloud-init with NoCloud and "
             f"virtio serial ports, or a longer --boot-timeout; see `vmq logs {job.id} --console`"
         )
+        jobs.set_stop_reason(job, reason)
         keep = bool(job.spec.keep)
         for vm in job.vms:
             vm.awaits_command = False
             if vm.state in ALIVE:
-                fate = State.STOPPED if keep else State.FAILED
-                stop.begin(tx, vm, OperationKind.CLEAN_UP, fate, keep_disks=keep)
-        settle(tx, job)
+                CleanUp(State.STOPPED if keep else State.FAILED, keep_disks=keep).begin(tx, vm)
 
 
 def forget_old_folders(tx: Transaction) -> None:
@@ -97,7 +94,6 @@ def forget_old_folders(tx: Transaction) -> None:
 
 def _note_exit(tx: Transaction, vm: Vm, status: int | None) -> None:
     vm.exit_status = status
-    touch(tx, vm.job)
     if status is not None:
-        message = f"the command in {name_of(vm)} exited with status {status}"
-        tx.record("command", message, vm.job, vm=name_of(vm), host=vm.host)
+        message = f"the command in {vm.name} exited with status {status}"
+        tx.record("command", message, vm.job, vm=vm.name, host=vm.host)

@@ -27,7 +27,7 @@ def unwritten_jobs(tx: Transaction) -> Iterator[Job]:
     return (row for row in tx.session.new if isinstance(row, Job))
 
 
-def repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> Job | None:
+def find_repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> Job | None:
     earlier = _submitted_with(tx, caller.name, key) if key else None
     if earlier and (earlier.request_digest != digest(spec) or not caller.sees(earlier.project)):
         raise Refused(f"the idempotency key was used for job {earlier.id}, which is different")
@@ -39,10 +39,8 @@ def digest(spec: JobSpec) -> str:
 
 
 def check_name_is_free(tx: Transaction, project: str, name: str) -> None:
-    if (holder := _holder_of(tx, project, name)) is not None:
-        raise Refused(
-            f"project {project} already has a job {name} (id {holder}); pick another name"
-        )
+    if (other := _job_named(tx, project, name)) is not None:
+        raise Refused(f"project {project} already has a job {name} (id {other}); pick another name")
 
 
 def choose_name(tx: Transaction, project: str, asked: str | None, image: str, job_id: int) -> str:
@@ -50,7 +48,7 @@ def choose_name(tx: Transaction, project: str, asked: str | None, image: str, jo
         check_name_is_free(tx, project, asked)
         return asked
     name = f"{image[: MAX_NAME_LENGTH // 2]}.{job_id}"
-    while _holder_of(tx, project, name) is not None:
+    while _job_named(tx, project, name) is not None:
         name += "x"
     return name
 
@@ -63,7 +61,7 @@ def _submitted_with(tx: Transaction, user: str, key: str) -> Job | None:
     return None if job_id is None else tx.session.get_one(Job, job_id)
 
 
-def _holder_of(tx: Transaction, project: str, name: str) -> int | None:
+def _job_named(tx: Transaction, project: str, name: str) -> int | None:
     for job in unwritten_jobs(tx):
         if job.name == name and job.project == project:
             return job.id

@@ -15,7 +15,7 @@ _RETRY_S = MINUTE_S
 _GIVE_UP_S = HOUR_S
 
 
-def send_notices(plane: ControlPlane) -> None:
+def send_notifications(plane: ControlPlane) -> None:
     while plane.settings.hooks.notify and (claimed := _claim(plane)):
         event_id, facts = claimed
         failures = 0
@@ -24,7 +24,7 @@ def send_notices(plane: ControlPlane) -> None:
                 hook.run(facts)
             except HookFailed as error:
                 failures += 1
-                log.warning("notice not sent: %s", error, extra={"job": facts["job"]})
+                log.warning("notification not sent: %s", error, extra={"job": facts["job"]})
         with plane.write() as tx:
             event = tx.session.get(Event, event_id)
             if event and (not failures or event.at < tx.now - _GIVE_UP_S):
@@ -32,7 +32,7 @@ def send_notices(plane: ControlPlane) -> None:
 
 
 def _claim(plane: ControlPlane) -> tuple[int, dict[str, object]] | None:
-    """Put the next notice off for a while, which is both a lease on it and its retry."""
+    """Postpone the next notification, so that no other process takes it unless this one fails."""
     with plane.write() as tx:
         due = select(Event, Job).join(Job, Job.id == Event.job_id).where(Event.notify_at <= tx.now)
         found = tx.session.execute(due.order_by(Event.notify_at, Event.id).limit(1)).first()
@@ -42,7 +42,7 @@ def _claim(plane: ControlPlane) -> tuple[int, dict[str, object]] | None:
         event.notify_at = tx.now + _RETRY_S + sum(h.timeout_s for h in tx.settings.hooks.notify)
         return event.id, {
             "id": event.id,
-            "event": event.notice,
+            "event": event.notification,
             "time": format_time(event.at),
             "message": event.message,
             "job": job.id,

@@ -1,6 +1,6 @@
 """Takes a request for VMs: fills in its defaults, checks it, and puts it in the queue."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 import msgspec
@@ -10,14 +10,13 @@ from vmq.control.catalog import images, networks
 from vmq.control.core.access import Caller, find_host, find_project
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import commands, identity
-from vmq.control.lifecycle.reconcile import announce
+from vmq.control.lifecycle import jobs
 from vmq.control.placement import admission, explanations
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.supply import network_needs
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.resources import Resources, extras_of
-from vmq.model.states import State
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import Explanation
 from vmq.model.vms import Interface
@@ -30,30 +29,36 @@ _MAC_PREFIX = 0x52 << 40
 _QUEUED = select(func.count()).where(Job.in_queue, Job.user == bindparam("user"))
 
 
+@dataclass(frozen=True)
+class InZone:
+    """Where a job is to be handed."""
+
+    name: str
+    image: Image
+    """The zone's, in a row that is never stored."""
+
+
 def submit(
     tx: Transaction,
     caller: Caller,
     spec: JobSpec,
     key: str | None = None,
-    foreign: Image | None = None,
+    zone: InZone | None = None,
 ) -> Job:
-    if earlier := identity.repeated(tx, caller, spec, key):
+    if earlier := identity.find_repeated(tx, caller, spec, key):
         return earlier
-    job, accepted = draft(tx, caller, spec, foreign)
+    job, accepted = build_job(tx, caller, spec, zone)
     job.idempotency_key = key
     tx.cluster.last_job = job.id
     tx.cluster.last_mac += spec.count * len(spec.networks)
-    tx.note_change(job)
-    tx.session.add(job)
-    admission.keep_promise(tx, job, accepted)
-    announce(tx, job)
-    tx.wake_placement()
+    jobs.add(tx, job)
+    admission.reserve(tx, job, accepted)
     return job
 
 
 def dry_run(tx: Transaction, caller: Caller, spec: JobSpec) -> Explanation:
     """Plan as if the job had been submitted, and store nothing."""
-    job, accepted = draft(tx, caller, spec)
+    job, accepted = build_job(tx, caller, spec)
     job.slot = accepted.slot
     snapshot = snapshots.build_snapshot(tx)
     waiting = [
@@ -71,24 +76,24 @@ def check_time(project: Project, spec: JobSpec) -> None:
         )
 
 
-def draft(
-    tx: Transaction, caller: Caller, asked: JobSpec, foreign: Image | None = None
+def build_job(
+    tx: Transaction, caller: Caller, asked: JobSpec, zone: InZone | None = None
 ) -> tuple[Job, Accepted]:
     """Make the rows for a job that may be admitted, without adding them.
 
-    A job for a zone comes with that zone's image, and needs no network or host of this cluster.
+    A job for a zone needs no network or host of this cluster.
     """
     _check_limits(tx, caller, asked)
     project = tx.once(find_project, caller, asked.project)
-    image = foreign or tx.once(images.find_for, project.name, asked.image)
-    wanted = () if foreign else asked.networks
+    image = zone.image if zone else tx.once(images.find_for, project.name, asked.image)
+    wanted = () if zone else asked.networks
     attached = [tx.once(networks.find_for, project.name, name) for name in wanted]
     spec = _with_defaults(asked, project, image)
-    _check(tx, caller, project, image, replace(spec, host=None) if foreign else spec)
+    _check(tx, caller, project, image, replace(spec, host=None) if zone else spec)
 
     job_id = tx.cluster.last_job + 1
     vms = [_new_vm(tx, index, attached) for index in range(spec.count)]
-    if spec.command and not foreign:
+    if spec.command and not zone:
         commands.prepare(tx, caller, spec.command, image, vms)
     disk_mib = (spec.disk_mib or 0) + sum(spec.data_disks_mib)
     job = Job(
@@ -104,26 +109,19 @@ def draft(
         image=image.ref,
         arch=image.arch,
         needs=network_needs(vms[0].interfaces),
+        zone=zone.name if zone else None,
         revision=0,
         changed_at=tx.now,
-        in_queue=True,
         queued_at=tx.now,
-        fresh=True,
-        has_run=False,
         failed_on=(),
-        resumes=False,
         suspensions=0,
         used_s=0.0,
         vms=vms,
     )
-    if foreign:
-        job.state, job.in_queue = State.QUEUED, False
+    jobs.initialize(job)
+    if zone:
         return job, Accepted()
-    accepted = admission.ask(tx, caller, asked.name or job.name, queued.as_waiting(job, vms))
-    job.state = State.SCHEDULED if spec.at or spec.deadline else State.QUEUED
-    for vm in vms:
-        vm.state = job.state
-    return job, accepted
+    return job, admission.check(tx, caller, asked.name or job.name, queued.as_waiting(job, vms))
 
 
 def _check_limits(tx: Transaction, caller: Caller, spec: JobSpec) -> None:
@@ -133,8 +131,8 @@ def _check_limits(tx: Transaction, caller: Caller, spec: JobSpec) -> None:
     seed = (spec.user_data or "") + "".join(spec.ssh_keys)
     command = msgspec.json.encode(spec.command) if spec.command else b""
     if len(seed.encode() + command) > limits.user_data_kib * 1024:
-        most = f"{limits.user_data_kib} KiB"
-        raise TooLarge(f"user data, ssh keys and a command may together take at most {most}")
+        limit = f"{limits.user_data_kib} KiB"
+        raise TooLarge(f"user data, ssh keys and a command may together take at most {limit}")
     # Counting is slow for a long queue, and needless until there have been that many jobs.
     if tx.cluster.last_job >= limits.queued_per_user:
         count = tx.session.connection().execute(_QUEUED, {"user": caller.name}).scalar_one()
@@ -182,8 +180,7 @@ def _new_vm(tx: Transaction, index: int, attached: list[Network]) -> Vm:
     return Vm(
         id=str(UUID(bytes=tx.random.randbytes(16), version=4)),
         index=index,
-        state=State.QUEUED,
-        orders=0,
+        order_count=0,
         has_disks=False,
         interfaces=interfaces,
         addresses=(),

@@ -4,15 +4,15 @@ from sqlalchemy import ColumnElement, delete, select
 
 from vmq.control.core.loading import WITH_ITS_VMS
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import ended_with_disks
-from vmq.control.operations import stop
-from vmq.control.operations.settle import settle
-from vmq.model.operations import OperationKind
+from vmq.control.lifecycle import jobs
+from vmq.control.operations.kinds.clean_up import CleanUp
+from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.model.states import ALIVE, State
 from vmq.model.units import format_span
 from vmq.store.tables import Event, Job, Maintenance, Operation
 
-_ROWS_A_TICK = 1000
+_MAX_ROWS = 1000
+"""In one transaction."""
 
 
 def warn_of_expiry(tx: Transaction) -> None:
@@ -20,31 +20,29 @@ def warn_of_expiry(tx: Transaction) -> None:
         job.warns_at = None
         left = format_span(max((job.expires_at or 0) - tx.now, 0))
         message = f"job {job.name} will run out of time in {left}; `vmq extend` may give it more"
-        tx.record("warning", message, job, notice="expiring")
+        tx.record("warning", message, job, notification="expiring")
 
 
 def enforce_time_limits(tx: Transaction) -> None:
-    """A VM that is being moved or saved is shut down when it has come to rest."""
+    """A VM that is being moved or saved is shut down once that is over."""
     # Put this way round, the database goes by the timer's index and not through all that run.
     is_alive = Job.state.not_in(sorted(set(State) - ALIVE))
     for job in _due(tx, (Job.expires_at <= tx.now) & is_alive):
-        job.reason = f"its time limit of {format_span(job.spec.time_s or 0)} ran out"
+        jobs.set_stop_reason(job, f"its time limit of {format_span(job.spec.time_s or 0)} ran out")
         for vm in job.vms:
             if vm.state in ALIVE:
-                stop.shut_down(tx, vm, grace_for_disk=True)
-        settle(tx, job)
+                Shutdown.of(job, disk_grace=True).begin(tx, vm)
 
 
 def expire_disks(tx: Transaction) -> None:
     for job in _due(tx, Job.disk_expires_at <= tx.now):
-        left = ended_with_disks(job)
+        left = job.ended_vms_with_disks
         if any(vm.operation for vm in left):
             continue
         job.disk_expires_at = None
         tx.record("change", f"the grace period for the disks of job {job.name} is over", job)
         for vm in left:
-            stop.begin(tx, vm, OperationKind.CLEAN_UP, vm.state, keep_disks=False)
-        settle(tx, job)
+            CleanUp(vm.state, keep_disks=False).begin(tx, vm)
 
 
 def prune_history(tx: Transaction) -> None:
@@ -55,13 +53,13 @@ def prune_history(tx: Transaction) -> None:
         (Operation, Operation.ended_at),
         (Maintenance, Maintenance.end_at),
     ):
-        old = select(table.id).where(at < oldest).limit(_ROWS_A_TICK)
+        old = select(table.id).where(at < oldest).limit(_MAX_ROWS)
         if ids := tx.session.scalars(old).all():
             tx.session.execute(delete(table).where(table.id.in_(ids)))
 
 
 def _due(tx: Transaction, condition: ColumnElement[bool]) -> list[Job]:
-    ids = tx.session.connection().scalars(select(Job.id).where(condition).limit(_ROWS_A_TICK)).all()
+    ids = tx.session.connection().scalars(select(Job.id).where(condition).limit(_MAX_ROWS)).all()
     if not ids or tx.cluster.recovering:
         return []
     query = select(Job).where(Job.id.in_(ids)).order_by(Job.id).options(*WITH_ITS_VMS)

@@ -1,22 +1,24 @@
 """What an owner can ask of a whole job: each verb checks the state, then acts on its VMs."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from vmq.control.core.access import Caller, find_project
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.jobs.submit import check_time
-from vmq.control.lifecycle.reconcile import change, name_of, set_limit, touch, waiting_vms
-from vmq.control.operations import orders, single, stop, suspend
-from vmq.control.operations.settle import resume_in_place, settle
+from vmq.control.lifecycle import clock, jobs
+from vmq.control.operations import gangs
+from vmq.control.operations.checks import check_is_local, check_is_not_recovering, check_ready
+from vmq.control.operations.kinds.destroy import Destroy
+from vmq.control.operations.kinds.shutdown import Shutdown
+from vmq.control.operations.registry import HANDLERS
+from vmq.control.operations.single_order import SingleOrderVerb
 from vmq.control.placement import admission
 from vmq.control.planner_input import load, queued, snapshots
-from vmq.control.planner_input.delegated import check_is_local
 from vmq.control.planner_input.supply import bookable
-from vmq.model.errors import Refused
+from vmq.model.errors import Invalid, Refused
 from vmq.model.operations import OperationKind, Verb
 from vmq.model.states import ALIVE, ENDED, State
 from vmq.model.units import format_span
@@ -26,12 +28,15 @@ from vmq.store.tables import Job, Operation, Vm
 _Action = Callable[[Transaction, Caller, Job], Sequence[Operation | None]]
 
 
-def act(tx: Transaction, caller: Caller, job: Job, verb: Verb) -> list[Operation]:
+def act(tx: Transaction, caller: Caller, job: Job, verb: Verb | OperationKind) -> list[Operation]:
     check_is_local(job, verb)
-    orders.check_is_not_recovering(tx)
-    operations = _ACTIONS[verb](tx, caller, job)
-    settle(tx, job)
-    return [operation for operation in operations if operation is not None]
+    check_is_not_recovering(tx)
+    if action := _ACTIONS.get(verb):
+        return [operation for operation in action(tx, caller, job) if operation is not None]
+    kind = HANDLERS[OperationKind(verb)]
+    if not issubclass(kind, SingleOrderVerb):
+        raise Invalid(f"{verb} cannot be asked of a whole job")
+    return [kind().begin(tx, vm) for vm in check_ready(job, job.vms, kind.states, verb)]
 
 
 def extend(tx: Transaction, caller: Caller, job: Job, span_s: float) -> None:
@@ -44,8 +49,7 @@ def extend(tx: Transaction, caller: Caller, job: Job, span_s: float) -> None:
     if refusal := checks.check_extension(snapshots.build_snapshot(tx), job.id, span_s, tx.now):
         raise admission.refused(f"job {job.name} cannot be extended", refusal)
     job.spec = spec
-    set_limit(tx, job)
-    touch(tx, job)
+    clock.set_timers(tx, job)
     tx.record("change", f"job {job.name} was extended by {format_span(span_s)}", job)
     tx.wake_placement()
 
@@ -56,39 +60,14 @@ def set_priority(tx: Transaction, caller: Caller, job: Job, priority: int) -> No
     if job.state in ENDED:
         raise Refused(f"job {job.name} is {job.state}, so its priority no longer matters")
     job.spec = replace(job.spec, priority=priority)
-    touch(tx, job)
     tx.record("change", f"job {job.name} now has priority {priority}", job)
     tx.wake_placement()
 
 
-def check_ready(job: Job, vms: Sequence[Vm], states: Collection[State], to: str) -> list[Vm]:
-    """Return the VMs that are in one of the states, if there are any and all is at rest."""
-    check_is_local(job, to)
-    ready = [vm for vm in vms if vm.state in states]
-    if job.state is State.UNKNOWN:
-        raise Refused(f"cannot {to} job {job.name} while its host is silent; see `vmq host list`")
-    if not ready:
-        needed = " or ".join(state for state in State if state in states)
-        actual = job.state if len(vms) == len(job.vms) else vms[0].state
-        raise Refused(f"cannot {to} job {job.name}: it is {actual}, not {needed}")
-    for vm in vms:
-        is_leaving = vm.state in (State.STOPPING, *ENDED) and vm not in ready
-        if vm.operation and vm.operation.kind is not OperationKind.PREFETCH and not is_leaving:
-            doing = vm.operation.kind.replace("_", " ")
-            raise Refused(f"cannot {to} job {job.name} until the {doing} of {name_of(vm)} is over")
-    return ready
-
-
-def _each(
-    kind: OperationKind, state: State, tx: Transaction, _: Caller, job: Job
-) -> list[Operation]:
-    return [single.begin(tx, vm, kind) for vm in check_ready(job, job.vms, [state], kind)]
-
-
 def _shutdown(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None]:
     vms = check_ready(job, job.vms, ALIVE, "shut down")
-    job.reason = f"it was shut down by {caller.name}"
-    return [stop.shut_down(tx, vm, grace_for_disk=False) for vm in vms]
+    jobs.set_stop_reason(job, f"it was shut down by {caller.name}")
+    return [Shutdown.of(job, disk_grace=False).begin(tx, vm) for vm in vms]
 
 
 def _destroy(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None]:
@@ -99,29 +78,25 @@ def _destroy(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None
             f"cannot destroy job {job.name}: it is {job.state}, and nothing is left of it"
         )
     if job.state not in ENDED:
-        job.reason, job.fallback = f"it was destroyed by {caller.name}", None
+        jobs.set_stop_reason(job, f"it was destroyed by {caller.name}")
     return [
         vm.operation
-        if vm.operation and vm.operation.kind is OperationKind.DESTROY
-        else stop.begin(tx, vm, OperationKind.DESTROY, State.CANCELLED, keep_disks=False)
+        if vm.operation and vm.operation.kind is Destroy.kind
+        else Destroy().begin(tx, vm)
         for vm in vms
     ]
 
 
 def _suspend(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
-    is_due_back = job.state is State.SUSPENDED and job.resumes
-    if not is_due_back:
+    """A job that is suspended already, and waits for room, leaves the queue."""
+    if not (job.state is State.SUSPENDED and job.in_queue):
         _check_room_to_save(tx, job, check_ready(job, job.vms, ALIVE, "suspend"))
-    job.reason, job.resumes, job.fallback = (
-        f"it was suspended by {caller.name}",
-        False,
-        State.RUNNING,
-    )
-    return suspend.begin(tx, job)
+    jobs.keep_suspended(job, f"it was suspended by {caller.name}")
+    return gangs.suspend(tx, job)
 
 
 def _check_room_to_save(tx: Transaction, job: Job, vms: Sequence[Vm]) -> None:
-    for host, count in Counter(orders.home_of(vm) for vm in vms).items():
+    for host, count in Counter(vm.home for vm in vms).items():
         free_mib = bookable(tx.host(host)).disk_mib - load.by_host(tx, host)[host].size.disk_mib
         if free_mib < job.size.memory_mib * count:
             raise Refused(
@@ -133,13 +108,14 @@ def _check_room_to_save(tx: Transaction, job: Job, vms: Sequence[Vm]) -> None:
 def _resume(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     vms = check_ready(job, job.vms, [State.SUSPENDED], "resume")
     if job.state in ALIVE:
-        job.reason = None
-        return resume_in_place(tx, job)
-    if job.resumes:
+        jobs.set_stop_reason(job, None)
+        return gangs.resume_in_place(tx, job)
+    if job.desired_state is State.RUNNING:
         job.started_at = None
     else:
-        job.resumes = True
-        _queue_again(tx, caller, job, vms)
+        jobs.move_to_back(tx, job)
+        _admit(tx, caller, job, vms)
+        jobs.keep_running(job)
     return []
 
 
@@ -151,50 +127,33 @@ def _start(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     elif job.state is not State.STOPPED:
         raise Refused(f"cannot start job {job.name}: it is {job.state}, not stopped")
     vms = check_ready(job, job.vms, [State.STOPPED, State.DONE, State.FAILED], "start")
-    job.has_run = any(vm.has_disks for vm in vms)
-    vms = [vm for vm in vms if vm.has_disks == job.has_run]
-    job.used_s, job.disk_expires_at = 0.0, None
-    _queue_again(tx, caller, job, vms)
-    for vm in vms:
-        change(tx, vm, State.QUEUED)
+    vms = [vm for vm in vms if vm.has_disks] or vms
+    clock.reset(job)
+    jobs.move_to_back(tx, job)
+    _admit(tx, caller, job, vms)
+    jobs.restart(tx, job, vms)
     return []
-
-
-def _queue_again(tx: Transaction, caller: Caller, job: Job, vms: Sequence[Vm]) -> None:
-    """The job joins the back of the queue. A time that it was once promised has been spent."""
-    job.spec = replace(job.spec, at=None, now=False, deadline=None)
-    job.reason = job.started_at = None
-    job.failed_on, job.queued_at = (), tx.now
-    admission.keep_promise(
-        tx, job, admission.ask(tx, caller, job.name, queued.as_waiting(job, vms))
-    )
 
 
 def _hold(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     if job.state is not State.QUEUED:
         raise Refused(f"cannot hold job {job.name}: it is {job.state}, not queued")
-    job.reason = f"it was held by {caller.name}"
-    for vm in waiting_vms(job):
-        change(tx, vm, State.HELD)
+    jobs.hold(tx, job, caller.name)
     return []
 
 
 def _release(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
-    job.reason = None
-    vms = check_ready(job, job.vms, [State.HELD], "release")
-    admission.keep_promise(
-        tx, job, admission.ask(tx, caller, job.name, queued.as_waiting(job, vms))
-    )
-    for vm in vms:
-        change(tx, vm, State.QUEUED)
+    _admit(tx, caller, job, check_ready(job, job.vms, [State.HELD], "release"))
+    jobs.release(tx, job)
     return []
 
 
-_ACTIONS: Mapping[Verb, _Action] = {
-    Verb.PAUSE: partial(_each, OperationKind.PAUSE, State.RUNNING),
-    Verb.UNPAUSE: partial(_each, OperationKind.UNPAUSE, State.PAUSED),
-    Verb.REBOOT: partial(_each, OperationKind.REBOOT, State.RUNNING),
-    Verb.RESET: partial(_each, OperationKind.RESET, State.RUNNING),
+def _admit(tx: Transaction, caller: Caller, job: Job, vms: Sequence[Vm]) -> None:
+    """Before the job is in the queue again, where the planner would count it twice."""
+    admission.reserve(tx, job, admission.check(tx, caller, job.name, queued.as_waiting(job, vms)))
+
+
+_ACTIONS: Mapping[str, _Action] = {
     Verb.SHUTDOWN: _shutdown,
     Verb.DESTROY: _destroy,
     Verb.SUSPEND: _suspend,
@@ -203,3 +162,4 @@ _ACTIONS: Mapping[Verb, _Action] = {
     Verb.HOLD: _hold,
     Verb.RELEASE: _release,
 }
+"""The verbs that are more than one order to each VM."""

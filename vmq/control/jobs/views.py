@@ -10,15 +10,14 @@ from sqlalchemy.orm import selectinload, undefer
 from vmq.control.core.access import Caller
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import name_of, shown_state, time_used_s
+from vmq.control.lifecycle.vms import shown_state
 from vmq.control.placement import explanations
-from vmq.control.planner_input import delegated
 from vmq.model.errors import NotFound
 from vmq.model.operations import OperationKind
-from vmq.model.states import State
+from vmq.model.states import ENDED, State
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.jobs import EventView, JobView, OperationView, VmStats, VmView
-from vmq.store.tables import Booking, Event, HostHeartbeat, Job, Operation, Vm
+from vmq.store.tables import Booking, Delegation, Event, HostHeartbeat, Job, Operation, Vm
 
 _REVISION = select(Job.revision).where(Job.id == bindparam("id"))
 _ENDED_AT = select(Operation.ended_at).where(Operation.id == bindparam("id"))
@@ -34,6 +33,7 @@ class JobFilter:
 
 
 def job_view(tx: Transaction, job: Job) -> JobView:
+    tx.reconcile_jobs()
     spec = job.spec
     view = JobView(
         id=job.id,
@@ -42,6 +42,8 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         project=job.project,
         user=job.user,
         reason="its host is silent" if job.state is State.UNKNOWN else job.reason,
+        stop_reason=job.stop_reason,
+        wait_reason=job.wait_reason,
         estimated_start=optional_time(job.estimated_start),
         in_queue=job.in_queue,
         image=spec.image,
@@ -53,7 +55,7 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         keep=bool(spec.keep),
         priority=spec.priority,
         time_s=spec.time_s,
-        time_used_s=time_used_s(tx, job),
+        time_used_s=job.time_used_s(tx.now),
         submitted_at=to_datetime(job.submitted_at),
         started_at=optional_time(job.started_at),
         ended_at=optional_time(job.ended_at),
@@ -63,7 +65,7 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         results=spec.command.results if spec.command else (),
         vms=tuple(_vm_view(tx, vm) for vm in job.vms),
     )
-    return view if job.zone is None else delegated.with_news_from_zone(tx, job, view)
+    return view if job.zone is None else _with_zone_details(tx, job, view)
 
 
 def current_view(tx: Transaction, caller: Caller, job: Job) -> JobView:
@@ -72,7 +74,8 @@ def current_view(tx: Transaction, caller: Caller, job: Job) -> JobView:
     if not job.in_queue:
         return view
     answer = explanations.why(tx, caller, job)
-    return replace(view, reason=answer.reason, estimated_start=answer.estimated_start)
+    reason, start = answer.reason, answer.estimated_start
+    return replace(view, reason=reason, wait_reason=reason, estimated_start=start)
 
 
 def list_jobs(
@@ -118,7 +121,7 @@ def operation_view(operation: Operation, caller: Caller) -> OperationView:
         kind=operation.kind,
         state=operation.state,
         job=operation.vm.job_id,
-        vm=name_of(operation.vm),
+        vm=operation.vm.name,
         host=operation.source or operation.host,
         target=operation.target,
         step=operation.action,
@@ -172,15 +175,38 @@ def list_stats(tx: Transaction, caller: Caller, job: Job | None) -> list[VmStats
         if found := samples.get((vm.host or "", vm.id)):
             heartbeat, sample = found
             place = {"job": vm.job_id, "project": vm.job.project, "host": heartbeat.host}
-            figures: dict[str, Any] = asdict(sample) | place | {"vm": name_of(vm)}
+            figures: dict[str, Any] = asdict(sample) | place | {"vm": vm.name}
             stats.append(VmStats(at=to_datetime(heartbeat.seen_at or tx.now), **figures))
     return stats
+
+
+def _with_zone_details(tx: Transaction, job: Job, view: JobView) -> JobView:
+    """Fill in what only the zone knows of a delegated job, as the zone last showed it."""
+    remote = tx.session.get_one(Delegation, job.id).remote
+    vms = view.vms
+    if remote is not None:
+        vms = tuple(_in_zone(job, own, theirs) for own, theirs in zip(vms, remote.vms, strict=True))
+    if job.state is State.UNKNOWN:
+        vms = tuple(vm if vm.state in ENDED else replace(vm, state=State.UNKNOWN) for vm in vms)
+    return replace(
+        view,
+        zone=job.zone,
+        reason=job.reason,
+        in_queue=job.state not in ENDED and (remote is None or remote.in_queue),
+        disk_expires_at=remote.disk_expires_at if remote else None,
+        vms=vms,
+    )
+
+
+def _in_zone(job: Job, own: VmView, theirs: VmView) -> VmView:
+    host = theirs.host and f"{job.zone}/{theirs.host}"
+    return replace(theirs, id=own.id, name=own.name, state=own.state, host=host)
 
 
 def _vm_view(tx: Transaction, vm: Vm) -> VmView:
     return VmView(
         id=vm.id,
-        name=name_of(vm),
+        name=vm.name,
         state=shown_state(tx, vm),
         host=vm.host,
         addresses=vm.addresses,

@@ -7,41 +7,34 @@ from vmq.scheduling.policies import fairshare
 from vmq.store.tables import Booking, Charge, Usage, Vm
 
 
-def booking_on(vm: Vm, host: str | None) -> Booking | None:
-    return next((booking for booking in vm.bookings if booking.host == host), None)
-
-
-def is_active(vm: Vm) -> bool:
-    """Whether it holds CPUs and memory anywhere."""
-    return vm.charged_since is not None
-
-
-def is_saved(vm: Vm) -> bool:
-    """Whether it may have a memory file."""
-    return any(booking.saved_mib for booking in vm.bookings)
-
-
 def book(tx: Transaction, vm: Vm, host: str, *, active: bool, saved: bool = False) -> None:
     """Hold the VM's disks on a host and, as asked, its CPUs and memory and a memory file."""
-    booking = booking_on(vm, host)
-    if booking is None:
-        booking = Booking(host=host, serial=0)
+    saved_mib = vm.job.size.memory_mib if saved else 0
+    if booking := vm.booking_on(host):
+        booking.active, booking.saved_mib = active, saved_mib
+    else:
+        booking = Booking(vm_id=vm.id, host=host, active=active, saved_mib=saved_mib, serial=0)
         vm.bookings.append(booking)
-    booking.active = active
-    booking.saved_mib = vm.job.size.memory_mib if saved else 0
     _meter(tx, vm)
 
 
 def free_compute(tx: Transaction, vm: Vm, host: str | None) -> None:
-    booking = booking_on(vm, host)
+    booking = vm.booking_on(host)
     if booking and booking.active:
         booking.active = False
         _meter(tx, vm)
         tx.wake_placement()
 
 
+def free_memory_file(vm: Vm) -> None:
+    """For a guest that is in memory again."""
+    for booking in vm.bookings:
+        if booking.active:
+            booking.saved_mib = 0
+
+
 def free_all(tx: Transaction, vm: Vm, host: str | None) -> None:
-    if booking := booking_on(vm, host):
+    if booking := vm.booking_on(host):
         vm.bookings.remove(booking)
         _meter(tx, vm)
         tx.wake_placement()
@@ -49,11 +42,15 @@ def free_all(tx: Transaction, vm: Vm, host: str | None) -> None:
 
 def _meter(tx: Transaction, vm: Vm) -> None:
     """Charge a VM once for as long as it is active, even while a migration books it twice."""
-    tx.note_change(vm.job)
     active = any(booking.active for booking in vm.bookings)
     if active and vm.charged_since is None:
         vm.charged_since = tx.now
-    elif not active and vm.charged_since is not None:
+    elif not active:
+        stop_charging(tx, vm)
+
+
+def stop_charging(tx: Transaction, vm: Vm) -> None:
+    if vm.charged_since is not None:
         charge(tx, vm, min(vm.charged_since, tx.now))
         vm.charged_since = None
 
@@ -62,7 +59,7 @@ def charge(tx: Transaction, vm: Vm, since: float) -> None:
     job = vm.job
     owner = {"project": job.project, "user": job.user}
     row = tx.session.get(Usage, owner) or Usage(cpu_s=0.0, memory_mib_s=0.0, as_of=tx.now, **owner)
-    use = fairshare.charge(
+    usage = fairshare.charge(
         snapshot.Usage(job.project, job.user, row.cpu_s, row.memory_mib_s, row.as_of),
         planner_job(job),
         1,
@@ -70,7 +67,7 @@ def charge(tx: Transaction, vm: Vm, since: float) -> None:
         tx.now,
         tx.settings.planner,
     )
-    row.cpu_s, row.memory_mib_s, row.as_of = use.cpu_s, use.memory_mib_s, use.as_of
+    row.cpu_s, row.memory_mib_s, row.as_of = usage.cpu_s, usage.memory_mib_s, usage.as_of
     size = {"cpus": job.size.cpus, "memory_mib": job.size.memory_mib}
-    stretch = Charge(job_id=job.id, start_at=since, end_at=tx.now, **owner, **size)
-    tx.session.add_all([row, stretch])
+    interval = Charge(job_id=job.id, start_at=since, end_at=tx.now, **owner, **size)
+    tx.session.add_all([row, interval])

@@ -1,113 +1,61 @@
-"""Changes a VM's state, and derives from its VMs a job's state, its clock and its events."""
-
-import math
+"""Derives a job's state, clock and gate from its VMs. It runs for every job that has changed."""
 
 from vmq.control.core.transaction import Transaction
-from vmq.model.jobs import JobSpec
-from vmq.model.names import vm_name
-from vmq.model.states import ALIVE, ENDED, ON_HOST, State, check_change, job_state
-from vmq.store.tables import Job, Vm
+from vmq.control.lifecycle import bookings, clock, job_state
+from vmq.control.lifecycle.gates import closed_gate
+from vmq.control.lifecycle.vms import shown_state
+from vmq.model import states
+from vmq.model.states import ALIVE, WAITING, State
+from vmq.store.tables import Job
 
-NOTICES = {State.SUSPENDED: "suspended", State.FAILED: "failed"}
-
-
-def name_of(vm: Vm) -> str:
-    return vm_name(vm.job.name, vm.index, vm.job.spec.count)
+_IN_MEMORY = ALIVE | {State.SUSPENDING, State.RESUMING, State.MIGRATING}
 
 
-def has_booted(vm: Vm) -> bool:
-    """Whether it is known to have run on the disks that it has."""
-    return vm.has_disks and not vm.may_be_unbuilt
-
-
-def change(tx: Transaction, vm: Vm, state: State) -> None:
-    check_change(vm.state, state)
-    vm.state = state
-    if vm.job.spec.count > 1:  # otherwise the job's own event says the same
-        name = name_of(vm)
-        tx.record("vm_state", f"VM {name} is {state}", vm.job, vm=name, host=vm.host)
-
-
-def shown_state(tx: Transaction, vm: Vm) -> State:
-    """The stored state is the last that was known, and holds again when the host is back."""
-    if vm.state not in ON_HOST:
-        return vm.state
-    hosts = {vm.host, vm.operation and vm.operation.host}
-    return vm.state if hosts.isdisjoint(tx.silent_hosts) else State.UNKNOWN
-
-
-def waiting_vms(job: Job) -> list[Vm]:
-    """The VMs that need room before the job can run."""
-    waiting = (State.QUEUED, State.SCHEDULED, *([State.SUSPENDED] if job.resumes else []))
-    return [vm for vm in job.vms if vm.state in waiting]
-
-
-def ended_with_disks(job: Job) -> list[Vm]:
-    """The VMs that the job's grace period for disks is about."""
-    return [vm for vm in job.vms if vm.state in ENDED and vm.bookings]
-
-
-def time_left_s(spec: JobSpec, used_s: float) -> float:
-    return math.inf if spec.time_s is None else max(spec.time_s - used_s, 1.0)
-
-
-def time_used_s(tx: Transaction, job: Job) -> float:
-    return job.used_s + (0.0 if job.clock_since is None else max(tx.now - job.clock_since, 0.0))
-
-
-def touch(tx: Transaction, job: Job) -> None:
-    """Let those who watch the job, and those who remember it, know that it has changed."""
-    job.revision += 1
-    job.changed_at = tx.now
-    tx.note_change(job)
-
-
-def roll_up(tx: Transaction, job: Job) -> None:
-    touch(tx, job)
-    known = job_state({vm.state for vm in job.vms})
-    is_active = any(vm.charged_since is not None for vm in job.vms)
-    notice = None
-    if known in ALIVE and job.clock_since is None:
-        notice = "resumed" if job.state is State.RESUMING else "started"
-        _start_clock(tx, job)
-    elif not is_active and job.clock_since is not None:
-        job.used_s = time_used_s(tx, job)
-        job.clock_since = job.expires_at = job.warns_at = None
-
-    was_in_queue = job.in_queue
-    job.in_queue = not is_active and known not in ON_HOST and bool(waiting_vms(job))
-    if job.in_queue != was_in_queue and not is_active:
-        tx.wake_placement()
-    if not job.in_queue:
-        job.slot = job.estimated_start = None
-
-    state = job_state({shown_state(tx, vm) for vm in job.vms})
-    if state is not job.state:
-        job.state = state
-        job.ended_at = tx.now if state in ENDED else None
-        announce(tx, job, notice or NOTICES.get(state))
-    elif notice:
-        announce(tx, job, notice)
-
-
-def announce(tx: Transaction, job: Job, notice: str | None = None) -> None:
-    message = f"job {job.name} is {job.state}" + (f": {job.reason}" if job.reason else "")
-    host = job.vms[0].host if job.spec.count == 1 else None
-    tx.record("state", message, job, host=host, state=job.state, notice=notice)
-
-
-def set_limit(tx: Transaction, job: Job) -> None:
-    """Set the timers of a job that is running, from its time limit."""
-    if job.clock_since is None or job.spec.time_s is None:
+def reconcile_job(tx: Transaction, job: Job) -> None:
+    if job.zone is not None:  # the zone decides, and `delegated` copies what it says
         return
-    job.expires_at = job.clock_since + time_left_s(job.spec, job.used_s)
-    # A short job is warned halfway, and not as it starts.
-    job.warns_at = job.expires_at - min(tx.settings.timing.warn_before_s, job.spec.time_s / 2)
+    was_in_queue = job.in_queue
+    known = {vm.state for vm in job.vms}
+    if State.SUSPENDED in known and known.isdisjoint(_IN_MEMORY):
+        _free_saved_vms(tx, job)
+    notification = _update_clock(tx, job, known)
+    if job.disk_expires_at is not None and not job.ended_vms_with_disks:
+        job.disk_expires_at = None
+
+    state = states.job_state({shown_state(tx, vm) for vm in job.vms})
+    if state not in WAITING and state is not State.SUSPENDING:  # Maui may queue it that early
+        job.wait_reason = None
+    job_state.enter(tx, job, state, notification)
+    _update_gate(tx, job, was_in_queue)
 
 
-def _start_clock(tx: Transaction, job: Job) -> None:
-    # A reservation is booted ahead of its time, which does not count against it.
-    job.clock_since = max(tx.now, job.spec.at.timestamp()) if job.spec.at else tx.now
-    job.started_at, job.has_run, job.resumes = tx.now, True, False
-    job.failed_on = ()
-    set_limit(tx, job)
+def _free_saved_vms(tx: Transaction, job: Job) -> None:
+    """A saved VM keeps its CPUs and memory for as long as another VM of its job has a guest."""
+    for vm in job.vms:
+        if vm.state is State.SUSPENDED:
+            bookings.free_compute(tx, vm, vm.host)
+
+
+def _update_clock(tx: Transaction, job: Job, known: set[State]) -> str | None:
+    """Return the notification for the owner, if the job has just begun to run."""
+    if job.clock_since is None and states.job_state(known) in ALIVE:
+        clock.start(tx, job)
+        job.failed_on = ()
+        # VMs that could not be resumed with the others wait for the owner.
+        job.desired_state = State.SUSPENDED if State.SUSPENDED in known else State.RUNNING
+        return "resumed" if job.state is State.RESUMING else "started"
+    if job.clock_since is not None and not any(vm.is_active for vm in job.vms):
+        clock.stop(tx, job)
+    return None
+
+
+def _update_gate(tx: Transaction, job: Job, was_in_queue: bool) -> None:
+    closed = closed_gate(job)
+    has_opened = job.gate is not None and closed is None
+    job.gate = closed.name if closed else None
+    in_queue = job.in_queue
+    is_news = in_queue != was_in_queue or (in_queue and has_opened)
+    if is_news and not any(vm.is_active for vm in job.vms):
+        tx.wake_placement()
+    if not in_queue:
+        job.slot = job.estimated_start = job.start_retry_at = None

@@ -8,7 +8,6 @@ from vmq import __version__
 from vmq.control.core.broker import Broker
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import name_of
 from vmq.control.monitoring.failing_tasks import failing_tasks
 from vmq.control.monitoring.readiness import is_ticking
 from vmq.control.planner_input import load
@@ -162,7 +161,7 @@ def _operations(tx: Transaction) -> Iterator[Finding]:
     stuck = tx.session.scalars(query.order_by(Operation.id).limit(_MAX_LISTED + 1)).all()
     for operation in stuck[:_MAX_LISTED]:
         vm, host, failures = operation.vm, operation.host, operation.failures
-        what = f"the {operation.kind.replace('_', ' ')} of {name_of(vm)} on {host}"
+        what = f"the {operation.kind.replace('_', ' ')} of {vm.name} on {host}"
         age = format_span(tx.now - operation.created_at)
         how = f"has failed {failures} times in {age}" if failures else f"has taken {age} so far"
         remedy = f"see `vmq events {vm.job_id}`, and operation {operation.id} in the log of {host}"

@@ -1,5 +1,9 @@
-"""One module for each kind of operation.
+"""What can be done to one VM. Each kind of operation is a `Handler`, in its own file of `kinds`."""
 
-Each has `begin`, which makes the operation with its first order, and `advance`, which takes a
-host's outcome and either gives the next order or finishes. `outcomes` maps kinds to modules.
-"""
+import importlib
+import pkgutil
+
+from vmq.control.operations import kinds
+
+for _module in pkgutil.iter_modules(kinds.__path__):  # a handler is registered as it is defined
+    importlib.import_module(f"{kinds.__name__}.{_module.name}")

@@ -1,97 +1,81 @@
-"""Starts or resumes a VM on the host that the planner chose, moving its files there if need be."""
+"""The base of start and resume: move the VM's files to the chosen host if need be, and run it."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings
-from vmq.control.lifecycle.reconcile import change
-from vmq.control.operations import move, orders, stop
+from vmq.control.lifecycle import bookings, jobs, vms
+from vmq.control.operations import file_transfer, orders
+from vmq.control.operations.guest_loss import guest_went_down
 from vmq.control.operations.orders import IN_MEMORY
+from vmq.control.operations.registry import Handler
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Outcome, Power
-from vmq.model.hosts import HostState
-from vmq.model.operations import OperationKind
-from vmq.model.states import ALIVE, State
+from vmq.model.states import State
 from vmq.store.tables import Job, Operation, Vm
 
 MAX_ATTEMPTS = 3
 
 
-def begin(tx: Transaction, vm: Vm, host: str) -> Operation:
-    resumes = vm.state is State.SUSPENDED
-    if not vm.has_disks:
-        vm.host = host
-    change(tx, vm, State.RESUMING if resumes else State.STARTING)
-    bookings.book(tx, vm, host, active=True, saved=bookings.is_saved(vm))
-    kind = OperationKind.RESUME if resumes else OperationKind.START
-    operation = orders.open_operation(tx, vm, kind)
-    return _boot(tx, operation) if vm.host == host else move.export(tx, operation, host)
+@dataclass(frozen=True)
+class Launch(Handler):
+    records_success = False
+    action: ClassVar[Action]
+    state: ClassVar[State]
+    """The VM's, until the operation is over."""
 
+    host: str
 
-def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
-    vm, power = operation.vm, outcome.observed.power
-    if operation.action not in (Action.START, Action.RESUME):
-        if not move.is_over(tx, operation, outcome):
+    def begin(self, tx: Transaction, vm: Vm) -> Operation:
+        if not vm.has_disks:
+            vms.set_home(vm, self.host)
+        vms.set_state(tx, vm, self.state)
+        bookings.book(tx, vm, self.host, active=True, saved=vm.is_saved)
+        if vm.host != self.host:
+            return file_transfer.begin(tx, vm, self, self.host)
+        return orders.open_operation(tx, vm, self, self.action, self.host)
+
+    def advance(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
+        power = outcome.observed.power
+        if operation.action != self.action:
+            self._advance_transfer(tx, operation, outcome)
+        elif outcome.error is None or power in IN_MEMORY:
+            self.succeed(tx, operation, outcome)
+        elif self.is_lost(tx, power):
+            orders.finish(tx, operation, outcome.error)
+            guest_went_down(tx, operation.vm, Power.CRASHED)
+        else:
+            self._fail(tx, operation, outcome.error)
+
+    def succeed(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
+        vm = operation.vm
+        vm.has_disks, vm.may_be_unbuilt = True, False
+        vm.hardware = vm.hardware or outcome.observed.hardware
+        orders.finish(tx, operation)
+        vms.set_state(tx, vm, State.RUNNING)
+
+    @abstractmethod
+    def is_lost(self, tx: Transaction, power: Power) -> bool:
+        """After a failure, whether the VM cannot simply go back to what it was."""
+
+    @abstractmethod
+    def roll_back(self, tx: Transaction, vm: Vm) -> None: ...
+
+    def _advance_transfer(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
+        if not file_transfer.advance(tx, operation, outcome):
             return
         if operation.error:
-            _fail(tx, operation, operation.target or operation.host, operation.error)
+            self._fail(tx, operation, operation.error)
         else:
-            _boot(tx, operation)
-    elif outcome.error is None or power in IN_MEMORY:
-        vm.has_disks, vm.hardware = True, vm.hardware or outcome.observed.hardware
-        vm.may_be_unbuilt = False
-        # Until all of its job has resumed, it may have to be saved again.
-        bookings.book(tx, vm, operation.host, active=True, saved=vm.job.fallback is State.SUSPENDED)
-        orders.finish(tx, operation)
-        change(tx, vm, State.RUNNING)
-    elif _is_lost(tx, operation, power):
-        orders.finish(tx, operation, outcome.error)
-        stop.went_down(tx, vm, Power.CRASHED)
-    else:
-        _fail(tx, operation, operation.host, outcome.error)
+            orders.give_order(tx, operation, self.action, self.host)
+
+    def _fail(self, tx: Transaction, operation: Operation, error: str) -> None:
+        orders.finish(tx, operation, error)
+        jobs.set_stop_reason(operation.vm.job, f"could not {self.kind} on {self.host}: {error}")
+        self.roll_back(tx, operation.vm)
 
 
-def _boot(tx: Transaction, operation: Operation) -> Operation:
-    action = Action.RESUME if operation.kind is OperationKind.RESUME else Action.START
-    return orders.order(tx, operation, action, orders.home_of(operation.vm))
-
-
-def _is_lost(tx: Transaction, operation: Operation, power: Power) -> bool:
-    """Whether the guest may have run, or has no memory left to resume from."""
-    if operation.action == Action.RESUME:
-        return power is not Power.SAVED
-    return tx.host(operation.host).health is HostState.FENCED
-
-
-def _fail(tx: Transaction, operation: Operation, host: str, error: str) -> None:
-    vm, job = operation.vm, operation.vm.job
-    orders.finish(tx, operation, error)
-    job.reason = f"could not {operation.kind} on {host}: {error}"
-    if operation.kind is OperationKind.START:
-        job.failed_on += (host,)
-        _take_back(tx, job)
-        return
-    change(tx, vm, State.SUSPENDED)
-    if not any(other.state is State.SUSPENDED for other in job.vms if other is not vm):
-        job.failed_on += (host,)  # one attempt, however many of its VMs fail
-    if len(job.failed_on) >= MAX_ATTEMPTS and job.resumes:
-        job.resumes = False
-        _notify(tx, job, "stays suspended")
-
-
-def _take_back(tx: Transaction, job: Job) -> None:
-    """One VM that fails to start takes the others with it, to the queue or to the end."""
-    if len(job.failed_on) < MAX_ATTEMPTS:
-        fate = State.QUEUED
-    elif job.has_run and job.spec.keep:
-        fate = State.STOPPED
-        _notify(tx, job, "stays stopped")
-    else:
-        fate = State.FAILED
-    kind = OperationKind.SHUTDOWN if job.has_run else OperationKind.CLEAN_UP
-    for vm in job.vms:
-        if vm.state is State.STARTING or vm.state in ALIVE:
-            stop.begin(tx, vm, kind, fate, keep_disks=job.has_run)
-
-
-def _notify(tx: Transaction, job: Job, outcome: str) -> None:
-    message = f"job {job.name} {outcome} after {MAX_ATTEMPTS} attempts: {job.reason}"
-    tx.record("warning", message, job, notice="failed")
+def notify_of_giving_up(tx: Transaction, job: Job, state: State) -> None:
+    message = f"job {job.name} stays {state} after {MAX_ATTEMPTS} attempts: {job.stop_reason}"
+    tx.record("warning", message, job, notification="failed")

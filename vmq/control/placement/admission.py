@@ -1,9 +1,9 @@
-"""Asks the planner whether a job may join the queue, and keeps what it promises."""
+"""Asks the planner whether a job may join the queue, and stores the times that it reserves."""
 
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import touch
-from vmq.control.planner_input import snapshots
+from vmq.control.lifecycle import jobs
+from vmq.control.planner_input.snapshots import build_empty_snapshot, build_snapshot
 from vmq.model.errors import Refused
 from vmq.model.units import format_time
 from vmq.scheduling import admission
@@ -12,22 +12,21 @@ from vmq.scheduling.snapshot import Waiting
 from vmq.store.tables import Job
 
 
-def ask(tx: Transaction, caller: Caller, name: str, waiting: Waiting) -> Accepted:
+def check(tx: Transaction, caller: Caller, name: str, waiting: Waiting) -> Accepted:
     needs_timeline = admission.needs_timeline(waiting.job)
-    snapshot = snapshots.build_snapshot(tx) if needs_timeline else tx.once(snapshots.outline)
-    verdict = admission.admit(snapshot, waiting, tx.now, admin=caller.admin)
-    if isinstance(verdict, Refusal):
-        raise refused(f"job {name} is refused", verdict)
-    return verdict
+    snapshot = build_snapshot(tx) if needs_timeline else tx.once(build_empty_snapshot)
+    answer = admission.admit(snapshot, waiting, tx.now, admin=caller.admin)
+    if isinstance(answer, Refusal):
+        raise refused(f"job {name} is refused", answer)
+    return answer
 
 
-def keep_promise(tx: Transaction, job: Job, accepted: Accepted) -> None:
-    slots = {job.id: accepted.slot, **accepted.moved}
-    for job_id, slot in slots.items():
-        if slot is not None:
-            other = job if job_id == job.id else tx.session.get_one(Job, job_id)
-            other.slot, other.estimated_start = slot, slot.start
-            touch(tx, other)
+def reserve(tx: Transaction, job: Job, accepted: Accepted) -> None:
+    """Store the job's slot, and those of the jobs that were moved to make room for it."""
+    if accepted.slot is not None:
+        jobs.reserve(job, accepted.slot)
+    for job_id, slot in accepted.moved.items():
+        jobs.reserve(tx.session.get_one(Job, job_id), slot)
 
 
 def refused(what: str, refusal: Refusal) -> Refused:

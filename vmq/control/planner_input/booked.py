@@ -7,10 +7,9 @@ from typing import Any
 
 from sqlalchemy import select
 
-from vmq.control.core.loading import IDS, in_portions
+from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import time_left_s
-from vmq.control.planner_input.demand import DEMAND, demand
+from vmq.control.planner_input.demand import JOB_COLUMNS, planner_job, time_left_s
 from vmq.model.resources import Resources
 from vmq.model.states import ALIVE, State
 from vmq.scheduling.snapshot import Active, Holding, Phase
@@ -21,9 +20,9 @@ _NO_PROJECT = ""
 
 _BOOKINGS = (
     select(Booking.vm_id, Booking.host, Booking.active, Booking.saved_mib, Vm.host.label("home"))
-    .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.force_at, Operation.kind)
-    .add_columns(Job.state, Job.used_s, Job.expires_at, Job.suspensions, Job.spared_until)
-    .add_columns(Job.changed_at, *DEMAND)
+    .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.deadline, Operation.kind)
+    .add_columns(Job.state, Job.used_s, Job.expires_at, Job.suspensions, Job.preemptible_at)
+    .add_columns(Job.changed_at, *JOB_COLUMNS)
     .join(Vm, Vm.id == Booking.vm_id)
     .join(Job, Job.id == Vm.job_id)
     .outerjoin(Operation, Operation.occupies == Vm.id)
@@ -37,19 +36,19 @@ def read(
 ) -> tuple[dict[int, Active], dict[int, list[Holding]], frozenset[int]]:
     """What these jobs run, what else they hold, and which of them must be read again each time."""
     rows_of = defaultdict(list)
-    for some in in_portions(ids):
-        for row in tx.query(_BOOKINGS, **some):
+    for batch in in_batches(ids):
+        for row in tx.query(_BOOKINGS, **batch):
             rows_of[row.id].append(row)
-    active, holdings, unsteady = {}, {}, set()
+    active, holdings, time_dependent = {}, {}, set()
     for job, rows in rows_of.items():
         if running := [row for row in rows if _runs_there(row)]:
             active[job] = _active(tx, running)
             # In any other case, when the job will end depends on the time of asking.
             if active[job].phase is not Phase.RUNNING and rows[0].state is not State.UNKNOWN:
-                unsteady.add(job)
+                time_dependent.add(job)
         if held := _holdings(rows, {row.vm_id for row in running}):
             holdings[job] = held
-    return active, holdings, frozenset(unsteady)
+    return active, holdings, frozenset(time_dependent)
 
 
 def _holdings(rows: Sequence[Any], counted: set[str]) -> list[Holding]:
@@ -81,12 +80,12 @@ def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
         rates = [tx.host(row.host).save_mib_s or math.inf for row in rows]
         phase, ends_at = Phase.LEAVING, job.changed_at + job.size.memory_mib / min(rates)
     elif states == {State.STOPPING}:
-        phase, ends_at = Phase.LEAVING, max(row.force_at or tx.now for row in rows)
+        phase, ends_at = Phase.LEAVING, max(row.deadline or tx.now for row in rows)
     else:
         is_idle = states <= ALIVE and not any(row.kind for row in rows)
-        phase = Phase.RUNNING if is_idle and (job.spared_until or 0) <= tx.now else Phase.BUSY
+        phase = Phase.RUNNING if is_idle and (job.preemptible_at or 0) <= tx.now else Phase.BUSY
     return Active(
-        job=demand(*job[-len(DEMAND) :]),
+        job=planner_job(job),
         hosts=tuple(sorted(row.host for row in rows)),
         since=min(row.charged_since for row in rows),
         ends_at=ends_at,

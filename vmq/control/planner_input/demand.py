@@ -1,56 +1,37 @@
 """Describes a stored job in the planner's terms."""
 
-from math import ceil
+import math
+from typing import Any
+
+from sqlalchemy import Row
 
 from vmq.model.jobs import JobSpec
-from vmq.model.resources import Resources
 from vmq.model.units import MIB
-from vmq.model.vms import ImageRef
 from vmq.scheduling import snapshot
 from vmq.store.tables import Job
 
-DEMAND = (
-    Job.id,
-    Job.project,
-    Job.user,
-    Job.size,
-    Job.queued_at,
-    Job.spec,
-    Job.image,
-    Job.arch,
-    Job.needs,
+JOB_COLUMNS = (
+    *(Job.id, Job.project, Job.user, Job.queued_at),
+    *(Job.spec, Job.size, Job.image, Job.arch, Job.needs),
 )
+"""All that `planner_job` reads. A pass reads too many jobs to make objects of them."""
 
 
-def planner_job(job: Job) -> snapshot.Job:
-    return demand(*(getattr(job, column.key) for column in DEMAND))
-
-
-def demand(
-    job_id: int,
-    project: str,
-    user: str,
-    size: Resources,
-    queued_at: float,
-    spec: JobSpec,
-    image: ImageRef,
-    arch: str,
-    needs: frozenset[str],
-) -> snapshot.Job:
-    """From the columns in `DEMAND`, since a pass reads too many jobs to make objects of them."""
+def planner_job(job: Job | Row[Any], more_needs: frozenset[str] = frozenset()) -> snapshot.Job:
+    spec, image = job.spec, job.image
     return snapshot.Job(
-        id=job_id,
-        project=project,
-        user=user,
-        size=size,
-        submitted_at=queued_at,
+        id=job.id,
+        project=job.project,
+        user=job.user,
+        size=job.size,
+        submitted_at=job.queued_at,
         quota=spec.quota,
         preemptible=spec.preemptible,
         priority=spec.priority,
         image=image.sha256,
-        image_mib=ceil(image.size_bytes / MIB),
-        arch=arch,
-        needs=needs,
+        image_mib=math.ceil(image.size_bytes / MIB),
+        arch=job.arch,
+        needs=job.needs | more_needs if more_needs else job.needs,
         host=spec.host,
         where=spec.where,
         apart=spec.apart,
@@ -58,3 +39,7 @@ def demand(
         immediate=spec.now,
         deadline=spec.deadline.timestamp() if spec.deadline else None,
     )
+
+
+def time_left_s(spec: JobSpec, used_s: float) -> float:
+    return math.inf if spec.time_s is None else max(spec.time_s - used_s, 1.0)

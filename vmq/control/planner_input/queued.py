@@ -1,55 +1,53 @@
 """The jobs in the queue, in the planner's terms."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
-from vmq.control.core.loading import IDS, in_portions, jobs_by_id
+from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle.reconcile import time_left_s, waiting_vms
-from vmq.control.planner_input.demand import DEMAND, demand, planner_job
+from vmq.control.planner_input.demand import JOB_COLUMNS, planner_job, time_left_s
 from vmq.control.planner_input.supply import hardware_needs
-from vmq.model.operations import OperationKind
-from vmq.model.states import State
+from vmq.model.states import WAITING, State
 from vmq.scheduling.snapshot import Waiting
 from vmq.store.tables import Job, Vm
 
-_NEVER_PLACED = select(Job.spec, Job.slot, *DEMAND).where(Job.id.in_(IDS), Job.fresh)
+IS_ELIGIBLE = Job.in_queue & Job.gate.is_(None)
+
+_JOBS = select(*JOB_COLUMNS, Job.used_s, Job.suspensions, Job.failed_on, Job.slot).where(
+    Job.id.in_(IDS)
+)
+_VMS = (
+    select(Vm.job_id, Vm.state, Vm.host, Vm.has_disks, Vm.hardware)
+    .where(Vm.job_id.in_(IDS), Vm.state.in_(sorted(WAITING)))
+    .order_by(Vm.index)
+)
 
 
 def read(tx: Transaction, ids: Collection[int]) -> dict[int, Waiting]:
-    """Of these jobs in the queue, those that the planner may start."""
-    found = {}
-    for some in in_portions(ids):
-        for spec, slot, *columns in tx.query(_NEVER_PLACED, **some):
-            job, time_s = demand(*columns), time_left_s(spec, 0.0)
-            found[job.id] = Waiting(job=job, count=spec.count, time_s=time_s, slot=slot)
-    for placed in jobs_by_id(tx.session, [job for job in ids if job not in found]).values():
-        if not hindrance(placed):
-            found[placed.id] = as_waiting(placed, waiting_vms(placed))
+    found: dict[int, Waiting] = {}
+    for batch in in_batches(ids):
+        vms = defaultdict(list)
+        for vm in tx.query(_VMS, **batch):
+            vms[vm.job_id].append(vm)
+        found |= {job.id: as_waiting(job, vms[job.id]) for job in tx.query(_JOBS, **batch)}
     return found
 
 
-def as_waiting(job: Job, vms: Sequence[Vm]) -> Waiting:
-    needs = job.needs | hardware_needs(vm.hardware for vm in vms)
+def as_waiting(job: Job | Row[Any], vms: Sequence[Vm | Row[Any]]) -> Waiting:
+    """Describe the job as if just these of its VMs were waiting for room."""
+    with_disks = [vm for vm in vms if vm.has_disks]
     return Waiting(
-        job=replace(planner_job(job), needs=needs),
+        job=planner_job(job, hardware_needs([vm.hardware for vm in with_disks])),
         count=len(vms),
         time_s=time_left_s(job.spec, job.used_s),
         ran_s=job.used_s,
-        homes=tuple(vm.host for vm in vms if vm.has_disks and vm.host),
-        suspended=any(vm.state is State.SUSPENDED for vm in vms),
+        homes=tuple([vm.host for vm in with_disks if vm.host]),
+        suspended=State.SUSPENDED in [vm.state for vm in with_disks],
         suspensions=job.suspensions,
         data_mib=job.size.disk_mib,
         failed_on=job.failed_on,
         slot=job.slot,
     )
-
-
-def hindrance(job: Job) -> str | None:
-    """Why a job in the queue cannot be given to the planner at all, if it cannot."""
-    for vm in waiting_vms(job):
-        if vm.operation and vm.operation.kind is not OperationKind.PREFETCH:
-            return f"its {vm.operation.kind} has not finished"
-    return None

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from sqlalchemy import select
 
-from vmq.control.core.loading import IDS, in_portions
-from vmq.control.core.memo import KnownHosts
+from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
+from vmq.control.planner_input.cache import CachedHosts
 from vmq.model.hosts import HostState, Trait
 from vmq.model.resources import Resources, extras_of
 from vmq.model.vms import Hardware, Interface, NetworkKind
@@ -56,31 +56,31 @@ def _hardware_features(accel: str, models: Iterable[str], machines: Iterable[str
 
 
 def _describe(host: Host) -> snapshot.Host:
-    can = host.capabilities
+    offered = host.capabilities
     facts: dict[str, Trait] = {
         "name": host.name,
-        "arch": can.arch,
-        "accel": can.accel,
+        "arch": offered.arch,
+        "accel": offered.accel,
         "cpus": host.capacity.cpus,
         "memory_mib": host.capacity.memory_mib,
         "disk_mib": host.capacity.disk_mib,
-        "cpu_models": can.cpu_models,
-        "machines": can.machines,
-        "libvirt_version": can.libvirt_version,
-        "qemu_version": can.qemu_version,
+        "cpu_models": offered.cpu_models,
+        "machines": offered.machines,
+        "libvirt_version": offered.libvirt_version,
+        "qemu_version": offered.qemu_version,
     }
     features = [
-        *_hardware_features(can.accel, can.cpu_models, can.machines),
-        *(_network_feature(NetworkKind.BRIDGE, name) for name in can.bridges),
-        *(_network_feature(NetworkKind.LIBVIRT, name) for name in can.networks),
+        *_hardware_features(offered.accel, offered.cpu_models, offered.machines),
+        *(_network_feature(NetworkKind.BRIDGE, name) for name in offered.bridges),
+        *(_network_feature(NetworkKind.LIBVIRT, name) for name in offered.networks),
     ]
     return snapshot.Host(
         name=host.name,
         size=bookable(host),
         working=host.state is HostState.UP,
         reachable=host.health is HostState.UP,
-        arch=can.arch,
-        traits={**can.labels, **host.labels, **facts},
+        arch=offered.arch,
+        traits={**offered.labels, **host.labels, **facts},
         features=frozenset(features),
         projects=frozenset(host.projects),
         images=frozenset(host.images),
@@ -91,10 +91,12 @@ def _describe(host: Host) -> snapshot.Host:
 
 def planner_hosts(tx: Transaction) -> tuple[snapshot.Host, ...]:
     """The hosts that have ever reported. While none changes, this is the very same tuple."""
-    known, stamps = tx.memos.hosts, tuple(stamp for (stamp,) in tx.query(_STAMPS))
-    if stamps != known.stamps:
-        hosts = dict(zip(known.stamps, known.hosts, strict=True))
-        for some in in_portions(set(stamps) - hosts.keys()):
-            hosts |= {host.stamp: _describe(host) for host in tx.session.scalars(_STAMPED, some)}
-        known = tx.memos.hosts = KnownHosts(stamps, tuple(hosts[stamp] for stamp in stamps))
-    return known.hosts
+    cached = tx.cached(CachedHosts) or CachedHosts()
+    stamps = tuple(stamp for (stamp,) in tx.query(_STAMPS))
+    if stamps != cached.stamps:
+        hosts = dict(zip(cached.stamps, cached.hosts, strict=True))
+        for batch in in_batches(set(stamps) - hosts.keys()):
+            hosts |= {host.stamp: _describe(host) for host in tx.session.scalars(_STAMPED, batch)}
+        cached = CachedHosts(stamps, tuple(hosts[stamp] for stamp in stamps))
+        tx.keep_in_cache(cached)
+    return cached.hosts

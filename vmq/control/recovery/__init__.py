@@ -1,1 +1,1 @@
-"""Backups, and the way back from one to the truth on the hosts."""
+"""Backups, and bringing a restored database in line with what the hosts have."""

@@ -6,20 +6,21 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from random import SystemRandom
 
-from sqlalchemy import Connection, exists, insert, select
+from sqlalchemy import Connection, exists, select
 from sqlalchemy.exc import DatabaseError
 
 from vmq.control.core.transaction import Transaction
+from vmq.control.operations.dispatch import COMMIT_HOOKS
 from vmq.control.recovery import rounds
 from vmq.model.errors import Refused, Unreachable
 from vmq.model.units import MINUTE_S
 from vmq.settings.control import ControlSettings
 from vmq.store import backups
 from vmq.store.database import Database
-from vmq.store.tables import Cluster, Event, Job
+from vmq.store.tables import Cluster, Job
 
 _TICKS_WATCHED = 3
-_LOOKS_A_TICK = 5
+_POLLS_PER_TICK = 5
 
 
 def back_up(settings: ControlSettings, path: Path) -> None:
@@ -28,13 +29,13 @@ def back_up(settings: ControlSettings, path: Path) -> None:
 
 
 def restore(settings: ControlSettings, path: Path, *, replace: bool) -> None:
-    """All or nothing. The backup is made safe to run first, so that no moment shows it raw."""
+    """All or nothing. The backup is made safe to run before it replaces anything."""
     with backups.opened(path) as backup, _database(settings) as database:
         _check_is_not_in_use(database, settings.timing.tick_s)
         with backup.writing() as session:
-            tx = Transaction(session, time.time(), SystemRandom(), settings)
+            tx = Transaction(session, time.time(), SystemRandom(), settings, COMMIT_HOOKS, {})
             rounds.begin(tx)
-            session.connection().execute(insert(Event), tx.events)
+            tx.prepare_commit()
         with database.locked() as connection:
             if not replace and _has_jobs(connection):
                 raise Refused(
@@ -63,8 +64,8 @@ def _check_is_not_in_use(database: Database, tick_s: float) -> None:
     ticked_at = _last_tick(database)
     if abs(time.time() - ticked_at) > max(MINUTE_S, _TICKS_WATCHED * tick_s):
         return
-    for _ in range(_TICKS_WATCHED * _LOOKS_A_TICK):
-        time.sleep(tick_s / _LOOKS_A_TICK)
+    for _ in range(_TICKS_WATCHED * _POLLS_PER_TICK):
+        time.sleep(tick_s / _POLLS_PER_TICK)
         if _last_tick(database) != ticked_at:
             raise Refused(
                 f"the database {database.engine.url} is in use; stop the API, the control worker "

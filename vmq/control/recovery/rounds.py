@@ -13,7 +13,7 @@ from vmq.model.operations import OperationState
 from vmq.store.tables import Host, Job, Operation
 
 _IDS_SKIPPED = 100_000
-_IDS_SKIPPED_A_SECOND = 100
+_IDS_SKIPPED_PER_S = 100
 """With the backup's age, so that restoring it once more skips what was issued in between too."""
 _CAUSE = "the database was restored from a backup"
 
@@ -24,7 +24,7 @@ def begin(tx: Transaction) -> None:
     age_s = max(tx.now - cluster.ticked_at, 0.0) if cluster.ticked_at else 0.0
     cluster.epoch = max(cluster.epoch + 1, int(tx.now))
     cluster.recovering, cluster.resync_round = True, 1
-    skipped = _IDS_SKIPPED + int(age_s * _IDS_SKIPPED_A_SECOND)
+    skipped = _IDS_SKIPPED + int(age_s * _IDS_SKIPPED_PER_S)
     cluster.last_job += skipped
     cluster.last_operation += skipped
     cluster.last_mac += skipped
@@ -53,7 +53,7 @@ def advance(tx: Transaction) -> None:
     cluster.resync_round += 1
     for host in hosts:
         if resync.is_awaited(tx, host):
-            resync.ask(tx, host)
+            resync.request(tx, host)
 
 
 def _postpone_timers(tx: Transaction, span_s: float) -> None:

@@ -53,7 +53,7 @@ PERIODIC_TASKS = (
     # These wait for Redis or for a site's hook.
     PeriodicTask("add_missing_broker_users", broker_users.add_missing, thread="broker"),
     PeriodicTask("reconcile_broker_users", broker_users.reconcile, thread="broker", interval_s=15),
-    PeriodicTask("send_notifications", notifications.send_notices, thread="notify"),
+    PeriodicTask("send_notifications", notifications.send_notifications, thread="notify"),
     PeriodicTask("fence_silent_hosts", fencing.fence_overdue, thread="fence"),
     # Only the API can reach `data_dir`.
     PeriodicTask("delete_unused_files", _delete_unused_files, service=Service.API, interval_s=5),

@@ -7,6 +7,7 @@ from functools import partial
 
 from vmq.control.core.plane import ControlPlane
 from vmq.control.runtime import bootstrap, tasks
+from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.broker import CeleryBroker
 from vmq.control.runtime.control_worker import ControlWorker
 from vmq.control.runtime.periodic_runner import PeriodicTask
@@ -23,7 +24,7 @@ def open_plane(settings: ControlSettings) -> ControlPlane:
     _ = settings.planner  # a site's missing filter is then reported now, and not at a pass
     url = settings.broker_url.get_secret_value()
     app = make_publisher(url)
-    plane = ControlPlane(
+    plane = make_plane(
         settings,
         Database(settings.database_url.get_secret_value()),
         CeleryBroker(app, url, confines_hosts=settings.confine_hosts),

@@ -33,7 +33,7 @@ class JobView:
     project: str
     user: str
     reason: str | None
-    """Why it waits, or why it is no longer running."""
+    """Its `wait_reason` if it has one, and otherwise its `stop_reason`."""
     estimated_start: datetime | None
     in_queue: bool
     """Whether it waits for room. A suspended job does once it is to be resumed."""
@@ -61,6 +61,10 @@ class JobView:
     """The paths that the command sends back."""
     zone: str | None = None
     """The zone that it was handed to. Its hosts are then shown as `zone/host`."""
+    stop_reason: str | None = None
+    """Why it is no longer running, or why its last start or suspension failed."""
+    wait_reason: str | None = None
+    """What it waits for."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class OperationView:
 
 @dataclass(frozen=True)
 class Ticket:
-    """The answer to a request that takes time: the job as it now is, and what was set going."""
+    """The answer to a request that takes time: the job as it now is, and what was begun."""
 
     job: JobView
     operations: tuple[OperationView, ...]
@@ -151,6 +155,8 @@ class Explanation:
     """How many hosts each filter removed."""
     ahead: tuple[QueueEntry, ...]
     """The first few of the jobs that are ahead of it."""
+    stop_reason: str | None = None
+    """Why it is no longer running, or why its last start failed."""
 
 
 @dataclass(frozen=True, kw_only=True)

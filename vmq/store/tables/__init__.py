@@ -4,7 +4,8 @@ from vmq.store.tables.accounts import Project, Token, User
 from vmq.store.tables.catalog import Folder, Image, Network
 from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
 from vmq.store.tables.history import Charge, Event, Usage
-from vmq.store.tables.jobs import Booking, Job, Operation, Vm
+from vmq.store.tables.jobs import Booking, Job, Vm
+from vmq.store.tables.operations import Operation
 from vmq.store.tables.tasks import TaskFailure
 from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
 

@@ -25,6 +25,10 @@ class Image(Table):
     def ref(self) -> ImageRef:
         return ImageRef(self.sha256, self.format, self.size_bytes)
 
+    @ref.setter
+    def ref(self, ref: ImageRef) -> None:
+        self.sha256, self.format, self.size_bytes = ref.sha256, ref.format, ref.size_bytes
+
 
 class Network(Table):
     __tablename__ = "networks"

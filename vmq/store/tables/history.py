@@ -19,13 +19,13 @@ class Event(Table):
     user: Mapped[str | None]
     state: Mapped[State | None]
     message: Mapped[str]
-    notice: Mapped[str | None]
-    """What the notification hook is told, if this is news for the owner."""
+    notification: Mapped[str | None] = mapped_column("notice", key="notification")
+    """The name of the event for the notification hooks, if the owner is to be told."""
     notify_at: Mapped[float | None] = mapped_column(index=True)
 
 
 class Charge(Table):
-    """One stretch in which one VM held CPUs and memory. Unlike other history it is never pruned."""
+    """An interval in which a VM held CPUs and memory. Unlike other history, it is never pruned."""
 
     __tablename__ = "charges"
 

@@ -1,17 +1,27 @@
-"""The state table: jobs, their VMs, what each holds on which host, and what is being done to it."""
+"""The state table: jobs, their VMs, and what each VM holds on which host.
 
-from sqlalchemy import ForeignKey, Index, String
+Only `vmq.control.lifecycle` writes states, gates, reasons and bookings.
+"""
+
+from typing import TYPE_CHECKING
+
+from sqlalchemy import ColumnElement, ForeignKey, Index
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from vmq.messaging.orders import Details
-from vmq.messaging.reports import Power
 from vmq.model.jobs import JobSpec
-from vmq.model.operations import OperationKind, OperationState
+from vmq.model.names import vm_name
 from vmq.model.resources import Resources
-from vmq.model.states import State
+from vmq.model.states import ENDED, WAITING, State
 from vmq.model.vms import Hardware, ImageRef, Interface
 from vmq.scheduling.snapshot import Slot
 from vmq.store.columns import Json, Table
+
+if TYPE_CHECKING:
+    from vmq.store.tables.operations import Operation
+
+_OWNER_GATES = ("hold", "suspension")
+"""A job behind one of these gates waits for its owner, and is not listed in the queue."""
 
 
 class Job(Table):
@@ -19,7 +29,7 @@ class Job(Table):
     __table_args__ = (
         Index(None, "user", "idempotency_key", unique=True),
         Index(None, "name", "project"),
-        Index(None, "in_queue", "user"),
+        Index(None, "user", "state", "zone", "gate"),  # to count a user's jobs in the queue
     )
 
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
@@ -42,33 +52,34 @@ class Job(Table):
     """If set, the job has a `Delegation`, and its state mirrors that in the zone."""
 
     state: Mapped[State] = mapped_column(index=True)
-    reason: Mapped[str | None]
-    revision: Mapped[int]
-    changed_at: Mapped[float]
-    change: Mapped[int] = mapped_column(default=0, index=True)
-    """Rises across all jobs with each commit that changes any, so a pass can ask for the news."""
+    desired_state: Mapped[State]
+    """`running`, or `suspended` if the job is to stay so until its owner resumes it."""
+    gate: Mapped[str | None]
+    """The name of the gate that keeps a waiting job from the planner."""
+    stop_reason: Mapped[str | None] = mapped_column("reason", key="stop_reason")
+    """Why it stopped running, or why its last start or suspension failed."""
+    wait_reason: Mapped[str | None]
     started_at: Mapped[float | None]
     ended_at: Mapped[float | None]
 
-    in_queue: Mapped[bool]
+    revision: Mapped[int]
+    changed_at: Mapped[float]
+    change: Mapped[int] = mapped_column(default=0, index=True)
+    """Rises across all jobs with each commit that changes any, so a cache can ask what changed."""
+
     queued_at: Mapped[float]
     """Its age counts from here. A retry or a preemption keeps it; `start` and `resume` do not."""
     slot: Mapped[Slot | None] = mapped_column(Json(Slot))
     granted_hosts: Mapped[tuple[str, ...] | None] = mapped_column(index=True)
     """Where an outside scheduler has started it, while the room is not yet free."""
     estimated_start: Mapped[float | None]
-    fresh: Mapped[bool]
-    """None of its VMs has been given a host yet, so a pass need not read them."""
-    has_run: Mapped[bool]
-    """Its disks may hold work, so a failed start must not discard them."""
     failed_on: Mapped[tuple[str, ...]]
-    resumes: Mapped[bool]
-    """Once suspended, it waits for room and not for its owner."""
-    fallback: Mapped[State | None]
-    """Where all its VMs go back to if only some can be suspended, or resumed."""
+    """The host of each failed attempt to start or resume it since it last ran."""
+    start_retry_at: Mapped[float | None] = mapped_column(index=True)
+    """Set when a pass raised an error in starting it."""
     suspensions: Mapped[int]
-    spared_until: Mapped[float | None]
-    """After a failed save, the planner leaves it alone for a while."""
+    preemptible_at: Mapped[float | None] = mapped_column("spared_until", key="preemptible_at")
+    """After a failed save, the planner does not try to suspend it again until then."""
 
     used_s: Mapped[float]
     clock_since: Mapped[float | None]
@@ -79,6 +90,31 @@ class Job(Table):
 
     vms: Mapped[list["Vm"]] = relationship(back_populates="job", order_by="Vm.index")
 
+    @hybrid_property
+    def in_queue(self) -> bool:
+        return self.state in WAITING and self.zone is None and self.gate not in _OWNER_GATES
+
+    @in_queue.inplace.expression
+    @classmethod
+    def _in_queue(cls) -> ColumnElement[bool]:
+        is_listed = cls.gate.is_(None) | cls.gate.not_in(_OWNER_GATES)
+        return cls.state.in_(sorted(WAITING)) & cls.zone.is_(None) & is_listed
+
+    @property
+    def reason(self) -> str | None:
+        return self.wait_reason or self.stop_reason
+
+    @property
+    def waiting_vms(self) -> list["Vm"]:
+        return [vm for vm in self.vms if vm.state in WAITING]
+
+    @property
+    def ended_vms_with_disks(self) -> list["Vm"]:
+        return [vm for vm in self.vms if vm.state in ENDED and vm.bookings]
+
+    def time_used_s(self, now: float) -> float:
+        return self.used_s + (0.0 if self.clock_since is None else max(now - self.clock_since, 0.0))
+
 
 class Vm(Table):
     __tablename__ = "vms"
@@ -87,9 +123,11 @@ class Vm(Table):
     job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), index=True)
     index: Mapped[int]
     state: Mapped[State]
+    target_state: Mapped[State | None]
+    """Set while it is to be stopped: its state once every host has answered."""
     host: Mapped[str | None]
     """The host whose copy is the true one, or the last that was."""
-    orders: Mapped[int]
+    order_count: Mapped[int] = mapped_column("orders", key="order_count")
     """The low bits of the number of its latest order."""
     has_disks: Mapped[bool]
     may_be_unbuilt: Mapped[bool] = mapped_column(default=False)
@@ -102,14 +140,42 @@ class Vm(Table):
     """It has a command to run, and has not yet said that it will."""
     exit_status: Mapped[int | None]
     charged_since: Mapped[float | None]
-    unmoved_until: Mapped[float | None]
-    """After a failed move, an evacuation leaves it alone for a while."""
+    retry_at: Mapped[float | None] = mapped_column("unmoved_until", key="retry_at")
+    """After a failed move or prefetch, vmq does not try another by itself until then."""
 
     job: Mapped[Job] = relationship(back_populates="vms")
     bookings: Mapped[list["Booking"]] = relationship(
         back_populates="vm", cascade="all, delete-orphan", order_by="Booking.host"
     )
     operation: Mapped["Operation | None"] = relationship(foreign_keys="Operation.occupies")
+
+    @property
+    def name(self) -> str:
+        return vm_name(self.job.name, self.index, self.job.spec.count)
+
+    @property
+    def home(self) -> str:
+        """`host`, for a VM that is known to have been placed."""
+        assert self.host is not None, "only a VM that has been placed is given orders"
+        return self.host
+
+    @property
+    def has_booted(self) -> bool:
+        """Whether it is known to have run on the disks that it has."""
+        return self.has_disks and not self.may_be_unbuilt
+
+    @property
+    def is_active(self) -> bool:
+        """Whether it holds CPUs and memory anywhere."""
+        return self.charged_since is not None
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether it may have a memory file."""
+        return any(booking.saved_mib for booking in self.bookings)
+
+    def booking_on(self, host: str | None) -> "Booking | None":
+        return next((booking for booking in self.bookings if booking.host == host), None)
 
 
 class Booking(Table):
@@ -124,55 +190,8 @@ class Booking(Table):
     saved_mib: Mapped[int]
     """The disk that it holds for a memory file."""
     serial: Mapped[int]
-    """Of the host's last report on this VM that was believed."""
-    presumed: Mapped[bool] = mapped_column(default=False)
+    """Of the host's last report on this VM that was applied."""
+    unconfirmed: Mapped[bool] = mapped_column("presumed", key="unconfirmed", default=False)
     """The host was fenced during a recovery, and has yet to confirm that it has the VM."""
 
     vm: Mapped[Vm] = relationship(back_populates="bookings")
-
-
-class Operation(Table):
-    """One lifecycle action on one VM: a series of orders, of which the row holds the current."""
-
-    __tablename__ = "operations"
-    __table_args__ = (Index(None, "state", "host"),)
-
-    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
-    vm_id: Mapped[str] = mapped_column(ForeignKey("vms.id"), index=True)
-    occupies: Mapped[str | None] = mapped_column(ForeignKey("vms.id"), index=True)
-    """The VM again, while this is the one operation that it has under way."""
-    kind: Mapped[OperationKind]
-    state: Mapped[OperationState]
-    created_at: Mapped[float]
-    ended_at: Mapped[float | None] = mapped_column(index=True)
-    progress: Mapped[float | None]
-    error: Mapped[str | None]
-    result: Mapped[str | None]
-
-    # The current order
-    action: Mapped[str] = mapped_column(String(32))
-    host: Mapped[str]
-    number: Mapped[int]
-    details: Mapped[Details] = mapped_column(Json(Details))
-    issued_at: Mapped[float]
-    send_at: Mapped[float | None] = mapped_column(index=True)
-    sends: Mapped[int]
-    failures: Mapped[int]
-
-    # For a move or a migration
-    source: Mapped[str | None]
-    target: Mapped[str | None]
-    seen_power: Mapped[Power | None]
-    """How the guest was last seen, on the host that has it."""
-    was_paused: Mapped[bool | None]
-
-    # For a stop
-    fate: Mapped[State | None]
-    keeps_disks: Mapped[bool | None]
-    force_at: Mapped[float | None]
-
-    # For a change of CD-ROM, or an image being saved
-    image: Mapped[ImageRef | None] = mapped_column(Json(ImageRef))
-    image_name: Mapped[str | None]
-
-    vm: Mapped[Vm] = relationship(foreign_keys=[vm_id])

@@ -1,4 +1,4 @@
-"""Remembers what was worked out from rows until they change, so that a pass reads only the news."""
+"""What a process keeps of its last snapshot, so that the next reads only what has changed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,13 +7,13 @@ from vmq.scheduling.snapshot import Active, Holding, Host, Waiting
 
 
 @dataclass(frozen=True)
-class KnownHosts:
+class CachedHosts:
     stamps: tuple[str, ...] = ()
     hosts: tuple[Host, ...] = ()
 
 
 @dataclass(frozen=True)
-class KnownJobs:
+class CachedJobs:
     """The jobs that hold or want room, by id, as they were after one commit."""
 
     change: int | None = None
@@ -21,13 +21,5 @@ class KnownJobs:
     active: Mapping[int, Active] = field(default_factory=dict)
     holdings: Mapping[int, list[Holding]] = field(default_factory=dict)
     waiting: Mapping[int, Waiting] = field(default_factory=dict)
-    unsteady: frozenset[int] = frozenset()
-    """Those whose description depends on the time of asking."""
-
-
-@dataclass
-class Memos:
-    """Threads share this, and so only ever replace a part as a whole."""
-
-    hosts: KnownHosts = field(default_factory=KnownHosts)
-    jobs: KnownJobs = field(default_factory=KnownJobs)
+    time_dependent: frozenset[int] = frozenset()
+    """The jobs whose description depends on the time, and which are therefore read each time."""

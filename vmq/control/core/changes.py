@@ -1,0 +1,84 @@
+"""Notices which jobs a transaction changes, by listening to writes to their rows.
+
+A job has changed when any column of it, of one of its VMs or of their bookings has, or when one of
+its VMs gets or loses an operation.
+"""
+
+from typing import Any
+
+from sqlalchemy import event
+from sqlalchemy.orm import InstanceState, Session
+from sqlalchemy.orm.attributes import instance_state
+
+from vmq.store.tables import Booking, Job, Operation, Vm
+
+JobRow = Job | Vm | Booking | Operation
+
+_KEY = "changed_rows"
+_BOOKKEEPING = (
+    *(Job.revision, Job.changed_at, Job.change),
+    *(Vm.order_count, Booking.serial, Booking.unconfirmed),
+)
+"""Neither the planner nor a client sees a job differently when only these change."""
+
+
+class ChangedJobs:
+    def __init__(self, session: Session) -> None:
+        self._rows: dict[JobRow, None] = {}
+        session.info[_KEY] = self._rows
+
+    def watch(self, row: JobRow) -> None:
+        """Notice writes to a row that is not in the session."""
+        instance_state(row).info[_KEY] = self._rows
+
+    def add(self, job: Job) -> None:
+        self._rows[job] = None
+
+    def take(self) -> list[Job]:
+        """The jobs that have changed since the last call, in the order of their first change."""
+        jobs = list(dict.fromkeys(filter(None, map(_job_of, list(self._rows)))))
+        self.clear()
+        return jobs
+
+    def clear(self) -> None:
+        self._rows.clear()
+
+
+def _job_of(row: JobRow) -> Job | None:
+    if isinstance(row, Job):
+        return row
+    vm: Vm | None = row if isinstance(row, Vm) else row.vm
+    return vm.job if vm else None  # a freed booking has no VM, and its VM was noted instead
+
+
+def _note(state: InstanceState[Any], *_: object) -> None:
+    if (rows := (state.session or state).info.get(_KEY)) is not None:
+        rows[state.obj()] = None
+
+
+def _note_if_different(state: InstanceState[Any], new: object, old: object, _: object) -> None:
+    if new != old:
+        _note(state)
+
+
+def _listen() -> None:
+    ignored = {(each.class_, each.key) for each in _BOOKKEEPING}
+    columns = [
+        getattr(table, column.key)
+        for table in (Job, Vm, Booking)
+        for column in table.__table__.columns
+        if (table, column.key) not in ignored
+    ]
+    for attribute in (*columns, Vm.operation, Operation.host, Operation.deadline):
+        event.listen(attribute, "set", _note_if_different, raw=True)
+    for change in ("append", "remove"):
+        event.listen(Vm.bookings, change, _note, raw=True)
+    event.listen(Session, "transient_to_pending", _note_new_job)
+
+
+def _note_new_job(_: Session, row: object) -> None:
+    if isinstance(row, Job):
+        _note(instance_state(row))
+
+
+_listen()

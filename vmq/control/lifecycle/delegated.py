@@ -1,0 +1,68 @@
+"""The state of a job that was handed to a zone: it is copied from the zone, and not derived."""
+
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings, job_state, vms
+from vmq.model.states import DOWN, ENDED, ON_HOST, State
+from vmq.model.views.jobs import JobView
+from vmq.store.tables import Job
+
+IN_USE = ON_HOST | {State.UNKNOWN}
+
+
+def copy_state(tx: Transaction, job: Job, remote: JobView) -> None:
+    tx.changed_jobs.add(job)  # its view also shows parts of `remote`, such as addresses
+    _meter(tx, job, remote)
+    for vm, theirs in zip(job.vms, remote.vms, strict=True):
+        if theirs.state is not State.UNKNOWN:
+            vms.force_state(vm, theirs.state)
+    started_at = remote.started_at.timestamp() if remote.started_at else None
+    notification = None
+    if started_at not in (None, job.started_at) and remote.state in ON_HOST:
+        notification = "resumed" if job.used_s else "started"
+    job.started_at = started_at
+    job.estimated_start = remote.estimated_start.timestamp() if remote.estimated_start else None
+
+    def renamed(reason: str | None) -> str | None:
+        return reason and reason.replace(remote.name, job.name)
+
+    # `reason` is the one field that a zone of any version fills in.
+    if remote.in_queue or remote.state in (State.HELD, State.UNKNOWN):
+        is_waiting = remote.reason != remote.stop_reason
+        job.stop_reason = renamed(remote.stop_reason)
+        job.wait_reason = renamed(remote.reason) if is_waiting else None
+    else:
+        job.stop_reason, job.wait_reason = renamed(remote.reason), None
+    job_state.enter(tx, job, remote.state, notification if remote.state is not job.state else None)
+
+
+def mark_unknown(tx: Transaction, job: Job, reason: str) -> None:
+    if job.state not in ENDED:
+        job.wait_reason = reason
+        job_state.enter(tx, job, State.UNKNOWN)
+
+
+def end(tx: Transaction, job: Job, state: State, reason: str) -> None:
+    """End the job here, without word from its zone."""
+    for vm in job.vms:
+        bookings.stop_charging(tx, vm)
+        vms.force_state(vm, state)
+    job.clock_since, job.stop_reason, job.wait_reason = None, reason, None
+    job_state.enter(tx, job, state)
+
+
+def _meter(tx: Transaction, job: Job, remote: JobView) -> None:
+    """Charge by the zone's count of time, which misses no run that fell between two polls."""
+    if remote.time_used_s < job.used_s:  # `start` has set the count back
+        job.used_s = 0.0
+    began = tx.now - (remote.time_used_s - job.used_s)
+    is_in_use = remote.state in IN_USE
+    for vm, theirs in zip(job.vms, remote.vms, strict=True):
+        if is_in_use and theirs.state not in DOWN:
+            vm.charged_since = began
+        elif vm.charged_since is not None or vm.state not in DOWN:
+            vm.charged_since = None
+            if began < tx.now:
+                bookings.charge(tx, vm, began)
+    job.clock_since = began if is_in_use and remote.started_at else None
+    if not is_in_use:
+        job.used_s = remote.time_used_s

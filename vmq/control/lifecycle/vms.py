@@ -1,0 +1,68 @@
+"""Changes a VM's state and its home."""
+
+from dataclasses import replace
+
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings
+from vmq.model.states import ENDED, ON_HOST, State, check_change
+from vmq.store.tables import Vm
+
+
+def set_state(tx: Transaction, vm: Vm, state: State) -> None:
+    check_change(vm.state, state)
+    vm.state = state
+    if vm.job.spec.count > 1:  # otherwise the job's own event says the same
+        tx.record("vm_state", f"VM {vm.name} is {state}", vm.job, vm=vm.name, host=vm.host)
+
+
+def force_state(vm: Vm, state: State) -> None:
+    """Skip the table of legal changes, where the steps between were taken out of our sight."""
+    vm.state, vm.target_state = state, None
+
+
+def shown_state(tx: Transaction, vm: Vm) -> State:
+    """The stored state is the last that was known, and holds again when the host is back."""
+    if vm.state not in ON_HOST or not tx.silent_hosts:
+        return vm.state
+    hosts = {vm.host, vm.operation and vm.operation.host}
+    return vm.state if hosts.isdisjoint(tx.silent_hosts) else State.UNKNOWN
+
+
+def set_home(vm: Vm, host: str) -> None:
+    """A VM that leaves its job's `--host` lifts that pin, or the job could not resume."""
+    vm.host = host
+    if vm.job.spec.host not in (None, host):
+        vm.job.spec = replace(vm.job.spec, host=None)
+
+
+def plan_stop(vm: Vm, target_state: State) -> None:
+    """Note that the VM is to be stopped once its present operation is over."""
+    vm.target_state = target_state
+
+
+def begin_stop(tx: Transaction, vm: Vm, target_state: State) -> None:
+    """A VM that has ended keeps its state, and only its disks go."""
+    vm.target_state = target_state
+    if vm.state not in ENDED and vm.state is not State.STOPPING:
+        set_state(tx, vm, State.STOPPING)
+
+
+def finish_stop(tx: Transaction, vm: Vm) -> None:
+    target_state, vm.target_state = vm.target_state, None
+    assert target_state is not None, "begin_stop has set it"
+    vm.addresses = ()
+    if not vm.bookings:
+        vm.has_disks, vm.hardware = False, None
+        if target_state is State.QUEUED:
+            vm.host = None
+    if vm.state is State.STOPPING:
+        set_state(tx, vm, target_state)
+    if vm.state in ENDED and vm.bookings:
+        vm.job.disk_expires_at = tx.now + tx.settings.timing.disk_grace_s
+
+
+def forget_disks(tx: Transaction, vm: Vm) -> None:
+    """No host has anything of the VM, though no order removed it."""
+    for booking in list(vm.bookings):
+        bookings.free_all(tx, vm, booking.host)
+    vm.has_disks, vm.hardware, vm.addresses = False, None, ()

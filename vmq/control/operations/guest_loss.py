@@ -1,0 +1,66 @@
+"""What follows when a guest leaves memory without an order, or its host dies."""
+
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import bookings, clock, jobs, vms
+from vmq.control.operations.kinds.clean_up import CleanUp
+from vmq.control.operations.kinds.shutdown import Shutdown
+from vmq.messaging.reports import Power
+from vmq.model.hosts import HostState
+from vmq.model.states import ON_HOST, State
+from vmq.store.tables import Job, Vm
+
+_TO_STOP = (ON_HOST | {State.SUSPENDED}) - {State.STOPPING}
+
+
+def guest_went_down(tx: Transaction, vm: Vm, power: Power, *, with_host: bool = False) -> None:
+    job, host = vm.job, vm.home
+    bookings.free_compute(tx, vm, host)
+    if tx.host(host).health is HostState.FENCED:
+        _host_died(tx, job, f"its host {host} was fenced")
+    elif with_host and power is Power.CRASHED and job.spec.requeue:
+        _host_died(tx, job, f"its host {host} went down")
+    else:
+        jobs.set_stop_reason(job, _reason(vm, power))
+        keep = bool(job.spec.keep)
+        end_state = State.DONE if power is Power.OFF else State.FAILED
+        keep_disks = keep or power not in (Power.OFF, Power.ABSENT)
+        CleanUp(State.STOPPED if keep else end_state, keep_disks).begin(tx, vm)
+
+
+def _reason(vm: Vm, power: Power) -> str | None:
+    job = vm.job
+    guest = "the guest" if job.spec.count == 1 else vm.name
+    if power is not Power.OFF:
+        how = "vanished from" if power is Power.ABSENT else "crashed, or went down with"
+        return f"{guest} {how} its host {vm.host}"
+    if job.stop_reason is not None:
+        return job.stop_reason
+    if failed := [other for other in job.vms if other.state is State.FAILED]:
+        return f"{failed[0].name} had failed earlier; see `vmq events`"
+    is_last = sum(other.state in ON_HOST for other in job.vms) == 1
+    return f"{guest} powered off" if is_last else None
+
+
+def _host_died(tx: Transaction, job: Job, reason: str) -> None:
+    """The job stops on its other hosts too."""
+    spec = job.spec
+    target_state = State.QUEUED if spec.requeue else State.STOPPED if spec.keep else State.FAILED
+    keep_disks = bool(spec.keep) or not spec.requeue
+    jobs.set_stop_reason(job, reason)
+    if spec.requeue:
+        clock.reset(job)
+    if target_state is not State.FAILED:
+        message = f"job {job.name} will be {target_state}: {reason}"
+        tx.record("lost", message, job, notification="failed")
+    for vm in job.vms:
+        if vm.state not in _TO_STOP:
+            continue
+        # One that was starting may have run unseen, and so have a disk worth keeping.
+        if spec.keep and not vm.has_disks:
+            vm.has_disks = vm.may_be_unbuilt = True
+        if vm.operation and vm.state is State.MIGRATING and keep_disks:
+            # Only the end of the migration tells which host has the disk to keep.
+            vms.plan_stop(vm, target_state)
+        else:
+            stop = Shutdown if vm.is_active else CleanUp
+            stop(target_state, keep_disks).begin(tx, vm)

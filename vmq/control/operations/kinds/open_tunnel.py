@@ -1,0 +1,30 @@
+"""Has a host connect a guest's console, or its ssh port, to the API."""
+
+from dataclasses import dataclass
+
+from vmq.control.core.transaction import Transaction
+from vmq.control.operations.checks import check_ready
+from vmq.control.operations.single_order import SingleOrder
+from vmq.messaging.orders import Details
+from vmq.model.errors import Refused
+from vmq.model.operations import OperationKind
+from vmq.model.states import State
+from vmq.model.vms import GuestPort, NetworkKind
+from vmq.store.tables import Vm
+
+
+@dataclass(frozen=True)
+class OpenTunnel(SingleOrder):
+    kind = OperationKind.OPEN_TUNNEL
+    states = (State.RUNNING,)
+
+    port: GuestPort
+
+    def check(self, tx: Transaction, vm: Vm) -> None:
+        check_ready(vm.job, [vm], self.states, f"open the {self.port} of")
+        has_user_network = any(each.kind is NetworkKind.USER for each in vm.interfaces)
+        if self.port is GuestPort.SSH and not has_user_network:
+            raise Refused(f"{vm.name} is on no user-mode network; reach it by its address")
+
+    def details(self) -> Details:
+        return Details(door=self.port)
