@@ -70,6 +70,7 @@ def test_the_released_worker_and_commands_work_with_the_present_control_plane(cl
         cluster.assert_count_goes_on("web")
 
         cluster.vmq("suspend", "web", "--wait")
+        cluster.vmq("migrate", "web", "--wait")  # its files, by way of the API
         cluster.vmq("resume", "web", "--wait")
         cluster.assert_count_goes_on("web")
 
