@@ -34,7 +34,7 @@ def host_settings(name: str, **changes: Any) -> WorkerSettings:
 
 
 class FakeHost:
-    """Nothing happens by itself: call `worker.run_step`, `flush` and the like.
+    """Nothing happens by itself: call `worker.handle_step`, `flush` and the like.
 
     After `Killed` has come out of one of them, call `restart_worker`. `close` frees the ledger.
     """

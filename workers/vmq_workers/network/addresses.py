@@ -92,9 +92,8 @@ class AddressWatcher:
             )
 
     def _release(self, bridge: str) -> None:
-        if bridge in self._captures and all(
-            interface.bridge != bridge for interface in self._interfaces.values()
-        ):
+        in_use = {interface.bridge for interface in self._interfaces.values()}
+        if bridge in self._captures and bridge not in in_use:
             self._captures.pop(bridge).stop()
 
     def _learn(self, bridge: str, frame: bytes) -> None:

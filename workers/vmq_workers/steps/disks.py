@@ -12,9 +12,9 @@ def make_home(ctx: StepContext) -> None:
     for folder in dict.fromkeys((ctx.paths.home, ctx.paths.disks)):
         ctx.files.make_folder(folder)
     if needs_seed(ctx.vm) and not ctx.files.exists(ctx.paths.seed):
-        with writing_atomically(ctx.files, ctx.paths.seed) as temporary:
-            ctx.files.write(temporary, ())
-            ctx.host.ports.disk_tool.create_seed(temporary, ctx.vm)
+        with writing_atomically(ctx.files, ctx.paths.seed) as partial:
+            ctx.files.write(partial, ())
+            ctx.host.ports.disk_tool.create_seed(partial, ctx.vm)
 
 
 def make_missing(ctx: StepContext) -> None:
@@ -22,9 +22,9 @@ def make_missing(ctx: StepContext) -> None:
         path = ctx.paths.disks / name
         if not ctx.files.exists(path):
             base = ctx.base if path == ctx.paths.overlay else None
-            with writing_atomically(ctx.files, path) as temporary:
-                ctx.files.write(temporary, ())
-                ctx.host.ports.disk_tool.create(temporary, size_mib, base)
+            with writing_atomically(ctx.files, path) as partial:
+                ctx.files.write(partial, ())
+                ctx.host.ports.disk_tool.create(partial, size_mib, base)
 
 
 def require_all(ctx: StepContext) -> None:

@@ -59,44 +59,42 @@ def take_out_of_memory(ctx: StepContext) -> None:
 
 
 def _save(ctx: StepContext) -> float | None:
-    clock, temporary = ctx.host.ports.clock, partial_path(ctx.paths.memory)
+    clock, partial = ctx.host.ports.clock, partial_path(ctx.paths.memory)
     while ctx.state() is DomainState.IN_TRANSIT:  # as long as an earlier run's save takes
         ctx.wait()
     began, state = clock.monotonic(), ctx.state()
     is_new = state in (DomainState.RUNNING, DomainState.PAUSED)
     if is_new:
         ctx.update_record(leaving=True, power=_power(paused=state is DomainState.PAUSED))
-        _write(ctx, temporary)
+        _write(ctx, partial)
     with deferring_on_error():
-        is_whole = ctx.files.exists(temporary) and ctx.hypervisor.is_whole_save(
-            ctx.vm.id, temporary
-        )
+        is_whole = ctx.files.exists(partial) and ctx.hypervisor.is_whole_save(ctx.vm.id, partial)
     if not is_whole:
-        ctx.files.remove(temporary)
+        ctx.files.remove(partial)
         raise Refused(f"{ctx.vm.name} went down before its memory was saved")
-    _commit(ctx, temporary)
+    _commit(ctx, partial)
     return clock.monotonic() - began if is_new else None
 
 
-def _write(ctx: StepContext, temporary: Path) -> None:
+def _write(ctx: StepContext, partial: Path) -> None:
     try:
-        ctx.files.write(temporary, ())
-        ctx.hypervisor.save(ctx.vm.id, temporary)
+        ctx.files.write(partial, ())
+        ctx.hypervisor.save(ctx.vm.id, partial)
     except (HypervisorError, OSError):
         if ctx.is_active():
-            ctx.files.remove(temporary)
+            ctx.files.remove(partial)
             raise
 
 
-def _commit(ctx: StepContext, temporary: Path) -> None:
+def _commit(ctx: StepContext, partial: Path) -> None:
     try:
         for name in ctx.files.listing(ctx.paths.disks):
             ctx.files.sync(ctx.paths.disks / name)
-        ctx.files.rename(temporary, ctx.paths.memory)
+        ctx.files.rename(partial, ctx.paths.memory)
     except OSError:
         # The file may not outlast a power cut, but the guest can still be restored from it.
         was_paused = ctx.record.power is Power.PAUSED
-        ctx.hypervisor.restore_paused(ctx.vm, choose_hardware(ctx), ctx.paths, temporary)
+        ctx.hypervisor.restore_paused(ctx.vm, choose_hardware(ctx), ctx.paths, partial)
         _finish_restore(ctx, paused=was_paused)
         raise
 

@@ -18,12 +18,12 @@ Check = Callable[[], None]
 @contextmanager
 def writing_atomically(files: Files, path: Path) -> Iterator[Path]:
     """Yield a name to write under, which becomes `path` on success and is gone on failure."""
-    temporary = partial_path(path)
+    partial = partial_path(path)
     try:
-        yield temporary
-        files.rename(temporary, path)
+        yield partial
+        files.rename(partial, path)
     except Exception:
-        files.remove(temporary)
+        files.remove(partial)
         raise
 
 
@@ -31,19 +31,19 @@ def download(
     files: Files, blocks: Iterable[bytes], expected: SentFile, path: Path, check: Check
 ) -> None:
     checksum = _Checksum(expected.name, check)
-    with writing_atomically(files, path) as temporary:
-        files.write(temporary, checksum.count(blocks))
-        if checksum.sum() != expected:
+    with writing_atomically(files, path) as partial:
+        files.write(partial, checksum.feed(blocks))
+        if checksum.result() != expected:
             raise VmqError(f"{expected.name} arrived damaged: its size or checksum is wrong")
-        files.sync(temporary)
+        files.sync(partial)
 
 
 def upload(files: Files, api: Api, operation: int, path: Path, check: Check) -> SentFile:
     checksum = _Checksum(path.name, check)
     size_bytes = files.listing(path.parent)[path.name].size_bytes
     blocks = (files.read(path, offset, MIB) for offset in range(0, size_bytes, MIB))
-    received = api.put_file(operation, path.name, size_bytes, checksum.count(blocks))
-    if received != checksum.sum():
+    received = api.put_file(operation, path.name, size_bytes, checksum.feed(blocks))
+    if received != checksum.result():
         raise VmqError(f"{path.name} reached the API damaged: its size or checksum is wrong")
     return received
 
@@ -55,12 +55,12 @@ class _Checksum:
         self._hash = hashlib.sha256()
         self._size_bytes = 0
 
-    def count(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    def feed(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         for block in blocks:
             self._check()
             self._hash.update(block)
             self._size_bytes += len(block)
             yield block
 
-    def sum(self) -> SentFile:
+    def result(self) -> SentFile:
         return SentFile(self._name, self._size_bytes, self._hash.hexdigest())
