@@ -4,8 +4,9 @@ from fastapi import FastAPI
 
 from vmq import __version__
 from vmq.api.calls import Server
+from vmq.api.errors import add_error_handlers
+from vmq.api.gateway import JobGateway
 from vmq.api.limits import BodyLimit
-from vmq.api.problems import handle_problems
 from vmq.api.routes import (
     accounts,
     catalog,
@@ -22,7 +23,6 @@ from vmq.api.routes import (
 )
 from vmq.control.catalog import uploads
 from vmq.control.core.plane import ControlPlane
-from vmq.federation.submitting import Intake
 from vmq.model.tick import tick_image
 from vmq.store.files import Files
 from vmq.store.output import Output
@@ -33,15 +33,15 @@ def open_server(plane: ControlPlane) -> Server:
     files = Files(settings.data_dir)
     uploads.store(plane, files, [tick_image()])
     output = Output(settings.data_dir, settings.limits.output_mib)
-    return Server(plane, files, output, Intake(plane))
+    return Server(plane, files, output, JobGateway(plane, output))
 
 
 def make_app(server: Server) -> FastAPI:
     # FastAPI's documentation pages load scripts from the internet, so only the schema is served.
     app = FastAPI(title="vmq", version=__version__, docs_url=None, redoc_url=None)
-    app.state.server, app.state.meetings = server, {}
-    app.add_middleware(BodyLimit, most_mib=server.plane.settings.limits.request_mib)
-    handle_problems(app)
+    app.state.server, app.state.open_tunnels = server, {}
+    app.add_middleware(BodyLimit, max_mib=server.plane.settings.limits.request_mib)
+    add_error_handlers(app)
     for group in (jobs, vms, hosts, zones, catalog, accounts, reports, overview):
         app.include_router(group.router, prefix="/v1")
     for group in (transfers, tunnels, health, dashboard):

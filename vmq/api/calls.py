@@ -9,13 +9,12 @@ import anyio.from_thread
 from fastapi import Depends, Path, Query, Request, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from vmq.api.bells import Bells
+from vmq.api.gateway import JobGateway
+from vmq.api.job_waiters import JobWaiters
 from vmq.control.core import access
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.federation import relay_jobs, relay_vms
-from vmq.federation.remote import Remote
-from vmq.federation.submitting import Intake
+from vmq.control.jobs.handles import JobHandle, VmHandle
 from vmq.model.errors import Unauthenticated
 from vmq.store.files import Files
 from vmq.store.output import Output
@@ -30,8 +29,8 @@ class Server:
     plane: ControlPlane
     files: Files
     output: Output
-    intake: Intake
-    bells: Bells = field(default_factory=Bells)
+    gateway: JobGateway
+    waiters: JobWaiters = field(default_factory=JobWaiters)
 
 
 @dataclass(frozen=True)
@@ -45,11 +44,11 @@ class Call:
     def write(self) -> AbstractContextManager[Transaction]:
         return self.server.plane.write(self.caller.name)
 
-    def job_in_zone(self, ref: str) -> Remote | None:
-        return relay_jobs.find(self.server.plane, self.caller, ref)
+    def job(self, ref: str, *, write: bool = False) -> AbstractContextManager[JobHandle]:
+        return self.server.gateway.job(self.caller, ref, write=write)
 
-    def vm_in_zone(self, ref: str) -> relay_vms.RemoteVm | None:
-        return relay_vms.find(self.server.plane, self.caller, ref)
+    def vm(self, ref: str, *, write: bool = False) -> AbstractContextManager[VmHandle]:
+        return self.server.gateway.vm(self.caller, ref, write=write)
 
 
 @dataclass(frozen=True)

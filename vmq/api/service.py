@@ -54,7 +54,7 @@ def run(settings: ControlSettings) -> None:
     threading.Thread(target=_run_periodic_tasks, args=[server.plane], daemon=True).start()
     broker = make_publisher(settings.broker_url.get_secret_value())
     threading.Thread(
-        target=job_changes.listen, args=[broker, server.bells.ring], daemon=True
+        target=job_changes.listen, args=[broker, server.waiters.notify], daemon=True
     ).start()
     log.info("listening on %s:%s", api.listen, api.port)
     anyio.run(_serve, uvicorn.Server(config), listener)

@@ -16,8 +16,23 @@ _T = TypeVar("_T")
 _ERRORS = {status: error for error, status in HTTP_STATUS.items()}
 _CONNECT_TIMEOUT_S = 5
 TIMEOUT_S = 60.0
-NAME_THE_CA = "name the CA that signed it with `vmq login URL --ca-file FILE` or VMQ_CA_FILE"
-START_IT = "if it is local, start it with `vmq up --detach`"
+
+
+class ConnectionFailed(Unreachable):
+    """The advice is kept apart from the problem, for callers whose users it does not suit."""
+
+    advice = "if it is local, start it with `vmq up --detach`"
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.problem}; {self.advice}"
+
+
+class UntrustedCertificate(ConnectionFailed):
+    advice = "name the CA that signed it with `vmq login URL --ca-file FILE` or VMQ_CA_FILE"
 
 
 class _Problem(msgspec.Struct):
@@ -98,10 +113,11 @@ class Connection:
         except UnicodeError:
             raise Invalid("the request holds text that is not UTF-8") from None
         except httpx2.HTTPError as error:
-            raise Unreachable(
-                f"cannot reach the cluster at {self.url} ({error or type(error).__name__}); "
-                + _remedy(error)
-            ) from None
+            cause = str(error) or type(error).__name__
+            failure = (
+                UntrustedCertificate if "CERTIFICATE_VERIFY_FAILED" in cause else ConnectionFailed
+            )
+            raise failure(f"cannot reach the cluster at {self.url} ({cause})") from None
         if not response.is_success and response.status_code != accept:
             raise self._error(response)
         return response
@@ -112,12 +128,6 @@ class Connection:
         except msgspec.DecodeError:
             return Unreachable(f"{self.url} answered with HTTP status {response.status_code}")
         return _ERRORS.get(response.status_code, VmqError)(detail)
-
-
-def _remedy(error: httpx2.HTTPError) -> str:
-    if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        return NAME_THE_CA
-    return START_IT
 
 
 def _text(value: object) -> str:

@@ -3,32 +3,19 @@
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from vmq.client.connection import Routes, path
 from vmq.client.retry import patiently
 from vmq.model.views.jobs import Display, OperationView, VmOfJob
+from vmq.model.views.output import Chunk
 from vmq.model.vms import GuestPort
 
 if TYPE_CHECKING:
     from vmq.client.tunnels import Tunnel
 
 _FOLLOW_S = 0.2
-
-
-@dataclass(frozen=True, kw_only=True)
-class Chunk:
-    """A piece of a VM's output."""
-
-    vm: str
-    """The VM's id."""
-    data: bytes
-    length: int
-    """Of the whole output so far."""
-    is_final: bool
-    """Whether no more can come."""
 
 
 class Vms(Routes):

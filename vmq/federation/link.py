@@ -1,4 +1,4 @@
-"""The way to one zone, which outlives the transaction that it was read in."""
+"""How to connect to one zone. A link holds no rows, so it can be used outside a transaction."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
 from vmq.client import Client
-from vmq.client.connection import NAME_THE_CA, START_IT
+from vmq.client.connection import ConnectionFailed, UntrustedCertificate
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import HTTP_STATUS, Unauthenticated, Unreachable, VmqError
 from vmq.store.tables import Zone
@@ -15,8 +15,8 @@ from vmq.store.tables import Zone
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
-_MAX_MESSAGE = 500
-_NAME_ITS_CA = "name the CA that signed it with --ca-file, to `vmq zone add` or `vmq zone set`"
+_MAX_MESSAGE_LENGTH = 500
+_CA_ADVICE = "name the CA that signed it with --ca-file, to `vmq zone add` or `vmq zone set`"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,33 +40,41 @@ class Link:
         )
 
     def after(self, hops: int) -> Self:
-        """For a question that was passed on, whose first asker waits only so long."""
+        """Halve the timeout for each hop, so that the answer is back before the first times out."""
         return replace(self, timeout_s=self.timeout_s / 2**hops)
 
     @contextmanager
     def client(self) -> Iterator[Client]:
-        """`Unreachable` means that the zone may or may not have acted; any other error, not."""
+        """`Unreachable` means that the zone may have acted; any other error, that it has not."""
         try:
             with Client(
                 self.url, self.token, ca_file=self.ca_file, timeout_s=self.timeout_s
             ) as api:
                 yield api
         except VmqError as error:
-            raise self._own(error) from None
+            raise self._translate(error) from None
 
-    def _own(self, error: VmqError) -> VmqError:
-        # The client's advice is for a person who talks to that cluster themselves.
-        text = str(error).removesuffix(f"; {START_IT}").replace(NAME_THE_CA, _NAME_ITS_CA)
-        text = text.replace(self.token, "(the token)")[:_MAX_MESSAGE]
-        if isinstance(error, Unauthenticated):  # which here would blame the caller's own token
+    def _translate(self, error: VmqError) -> VmqError:
+        text = _describe(error).replace(self.token, "(the token)")[:_MAX_MESSAGE_LENGTH]
+        if isinstance(error, Unauthenticated):  # a 401 would blame the caller's own token
             return Unreachable(f"zone {self.name} refuses the token that this cluster has for it")
         if isinstance(error, Unreachable) or type(error) not in HTTP_STATUS:
             return Unreachable(f"zone {self.name}: {text}")
         return type(error)(f"zone {self.name}: {text}")
 
 
-def side_by_side(work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
-    """A thread for each, so that the whole takes as long as the slowest zone."""
+def _describe(error: VmqError) -> str:
+    """The client's own advice is for a person who uses the zone directly, so it is left out."""
+    match error:
+        case UntrustedCertificate():
+            return f"{error.problem}; {_CA_ADVICE}"
+        case ConnectionFailed():
+            return error.problem
+    return str(error)
+
+
+def in_parallel(work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
+    """Use a thread for each item, so that the whole takes only as long as the slowest zone."""
     if not items:
         return []
     with ThreadPoolExecutor(len(items), thread_name_prefix="zone") as threads:

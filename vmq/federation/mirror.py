@@ -14,7 +14,7 @@ from vmq.model.views.jobs import JobView
 from vmq.store.tables import Delegation, Job
 
 
-def open_in(tx: Transaction, cluster_id: str) -> Sequence[Delegation]:
+def open_delegations(tx: Transaction, cluster_id: str) -> Sequence[Delegation]:
     query = select(Delegation).filter_by(cluster_id=cluster_id, is_open=True)
     with_jobs = joinedload(Delegation.job).selectinload(Job.vms)
     return tx.session.scalars(query.order_by(Delegation.job_id).options(with_jobs)).all()
@@ -25,8 +25,8 @@ def is_same_job(known: JobView, seen: JobView) -> bool:
     return known.vms[0].id == seen.vms[0].id
 
 
-def follow(tx: Transaction, delegation: Delegation, remote: JobView) -> None:
-    """Answers may overtake each other, so one that is older than the last is passed over."""
+def update(tx: Transaction, delegation: Delegation, remote: JobView) -> None:
+    """Answers may overtake each other, so one that is older than the last is ignored."""
     job, last = delegation.job, delegation.remote
     if last is not None and remote.revision < last.revision:
         remote = last
@@ -39,14 +39,14 @@ def follow(tx: Transaction, delegation: Delegation, remote: JobView) -> None:
         set_claim(tx, delegation, _claim_of(job, remote))
 
 
-def lose_sight(tx: Transaction, delegation: Delegation) -> None:
+def mark_unknown(tx: Transaction, delegation: Delegation) -> None:
     """The job keeps its claim, and is never given to another zone: it may well be running."""
     if delegation.is_sent:
         delegated.mark_unknown(tx, delegation.job, f"zone {delegation.job.zone} is offline")
 
 
 def close(tx: Transaction, delegation: Delegation, state: State, reason: str) -> None:
-    """End a job here, without the zone's word."""
+    """End a job here, without confirmation from the zone."""
     delegation.is_open, delegation.due_at, delegation.remote = False, None, None
     set_claim(tx, delegation, Resources())
     delegated.end(tx, delegation.job, state, reason)

@@ -14,7 +14,7 @@ from vmq.control.placement import admission
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.runtime.submissions import check_for_loop
 from vmq.federation import zones
-from vmq.federation.link import Link, side_by_side
+from vmq.federation.link import Link, in_parallel
 from vmq.model.errors import NotFound, Refused, VmqError
 from vmq.model.jobs import ANY_ZONE, MAX_ZONE_HOPS, JobSpec, Quota
 from vmq.model.units import optional_time
@@ -50,9 +50,9 @@ def best(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Bid:
         if spec.zone in (None, ANY_ZONE):
             answers.append(_own_bid(tx, caller, spec))
         if bidders:
-            onward = passed_on(tx, replace(spec, time_s=spec.time_s or project.terms.ttl_s))
+            onward = forwarded_spec(tx, replace(spec, time_s=spec.time_s or project.terms.ttl_s))
     if bidders:
-        answers += side_by_side(partial(_ask, onward), bidders)
+        answers += in_parallel(partial(_request_bid, onward), bidders)
     if bids := [answer for answer in answers if isinstance(answer, Bid)]:
         return min(bids, key=lambda bid: (bid.weight, _start_of(bid.offer)))
     if len(answers) == 1 and isinstance(answers[0], VmqError):
@@ -60,8 +60,8 @@ def best(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Bid:
     raise Refused("no zone takes the job. Here: " + "; ".join(map(str, answers)))
 
 
-def passed_on(tx: Transaction, spec: JobSpec) -> JobSpec:
-    """The request as a zone gets it. One that was named runs it itself; under `any` it chooses."""
+def forwarded_spec(tx: Transaction, spec: JobSpec) -> JobSpec:
+    """A zone that was named runs the job itself. Under `any`, it may delegate the job again."""
     zone = ANY_ZONE if spec.zone == ANY_ZONE else None
     return replace(spec, name=None, project=None, zone=zone, via=(*spec.via, tx.cluster.id))
 
@@ -70,8 +70,8 @@ def _bidders(tx: Transaction, spec: JobSpec) -> list[Bidder]:
     if spec.zone is None:
         return []
     if spec.zone != ANY_ZONE:
-        found = [_named(tx, spec, spec.zone)]
-    elif _tie_to_here(spec) or len(spec.via) >= MAX_ZONE_HOPS:
+        found = [_named_zone(tx, spec, spec.zone)]
+    elif _why_local_only(spec) or len(spec.via) >= MAX_ZONE_HOPS:
         found = []
     else:
         live = select(Zone).where(Zone.online, Zone.cluster_id.not_in(spec.via))
@@ -82,16 +82,16 @@ def _bidders(tx: Transaction, spec: JobSpec) -> list[Bidder]:
     ]
 
 
-def _named(tx: Transaction, spec: JobSpec, name: str) -> Zone:
+def _named_zone(tx: Transaction, spec: JobSpec, name: str) -> Zone:
     zone = zones.find(tx, name)
-    if tie := _tie_to_here(spec):
-        raise Refused(f"the job cannot go to zone {name}: {tie}")
+    if reason := _why_local_only(spec):
+        raise Refused(f"the job cannot go to zone {name}: {reason}")
     if not zone.online:
         raise Refused(f"zone {name} is offline ({zone.last_error}); try later, or use another")
     return zone
 
 
-def _tie_to_here(spec: JobSpec) -> str | None:
+def _why_local_only(spec: JobSpec) -> str | None:
     if spec.quota is Quota.PRIVATE:
         return "a private quota is a part of this cluster, so use the shared one"
     if spec.command and spec.command.folder:
@@ -118,7 +118,7 @@ def _own_bid(tx: Transaction, caller: Caller, spec: JobSpec) -> Bid | VmqError:
     return Bid(offer, offer.cost)
 
 
-def _ask(spec: JobSpec, bidder: Bidder) -> Bid | VmqError:
+def _request_bid(spec: JobSpec, bidder: Bidder) -> Bid | VmqError:
     try:
         with bidder.link.client() as client:
             offer = client.zones.offer(spec)

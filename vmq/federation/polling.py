@@ -1,4 +1,4 @@
-"""Asks each zone how it is, and how the jobs that it was given are."""
+"""Polls each zone for its summary and for the state of the jobs that were delegated to it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from vmq.client import Client
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.federation import mirror, zones
-from vmq.federation.link import Link, side_by_side
+from vmq.federation.link import Link, in_parallel
 from vmq.model.errors import NotFound, Refused, VmqError
 from vmq.model.states import State
 from vmq.model.views.jobs import JobView
@@ -18,10 +18,10 @@ from vmq.store.tables import Zone
 
 
 @dataclass(frozen=True)
-class _Question:
+class _Poll:
     link: Link
     jobs: Mapping[int, JobView]
-    """As the zone last showed them, by their ids here."""
+    """The jobs as the zone last showed them, by their local ids."""
 
 
 def poll_due(plane: ControlPlane) -> None:
@@ -30,25 +30,25 @@ def poll_due(plane: ControlPlane) -> None:
             return
     with plane.write() as tx:
         due = tx.session.scalars(select(Zone).where(Zone.poll_at <= tx.now)).all()
-        questions = [_question(tx, zone) for zone in due]
-    side_by_side(partial(_poll, plane), questions)
+        polls = [_begin_poll(tx, zone) for zone in due]
+    in_parallel(partial(_poll, plane), polls)
 
 
-def _question(tx: Transaction, zone: Zone) -> _Question:
-    # Beats come only so often, and one that is a moment early should not be missed.
+def _begin_poll(tx: Transaction, zone: Zone) -> _Poll:
+    # Half a tick early, so that a tick that comes a moment too soon does not skip the poll.
     zone.poll_at = tx.now + tx.settings.zones.poll_s - tx.settings.timing.tick_s / 2
-    given = mirror.open_in(tx, zone.cluster_id)
-    return _Question(Link.to(tx, zone), {each.job_id: each.remote for each in given if each.remote})
+    given = mirror.open_delegations(tx, zone.cluster_id)
+    return _Poll(Link.to(tx, zone), {each.job_id: each.remote for each in given if each.remote})
 
 
-def _poll(plane: ControlPlane, question: _Question) -> None:
-    link = question.link
+def _poll(plane: ControlPlane, poll: _Poll) -> None:
+    link = poll.link
     try:
         with link.client() as client:
             summary = client.zones.summary()
             if summary.cluster_id != link.cluster_id:
                 raise Refused(f"another cluster now answers at {link.url}")
-            jobs = _fetch(client, summary.user, question.jobs)
+            jobs = _fetch(client, summary.user, poll.jobs)
     except VmqError as error:
         with plane.write() as tx:
             if zone := tx.session.get(Zone, link.cluster_id):
@@ -57,11 +57,11 @@ def _poll(plane: ControlPlane, question: _Question) -> None:
     with plane.write() as tx:
         if zone := tx.session.get(Zone, link.cluster_id):
             zones.note_success(tx, zone, summary)
-            _apply(tx, question, jobs)
+            _apply(tx, poll, jobs)
 
 
 def _fetch(client: Client, user: str, known: Mapping[int, JobView]) -> dict[int, JobView | None]:
-    """One request for those that go on, and one for each that has ended since the last poll."""
+    """One request lists the unfinished jobs. Each job that has just ended takes one more."""
     listed = {job.id: job for job in client.jobs.list(user=user)} if known else {}
     found: dict[int, JobView | None] = {}
     for job_id, last in known.items():
@@ -74,12 +74,12 @@ def _fetch(client: Client, user: str, known: Mapping[int, JobView]) -> dict[int,
     return found
 
 
-def _apply(tx: Transaction, question: _Question, jobs: Mapping[int, JobView | None]) -> None:
-    zone = question.link
-    for delegation in mirror.open_in(tx, zone.cluster_id):
+def _apply(tx: Transaction, poll: _Poll, jobs: Mapping[int, JobView | None]) -> None:
+    zone = poll.link
+    for delegation in mirror.open_delegations(tx, zone.cluster_id):
         if remote := jobs.get(delegation.job_id):
-            if remote.revision < question.jobs[delegation.job_id].revision:
-                delegation.remote = None  # no late answer: the zone was restored from a backup
-            mirror.follow(tx, delegation, remote)
+            if remote.revision < poll.jobs[delegation.job_id].revision:
+                delegation.remote = None  # not a late answer: the zone was restored from a backup
+            mirror.update(tx, delegation, remote)
         elif delegation.job_id in jobs:
             mirror.close(tx, delegation, State.FAILED, f"zone {zone.name} no longer has the job")

@@ -1,16 +1,15 @@
-"""Takes a submission, and keeps it here or commits it to the zone that made the best offer."""
+"""Delegates a job that was submitted with `--zone` to the zone that makes the best offer."""
 
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import submit as local
+from vmq.control.jobs import submit
 from vmq.control.jobs.identity import find_repeated
 from vmq.control.jobs.views import job_view
 from vmq.control.lifecycle import jobs
 from vmq.control.placement import admission
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.demand import planner_job
-from vmq.control.runtime.submissions import Submitter
 from vmq.federation import caps, handover, offers
 from vmq.federation.link import Link
 from vmq.model.errors import Refused
@@ -23,28 +22,22 @@ from vmq.scheduling.decisions import Refusal
 from vmq.store.tables import Delegation, Image, Job, Zone
 
 
-class Intake:
-    def __init__(self, plane: ControlPlane) -> None:
-        self._plane = plane
-        self._local = Submitter(plane)
-
-    def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
-        if spec.zone is not None:
-            with self._plane.read() as tx:
-                if earlier := find_repeated(tx, caller, spec, key):
-                    return job_view(tx, earlier)
-            bid = offers.best(self._plane, caller, spec)
-            if bid.link is not None:
-                return _delegate(self._plane, caller, spec, key, bid.link, bid.offer)
-        return self._local.submit(caller, spec, key)
-
-
-def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:
-    bid = None if spec.zone is None else offers.best(plane, caller, spec)
+def delegate(plane: ControlPlane, caller: Caller, spec: JobSpec, key: str | None) -> JobView | None:
+    """Return None, and store nothing, if this cluster's own offer is the best."""
     with plane.read() as tx:
-        if bid is None or bid.link is None:
-            return local.dry_run(tx, caller, spec)
-        job, _ = local.build_job(tx, caller, spec, _in_zone(bid.link, spec, bid.offer))
+        if earlier := find_repeated(tx, caller, spec, key):
+            return job_view(tx, earlier)
+    bid = offers.best(plane, caller, spec)
+    return None if bid.link is None else _hand_over(plane, caller, spec, key, bid.link, bid.offer)
+
+
+def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation | None:
+    """Return None if this cluster's own offer is the best."""
+    bid = offers.best(plane, caller, spec)
+    if bid.link is None:
+        return None
+    with plane.read() as tx:
+        job, _ = submit.build_job(tx, caller, spec, _in_zone(bid.link, spec, bid.offer))
         shortage = _admit(tx, caller, job)
         return Explanation(
             job=None,
@@ -61,7 +54,7 @@ def dry_run(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Explanation:
         )
 
 
-def _delegate(
+def _hand_over(
     plane: ControlPlane, caller: Caller, spec: JobSpec, key: str | None, link: Link, offer: Offer
 ) -> JobView:
     """The job is committed before the zone hears of it, so no crash can leave it only there."""
@@ -70,7 +63,7 @@ def _delegate(
             return job_view(tx, earlier)
         if tx.session.get(Zone, link.cluster_id) is None:
             raise Refused(f"zone {link.name} has just been removed; submit the job again")
-        job = local.submit(tx, caller, spec, key, _in_zone(link, spec, offer))
+        job = submit.submit(tx, caller, spec, key, _in_zone(link, spec, offer))
         shortage = _admit(tx, caller, job)
         jobs.set_wait_reason(job, shortage)
         delegation = Delegation(
@@ -83,10 +76,10 @@ def _delegate(
             claim=Resources(),
         )
         tx.session.add(delegation)
-        errand = None if shortage else handover.send_off(tx, delegation, link)
+        request = None if shortage else handover.lease_request(tx, delegation, link)
         job_id = job.id
-    if errand is not None:
-        handover.run(plane, errand)
+    if request is not None:
+        handover.run(plane, request)
     with plane.read() as tx:
         return job_view(tx, tx.session.get_one(Job, job_id))
 
@@ -106,8 +99,8 @@ def _admit(tx: Transaction, caller: Caller, job: Job) -> str | None:
     return shortage
 
 
-def _in_zone(link: Link, spec: JobSpec, offer: Offer) -> local.InZone:
+def _in_zone(link: Link, spec: JobSpec, offer: Offer) -> submit.InZone:
     sizes = {"disk_mib": offer.disk_mib, "memory_mib": offer.memory_mib}
-    return local.InZone(
+    return submit.InZone(
         link.name, Image(name=spec.image, ref=offer.image, arch=offer.arch, **sizes)
     )

@@ -1,4 +1,4 @@
-"""Rolls this cluster's hosts up for its parents, and names the clusters below it."""
+"""Summarises this cluster's hosts for its parents, and lists the clusters below it."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -11,7 +11,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
-from vmq.federation.link import Link, side_by_side
+from vmq.federation.link import Link, in_parallel
 from vmq.model.errors import Refused, VmqError
 from vmq.model.hosts import HostState
 from vmq.model.jobs import MAX_ZONE_HOPS
@@ -23,31 +23,31 @@ _MISSED_HEARTBEATS = 3
 
 
 def summarize(plane: ControlPlane, caller: Caller, via: tuple[str, ...] = ()) -> Summary:
-    """With `via`, the clusters that are asking, `below` is asked for afresh and not recalled."""
+    """`via` is the clusters that are asking. If given, `below` is fetched afresh and not cached."""
     if len(via) > MAX_ZONE_HOPS:
         raise Refused(f"zones may be nested at most {MAX_ZONE_HOPS} deep")
     with plane.read() as tx:
-        summary = _roll_up(tx, caller)
+        summary = _aggregate(tx, caller)
         rows = tx.session.scalars(select(Zone))
         zones = [(Link.to(tx, zone), zone.summary.below) for zone in rows]
     if via and summary.cluster_id not in via:
-        found = side_by_side(partial(_ask_below, (*via, summary.cluster_id)), zones)
+        found = in_parallel(partial(_ask_below, (*via, summary.cluster_id)), zones)
     else:
-        found = [recalled for _, recalled in zones]
+        found = [cached for _, cached in zones]
     below = {link.cluster_id for link, _ in zones}.union(*found)
     return replace(summary, below=tuple(sorted(below)))
 
 
 def _ask_below(via: tuple[str, ...], zone: tuple[Link, tuple[str, ...]]) -> tuple[str, ...]:
-    link, recalled = zone
+    link, cached = zone
     try:
         with link.after(len(via) - 1).client() as client:
             return client.zones.summary(via=via).below
     except VmqError:
-        return recalled  # and should that miss a loop, each job is checked as it is passed on
+        return cached  # if this misses a loop, the check on each forwarded job catches it
 
 
-def _roll_up(tx: Transaction, caller: Caller) -> Summary:
+def _aggregate(tx: Transaction, caller: Caller) -> Summary:
     oldest = tx.now - _MISSED_HEARTBEATS * tx.settings.zones.heartbeat_s
     hosts = [
         host
@@ -58,7 +58,7 @@ def _roll_up(tx: Transaction, caller: Caller) -> Summary:
     values: defaultdict[str, list[int]] = defaultdict(list)
     for host in hosts:
         size = bookable(host)
-        free = _less(size, loads[host.name].size)
+        free = _subtract(size, loads[host.name].size)
         all_free += free
         for name, value in (_figures(size, "") | _figures(free, "free_")).items():
             values[name].append(value)
@@ -77,7 +77,7 @@ def _roll_up(tx: Transaction, caller: Caller) -> Summary:
     )
 
 
-def _less(size: Resources, booked: Resources) -> Resources:
+def _subtract(size: Resources, booked: Resources) -> Resources:
     taken = dict(booked.extras)
     return Resources(
         max(size.cpus - booked.cpus, 0),

@@ -42,10 +42,10 @@ def add(plane: ControlPlane, actor: str, name: str, given: ZoneChange) -> ZoneVi
         ca_file=given.ca_file,
         timeout_s=plane.settings.zones.timeout_s,
     )
-    summary = _greet(plane, link)
+    summary = _probe(plane, link)
     with plane.write(actor) as tx:
-        rival = (Zone.name == name) | (Zone.cluster_id == summary.cluster_id)
-        if other := tx.session.scalar(select(Zone).where(rival)):
+        same_zone = (Zone.name == name) | (Zone.cluster_id == summary.cluster_id)
+        if other := tx.session.scalar(select(Zone).where(same_zone)):
             raise Refused(
                 f"there is a zone {other.name} at {other.url} already; see `vmq zone set`"
             )
@@ -67,7 +67,7 @@ def change(plane: ControlPlane, actor: str, name: str, given: ZoneChange) -> Zon
         token=given.token or link.token,
         ca_file=given.ca_file or link.ca_file,
     )
-    summary = None if changed == link else _greet(plane, changed)
+    summary = None if changed == link else _probe(plane, changed)
     with plane.write(actor) as tx:
         zone = find(tx, name)
         if summary is not None:
@@ -79,7 +79,7 @@ def change(plane: ControlPlane, actor: str, name: str, given: ZoneChange) -> Zon
 
 
 def remove(tx: Transaction, zone: Zone, *, force: bool) -> None:
-    delegations = mirror.open_in(tx, zone.cluster_id)
+    delegations = mirror.open_delegations(tx, zone.cluster_id)
     if delegations and not force:
         raise Refused(
             f"zone {zone.name} has {len(delegations)} of this cluster's jobs; destroy them, "
@@ -104,11 +104,11 @@ def note_failure(tx: Transaction, zone: Zone, error: str) -> None:
     if zone.online and zone.failures >= tx.settings.zones.offline_after:
         zone.online = False
         tx.record("zone", f"zone {zone.name} is offline: {error}")
-        for delegation in mirror.open_in(tx, zone.cluster_id):
-            mirror.lose_sight(tx, delegation)
+        for delegation in mirror.open_delegations(tx, zone.cluster_id):
+            mirror.mark_unknown(tx, delegation)
 
 
-def _greet(plane: ControlPlane, link: Link) -> Summary:
+def _probe(plane: ControlPlane, link: Link) -> Summary:
     with plane.read() as tx:
         own_id = tx.cluster.id
     with link.client() as client:
@@ -123,7 +123,7 @@ def _check_is_same(tx: Transaction, zone: Zone, summary: Summary) -> None:
     if summary.cluster_id != zone.cluster_id:
         raise Refused(f"that is another cluster than zone {zone.name}; add it as a new zone")
     # Idempotency keys belong to a user, so under another a job could be handed over twice.
-    if summary.user != zone.summary.user and mirror.open_in(tx, zone.cluster_id):
+    if summary.user != zone.summary.user and mirror.open_delegations(tx, zone.cluster_id):
         raise Refused(
             f"zone {zone.name} has jobs of its user {zone.summary.user}; give a token of that "
             "user, or wait for them to end"
@@ -148,6 +148,6 @@ def _view(tx: Transaction, zone: Zone) -> ZoneView:
         last_error=zone.last_error,
         last_error_at=optional_time(zone.last_error_at),
         seen_at=to_datetime(zone.seen_at),
-        jobs=len(mirror.open_in(tx, zone.cluster_id)),
+        jobs=len(mirror.open_delegations(tx, zone.cluster_id)),
         summary=zone.summary if zone.online else None,
     )

@@ -17,14 +17,14 @@ from vmq.model.states import ENDED, State
 from vmq.model.units import format_time
 from vmq.scheduling.checks import check_start
 from vmq.store.tables import Job, Vm
+from vmq.wiki.job_states import FINAL, maui_state, task_list
+from vmq.wiki.names import JobLabel
 from vmq.wiki.records import JobState
 from vmq.wiki.requests import CancelCause
-from vmq.wiki.standing import FINAL, standing, task_list
-from vmq.wiki.words import JobLabel
 
 MAUI = Caller("Maui", admin=True, projects=())
 
-_EARLY_S = 5.0
+_CLOCK_SLACK_S = 5.0
 """Maui's clock may be a little ahead of ours."""
 
 
@@ -37,7 +37,7 @@ def find(tx: Transaction, label: JobLabel) -> Job:
 
 def start(tx: Transaction, job: Job, hosts: tuple[str, ...]) -> None:
     _check_is(job, JobState.IDLE, "start")
-    if job.spec.at and (at := job.spec.at.timestamp()) > tx.now + _EARLY_S:
+    if job.spec.at and (at := job.spec.at.timestamp()) > tx.now + _CLOCK_SLACK_S:
         raise Refused(f"job {job.name} may not start before {format_time(at)}")
     _grant(tx, job, _nearest_to_disks(job, hosts))
 
@@ -50,7 +50,7 @@ def resume(tx: Transaction, job: Job) -> None:
 def suspend(tx: Transaction, job: Job) -> None:
     if not planner_job(job).yields:
         raise Refused(f"job {job.name} was promised that it would not be suspended")
-    if job.granted_hosts and standing(job) is JobState.RUNNING:
+    if job.granted_hosts and maui_state(job) is JobState.RUNNING:
         job.granted_hosts = None
         return
     _check_is(job, JobState.RUNNING, "suspend")
@@ -59,8 +59,8 @@ def suspend(tx: Transaction, job: Job) -> None:
 
 
 def cancel(tx: Transaction, job: Job, cause: CancelCause) -> None:
-    """A kept disk stays. Any other goes, but after a grace period if the job's time ran out."""
-    if standing(job) in FINAL:
+    """A kept disk stays. Any other is deleted, after a grace period if the job's time ran out."""
+    if maui_state(job) in FINAL:
         return
     job.granted_hosts = None
     timed_out = cause is CancelCause.WALLCLOCK
@@ -73,16 +73,16 @@ def cancel(tx: Transaction, job: Job, cause: CancelCause) -> None:
         if was_never_placed or not (job.spec.keep or timed_out):
             Destroy().begin(tx, vm)
         else:
-            _stop_sparing_disks(tx, vm)
+            _stop_keeping_disks(tx, vm)
 
 
-def _stop_sparing_disks(tx: Transaction, vm: Vm) -> None:
+def _stop_keeping_disks(tx: Transaction, vm: Vm) -> None:
     stop = Shutdown if vm.is_active else CleanUp
     stop(State.STOPPED if vm.job.spec.keep else State.DONE, keep_disks=True).begin(tx, vm)
 
 
 def _check_is(job: Job, needed: JobState, to: str) -> None:
-    if (actual := standing(job)) is not needed:
+    if (actual := maui_state(job)) is not needed:
         raise Refused(f"cannot {to} job {job.name}: it is {actual} ({job.state}), not {needed}")
 
 
@@ -90,11 +90,11 @@ def _nearest_to_disks(job: Job, hosts: tuple[str, ...]) -> tuple[str, ...]:
     """Maui's tasks are all alike, so a VM that has a disk on one of its hosts is given that one."""
     spare, kept = list(hosts), []
     for vm in job.waiting_vms[: len(hosts)]:
-        home = vm.host if vm.has_disks and vm.host in spare else None
-        kept.append(home)
-        if home:
-            spare.remove(home)
-    return (*(home or spare.pop(0) for home in kept), *spare)
+        disk_host = vm.host if vm.has_disks and vm.host in spare else None
+        kept.append(disk_host)
+        if disk_host:
+            spare.remove(disk_host)
+    return (*(disk_host or spare.pop(0) for disk_host in kept), *spare)
 
 
 def _grant(tx: Transaction, job: Job, hosts: tuple[str, ...]) -> None:

@@ -8,8 +8,8 @@ from vmq.model.units import to_datetime
 from vmq.settings.loading import BadSettings
 from vmq.wiki import actions, listings
 from vmq.wiki.checksum import read_key
+from vmq.wiki.errors import Code, WikiError
 from vmq.wiki.framing import open_envelope, signed_frame
-from vmq.wiki.refusals import Code, Refusal
 from vmq.wiki.replies import failure, listing, success
 from vmq.wiki.requests import (
     CancelJob,
@@ -43,7 +43,7 @@ class Bridge:
 
     def refuse(self, error: VmqError) -> bytes:
         # Maui drops the text of a refusal, so this log is where an admin finds it.
-        data = failure(error.code if isinstance(error, Refusal) else Code.FAILED, str(error))
+        data = failure(error.code if isinstance(error, WikiError) else Code.FAILED, str(error))
         log.warning("refused a request: %s", data)
         return self._signed(data)
 

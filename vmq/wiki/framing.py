@@ -8,12 +8,12 @@ import re
 from datetime import datetime
 
 from vmq.wiki.checksum import checksum
-from vmq.wiki.refusals import Code, Refusal
+from vmq.wiki.errors import Code, WikiError
 
 HEADER_BYTES = 9
 MAX_BODY_BYTES = 2 << 20
 """The most that Maui accepts."""
-GREATEST_SKEW_S = 300
+MAX_SKEW_S = 300
 
 _HEADER = re.compile(rb"\d{8}\n")
 _ENVELOPE = re.compile(
@@ -25,7 +25,7 @@ _ENVELOPE = re.compile(
 def body_length(header: bytes) -> int:
     """How many bytes follow a frame's first `HEADER_BYTES`."""
     if not _HEADER.fullmatch(header) or not int(header):
-        raise Refusal(Code.BAD_FRAME, "a frame must begin with its length, in eight digits")
+        raise WikiError(Code.BAD_FRAME, "a frame must begin with its length, in eight digits")
     return _within_limit(int(header))
 
 
@@ -33,14 +33,18 @@ def open_envelope(body: bytes, key: int, now: datetime) -> str:
     """Return the data in a frame's body, if it is fresh and was signed with the key."""
     envelope = _ENVELOPE.fullmatch(body.removesuffix(b"\0"))
     if not envelope:
-        raise Refusal(Code.MALFORMED, "the request is not signed, so set AUTHTYPE to CHECKSUM")
+        raise WikiError(Code.MALFORMED, "the request is not signed, so set AUTHTYPE to CHECKSUM")
     if envelope["checksum"] != checksum(envelope["signed"], key):
-        raise Refusal(Code.BAD_CHECKSUM, "the checksum is wrong, so give Maui and vmq the same key")
+        raise WikiError(
+            Code.BAD_CHECKSUM, "the checksum is wrong, so give Maui and vmq the same key"
+        )
     skew_s = abs(now.timestamp() - int(envelope["time"]))
-    if skew_s > GREATEST_SKEW_S:
-        raise Refusal(Code.STALE, f"the request's time is {skew_s:.0f} s out, so check the clocks")
+    if skew_s > MAX_SKEW_S:
+        raise WikiError(
+            Code.STALE, f"the request's time is {skew_s:.0f} s out, so check the clocks"
+        )
     if not envelope["data"].isascii():
-        raise Refusal(Code.MALFORMED, "the request is not ASCII")
+        raise WikiError(Code.MALFORMED, "the request is not ASCII")
     return envelope["data"].decode()
 
 
@@ -53,7 +57,7 @@ def signed_frame(data: str, key: int, now: datetime, sender: str = "vmq") -> byt
 
 def _within_limit(length: int) -> int:
     if length > MAX_BODY_BYTES:
-        raise Refusal(
+        raise WikiError(
             Code.TOO_LARGE, f"a message of {length} bytes is past the limit of {MAX_BODY_BYTES}"
         )
     return length

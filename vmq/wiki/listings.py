@@ -17,51 +17,53 @@ from vmq.model.states import ENDED, ON_HOST, State
 from vmq.model.units import optional_time, to_datetime
 from vmq.store.tables import Host, Job, Maintenance
 from vmq.wiki.eligibility import Eligibility
+from vmq.wiki.errors import WikiError
 from vmq.wiki.framing import MAX_BODY_BYTES
+from vmq.wiki.job_states import FINAL, maui_state, task_list, task_vms
+from vmq.wiki.names import JobLabel
 from vmq.wiki.records import JobRecord, JobState, NodeRecord, NodeState
-from vmq.wiki.refusals import Refusal
 from vmq.wiki.requests import Query
-from vmq.wiki.standing import FINAL, members, standing, task_list
-from vmq.wiki.words import JobLabel
 
-_ROOM_BYTES = MAX_BODY_BYTES - 200
-"""What the envelope and the count leave of a reply."""
+_MAX_RECORDS_BYTES = MAX_BODY_BYTES - 200
+"""The rest of a reply is for the envelope and the count."""
 _NODE_STATES = {HostState.UP: NodeState.USABLE, HostState.DRAINING: NodeState.DRAINING}
 _PLACED = sorted({*ON_HOST, State.UNKNOWN, State.SUSPENDED})
-_OVER = sorted({*ENDED, State.STOPPED})
+_FINISHED = sorted({*ENDED, State.STOPPED})
 
 
 def nodes(tx: Transaction, query: Query) -> list[NodeRecord]:
     begun = tx.session.scalars(select(Maintenance).where(Maintenance.start_at <= tx.now)).all()
     records = []
     for host in tx.session.scalars(select(Host).order_by(Host.name)):
-        work = [each for each in begun if each.host == host.name]
-        turns = (each.end_at if each.end_at <= tx.now else each.start_at for each in work)
-        if query.selects(host.name, to_datetime(max([host.changed_at, *turns]))):
-            records.append(_node(host, is_closed=any(each.end_at > tx.now for each in work)))
+        windows = [each for each in begun if each.host == host.name]
+        changes = (each.end_at if each.end_at <= tx.now else each.start_at for each in windows)
+        if query.selects(host.name, to_datetime(max([host.changed_at, *changes]))):
+            records.append(
+                _node(host, in_maintenance=any(each.end_at > tx.now for each in windows))
+            )
     return records
 
 
 def jobs(tx: Transaction, query: Query) -> list[JobRecord]:
-    """As many as Maui can take, beginning with those that it must not lose sight of."""
+    """List as many jobs as Maui can take, with the running and suspended ones first."""
     selected = (
         record
         for record, changed_at in _job_records(tx, _named_in(query))
         if query.selects(str(record.label), to_datetime(changed_at))
     )
-    records, room_bytes = [], _ROOM_BYTES
+    records, free_bytes = [], _MAX_RECORDS_BYTES
     for record in islice(selected, tx.settings.wiki.most_jobs):
-        if (room_bytes := room_bytes - len(f"#{record}")) < 0:
+        if (free_bytes := free_bytes - len(f"#{record}")) < 0:
             break
         records.append(record)
     return records
 
 
-def _node(host: Host, *, is_closed: bool) -> NodeRecord:
+def _node(host: Host, *, in_maintenance: bool) -> NodeRecord:
     state, size = _NODE_STATES.get(host.state, NodeState.DOWN), bookable(host)
     return NodeRecord(
         name=host.name,
-        state=NodeState.DRAINING if is_closed and state is NodeState.USABLE else state,
+        state=NodeState.DRAINING if in_maintenance and state is NodeState.USABLE else state,
         cpus=size.cpus,
         memory_mib=size.memory_mib,
     )
@@ -72,13 +74,13 @@ def _named_in(query: Query) -> ColumnElement[bool]:
         return true()
     ids = []
     for name in query.names:
-        with suppress(Refusal):  # what is no job's label matches no job
+        with suppress(WikiError):  # a malformed label matches no job
             ids.append(JobLabel.parse(name).id)
     return Job.id.in_(ids)
 
 
 def _job_records(tx: Transaction, named: ColumnElement[bool]) -> Iterator[tuple[JobRecord, float]]:
-    """Each with the time of its last change."""
+    """Yield each record with the time of its last change."""
     eligibility = Eligibility(tx)
     for job in _shown_jobs(tx, named):
         record = _job(tx, job)
@@ -94,8 +96,8 @@ def _job_records(tx: Transaction, named: ColumnElement[bool]) -> Iterator[tuple[
 def _shown_jobs(tx: Transaction, named: ColumnElement[bool]) -> Iterator[Job]:
     wiki, is_granted = tx.settings.wiki, Job.granted_hosts.is_not(None)
     is_placed = Job.state.in_(_PLACED) & (~Job.in_queue | Job.started_at.is_not(None))
-    ended_lately = Job.state.in_(_OVER) & (Job.changed_at > tx.now - wiki.show_ended_s)
-    groups = (is_placed | is_granted, Job.in_queue, ended_lately, Job.state == State.HELD)
+    ended_recently = Job.state.in_(_FINISHED) & (Job.changed_at > tx.now - wiki.show_ended_s)
+    groups = (is_placed | is_granted, Job.in_queue, ended_recently, Job.state == State.HELD)
     ours = select(Job).where(named, Job.zone.is_(None)).options(*WITH_ITS_VMS)
     seen = set()
     for group in groups:
@@ -106,7 +108,7 @@ def _shown_jobs(tx: Transaction, named: ColumnElement[bool]) -> Iterator[Job]:
 
 
 def _job(tx: Transaction, job: Job) -> JobRecord:
-    spec, wiki, state = job.spec, tx.settings.wiki, standing(job)
+    spec, wiki, state = job.spec, tx.settings.wiki, maui_state(job)
     record = JobRecord(
         label=JobLabel.of(job.name, job.id),
         state=state,
@@ -114,10 +116,10 @@ def _job(tx: Transaction, job: Job) -> JobRecord:
         project=job.project,
         queued_at=to_datetime(job.queued_at),
         limit_s=None if spec.time_s is None else math.ceil(spec.time_s),
-        vms=len(members(job)),
+        vms=len(task_vms(job)),
         cpus=job.size.cpus,
         memory_mib=job.size.memory_mib,
-        vms_a_host=1 if spec.apart else None,
+        vms_per_host=1 if spec.apart else None,
         not_before=spec.at,
         deadline=spec.deadline,
         qos=wiki.preemptible_qos if planner_job(job).yields else wiki.other_qos,

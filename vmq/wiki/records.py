@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from vmq.wiki.words import JobLabel, safe_word
+from vmq.wiki.names import JobLabel, safe_word
 
 MAX_LIMIT_S = 2_000_000_000
 """Maui starts no job with a much longer limit, and gives one with none about 100 days."""
@@ -64,7 +64,7 @@ class JobRecord:
     vms: int
     cpus: int
     memory_mib: int
-    vms_a_host: int | None = None
+    vms_per_host: int | None = None
     allowed_hosts: tuple[str, ...] = ()
     not_before: datetime | None = None
     deadline: datetime | None = None
@@ -83,7 +83,7 @@ class JobRecord:
             "QUEUETIME": self.queued_at,
             "WCLIMIT": max(1, min(limit_s, MAX_LIMIT_S)),
             "TASKS": self.vms,
-            "TASKPERNODE": self.vms_a_host,
+            "TASKPERNODE": self.vms_per_host,
             "DPROCS": self.cpus,
             "DMEM": self.memory_mib,
             "HOSTLIST": self.allowed_hosts,

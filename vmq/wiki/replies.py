@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from vmq.wiki.errors import Code
 from vmq.wiki.records import JobRecord, NodeRecord
-from vmq.wiki.refusals import Code
 
 _MAX_RESPONSE = 500
 # Maui searches a whole reply for marks such as `ARG=`, `CLIENT=` and `<Envelope`.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from vmq.wiki.refusals import Code, Refusal
-from vmq.wiki.words import JobLabel, safe_word
+from vmq.wiki.errors import Code, WikiError
+from vmq.wiki.names import JobLabel, safe_word
 
 _QUERY = re.compile(r"(?P<time>[0-9]{1,11}):(?P<names>.+)")
 
@@ -80,12 +80,12 @@ def parse_request(data: str) -> Request:
         case "RESUMEJOB":
             return ResumeJob(_job(words))
         case command:
-            raise Refusal(Code.UNKNOWN_COMMAND, f"there is no command {safe_word(command)}")
+            raise WikiError(Code.UNKNOWN_COMMAND, f"there is no command {safe_word(command)}")
 
 
 def _required(words: Mapping[str, str], name: str) -> str:
     if not (value := words.get(name)):
-        raise Refusal(Code.MALFORMED, f"the request lacks {name}")
+        raise WikiError(Code.MALFORMED, f"the request lacks {name}")
     return value
 
 
@@ -95,7 +95,7 @@ def _job(words: Mapping[str, str]) -> JobLabel:
 
 def _query(words: Mapping[str, str]) -> Query:
     if not (query := _QUERY.fullmatch(_required(words, "ARG"))):
-        raise Refusal(Code.MALFORMED, "a query's ARG must be a Unix time, then ALL or names")
+        raise WikiError(Code.MALFORMED, "a query's ARG must be a Unix time, then ALL or names")
     names = None if query["names"] == "ALL" else frozenset(_names(query["names"]))
     return Query(datetime.fromtimestamp(int(query["time"]), UTC), names)
 
@@ -103,7 +103,7 @@ def _query(words: Mapping[str, str]) -> Query:
 def _names(text: str) -> tuple[str, ...]:
     names = tuple(text.split(":"))
     if not all(names):
-        raise Refusal(Code.MALFORMED, "a list has an empty name in it")
+        raise WikiError(Code.MALFORMED, "a list has an empty name in it")
     return names
 
 
@@ -111,4 +111,4 @@ def _cause(words: Mapping[str, str]) -> CancelCause:
     try:
         return CancelCause(words.get("TYPE", CancelCause.ADMIN))
     except ValueError:
-        raise Refusal(Code.MALFORMED, "TYPE must be ADMIN or WALLCLOCK") from None
+        raise WikiError(Code.MALFORMED, "TYPE must be ADMIN or WALLCLOCK") from None

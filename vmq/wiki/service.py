@@ -10,8 +10,8 @@ from vmq.model.units import format_span
 from vmq.settings.control import ControlSettings, Wiki
 from vmq.settings.loading import BadSettings
 from vmq.wiki.bridge import Bridge
+from vmq.wiki.errors import Code, WikiError
 from vmq.wiki.framing import HEADER_BYTES, body_length
-from vmq.wiki.refusals import Code, Refusal
 
 log = logging.getLogger(__name__)
 
@@ -23,24 +23,24 @@ def run(settings: ControlSettings) -> None:
 
 
 async def _serve(bridge: Bridge, wiki: Wiki) -> None:
-    attend = partial(_attend, bridge, wiki.timeout_s)
+    handle = partial(_handle_connection, bridge, wiki.timeout_s)
     try:
-        server = await asyncio.start_server(attend, wiki.listen, wiki.port, backlog=1024)
+        server = await asyncio.start_server(handle, wiki.listen, wiki.port, backlog=1024)
     except OSError as error:
         raise BadSettings(f"cannot listen on {wiki.listen}:{wiki.port}: {error.strerror}") from None
     log.info("listening for Maui on %s:%s", wiki.listen, wiki.port)
     await server.serve_forever()
 
 
-async def _attend(
+async def _handle_connection(
     bridge: Bridge, timeout_s: float, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
 ) -> None:
-    """One connection carries one request. A client that has left or stalls is owed no more."""
+    """One connection carries one request. A client that leaves or stalls is dropped."""
     with closing(writer), suppress(OSError):
         try:
             reply = await asyncio.to_thread(bridge.answer, await _read_body(reader, timeout_s))
-        except Refusal as refusal:
-            reply = bridge.refuse(refusal)
+        except WikiError as error:
+            reply = bridge.refuse(error)
         try:
             async with asyncio.timeout(timeout_s):
                 writer.write(reply)
@@ -58,6 +58,8 @@ async def _read_body(reader: asyncio.StreamReader, timeout_s: float) -> bytes:
         async with asyncio.timeout(timeout_s):
             return await reader.readexactly(body_length(await reader.readexactly(HEADER_BYTES)))
     except asyncio.IncompleteReadError:
-        raise Refusal(Code.CUT_OFF, "the request was cut off") from None
+        raise WikiError(Code.CUT_OFF, "the request was cut off") from None
     except TimeoutError:
-        raise Refusal(Code.CUT_OFF, f"no whole request came in {format_span(timeout_s)}") from None
+        raise WikiError(
+            Code.CUT_OFF, f"no whole request came in {format_span(timeout_s)}"
+        ) from None

@@ -111,7 +111,7 @@ ROUTES = {
     "PUT /v1/host/operations/{operation}/files/{name}": (For.HOSTS, b"disk"),
     "POST /v1/host/output": (For.HOSTS, []),
 }
-SOCKETS = {"/v1/vms/{vm}/tunnel/{door}", "/v1/host/operations/{operation}/tunnel"}
+SOCKETS = {"/v1/vms/{vm}/tunnel/{port}", "/v1/host/operations/{operation}/tunnel"}
 NO_SUCH_ZONE = {"PATCH /v1/zones/{zone}", "DELETE /v1/zones/{zone}"}
 
 
@@ -154,7 +154,7 @@ class World:
             "project": "lab",
             "user": "private-user",
             "token": 2,
-            "door": "console",
+            "port": "console",
         }
 
     def call(self, caller, route, body=None, **names):

@@ -23,7 +23,7 @@ class Site(ServedCluster):
     def api(self):
         return self.client()
 
-    def adopt(self, name, child, **weights):
+    def add_zone(self, name, child, **weights):
         token = child.add_user(f"parent{len(child.tokens)}", "default")
         return self.api.zones.add(name, ZoneChange(url=child.url, token=token, **weights))
 
@@ -31,7 +31,7 @@ class Site(ServedCluster):
         return self.client(by).jobs.submit(JobSpec(image=image, name=name, zone=zone, **fields))
 
     def sync(self, *children, polls=1):
-        """Let the children settle, and then do the parent's chores."""
+        """Deliver the children's messages, and run the parent's periodic tasks for zones."""
         for _ in range(polls):
             self.clock.now += self.plane.settings.zones.poll_s
             for host in self.hosts.values():
@@ -64,5 +64,5 @@ def east(site):
 @pytest.fixture
 def parent(site, east):
     parent = site(cpus=2)
-    parent.adopt("east", east)
+    parent.add_zone("east", east)
     return parent

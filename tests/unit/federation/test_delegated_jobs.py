@@ -14,13 +14,13 @@ def lose_replies(monkeypatch):
     """Until it is undone, a zone takes each job, but its parent never hears so."""
     submit = Jobs.submit
 
-    def submit_unheard(self, spec, **options):
+    def submit_and_lose_reply(self, spec, **options):
         job = submit(self, spec, **options)
         if spec.via:
             raise Unreachable("the reply was lost")
         return job
 
-    monkeypatch.setattr(Jobs, "submit", submit_unheard)
+    monkeypatch.setattr(Jobs, "submit", submit_and_lose_reply)
     return monkeypatch
 
 
@@ -29,7 +29,7 @@ def only_job(cluster):
     return job
 
 
-def test_it_is_shown_and_acted_on_as_if_it_were_here(east, parent):
+def test_a_delegated_job_is_shown_and_acted_on_as_if_it_were_here(east, parent):
     east.add_host("b")
     job = parent.send("web", count=2, host="a", time_s=600)
     parent.sync(east)
@@ -53,7 +53,7 @@ def test_it_is_shown_and_acted_on_as_if_it_were_here(east, parent):
     east.assert_empty()
 
 
-def test_the_zone_says_why_it_waits_or_is_refused(east, parent):
+def test_the_zone_says_why_a_job_waits_or_is_refused(east, parent):
     east.run(cpus=2)
     parent.send("web")
     assert parent.api.jobs.why("web").reason.startswith("in zone east, it needs 1 vCPU")
@@ -97,9 +97,7 @@ def test_a_lost_reply_makes_no_second_job(east, parent, lose_replies):
 
 
 @pytest.mark.parametrize(("ttl_s", "state"), [(86400, "running"), (60, "failed")])
-def test_a_hand_over_that_a_crash_cut_short_is_taken_up_again(
-    east, parent, monkeypatch, ttl_s, state
-):
+def test_a_hand_over_that_a_crash_cut_short_is_retried(east, parent, monkeypatch, ttl_s, state):
     with monkeypatch.context() as crash:
         crash.setattr(handover, "run", lambda *_: None)
         parent.send("web")
@@ -111,7 +109,7 @@ def test_a_hand_over_that_a_crash_cut_short_is_taken_up_again(
     assert state == "running" or "zone east: a shared job" in job.reason
 
 
-def test_it_follows_a_zone_whose_history_was_set_back(east, parent):
+def test_a_job_follows_a_zone_that_was_restored_from_a_backup(east, parent):
     parent.send("web")
     parent.sync(east)
     east.act(only_job(east).id, "pause")
@@ -122,7 +120,7 @@ def test_it_follows_a_zone_whose_history_was_set_back(east, parent):
     assert parent.state("web") == "paused"
 
 
-def test_one_that_is_destroyed_before_the_zone_is_heard_leaves_nothing(east, parent, lose_replies):
+def test_a_job_destroyed_before_the_zone_answers_leaves_nothing(east, parent, lose_replies):
     parent.send("web")
     with pytest.raises(Refused, match="destroyed once it does"):
         parent.api.jobs.act("web", Verb.DESTROY)
@@ -131,8 +129,8 @@ def test_one_that_is_destroyed_before_the_zone_is_heard_leaves_nothing(east, par
     assert only_job(parent).state == only_job(east).state == "cancelled"
 
 
-@pytest.mark.parametrize("fate", ["running", "cancelled"])
-def test_it_is_unknown_while_the_zone_is_offline(east, parent, fate):
+@pytest.mark.parametrize("outcome", ["running", "cancelled"])
+def test_a_job_is_unknown_while_the_zone_is_offline(east, parent, outcome):
     parent.send("web")
     parent.sync(east)
     east.stop_api()
@@ -141,10 +139,10 @@ def test_it_is_unknown_while_the_zone_is_offline(east, parent, fate):
     assert (job.state, job.vms[0].state) == ("unknown", "unknown")
     assert parent.api.jobs.why("web").reason == "zone east is offline"
     with pytest.raises(Refused, match="zone east"):
-        parent.api.jobs.act("web", Verb.DESTROY if fate == "cancelled" else Verb.PAUSE)
+        parent.api.jobs.act("web", Verb.DESTROY if outcome == "cancelled" else Verb.PAUSE)
     east.start_api()
     parent.sync(east, polls=2)
-    assert only_job(parent).state == only_job(east).state == fate
+    assert only_job(parent).state == only_job(east).state == outcome
 
 
 def test_a_cap_counts_jobs_here_and_in_zones_together(east, parent):
@@ -173,7 +171,7 @@ def test_a_cap_counts_jobs_here_and_in_zones_together(east, parent):
 
 
 @pytest.mark.parametrize("is_seen_running", [True, False])
-def test_its_time_is_charged_here_even_if_no_poll_saw_it_run(east, parent, is_seen_running):
+def test_a_jobs_time_is_charged_here_even_if_no_poll_saw_it_run(east, parent, is_seen_running):
     parent.send("web", cpus=2)
     east.deliver()
     if is_seen_running:
@@ -192,7 +190,7 @@ def test_its_time_is_charged_here_even_if_no_poll_saw_it_run(east, parent, is_se
     assert parent.api.reports.shares()[0].cpu_hours == pytest.approx(1, rel=0.01)
 
 
-def test_one_that_timed_out_can_be_started_again(east, parent):
+def test_a_job_that_timed_out_can_be_started_again(east, parent):
     parent.send("web", time_s=60)
     east.deliver()
     east.advance(200)

@@ -1,4 +1,4 @@
-"""Keeping zones, and choosing among them."""
+"""Managing zones, and choosing among them."""
 
 import socket
 import threading
@@ -15,7 +15,7 @@ from vmq.model.views.zones import Range, ZoneChange
 from vmq.store.tables import Zone
 
 
-def test_a_summary_spans_the_enabled_hosts_that_have_reported_lately(east, parent):
+def test_a_summary_spans_the_enabled_hosts_that_have_reported_recently(east, parent):
     east.add_host("big", cpus=8, memory="4G")
     east.add_host("closed", cpus=64)
     east.drain("closed")
@@ -51,16 +51,16 @@ def test_three_failures_in_a_row_make_a_zone_offline_and_one_success_online(east
 
 def test_a_zone_that_hangs_holds_up_neither_placement_nor_another_zone(site, east):
     parent, west = site(settings={"zones": {"timeout": "5m"}}), site()
-    parent.adopt("east", east)
-    seen_at = parent.adopt("west", west).seen_at
-    with socket.create_server(("127.0.0.1", 0)) as mute:
+    parent.add_zone("east", east)
+    seen_at = parent.add_zone("west", west).seen_at
+    with socket.create_server(("127.0.0.1", 0)) as silent:
         with parent.plane.write() as tx:
             zone = tx.session.query(Zone).filter_by(name="east").one()
-            zone.url = f"http://127.0.0.1:{mute.getsockname()[1]}"
+            zone.url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         parent.clock.now += 2
         poll = threading.Thread(target=polling.poll_due, args=[parent.plane])
         poll.start()
-        with mute.accept()[0]:
+        with silent.accept()[0]:
             parent.run("local")
             wait_for(lambda: parent.api.zones.list()[1].seen_at > seen_at, "the poll of west")
             assert poll.is_alive()
@@ -68,12 +68,12 @@ def test_a_zone_that_hangs_holds_up_neither_placement_nor_another_zone(site, eas
 
 
 def test_a_loop_is_refused_when_a_zone_is_added(site, east, parent):
-    east.adopt("far", far := site())
+    east.add_zone("far", far := site())
     for cluster in (parent, east, far):
         with pytest.raises(Refused, match="would make a loop"):
-            cluster.adopt("up", parent)
+            cluster.add_zone("up", parent)
     with pytest.raises(Refused, match="there is a zone east"):
-        parent.adopt("again", east)
+        parent.add_zone("again", east)
 
 
 def test_a_job_never_returns_to_a_cluster_that_passed_it_on(east, parent):
@@ -122,7 +122,7 @@ def test_a_zone_with_jobs_is_removed_only_by_force(parent):
 
 
 def test_any_goes_to_the_lowest_offset_plus_scale_times_cost(site, east, parent):
-    parent.adopt("west", west := site(cpus=2), weight_offset=0.01)
+    parent.add_zone("west", west := site(cpus=2), weight_offset=0.01)
     assert parent.send(zone="any").zone is None, "a tie goes to the cluster's own hosts"
     parent.deliver()
     assert parent.send(zone="any").zone == "east"
@@ -143,7 +143,7 @@ def test_among_full_clusters_the_earliest_start_wins(east, parent):
 
 
 def test_any_needs_the_image_only_where_the_job_runs_however_deep(site, east, parent):
-    east.adopt("far", far := site())
+    east.add_zone("far", far := site())
     far.add_image("rare")
     parent.send("deep", zone="any", image="rare")
     east.sync(far)

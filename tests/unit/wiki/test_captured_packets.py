@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from vmq.wiki.checksum import read_key
+from vmq.wiki.errors import Code, WikiError
 from vmq.wiki.framing import HEADER_BYTES, body_length, open_envelope, signed_frame
+from vmq.wiki.names import JobLabel
 from vmq.wiki.records import JobRecord, JobState, NodeRecord, NodeState
-from vmq.wiki.refusals import Code, Refusal
 from vmq.wiki.replies import listing, success
 from vmq.wiki.requests import (
     CancelCause,
@@ -24,7 +25,6 @@ from vmq.wiki.requests import (
     SuspendJob,
     parse_request,
 )
-from vmq.wiki.words import JobLabel
 
 PACKETS = json.loads(Path(__file__).with_name("maui_packets.json").read_text())
 KEY = PACKETS["key"]
@@ -106,7 +106,7 @@ def test_a_key_is_read_as_maui_read_it(case):
 
 def test_we_refuse_what_maui_rejected_and_what_is_unsigned():
     def code(frame):
-        with pytest.raises(Refusal) as refusal:
+        with pytest.raises(WikiError) as refusal:
             read(frame, now=at(1798184431))
         return refusal.value.code
 

@@ -7,19 +7,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vmq.wiki.checksum import read_key
+from vmq.wiki.errors import Code, WikiError
 from vmq.wiki.framing import (
-    GREATEST_SKEW_S,
     HEADER_BYTES,
     MAX_BODY_BYTES,
+    MAX_SKEW_S,
     body_length,
     open_envelope,
     signed_frame,
 )
+from vmq.wiki.names import JobLabel
 from vmq.wiki.records import MAX_LIMIT_S, JobRecord, JobState, NodeRecord, NodeState
-from vmq.wiki.refusals import Code, Refusal
 from vmq.wiki.replies import failure, listing
 from vmq.wiki.requests import Request, SuspendJob, parse_request
-from vmq.wiki.words import JobLabel
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 WORD = r"[A-Za-z0-9._-]{1,63}"
@@ -50,7 +50,7 @@ jobs = st.builds(
 
 
 def code_of(function, *arguments):
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(WikiError) as refusal:
         function(*arguments)
     return refusal.value.code
 
@@ -81,7 +81,7 @@ def test_one_wrong_bit_in_the_body_or_the_key_is_refused(text, key, position, bi
 @pytest.mark.parametrize("direction", [-1, 1])
 def test_a_time_too_far_from_ours_is_stale(direction):
     body = signed_frame("data", 1, NOW)[HEADER_BYTES:]
-    edge = NOW + direction * timedelta(seconds=GREATEST_SKEW_S)
+    edge = NOW + direction * timedelta(seconds=MAX_SKEW_S)
     assert open_envelope(body, 1, edge) == "data"
     assert code_of(open_envelope, body, 1, edge + direction * timedelta(seconds=1)) is Code.STALE
 
@@ -127,7 +127,7 @@ def test_any_other_command_is_unknown():
 def test_any_text_is_a_request_or_is_refused(command, argument, hosts):
     try:
         outcome = parse_request(f"CMD={command} ARG={argument} TASKLIST={hosts}")
-    except Refusal as refusal:
+    except WikiError as refusal:
         outcome = refusal.code
     assert isinstance(outcome, Request) or outcome is Code.MALFORMED
 

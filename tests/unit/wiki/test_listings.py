@@ -116,7 +116,7 @@ def test_a_reply_that_is_cut_short_keeps_the_jobs_that_run(cluster, maui, run, m
     waiting = [cluster.submit() for _ in range(5)]
     running = run("web", "a")
     assert list(maui.jobs()) == [label(job) for job in (running, *waiting[:2])]
-    monkeypatch.setattr(listings, "_ROOM_BYTES", 200)
+    monkeypatch.setattr(listings, "_MAX_RECORDS_BYTES", 200)
     assert list(maui.jobs()) == [label(running)]
 
 

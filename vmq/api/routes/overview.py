@@ -35,7 +35,7 @@ def show_overview(call: ByUser) -> Overview:
 
 @router.get("/overview/hosts")
 def page_hosts(call: ByUser, choice: _Hosts) -> HostPage:
-    """The load of the hosts whose names hold `match`."""
+    """The load of the hosts whose names contain `match`."""
     with call.read() as tx:
         return host_page(tx, choice)
 
@@ -49,7 +49,7 @@ def page_jobs(
     before: After = None,
     limit: _Limit = 50,
 ) -> list[JobView]:
-    """Newest first: the jobs whose name, user or project holds `match`."""
+    """Newest first: the jobs whose name, user or project contains `match`."""
     choice = JobChoice(match=match, ended=ended, host=host, before=before, limit=limit)
     with call.read() as tx:
         return job_page(tx, call.caller, choice)

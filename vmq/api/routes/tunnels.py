@@ -1,7 +1,7 @@
-"""Joins a person's WebSocket to the one that a host opens to a guest's console or ssh port.
+"""Joins a client's WebSocket to the one that a host opens to a guest's console or ssh port.
 
-Hosts only ever dial out, so this works wherever the API can be reached. Bytes travel as binary
-messages. The person's first message is text: empty once the tunnel is open, or else the error.
+Hosts only connect outwards, so this works wherever the API can be reached. Bytes travel as binary
+messages. The client's first message is text: empty once the tunnel is open, or else the error.
 """
 
 import asyncio
@@ -22,76 +22,77 @@ from vmq.model.vms import GuestPort
 
 router = APIRouter()
 
-_PATIENCE_S = 30
-_PAUSE_S = 0.05
+_TIMEOUT_S = 30
+_POLL_S = 0.05
 
 
 @dataclass
-class _Meeting:
+class _Tunnel:
     host: str
-    far_end: WebSocket | None = None
-    is_over: asyncio.Event = field(default_factory=asyncio.Event)
+    host_socket: WebSocket | None = None
+    closed: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-def _meetings(socket: WebSocket) -> dict[int, _Meeting]:
-    meetings: dict[int, _Meeting] = socket.app.state.meetings
-    return meetings
+def _tunnels_by_operation(socket: WebSocket) -> dict[int, _Tunnel]:
+    open_tunnels: dict[int, _Tunnel] = socket.app.state.open_tunnels
+    return open_tunnels
 
 
-@router.websocket("/v1/vms/{vm}/tunnel/{door}")
-async def person_end(socket: WebSocket, vm: str, door: GuestPort) -> None:
+@router.websocket("/v1/vms/{vm}/tunnel/{port}")
+async def client_end(socket: WebSocket, vm: str, port: GuestPort) -> None:
     await socket.accept()
-    meetings, number = _meetings(socket), None
+    open_tunnels, number = _tunnels_by_operation(socket), None
     try:
-        with anyio.fail_after(_PATIENCE_S):
-            call = await run_in_threadpool(_call, socket)
-            while (ordered := await run_in_threadpool(_order, call, vm, door)) is None:
-                await anyio.sleep(_PAUSE_S)
-            number, host = ordered
-            meeting = meetings[number] = _Meeting(host)
-            while not await run_in_threadpool(_is_open, call, number) or not meeting.far_end:
-                await anyio.sleep(_PAUSE_S)
+        with anyio.fail_after(_TIMEOUT_S):
+            call = await run_in_threadpool(_authenticate_user, socket)
+            while (begun := await run_in_threadpool(_begin_opening, call, vm, port)) is None:
+                await anyio.sleep(_POLL_S)
+            number, host = begun
+            tunnel = open_tunnels[number] = _Tunnel(host)
+            while not await run_in_threadpool(_is_open, call, number) or not tunnel.host_socket:
+                await anyio.sleep(_POLL_S)
         await socket.send_text("")
-        await _splice(socket, meeting.far_end)
+        await _splice(socket, tunnel.host_socket)
     except (VmqError, TimeoutError) as error:
         with suppress(WebSocketDisconnect):
             await socket.send_text(str(error) or f"the host of {vm} did not open the tunnel")
     finally:
         if number is not None:
-            meetings.pop(number).is_over.set()
+            open_tunnels.pop(number).closed.set()
 
 
 @router.websocket(TUNNEL_PATH)
 async def host_end(socket: WebSocket, operation: int) -> None:
     try:
-        host = await run_in_threadpool(_host, socket)
+        host = await run_in_threadpool(_authenticate_host, socket)
     except VmqError:
         return await socket.close()
-    await anyio.sleep(0 if operation in _meetings(socket) else 10 * _PAUSE_S)  # it may be quicker
-    meeting = _meetings(socket).get(operation)
-    if meeting is None or meeting.host != host or meeting.far_end:
+    if operation not in _tunnels_by_operation(socket):
+        await anyio.sleep(10 * _POLL_S)  # the host may connect before the tunnel is registered
+    tunnel = _tunnels_by_operation(socket).get(operation)
+    if tunnel is None or tunnel.host != host or tunnel.host_socket:
         return await socket.close()
     await socket.accept()
-    meeting.far_end = socket
-    await meeting.is_over.wait()
+    tunnel.host_socket = socket
+    await tunnel.closed.wait()
     return None
 
 
-def _call(socket: WebSocket) -> Call:
+def _authenticate_user(socket: WebSocket) -> Call:
     server: Server = socket.app.state.server
     with server.plane.read() as tx:
         return Call(server, access.authenticate(tx, bearer_of(socket)))
 
 
-def _host(socket: WebSocket) -> str:
+def _authenticate_host(socket: WebSocket) -> str:
     with socket.app.state.server.plane.read() as tx:
         return access.authenticate_host(tx, bearer_of(socket))
 
 
-def _order(call: Call, ref: str, door: GuestPort) -> tuple[int, str] | None:
+def _begin_opening(call: Call, ref: str, port: GuestPort) -> tuple[int, str] | None:
     """A VM has one operation at a time, so two tunnels that are asked for at once take turns."""
     with call.write() as tx:
-        operation = vms.open_tunnel(tx, access.find_vm(tx, call.caller, ref), door)
+        operation = vms.open_tunnel(tx, access.find_vm(tx, call.caller, ref), port)
         return (operation.id, operation.host) if operation else None
 
 

@@ -1,4 +1,4 @@
-"""Zones, and the two questions that a cluster is asked when it is one."""
+"""Managing zones, and the two routes that a parent calls on a cluster that is its zone."""
 
 from typing import Annotated
 
@@ -36,7 +36,7 @@ def remove_zone(call: ByAdmin, zone: str, force: bool = False) -> None:
 
 @router.get("/summary")
 def summarize(call: ByUser, via: Annotated[str, Query(max_length=1000)] = "") -> Summary:
-    """`via` are the ids of the clusters that ask, with commas between."""
+    """`via` is the comma-separated ids of the clusters that the request came through."""
     return summary.summarize(call.server.plane, call.caller, tuple(filter(None, via.split(","))))
 
 

@@ -16,13 +16,13 @@ from vmq.store.database import DatabaseAway
 log = once_a_minute(logging.getLogger(__name__))
 
 
-def handle_problems(app: FastAPI) -> None:
+def add_error_handlers(app: FastAPI) -> None:
     for kind in (VmqError, RequestValidationError, UnicodeError, ClientDisconnect, OSError):
-        app.add_exception_handler(kind, _answer)
-    app.add_exception_handler(Exception, _answer)  # after which Starlette logs the traceback
+        app.add_exception_handler(kind, _respond)
+    app.add_exception_handler(Exception, _respond)  # after which Starlette logs the traceback
 
 
-async def _answer(_: Request, error: Exception) -> JSONResponse:
+async def _respond(_: Request, error: Exception) -> JSONResponse:
     status, detail = _describe(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
     text = detail.encode(errors="replace").decode()
@@ -37,7 +37,7 @@ def _describe(error: Exception) -> tuple[int, str]:
         case VmqError():
             return HTTP_STATUS.get(type(error), HTTPStatus.CONFLICT), str(error)
         case RequestValidationError():
-            return HTTP_STATUS[Invalid], _first_fault(error)
+            return HTTP_STATUS[Invalid], _first_error(error)
         case UnicodeError():
             return HTTP_STATUS[Invalid], "the request holds text that is not UTF-8"
         case ClientDisconnect():
@@ -50,10 +50,10 @@ def _describe(error: Exception) -> tuple[int, str]:
     return HTTPStatus.INTERNAL_SERVER_ERROR, "a fault in vmq; see the API's log"
 
 
-def _first_fault(error: RequestValidationError) -> str:
-    """Without the value, which may be user data."""
-    fault = error.errors()[0]
-    if isinstance(cause := fault.get("ctx", {}).get("error"), Invalid):
+def _first_error(error: RequestValidationError) -> str:
+    """The message leaves out the invalid value, which may be user data."""
+    first = error.errors()[0]
+    if isinstance(cause := first.get("ctx", {}).get("error"), Invalid):
         return str(cause)
-    place = ".".join(map(str, fault["loc"][1:])) or "the body"
-    return f"{place[:80]}: {fault['msg']}"
+    place = ".".join(map(str, first["loc"][1:])) or "the body"
+    return f"{place[:80]}: {first['msg']}"

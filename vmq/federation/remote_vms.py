@@ -1,32 +1,37 @@
-"""Passes on what is asked of one VM of a delegated job."""
+"""The `VmHandle` for a VM in a zone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Self
 
-from vmq.client.vms import Chunk, Vms
-from vmq.control.core.access import Caller, find_vm
-from vmq.control.core.plane import ControlPlane
-from vmq.federation.remote import Remote
+from vmq.client.vms import Vms
+from vmq.federation.relay import Relay
 from vmq.model.states import ENDED
 from vmq.model.views.jobs import Display, OperationView
+from vmq.model.views.output import Chunk
+from vmq.store.tables import Vm
 
 
 @dataclass(frozen=True)
-class RemoteVm:
-    job: Remote
+class RemoteVmHandle:
+    relay: Relay
     id: str
     index: int
     has_ended: bool
 
+    @classmethod
+    def of(cls, relay: Relay, vm: Vm) -> Self:
+        return cls(relay, vm.id, vm.index, vm.state in ENDED)
+
     def read_logs(self, stream: str, offset: int) -> Chunk:
-        if self.job.last_seen is None:
+        if self.relay.last_seen is None:
             return Chunk(vm=self.id, data=b"", length=0, is_final=self.has_ended)
-        with self.job.asking() as (client, theirs):
+        with self.relay.connect() as (client, theirs):
             chunk = client.vms.read(theirs.vms[self.index].id, stream=stream, offset=offset)
         return replace(chunk, vm=self.id)
 
     def migrate(self, to: str | None) -> OperationView:
-        host = to and to.removeprefix(self.job.host(""))
+        host = to and to.removeprefix(self.relay.qualified_host(""))
         return self._begin(lambda vms, vm: vms.migrate(vm, to=host))
 
     def cancel_migration(self) -> OperationView:
@@ -39,24 +44,15 @@ class RemoteVm:
         return self._begin(lambda vms, vm: vms.change_cdrom(vm, image))
 
     def open_display(self) -> Display:
-        with self.job.asking() as (client, theirs):
+        with self.relay.connect() as (client, theirs):
             display = client.vms.open_display(theirs.vms[self.index].id)
-        return replace(display, operation=self._adopt(display.operation))
+        return replace(display, operation=self._register(display.operation))
 
     def _begin(self, request: Callable[[Vms, str], OperationView]) -> OperationView:
-        with self.job.asking() as (client, theirs):
+        with self.relay.connect() as (client, theirs):
             operation = request(client.vms, theirs.vms[self.index].id)
-        return self._adopt(operation)
+        return self._register(operation)
 
-    def _adopt(self, operation: OperationView) -> OperationView:
-        with self.job.plane.write(self.job.caller.name) as tx:
-            return self.job.adopt(tx, operation)
-
-
-def find(plane: ControlPlane, caller: Caller, ref: str) -> RemoteVm | None:
-    """None if the VM is one of this cluster's own."""
-    with plane.read() as tx:
-        vm = find_vm(tx, caller, ref)
-        if vm.job.zone is None:
-            return None
-        return RemoteVm(Remote.of(plane, tx, caller, vm.job), vm.id, vm.index, vm.state in ENDED)
+    def _register(self, operation: OperationView) -> OperationView:
+        with self.relay.plane.write(self.relay.caller.name) as tx:
+            return self.relay.register_operation(tx, operation)

@@ -1,4 +1,4 @@
-"""What Maui is told of a job's state. Each is chosen for what Maui will then do."""
+"""Maps a job's state to Maui's. Each mapping is chosen for what Maui will then do."""
 
 from vmq.model.states import ENDED, State, job_state
 from vmq.store.tables import Job, Vm
@@ -7,7 +7,7 @@ from vmq.wiki.records import JobState
 FINAL = frozenset({JobState.COMPLETED, JobState.REMOVED})
 
 _GONE = ENDED | {State.STOPPING, State.STOPPED}
-_PLAIN = {
+_DIRECT = {
     State.QUEUED: JobState.IDLE,
     State.SCHEDULED: JobState.IDLE,
     State.HELD: JobState.HOLD,
@@ -23,8 +23,8 @@ _PLAIN = {
 }
 
 
-def standing(job: Job) -> JobState:
-    """From the last known states, since a job on a silent host still holds its room."""
+def maui_state(job: Job) -> JobState:
+    """Use the VMs' last known states, since a job on a silent host still holds its room."""
     known = job_state({vm.state for vm in job.vms})
     if job.granted_hosts and (job.in_queue or known is State.SUSPENDING):
         return JobState.RUNNING if _was_preempted(job) else JobState.STARTING
@@ -36,21 +36,21 @@ def standing(job: Job) -> JobState:
     if known is State.STOPPING:
         target = job_state({vm.target_state or vm.state for vm in job.vms})
         # Maui would start an Idle job at once, be refused, and defer it.
-        return JobState.STARTING if target is State.QUEUED else _PLAIN.get(target, JobState.HOLD)
-    return _PLAIN[known]
+        return JobState.STARTING if target is State.QUEUED else _DIRECT.get(target, JobState.HOLD)
+    return _DIRECT[known]
 
 
-def members(job: Job) -> list[Vm]:
+def task_vms(job: Job) -> list[Vm]:
     """The VMs that Maui counts as the job's tasks. One that has ended has given its room back."""
     return [vm for vm in job.vms if vm.state not in _GONE] or job.vms
 
 
 def task_list(job: Job) -> tuple[str, ...]:
-    return job.granted_hosts or tuple(filter(None, map(_host_of, members(job))))
+    return job.granted_hosts or tuple(filter(None, map(_host_of, task_vms(job))))
 
 
 def _was_preempted(job: Job) -> bool:
-    """An owner's `suspend` makes the first of these false, and their `resume` the second."""
+    """An owner's `suspend` changes the desired state, and their `resume` clears `started_at`."""
     return job.desired_state is State.RUNNING and job.started_at is not None
 
 

@@ -1,10 +1,10 @@
-"""Names as Maui can carry them. Its escaping is unreliable, so what would need it is replaced."""
+"""Names that are safe for Maui. Its escaping is unreliable, so special characters are replaced."""
 
 import re
 from dataclasses import dataclass
 from typing import Self
 
-from vmq.wiki.refusals import Code, Refusal
+from vmq.wiki.errors import Code, WikiError
 
 _MAX_WORD = 63
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]")
@@ -32,7 +32,7 @@ class JobLabel:
     @classmethod
     def parse(cls, text: str) -> Self:
         if not (label := _JOB_LABEL.fullmatch(text)):
-            raise Refusal(
+            raise WikiError(
                 Code.MALFORMED, f"{safe_word(text)} is not a job's name and id, as web.17"
             )
         return cls(label["name"], int(label["id"]))

@@ -1,4 +1,4 @@
-"""Wakes the requests that wait for a job."""
+"""Wakes the requests that wait for a job to change."""
 
 import asyncio
 from collections.abc import Callable, Collection, Iterator
@@ -6,22 +6,22 @@ from contextlib import contextmanager
 from functools import partial
 
 
-class Bells:
+class JobWaiters:
     def __init__(self) -> None:
         self._waiting: dict[Callable[[], object], int] = {}
 
-    def ring(self, jobs: Collection[int]) -> None:
-        """From any thread."""
+    def notify(self, jobs: Collection[int]) -> None:
+        """May be called from any thread."""
         for wake, job in self._waiting.copy().items():
             if job in jobs:
                 wake()
 
     @contextmanager
-    def listening(self, job: int) -> Iterator[asyncio.Event]:
-        rung = asyncio.Event()
-        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, rung.set)
+    def subscribe(self, job: int) -> Iterator[asyncio.Event]:
+        changed = asyncio.Event()
+        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
         self._waiting[wake] = job
         try:
-            yield rung
+            yield changed
         finally:
             del self._waiting[wake]

@@ -1,4 +1,4 @@
-"""A delegated job, as the requests that are passed on to its zone need it."""
+"""Carries requests about one delegated job to its zone, and translates the zone's ids and names."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,17 +19,19 @@ from vmq.store.tables import Delegation, Job, RemoteOperation, Zone
 
 
 @dataclass(frozen=True, kw_only=True)
-class Remote:
+class Relay:
+    """Holds no rows, so it can be used after the transaction that made it."""
+
     plane: ControlPlane
     caller: Caller
-    id: int
-    name: str
+    job_id: int
+    job_name: str
     zone: str
     link: Link | None
     """None if the zone was removed."""
     is_online: bool
     last_seen: JobView | None
-    """None if the zone has not said that it has the job."""
+    """None if the zone has not confirmed that it has the job."""
 
     @classmethod
     def of(cls, plane: ControlPlane, tx: Transaction, caller: Caller, job: Job) -> Self:
@@ -38,8 +40,8 @@ class Remote:
         return cls(
             plane=plane,
             caller=caller,
-            id=job.id,
-            name=job.name,
+            job_id=job.id,
+            job_name=job.name,
             zone=job.zone or "",
             link=Link.to(tx, zone) if zone else None,
             is_online=zone is not None and zone.online,
@@ -47,36 +49,38 @@ class Remote:
         )
 
     @property
-    def can_be_asked(self) -> bool:
+    def can_connect(self) -> bool:
         return self.is_online and self.last_seen is not None
 
     @contextmanager
-    def asking(self) -> Iterator[tuple[Client, JobView]]:
-        """The zone's client, and the job by the zone's ids. Errors name it as it is called here."""
+    def connect(self) -> Iterator[tuple[Client, JobView]]:
+        """Yield the zone's client, and the job with the zone's ids. Errors use its local name."""
         if self.link is None:
-            raise Refused(f"job {self.name} was in zone {self.zone}, which has been removed")
+            raise Refused(f"job {self.job_name} was in zone {self.zone}, which has been removed")
         if not self.is_online:
-            raise Refused(f"job {self.name} is in zone {self.zone}, which is offline; try later")
+            raise Refused(
+                f"job {self.job_name} is in zone {self.zone}, which is offline; try later"
+            )
         if self.last_seen is None:
-            raise Refused(f"zone {self.zone} does not have job {self.name}; see `vmq why`")
+            raise Refused(f"zone {self.zone} does not have job {self.job_name}; see `vmq why`")
         try:
             with self.link.client() as client:
                 yield client, self.last_seen
         except VmqError as error:
-            raise type(error)(self.in_our_words(str(error))) from None
+            raise type(error)(self.with_local_name(str(error))) from None
 
-    def in_our_words(self, text: str) -> str:
-        return text.replace(self.last_seen.name, self.name) if self.last_seen else text
+    def with_local_name(self, text: str) -> str:
+        return text.replace(self.last_seen.name, self.job_name) if self.last_seen else text
 
-    def host(self, name: str) -> str:
+    def qualified_host(self, name: str) -> str:
         return f"{self.zone}/{name}"
 
-    def adopt(self, tx: Transaction, theirs: OperationView) -> OperationView:
-        """Give an operation of the zone's a number here, by which it can be waited for."""
-        known = select(RemoteOperation.id).filter_by(job_id=self.id, remote_id=theirs.id)
+    def register_operation(self, tx: Transaction, theirs: OperationView) -> OperationView:
+        """Give the zone's operation a local id, by which clients can wait for it."""
+        known = select(RemoteOperation.id).filter_by(job_id=self.job_id, remote_id=theirs.id)
         if (number := tx.session.scalar(known)) is None:
             number = tx.cluster.last_operation = tx.cluster.last_operation + 1
-            tx.session.add(RemoteOperation(id=number, job_id=self.id, remote_id=theirs.id))
+            tx.session.add(RemoteOperation(id=number, job_id=self.job_id, remote_id=theirs.id))
         return self.operation_view(number, theirs)
 
     def operation_view(self, number: int, theirs: OperationView) -> OperationView:
@@ -84,9 +88,9 @@ class Remote:
         return replace(
             theirs,
             id=number,
-            job=self.id,
-            vm=self.in_our_words(theirs.vm),
-            host=self.host(theirs.host),
-            target=theirs.target and self.host(theirs.target),
+            job=self.job_id,
+            vm=self.with_local_name(theirs.vm),
+            host=self.qualified_host(theirs.host),
+            target=theirs.target and self.qualified_host(theirs.target),
             result=None if is_secret else theirs.result,
         )

@@ -16,7 +16,7 @@ class Code(IntEnum):
     UNKNOWN_COMMAND = -810
 
 
-class Refusal(VmqError):
+class WikiError(VmqError):
     def __init__(self, code: Code, message: str) -> None:
         super().__init__(message)
         self.code = code

@@ -1,0 +1,83 @@
+"""The one place that chooses between this cluster and a zone.
+
+A local job is served in the transaction that found it, and by no code of `vmq.federation`. For a
+job in a zone that transaction ends first, so that a slow zone never holds the writers' lock.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from vmq.control.core.access import Caller, find_job, find_vm
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.control.jobs import submit
+from vmq.control.jobs.handles import (
+    JobHandle,
+    LocalJobHandle,
+    LocalOperationHandle,
+    LocalVmHandle,
+    OperationHandle,
+    VmHandle,
+)
+from vmq.control.runtime.submissions import Submitter
+from vmq.federation import submitting
+from vmq.federation.relay import Relay
+from vmq.federation.remote_jobs import RemoteJobHandle, RemoteOperationHandle
+from vmq.federation.remote_vms import RemoteVmHandle
+from vmq.model.jobs import JobSpec
+from vmq.model.views.jobs import Explanation, JobView
+from vmq.store.output import Output
+from vmq.store.tables import Job, RemoteOperation
+
+
+class JobGateway:
+    def __init__(self, plane: ControlPlane, output: Output) -> None:
+        self._plane = plane
+        self._output = output
+        self._submitter = Submitter(plane)
+
+    def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
+        if spec.zone is not None and (job := submitting.delegate(self._plane, caller, spec, key)):
+            return job
+        return self._submitter.submit(caller, spec, key)
+
+    def dry_run(self, caller: Caller, spec: JobSpec) -> Explanation:
+        if spec.zone is not None and (answer := submitting.dry_run(self._plane, caller, spec)):
+            return answer
+        with self._plane.read() as tx:
+            return submit.dry_run(tx, caller, spec)
+
+    @contextmanager
+    def job(self, caller: Caller, ref: str, *, write: bool = False) -> Iterator[JobHandle]:
+        with self._transaction(caller, write=write) as tx:
+            job = find_job(tx, caller, ref)
+            if job.zone is None:
+                yield LocalJobHandle(tx, caller, job)
+                return
+            remote = RemoteJobHandle(Relay.of(self._plane, tx, caller, job))
+        yield remote
+
+    @contextmanager
+    def vm(self, caller: Caller, ref: str, *, write: bool = False) -> Iterator[VmHandle]:
+        with self._transaction(caller, write=write) as tx:
+            vm = find_vm(tx, caller, ref)
+            if vm.job.zone is None:
+                yield LocalVmHandle(tx, caller, vm, self._output)
+                return
+            remote = RemoteVmHandle.of(Relay.of(self._plane, tx, caller, vm.job), vm)
+        yield remote
+
+    @contextmanager
+    def operation(self, caller: Caller, number: int, timeout_s: float) -> Iterator[OperationHandle]:
+        """A zone is given up to `timeout_s` to end its operation before it shows it."""
+        with self._plane.read() as tx:
+            row = tx.session.get(RemoteOperation, number)
+            if row is None or not caller.sees((job := tx.session.get_one(Job, row.job_id)).project):
+                yield LocalOperationHandle(tx, caller, number)
+                return
+            relay = Relay.of(self._plane, tx, caller, job)
+            remote = RemoteOperationHandle(relay, number, row.remote_id, timeout_s)
+        yield remote
+
+    def _transaction(self, caller: Caller, *, write: bool) -> AbstractContextManager[Transaction]:
+        return self._plane.write(caller.name) if write else self._plane.read()

@@ -1,0 +1,126 @@
+"""What can be asked of a job, a VM or an operation, wherever it runs, and the local answers.
+
+`vmq.federation` implements the same protocols for jobs in zones, and `vmq.api.gateway` chooses.
+An operation without arguments goes through `JobHandle.act`, and needs no method of its own.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
+from vmq.control.jobs import verbs, views, vms
+from vmq.control.placement import explanations
+from vmq.model.operations import Verb
+from vmq.model.states import DOWN
+from vmq.model.units import MIB
+from vmq.model.views.jobs import Display, Explanation, JobView, OperationView, Ticket
+from vmq.model.views.output import Chunk
+from vmq.store.output import Output
+from vmq.store.tables import Job, Operation, Vm
+
+_MAX_CHUNK_BYTES = 4 * MIB
+
+
+class JobHandle(Protocol):
+    def show(self) -> JobView: ...
+
+    def why(self) -> Explanation: ...
+
+    def act(self, verb: Verb) -> Ticket: ...
+
+    def extend(self, span_s: float) -> JobView: ...
+
+    def set_priority(self, priority: int) -> JobView: ...
+
+
+class VmHandle(Protocol):
+    def read_logs(self, stream: str, offset: int) -> Chunk: ...
+
+    def migrate(self, to: str | None) -> OperationView: ...
+
+    def cancel_migration(self) -> OperationView: ...
+
+    def monitor(self, command: str) -> OperationView: ...
+
+    def change_cdrom(self, image: str | None) -> OperationView: ...
+
+    def open_display(self) -> Display: ...
+
+
+class OperationHandle(Protocol):
+    def show(self) -> OperationView: ...
+
+    def has_news(self) -> bool:
+        """Whether a long poll should answer now. This is called often, so it must be cheap."""
+
+
+@dataclass(frozen=True)
+class LocalJobHandle:
+    tx: Transaction
+    caller: Caller
+    job: Job
+
+    def show(self) -> JobView:
+        return views.current_view(self.tx, self.caller, self.job)
+
+    def why(self) -> Explanation:
+        return explanations.why(self.tx, self.caller, self.job)
+
+    def act(self, verb: Verb) -> Ticket:
+        operations = verbs.act(self.tx, self.caller, self.job, verb)
+        shown = tuple(views.operation_view(each, self.caller) for each in operations)
+        return Ticket(views.job_view(self.tx, self.job), shown)
+
+    def extend(self, span_s: float) -> JobView:
+        verbs.extend(self.tx, self.caller, self.job, span_s)
+        return views.job_view(self.tx, self.job)
+
+    def set_priority(self, priority: int) -> JobView:
+        verbs.set_priority(self.tx, self.caller, self.job, priority)
+        return views.job_view(self.tx, self.job)
+
+
+@dataclass(frozen=True)
+class LocalVmHandle:
+    tx: Transaction
+    caller: Caller
+    vm: Vm
+    output: Output
+
+    def read_logs(self, stream: str, offset: int) -> Chunk:
+        data, length = self.output.read(self.vm.id, stream, offset, _MAX_CHUNK_BYTES)
+        return Chunk(vm=self.vm.id, data=data, length=length, is_final=self.vm.state in DOWN)
+
+    def migrate(self, to: str | None) -> OperationView:
+        return self._view(vms.relocate(self.tx, self.vm, to))
+
+    def cancel_migration(self) -> OperationView:
+        return self._view(vms.cancel_migration(self.tx, self.vm))
+
+    def monitor(self, command: str) -> OperationView:
+        return self._view(vms.monitor(self.tx, self.vm, command))
+
+    def change_cdrom(self, image: str | None) -> OperationView:
+        return self._view(vms.change_cdrom(self.tx, self.vm, image))
+
+    def open_display(self) -> Display:
+        operation, password = vms.open_display(self.tx, self.vm)
+        return Display(self._view(operation), password)
+
+    def _view(self, operation: Operation) -> OperationView:
+        return views.operation_view(operation, self.caller)
+
+
+@dataclass(frozen=True)
+class LocalOperationHandle:
+    tx: Transaction
+    caller: Caller
+    id: int
+
+    def show(self) -> OperationView:
+        operation = views.find_operation(self.tx, self.caller, self.id)
+        return views.operation_view(operation, self.caller)
+
+    def has_news(self) -> bool:
+        return views.has_ended(self.tx, self.id)
