@@ -1,6 +1,8 @@
 """Redis, as lists that a test may read, reorder, double or empty."""
 
 from dataclasses import dataclass
+from hashlib import sha256
+from urllib.parse import urlsplit
 
 from vmq.control.core.broker import HostUser
 from vmq.messaging.calls import TaskCall, order_call, resync_call
@@ -82,7 +84,15 @@ class MemoryBroker:
         self.messages.insert(next(same_queue, len(self.messages)), step)
 
     def wipe(self):
+        """Restart with nothing kept, not even the hosts' users."""
         self.messages.clear()
+        self.users.clear()
+
+    def accepts(self, url):
+        """Whether a host can log in with this URL."""
+        login = urlsplit(url)
+        user, digest = self.users.get(login.username), sha256(login.password.encode()).hexdigest()
+        return user is not None and digest in user.password_digests
 
     def send(self, order, key):
         self.put(Step(order, order_call(order, key)))

@@ -1,7 +1,8 @@
 """The real control plane and real workers in one thread, on a virtual clock.
 
 Nothing happens by itself: a request only commits, `deliver` carries messages until there are none,
-and `advance` lets time pass.
+and `advance` lets time pass. Submissions, reports, passes and periodic tasks go through the same
+objects as in the services; a failure that a service would only record is raised here.
 
 def test_suspend():
     with MemoryCluster(hosts=2) as cluster:
@@ -31,12 +32,12 @@ from vmq.control.catalog import images
 from vmq.control.core.access import Caller, find_host, find_job, find_vm
 from vmq.control.hosts import admin, fencing
 from vmq.control.hosts import views as host_views
-from vmq.control.hosts.reports import apply_reports
-from vmq.control.jobs import submit, verbs, views, vms
+from vmq.control.jobs import verbs, views, vms
 from vmq.control.recovery import rounds
 from vmq.control.runtime import bootstrap, periodic_tasks
 from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.control_worker import ControlWorker
+from vmq.control.runtime.submissions import Submission, Submitter
 from vmq.control.runtime.task_monitor import TaskFailed
 from vmq.model.errors import Unreachable
 from vmq.model.jobs import JobSpec
@@ -52,6 +53,11 @@ from vmq_workers.virt.hypervisor import DomainState
 
 ADMIN = "admin"
 _MAX_MESSAGES = 100_000
+
+
+def run_now(work):
+    """Stands in for starting a thread."""
+    work()
 
 
 @contextmanager
@@ -105,7 +111,8 @@ class MemoryCluster:
         """Start the services anew, on this control plane."""
         self._plane = plane
         tasks = periodic_tasks.PERIODIC_TASKS
-        self.control = ControlWorker(plane, tasks, spawn=lambda work: work())
+        self.control = ControlWorker(plane, tasks, spawn=run_now)
+        self.submitter = Submitter(plane)
 
     def __enter__(self):
         return self
@@ -125,12 +132,13 @@ class MemoryCluster:
 
     def add_host(self, name, *, cpus=4, memory="1G", disk="10G", shared=False, **worker):
         """The sizes are bookable as they stand. `worker` are further settings of its worker."""
-        token = admin.add(self.plane, ADMIN, name).host_token
+        issued = admin.add(self.plane, ADMIN, name)
+        worker |= {"host_token": issued.host_token, "broker_url": issued.broker_url}
         offer = {"cpus": cpus, "memory": memory, "disk": disk, "cpu_overcommit": 1}
         worker["capacity"] = offer | worker.get("capacity", {})
         if shared:
             worker["shared_storage"] = {"name": "nas", "dir": "/shared"}
-        settings = host_settings(name, host_token=token, **worker)
+        settings = host_settings(name, **worker)
         host = self.hosts[name] = MemoryHost(self, settings, self.shared_volume if shared else None)
         host.beat()
         self.deliver()
@@ -156,12 +164,18 @@ class MemoryCluster:
 
     def submit(self, name=None, *, by=ADMIN, image="tick", **fields):
         """The fields are those of `JobSpec`. A VM of `tick` has 1 CPU and 128 MiB."""
-        with self.plane.write(by) as tx:
-            spec = JobSpec(image=image, name=name, **fields)
-            return views.job_view(tx, submit.submit(tx, self.callers[by], spec))
+        spec = JobSpec(image=image, name=name, **fields)
+        return self.submitter.submit(self.callers[by], spec, None)
+
+    def submit_together(self, *specs, by=ADMIN):
+        """Submit in one group commit. Return a finished future for each job."""
+        committer = self.submitter.committer
+        jobs = [committer.put(Submission(self.callers[by], spec, None)) for spec in specs]
+        committer.commit_waiting()
+        return jobs
 
     def run(self, name=None, **fields):
-        """Submit a job and see it running."""
+        """Submit a job, and deliver messages until it is running."""
         number = self.submit(name, **fields).id
         self.deliver()
         job = self.job(number)
@@ -169,7 +183,7 @@ class MemoryCluster:
         return job
 
     def act(self, job, verb, *, by=ADMIN):
-        """Return the numbers of the operations that were set going."""
+        """Return the numbers of the operations that were started."""
         with self.plane.write(by) as tx:
             caller = self.callers[by]
             started = verbs.act(tx, caller, find_job(tx, caller, str(job)), Verb(verb))
@@ -224,7 +238,10 @@ class MemoryCluster:
     # Messages and time
 
     def deliver(self, until=None):
-        """Carry messages until none is left, or `until(message)` holds of the next to go."""
+        """Carry messages until none is left, or `until(message)` holds of the next to go.
+
+        Reports that wait together are applied in one group, or with `until` one at a time.
+        """
         for _ in range(_MAX_MESSAGES):
             for host in self.hosts.values():
                 host.flush()
@@ -232,7 +249,10 @@ class MemoryCluster:
             if message is None or (until and until(message)):
                 return message
             self.broker.messages.remove(message)
-            self.carry(message)
+            if isinstance(message, Reports) and until is None:
+                self.apply_reports(message, *self.take_waiting_reports())
+            else:
+                self.carry(message)
         raise AssertionError("the messages never come to an end")
 
     def can_carry(self, message):
@@ -241,19 +261,33 @@ class MemoryCluster:
         return self.broker.is_up
 
     def carry(self, message):
-        """Hand one message to whom it is for."""
+        """Hand one message to its recipient."""
         match message:
             case Step():
                 self.hosts[message.host].take(message)
             case ResyncRequest():
                 self.hosts[message.host].resync(message)
             case Reports():
-                with self.plane.write() as tx:
-                    apply_reports(tx, message.sealed)
+                self.apply_reports(message)
             case _:
                 self.control.place()
 
+    def take_waiting_reports(self):
+        messages = self.broker.messages
+        reports = [each for each in messages if isinstance(each, Reports) and self.can_carry(each)]
+        for each in reports:
+            messages.remove(each)
+        return reports
+
+    def apply_reports(self, *messages):
+        inbox = self.control.inbox
+        for applied in [inbox.put(message.sealed) for message in messages]:
+            if not applied.done():
+                inbox.apply_next_group()
+            applied.result()
+
     def tick(self):
+        """What beat asks of the control worker: its periodic tasks, and a pass."""
         with _riding_out_outages():
             self.control.tick()
         self.control.place()
@@ -276,7 +310,7 @@ class MemoryCluster:
         """For `at` and `deadline`."""
         return datetime.fromtimestamp(self.clock.now + span_s, UTC)
 
-    # What vmq says
+    # What vmq reports
 
     def job(self, job, *, by=ADMIN):
         with self.plane.read() as tx:
@@ -304,7 +338,7 @@ class MemoryCluster:
         with self.plane.read() as tx:
             return find_vm(tx, self.callers[ADMIN], str(vm)).id
 
-    # What is true
+    # The hosts' real state
 
     def running_on(self, vm):
         """The hosts that have the VM's guest in memory."""

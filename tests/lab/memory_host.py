@@ -29,6 +29,7 @@ class MemoryHost(FakeHost):
         """The worker sends heartbeats, but takes nothing from its queue."""
         self.clock = _HostClock(cluster)
         self.broker = cluster.broker
+        self._is_confined = cluster.plane.settings.confine_hosts
         self._loops = {name: Loop(name) for name in ("reports", "heartbeats", "output")}
         faults = Faults()
         super().__init__(
@@ -80,7 +81,12 @@ class MemoryHost(FakeHost):
 
     @property
     def listens(self):
-        return self.is_on and self.is_connected and not self.ignores_queue
+        return self.is_on and self.is_connected and self.is_admitted and not self.ignores_queue
+
+    @property
+    def is_admitted(self):
+        url = self.settings.broker_url.get_secret_value()
+        return not self._is_confined or self.broker.accepts(url)
 
     def take(self, step):
         with suppress(StepFailed):  # Celery marks the task as failed
@@ -101,6 +107,8 @@ class MemoryHost(FakeHost):
     def reach_broker(self):
         if not self.is_connected:
             raise Unreachable("cannot reach the broker")
+        if not self.is_admitted:
+            raise Unreachable("cannot reach the broker: invalid username-password pair")
         return self.broker
 
     def _loop(self, name, work):

@@ -1,4 +1,4 @@
-"""The in-memory cluster with the real API before it, on a loopback port."""
+"""The in-memory cluster behind the real API, on a loopback port."""
 
 import socket
 import threading
@@ -6,13 +6,16 @@ import time
 
 import uvicorn
 
-from tests.lab.memory_cluster import ADMIN, MemoryCluster
+from tests.lab.memory_cluster import ADMIN, MemoryCluster, run_now
 from tests.lab.waiting import wait_for
 from vmq import __version__
 from vmq.api.app import make_app, open_server
 from vmq.client import Client
 from vmq.control.core.access import find_host
 from vmq.control.hosts import admin, credentials
+from vmq.control.runtime.periodic_runner import PeriodicRunner
+from vmq.control.runtime.periodic_tasks import PERIODIC_TASKS
+from vmq.control.runtime.task_monitor import Service, TaskMonitor
 from vmq.messaging.transfers import CONSOLE, Chunk
 from vmq.model.hosts import Capacity, HostState
 from vmq.store.tables import Host, HostHeartbeat
@@ -30,6 +33,8 @@ class ServedCluster(MemoryCluster):
             self.add_host(name, **offer)
         self.tick()
         self.server = open_server(self.plane)
+        monitor = TaskMonitor(self.plane, Service.API)
+        self._api_tasks = PeriodicRunner(self.plane, PERIODIC_TASKS, monitor, run_now)
         self._app = make_app(self.server)
         self._port = 0
         self._clients = []
@@ -47,6 +52,11 @@ class ServedCluster(MemoryCluster):
     def stop_api(self):
         self._api.should_exit = True
         self._thread.join()
+
+    def tick_api(self):
+        """Run the API's periodic tasks, which `tick` and `advance` leave out."""
+        for failure in self._api_tasks.tick():
+            raise failure
 
     def close(self):
         for client in self._clients:

@@ -13,12 +13,15 @@ from tests.faults.simulation.mishaps import Mishaps
 from tests.faults.simulation.people import People
 from tests.faults.simulation.promises import ENDED, Auditor, Broken, require
 from tests.faults.simulation.world import World
+from tests.lab.memory_broker import Reports
 from vmq.settings.garbage_collection import tune_garbage_collector
 
 _REQUESTS = 9
 _MAX_CALM_ROUNDS = 40
 _MAX_MESSAGES = 2000
 _HOUR_S = 3600
+_GROUP_RATE = 0.3
+"""How often a report is applied together with all the others that wait."""
 
 
 @dataclass(frozen=True)
@@ -187,9 +190,20 @@ class _Play:
         world.tell(f"{message}" + (f" [{fate}]" if fate else ""))
         if fate in ("doubled", "delayed"):
             world.late.append((world.clock.now + random.choice((0, 10, 60, _HOUR_S)), message))
-        if fate not in ("lost", "delayed"):
+        if fate in ("lost", "delayed"):
+            return True
+        if isinstance(message, Reports) and random.random() < _GROUP_RATE:
+            self._apply_in_a_group(message)
+        else:
             self._step(world.carry, message)
         return True
+
+    def _apply_in_a_group(self, first):
+        others = self.world.take_waiting_reports()
+        for message in others:
+            self.world.tell(f"{message} [in the same group]")
+            self.world.tally["reports grouped"] += 1
+        self._step(self.world.apply_reports, first, *others)
 
     def _meanwhile(self, host):
         """While one of a worker's threads waits, the rest of the world goes on."""

@@ -135,7 +135,7 @@ def test_a_heartbeat_makes_up_for_the_lost_news_that_a_guest_powered_off(cluster
     cluster.run("web", host="a")
     cluster.power_off("web")
     cluster.hosts["a"].flush()
-    cluster.broker.wipe()
+    cluster.broker.messages.clear()
     cluster.advance(1)
 
     assert cluster.state("web") == "done"
@@ -178,9 +178,9 @@ def test_a_worker_against_an_empty_database_destroys_nothing(cluster):
 
 def _become(machine, host, cluster):
     """Start the machine's worker with another host's name and credentials, and so its broker."""
-    token = host.settings.host_token.get_secret_value()
+    secrets = {"host_token": host.settings.host_token, "broker_url": host.settings.broker_url}
     capacity = host.settings.capacity
-    machine.settings = host_settings(host.name, host_token=token, capacity=capacity)
+    machine.settings = host_settings(host.name, capacity=capacity, **secrets)
     machine.name, machine.broker = host.name, cluster.broker
     cluster.hosts[host.name] = machine
     host.close()

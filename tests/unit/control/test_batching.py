@@ -23,7 +23,7 @@ def cluster(tmp_path):
 
 
 def together(cluster, *requests, announce=lambda _: None):
-    """Submit while another submission holds the door. Return each job, or its exception."""
+    """Submit while another submission holds the lock. Return each job, or its exception."""
     is_open, commits = threading.Event(), []
 
     def hold_the_first(jobs):
@@ -43,7 +43,7 @@ def together(cluster, *requests, announce=lambda _: None):
         answers = []
         for request in requests:
             answers.append(threads.submit(submit, **{"user": "ada"} | request))
-            wait_for(lambda: len(submitter._committer._waiting) == len(answers))
+            wait_for(lambda: len(submitter.committer._waiting) == len(answers))
         is_open.set()
     return [each.exception() or each.result() for each in answers], commits[1:]
 

@@ -5,6 +5,7 @@ import threading
 import pytest
 from sqlalchemy import event
 
+from tests.lab.memory_cluster import run_now
 from tests.lab.waiting import wait_for
 from vmq.control.monitoring.checkup import checkup
 from vmq.control.monitoring.metrics import exposition
@@ -32,7 +33,7 @@ class Work:
 
 def runner_of(cluster, *tasks, service=Service.CONTROL, announce=lambda _: None):
     monitor = TaskMonitor(cluster.plane, service, announce)
-    return PeriodicRunner(cluster.plane, tasks, monitor, spawn=lambda work: work())
+    return PeriodicRunner(cluster.plane, tasks, monitor, run_now)
 
 
 def tick_for(cluster, runner, span_s):

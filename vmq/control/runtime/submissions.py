@@ -17,7 +17,7 @@ _LINGER_S = 0.1
 
 
 @dataclass(frozen=True)
-class _Submission:
+class Submission:
     caller: Caller
     spec: JobSpec
     key: str | None
@@ -25,11 +25,11 @@ class _Submission:
 
 class Submitter:
     def __init__(self, plane: ControlPlane) -> None:
-        self._committer = GroupCommitter(plane, _submit_all, _LINGER_S)
+        self.committer = GroupCommitter(plane, _submit_all, _LINGER_S)
 
     def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
         """Return once the job is committed. Repeating an idempotency key gives the same job."""
-        return self._committer.ask(_Submission(caller, spec, key))
+        return self.committer.ask(Submission(caller, spec, key))
 
 
 def check_for_loop(tx: Transaction, spec: JobSpec) -> None:
@@ -37,7 +37,7 @@ def check_for_loop(tx: Transaction, spec: JobSpec) -> None:
         raise Refused("the job has come back to a cluster that passed it on; the zones form a loop")
 
 
-def _submit_all(tx: Transaction, submissions: Sequence[_Submission]) -> list[JobView]:
+def _submit_all(tx: Transaction, submissions: Sequence[Submission]) -> list[JobView]:
     views = []
     for each in submissions:
         tx.actor = each.caller.name

@@ -56,7 +56,7 @@ class _Workers:
         return outcome and {"outcome": outcome} | ({"upload": "a saved disk"} if uploads else {})
 
     def _run(self, host, order, sealed):
-        self._cluster.broker.wipe()
+        self._cluster.broker.messages.clear()
         try:
             all(
                 host.worker.run_step(step, sealed).name == "CONTINUE"

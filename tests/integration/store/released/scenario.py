@@ -276,4 +276,4 @@ def _single_orders(cluster, api):
         _post(api, f"/v1/vms/{name}/save-image", name=name)
     cluster.hosts["b"].take(cluster.deliver(until=lambda message: isinstance(message, Step)))
     cluster.hosts["b"].flush()
-    cluster.broker.wipe()  # and with it the outcome of the upload
+    cluster.broker.messages.clear()  # and with it the outcome of the upload
