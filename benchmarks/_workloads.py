@@ -6,7 +6,7 @@ import random
 from vmq.model.resources import Resources
 from vmq.model.units import DAY_S, HOUR_S
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.swf import PROCESSOR
+from vmq.simulation.formats.swf import PROCESSOR
 from vmq.simulation.workload import Request, Workload
 
 CLOUD_SIZES = {

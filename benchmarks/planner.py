@@ -49,7 +49,7 @@ def _within(used: Resources, size: Resources) -> bool:
 
 
 def busy_cluster(workload: Workload, hosts: int, running: int, queued: int) -> Snapshot:
-    """VMs drawn from the workload, of which the running ones are dealt out to the hosts."""
+    """VMs drawn from the workload, of which the running ones are spread over the hosts."""
     rng = random.Random(1)
     images = [f"image{n}" for n in range(_IMAGES)]
     size = Resources(*HOST_SIZE, disk_mib=4 * 1024**2)
@@ -89,7 +89,7 @@ def busy_cluster(workload: Workload, hosts: int, running: int, queued: int) -> S
 
 
 def _timed_pass(snapshot: Snapshot) -> tuple[float, int]:
-    """The hosts are given as a list, so that nothing is remembered from an earlier round."""
+    """The hosts are given as a list, so that nothing is cached from an earlier round."""
     cold = replace(snapshot, hosts=list(snapshot.hosts))
     began = time.process_time()
     starts = len(plan(cold, _NOW).starts)

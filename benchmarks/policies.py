@@ -16,7 +16,7 @@ from vmq.simulation.figures import figures_of
 from vmq.simulation.reading import read_workload
 from vmq.simulation.scenario import Options, Scenario, scenario_of
 
-MOST = {
+MAX_RATIOS = {
     "fcfs": {"slowdown": 1, "mean wait": 1, "longest wait": 1},
     "easy": {"slowdown": 1.1, "mean wait": 1.1},
     "preemptive": {"slowdown": 0.2, "mean wait": 0.8, "longest wait": 1.5, "suspensions": 2},
@@ -25,15 +25,17 @@ MOST = {
 
 def compare(scenario: Scenario) -> None:
     policy = scenario.config.policy
-    yardstick = "fcfs" if policy == "fcfs" else "easy"
+    baseline_policy = "fcfs" if policy == "fcfs" else "easy"
     began = time.process_time()
-    finished_at = finishing_times(scenario.requests, len(scenario.hosts), yardstick)
+    finished_at = finishing_times(scenario.requests, len(scenario.hosts), baseline_policy)
     between = time.process_time()
     ours = figures_of(scenario, simulate(scenario))
     cpu_s = time.process_time() - between
     theirs = figures_of(scenario, Outcome(finished_at=finished_at))
 
-    print(f"  {policy}, against textbook {yardstick}; {ours.refused} refused; {cpu_s:.0f} CPU s")
+    print(
+        f"  {policy}, against textbook {baseline_policy}; {ours.refused} refused; {cpu_s:.0f} CPU s"
+    )
     for name, value, baseline in (
         ("slowdown", ours.mean_bounded_slowdown, theirs.mean_bounded_slowdown),
         ("mean wait", ours.mean_wait_s, theirs.mean_wait_s),
@@ -41,8 +43,8 @@ def compare(scenario: Scenario) -> None:
         ("suspensions", ours.suspensions_per_job * ours.jobs, ours.jobs),
         ("CPU time", cpu_s, between - began),
     ):
-        ratio, most = value / (baseline or 1), MOST.get(policy, {}).get(name)
-        target = "" if most is None else f"at most {most}: {verdict(ratio <= most)}"
+        ratio, max_ratio = value / (baseline or 1), MAX_RATIOS.get(policy, {}).get(name)
+        target = "" if max_ratio is None else f"at most {max_ratio}: {verdict(ratio <= max_ratio)}"
         print(f"    {name:13}{value:12.2f} /{baseline:12.2f} = {ratio:7.3f}  {target}", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""Whether a job is accepted, and what it is promised."""
+"""Whether a new job is accepted and, if it is a reservation, which slot it gets."""
 
 import math
 from dataclasses import replace
@@ -6,15 +6,15 @@ from dataclasses import replace
 from vmq.model.jobs import Quota
 from vmq.model.projects import Right, Terms
 from vmq.model.units import HOUR_S, format_span, format_time
-from vmq.scheduling import reasons
-from vmq.scheduling.arrays import DISK
-from vmq.scheduling.cluster import Booking, Cluster
+from vmq.scheduling.capacity.arrays import DISK
+from vmq.scheduling.capacity.inventory import inventory_of
+from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.decisions import Accepted, Cause, Reason, Refusal
-from vmq.scheduling.filters import match
-from vmq.scheduling.quotas import Quotas
-from vmq.scheduling.reserving import promised_bookings, reserve
+from vmq.scheduling.reservations.search import reserve, reserved_allocations
+from vmq.scheduling.selection import reasons
+from vmq.scheduling.selection.cluster import Allocation, Cluster
+from vmq.scheduling.selection.filters import match
 from vmq.scheduling.snapshot import Job, Snapshot, Waiting
-from vmq.scheduling.table import table_of
 
 _PAST_S = 60.0
 """How far in the past `--at` may lie, since clocks differ and people type whole minutes."""
@@ -39,34 +39,34 @@ def admit(snapshot: Snapshot, waiting: Waiting, now: float, *, admin: bool) -> A
         return Refusal(Reason(Cause.RESERVED, text))
 
     cluster = Cluster(snapshot, now)
-    standing = promised_bookings(cluster, others)
-    found = reserve(snapshot, waiting, now, standing)
-    if isinstance(found, Booking):
+    existing = reserved_allocations(cluster, others)
+    found = reserve(snapshot, waiting, now, existing)
+    if isinstance(found, Allocation):
         return Accepted(cluster.slot_of(found))
-    return _by_moving_others(cluster, waiting, standing) or found
+    return _by_moving_others(cluster, waiting, existing) or found
 
 
 def _never_fits(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | None:
-    job, table = waiting.job, table_of(snapshot)
+    job, inventory = waiting.job, inventory_of(snapshot)
     terms = snapshot.projects.get(job.project, Terms())
     if job.quota is Quota.PRIVATE and not (terms.private_cpus or terms.private_memory_mib):
         text = f"project {job.project} has no private quota; use the shared one, or ask an admin"
         return Reason(Cause.QUOTA, text)
-    matched = match(table, waiting, snapshot.config, ever=True)
-    if table.hosts and matched.most < waiting.count:
-        return reasons.unfit(table, waiting, matched)
-    quotas = Quotas(snapshot, table, now, ever=True)
+    matched = match(inventory, waiting, snapshot.config, all_hosts=True)
+    if inventory.hosts and matched.max_vms < waiting.count:
+        return reasons.infeasible(inventory, waiting, matched)
+    quotas = Quotas(snapshot, inventory, now, all_hosts=True)
     total = matched.size * waiting.count
     if waiting.homes:
         total[DISK] = 0
-    row = quotas.own_obstacle(job, total)
-    if row is None or (not table.hosts and quotas.accounts[row].project is None):
+    row = quotas.own_shortage(job, total)
+    if row is None or (not inventory.hosts and quotas.scopes[row].project is None):
         return None
-    return reasons.over_quota(table, quotas, row, total, quotas.capacity[:, row])
+    return reasons.over_quota(inventory, quotas, row, total, quotas.capacity[:, row])
 
 
 def rights_used(job: Job) -> list[Right]:
-    """A private job starts at once and is never suspended by its quota's right, not by these."""
+    """A private job needs no right to start at once or to be exempt from preemption."""
     shared = job.quota is Quota.SHARED
     used = {
         Right.AT: job.at is not None,
@@ -109,27 +109,29 @@ def over_reserved_hours(snapshot: Snapshot, job: Job, vm_s: float, now: float) -
     return Reason(Cause.QUOTA, text)
 
 
-def _by_moving_others(cluster: Cluster, new: Waiting, standing: list[Booking]) -> Accepted | None:
-    """Place the job together with all that have a window, the most pressed first."""
+def _by_moving_others(
+    cluster: Cluster, new: Waiting, existing: list[Allocation]
+) -> Accepted | None:
+    """Place the new job and all reservations that have a window anew, the most urgent first."""
     snapshot, now = cluster.snapshot, cluster.now
 
-    def movable(booking: Booking) -> bool:
-        job = booking.demand.job
-        return job.deadline is not None and not job.immediate and booking.begin > now
+    def movable(allocation: Allocation) -> bool:
+        job = allocation.demand.job
+        return job.deadline is not None and not job.immediate and allocation.begin > now
 
     def last_start(waiting: Waiting) -> float:
         job = waiting.job
         return -math.inf if job.deadline is None or job.immediate else job.deadline - waiting.time_s
 
-    again = [booking.demand.waiting for booking in standing if movable(booking)]
-    if not again:
+    to_move = [allocation.demand.waiting for allocation in existing if movable(allocation)]
+    if not to_move:
         return None
-    placed, slots = [booking for booking in standing if not movable(booking)], {}
-    for waiting in sorted([new, *again], key=last_start):
+    placed, slots = [allocation for allocation in existing if not movable(allocation)], {}
+    for waiting in sorted([new, *to_move], key=last_start):
         found = reserve(snapshot, waiting, now, placed)
         if isinstance(found, Refusal):
             return None
         placed.append(found)
         slots[waiting.job.id] = cluster.slot_of(found)
-    moved = {each.job.id: slots[each.job.id] for each in again if slots[each.job.id] != each.slot}
+    moved = {each.job.id: slots[each.job.id] for each in to_move if slots[each.job.id] != each.slot}
     return Accepted(slots[new.job.id], moved)

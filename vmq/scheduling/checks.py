@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vmq.model.units import format_time
-from vmq.scheduling import reasons
 from vmq.scheduling.admission import admit, over_reserved_hours
-from vmq.scheduling.arrays import CPUS, DISK, MEMORY
-from vmq.scheduling.cluster import Cluster
+from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY
+from vmq.scheduling.capacity.inventory import inventory_of
+from vmq.scheduling.capacity.quotas import guaranteed
 from vmq.scheduling.decisions import Cause, Reason, Refusal
 from vmq.scheduling.planner import plan
-from vmq.scheduling.quotas import guaranteed
-from vmq.scheduling.reserving import promised_bookings
+from vmq.scheduling.reservations.search import reserved_allocations
+from vmq.scheduling.reservations.victims import vacate_all
+from vmq.scheduling.selection import reasons
+from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.snapshot import Maintenance, Snapshot, Waiting
-from vmq.scheduling.table import table_of
-from vmq.scheduling.victims import vacate_all
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,44 +27,46 @@ class Quote:
     estimated_start: float | None
 
 
-def _with_bookings(snapshot: Snapshot, now: float, *, but: int | None = None) -> Cluster:
-    """The cluster with every slot held, promised or not."""
+def _with_slots(snapshot: Snapshot, now: float, *, but: int | None = None) -> Cluster:
+    """The cluster with every slot allocated, those of queued jobs included."""
     cluster = Cluster(snapshot, now)
     for waiting in snapshot.waiting:
         wanted = waiting.slot and waiting.job.id != but
-        if wanted and (booking := cluster.booking_of(cluster.demand(waiting))):
-            cluster.take(booking)
+        if wanted and (allocation := cluster.allocation_of(cluster.demand(waiting))):
+            cluster.take(allocation)
     return cluster
 
 
 def check_extension(snapshot: Snapshot, job_id: int, extra_s: float, now: float) -> Refusal | None:
-    """Refuse more time for a job if that would break a booking."""
-    cluster = _with_bookings(snapshot, now)
+    """Refuse more time for a job if that would run into another job's slot."""
+    cluster = _with_slots(snapshot, now)
     if active := next((each for each in snapshot.active if each.job.id == job_id), None):
-        job, rows, end = active.job, cluster.table.rows(active.hosts), cluster.end_of(active)
+        job, rows, end = active.job, cluster.inventory.rows(active.hosts), cluster.end_of(active)
     else:
         waiting = next((each for each in snapshot.waiting if each.job.id == job_id), None)
-        booking = waiting and waiting.job.promised and cluster.booking_of(cluster.demand(waiting))
-        if not booking:
+        allocation = (
+            waiting and waiting.job.promised and cluster.allocation_of(cluster.demand(waiting))
+        )
+        if not allocation:
             return None
-        job, rows, end = booking.demand.job, booking.rows, booking.end
+        job, rows, end = allocation.demand.job, allocation.rows, allocation.end
         vacate_all(cluster)
     if end == math.inf or not rows:
         return None
     if reason := over_reserved_hours(snapshot, job, len(rows) * extra_s, now):
         return Refusal(reason)
 
-    size = cluster.table.vector(job.size)
-    held = ((cluster.hosts, rows), (cluster.quotas.timeline, cluster.quotas.charged(job, rows)))
-    for timeline, places in held:
-        if timeline.booked.isdisjoint(places):
+    size = cluster.inventory.vector(job.size)
+    held = ((cluster.timeline, rows), (cluster.quotas.timeline, cluster.quotas.charged(job, rows)))
+    for timeline, held_rows in held:
+        if timeline.booked.isdisjoint(held_rows):
             continue
-        timeline.hold(places, size, end, end + extra_s)
-        steps = timeline.steps
-        short = (steps.free[size > 0] < 0).any(axis=0) & np.isin(steps.rows, places)
-        short &= (steps.starts < end + extra_s) & (steps.ends > end)
+        timeline.hold(held_rows, size, end, end + extra_s)
+        profile = timeline.profile
+        short = (profile.free[size > 0] < 0).any(axis=0) & np.isin(profile.rows, held_rows)
+        short &= (profile.starts < end + extra_s) & (profile.ends > end)
         if short.any():
-            booked_from = format_time(max(end, steps.starts[short].min()))
+            booked_from = format_time(max(end, profile.starts[short].min()))
             return Refusal(Reason(Cause.RESERVED, f"its room is booked from {booked_from}"))
     return None
 
@@ -82,17 +84,17 @@ def check_start(
         return Refusal(Reason(Cause.NO_HOST, text))
     demand = cluster.demand(replace(waiting, failed_on=()))
     for host in hosts:
-        row = cluster.table.row_of.get(host)
+        row = cluster.inventory.row_of.get(host)
         if row is None or not demand.match.suitable[row]:
             why = "does not exist" if row is None else "is not working or does not suit it"
             return Refusal(Reason(Cause.NO_HOST, f"host {host} {why}"))
     if waiting.job.apart and len(set(hosts)) < len(hosts):
         return Refusal(Reason(Cause.NO_HOST, "its VMs must be on different hosts"))
-    reason = reasons.hopeless(cluster, demand) or reasons.no_room(
-        cluster, demand.on(cluster.table.rows(hosts)), cluster.hosts.free
+    reason = reasons.unschedulable(cluster, demand) or reasons.no_room(
+        cluster, demand.on(cluster.inventory.rows(hosts)), cluster.timeline.free
     )
-    if not reason and (account := cluster.short_account(demand, until=now)) is not None:
-        reason = reasons.short_of_quota(cluster, demand, account)
+    if not reason and (scope := cluster.exceeded_quota(demand, until=now)) is not None:
+        reason = reasons.short_of_quota(cluster, demand, scope)
     return Refusal(reason) if reason else None
 
 
@@ -105,29 +107,29 @@ def choose_host(
     only: str | None = None,
 ) -> str | Refusal:
     """The target for moving one VM or its disk, whose quotas are counted already."""
-    cluster = _with_bookings(snapshot, now, but=waiting.job.id)
+    cluster = _with_slots(snapshot, now, but=waiting.job.id)
     job = waiting.job if only is None else replace(waiting.job, host=only)
     demand = cluster.demand(replace(waiting, job=job, count=1, homes=waiting.homes[:1]))
-    if demand.match.most < 1:
-        return Refusal(reasons.unfit(cluster.table, demand.waiting, demand.match))
-    demand = demand.within(cluster.table.mask(lambda host: host.name not in exclude))
+    if demand.match.max_vms < 1:
+        return Refusal(reasons.infeasible(cluster.inventory, demand.waiting, demand.match))
+    demand = demand.within(cluster.inventory.mask(lambda host: host.name not in exclude))
     if not demand.need.limit.any():
         text = (
             f"host {only} holds it or a VM that must be apart" if only else "no other host suits it"
         )
         return Refusal(Reason(Cause.NO_HOST, text, demand.match.removed))
-    if booking := cluster.fit_now(demand):
-        return cluster.table.names[booking.rows[0]]
+    if allocation := cluster.fit_now(demand):
+        return cluster.inventory.names[allocation.rows[0]]
     booked = Reason(
         Cause.RESERVED, "the room that is free is booked for another job or maintenance"
     )
-    return Refusal(reasons.no_room(cluster, demand, cluster.hosts.free) or booked)
+    return Refusal(reasons.no_room(cluster, demand, cluster.timeline.free) or booked)
 
 
 def check_maintenance(snapshot: Snapshot, work: Maintenance, now: float) -> Refusal | None:
-    """Refuse a span in which the host has a promise to keep, or a job that cannot make way."""
+    """Refuse a span in which the host has a reservation, or a job that cannot be suspended."""
     cluster = Cluster(replace(snapshot, maintenance=()), now)
-    row = cluster.table.row_of.get(work.host)
+    row = cluster.inventory.row_of.get(work.host)
     if row is None:
         return Refusal(Reason(Cause.NO_HOST, f"there is no host {work.host}"))
     start = max(work.start, now)
@@ -137,9 +139,9 @@ def check_maintenance(snapshot: Snapshot, work: Maintenance, now: float) -> Refu
         if work.host in each.hosts and not each.job.yields
     ]
     spans += [
-        (booking.demand.job.id, booking.begin, booking.end)
-        for booking in promised_bookings(cluster, snapshot.waiting)
-        if row in booking.rows
+        (allocation.demand.job.id, allocation.begin, allocation.end)
+        for allocation in reserved_allocations(cluster, snapshot.waiting)
+        if row in allocation.rows
     ]
     clashes = [job for job, begin, end in spans if begin < work.end and start < end]
     if not clashes:
@@ -154,11 +156,13 @@ def check_maintenance(snapshot: Snapshot, work: Maintenance, now: float) -> Refu
 
 def check_private_quotas(snapshot: Snapshot) -> Refusal | None:
     """Refuse guarantees that all the hosts together could not honour."""
-    table = table_of(snapshot)
-    whole = table.capacity[:DISK].sum(axis=1)
-    for resource, promised in zip((CPUS, MEMORY), guaranteed(snapshot), strict=True):
-        if table.hosts and promised > whole[resource]:
-            total, has = (reasons.amount(table, resource, n) for n in (promised, whole[resource]))
+    inventory = inventory_of(snapshot)
+    whole = inventory.capacity[:DISK].sum(axis=1)
+    for resource, private in zip((CPUS, MEMORY), guaranteed(snapshot), strict=True):
+        if inventory.hosts and private > whole[resource]:
+            total, has = (
+                reasons.amount(inventory, resource, n) for n in (private, whole[resource])
+            )
             text = f"the private quotas would come to {total}; the cluster has {has}"
             return Refusal(Reason(Cause.QUOTA, text))
     return None
@@ -180,5 +184,5 @@ def quote(snapshot: Snapshot, waiting: Waiting, now: float) -> Quote | Refusal:
                 return Quote(1.0, wait.estimated_start)
         hosts, start = next(each.hosts for each in planned.starts if each.job == job.id), now
     cluster = Cluster(snapshot, now)
-    cost = cluster.costs.of(job)[cluster.table.rows(hosts)].mean()
+    cost = cluster.costs.of(job)[cluster.inventory.rows(hosts)].mean()
     return Quote(float(np.clip(cost / (sum(snapshot.config.costs.values()) or 1), 0, 1)), start)

@@ -1,15 +1,16 @@
-"""The knobs of the planner."""
+"""The planner's settings."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
 
 from vmq.model.units import WEEK_S
 
 if TYPE_CHECKING:
     from vmq.scheduling.snapshot import Host, Job
 
-POLICIES = ("fcfs", "easy", "conservative", "preemptive")
+PolicyName = Literal["fcfs", "easy", "conservative", "preemptive"]
+POLICIES: tuple[str, ...] = get_args(PolicyName)
 BUILT_IN_COSTS = ("pack", "spread", "image")
 DEFAULT_COSTS: Mapping[str, float] = {"spread": 1.0, "image": 0.1}
 
@@ -23,22 +24,22 @@ SiteCost = Callable[[Sequence["Host"], "Job"], Sequence[float]]
 class Config:
     policy: str = "easy"
     bookings: int | None = None
-    """How many waiting jobs hold a booking, if not the policy's own number."""
+    """How many queued jobs hold a slot. None means the policy's default."""
     depth: int = 1000
     """How many jobs that cannot start a pass looks at before it stops."""
     quantum_s: float = 300.0
-    """Under `preemptive`, the least that a job runs before it is suspended for the queue's sake."""
+    """Under `preemptive`, the least that a job runs before a queued job may preempt it."""
     half_life_s: float = WEEK_S
     age_weight: float = 0.03
     """The fraction of its owner's use that is forgiven a job once it has waited a half-life."""
     premium: float = 2.0
-    """How many times over the use of a job that passes the queue is charged to its share."""
+    """The factor by which fair share multiplies the use of a job that cannot be preempted."""
     pools: Mapping[str, int] = field(default_factory=dict)
     """Extra resources that belong to the cluster and not to a host, such as floating licences."""
     lead_s: float = 0.0
-    """How long before a promised time a job is started, so that it is running by then."""
+    """How long before its slot a reservation is started, so that it is running by then."""
     margin_s: float = 0.0
-    """Slack before a booking, for the delay between a decision and its effect."""
+    """Slack before a slot, for the delay between a decision and its effect."""
     shutdown_s: float = 0.0
     """How long a job may hold its hosts after its time has run out."""
     network_mib_s: float = 100.0

@@ -1,4 +1,4 @@
-"""What the planner answers."""
+"""The planner's output."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -42,12 +42,12 @@ class Start:
 class Suspend:
     job: int
     for_job: int | None
-    """None if it makes way for maintenance."""
+    """None if the job is suspended for maintenance."""
 
 
 @dataclass(frozen=True, slots=True)
 class Fetch:
-    """Send a job's image ahead to a host now."""
+    """Prefetch a job's image to a host now."""
 
     job: int
     host: str
@@ -58,7 +58,7 @@ class Wait:
     job: int
     reason: Reason
     slot: Slot | None = None
-    """Its booking, to be given back in the next snapshot. A reservation without one is broken."""
+    """To be passed back in the next snapshot. If None for a reservation, it has lost its slot."""
     estimated_start: float | None = None
 
 
@@ -78,9 +78,9 @@ class Plan:
 @dataclass(frozen=True, slots=True)
 class Accepted:
     slot: Slot | None = None
-    """For a job that is promised a time."""
+    """Set if the job is a reservation."""
     moved: Mapping[int, Slot] = field(default_factory=dict)
-    """Jobs that must move within their windows to admit it."""
+    """The new slots of jobs that must move within their windows to admit this job."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""All that the planner knows: a frozen picture of a live or a simulated cluster.
+"""The planner's input: the immutable state of a live or a simulated cluster.
 
 Times are seconds on the caller's clock, and `math.inf` means never.
 """
@@ -19,7 +19,7 @@ from vmq.scheduling.config import Config
 class Host:
     name: str
     size: Resources
-    """What may be booked: overcommit applied, and what is not ours taken off."""
+    """What may be allocated: overcommit applied, and what vmq does not manage subtracted."""
     working: bool = True
     """False while it is down, draining or incompatible: it keeps its jobs and takes no more."""
     reachable: bool = True
@@ -30,7 +30,7 @@ class Host:
     features: frozenset[str] = frozenset()
     """What a job may need, such as `bridge br0` or `CPU model qemu64`."""
     projects: frozenset[str] = frozenset()
-    """If not empty, the host is set aside for these."""
+    """If not empty, the host is dedicated to these projects."""
     images: frozenset[str] = frozenset()
     save_mib_s: float = 50.0
     restore_mib_s: float = 50.0
@@ -64,19 +64,22 @@ class Job:
 
     @property
     def promised(self) -> bool:
-        """Whether it is given a time on submission, and so never joins the queue."""
+        """Whether the job is a reservation: it gets a slot on submission, and skips the queue."""
         timed = self.immediate or self.at is not None or self.deadline is not None
         return timed or self.quota is Quota.PRIVATE
 
     @property
     def yields(self) -> bool:
-        """Whether it may be suspended to make room."""
+        """Whether the job may be suspended to make room for another."""
         return self.preemptible and not self.promised
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """The hosts, one for each VM, that a job has from `start`."""
+    """The hosts, one for each VM, that are kept for a waiting job from `start`.
+
+    Settings, messages and the manual call a slot a booking.
+    """
 
     hosts: tuple[str, ...]
     start: float
@@ -98,7 +101,7 @@ class Waiting:
     failed_on: tuple[str, ...] = ()
     """The host of each failed start. These are avoided if any other host could hold the job."""
     slot: Slot | None = None
-    """What it was promised or booked by an earlier pass."""
+    """The slot that admission or an earlier pass gave the job."""
 
 
 class Phase(Enum):

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 from importlib.metadata import entry_points
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from vmq.scheduling.config import BUILT_IN_COSTS, DEFAULT_COSTS, Config
+from vmq.scheduling.config import BUILT_IN_COSTS, DEFAULT_COSTS, Config, PolicyName
 from vmq.settings.loading import AnyCase, BadSettings, Interval, Section, Span
 
 
 class Scheduler(Section):
-    policy: Annotated[Literal["fcfs", "easy", "conservative", "preemptive"], AnyCase] = "easy"
+    policy: Annotated[PolicyName, AnyCase] = "easy"
     bookings: NonNegativeInt | None = None
     depth: PositiveInt = Config.depth
     quantum_s: Interval = Field(default=Config.quantum_s, alias="quantum")

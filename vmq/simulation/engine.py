@@ -1,4 +1,4 @@
-"""Runs the planner on a virtual clock, and plays the part of the hosts."""
+"""Runs the planner on a virtual clock, and simulates the hosts."""
 
 import heapq
 import math
@@ -13,13 +13,13 @@ from vmq.scheduling.planner import plan
 from vmq.scheduling.policies.fairshare import charge
 from vmq.scheduling.snapshot import Active, Holding, Phase, Snapshot, Usage, Waiting
 from vmq.simulation.images import ImageServer
-from vmq.simulation.scenario import ENDLESS_DISK_MIB, Scenario
+from vmq.simulation.scenario import UNLIMITED_DISK_MIB, Scenario
 from vmq.simulation.workload import Request
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
-    """A time in which a job held its hosts, overheads included."""
+class RunInterval:
+    """An interval in which a job held its hosts, overheads included."""
 
     job: int
     hosts: tuple[str, ...]
@@ -29,14 +29,14 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Outcome:
-    stretches: list[Stretch] = field(default_factory=list)
+    intervals: list[RunInterval] = field(default_factory=list)
     finished_at: dict[int, float] = field(default_factory=dict)
     refused: dict[int, Reason] = field(default_factory=dict)
-    """The jobs that were turned away, or that could never start."""
+    """The jobs that were refused on submission, or that could never start."""
 
 
 @dataclass(frozen=True, slots=True)
-class _Stay:
+class _Run:
     working_from: float
     leaves_at: float
     next: Waiting | None = None
@@ -44,7 +44,7 @@ class _Stay:
 
 
 def simulate(scenario: Scenario, progress: Callable[[int], object] = lambda jobs: None) -> Outcome:
-    """`progress` is told how many jobs are settled."""
+    """`progress` is told how many jobs have finished or been refused."""
     return Simulation(scenario).run(progress)
 
 
@@ -59,11 +59,11 @@ class Simulation:
         self._images = ImageServer(scenario.hosts, scenario.config.image_server_mib_s)
         self._waiting: dict[int, Waiting] = {}
         self._active: dict[int, Active] = {}
-        self._stays: dict[int, _Stay] = {}
+        self._runs: dict[int, _Run] = {}
         self._departures: list[tuple[float, int]] = []
         self._disk_idle_at: dict[str, float] = defaultdict(lambda: -math.inf)
         self._uses: dict[tuple[str, str], Usage] = {}
-        self._counts_disk = any(host.size.disk_mib < ENDLESS_DISK_MIB for host in scenario.hosts)
+        self._counts_disk = any(host.size.disk_mib < UNLIMITED_DISK_MIB for host in scenario.hosts)
 
     def run(self, progress: Callable[[int], object]) -> Outcome:
         outcome, wake_at = self._outcome, math.inf
@@ -76,7 +76,7 @@ class Simulation:
                 self._submit(self._arrivals.popleft())
             if self._waiting:
                 planned = plan(self._snapshot(), now)
-                self._enact(planned)
+                self._apply(planned)
                 wake_at = math.inf if planned.next_pass_at is None else planned.next_pass_at
             progress(len(outcome.finished_at) + len(outcome.refused))
         if self._waiting:
@@ -103,7 +103,7 @@ class Simulation:
         )
 
     def _holdings(self) -> list[Holding]:
-        leaving = [stay.next for stay in self._stays.values() if stay.next]
+        leaving = [run.next for run in self._runs.values() if run.next]
         holdings = []
         for waiting in (*leaving, *self._waiting.values()):
             job = waiting.job
@@ -130,7 +130,7 @@ class Simulation:
         for moved, slot in verdict.moved.items():
             self._waiting[moved] = replace(self._waiting[moved], slot=slot)
 
-    def _enact(self, planned: Plan) -> None:
+    def _apply(self, planned: Plan) -> None:
         for wait in planned.waits:
             if wait.slot != self._waiting[wait.job].slot:
                 self._waiting[wait.job] = replace(self._waiting[wait.job], slot=wait.slot)
@@ -139,7 +139,7 @@ class Simulation:
         for suspend in planned.suspends:
             self._suspend(self._active[suspend.job])
         for fetch in planned.fetches[:1]:
-            self._images.send_ahead(self._waiting[fetch.job].job, fetch.host, self._now)
+            self._images.prefetch(self._waiting[fetch.job].job, fetch.host, self._now)
 
     def _start(self, waiting: Waiting, hosts: tuple[str, ...]) -> None:
         job = waiting.job
@@ -155,10 +155,10 @@ class Simulation:
             suspensions=waiting.suspensions,
         )
         left_s = self._requests[job.id].run_s - waiting.ran_s
-        self._stay(job.id, _Stay(working_from, working_from + left_s))
+        self._schedule_departure(job.id, _Run(working_from, working_from + left_s))
 
     def _resuming_s(self, waiting: Waiting, hosts: tuple[str, ...]) -> float:
-        """Hosts work side by side, and the VMs of one host in turn."""
+        """Hosts work in parallel, and the VMs of one host in turn."""
         vms = Counter(hosts)
         arriving = max((vms - Counter(waiting.homes)).values(), default=0)
         restoring = max(count / self._hosts[host].restore_mib_s for host, count in vms.items())
@@ -167,14 +167,14 @@ class Simulation:
 
     def _suspend(self, active: Active) -> None:
         job, vms = active.job, Counter(active.hosts)
-        stay, request = self._stays[job.id], self._requests[job.id]
-        stops_at = max(self._now, stay.working_from)
+        run, request = self._runs[job.id], self._requests[job.id]
+        stops_at = max(self._now, run.working_from)
         saved_at = stops_at
         for host, count in vms.items():
             save_s = count * job.size.memory_mib / self._hosts[host].save_mib_s
             self._disk_idle_at[host] = max(self._disk_idle_at[host], stops_at) + save_s
             saved_at = max(saved_at, self._disk_idle_at[host])
-        ran_s = active.ran_s + stops_at - stay.working_from
+        ran_s = active.ran_s + stops_at - run.working_from
         suspended = Waiting(
             job=job,
             count=request.count,
@@ -185,24 +185,24 @@ class Simulation:
             suspensions=active.suspensions + 1,
         )
         self._active[job.id] = replace(active, phase=Phase.LEAVING, ends_at=saved_at)
-        self._stay(job.id, _Stay(stay.working_from, saved_at, suspended))
+        self._schedule_departure(job.id, _Run(run.working_from, saved_at, suspended))
 
-    def _stay(self, job: int, stay: _Stay) -> None:
-        self._stays[job] = stay
-        heapq.heappush(self._departures, (stay.leaves_at, job))
+    def _schedule_departure(self, job: int, run: _Run) -> None:
+        self._runs[job] = run
+        heapq.heappush(self._departures, (run.leaves_at, job))
 
     def _depart(self, at: float, job_id: int) -> None:
-        stay = self._stays.get(job_id)
-        if stay is None or stay.leaves_at != at:
-            return  # A suspension has overtaken this departure.
-        del self._stays[job_id]
+        run = self._runs.get(job_id)
+        if run is None or run.leaves_at != at:
+            return  # The job was suspended, which replaced this departure.
+        del self._runs[job_id]
         active = self._active.pop(job_id)
         job, owner = active.job, (active.job.project, active.job.user)
         self._uses[owner] = charge(
             self._uses.get(owner), job, len(active.hosts), active.since, at, self._scenario.config
         )
-        self._outcome.stretches.append(Stretch(job_id, active.hosts, active.since, at))
-        if stay.next:
-            self._waiting[job_id] = stay.next
+        self._outcome.intervals.append(RunInterval(job_id, active.hosts, active.since, at))
+        if run.next:
+            self._waiting[job_id] = run.next
         else:
             self._outcome.finished_at[job_id] = at

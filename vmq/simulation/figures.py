@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import TextIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vmq.model.units import format_span
-from vmq.scheduling.arrays import Floats
 from vmq.simulation.engine import Outcome
 from vmq.simulation.history import cell
 from vmq.simulation.scenario import Scenario
+
+Floats = NDArray[np.float64]
 
 SLOWDOWN_FLOOR_S = 10
 
@@ -98,7 +100,7 @@ def figures_of(scenario: Scenario, outcome: Outcome) -> Figures:
         mean_bounded_slowdown=_ratio(done.slowdowns.sum(), jobs),
         utilisation=_ratio((done.run_s * done.cpus).sum(), cpu_s),
         memory_utilisation=_ratio((done.run_s * done.memory_mib).sum(), memory_mib_s),
-        suspensions_per_job=_ratio(len(outcome.stretches) - jobs, jobs),
+        suspensions_per_job=_ratio(len(outcome.intervals) - jobs, jobs),
         makespan_s=makespan_s,
     )
 
@@ -108,9 +110,9 @@ def _ratio(part: float, total: float) -> float:
 
 
 def write_schedule(outcome: Outcome, file: TextIO) -> None:
-    """One row for each VM and each stretch in which it held a host."""
+    """One row for each VM and each interval in which it held a host."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(("job", "host", "start", "end"))
-    for stretch in sorted(outcome.stretches, key=lambda stretch: (stretch.start, stretch.job)):
-        start, end = cell(stretch.start), cell(stretch.end)
-        writer.writerows((stretch.job, host, start, end) for host in stretch.hosts)
+    for interval in sorted(outcome.intervals, key=lambda interval: (interval.start, interval.job)):
+        start, end = cell(interval.start), cell(interval.end)
+        writer.writerows((interval.job, host, start, end) for host in interval.hosts)

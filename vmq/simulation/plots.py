@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from vmq.model.units import DAY_S, HOUR_S, MINUTE_S, format_span
-from vmq.scheduling.arrays import Floats
 from vmq.simulation.engine import Outcome
-from vmq.simulation.figures import Finished
+from vmq.simulation.figures import Finished, Floats
 from vmq.simulation.scenario import Scenario
 
 WIDTH, HEIGHT = 460, 200
@@ -45,9 +44,9 @@ def plots_of(scenario: Scenario, outcomes: Mapping[str, Outcome]) -> list[Plot]:
     all_cpus = max(sum(host.size.cpus for host in scenario.hosts), 1)
     held, waiting = {}, {}
     for policy, done in finished.items():
-        stretches = [s for s in outcomes[policy].stretches if s.job in outcomes[policy].finished_at]
+        intervals = [s for s in outcomes[policy].intervals if s.job in outcomes[policy].finished_at]
         starts, ends, widths = np.array(
-            [(each.start, each.end, len(each.hosts) * cpus[each.job]) for each in stretches]
+            [(each.start, each.end, len(each.hosts) * cpus[each.job]) for each in intervals]
         ).T
         held[policy] = 100 * _means(edges, starts, ends, widths) / all_cpus
         present = _means(edges, done.due_at, done.finished_at, np.ones(len(done.due_at)))

@@ -13,9 +13,9 @@ from pathlib import Path
 from vmq.model.errors import Invalid, TooLarge
 from vmq.model.resources import Resources
 from vmq.model.units import MIB
-from vmq.simulation.lwf import annotate, read_lwf, read_text_lwf
-from vmq.simulation.sheets import read_csv
-from vmq.simulation.swf import read_swf
+from vmq.simulation.formats.csv import read_csv
+from vmq.simulation.formats.lwf import annotate, read_lwf, read_text_lwf
+from vmq.simulation.formats.swf import read_swf
 from vmq.simulation.workload import Workload
 
 _FORMATS = ("swf", "lwf", "csv")

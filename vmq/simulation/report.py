@@ -34,5 +34,5 @@ def render_report(title: str, scenario: Scenario, outcomes: Mapping[str, Outcome
         width=WIDTH,
         height=HEIGHT,
         refusals=list(refusals),
-        most_refusals=_MAX_REFUSALS,
+        max_refusals=_MAX_REFUSALS,
     )

@@ -11,14 +11,14 @@ from vmq.scheduling.config import Config
 from vmq.scheduling.snapshot import Host
 from vmq.simulation.workload import MAX_HOSTS, Request, Workload, covering
 
-ENDLESS_DISK_MIB = 2**44
+UNLIMITED_DISK_MIB = 2**44
 _EVERYONE = ""
 _GUESSED_LOAD = 0.8
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """What is None here is as the workload has it."""
+    """An option that is None takes its value from the workload."""
 
     hosts: int | None = None
     host_cpus: int | None = None
@@ -96,7 +96,7 @@ def _sizes(workload: Workload, requests: Sequence[Request], options: Options) ->
         return Resources(
             (options.host_cpus or 0) * workload.cpu_parts or size.cpus,
             options.host_memory_mib or size.memory_mib,
-            options.host_disk_mib or size.disk_mib or ENDLESS_DISK_MIB,
+            options.host_disk_mib or size.disk_mib or UNLIMITED_DISK_MIB,
             size.extras,
         )
 

@@ -58,7 +58,7 @@ def test_an_ordinary_job_is_queued_while_no_host_works(hosts):
 
 
 @pytest.mark.parametrize(
-    ("right", "wish"),
+    ("right", "options"),
     [
         (Right.AT, {"at": 50}),
         (Right.NOW, {"immediate": True}),
@@ -66,8 +66,8 @@ def test_an_ordinary_job_is_queued_while_no_host_works(hosts):
         (Right.NO_PREEMPT, {"preemptible": False}),
     ],
 )
-def test_each_way_around_the_queue_needs_its_right(right, wish):
-    new = waiting(1, **wish)
+def test_each_option_that_skips_the_queue_needs_its_right(right, options):
+    new = waiting(1, **options)
     assert f"no right to --{right}" in admit(cluster(), new, 0, admin=False).reason.text
     granted = cluster(projects={"p": Terms(rights=(right,))})
     assert isinstance(admit(granted, new, 0, admin=False), Accepted)
@@ -81,7 +81,7 @@ def test_rights_have_limits():
     assert isinstance(admit(snapshot, waiting(2, 1800, at=50), 0, admin=False), Accepted)
 
 
-def test_an_extension_may_reach_a_booking_but_not_cross_it():
+def test_an_extension_may_reach_a_slot_but_not_cross_it():
     snapshot = accepted(cluster("a", active=[running(9, "a", 100)]), waiting(1, count=2, at=500))
     assert check_extension(snapshot, 9, 400, 0) is None
     assert check_extension(snapshot, 9, 401, 0).reason.cause is Cause.RESERVED
@@ -94,7 +94,7 @@ def test_an_outside_scheduler_may_jump_the_queue_but_not_overbook():
     assert check_start(snapshot, 2, ("a", "z"), 0).reason.text == "host z does not exist"
 
 
-def test_a_migration_breaks_no_booking():
+def test_a_migration_takes_no_other_jobs_slot():
     snapshot = accepted(cluster("abc"), waiting(1, count=2, at=500, host="b"))
     away = {"exclude": frozenset("a")}
     assert choose_host(snapshot, waiting(9), 0, **away) == "c"
@@ -102,7 +102,7 @@ def test_a_migration_breaks_no_booking():
     assert choose_host(snapshot, waiting(9, size=Resources(disk_mib=5)), 0, **away, only="b") == "b"
 
 
-def test_maintenance_waits_for_what_cannot_make_way():
+def test_maintenance_waits_for_a_job_that_cannot_be_suspended():
     snapshot = cluster(active=[running(8, "a", 900), running(9, "b", 900, preemptible=False)])
     assert check_maintenance(snapshot, Maintenance("a", 500, 600), 0) is None
     assert check_maintenance(snapshot, Maintenance("b", 500, 600), 0).earliest == 900

@@ -57,20 +57,20 @@ def test_a_job_blocked_by_its_own_cap_blocks_nobody(policy):
     )
 
 
-def test_a_large_job_keeps_its_booking_when_a_small_one_outranks_it():
+def test_a_large_job_keeps_its_slot_when_a_small_one_outranks_it():
     large = replace(waiting(1, count=4), slot=Slot(tuple("aabb"), 100))
     snapshot = cluster(waiting=[large, waiting(2, project="q")], active=[running(9, "aa", 100)])
     planned = plan(snapshot, 50)
     assert (started(planned), wait_of(planned, 1).slot.start) == ({}, 100)
 
 
-def test_an_admins_priority_takes_the_booking():
+def test_an_admins_priority_takes_the_slot():
     large = replace(waiting(1, count=4), slot=Slot(tuple("aabb"), 100))
     snapshot = cluster(waiting=[large, waiting(2, priority=1)], active=[running(9, "aa", 100)])
     assert started(plan(snapshot, 50)) == {2: "b"}
 
 
-def test_an_overrun_moves_every_booking_back_and_changes_no_turn():
+def test_an_overrun_moves_every_slot_back_in_the_same_order():
     queue = [replace(waiting(n, 100, count=2), slot=Slot(("a", "a"), 100 * n)) for n in (1, 2)]
     active = [running(9, "aa", 100)]
     planned = plan(

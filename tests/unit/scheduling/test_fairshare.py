@@ -32,8 +32,8 @@ def test_use_halves_in_a_half_life_however_it_is_split():
 
 def test_passing_the_queue_costs_a_premium_and_a_private_quota_nothing():
     plain, reserved, private = (
-        charge(None, job(1, **wish), 1, 0, 100, Config()).cpu_s
-        for wish in ({}, {"at": 0}, {"quota": Quota.PRIVATE})
+        charge(None, job(1, **options), 1, 0, 100, Config()).cpu_s
+        for options in ({}, {"at": 0}, {"quota": Quota.PRIVATE})
     )
     assert (reserved, private) == (2 * plain, 0)
 

@@ -39,7 +39,7 @@ def test_a_host_that_has_the_image_is_preferred():
 
 
 @pytest.mark.parametrize(
-    ("wish", "offer"),
+    ("options", "offer"),
     [
         ({"host": "b"}, {}),
         ({"arch": "aarch64"}, {"arch": "aarch64"}),
@@ -48,12 +48,12 @@ def test_a_host_that_has_the_image_is_preferred():
         ({"size": Resources(1, 1, 0, (("gpu", 1),))}, {"size": Resources(1, 1, 0, (("gpu", 1),))}),
     ],
 )
-def test_a_filter_leaves_the_one_host_that_suits(wish, offer):
-    snapshot = cluster(["a", host("b", **offer), "c"], waiting=[waiting(1, **wish)])
+def test_a_filter_leaves_the_one_host_that_suits(options, offer):
+    snapshot = cluster(["a", host("b", **offer), "c"], waiting=[waiting(1, **options)])
     assert started(plan(snapshot, 0)) == {1: "b"}
 
 
-def test_a_host_that_is_set_aside_takes_only_its_projects():
+def test_a_dedicated_host_takes_only_its_projects():
     hosts = [host("a", projects=frozenset({"q"}))]
     assert started(plan(cluster(hosts, waiting=[waiting(1), waiting(2, project="q")]), 0)) == {
         2: "a"

@@ -3,7 +3,7 @@
 import pytest
 
 from vmq.model.errors import Invalid
-from vmq.scheduling.selection.where import DEEPEST, LONGEST, parse
+from vmq.scheduling.selection.where import MAX_DEPTH, MAX_LENGTH, parse
 
 TRAITS = {
     "accel": "kvm",
@@ -48,7 +48,9 @@ def test_malformed_text_is_refused(text):
         parse(text)
 
 
-@pytest.mark.parametrize("text", ["(" * (DEEPEST + 1), "not " * (DEEPEST + 1), "a" * (LONGEST + 1)])
+@pytest.mark.parametrize(
+    "text", ["(" * (MAX_DEPTH + 1), "not " * (MAX_DEPTH + 1), "a" * (MAX_LENGTH + 1)]
+)
 def test_limits_are_stated(text):
     with pytest.raises(Invalid, match="the limit is"):
         parse(text)

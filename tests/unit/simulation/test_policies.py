@@ -49,8 +49,10 @@ def test_overloaded_projects_get_their_shares_whatever_their_users(policy):
     projects = {"big": Terms(share=3), "small": Terms(share=1)}
     outcome = run(requests, 6, projects=projects, config=Config(policy=policy, depth=3))
     used = Counter()
-    for stretch in outcome.stretches:
-        used[requests[stretch.job].job.project] += max(min(stretch.end, 15_000) - stretch.start, 0)
+    for interval in outcome.intervals:
+        used[requests[interval.job].job.project] += max(
+            min(interval.end, 15_000) - interval.start, 0
+        )
     assert used["big"] / used["small"] == pytest.approx(3, rel=0.05)
 
 
@@ -61,7 +63,7 @@ def test_a_stream_of_small_jobs_fills_the_gaps_and_does_not_starve_a_large_one()
     assert sum(end <= 1000 for end in outcome.finished_at.values()) >= 27
 
 
-def test_images_are_sent_ahead_so_that_a_reservation_starts_on_time():
+def test_images_are_prefetched_so_that_a_reservation_starts_on_time():
     image = {"image": "big", "image_mib": 10_000}
     requests = [
         request(1, 0, 50, count=2, at=200, **image),

@@ -1,4 +1,4 @@
-"""Whatever is submitted, under any policy: no limit is exceeded, and every booking is kept."""
+"""Whatever is submitted, under any policy: no limit is exceeded, and every slot is kept."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -16,7 +16,7 @@ from vmq.scheduling.config import POLICIES, Config
 from vmq.scheduling.planner import plan
 from vmq.scheduling.snapshot import Host, Job
 from vmq.simulation.engine import simulate
-from vmq.simulation.scenario import ENDLESS_DISK_MIB, Scenario
+from vmq.simulation.scenario import UNLIMITED_DISK_MIB, Scenario
 from vmq.simulation.workload import Request
 
 SLACK_S = 0.01
@@ -32,12 +32,12 @@ seeded = settings(
 
 @st.composite
 def scenarios(draw, policy, kinds):
-    """Hypothesis picks the seed, since its own first choices are too tame to fill a cluster."""
+    """Hypothesis picks the seed, since its own first choices are too small to fill a cluster."""
     rng = draw(st.randoms(use_true_random=True))
     hosts = tuple(
         Host(
             name=f"h{n}",
-            size=Resources(rng.choice((2, 4)), rng.choice((2000, 4000)), ENDLESS_DISK_MIB),
+            size=Resources(rng.choice((2, 4)), rng.choice((2000, 4000)), UNLIMITED_DISK_MIB),
         )
         for n in range(rng.randint(1, 4))
     )
@@ -50,7 +50,7 @@ def scenarios(draw, policy, kinds):
     for number in range(rng.randint(5, 20)):
         now += rng.choice((0, 30, 200, 700))
         time_s, at = rng.choice((60, 900, 4000)), now + rng.choice((30, 400, 2000))
-        wish = {
+        options = {
             "plain": {},
             "fixed": {"preemptible": False},
             "at": {"at": at},
@@ -69,7 +69,7 @@ def scenarios(draw, policy, kinds):
             apart=rng.random() < 0.2,
         )
         run_s = rng.choice((time_s, rng.randint(1, time_s)))
-        requests.append(Request(replace(job, **wish), rng.choice((1, 1, 2, 3)), time_s, run_s))
+        requests.append(Request(replace(job, **options), rng.choice((1, 1, 2, 3)), time_s, run_s))
     config = Config(policy=policy, pools={"licence": 3})
     return Scenario(requests=requests, hosts=hosts, projects=projects, config=config)
 
@@ -83,11 +83,11 @@ def limits_of(scenario):
     return limits | {Quota.PRIVATE: private, Quota.SHARED: cpus - private}
 
 
-def held_at(time, stretches, jobs):
+def held_at(time, intervals, jobs):
     held = Counter()
-    for stretch in stretches:
-        job = jobs[stretch.job]
-        for host in stretch.hosts * (stretch.start <= time < stretch.end):
+    for interval in intervals:
+        job = jobs[interval.job]
+        for host in interval.hosts * (interval.start <= time < interval.end):
             held.update(
                 dict.fromkeys(((host, "cpus"), ("cap", job.project), job.quota), job.size.cpus)
             )
@@ -99,7 +99,7 @@ def comes_to_an_end():
     events = count()
 
     def check(_settled):
-        assert next(events) < 500, "the planner goes round in circles"
+        assert next(events) < 500, "the simulation does not end"
 
     return check
 
@@ -110,25 +110,25 @@ EVERY_KIND = ("plain",) * 6 + ("fixed", "at", "at", "now", "deadline", "window",
 @pytest.mark.parametrize("policy", POLICIES)
 @seeded
 @given(data=st.data())
-def test_no_limit_is_exceeded_and_every_promise_is_kept(policy, data):
+def test_no_limit_is_exceeded_and_every_reservation_is_kept(policy, data):
     scenario = data.draw(scenarios(policy, EVERY_KIND))
     outcome = simulate(scenario, comes_to_an_end())
     jobs, limits = {r.job.id: r.job for r in scenario.requests}, limits_of(scenario)
     by_job = defaultdict(list)
-    for stretch in outcome.stretches:
-        by_job[stretch.job].append(stretch)
-        for what, amount in held_at(stretch.start, outcome.stretches, jobs).items():
+    for interval in outcome.intervals:
+        by_job[interval.job].append(interval)
+        for what, amount in held_at(interval.start, outcome.intervals, jobs).items():
             assert limits.get(what) is None or amount <= limits[what], f"{what} is overbooked"
 
     for request in scenario.requests:
-        job, stretches = request.job, by_job[request.job.id]
-        assert bool(stretches) != (job.id in outcome.refused), "a job runs or is refused"
-        if not stretches:
+        job, intervals = request.job, by_job[request.job.id]
+        assert bool(intervals) != (job.id in outcome.refused), "a job runs or is refused"
+        if not intervals:
             continue
-        assert sum(s.end - s.start for s in stretches) >= request.run_s - SLACK_S
-        assert not job.apart or all(len(set(s.hosts)) == request.count for s in stretches)
-        assert job.yields or len(stretches) == 1, "only a preemptible job is suspended"
-        start = stretches[0].start
+        assert sum(s.end - s.start for s in intervals) >= request.run_s - SLACK_S
+        assert not job.apart or all(len(set(s.hosts)) == request.count for s in intervals)
+        assert job.yields or len(intervals) == 1, "only a preemptible job is suspended"
+        start = intervals[0].start
         if job.deadline is not None:
             assert (job.at or 0) <= start <= job.deadline - request.time_s + SLACK_S
         elif job.at is not None:
@@ -155,4 +155,4 @@ def test_a_queued_job_starts_by_its_booked_time_and_explaining_changes_nothing(p
 
     with mock.patch("vmq.simulation.engine.plan", watched):
         outcome = simulate(data.draw(scenarios(policy, ("plain",))))
-    assert all(s.start <= booked.get(s.job, s.start) for s in outcome.stretches)
+    assert all(s.start <= booked.get(s.job, s.start) for s in outcome.intervals)

@@ -116,7 +116,7 @@ def test_annotations_and_injected_leases(saved):
     ],
     ids=lambda value: str(value)[:24],
 )
-def test_a_fault_is_named_with_its_line(saved, name, content, message):
+def test_an_error_names_its_line(saved, name, content, message):
     with pytest.raises(Invalid, match=message):
         read_workload(saved(name, content))
 

@@ -1,4 +1,4 @@
-"""Past use, which fades with a half-life, set against shares."""
+"""Fair share: past use, which decays with a half-life, compared with shares."""
 
 import math
 from collections import defaultdict
@@ -11,20 +11,20 @@ from vmq.scheduling.snapshot import Job, Snapshot, Usage
 
 
 @dataclass(slots=True)
-class Tally:
+class UsageTotals:
     cpu_s: float = 0.0
     memory_mib_s: float = 0.0
     cpus: int = 0
     memory_mib: int = 0
     """What is held now."""
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "UsageTotals") -> None:
         self.cpu_s += other.cpu_s
         self.memory_mib_s += other.memory_mib_s
         self.cpus += other.cpus
         self.memory_mib += other.memory_mib
 
-    def part_of(self, whole: "Tally") -> float:
+    def part_of(self, whole: "UsageTotals") -> float:
         """vCPUs and memory count alike."""
         pairs = ((self.cpu_s, whole.cpu_s), (self.memory_mib_s, whole.memory_mib_s))
         parts = [part / total for part, total in pairs if total]
@@ -37,8 +37,8 @@ def charge(
     """Add the time that `count` of a job's VMs spent on hosts."""
     use = use or Usage(job.project, job.user, 0.0, 0.0, end)
     as_of = max(use.as_of, end)
-    kept = _faded(as_of - use.as_of, config)
-    vm_s = count * _charged_s(job, end - start, config) * _faded(as_of - end, config)
+    kept = _decay(as_of - use.as_of, config)
+    vm_s = count * _charged_s(job, end - start, config) * _decay(as_of - end, config)
     return Usage(
         job.project,
         job.user,
@@ -48,12 +48,12 @@ def charge(
     )
 
 
-def _faded(age_s: float, config: Config) -> float:
+def _decay(age_s: float, config: Config) -> float:
     return math.exp2(-max(age_s, 0) / config.half_life_s)
 
 
 def _charged_s(job: Job, length_s: float, config: Config) -> float:
-    """A stretch that has just ended, with its earlier parts faded. A private quota is paid for."""
+    """The decayed length of an interval that has just ended. Private jobs are not charged."""
     if job.quota is Quota.PRIVATE or length_s <= 0:
         return 0.0
     mean_life_s = config.half_life_s / math.log(2)
@@ -62,28 +62,30 @@ def _charged_s(job: Job, length_s: float, config: Config) -> float:
     )
 
 
-def tallies(snapshot: Snapshot, now: float) -> dict[str, dict[str, Tally]]:
+def totals_by_user(snapshot: Snapshot, now: float) -> dict[str, dict[str, UsageTotals]]:
     """By project and user, with the running jobs counted up to now."""
     config = snapshot.config
-    by_project: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
+    by_project: dict[str, dict[str, UsageTotals]] = defaultdict(lambda: defaultdict(UsageTotals))
     for use in snapshot.uses:
-        kept = _faded(now - use.as_of, config)
-        by_project[use.project][use.user].add(Tally(use.cpu_s * kept, use.memory_mib_s * kept))
+        kept = _decay(now - use.as_of, config)
+        by_project[use.project][use.user].add(
+            UsageTotals(use.cpu_s * kept, use.memory_mib_s * kept)
+        )
     for active in snapshot.active:
         job, count = active.job, len(active.hosts)
         if job.quota is Quota.SHARED:
-            tally = by_project[job.project][job.user]
+            totals = by_project[job.project][job.user]
             cpus, memory_mib = count * job.size.cpus, count * job.size.memory_mib
             length_s = _charged_s(job, now - active.since, config)
-            tally.cpu_s += cpus * length_s
-            tally.memory_mib_s += memory_mib * length_s
-            tally.cpus += cpus
-            tally.memory_mib += memory_mib
+            totals.cpu_s += cpus * length_s
+            totals.memory_mib_s += memory_mib * length_s
+            totals.cpus += cpus
+            totals.memory_mib += memory_mib
     return by_project
 
 
-def summed(parts: dict[str, Tally]) -> Tally:
-    whole = Tally()
+def summed(parts: dict[str, UsageTotals]) -> UsageTotals:
+    whole = UsageTotals()
     for part in parts.values():
         whole.add(part)
     return whole
@@ -91,28 +93,31 @@ def summed(parts: dict[str, Tally]) -> Tally:
 
 def usages(snapshot: Snapshot, now: float) -> list[FairShareUsage]:
     """Each project, followed by its users, who have equal shares of it."""
-    by_user = tallies(snapshot, now)
+    by_user = totals_by_user(snapshot, now)
     for waiting in snapshot.waiting:
-        by_user[waiting.job.project].setdefault(waiting.job.user, Tally())
+        by_user[waiting.job.project].setdefault(waiting.job.user, UsageTotals())
     by_project = {project: summed(by_user[project]) for project in sorted(snapshot.projects)}
     cluster = summed(by_project)
     shares = sum(terms.share for terms in snapshot.projects.values())
     rows = []
-    for project, tally in by_project.items():
+    for project, totals in by_project.items():
         users = by_user[project]
         rows.append(
-            _standing(project, None, snapshot.projects[project].share / shares, tally, cluster)
+            _fair_share_usage(
+                project, None, snapshot.projects[project].share / shares, totals, cluster
+            )
         )
         rows += [
-            _standing(project, user, 1 / len(users), users[user], tally) for user in sorted(users)
+            _fair_share_usage(project, user, 1 / len(users), users[user], totals)
+            for user in sorted(users)
         ]
     return rows
 
 
-def _standing(
-    project: str, user: str | None, share: float, tally: Tally, whole: Tally
+def _fair_share_usage(
+    project: str, user: str | None, share: float, totals: UsageTotals, whole: UsageTotals
 ) -> FairShareUsage:
-    used = tally.part_of(whole)
+    used = totals.part_of(whole)
     return FairShareUsage(
-        project, user, share, tally.cpu_s, tally.memory_mib_s, used, math.exp2(-used / share)
+        project, user, share, totals.cpu_s, totals.memory_mib_s, used, math.exp2(-used / share)
     )

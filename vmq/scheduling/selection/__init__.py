@@ -1,1 +1,1 @@
-"""Which hosts may run a job, and which of them are best."""
+"""Which hosts may run a job, which of them are best, and why none can take it now."""

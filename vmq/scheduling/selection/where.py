@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 from vmq.model.errors import Invalid
 from vmq.model.hosts import Trait
 
-LONGEST = 2000
-DEEPEST = 32
+MAX_LENGTH = 2000
+MAX_DEPTH = 32
 
 Condition = Callable[[Mapping[str, Trait]], bool]
 
@@ -37,41 +37,41 @@ _COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
 
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Condition:
-    if len(text) > LONGEST:
-        raise Invalid(f"--where has {len(text)} characters; the limit is {LONGEST}")
-    return _Parser(text).whole()
+    if len(text) > MAX_LENGTH:
+        raise Invalid(f"--where has {len(text)} characters; the limit is {MAX_LENGTH}")
+    return _Parser(text).parse()
 
 
 class _Parser:
     def __init__(self, text: str) -> None:
         self._tokens: list[str] = _TOKEN.findall(text)[::-1]
 
-    def whole(self) -> Condition:
-        condition = self._either(0)
+    def parse(self) -> Condition:
+        condition = self._or(0)
         if self._tokens:
             self._fail("'and', 'or' or the end")
         return condition
 
-    def _either(self, depth: int) -> Condition:
-        parts = [self._both(depth)]
+    def _or(self, depth: int) -> Condition:
+        parts = [self._and(depth)]
         while self._accept("or"):
-            parts.append(self._both(depth))
+            parts.append(self._and(depth))
         return lambda traits: any(part(traits) for part in parts)
 
-    def _both(self, depth: int) -> Condition:
-        parts = [self._single(depth)]
+    def _and(self, depth: int) -> Condition:
+        parts = [self._operand(depth)]
         while self._accept("and"):
-            parts.append(self._single(depth))
+            parts.append(self._operand(depth))
         return lambda traits: all(part(traits) for part in parts)
 
-    def _single(self, depth: int) -> Condition:
-        if depth > DEEPEST:
-            raise Invalid(f"--where is nested too deeply; the limit is {DEEPEST} levels")
+    def _operand(self, depth: int) -> Condition:
+        if depth > MAX_DEPTH:
+            raise Invalid(f"--where is nested too deeply; the limit is {MAX_DEPTH} levels")
         if self._accept("not"):
-            negated = self._single(depth + 1)
+            negated = self._operand(depth + 1)
             return lambda traits: not negated(traits)
         if self._accept("("):
-            inner = self._either(depth + 1)
+            inner = self._or(depth + 1)
             self._expect(")")
             return inner
         return self._test(self._value("the name of a label or capability"))

@@ -1,24 +1,24 @@
-"""A plan in the making: the moves that a policy can make, and the record of them."""
+"""The plan under construction: what a policy can do with a job, and the decisions so far."""
 
 import math
 from collections.abc import Hashable, Iterable, Iterator
 
 import numpy as np
 
-from vmq.scheduling import reasons
-from vmq.scheduling.arrays import DISK, MEMORY, Need
-from vmq.scheduling.cluster import Booking, Cluster
+from vmq.scheduling.capacity.arrays import DISK, MEMORY, Need
 from vmq.scheduling.decisions import Fetch, Plan, Reason, Start, Suspend, Wait
-from vmq.scheduling.demand import Demand
+from vmq.scheduling.selection import reasons
+from vmq.scheduling.selection.cluster import Allocation, Cluster
+from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.snapshot import Waiting
 
-_WORTHWHILE = 4
+_MIN_GAP_PER_OVERHEAD = 4
 """A gap is filled if it is this many times as long as the saving and restoring that follow."""
 _LONG_MOVE_S = 30.0
 """A shorter move is made without asking whether the job's own hosts will be free sooner."""
 
 
-class Draft:
+class PlanBuilder:
     def __init__(self, cluster: Cluster, *, explain: bool) -> None:
         self.cluster = cluster
         self.starts: list[Start] = []
@@ -30,7 +30,7 @@ class Draft:
         self._next_pass_at = math.inf
         self._reasons: dict[Hashable, Reason] = {}
 
-    def finish(self) -> Plan:
+    def build(self) -> Plan:
         return Plan(
             starts=self.starts,
             suspends=self.suspends,
@@ -44,25 +44,26 @@ class Draft:
         if self.cluster.now < time < self._next_pass_at:
             self._next_pass_at = time
 
-    def start(self, booking: Booking) -> None:
-        self.cluster.take(booking)
-        self.starts.append(Start(booking.demand.job.id, self.cluster.table.named(booking.rows)))
+    def start(self, allocation: Allocation) -> None:
+        self.cluster.take(allocation)
+        hosts = self.cluster.inventory.names_of(allocation.rows)
+        self.starts.append(Start(allocation.demand.job.id, hosts))
 
     def wait(
-        self, demand: Demand, reason: Reason | None = None, booking: Booking | None = None
+        self, demand: Demand, reason: Reason | None = None, allocation: Allocation | None = None
     ) -> None:
-        """Leave a job waiting, and take its booking if it gets one."""
+        """Leave a job waiting. An allocation, if given, becomes the job's slot."""
         job = demand.job.id
-        reason = reason or self._why(demand)
-        if booking is None:
+        reason = reason or self._reason_for(demand)
+        if allocation is None:
             self.waits[job] = Wait(job, reason)
             return
-        self.cluster.take(booking)
-        self.wake_at(booking.begin)
-        slot = self.cluster.slot_of(booking)
+        self.cluster.take(allocation)
+        self.wake_at(allocation.begin)
+        slot = self.cluster.slot_of(allocation)
         self.waits[job] = Wait(job, reason, slot, slot.start)
 
-    def _why(self, demand: Demand) -> Reason:
+    def _reason_for(self, demand: Demand) -> Reason:
         cluster, job, count = self.cluster, demand.job, demand.need.count
         if not self._explain and count * job.size.cpus > cluster.idle_cpus:
             return reasons.too_few_cpus(count * job.size.cpus, cluster.idle_cpus)
@@ -71,78 +72,81 @@ class Draft:
             self._reasons[key] = reasons.blocked(cluster, demand)
         return self._reasons[key]
 
-    def unstarted(self, queue: Iterable[Waiting]) -> Iterator[Demand]:
-        """Start each job that fits, and hand over those that wait for room."""
+    def start_what_fits(self, queue: Iterable[Waiting]) -> Iterator[Demand]:
+        """Start each job that fits, and yield those that wait for room."""
         for waiting in queue:
             demand = self.cluster.demand(waiting)
-            if reason := self.stands_aside(demand):
+            if reason := self.nonblocking_reason(demand):
                 if len(self.waits) < self.cluster.config.depth:
                     self.wait(demand, reason)
-            elif not self.try_start(demand := self._settled(demand)):
+            elif not self.try_start(demand := self._prefer_homes(demand)):
                 yield demand
 
-    def stands_aside(self, demand: Demand) -> Reason | None:
-        """A cause that lies with the job or its project, and so holds up nobody else."""
+    def nonblocking_reason(self, demand: Demand) -> Reason | None:
+        """A reason to wait that lies with the job or its project, and so blocks no other job."""
         cluster = self.cluster
-        if reason := reasons.hopeless(cluster, demand):
+        if reason := reasons.unschedulable(cluster, demand):
             return reason
         quotas = cluster.quotas
-        if not quotas.accounts:
+        if not quotas.scopes:
             return None
         job = demand.job
         key = (demand.match, demand.need.count, job.project, bool(demand.homes), job.quota)
         if key not in self._reasons:
-            row = quotas.own_obstacle(job, cluster.total(demand))
+            row = quotas.own_shortage(job, cluster.total(demand))
             if row is None:
                 return None
             self._reasons[key] = reasons.short_of_quota(cluster, demand, row)
         return self._reasons[key]
 
-    def _settled(self, demand: Demand) -> Demand:
-        """Tie a job to its own hosts if these will be free before a move could end."""
+    def _prefer_homes(self, demand: Demand) -> Demand:
+        """Restrict a job to the hosts of its disks if those are free before a move could end."""
         if demand.move_s < _LONG_MOVE_S:
             return demand
         at_home = demand.on(demand.homes)
-        booking = self.cluster.earliest(at_home, self.cluster.now)
-        return at_home if booking and booking.begin <= self.cluster.now + demand.move_s else demand
+        allocation = self.cluster.earliest(at_home, self.cluster.now)
+        is_sooner = allocation and allocation.begin <= self.cluster.now + demand.move_s
+        return at_home if is_sooner else demand
 
     def try_start(self, demand: Demand) -> bool:
         cluster = self.cluster
-        booking = cluster.fit_now(demand)
-        if booking and cluster.short_account(demand) is not None:
-            booking = None
-        if booking is None and cluster.has_promises and demand.job.yields:
-            booking = self._gap_before_promise(demand)
-        if booking:
-            self.start(booking)
-        return booking is not None
+        allocation = cluster.fit_now(demand)
+        if allocation and cluster.exceeded_quota(demand) is not None:
+            allocation = None
+        if allocation is None and cluster.has_reservations and demand.job.yields:
+            allocation = self._gap_before_reservation(demand)
+        if allocation:
+            self.start(allocation)
+        return allocation is not None
 
-    def _gap_before_promise(self, demand: Demand) -> Booking | None:
-        """Room until a promise begins, for which a later pass will suspend the job."""
+    def _gap_before_reservation(self, demand: Demand) -> Allocation | None:
+        """Room until a reservation begins, for which a later pass will suspend the job."""
         cluster, need = self.cluster, demand.need
-        table, memory_mib = cluster.table, demand.job.size.memory_mib
+        inventory, memory_mib = cluster.inventory, demand.job.size.memory_mib
         if need.count * demand.job.size.cpus > cluster.idle_cpus:
             return None
         own_mib = memory_mib * np.minimum(need.limit, need.count)
-        others_mib = table.capacity[MEMORY] - cluster.hosts.free[MEMORY]
-        overhead_s = own_mib / table.save_mib_s + own_mib / table.slowest_restore_mib_s
+        others_mib = inventory.capacity[MEMORY] - cluster.timeline.free[MEMORY]
+        overhead_s = own_mib / inventory.save_mib_s + own_mib / inventory.slowest_restore_mib_s
         fixed_s = cluster.config.lead_s + cluster.config.margin_s + demand.move_s
         safe_from = (
-            cluster.now + _WORTHWHILE * (overhead_s + fixed_s) + others_mib / table.save_mib_s
+            cluster.now
+            + _MIN_GAP_PER_OVERHEAD * (overhead_s + fixed_s)
+            + others_mib / inventory.save_mib_s
         )
 
         size = need.size.copy()
         size[DISK] = demand.job.size.disk_mib + memory_mib
         until = cluster.now + demand.length_s
         savable = Need(size, need.count, need.limit, need.disk_held)
-        booking = cluster.pick_now(
-            demand, cluster.hosts.room(savable, until, yielding_from=safe_from)
+        allocation = cluster.pick_now(
+            demand, cluster.timeline.room(savable, until, yielding_from=safe_from)
         )
-        if booking is None:
+        if allocation is None:
             return None
-        yields_at = float(safe_from[booking.rows].max())
+        yields_at = float(safe_from[allocation.rows].max())
         if not cluster.quotas.allow(demand.job, cluster.total(demand), until, yields_at):
             return None
         # The next pass works out when to suspend it, and must come before that time.
         self.wake_at(cluster.soon)
-        return booking
+        return allocation

@@ -13,7 +13,7 @@ from vmq.model.resources import Resources
 from vmq.model.spreadsheets import HEADER_LINES, SEPARATORS, rows, unguard
 from vmq.model.units import parse_span, parse_time
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.fields import JobNumbers, number, whole
+from vmq.simulation.formats.fields import JobNumbers, number, whole
 from vmq.simulation.history import COLUMNS
 from vmq.simulation.workload import RUN_TIMES_STAND_IN, Request, Workload
 
@@ -36,7 +36,7 @@ def read_csv(text: str) -> Workload:
         size = size_of(
             row.whole("cpus", 1), row.whole("memory_mib", 1024), row.whole("disk_mib", 0)
         )
-        job = numbers.claim(row.whole("job", len(requests) + skipped + 1, least=0), line)
+        job = numbers.claim(row.whole("job", len(requests) + skipped + 1, minimum=0), line)
         request = row.request(job, size)
         if request.run_s > 0:
             requests.append(request)
@@ -84,7 +84,7 @@ class _Row:
             user=self._text("user"),
             size=size,
             submitted_at=submit,
-            priority=self.whole("priority", 0, least=-(10**9)),
+            priority=self.whole("priority", 0, minimum=-(10**9)),
             preemptible=self._truth("preemptible", default=True),
             at=self._time("at"),
             immediate=self._truth("now", default=False),
@@ -93,12 +93,12 @@ class _Row:
         time_s = time_s or math.inf
         return Request(job, self.whole("count", 1), time_s, min(run_s, time_s))
 
-    def whole(self, column: str, default: int, least: int | None = None) -> int:
+    def whole(self, column: str, default: int, minimum: int | None = None) -> int:
         if not (text := self._cells.get(column)):
             return default
         self._refuse_grouping(column, text)
-        least = min(default, 1) if least is None else least
-        return whole(self._with_point(column, text), column, self._line, least)
+        minimum = min(default, 1) if minimum is None else minimum
+        return whole(self._with_point(column, text), column, self._line, minimum)
 
     def _with_point(self, column: str, text: str) -> str:
         if not self._decimal_comma:
@@ -109,8 +109,10 @@ class _Row:
 
     def _refuse_grouping(self, column: str, text: str) -> None:
         if _MAYBE_GROUPED.fullmatch(text):
-            fault = f"{column} {text!r} could be thousands or a fraction; save it without grouping"
-            raise BadLine(self._line, fault)
+            problem = (
+                f"{column} {text!r} could be thousands or a fraction; save it without grouping"
+            )
+            raise BadLine(self._line, problem)
 
     def _span(self, column: str) -> float | None:
         if not (text := self._cells.get(column)):

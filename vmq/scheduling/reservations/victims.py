@@ -1,4 +1,4 @@
-"""Which running jobs make way for a promise, and when their saving must begin."""
+"""Which running jobs are suspended for a reservation or for maintenance, and when."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from vmq.scheduling.arrays import DISK, Floats, Rows
-from vmq.scheduling.cluster import Cluster
-from vmq.scheduling.demand import Demand, without_disk
+from vmq.scheduling.capacity.arrays import DISK, Floats, Rows
+from vmq.scheduling.selection.cluster import Cluster
+from vmq.scheduling.selection.demand import Demand, without_disk
 from vmq.scheduling.snapshot import Active, Phase
 
 
@@ -21,7 +21,7 @@ class Eviction:
 
 
 def cheapest_first(active: Iterable[Active]) -> list[Active]:
-    """The jobs that can make way. Those that are leaving anyway cost nothing."""
+    """The jobs that can be preempted. Those that are leaving anyway cost nothing."""
     return sorted(
         (each for each in active if each.job.yields or each.phase is Phase.LEAVING),
         key=lambda each: (
@@ -36,14 +36,14 @@ def cheapest_first(active: Iterable[Active]) -> list[Active]:
 
 def save_s(cluster: Cluster, active: Active) -> float:
     """VMs on one host take turns at its disk."""
-    hosts, vms = cluster.table.hosts, Counter(cluster.table.rows(active.hosts))
+    hosts, vms = cluster.inventory.hosts, Counter(cluster.inventory.rows(active.hosts))
     slowest = max((count / hosts[row].save_mib_s for row, count in vms.items()), default=0)
     return active.job.size.memory_mib * slowest
 
 
 def claim_disk(cluster: Cluster, active: Active, spare_mib: Floats) -> bool:
     """Take room for the job's saved memory out of `spare_mib`, if every host has it."""
-    memory_mib, vms = active.job.size.memory_mib, Counter(cluster.table.rows(active.hosts))
+    memory_mib, vms = active.job.size.memory_mib, Counter(cluster.inventory.rows(active.hosts))
     if any(spare_mib[row] < count * memory_mib for row, count in vms.items()):
         return False
     for row, count in vms.items():
@@ -52,16 +52,16 @@ def claim_disk(cluster: Cluster, active: Active, spare_mib: Floats) -> bool:
 
 
 def vacate_all(cluster: Cluster, demand: Demand | None = None) -> float:
-    """Free the hosts of every job that can make way, as soon as it could. Return the last time."""
+    """Free the hosts of every preemptible job as early as possible. Return when all are free."""
     last = cluster.now
-    if not cluster.table.hosts:
+    if not cluster.inventory.hosts:
         return last
-    spare_mib = cluster.hosts.steps.lowest(cluster.now, np.inf)[DISK]
+    spare_mib = cluster.timeline.profile.lowest(cluster.now, np.inf)[DISK]
     if demand is not None:
         spare_mib -= demand.job.size.disk_mib * np.minimum(demand.need.limit, demand.need.count)
     disk_idle_at = np.full(len(spare_mib), cluster.now + cluster.config.margin_s)
     for active in cheapest_first(cluster.snapshot.active):
-        rows = cluster.table.rows(active.hosts)
+        rows = cluster.inventory.rows(active.hosts)
         if active.phase is Phase.LEAVING:
             gone_at = cluster.end_of(active)
         elif rows and claim_disk(cluster, active, spare_mib):
@@ -83,17 +83,17 @@ class Evictions:
     def _candidates(self) -> list[Active]:
         return cheapest_first(self._cluster.snapshot.active)
 
-    def clear(self, hosts: Rows, accounts: Rows, at: float, for_job: int | None) -> None:
-        """Choose jobs to suspend until these hosts and accounts are not overbooked at a time."""
+    def clear(self, hosts: Rows, scopes: Rows, at: float, for_job: int | None) -> None:
+        """Choose jobs to suspend until these hosts and quotas are not overbooked at `at`."""
         cluster = self._cluster
-        hosts, accounts = sorted(set(hosts)), sorted(set(accounts))
-        free = cluster.hosts.steps.at(np.array(hosts), at)
-        if accounts:
-            free = np.hstack((free, cluster.quotas.timeline.steps.at(np.array(accounts), at)))
+        hosts, scopes = sorted(set(hosts)), sorted(set(scopes))
+        free = cluster.timeline.profile.at(np.array(hosts), at)
+        if scopes:
+            free = np.hstack((free, cluster.quotas.timeline.profile.at(np.array(scopes), at)))
         free[DISK] = 0
         if (free >= 0).all():
             return
-        for active in self._enough(free, hosts, accounts, at):
+        for active in self._enough(free, hosts, scopes, at):
             cluster.vacate(active, self._gone_at(at))
             self._chosen[active.job.id] = Eviction(active, at, for_job)
             cluster.keep_disk_for_saving(active)
@@ -102,10 +102,10 @@ class Evictions:
         """Room that is wanted now is still not free until the job has left."""
         return wanted if wanted > self._cluster.now else self._cluster.soon
 
-    def _enough(self, free: Floats, hosts: Rows, accounts: Rows, at: float) -> list[Active]:
+    def _enough(self, free: Floats, hosts: Rows, scopes: Rows, at: float) -> list[Active]:
         cluster = self._cluster
-        spare_mib = cluster.hosts.steps.lowest(cluster.now, np.inf)[DISK]
-        names = set(cluster.table.named(hosts))
+        spare_mib = cluster.timeline.profile.lowest(cluster.now, np.inf)[DISK]
+        names = set(cluster.inventory.names_of(hosts))
         # A job on the hosts themselves frees quota too, so it goes before one that is elsewhere.
         candidates = [each for each in self._candidates if not names.isdisjoint(each.hosts)]
         if (free[:, len(hosts) :] < 0).any():
@@ -116,7 +116,7 @@ class Evictions:
             earlier = self._chosen.get(active.job.id)
             if (self._gone_at(earlier.gone_by) if earlier else cluster.end_of(active)) <= at:
                 continue
-            freed = self._freed_by(active, hosts, accounts)
+            freed = self._freed_by(active, hosts, scopes)
             if earlier or active.phase is Phase.LEAVING:
                 free += freed
                 continue
@@ -125,34 +125,34 @@ class Evictions:
                 taken.append((active, freed))
             if (free >= 0).all():
                 break
-        return _without_the_needless(taken, free)
+        return _without_unneeded(taken, free)
 
-    def _freed_by(self, active: Active, hosts: Rows, accounts: Rows) -> Floats:
-        table = self._cluster.table
-        rows = table.rows(active.hosts)
-        on_hosts, in_accounts = (
+    def _freed_by(self, active: Active, hosts: Rows, scopes: Rows) -> Floats:
+        inventory = self._cluster.inventory
+        rows = inventory.rows(active.hosts)
+        on_hosts, in_scopes = (
             Counter(rows),
             Counter(self._cluster.quotas.charged(active.job, rows)),
         )
-        vms = [on_hosts[row] for row in hosts] + [in_accounts[row] for row in accounts]
-        return np.outer(without_disk(table.vector(active.job.size)), vms)
+        vms = [on_hosts[row] for row in hosts] + [in_scopes[row] for row in scopes]
+        return np.outer(without_disk(inventory.vector(active.job.size)), vms)
 
-    def timetable(self) -> list[tuple[Eviction, float]]:
+    def suspension_times(self) -> list[tuple[Eviction, float]]:
         """The last moment at which each can be suspended, if jobs take turns at a host's disk."""
         cluster = self._cluster
         busy_from: dict[str, float] = defaultdict(lambda: np.inf)
-        timetable = []
+        suspension_times = []
         for eviction in reversed(self._chosen.values()):
             hosts = eviction.active.hosts
             done = min(eviction.gone_by - cluster.config.margin_s, *(busy_from[h] for h in hosts))
             begin = done - save_s(cluster, eviction.active)
             busy_from.update(dict.fromkeys(hosts, begin))
-            timetable.append((eviction, begin))
-        return timetable[::-1]
+            suspension_times.append((eviction, begin))
+        return suspension_times[::-1]
 
 
-def _without_the_needless(taken: Sequence[tuple[Active, Floats]], free: Floats) -> list[Active]:
-    """A large job that was taken late may do the work of small ones before it."""
+def _without_unneeded(taken: Sequence[tuple[Active, Floats]], free: Floats) -> list[Active]:
+    """A large job that was taken late may make the small ones before it unnecessary."""
     needed = []
     for active, freed in reversed(taken):
         if ((free < freed) & (freed > 0)).any():

@@ -1,4 +1,4 @@
-"""XML as a tree whose elements know their lines, so that a fault can be named by its line."""
+"""XML as a tree whose elements know their lines, so that an error can name its line."""
 
 from dataclasses import dataclass, field
 from xml.sax import SAXParseException
@@ -9,7 +9,7 @@ from defusedxml import DefusedXmlException, sax
 
 from vmq.model.errors import BadLine, Invalid
 
-DEEPEST = 32
+MAX_DEPTH = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +52,8 @@ class _Builder(ContentHandler):
 
     def startElement(self, name: str, attrs: AttributesImpl) -> None:
         line = self._position.getLineNumber() or 0
-        if len(self.open) > DEEPEST:
-            raise BadLine(line, f"elements are nested too deeply; the limit is {DEEPEST} levels")
+        if len(self.open) > MAX_DEPTH:
+            raise BadLine(line, f"elements are nested too deeply; the limit is {MAX_DEPTH} levels")
         attributes = {key.lower(): value.strip() for key, value in attrs.items()}
         element = Element(name.rpartition(":")[2].lower(), line, attributes)
         self.open[-1].children.append(element)

@@ -1,4 +1,4 @@
-"""The hosts as arrays. A table outlives a pass for as long as the hosts stay the same."""
+"""The hosts as arrays. An inventory is reused between passes while the hosts stay the same."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar, TypeVarTuple
@@ -6,30 +6,30 @@ from typing import Any, TypeVar, TypeVarTuple
 import numpy as np
 
 from vmq.model.resources import Resources
-from vmq.scheduling.arrays import CPUS, DISK, MEMORY, Floats, Mask, Rows
+from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Mask, Rows
 from vmq.scheduling.snapshot import Host, Snapshot
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 
-_MAX_REMEMBERED = 1024
+_MAX_CACHED = 1024
 
 
-class HostTable:
+class Inventory:
     def __init__(self, hosts: Sequence[Host], pools: frozenset[str]) -> None:
         self.hosts, self.pools = hosts, pools
         self.names = [host.name for host in hosts]
         self.row_of = {name: row for row, name in enumerate(self.names)}
         self.extras = sorted(pools.union(name for host in hosts for name, _ in host.size.extras))
-        self._remembered: dict[Hashable, Any] = {}
+        self._cache: dict[Hashable, Any] = {}
 
         self.capacity = self.matrix([host.size for host in hosts])
-        for line, name in enumerate(self.extras, DISK + 1):
+        for resource, name in enumerate(self.extras, DISK + 1):
             if name in pools:
-                self.capacity[line] = np.inf
+                self.capacity[resource] = np.inf
         self.working = self.mask(lambda host: host.working)
         self.reachable = {host.name for host in hosts if host.reachable}
-        self.any_set_aside = any(host.projects for host in hosts)
+        self.any_dedicated = any(host.projects for host in hosts)
         self.save_mib_s = np.array([host.save_mib_s for host in hosts], np.float64)
         self.slowest_restore_mib_s = min((host.restore_mib_s for host in hosts), default=np.inf)
         slowest_save_mib_s = float(self.save_mib_s.min(initial=np.inf))
@@ -38,53 +38,53 @@ class HostTable:
         self.mib_per_cpu: float = memory_mib / cpus
         self.fraction = np.zeros_like(self.capacity[:DISK])
         """What one vCPU and one MiB are of each host, when the two count for half each."""
-        for line in (CPUS, MEMORY):
-            self.fraction[line] = 0.5 / np.maximum(self.capacity[line], 1)
+        for resource in (CPUS, MEMORY):
+            self.fraction[resource] = 0.5 / np.maximum(self.capacity[resource], 1)
 
-    def remember(self, key: Hashable, make: Callable[[*Ts], T], *arguments: *Ts) -> T:
-        value: T | None = self._remembered.get(key)
+    def cached(self, key: Hashable, make: Callable[[*Ts], T], *arguments: *Ts) -> T:
+        value: T | None = self._cache.get(key)
         if value is None:
-            if len(self._remembered) >= _MAX_REMEMBERED:
-                self._remembered = {}
-            value = self._remembered[key] = make(*arguments)
+            if len(self._cache) >= _MAX_CACHED:
+                self._cache = {}
+            value = self._cache[key] = make(*arguments)
         return value
 
     def mask(self, test: Callable[[Host], bool]) -> Mask:
         return np.fromiter(map(test, self.hosts), np.bool_, len(self.hosts))
 
     def lacking(self, image: str | None) -> Mask:
-        return self.remember(
+        return self.cached(
             ("image", image),
             lambda: self.mask(lambda host: image is not None and image not in host.images),
         )
 
     def matrix(self, sizes: Sequence[Resources]) -> Floats:
-        lines = [
+        amounts = [
             [size.cpus for size in sizes],
             [size.memory_mib for size in sizes],
             [size.disk_mib for size in sizes],
             *([dict(size.extras).get(name, 0) for size in sizes] for name in self.extras),
         ]
-        return np.array(lines, np.float64)
+        return np.array(amounts, np.float64)
 
     def vector(self, size: Resources) -> Floats:
-        return self.remember(size, lambda: self.matrix([size]).ravel())
+        return self.cached(size, lambda: self.matrix([size]).ravel())
 
     def rows(self, names: Iterable[str]) -> Rows:
         """Hosts that have been removed are left out."""
         return [row for row in map(self.row_of.get, names) if row is not None]
 
-    def named(self, rows: Rows) -> tuple[str, ...]:
+    def names_of(self, rows: Rows) -> tuple[str, ...]:
         return tuple(map(self.names.__getitem__, rows))
 
 
-_latest = HostTable((), frozenset())
+_latest = Inventory((), frozenset())
 
 
-def table_of(snapshot: Snapshot) -> HostTable:
+def inventory_of(snapshot: Snapshot) -> Inventory:
     global _latest
-    table, pools = _latest, frozenset(snapshot.config.pools)
-    if table.hosts is not snapshot.hosts or table.pools != pools:
-        # A list is copied and so never recognised, which is right, since it may have changed.
-        table = _latest = HostTable(tuple(snapshot.hosts), pools)
-    return table
+    inventory, pools = _latest, frozenset(snapshot.config.pools)
+    if inventory.hosts is not snapshot.hosts or inventory.pools != pools:
+        # Only a tuple can be recognised next time. A list is copied, since it may change.
+        inventory = _latest = Inventory(tuple(snapshot.hosts), pools)
+    return inventory

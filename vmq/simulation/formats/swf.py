@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vmq.model.errors import BadLine
 from vmq.model.resources import Resources
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.fields import JobNumbers, number, whole
+from vmq.simulation.formats.fields import JobNumbers, number, whole
 from vmq.simulation.workload import MAX_HOSTS, RUN_TIMES_STAND_IN, Request, Workload
 
 PROCESSOR = Resources(cpus=1, memory_mib=1024)
@@ -63,8 +63,8 @@ def _entry(fields: list[str], line: int) -> _Entry:
             f"a job has {_FIELDS} fields with white space between them, and this has "
             f"{len(fields)}; a comment begins with ';'",
         )
-    for place in (3, 6, 7, *range(10, _FIELDS + 1)):
-        number(fields[place - 1], f"field {place}", line)
+    for index in (3, 6, 7, *range(10, _FIELDS + 1)):
+        number(fields[index - 1], f"field {index}", line)
     return _Entry(
         line,
         whole(fields[0], "the job's number (field 1)", line),

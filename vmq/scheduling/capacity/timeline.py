@@ -1,8 +1,8 @@
-"""The bookings on a set of places, which are either hosts or quotas.
+"""What is allocated over time on a set of rows, which are either hosts or quotas.
 
-Most questions are about starting now. What is free only ever falls when a booking begins, so
-these are answered from the present and those few *dips*, whatever the number of running jobs.
-The whole future is laid out only when somebody asks about it.
+Most questions are about starting now. What is free only ever falls when an allocation begins, so
+they are answered from the present and the few future starts, whatever the number of running jobs.
+The full availability profile is built only on demand.
 """
 
 import math
@@ -10,15 +10,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vmq.scheduling.arrays import Floats, Ints, Mask, Need, Rows
-from vmq.scheduling.steps import Steps
+from vmq.scheduling.capacity.arrays import Floats, Ints, Mask, Need, Rows
+from vmq.scheduling.capacity.profile import Profile
 
 
 @dataclass(slots=True)
-class _Dips:
+class _FutureStarts:
+    """The allocations that begin later, and what is free in their rows at those times."""
+
     rows: Ints
     times: Floats
-    promised: Mask
+    reserved: Mask
     free: Floats
 
 
@@ -47,16 +49,16 @@ class Timeline:
     def __init__(self, capacity: Floats, now: float) -> None:
         self.now = now
         self.free = capacity.copy()
-        """What is free now. It is negative where a place is overbooked."""
+        """What is free now. It is negative where a row is overbooked."""
         self.changed: Rows = []
         """A log of the rows whose present has changed."""
         self.booked: set[int] = set()
-        """The rows on which a booking begins later."""
+        """The rows on which an allocation begins later."""
         self._changes: list[tuple[Ints, Floats, Floats]] = []
         self._new_changes = _Changes()
         self._beginnings: list[tuple[Ints, Floats, Mask]] = []
-        self._steps: Steps | None = None
-        self._dips: _Dips | None = None
+        self._profile: Profile | None = None
+        self._future_starts: _FutureStarts | None = None
 
     def load(self, rows: Ints, sizes: Floats, ends: Floats) -> None:
         """Enter in bulk what is held already."""
@@ -68,19 +70,19 @@ class Timeline:
         self._changes.append((rows, ends, sizes))
 
     def hold(
-        self, rows: Rows, size: Floats, start: float, end: float, *, promised: bool = False
+        self, rows: Rows, size: Floats, start: float, end: float, *, reserved: bool = False
     ) -> None:
         """Take `size` once for each entry of `rows`, even if that overbooks."""
-        steps = self._steps
+        profile = self._profile
         self._take(rows, size, start, end)
         if not rows or start <= self.now:
             return
         count = len(rows)
-        new = (np.array(rows), np.full(count, start), np.full(count, promised))
-        if steps and not self.booked and end > start:
-            # The usual pass makes one booking, and is spared laying out the future again for it.
+        new = (np.array(rows), np.full(count, start), np.full(count, reserved))
+        if profile and not self.booked and end > start:
+            # The usual pass gives one slot. This saves building the profile again for it.
             taken = size[:, None] * np.bincount(new[0])[new[0]]
-            self._dips = _Dips(*new, steps.at(new[0], start) - taken)
+            self._future_starts = _FutureStarts(*new, profile.at(new[0], start) - taken)
         self.booked.update(rows)
         self._beginnings.append(new)
 
@@ -91,12 +93,12 @@ class Timeline:
     def _take(self, rows: Rows, size: Floats, start: float, end: float) -> None:
         if not rows or end <= max(start, self.now):
             return
-        self._steps = None
+        self._profile = None
         if end < math.inf:
             self._new_changes.add(rows, end, size)
         if start > self.now:
             self._new_changes.add(rows, start, -size)
-            self._dips = None
+            self._future_starts = None
             return
         self.changed += rows
         if len(rows) <= 4:
@@ -104,37 +106,37 @@ class Timeline:
                 self.free[:, row] -= size
         else:
             self.free -= size[:, None] * np.bincount(rows, minlength=self.free.shape[1])
-        if (dips := self._dips) and not self.booked.isdisjoint(rows):
-            times_taken = np.bincount(rows, minlength=self.free.shape[1])[dips.rows]
-            dips.free -= size[:, None] * (times_taken * (dips.times < end))
+        if (starts := self._future_starts) and not self.booked.isdisjoint(rows):
+            times_taken = np.bincount(rows, minlength=self.free.shape[1])[starts.rows]
+            starts.free -= size[:, None] * (times_taken * (starts.times < end))
 
     def room(self, need: Need, until: float, *, yielding_from: Floats | None = None) -> Floats:
-        """How many VMs each place can take from now on.
+        """How many VMs each row can take from now on.
 
-        With `yielding_from`, promises that begin after a place's entry in it are disregarded.
+        With `yielding_from`, reservations that begin after a row's time in it are ignored.
         """
         room = need.room(self.free)
         if self.booked:
-            dips = self._current_dips()
-            met = dips.times < until
+            starts = self._current_future_starts()
+            met = starts.times < until
             if yielding_from is not None:
-                met &= ~dips.promised | (dips.times < yielding_from[dips.rows])
-            rows = dips.rows[met]
-            np.minimum.at(room, rows, need.room(dips.free.compress(met, axis=1), rows))
+                met &= ~starts.reserved | (starts.times < yielding_from[starts.rows])
+            rows = starts.rows[met]
+            np.minimum.at(room, rows, need.room(starts.free.compress(met, axis=1), rows))
         return room
 
-    def barred(self, size: Floats, until: float) -> Ints:
-        """The rows on which a later booking leaves no room for `size`."""
-        dips = self._current_dips()
-        short = (np.maximum(dips.free, 0) < size[:, None]).any(axis=0)
-        rows: Ints = dips.rows[short & (dips.times < until)]
+    def blocked_rows(self, size: Floats, until: float) -> Ints:
+        """The rows on which a later allocation leaves no room for `size`."""
+        starts = self._current_future_starts()
+        short = (np.maximum(starts.free, 0) < size[:, None]).any(axis=0)
+        rows: Ints = starts.rows[short & (starts.times < until)]
         return rows
 
     @property
-    def steps(self) -> Steps:
-        if self._steps is None:
-            self._steps = Steps(self.free, self.now, *self._gathered_changes())
-        return self._steps
+    def profile(self) -> Profile:
+        if self._profile is None:
+            self._profile = Profile(self.free, self.now, *self._gathered_changes())
+        return self._profile
 
     def _gathered_changes(self) -> tuple[Ints, Floats, Floats]:
         if not (self._changes or self._new_changes.rows):
@@ -147,9 +149,9 @@ class Timeline:
             self._changes = [(np.concatenate(rows), np.concatenate(times), np.hstack(sizes))]
         return self._changes[0]
 
-    def _current_dips(self) -> _Dips:
-        if self._dips is None:
-            rows, times, promised = map(np.concatenate, zip(*self._beginnings, strict=True))
-            self._beginnings = [(rows, times, promised)]
-            self._dips = _Dips(rows, times, promised, self.steps.at(rows, times))
-        return self._dips
+    def _current_future_starts(self) -> _FutureStarts:
+        if self._future_starts is None:
+            rows, times, reserved = map(np.concatenate, zip(*self._beginnings, strict=True))
+            self._beginnings = [(rows, times, reserved)]
+            self._future_starts = _FutureStarts(rows, times, reserved, self.profile.at(rows, times))
+        return self._future_starts

@@ -1,4 +1,4 @@
-"""Makes room for a waiting job by suspending the running jobs that a policy would give up."""
+"""Finds the running jobs to suspend for a queued job, among those that a policy allows."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -6,73 +6,73 @@ from itertools import chain
 
 import numpy as np
 
-from vmq.scheduling.arrays import DISK, Floats, Ints, Mask
-from vmq.scheduling.cluster import Booking, Cluster
-from vmq.scheduling.demand import Demand
+from vmq.scheduling.capacity.arrays import DISK, Floats, Ints, Mask
+from vmq.scheduling.reservations.victims import claim_disk, save_s
+from vmq.scheduling.selection.cluster import Allocation, Cluster
+from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.snapshot import Active
-from vmq.scheduling.victims import claim_disk, save_s
 
 
-class Displacer:
+class VictimSearch:
     def __init__(self, cluster: Cluster, candidates: Sequence[Active], cleared_at: float) -> None:
-        """The first candidates are given up first. What is leaving is gone by `cleared_at`."""
+        """Earlier candidates are preferred. Jobs that are already leaving end by `cleared_at`."""
         self._cluster, self._candidates, self._cleared_at = cluster, candidates, cleared_at
-        table = cluster.table
-        rows = [table.rows(active.hosts) for active in candidates]
+        inventory = cluster.inventory
+        rows = [inventory.rows(active.hosts) for active in candidates]
         self._rows = np.fromiter(chain.from_iterable(rows), np.intp)
         self._owners = np.arange(len(rows)).repeat(np.fromiter(map(len, rows), np.intp))
-        self._sizes = table.matrix([each.job.size for each in candidates]).take(self._owners, 1)
+        self._sizes = inventory.matrix([each.job.size for each in candidates]).take(self._owners, 1)
         self._sizes[DISK] = 0
-        self._untouched = np.ones(len(candidates), np.bool_)
+        self._available = np.ones(len(candidates), np.bool_)
 
-    def displace(self, demand: Demand, allowed: Mask) -> tuple[Booking, list[Active]] | None:
-        """The job's booking, and the victims, whose time is cut short on the timeline."""
+    def make_room(self, demand: Demand, allowed: Mask) -> tuple[Allocation, list[Active]] | None:
+        """The job's allocation, and the victims, which are vacated on the timeline."""
         cluster = self._cluster
-        chosen = self._choose(demand, (allowed & self._untouched).nonzero()[0])
+        chosen = self._choose(demand, (allowed & self._available).nonzero()[0])
         if chosen is None:
             return None
         victims = [self._candidates[index] for index in chosen]
-        spare_mib = cluster.hosts.free[DISK].copy()
+        spare_mib = cluster.timeline.free[DISK].copy()
         for index, victim in zip(chosen, victims, strict=True):
             if not claim_disk(cluster, victim, spare_mib):
-                self._untouched[index] = False
+                self._available[index] = False
                 return None
 
         gone_at = self._saved_at(victims)
         for victim in victims:
             cluster.vacate(victim, gone_at)
-        booking = cluster.earliest(demand, cluster.now, sparing=True)
-        if booking is None or booking.begin > max(gone_at, self._cleared_at):
+        allocation = cluster.earliest(demand, cluster.now, prefer_busy=True)
+        if allocation is None or allocation.begin > max(gone_at, self._cleared_at):
             for victim in victims:
-                cluster.reinstate(victim, gone_at)
+                cluster.undo_vacate(victim, gone_at)
             return None
         for victim in victims:
             cluster.keep_disk_for_saving(victim)
-        self._untouched[chosen] = False
+        self._available[chosen] = False
         if victims:
             self._cleared_at = max(gone_at, self._cleared_at)
-        return booking, victims
+        return allocation, victims
 
     def _saved_at(self, victims: Sequence[Active]) -> float:
         cluster = self._cluster
-        busy_s = np.zeros(len(cluster.table.hosts))
+        busy_s = np.zeros(len(cluster.inventory.hosts))
         for victim in victims:
-            rows = cluster.table.rows(victim.hosts)
+            rows = cluster.inventory.rows(victim.hosts)
             busy_s[rows] = busy_s[rows].max() + save_s(cluster, victim)
         return cluster.now + cluster.config.margin_s + float(busy_s.max())
 
     def _choose(self, demand: Demand, indices: Ints) -> list[int] | None:
-        """The fewest from the front that make room, less those that then prove needless."""
+        """The shortest prefix of `indices` that makes room, less the victims it does not need."""
         cluster, need = self._cluster, demand.need
         span = (self._cleared_at, self._cleared_at + demand.length_s)
-        free = cluster.hosts.steps.lowest(*span)
+        free = cluster.timeline.profile.lowest(*span)
         over_quota = np.zeros(len(free))
-        if accounts := cluster.quotas.of(demand.job):
-            left = cluster.quotas.timeline.steps.lowest(*span)[:, accounts].min(axis=1)
+        if scopes := cluster.quotas.of(demand.job):
+            left = cluster.quotas.timeline.profile.lowest(*span)[:, scopes].min(axis=1)
             over_quota = cluster.total(demand) - left
 
         def enough(freed: Floats) -> bool:
-            in_quota = not accounts or (freed.sum(axis=1) >= over_quota).all()
+            in_quota = not scopes or (freed.sum(axis=1) >= over_quota).all()
             return bool(in_quota and need.room(free + freed).sum() >= need.count)
 
         count = bisect_left(
@@ -99,6 +99,6 @@ class Displacer:
         chosen = np.zeros(len(self._candidates), np.bool_)
         chosen[indices] = True
         vms = chosen[self._owners]
-        rows, hosts = self._rows[vms], len(self._cluster.table.hosts)
-        lines = [np.bincount(rows, amounts[vms], hosts) for amounts in self._sizes]
-        return np.array(lines, np.float64)
+        rows, hosts = self._rows[vms], len(self._cluster.inventory.hosts)
+        freed = [np.bincount(rows, amounts[vms], hosts) for amounts in self._sizes]
+        return np.array(freed, np.float64)

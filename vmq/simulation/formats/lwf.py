@@ -8,8 +8,8 @@ from dataclasses import replace
 from vmq.model.errors import BadLine
 from vmq.model.resources import Resources, extras_of
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.elements import Element, parse_xml
-from vmq.simulation.fields import JobNumbers, number, whole
+from vmq.simulation.formats.fields import JobNumbers, number, whole
+from vmq.simulation.formats.xml_tree import Element, parse_xml
 from vmq.simulation.workload import MAX_HOSTS, Request, Workload, covering
 
 _PERCENT = 100
@@ -94,8 +94,10 @@ def annotate(workload: Workload, data: bytes) -> Workload:
 def _span(element: Element, attribute: str) -> float:
     match = _SPAN.fullmatch(element[attribute])
     if match is None:
-        fault = f"{attribute} must be like HH:MM:SS or DD:HH:MM:SS, not {element[attribute][:40]!r}"
-        raise BadLine(element.line, fault)
+        problem = (
+            f"{attribute} must be like HH:MM:SS or DD:HH:MM:SS, not {element[attribute][:40]!r}"
+        )
+        raise BadLine(element.line, problem)
     days, hours, minutes, seconds = map(float, match.groups("0"))
     return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
 
@@ -142,8 +144,8 @@ def read_text_lwf(text: str) -> Workload:
         if not (fields := content.partition("#")[0].split()):
             continue
         if len(fields) != _TEXT_FIELDS:
-            fault = f"it is not XML, nor a lease of {_TEXT_FIELDS} fields: it has {len(fields)}"
-            raise BadLine(line, fault)
+            problem = f"it is not XML, nor a lease of {_TEXT_FIELDS} fields: it has {len(fields)}"
+            raise BadLine(line, problem)
         submit, at, time_s, run_s = (number(fields[n], f"field {n + 1}", line) for n in range(4))
         count, cpus, memory_mib, disk_mib, image_mib = (
             whole(fields[n], f"field {n + 1}", line, int(n == 4)) for n in (4, 5, 6, 7, 9)

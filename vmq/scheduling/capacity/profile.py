@@ -1,4 +1,4 @@
-"""What is free in each place over time, as flat arrays that can be searched without a loop."""
+"""The availability profile: what is free in each row over time, as arrays for fast search."""
 
 import math
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vmq.scheduling.arrays import Floats, Ints, Need
+from vmq.scheduling.capacity.arrays import Floats, Ints, Need
 
 
 def _shifted(values: NDArray[Any], last: float) -> NDArray[Any]:
@@ -16,16 +16,16 @@ def _shifted(values: NDArray[Any], last: float) -> NDArray[Any]:
     return following
 
 
-class Steps:
-    """Stretches of time in which nothing changes, sorted by row and then by start."""
+class Profile:
+    """Intervals in which nothing changes, sorted by row and then by start."""
 
     def __init__(self, free_now: Floats, now: float, rows: Ints, times: Floats, freed: Floats):
-        resources, self._places = free_now.shape
+        resources, self._row_count = free_now.shape
         # Complex numbers sort by their real part first, which makes them a key of two parts.
-        keys = np.concatenate((np.arange(self._places) + 1j * now, rows + 1j * times))
+        keys = np.concatenate((np.arange(self._row_count) + 1j * now, rows + 1j * times))
         order = keys.argsort(kind="stable")
         keys = keys[order]
-        changes = np.concatenate((np.zeros((resources, self._places)), freed), axis=1)
+        changes = np.concatenate((np.zeros((resources, self._row_count)), freed), axis=1)
         total = changes.take(order, axis=1).cumsum(axis=1)
         last = _shifted(keys, np.nan) != keys
         self._keys, total = keys[last], total.compress(last, axis=1)
@@ -42,25 +42,25 @@ class Steps:
         return self.free[:, self._keys.searchsorted(np.asarray(rows + 1j * times), "right") - 1]
 
     def lowest(self, start: float, end: float) -> Floats:
-        """The least that is free in each place at any time in a span."""
+        """The least that is free in each row at any time in a span."""
         within = (self.starts < end) & (self.ends > start)
         free = np.where(within, self.free, np.inf)
         return np.minimum.reduceat(free, np.flatnonzero(self._first), axis=1)
 
     def earliest(self, need: Need, length_s: float, after: float) -> tuple[float, Floats]:
-        """The first start at which the need is met throughout, and each place's room then."""
+        """The first start at which the need is met throughout, and each row's room then."""
         rows, opens, closes = self._openings(need, length_s, after)
         candidates = np.sort(opens)
         too_short = np.sort(closes).searchsorted(candidates + length_s)
         enough = np.arange(1, len(opens) + 1) - too_short >= need.count
         if not enough.any():
-            return math.inf, np.zeros(self._places)
+            return math.inf, np.zeros(self._row_count)
         start = float(candidates[enough.argmax()])
         usable = (opens <= start) & (start + length_s <= closes)
-        return start, np.bincount(rows[usable], minlength=self._places).astype(np.float64)
+        return start, np.bincount(rows[usable], minlength=self._row_count).astype(np.float64)
 
     def _openings(self, need: Need, length_s: float, after: float) -> tuple[Ints, Floats, Floats]:
-        """Every span that is long enough for a place's first VM, for its second, and so on."""
+        """Every span that is long enough for a row's first VM, for its second, and so on."""
         room = need.room(self.free, self.rows)
         firsts, lasts = [], []
         for nth in range(1, int(min(need.count, room.max(initial=1))) + 1):

@@ -1,4 +1,4 @@
-"""The numbers in a workload file of any format, checked and with faults named by their line."""
+"""Parses the numbers in a workload file of any format. An error names its line."""
 
 import math
 
@@ -20,12 +20,12 @@ def number(text: str, what: str, line: int) -> float:
     return value
 
 
-def whole(text: str, what: str, line: int, least: int = -MAX_NUMBER) -> int:
+def whole(text: str, what: str, line: int, minimum: int = -MAX_NUMBER) -> int:
     value = number(text, what, line)
     if not value.is_integer():
         raise BadLine(line, f"{what} must be a whole number, not {text[:40]!r}")
-    if value < least:
-        raise BadLine(line, f"{what} must be at least {least}, not {text[:40]}")
+    if value < minimum:
+        raise BadLine(line, f"{what} must be at least {minimum}, not {text[:40]}")
     return int(value)
 
 

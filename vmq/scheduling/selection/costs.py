@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vmq.scheduling.arrays import CPUS, DISK, MEMORY, Floats, Ints, Rows
+from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Ints, Rows
+from vmq.scheduling.capacity.inventory import Inventory
+from vmq.scheduling.capacity.timeline import Timeline
 from vmq.scheduling.config import Config
-from vmq.scheduling.demand import Demand
+from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.snapshot import Job
-from vmq.scheduling.table import HostTable
-from vmq.scheduling.timeline import Timeline
 
 _MAX_RANKINGS = 256
 
@@ -27,8 +27,8 @@ class _Ranking:
 
 
 class Costs:
-    def __init__(self, table: HostTable, timeline: Timeline, config: Config) -> None:
-        self._table, self._timeline, self._config = table, timeline, config
+    def __init__(self, inventory: Inventory, timeline: Timeline, config: Config) -> None:
+        self._inventory, self._timeline, self._config = inventory, timeline, config
         self._pack = config.costs.get("pack", 0.0)
         self._spread = config.costs.get("spread", 0.0)
         self._rankings: dict[Hashable, _Ranking] = {}
@@ -39,13 +39,15 @@ class Costs:
 
     def _fixed(self, job: Job) -> Floats:
         config = self._config
-        costs = self._table.lacking(job.image) * config.costs.get("image", 0.0)
+        costs = self._inventory.lacking(job.image) * config.costs.get("image", 0.0)
         for name, site_cost in config.site_costs.items():
-            costs = costs + config.costs[name] * np.clip(site_cost(self._table.hosts, job), 0, 1)
+            costs = costs + config.costs[name] * np.clip(
+                site_cost(self._inventory.hosts, job), 0, 1
+            )
         return np.asarray(costs, np.float64)
 
     def _of_load(self, free: Floats, rows: Ints | slice) -> Floats:
-        parts = free[:DISK] * self._table.fraction[:, rows]
+        parts = free[:DISK] * self._inventory.fraction[:, rows]
         idle: Floats = parts[CPUS] + parts[MEMORY]
         return self._spread + (self._pack - self._spread) * idle
 
@@ -59,7 +61,7 @@ class Costs:
         row = int(costs.argmin())
         if row in self._timeline.booked:
             costs = costs.copy()
-            costs[self._timeline.barred(demand.need.size, until)] = np.inf
+            costs[self._timeline.blocked_rows(demand.need.size, until)] = np.inf
             row = int(costs.argmin())
         return row if costs[row] < np.inf else None
 
@@ -85,7 +87,7 @@ class Costs:
         ranking.costs[rows] = np.where(fits, costs, np.inf)
 
     def pick(self, demand: Demand, room: Floats, costs: Floats | None = None) -> Rows:
-        """A host for each VM, in order. Those that can stay at home do."""
+        """A host for each VM, in order. A VM stays with its disk if that host has room."""
         if costs is None:
             costs = self.of(demand.job)
         if not demand.homes:
@@ -101,12 +103,12 @@ class Costs:
     def _cheapest(self, demand: Demand, count: int, room: Floats, costs: Floats) -> Rows:
         rows = room.nonzero()[0]
         rows = rows[costs[rows].argsort(kind="stable")[:count]]
-        places = np.minimum(room[rows], count).astype(np.intp)
-        if places.sum() > len(rows):
-            rows = rows.repeat(places)
-            nth = np.arange(len(rows)) - (places.cumsum() - places).repeat(places)
-            # When spreading, each VM makes its host dearer for the next.
-            size, fraction = demand.need.size, self._table.fraction
+        vms = np.minimum(room[rows], count).astype(np.intp)
+        if vms.sum() > len(rows):
+            rows = rows.repeat(vms)
+            nth = np.arange(len(rows)) - (vms.cumsum() - vms).repeat(vms)
+            # When spreading, each VM raises its host's cost for the next.
+            size, fraction = demand.need.size, self._inventory.fraction
             taken = size[CPUS] * fraction[CPUS, rows] + size[MEMORY] * fraction[MEMORY, rows]
             rising = costs[rows] + max(self._spread - self._pack, 0) * taken * nth
             rows = rows[rising.argsort(kind="stable")[:count]]

@@ -1,5 +1,6 @@
-"""How amounts are laid out: one line of a matrix for each resource, one place in it for each host.
+"""The array layout. A matrix of amounts is indexed `[resource, row]`.
 
+A row is the index of a host in the inventory, or of a quota in the list of quotas.
 Amounts are floats so that a limit can be infinite. They are whole numbers, and so exact.
 """
 
@@ -13,14 +14,14 @@ Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 Rows = list[int]
-"""Positions in the table of hosts or of quotas, one for each VM."""
+"""One row for each VM, so a row may be repeated."""
 
 CPUS, MEMORY, DISK = 0, 1, 2
 """The first three resources. A site's extra ones follow."""
 
 
 def fitting(free: Floats, size: Floats) -> Floats:
-    """How many times `size` fits in each place."""
+    """How many times `size` fits in each row."""
     times: Floats | None = None
     for resource, amount in enumerate(size.tolist()):
         if amount:
@@ -35,13 +36,13 @@ def fitting(free: Floats, size: Floats) -> Floats:
 
 @dataclass(slots=True)
 class Need:
-    """`count` times `size`, with at most `limit[row]` of them in one place."""
+    """`count` times `size`, with at most `limit[row]` of them in one row."""
 
     size: Floats
     count: int
     limit: Floats
     disk_held: Floats | None = None
-    """The part of the disk that the job already has in each place."""
+    """The part of the disk that the job already has in each row."""
 
     def room(self, free: Floats, rows: Ints | slice = slice(None)) -> Floats:
         """How many VMs fit in `free`, which describes the given rows."""

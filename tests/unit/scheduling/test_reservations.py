@@ -76,12 +76,12 @@ def test_a_reservation_is_refused_if_victims_cannot_be_saved_in_time_or_at_all()
 
 
 @pytest.mark.parametrize(
-    ("at", "wish", "starts"),
+    ("at", "options", "starts"),
     [(500, {}, True), (500, {"preemptible": False}, False), (60, {}, False)],
 )
-def test_a_gap_before_a_reservation_is_filled_if_that_is_worth_a_suspension(at, wish, starts):
+def test_a_gap_before_a_reservation_is_filled_if_that_is_worth_a_suspension(at, options, starts):
     snapshot = accepted(cluster("a"), waiting(1, count=2, at=at))
-    assert bool(plan(accepted(snapshot, waiting(2, **wish)), 0).starts) is starts
+    assert bool(plan(accepted(snapshot, waiting(2, **options)), 0).starts) is starts
 
 
 def test_a_private_job_clears_a_host_or_is_told_why_not():
@@ -111,7 +111,7 @@ def test_an_early_finish_pulls_a_deadline_job_forward():
     assert started(plan(replace(snapshot, active=[]), 70)) == {1: "a"}
 
 
-def test_a_lost_host_moves_the_booking_or_breaks_it():
+def test_a_lost_host_moves_the_slot_or_removes_it():
     snapshot = accepted(cluster(), waiting(1, at=500))
     hosts = (host("a", working=False), host("b"))
     assert wait_of(plan(replace(snapshot, hosts=hosts), 9), 1).slot == Slot(("b",), 500)

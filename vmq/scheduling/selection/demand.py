@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vmq.scheduling.arrays import DISK, Floats, Mask, Need, Rows
+from vmq.scheduling.capacity.arrays import DISK, Floats, Mask, Need, Rows
+from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.config import Config
-from vmq.scheduling.filters import Match, match
+from vmq.scheduling.selection.filters import Match, match
 from vmq.scheduling.snapshot import Job, Waiting
-from vmq.scheduling.table import HostTable
 
 
 @dataclass(slots=True)
@@ -21,44 +21,44 @@ class Demand:
     """From the order to start until the hosts are free again, at the most."""
     homes: Rows
     move_s: float = 0.0
-    """What leaving home would take. It is part of the length wherever the job goes."""
+    """The time to move the job's data to other hosts. `length_s` always includes it."""
 
     def within(self, limit: Floats | Mask) -> "Demand":
         """The same, with at most `limit[row]` VMs on a host, or only where a mask is true."""
-        most = np.where(limit, np.inf, 0) if limit.dtype == np.bool_ else limit
-        return replace(self, need=replace(self.need, limit=np.minimum(self.need.limit, most)))
+        limit = np.where(limit, np.inf, 0) if limit.dtype == np.bool_ else limit
+        return replace(self, need=replace(self.need, limit=np.minimum(self.need.limit, limit)))
 
     def on(self, rows: Rows) -> "Demand":
         return self.within(np.bincount(rows, minlength=len(self.need.limit)).astype(np.float64))
 
 
-def demand_of(table: HostTable, waiting: Waiting, config: Config) -> Demand:
+def demand_of(inventory: Inventory, waiting: Waiting, config: Config) -> Demand:
     job = waiting.job
-    matched = match(table, waiting, config)
+    matched = match(inventory, waiting, config)
     need = Need(matched.size, waiting.count, matched.limit)
     length_s = config.lead_s + waiting.time_s + config.shutdown_s
-    # The image of a promised job is sent ahead, and not in its own time.
-    if job.image_mib and not job.promised and table.lacking(job.image).any():
+    # A reservation's image is prefetched, so the transfer takes none of the job's time.
+    if job.image_mib and not job.promised and inventory.lacking(job.image).any():
         length_s += job.image_mib * waiting.count / config.image_server_mib_s
     if not waiting.homes:
         return Demand(waiting, job, matched, need, length_s, [])
 
     saved_mib = job.size.memory_mib if waiting.suspended else 0
     key = (waiting.homes, matched, saved_mib)
-    homes, need.size, need.disk_held = table.remember(key, _with_data, table, *key)
+    homes, need.size, need.disk_held = inventory.cached(key, _with_data, inventory, *key)
     # VMs on one host take turns at its disk and its network link.
-    turns = min(waiting.count, matched.most_on_one)
+    turns = min(waiting.count, matched.max_vms_per_host)
     move_s = turns * (saved_mib + waiting.data_mib) / config.network_mib_s
-    length_s += turns * saved_mib / table.slowest_restore_mib_s + move_s
+    length_s += turns * saved_mib / inventory.slowest_restore_mib_s + move_s
     return Demand(waiting, job, matched, need, length_s, homes, move_s)
 
 
 def _with_data(
-    table: HostTable, homes: tuple[str, ...], matched: Match, saved_mib: int
+    inventory: Inventory, homes: tuple[str, ...], matched: Match, saved_mib: int
 ) -> tuple[Rows, Floats, Floats]:
-    rows, size = table.rows(homes), matched.size.copy()
+    rows, size = inventory.rows(homes), matched.size.copy()
     size[DISK] += saved_mib
-    return rows, size, np.bincount(rows, minlength=len(table.hosts)) * size[DISK]
+    return rows, size, np.bincount(rows, minlength=len(inventory.hosts)) * size[DISK]
 
 
 def without_disk(size: Floats) -> Floats:
@@ -67,7 +67,7 @@ def without_disk(size: Floats) -> Floats:
     return rest
 
 
-def disk_alone(size: Floats, disk_mib: float) -> Floats:
+def disk_only(size: Floats, disk_mib: float) -> Floats:
     """A size of the same shape."""
     disk = np.zeros_like(size)
     disk[DISK] = disk_mib

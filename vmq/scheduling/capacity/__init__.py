@@ -1,0 +1,1 @@
+"""What is free on the hosts and in the quotas, now and over time."""

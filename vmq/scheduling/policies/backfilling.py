@@ -1,0 +1,93 @@
+"""The policies that never preempt for a queued job: fcfs, easy and conservative."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from vmq.scheduling.plan_builder import PlanBuilder
+from vmq.scheduling.policies.priority import ranked
+from vmq.scheduling.selection.cluster import Allocation
+from vmq.scheduling.selection.demand import Demand
+from vmq.scheduling.snapshot import Waiting
+
+
+@dataclass(frozen=True)
+class Backfilling:
+    max_slots: float
+    """How many waiting jobs hold a slot that later jobs may not delay."""
+    overtaking: bool = True
+
+    def order(
+        self, builder: PlanBuilder, queue: Sequence[Waiting], booked: Sequence[Waiting]
+    ) -> Iterator[Waiting]:
+        """Jobs that keep their slots from the last pass go first."""
+        by_share = ranked(builder.cluster.snapshot, queue, builder.cluster.now)
+        first = next(by_share)
+        kept = [each for each in booked if self._keeps_slot(each, first)]
+        kept.sort(key=lambda each: each.slot.start if each.slot else math.inf)
+        ids = {each.job.id for each in kept}
+        return chain(kept, (each for each in chain([first], by_share) if each.job.id not in ids))
+
+    def _keeps_slot(self, holder: Waiting, first: Waiting) -> bool:
+        """Shares shift, and a large job would starve if any small one could take its slot."""
+        if holder.job.priority < first.job.priority:
+            return False
+        held, wanted = holder.job.size, first.job.size
+        larger = (
+            holder.count * held.cpus > first.count * wanted.cpus
+            or holder.count * held.memory_mib > first.count * wanted.memory_mib
+        )
+        return self.max_slots > 1 or (self.overtaking and larger)
+
+    def serve(
+        self, builder: PlanBuilder, queue: Iterator[Waiting], booked: Sequence[Waiting]
+    ) -> None:
+        previous = _PreviousSlots(builder, booked if self.max_slots > 1 else ())
+        depth, slots_left = builder.cluster.config.depth, self.max_slots
+        if self.max_slots > 1:
+            queue = map(previous.release, queue)
+        for demand in builder.start_what_fits(queue):
+            allocation = previous.allocate(demand) if slots_left > 0 else None
+            if allocation and allocation.begin == builder.cluster.now:
+                builder.start(allocation)
+                continue
+            slots_left -= allocation is not None
+            builder.wait(demand, allocation=allocation)
+            depth -= 1
+            if depth == 0 or not self.overtaking:
+                break
+
+
+class _PreviousSlots:
+    """The last pass's slots. Each is held until its job's turn, so that no job is pushed back."""
+
+    def __init__(self, builder: PlanBuilder, booked: Sequence[Waiting]) -> None:
+        cluster = self._cluster = builder.cluster
+        allocations = filter(None, (cluster.allocation_of(cluster.demand(each)) for each in booked))
+        self._held = {allocation.demand.job.id: allocation for allocation in allocations}
+        self._released: Allocation | None = None
+        for allocation in self._held.values():
+            cluster.take(allocation)
+
+    def release(self, waiting: Waiting) -> Waiting:
+        self._released = self._held.pop(waiting.job.id, None)
+        if self._released:
+            self._cluster.release(self._released)
+        elif waiting.slot is None:
+            # The jobs whose slots are still held have been outranked by an admin's priority.
+            self._release_all()
+        return waiting
+
+    def allocate(self, demand: Demand) -> Allocation | None:
+        cluster, before = self._cluster, self._released
+        allocation = cluster.earliest(demand, cluster.now, prefer_busy=True)
+        if before and self._held and (allocation is None or allocation.begin > before.begin):
+            # An overrun or a reservation delays this job. Later jobs move back to stay behind it.
+            self._release_all()
+            allocation = cluster.earliest(demand, cluster.now, prefer_busy=True)
+        return allocation
+
+    def _release_all(self) -> None:
+        while self._held:
+            self._cluster.release(self._held.popitem()[1])

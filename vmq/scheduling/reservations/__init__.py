@@ -1,0 +1,1 @@
+"""Jobs with a guaranteed start, and the preemption that clears hosts for them."""

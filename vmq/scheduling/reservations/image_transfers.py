@@ -1,0 +1,60 @@
+"""The image server's bandwidth, allocated to the images that reservations need.
+
+The server sends one image at a time, the one that is needed soonest first.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from vmq.scheduling.decisions import Fetch
+from vmq.scheduling.selection.cluster import Allocation, Cluster
+
+
+@dataclass(frozen=True, slots=True)
+class Transfer:
+    job: int
+    image: str | None
+    host: str
+    length_s: float
+    needed_at: float
+    done_at: float
+
+
+def transfers_for(cluster: Cluster, allocations: Iterable[Allocation]) -> list[Transfer]:
+    transfers: dict[tuple[str | None, int], Transfer] = {}
+    at = cluster.now
+    for allocation in sorted(allocations, key=lambda allocation: allocation.begin):
+        job = allocation.demand.job
+        length_s = job.image_mib / cluster.config.image_server_mib_s
+        lacking = cluster.inventory.lacking(job.image)
+        for row in allocation.rows:
+            if lacking[row] and (job.image, row) not in transfers:
+                at += length_s
+                transfers[job.image, row] = Transfer(
+                    job.id, job.image, cluster.inventory.names[row], length_s, allocation.begin, at
+                )
+    return list(transfers.values())
+
+
+def delay_s(cluster: Cluster, allocation: Allocation, others: list[Allocation]) -> float:
+    """How much later an allocation must begin for every image to be in time."""
+    before = {(t.image, t.host): t.done_at for t in transfers_for(cluster, others)}
+    delay = 0.0
+    for transfer in transfers_for(cluster, [*others, allocation]):
+        if transfer.job == allocation.demand.job.id:
+            delay = max(delay, transfer.done_at - transfer.needed_at)
+        elif transfer.done_at > max(transfer.needed_at, before[transfer.image, transfer.host]):
+            # This job's image would make another job's image late, so it must go after that.
+            delay = max(delay, transfer.needed_at - allocation.begin, transfer.length_s)
+    return delay
+
+
+def fetches_for(cluster: Cluster, allocations: Iterable[Allocation]) -> list[Fetch]:
+    """The most urgent job's images, and any that cannot wait for those to arrive."""
+    transfers = transfers_for(cluster, allocations)
+    return [
+        Fetch(transfer.job, transfer.host)
+        for transfer in transfers
+        if transfer.job == transfers[0].job
+        or transfer.needed_at - transfer.done_at <= cluster.config.margin_s
+    ]

@@ -1,0 +1,129 @@
+"""The first half of a pass: start reservations that are due, and clear hosts for later ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vmq.model.units import format_time
+from vmq.scheduling.decisions import Cause, Reason, Refusal, Suspend
+from vmq.scheduling.plan_builder import PlanBuilder
+from vmq.scheduling.reservations.image_transfers import fetches_for
+from vmq.scheduling.reservations.search import reserve, reserved_allocations
+from vmq.scheduling.reservations.victims import Evictions
+from vmq.scheduling.selection.cluster import Allocation
+from vmq.scheduling.selection.demand import Demand
+from vmq.scheduling.selection.reasons import unschedulable
+from vmq.scheduling.snapshot import Phase, Waiting
+
+
+def serve_reservations(builder: PlanBuilder, reservations: Sequence[Waiting]) -> None:
+    cluster = builder.cluster
+    allocations = reserved_allocations(cluster, reservations)
+    broken = _place_again(builder, reservations, allocations)
+    allocations.sort(key=lambda allocation: allocation.begin)
+
+    pending = [allocation for allocation in allocations if not _start_if_due(builder, allocation)]
+    for allocation in pending:
+        _record(builder, allocation)
+    pending = [allocation for allocation in pending if not _start_outside_slot(builder, allocation)]
+    for demand, reason in broken:
+        if not (_may_start(builder, demand) and builder.try_start(demand)):
+            builder.wait(demand, reason)
+            builder.wake_at((demand.job.at or 0) - cluster.config.lead_s)
+
+    builder.fetches += fetches_for(cluster, pending)
+    _preempt_for(builder, pending)
+
+
+def _place_again(
+    builder: PlanBuilder, reservations: Sequence[Waiting], allocations: list[Allocation]
+) -> list[tuple[Demand, Reason]]:
+    """Add allocations for the jobs that have lost their slots. Return the jobs that get none."""
+    cluster, broken = builder.cluster, []
+    placed = {allocation.demand.job.id for allocation in allocations}
+    for waiting in reservations:
+        if waiting.job.id not in placed:
+            found = reserve(cluster.snapshot, replace(waiting, slot=None), cluster.now, allocations)
+            if isinstance(found, Refusal):
+                broken.append((cluster.demand(waiting), found.reason))
+            else:
+                allocations.append(found)
+    return broken
+
+
+def _start_if_due(builder: PlanBuilder, allocation: Allocation) -> bool:
+    """Only the present is checked: a late start may make the next reservation late too."""
+    cluster, demand = builder.cluster, allocation.demand
+    if allocation.begin > cluster.now or unschedulable(cluster, demand):
+        return False
+    if demand.on(allocation.rows).need.room(cluster.timeline.free).sum() < demand.need.count:
+        return False
+    if cluster.exceeded_quota(demand, until=cluster.now) is not None:
+        return False
+    builder.start(allocation)
+    return True
+
+
+def _record(builder: PlanBuilder, allocation: Allocation) -> None:
+    cluster, demand = builder.cluster, allocation.demand
+    slot = demand.waiting.slot or cluster.slot_of(allocation)
+    text = f"it is booked to start at {format_time(slot.start)}"
+    if allocation.begin <= cluster.now or demand.job.at is demand.job.deadline is None:
+        text = "its hosts are being cleared for it"
+    # Disks that the project's ended jobs keep count against its cap, and nothing will clear them.
+    is_stuck = allocation.begin <= cluster.now and all(
+        active.job.project != demand.job.project for active in cluster.snapshot.active
+    )
+    obstacle = builder.nonblocking_reason(demand) if is_stuck else None
+    builder.wait(demand, obstacle or Reason(Cause.RESERVED, text), allocation)
+    # A late job keeps its original slot, and so its place among the reservations.
+    builder.waits[demand.job.id] = replace(builder.waits[demand.job.id], slot=slot)
+
+
+def _may_start(builder: PlanBuilder, demand: Demand) -> bool:
+    cluster, at = builder.cluster, demand.job.at
+    opened = at is None or at - cluster.config.lead_s <= cluster.now
+    return opened and not unschedulable(cluster, demand)
+
+
+def _start_outside_slot(builder: PlanBuilder, allocation: Allocation) -> bool:
+    """Start a job early within its window, or a late one on other hosts."""
+    cluster, demand = builder.cluster, allocation.demand
+    if not _may_start(builder, demand):
+        builder.wake_at((demand.job.at or 0) - cluster.config.lead_s)
+        return False
+    if demand.job.image_mib and allocation.begin > cluster.now:
+        demand = demand.within(~cluster.inventory.lacking(demand.job.image))
+    cluster.release(allocation)
+    if builder.try_start(demand):
+        del builder.waits[demand.job.id]
+        return True
+    cluster.take(allocation)
+    return False
+
+
+def _preempt_for(builder: PlanBuilder, pending: Sequence[Allocation]) -> None:
+    cluster, now = builder.cluster, builder.cluster.now
+    claims: list[tuple[float, list[int], list[int], int | None]] = [
+        (
+            allocation.begin,
+            allocation.rows,
+            cluster.quotas.of(allocation.demand.job),
+            allocation.demand.job.id,
+        )
+        for allocation in pending
+    ]
+    for work in cluster.snapshot.maintenance:
+        if work.end > now and (rows := cluster.inventory.rows([work.host])):
+            claims.append((max(work.start, now), rows, [], None))
+            builder.wake_at(work.end)
+
+    evictions = Evictions(cluster)
+    for at, hosts, scopes, job in sorted(claims, key=lambda claim: claim[0]):
+        evictions.clear(hosts, scopes, at, job)
+    for eviction, at in evictions.suspension_times():
+        victim = eviction.active
+        if at <= now and victim.phase is Phase.RUNNING:
+            builder.suspends.append(Suspend(victim.job.id, eviction.for_job))
+        else:
+            builder.planned_suspensions[victim.job.id] = max(at, now)
+            builder.wake_at(at)

@@ -1,0 +1,213 @@
+"""The cluster during one pass: finds and allocates room on the timelines of hosts and quotas."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+import numpy as np
+
+from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Rows
+from vmq.scheduling.capacity.inventory import inventory_of
+from vmq.scheduling.capacity.quotas import Quotas
+from vmq.scheduling.capacity.timeline import Timeline
+from vmq.scheduling.selection.costs import Costs
+from vmq.scheduling.selection.demand import Demand, demand_of, disk_only, without_disk
+from vmq.scheduling.snapshot import Active, Phase, Slot, Snapshot, Waiting
+
+_MIN_OVERRUN_S = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Allocation:
+    """Hosts for a job over a span of time, which begins now or later."""
+
+    demand: Demand
+    rows: Rows
+    begin: float
+    """When the order to start is given."""
+
+    @property
+    def end(self) -> float:
+        return self.begin + self.demand.length_s
+
+
+class Cluster:
+    def __init__(self, snapshot: Snapshot, now: float) -> None:
+        self.snapshot, self.now, self.config = snapshot, now, snapshot.config
+        self.inventory = inventory_of(snapshot)
+        self.timeline = Timeline(self.inventory.capacity, now)
+        self.quotas = Quotas(snapshot, self.inventory, now)
+        self.costs = Costs(self.inventory, self.timeline, self.config)
+        self.soon = now + max(self.config.margin_s, _MIN_OVERRUN_S)
+        """When a job that has overrun its end is assumed to end."""
+        self.has_reservations = bool(snapshot.maintenance)
+        self._load_active()
+        self._load_holdings()
+        for project, size in snapshot.elsewhere.items():
+            if (cap := self.quotas.cap_of(project)) is not None:
+                self.quotas.timeline.hold([cap], self.inventory.matrix([size])[:, 0], now, np.inf)
+        for work in snapshot.maintenance:
+            for row in self.inventory.rows([work.host]):
+                self.timeline.hold(
+                    [row], self.maintenance_size(row), work.start, work.end, reserved=True
+                )
+        self.idle_cpus = self._count_idle_cpus()
+        """The sum over working hosts, which cheaply rules out most jobs that do not fit."""
+
+    def _count_idle_cpus(self) -> float:
+        return float(np.maximum(self.timeline.free[CPUS], 0.0) @ self.inventory.working)
+
+    def _load_active(self) -> None:
+        active, inventory = self.snapshot.active, self.inventory
+        jobs, hosts = [each.job for each in active], [each.hosts for each in active]
+        rows = np.fromiter(
+            map(inventory.row_of.get, chain.from_iterable(hosts), repeat(-1)), np.intp
+        )
+        owners = np.arange(len(active)).repeat(np.fromiter(map(len, hosts), np.intp))
+        if rows.min(initial=0) < 0:
+            owners, rows = owners[rows >= 0], rows[rows >= 0]
+        sizes = inventory.matrix([job.size for job in jobs]).take(owners, axis=1)
+        ends = np.fromiter(map(self.end_of, active), np.float64)[owners]
+        self.timeline.load(rows, sizes, ends)
+        if self.quotas.scopes:
+            self.quotas.load(jobs, owners, rows, sizes, ends)
+
+    def _load_holdings(self) -> None:
+        row_of = self.inventory.row_of
+        holdings = [each for each in self.snapshot.holdings if each.host in row_of]
+        if not holdings:
+            return
+        sizes = self.inventory.matrix([each.size for each in holdings])
+        rows = np.array([row_of[each.host] for each in holdings])
+        self.timeline.load(rows, sizes, np.full(len(rows), np.inf))
+        disk_mib: Counter[str] = Counter()
+        for each in holdings:
+            disk_mib[each.project] += each.size.disk_mib
+        for project, amount in disk_mib.items():
+            if (cap := self.quotas.cap_of(project)) is not None:
+                self.quotas.timeline.hold([cap], disk_only(sizes[:, 0], amount), self.now, np.inf)
+
+    def end_of(self, active: Active) -> float:
+        end = active.ends_at + (0 if active.phase is Phase.LEAVING else self.config.shutdown_s)
+        return end if end > self.now else self.soon
+
+    def maintenance_size(self, row: int) -> Floats:
+        """What maintenance takes of a host. Disks may stay."""
+        size = np.zeros(len(self.inventory.capacity))
+        size[:DISK] = self.inventory.capacity[:DISK, row]
+        return size
+
+    def demand(self, waiting: Waiting) -> Demand:
+        return demand_of(self.inventory, waiting, self.config)
+
+    def total(self, demand: Demand) -> Floats:
+        """What the job adds to its quotas. A disk that exists is counted there already."""
+        size = without_disk(demand.need.size) if demand.homes else demand.need.size
+        return size if demand.need.count == 1 else size * demand.need.count
+
+    def exceeded_quota(self, demand: Demand, until: float | None = None) -> int | None:
+        if not self.quotas.of(demand.job):
+            return None
+        until = self.now + demand.length_s if until is None else until
+        return self.quotas.first_exceeded(demand.job, self.total(demand), until)
+
+    def fit_now(self, demand: Demand) -> Allocation | None:
+        """Hosts on which the job can run its whole time. Quotas are the caller's to check."""
+        need, until = demand.need, self.now + demand.length_s
+        if need.count * demand.job.size.cpus > self.idle_cpus:
+            return None
+        if need.count == 1 and not demand.homes and need.limit is demand.match.limit:
+            row = self.costs.best(demand, until)
+            return None if row is None else Allocation(demand, [row], self.now)
+        return self.pick_now(demand, self.timeline.room(need, until))
+
+    def pick_now(self, demand: Demand, room: Floats) -> Allocation | None:
+        if room.sum() < demand.need.count:
+            return None
+        return Allocation(demand, self.costs.pick(demand, room), self.now)
+
+    def earliest(
+        self, demand: Demand, after: float, *, prefer_busy: bool = False
+    ) -> Allocation | None:
+        """The first allocation that hosts and quotas allow.
+
+        With `prefer_busy`, a later start goes to the hosts that are the busiest now, which leaves
+        the idle ones for backfilling.
+        """
+        if demand.match.max_vms < demand.need.count:
+            return None
+        total = self.total(demand)
+        while after < math.inf:
+            begin, room = self.timeline.profile.earliest(demand.need, demand.length_s, after)
+            if begin == math.inf:
+                break
+            after = self.quotas.earliest(demand.job, total, demand.length_s, begin)
+            if after == begin:
+                busy_first = self.timeline.free[CPUS] if prefer_busy and begin > self.now else None
+                return Allocation(demand, self.costs.pick(demand, room, busy_first), begin)
+        return None
+
+    def take(self, allocation: Allocation) -> None:
+        job, begin, end = allocation.demand.job, allocation.begin, allocation.end
+        reserved = begin > self.now and job.promised
+        self.has_reservations |= reserved
+        for timeline, rows, size in self._parts(allocation):
+            timeline.hold(rows, size, begin, end, reserved=reserved)
+        if begin > self.now:
+            return
+        if len(allocation.rows) == 1 and self.timeline.free[CPUS, allocation.rows[0]] >= 0:
+            self.idle_cpus -= job.size.cpus
+        else:
+            self.idle_cpus = self._count_idle_cpus()
+
+    def release(self, allocation: Allocation) -> None:
+        for timeline, rows, size in self._parts(allocation):
+            timeline.release(rows, size, allocation.begin, allocation.end)
+        if allocation.begin <= self.now:
+            self.idle_cpus = self._count_idle_cpus()
+
+    def _parts(self, allocation: Allocation) -> list[tuple[Timeline, Rows, Floats]]:
+        demand, rows = allocation.demand, allocation.rows
+        size, parts = demand.need.size, []
+        if demand.homes:
+            moved = [row for row, home in zip(rows, demand.homes, strict=False) if row != home]
+            parts.append((self.timeline, moved, disk_only(size, size[DISK])))
+            size = without_disk(size)
+        parts.append((self.timeline, rows, size))
+        if self.quotas.scopes:
+            parts.append((self.quotas.timeline, self.quotas.charged(demand.job, rows), size))
+        return parts
+
+    def vacate(self, active: Active, at: float) -> None:
+        """Free a running job's hosts and quotas from `at`, by when it will be suspended."""
+        self._release(active, at, 1)
+
+    def undo_vacate(self, active: Active, at: float) -> None:
+        self._release(active, at, -1)
+
+    def _release(self, active: Active, at: float, sign: int) -> None:
+        rows, end = self.inventory.rows(active.hosts), self.end_of(active)
+        size = sign * without_disk(self.inventory.vector(active.job.size))
+        self.timeline.release(rows, size, at, end)
+        self.quotas.timeline.release(self.quotas.charged(active.job, rows), size, at, end)
+
+    def keep_disk_for_saving(self, active: Active) -> None:
+        size = self.inventory.vector(active.job.size)
+        self.timeline.hold(
+            self.inventory.rows(active.hosts), disk_only(size, size[MEMORY]), self.now, np.inf
+        )
+
+    def slot_of(self, allocation: Allocation) -> Slot:
+        return Slot(self.inventory.names_of(allocation.rows), allocation.begin + self.config.lead_s)
+
+    def allocation_of(self, demand: Demand) -> Allocation | None:
+        """The job's slot from an earlier pass, unless its hosts can no longer run the job."""
+        slot = demand.waiting.slot
+        if slot is None:
+            return None
+        rows = self.inventory.rows(slot.hosts)
+        taken = np.bincount(rows, minlength=len(self.inventory.hosts)) if rows else 0
+        if len(rows) != demand.need.count or (taken > demand.need.limit).any():
+            return None
+        return Allocation(demand, rows, max(slot.start - self.config.lead_s, self.now))

@@ -1,0 +1,100 @@
+"""Which hosts could run a job if they were empty, and how many each filter removed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from vmq.scheduling.capacity.arrays import Floats, Mask, fitting
+from vmq.scheduling.capacity.inventory import Inventory
+from vmq.scheduling.config import Config
+from vmq.scheduling.selection import where
+from vmq.scheduling.snapshot import Waiting
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Match:
+    size: Floats
+    suitable: Mask
+    """The hosts that pass every filter but those of size."""
+    limit: Floats
+    """How many of the job's VMs each host can hold."""
+    max_vms: float
+    """How many all hosts can hold together."""
+    max_vms_per_host: float
+    removed: Mapping[str, int]
+
+
+def match(
+    inventory: Inventory, waiting: Waiting, config: Config, *, all_hosts: bool = False
+) -> Match:
+    """With `all_hosts`, hosts that are not working count too."""
+    job = waiting.job
+    if config.site_filters or waiting.failed_on or (waiting.homes and job.needs):
+        return _match(inventory, waiting, config, all_hosts)
+    project = job.project if inventory.any_dedicated else None
+    size = (job.size.cpus, job.size.memory_mib, job.size.disk_mib, job.size.extras)
+    key = (size, job.arch, job.needs, job.host, job.where, job.apart, project, all_hosts)
+    return inventory.cached(key, _match, inventory, waiting, config, all_hosts)
+
+
+def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bool) -> Match:
+    job = waiting.job
+    suitable = np.ones(len(inventory.hosts), np.bool_)
+    removed: dict[str, int] = {}
+
+    def narrow(passing: Mask, name: str, passes: Mask) -> Mask:
+        if count := int((passing & ~passes).sum()):
+            removed[name] = count
+        return passing & passes
+
+    if not all_hosts:
+        suitable = narrow(suitable, "working", inventory.working)
+    for name, passes in _filters(inventory, waiting, config):
+        suitable = narrow(suitable, name, passes)
+
+    size = inventory.vector(job.size)
+    known = all(name in inventory.extras for name, _ in job.size.extras)
+    limit = np.minimum(fitting(inventory.capacity, size), 1 if job.apart else np.inf)
+    large = narrow(suitable, "size", (limit > 0) & known)
+    limit[~large] = 0
+    if waiting.failed_on and not all_hosts:
+        untried = np.ones_like(large)
+        untried[inventory.rows(waiting.failed_on)] = False
+        if limit[untried].sum() >= waiting.count:
+            limit[~narrow(large, "failed before", untried)] = 0
+    return Match(size, suitable, limit, float(limit.sum()), float(limit.max(initial=1)), removed)
+
+
+def _filters(inventory: Inventory, waiting: Waiting, config: Config) -> Iterator[tuple[str, Mask]]:
+    job = waiting.job
+    if job.host is not None:
+        yield "--host", inventory.mask(lambda host: host.name == job.host)
+    if inventory.any_dedicated:
+        yield "project", _open_to(inventory, job.project)
+    yield "architecture", _of_arch(inventory, job.arch)
+    for feature in sorted(job.needs):
+        passes = _with_feature(inventory, feature).copy()
+        passes[inventory.rows(waiting.homes)] = True
+        yield feature, passes
+    if job.where is not None:
+        yield "--where", _matching_where(inventory, job.where)
+    for name, site_filter in config.site_filters.items():
+        yield name, np.asarray(site_filter(inventory.hosts, job), np.bool_)
+
+
+def _open_to(inventory: Inventory, project: str) -> Mask:
+    return inventory.mask(lambda host: not host.projects or project in host.projects)
+
+
+def _of_arch(inventory: Inventory, arch: str) -> Mask:
+    return inventory.cached(("arch", arch), inventory.mask, lambda host: host.arch == arch)
+
+
+def _with_feature(inventory: Inventory, feature: str) -> Mask:
+    return inventory.cached(("has", feature), inventory.mask, lambda host: feature in host.features)
+
+
+def _matching_where(inventory: Inventory, text: str) -> Mask:
+    holds = where.parse(text)
+    return inventory.cached(("where", text), inventory.mask, lambda host: holds(host.traits))
