@@ -25,7 +25,7 @@ from tests.lab.ports import free_port
 from tests.lab.redis import redis_server, sealed_in
 from tests.lab.waiting import wait_for
 from vmq.client import Client, State
-from vmq.client.retry import patiently
+from vmq.client.retry import with_retries
 from vmq.control.runtime import bootstrap
 from vmq.messaging.calls import TaskCall
 from vmq.messaging.celery_app import make_celery
@@ -134,7 +134,7 @@ def main() -> None:
         broker_url = stack.enter_context(redis_server())
         processes = stack.enter_context(services(folder, database_url, broker_url, port))
         client = stack.enter_context(Client(f"http://127.0.0.1:{port}", token))
-        patiently(client.about)
+        with_retries(client.about)
         stack.enter_context(playing_hosts(cluster, broker_url))
         time.sleep(2 * HEARTBEAT_S)
 

@@ -20,7 +20,7 @@ from tests.lab.cluster import Cluster, local_cluster
 from tests.lab.waiting import wait_for
 from vmq.client import JobSpec
 from vmq.local.libvirtd import SessionDaemon
-from vmq.local.shortcut import give_to_daemon
+from vmq.local.short_path import give_to_daemon
 from vmq.model.tick import tick_image
 from vmq.model.views.jobs import JobView
 from vmq.model.vms import Hardware, ImageRef, Interface, NetworkKind, VmSpec

@@ -59,7 +59,7 @@ class Cluster:
         for guest in guests:
             with suppress(psutil.NoSuchProcess):
                 guest.kill()
-        home.shortcut.remove()
+        home.short_path.remove()
 
     # The command line
 
@@ -141,12 +141,12 @@ class Cluster:
 
     def processes(self):
         """Every live process that was started for this home, found without vmq's own records."""
-        shortcut = f"{Home(self.home).shortcut.path}/"
+        short_path = f"{Home(self.home).short_path.path}/"
         return [
             process
             for process in psutil.process_iter(["cmdline", "cwd"])
             if process.info["cwd"] == str(self.home)
-            or shortcut in " ".join(process.info["cmdline"] or ())
+            or short_path in " ".join(process.info["cmdline"] or ())
         ]
 
     def guest_pids(self):

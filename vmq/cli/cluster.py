@@ -12,7 +12,7 @@ from vmq.cli.progress import progress
 from vmq.client.discovery import home
 from vmq.local.down import Guests, running_guests, shut_down
 from vmq.local.home import Home
-from vmq.local.login import surprises
+from vmq.local.login import endpoint_warnings
 from vmq.local.status import ProcessStatus, read_status
 from vmq.model.jobs import MAX_CPUS, MIN_MEMORY_MIB
 from vmq.model.units import format_size
@@ -67,7 +67,7 @@ def up(detach: bool, defaults: bool, as_json: bool, **changes: Any) -> None:
         hosts = ", ".join(host.name for host in found.hosts)
         flower = f"; Flower is at {found.flower_url}" if found.flower_url else ""
         report(found, f"vmq is up at {found.url}, with {hosts}{flower}", as_json)
-        for surprise in surprises():
+        for surprise in endpoint_warnings():
             remark(surprise)
 
     if detach:

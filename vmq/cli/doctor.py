@@ -26,10 +26,10 @@ def doctor(config: Path | None, as_json: bool) -> None:
     It changes nothing, and exits 1 if it finds a problem; a warning is not one. An admin sees more
     of the cluster than other users. With a control node's --config it needs no token and no API.
     """
-    from vmq.doctor.examination import examine
+    from vmq.doctor.checks import run_checks
 
     findings = []
-    for finding in examine(config):
+    for finding in run_checks(config):
         findings.append(finding)
         if not as_json:
             _print(finding)

@@ -12,7 +12,7 @@ from vmq.cli.options import examples, job_argument, json_option, pass_client
 from vmq.cli.output import Columns, print_details, print_json, print_rows, remark, report, table
 from vmq.cli.params import SPAN
 from vmq.client import Client
-from vmq.client.retry import patiently
+from vmq.client.retry import with_retries
 from vmq.model.states import ENDED, State
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import JobView, VmView
@@ -84,7 +84,7 @@ def _watch(fetch: Callable[[], list[JobView]], as_json: bool) -> None:
     """A terminal is redrawn. A pipe gets a table, or a line of JSON, at each change."""
     redraws, last = sys.stdout.isatty() and not as_json, None
     while True:
-        jobs = patiently(fetch)
+        jobs = with_retries(fetch)
         revisions = [(job.id, job.revision) for job in jobs]
         if redraws:
             click.clear()

@@ -7,7 +7,7 @@ import click
 
 from vmq.cli.options import examples, json_option
 from vmq.cli.output import remark, report, say
-from vmq.local.login import check_url, is_in_the_clear, log_in, log_out, surprises
+from vmq.local.login import check_url, endpoint_warnings, is_unencrypted, log_in, log_out
 
 _MAX_TOKEN = 1000
 
@@ -33,11 +33,11 @@ def login(url: str, ca_file: Path | None, as_json: bool) -> None:
     before a local cluster; VMQ_URL comes before both.
     """
     url = check_url(url)
-    if is_in_the_clear(url):
+    if is_unencrypted(url):
         remark(f"{url} is not https, so others on the network can read the token")
     about = log_in(url, _ask_for_token(), ca_file)
     report(about, f"logged in to {url} as {about.user}", as_json)
-    for surprise in surprises():
+    for surprise in endpoint_warnings():
         remark(surprise)
 
 

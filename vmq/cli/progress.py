@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from vmq.cli.output import cell, printable, remark
 from vmq.client import Client
 from vmq.model.operations import OperationState
-from vmq.model.states import ON_HOST, PASSING
+from vmq.model.states import ON_HOST, TRANSITIONAL
 from vmq.model.views.jobs import JobView, OperationView
 
 
@@ -35,7 +35,7 @@ def wait_until_started(client: Client, job: int) -> JobView:
     with progress() as show:
 
         def on_change(view: JobView) -> None:
-            if view.in_queue or view.state in PASSING:
+            if view.in_queue or view.state in TRANSITIONAL:
                 show(describe_job(view))
 
         return client.jobs.wait_until_started(job, on_change)

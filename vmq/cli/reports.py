@@ -18,7 +18,7 @@ from vmq.cli.options import (
 )
 from vmq.cli.output import Columns, cell, print_csv, print_json, print_rows, say
 from vmq.client import Client
-from vmq.client.retry import patiently
+from vmq.client.retry import with_retries
 from vmq.model.units import MIB, format_size
 from vmq.model.views.accounts import ShareRow, UsageRow
 from vmq.model.views.jobs import EventView, VmStats
@@ -94,7 +94,7 @@ def _follow_events(
                 say("  ".join(cell(get(event)).ljust(10) for get in _EVENT_COLUMNS.values()))
         if not batch:
             time.sleep(_FOLLOW_S)
-        batch = patiently(partial(fetch, after=last))
+        batch = with_retries(partial(fetch, after=last))
 
 
 @click.command(epilog=examples("vmq stats web"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vmq.client.connection import Routes, path
 from vmq.client.jobs import JobRef, Jobs
-from vmq.client.retry import patiently
+from vmq.client.retry import with_retries
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
 from vmq.model.errors import Refused
@@ -52,11 +52,11 @@ class Commands(Routes):
         while True:
             on_change(view)
             for vm, stream in offsets if view.command and view.time_used_s else ():
-                patiently(partial(pass_on, vm, stream))
+                with_retries(partial(pass_on, vm, stream))
             if view.state in DOWN:
                 return view
             timeout_s = 10 * _PAUSE_S if view.in_queue else _PAUSE_S
-            view = patiently(partial(jobs.changed, view.id, view.revision, timeout_s))
+            view = with_retries(partial(jobs.changed, view.id, view.revision, timeout_s))
 
     def fetch_results(self, job: JobView, into: Path) -> list[str]:
         """Unpack the results, each VM's in a folder if there are several. Return those missing."""

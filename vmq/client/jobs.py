@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from vmq.client.connection import Routes, path
-from vmq.client.retry import LONG_POLL_S, patiently
+from vmq.client.retry import LONG_POLL_S, with_retries
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb
@@ -25,7 +25,7 @@ class Jobs(Routes):
         headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
         request = {"body": spec.given(), "headers": headers}
         post = partial(self._api.call, JobView, "POST", path("jobs"), **request)
-        return patiently(post, _LOST_REPLY_S)
+        return with_retries(post, _LOST_REPLY_S)
 
     def dry_run(self, spec: JobSpec) -> Explanation:
         """Say where and when the job would start, or raise what `submit` would."""
@@ -71,7 +71,7 @@ class Jobs(Routes):
         view = self.changed(job)
         while True:
             yield view
-            view = patiently(partial(self.changed, view.id, view.revision))
+            view = with_retries(partial(self.changed, view.id, view.revision))
 
     def wait_until_started(
         self, job: JobRef, on_change: Callable[[JobView], None] = lambda _: None

@@ -12,7 +12,7 @@ OUTAGE_S = 30.0
 LONG_POLL_S = 2.0
 
 
-def patiently(request: Callable[[], _T], outage_s: float = OUTAGE_S) -> _T:
+def with_retries(request: Callable[[], _T], outage_s: float = OUTAGE_S) -> _T:
     """Repeat a request that is safe to repeat, until the API has been away too long."""
     deadline = time.monotonic() + outage_s
     while True:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from vmq.client.connection import Routes, path
-from vmq.client.retry import patiently
+from vmq.client.retry import with_retries
 from vmq.model.views.jobs import Display, OperationView, VmOfJob
 from vmq.model.views.output import Chunk
 from vmq.model.vms import GuestPort
@@ -46,7 +46,7 @@ class Vms(Routes):
                     return
                 time.sleep(_FOLLOW_S)
             # A name may pass to another job; the id stays with this VM.
-            chunk = patiently(partial(self.read, chunk.vm, stream=stream, offset=offset))
+            chunk = with_retries(partial(self.read, chunk.vm, stream=stream, offset=offset))
 
     def migrate(self, vm: str | int, *, to: str | None = None) -> OperationView:
         """Move a guest live, or the files of one that is stopped or suspended."""

@@ -9,7 +9,7 @@ from vmq.client.discovery import Endpoint
 from vmq.model.errors import Unauthenticated, VmqError
 from vmq.model.units import format_span
 from vmq.model.views.cluster import ClusterView
-from vmq.model.views.health import Finding, Readiness, fine, problem, warning
+from vmq.model.views.health import Finding, Readiness, ok, problem, warning
 
 TIMEOUT_S = 20.0
 _MAX_SKEW_S = 30.0
@@ -34,7 +34,7 @@ def unreachable_api(error: VmqError) -> Finding:
 
 def _check_through_api(client: Client) -> Iterator[Finding]:
     readiness = client.monitoring.readiness()
-    yield fine("api", f"{client.url} answers")
+    yield ok("api", f"{client.url} answers")
     if not readiness.database:  # without which no token can be checked
         yield problem("database", "the API cannot use it", f"start it; for the cause, {_ASK_ADMIN}")
         return
@@ -44,7 +44,7 @@ def _check_through_api(client: Client) -> Iterator[Finding]:
 
 
 def _check_token_version_and_clock(about: ClusterView) -> Iterator[Finding]:
-    yield fine("token", f"you are {about.user}{', an admin' if about.admin else ''}")
+    yield ok("token", f"you are {about.user}{', an admin' if about.admin else ''}")
     if about.version != __version__:
         text = f"this is vmq {__version__}, and the cluster is {about.version}"
         yield warning("versions", text, f"install vmq {about.version} here")
@@ -56,4 +56,4 @@ def _check_token_version_and_clock(about: ClusterView) -> Iterator[Finding]:
 def _check_readiness(readiness: Readiness) -> Iterator[Finding]:
     for check, works in vars(readiness).items():
         remedy = "ask an admin to run `vmq doctor`"
-        yield fine(check, "it works") if works else problem(check, "it does not work", remedy)
+        yield ok(check, "it works") if works else problem(check, "it does not work", remedy)

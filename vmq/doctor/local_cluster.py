@@ -7,7 +7,7 @@ from vmq.local.home import Home
 from vmq.local.plan import Options
 from vmq.local.status import read_status
 from vmq.model.errors import Unreachable
-from vmq.model.views.health import Finding, fine, problem
+from vmq.model.views.health import Finding, ok, problem
 from vmq.store.disk_space import check_disk
 
 
@@ -32,4 +32,4 @@ def check_processes(home: Home) -> Iterator[Finding]:
     for name in status.missing:
         yield problem("processes", f"{name} is not running", f"read the cause in {home.log(name)}")
     if status.supervisor_pid and not status.missing:
-        yield fine("processes", f"all {len(status.processes)} are running")
+        yield ok("processes", f"all {len(status.processes)} are running")

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from vmq.local.programs import PACKAGES, search_path
-from vmq.local.shortcut import KVM_DEVICE, is_root
-from vmq.model.views.health import Finding, fine, problem, warning
+from vmq.local.short_path import KVM_DEVICE, is_root
+from vmq.model.views.health import Finding, ok, problem, warning
 
 
 def check_programs(*names: str) -> Finding:
@@ -16,21 +16,21 @@ def check_programs(*names: str) -> Finding:
         packages = " ".join(PACKAGES[name] for name in missing)
         remedy = f"on Debian and Ubuntu: apt install {packages}"
         return problem("programs", f"not installed: {', '.join(missing)}", remedy)
-    return fine("programs", f"installed: {', '.join(names)}")
+    return ok("programs", f"installed: {', '.join(names)}")
 
 
 def check_binding() -> Finding:
     if find_spec("libvirt"):
-        return fine("libvirt", "libvirt-python is installed")
+        return ok("libvirt", "libvirt-python is installed")
     remedy = "install libvirt-dev, pkg-config and gcc, then: pip install 'vmq[worker]'"
     return problem("libvirt", "libvirt-python is not installed", remedy)
 
 
 def check_kvm(accel: str, device: Path = KVM_DEVICE) -> Finding:
     if accel == "tcg":
-        return fine("kvm", "it is not needed, since accel is tcg")
+        return ok("kvm", "it is not needed, since accel is tcg")
     if device.exists() and _daemon_may_open(device):
-        return fine("kvm", f"{device} can be used")
+        return ok("kvm", f"{device} can be used")
     if device.exists():
         cause = f"the user that runs libvirtd may not open {device}"
         remedy = "give it the group kvm and mode 660; unless you are root, join that group"
@@ -55,4 +55,4 @@ def check_secrets(*files: Path | None) -> Finding:
     existing = [file for file in files if file and file.exists()]
     if exposed := " ".join(str(file) for file in existing if file.stat().st_mode & 0o077):
         return problem("secrets", f"open to other users: {exposed}", f"chmod 600 {exposed}")
-    return fine("secrets", "no file that holds one is open to other users")
+    return ok("secrets", "no file that holds one is open to other users")

@@ -19,7 +19,7 @@ from vmq.messaging.backlog import backlog
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.queues import host_queue
 from vmq.model.errors import Unreachable, VmqError
-from vmq.model.views.health import Finding, Level, fine, problem, warning
+from vmq.model.views.health import Finding, Level, ok, problem, warning
 from vmq.settings.control import Api, ControlSettings
 from vmq.settings.loading import read_table
 from vmq.settings.worker import Libvirt, WorkerSettings
@@ -40,7 +40,7 @@ def check_node(config: Path) -> Iterator[Finding]:
 
 
 def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
-    yield fine("settings", f"{config} describes the worker of host {settings.name}")
+    yield ok("settings", f"{config} describes the worker of host {settings.name}")
     yield machine.check_secrets(config)
     yield machine.check_programs("qemu-img")
     yield (binding := machine.check_binding())
@@ -63,7 +63,7 @@ def _hypervisor(libvirt: Libvirt) -> Finding:
             connection.use() as conn,
         ):
             if libvirt.uri.startswith("test:"):
-                return fine("libvirt", f"{libvirt.uri} answers, and runs no real guests")
+                return ok("libvirt", f"{libvirt.uri} answers, and runs no real guests")
             capabilities = probe(conn, libvirt).capabilities
     except VmqError as error:
         remedy = "start libvirtd, put this user in the group libvirt, and check [libvirt]"
@@ -73,7 +73,7 @@ def _hypervisor(libvirt: Libvirt) -> Finding:
         remedy = "turn virtualization on in the firmware, and let libvirt's QEMU open /dev/kvm"
         return warning("kvm", "libvirt cannot use it, so guests are emulated, and slow", remedy)
     versions = f"{capabilities.libvirt_version} runs QEMU {capabilities.qemu_version}"
-    return fine("libvirt", f"{versions} with {capabilities.accel}")
+    return ok("libvirt", f"{versions} with {capabilities.accel}")
 
 
 def _host_broker(settings: WorkerSettings) -> Finding:
@@ -82,7 +82,7 @@ def _host_broker(settings: WorkerSettings) -> Finding:
     except Unreachable as error:
         renew = f"`vmq host renew {settings.name}` gives a new one"
         return problem("broker", str(error), f"see that Redis runs, and check broker_url; {renew}")
-    return fine("broker", "Redis lets this host use its queue")
+    return ok("broker", "Redis lets this host use its queue")
 
 
 def _host_api(settings: WorkerSettings) -> Finding:
@@ -95,12 +95,12 @@ def _host_api(settings: WorkerSettings) -> Finding:
         except VmqError as error:
             remedy = f"check api_url, or take a new token from `vmq host renew {settings.name}`"
             return problem("api", str(error), remedy)
-    return fine("api", f"{settings.api_url} takes this host's token")
+    return ok("api", f"{settings.api_url} takes this host's token")
 
 
 def _control(settings: ControlSettings, config: Path) -> Iterator[Finding]:
     settings.scheduler.config()
-    yield fine("settings", f"{config} describes a control node")
+    yield ok("settings", f"{config} describes a control node")
     yield machine.check_secrets(config, settings.api.key_file)
     yield _folder("data_dir", settings.data_dir)
     yield _own_api(settings.api)
@@ -138,7 +138,7 @@ def _own_api(api: Api) -> Finding:
         socket.create_connection((address, api.port), TIMEOUT_S).close()
     except OSError as error:
         return problem("api", f"{address}:{api.port} does not answer: {error}", "start `vmq api`")
-    return fine("api", f"{address}:{api.port} takes connections")
+    return ok("api", f"{address}:{api.port} takes connections")
 
 
 def _folder(setting: str, folder: Path) -> Finding:

@@ -107,7 +107,7 @@ def _share_of_machine(home: Home, hosts: int) -> Table:
     reserve = Offer()
     memory_mib = psutil.virtual_memory().total // MIB - reserve.reserve_memory_mib
     # What the hosts already store is booked, so it counts as part of their size.
-    disk_bytes = shutil.disk_usage(home.path).free + _stored_bytes(home.shortcut.target)
+    disk_bytes = shutil.disk_usage(home.path).free + _stored_bytes(home.short_path.target)
     disk_mib = disk_bytes // MIB - reserve.reserve_disk_mib
     return {
         "cpus": max(1, len(os.sched_getaffinity(0)) // hosts),

@@ -9,9 +9,9 @@ import psutil
 
 from vmq.client import Client
 from vmq.client.discovery import Endpoint
-from vmq.local.home import Home, recall, save
+from vmq.local.home import Home, load, save
+from vmq.local.process_table import Roster, dismiss_orphans, read_process_table, take_lock
 from vmq.local.processes import Identity, end
-from vmq.local.roster import Roster, dismiss_orphans, read_roster, take_lock
 from vmq.local.startup import undrain_hosts
 from vmq.model.errors import Refused, Unauthenticated, Unreachable, VmqError
 from vmq.model.hosts import HostState
@@ -38,7 +38,7 @@ class Guests(StrEnum):
 
 def shut_down(home: Home, guests: Guests, tell: Callable[[str], None]) -> bool:
     """Return whether there was anything to stop."""
-    roster = read_roster(home)
+    roster = read_process_table(home)
     was_running = roster is not None or bool(running_guests(home))
     if guests is not Guests.LEAVE_RUNNING:
         if roster and roster.supervisor.is_alive():
@@ -54,7 +54,7 @@ def shut_down(home: Home, guests: Guests, tell: Callable[[str], None]) -> bool:
             if guests is Guests.DESTROY:
                 end(running_guests(home), _GUEST_GRACE_S)
             if not any(daemon.guests() for daemon in home.daemons()):
-                home.shortcut.remove()
+                home.short_path.remove()
     return was_running
 
 
@@ -77,7 +77,7 @@ def _check_for_stragglers(home: Home, guests: Guests) -> None:
 
 
 def _clear_hosts(home: Home, roster: Roster, guests: Guests, tell: Callable[[str], None]) -> None:
-    endpoint = recall(home.endpoint_file, Endpoint)
+    endpoint = load(home.endpoint_file, Endpoint)
     if endpoint is None:
         return
     hosts = roster.plan.options.host_names
@@ -101,7 +101,7 @@ def _drain(client: Client, home: Home, hosts: Collection[str]) -> None:
     open_hosts = [
         h.name for h in client.hosts.list() if h.name in hosts and h.state is HostState.UP
     ]
-    save(home.drained_file, {*open_hosts, *(recall(home.drained_file, list[str]) or ())})
+    save(home.drained_file, {*open_hosts, *(load(home.drained_file, list[str]) or ())})
     for host in open_hosts:
         client.hosts.drain(host)
 

@@ -9,7 +9,7 @@ import msgspec
 
 from vmq.client.discovery import endpoint_file
 from vmq.local.libvirtd import SessionDaemon
-from vmq.local.shortcut import Shortcut, make_folder
+from vmq.local.short_path import ShortPath, make_folder
 from vmq.model.errors import Refused
 
 _T = TypeVar("_T")
@@ -46,8 +46,8 @@ class Home:
         return self.path / "control"
 
     @property
-    def shortcut(self) -> Shortcut:
-        return Shortcut(self.path / "hosts")
+    def short_path(self) -> ShortPath:
+        return ShortPath(self.path / "hosts")
 
     def own_settings(self, service: str) -> Path:
         """What the user adds to the generated settings."""
@@ -60,11 +60,11 @@ class Home:
         return self.path / "logs" / f"{name}.log"
 
     def daemon(self, host: str) -> SessionDaemon:
-        return SessionDaemon(self.shortcut.target / host)
+        return SessionDaemon(self.short_path.target / host)
 
     def daemons(self) -> list[SessionDaemon]:
         """Every daemon that ever ran here."""
-        return [SessionDaemon(path) for path in self.shortcut.target.glob("*") if path.is_dir()]
+        return [SessionDaemon(path) for path in self.short_path.target.glob("*") if path.is_dir()]
 
     def create(self) -> None:
         make_folder(self.path)
@@ -83,7 +83,7 @@ def save(path: Path, record: object) -> None:
     write_privately(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
 
 
-def recall(path: Path, kind: type[_T]) -> _T | None:
+def load(path: Path, kind: type[_T]) -> _T | None:
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except FileNotFoundError:

@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 
 from vmq.local.programs import find_program, search_path
-from vmq.local.shortcut import Shortcut, give_to_daemon, runtime_folder
+from vmq.local.short_path import ShortPath, give_to_daemon, runtime_folder
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
@@ -32,13 +32,13 @@ class SessionDaemon:
     folder: Path
 
     @property
-    def shortcut(self) -> Shortcut:
-        return Shortcut(self.folder.parent)
+    def short_path(self) -> ShortPath:
+        return ShortPath(self.folder.parent)
 
     @cached_property
     def root(self) -> Path:
         """The folder, by the only path that the daemon and its guests can be sure to follow."""
-        return self.shortcut.path / self.folder.name
+        return self.short_path.path / self.folder.name
 
     @property
     def state_dir(self) -> Path:
@@ -60,7 +60,7 @@ class SessionDaemon:
 
     def prepare(self) -> None:
         """Make whatever is missing. It is safe to repeat, also while guests run."""
-        self.shortcut.link(self.folder.name)
+        self.short_path.link(self.folder.name)
         self._forget_guests_of_earlier_boot()
         for name in ("state", "run", "libvirt", "libvirt/qemu", "libvirt/qemu/cache"):
             (self.folder / name).mkdir(mode=0o700, exist_ok=True)
@@ -76,7 +76,7 @@ class SessionDaemon:
 
     def argv(self) -> tuple[str, ...]:
         """The command ends by becoming libvirtd, so its pid is the daemon's."""
-        return (*self.shortcut.entrance(), find_program("libvirtd"))
+        return (*self.short_path.entrance(), find_program("libvirtd"))
 
     def environment(self) -> dict[str, str]:
         return {

@@ -10,7 +10,7 @@ from vmq.client import Client
 from vmq.client.discovery import Endpoint, endpoint_file, home, login_file, read_endpoint
 from vmq.local.addresses import is_loopback
 from vmq.local.home import save
-from vmq.local.shortcut import make_folder
+from vmq.local.short_path import make_folder
 from vmq.model.errors import Invalid
 from vmq.model.views.cluster import ClusterView
 
@@ -23,7 +23,7 @@ def check_url(url: str) -> str:
     return url.rstrip("/")
 
 
-def is_in_the_clear(url: str) -> bool:
+def is_unencrypted(url: str) -> bool:
     """Whether a token sent there would cross a network unencrypted."""
     parts = urlsplit(url)
     return parts.scheme == "http" and not is_loopback(parts.hostname or "")
@@ -48,7 +48,7 @@ def log_out() -> bool:
     return existed
 
 
-def surprises() -> Iterator[str]:
+def endpoint_warnings() -> Iterator[str]:
     """The ways in which commands may not go where a person who is logged in expects."""
     if (login := read_endpoint(login_file())) is None:
         return

@@ -12,7 +12,7 @@ import tomli_w
 from vmq.client import Client
 from vmq.client.discovery import Endpoint
 from vmq.local import children
-from vmq.local.home import Home, recall, save, write_privately
+from vmq.local.home import Home, load, save, write_privately
 from vmq.local.plan import Plan
 from vmq.local.processes import adopt_orphans
 from vmq.local.supervisor import Supervisor, start_failure
@@ -23,11 +23,11 @@ from vmq.model.hosts import HostState
 def run_cluster(home: Home, plan: Plan, on_ready: Callable[[], None]) -> None:
     """Return after a signal to stop. Call it with the lock held."""
     adopt_orphans()
-    with home.shortcut.held(), Supervisor(home, plan) as supervisor:
+    with home.short_path.held(), Supervisor(home, plan) as supervisor:
         supervisor.start(children.foundations(home, plan))
         supervisor.wait_until_ready()
         supervisor.start(children.services(home, plan))
-        saved = recall(home.endpoint_file, Endpoint)
+        saved = load(home.endpoint_file, Endpoint)
         token = saved.token if saved else _initialize(home)
         supervisor.wait_until_ready()
         with _sign_in(home, plan, token) as client:
@@ -41,7 +41,7 @@ def run_cluster(home: Home, plan: Plan, on_ready: Callable[[], None]) -> None:
 
 def undrain_hosts(client: Client, home: Home) -> None:
     """Open the hosts that `down` closed, but not those that an admin did."""
-    for host in recall(home.drained_file, list[str]) or ():
+    for host in load(home.drained_file, list[str]) or ():
         with suppress(NotFound):
             client.hosts.undrain(host)
     home.drained_file.unlink(missing_ok=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vmq.local.home import Home
-from vmq.local.roster import read_roster
+from vmq.local.process_table import read_process_table
 from vmq.model.errors import Unreachable
 
 
@@ -36,7 +36,7 @@ class Status:
 
 
 def read_status(home: Home) -> Status:
-    roster = read_roster(home)
+    roster = read_process_table(home)
     living = [each for each in roster.members if each.process.is_alive()] if roster else []
     if roster is None or not (living or roster.supervisor.is_alive()):
         raise Unreachable(f"no cluster is up in {home.path}; start one with `vmq up --detach`")

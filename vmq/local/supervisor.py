@@ -14,8 +14,8 @@ from typing import Self
 from vmq.local.children import Child
 from vmq.local.home import Home, save
 from vmq.local.plan import Plan
+from vmq.local.process_table import Member, Roster, dismiss
 from vmq.local.processes import Identity, kill_group, reap_orphans
-from vmq.local.roster import Member, Roster, dismiss
 from vmq.model.errors import Refused
 from vmq.model.units import MIB, format_span
 
@@ -100,7 +100,7 @@ class Supervisor:
     def _tend(self, run: _Run, now: float) -> None:
         if run.restart_at is None and (status := run.process.poll()) is not None:
             kill_group(run.process.pid)
-            run.pause_s = next_pause_s(run.pause_s, lived_s=now - run.started_at)
+            run.pause_s = next_backoff_s(run.pause_s, lived_s=now - run.started_at)
             run.restart_at = now + run.pause_s
             name = run.child.name
             _log.warning("%s ended with status %d; restarting in %g s", name, status, run.pause_s)
@@ -140,7 +140,7 @@ class Supervisor:
         self._is_stopping = True
 
 
-def next_pause_s(last_pause_s: float, *, lived_s: float) -> float:
+def next_backoff_s(last_pause_s: float, *, lived_s: float) -> float:
     if lived_s >= _STEADY_S:
         return _FIRST_PAUSE_S
     return min(max(2 * last_pause_s, _FIRST_PAUSE_S), _MAX_PAUSE_S)

@@ -11,10 +11,10 @@ import msgspec
 from vmq.local.children import PYTHON
 from vmq.local.configuration import configure
 from vmq.local.detached import READY
-from vmq.local.home import Home, recall
+from vmq.local.home import Home, load
 from vmq.local.plan import Options, Plan
+from vmq.local.process_table import dismiss_orphans, take_lock
 from vmq.local.programs import require_libvirt
-from vmq.local.roster import dismiss_orphans, take_lock
 from vmq.local.startup import run_cluster
 from vmq.local.supervisor import start_failure
 from vmq.model.errors import Refused
@@ -22,7 +22,7 @@ from vmq.model.errors import Refused
 
 def remembered_options(home: Home, changes: Mapping[str, Any], *, forget: bool) -> Options:
     """The options of the last `up`, with those that were given this time."""
-    last = None if forget else recall(home.plan_file, Plan)
+    last = None if forget else load(home.plan_file, Plan)
     given = {name: value for name, value in changes.items() if value is not None}
     return replace(last.options if last else Options(), **given)
 
@@ -65,4 +65,4 @@ def _prepared(home: Home, options: Options) -> Iterator[tuple[Plan, BinaryIO]]:
     home.create()
     with take_lock(home) as lock:
         dismiss_orphans(home)
-        yield configure(home, options, recall(home.plan_file, Plan)), lock
+        yield configure(home, options, load(home.plan_file, Plan)), lock

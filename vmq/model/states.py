@@ -30,15 +30,15 @@ def _states(names: str) -> frozenset[State]:
 ENDED = _states("done cancelled failed")
 DOWN = ENDED | _states("stopped")
 """It will not run again unless someone asks."""
-PASSING = _states("starting suspending resuming migrating stopping")
+TRANSITIONAL = _states("starting suspending resuming migrating stopping")
 ALIVE = _states("running paused")
 """At rest with a guest in memory."""
 WAITING = _states("queued scheduled held suspended")
 """It needs room before it can run. A gate may keep it from asking for any."""
-ON_HOST = ALIVE | PASSING
+ON_HOST = ALIVE | TRANSITIONAL
 """While a host is silent, `unknown` is shown in place of these. It is never stored for a VM."""
 
-LEGAL_CHANGES: Mapping[State, frozenset[State]] = {
+TRANSITIONS: Mapping[State, frozenset[State]] = {
     State.QUEUED: _states("held scheduled starting stopping"),
     State.HELD: _states("queued stopping"),
     State.SCHEDULED: _states("queued starting stopping"),
@@ -77,13 +77,13 @@ _PRECEDENCE = (
 )
 
 
-class IllegalChange(Exception):
+class IllegalTransition(Exception):
     """A fault in vmq: a use case tried a change that the table forbids."""
 
 
-def check_change(old: State, new: State) -> None:
-    if new not in LEGAL_CHANGES[old]:
-        raise IllegalChange(f"from {old} to {new}")
+def check_transition(old: State, new: State) -> None:
+    if new not in TRANSITIONS[old]:
+        raise IllegalTransition(f"from {old} to {new}")
 
 
 def job_state(vm_states: Collection[State]) -> State:

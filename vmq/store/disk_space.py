@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from vmq.model.units import MIB, format_size
-from vmq.model.views.health import Finding, fine, problem, warning
+from vmq.model.views.health import Finding, ok, problem, warning
 
 _MIN_MIB = 256
 _AMPLE_MIB = 2048
@@ -16,6 +16,6 @@ def check_disk(check: str, folder: Path) -> Finding:
     free_mib = shutil.disk_usage(existing).free // MIB
     text = f"{format_size(free_mib)} is free for {folder}"
     if free_mib >= _AMPLE_MIB:
-        return fine(check, text)
+        return ok(check, text)
     judge = problem if free_mib < _MIN_MIB else warning
     return judge(check, f"only {text}", "free some with `vmq image remove` or `vmq destroy`")

@@ -39,13 +39,13 @@ class Files:
         return self._transfers / str(operation) / name
 
     @contextmanager
-    def receiving(self, blocks: Iterable[bytes], most_mib: int | None = None) -> Iterator[Received]:
+    def receiving(self, blocks: Iterable[bytes], max_mib: int | None = None) -> Iterator[Received]:
         """Write a stream to a scratch file, which is gone afterwards unless it is kept."""
         with tempfile.NamedTemporaryFile(dir=self._incoming) as file:
             checksum = hashlib.sha256()
             for block in blocks:
-                if most_mib is not None and file.tell() + len(block) > most_mib * MIB:
-                    raise TooLarge(f"the file is larger than the limit of {format_size(most_mib)}")
+                if max_mib is not None and file.tell() + len(block) > max_mib * MIB:
+                    raise TooLarge(f"the file is larger than the limit of {format_size(max_mib)}")
                 checksum.update(block)
                 file.write(block)
             file.flush()

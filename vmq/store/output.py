@@ -12,9 +12,9 @@ _CUT_OFF = "~cut-off"
 
 
 class Output:
-    def __init__(self, data_dir: Path, most_mib: int) -> None:
+    def __init__(self, data_dir: Path, max_mib: int) -> None:
         self._root = data_dir / "output"
-        self._most_mib = most_mib
+        self._max_mib = max_mib
         self._root.mkdir(0o700, parents=True, exist_ok=True)
 
     def add(self, chunk: Chunk) -> int:
@@ -24,8 +24,8 @@ class Output:
         sizes = self._sizes(folder)
         path = folder / f"{chunk.number:020}.{chunk.part:010}"
         arrived, end = sizes.get(path, 0), chunk.offset + len(chunk.data)
-        if sum(sizes.values()) >= self._most_mib * MIB:
-            note = f"\n[vmq keeps no more than {format_size(self._most_mib)} of this output]\n"
+        if sum(sizes.values()) >= self._max_mib * MIB:
+            note = f"\n[vmq keeps no more than {format_size(self._max_mib)} of this output]\n"
             (folder / _CUT_OFF).write_text(note)
             return end
         if chunk.offset > arrived:
@@ -36,15 +36,15 @@ class Output:
             file.write(chunk.data)
         return max(arrived, end)
 
-    def read(self, vm: str, stream: str, offset: int, most_bytes: int) -> tuple[bytes, int]:
+    def read(self, vm: str, stream: str, offset: int, max_bytes: int) -> tuple[bytes, int]:
         """Return a piece of the stream, and its whole length."""
         sizes = self._sizes(self._root / vm / stream)
         data = b""
         for path, size in sizes.items():
-            if offset < size and len(data) < most_bytes:
+            if offset < size and len(data) < max_bytes:
                 with path.open("rb") as file:
                     file.seek(offset)
-                    data += file.read(min(size - offset, most_bytes - len(data)))
+                    data += file.read(min(size - offset, max_bytes - len(data)))
             offset = max(offset - size, 0)
         return data, sum(sizes.values())
 

@@ -9,7 +9,7 @@ from vmq.cli.main import run
 from vmq.client import Client
 from vmq.client.discovery import Endpoint, endpoint_file, find_endpoint, login_file
 from vmq.local.home import save
-from vmq.local.login import is_in_the_clear
+from vmq.local.login import is_unencrypted
 from vmq.model.errors import Unreachable
 
 LOCAL = Endpoint("http://127.0.0.1:1", "local-token")
@@ -86,5 +86,5 @@ def test_logout_clears_a_damaged_login(login):
 
 def test_only_plain_http_beyond_loopback_is_warned_of():
     safe = ["https://vmq.example.org", "http://localhost:1", "http://[::1]:1", "http://127.0.0.1"]
-    assert not any(map(is_in_the_clear, safe))
-    assert all(map(is_in_the_clear, ["http://vmq.example.org", "http://192.0.2.1:8642"]))
+    assert not any(map(is_unencrypted, safe))
+    assert all(map(is_unencrypted, ["http://vmq.example.org", "http://192.0.2.1:8642"]))

@@ -18,7 +18,7 @@ def test_a_stream_is_kept_whole_or_not_at_all(tmp_path):
     files = Files(tmp_path)
     with files.receiving([b"one", b"two"]) as received:
         files.keep(received, files.image("kept"))
-    with pytest.raises(TooLarge), files.receiving([bytes(MIB), b"!"], most_mib=1):
+    with pytest.raises(TooLarge), files.receiving([bytes(MIB), b"!"], max_mib=1):
         pass
     assert received.sha256 == hashlib.sha256(b"onetwo").hexdigest()
     assert files.image("kept").read_bytes() == b"onetwo"
@@ -41,7 +41,7 @@ def chunk(number, offset, data):
 
 
 def test_output_joins_in_order_however_its_chunks_arrive(tmp_path):
-    output = Output(tmp_path, most_mib=1)
+    output = Output(tmp_path, max_mib=1)
     assert output.add(chunk(10, 0, b"third")) == 5
     assert output.add(chunk(9, 6, b"second ")) == 0, "after a gap, the host is sent back"
     for each in (chunk(9, 0, b"first "), chunk(9, 6, b"second "), chunk(9, 0, b"first ")):
@@ -52,7 +52,7 @@ def test_output_joins_in_order_however_its_chunks_arrive(tmp_path):
 
 
 def test_output_past_the_limit_is_dropped_with_a_note(tmp_path):
-    output = Output(tmp_path, most_mib=1)
+    output = Output(tmp_path, max_mib=1)
     output.add(chunk(1, 0, bytes(MIB)))
     assert output.add(chunk(1, MIB, b"more")) == MIB + 4
     tail, _ = output.read("vm", "console", MIB, 100)

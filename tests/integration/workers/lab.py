@@ -43,7 +43,7 @@ class Libvirtd(Process):
         for guest in self.daemon.guests():
             with suppress(psutil.NoSuchProcess):
                 guest.kill()
-        self.daemon.shortcut.remove()
+        self.daemon.short_path.remove()
 
 
 class Broker(RedisServer):

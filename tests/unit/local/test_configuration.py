@@ -21,7 +21,7 @@ def home(tmp_path):
     home = Home(tmp_path / "home")
     home.create()
     yield home
-    home.shortcut.remove()
+    home.short_path.remove()
 
 
 def worker(home, host):

@@ -25,7 +25,7 @@ def daemon(tmp_path):
     yield daemon
     for guest in daemon.guests():
         guest.kill()
-    daemon.shortcut.remove()
+    daemon.short_path.remove()
 
 
 @contextmanager

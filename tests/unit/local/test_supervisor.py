@@ -13,9 +13,9 @@ from tests.lab.waiting import wait_for
 from vmq.local.children import Child
 from vmq.local.home import Home
 from vmq.local.plan import Options, Plan
+from vmq.local.process_table import read_process_table, take_lock
 from vmq.local.processes import Identity, end
-from vmq.local.roster import read_roster, take_lock
-from vmq.local.supervisor import Supervisor, next_pause_s
+from vmq.local.supervisor import Supervisor, next_backoff_s
 from vmq.model.errors import Refused
 
 PLAN = Plan(options=Options(), ports={}, url="", ca_file=None, flower_url="", surplus_hosts=())
@@ -44,11 +44,11 @@ def test_a_child_that_cannot_start_is_named_and_the_others_are_stopped(home):
     broken = shell("broken", "echo first; echo no luck >&2; exit 3", is_ready=lambda _: False)
     with Supervisor(home, PLAN) as supervisor:
         supervisor.start([shell("steady", "sleep 600"), broken])
-        members = read_roster(home).members
+        members = read_process_table(home).members
         with pytest.raises(Refused, match=r"broken could not start \(no luck\); see .*broken\.log"):
             supervisor.wait_until_ready()
     assert not any(member.process.is_alive() for member in members)
-    assert read_roster(home) is None
+    assert read_process_table(home) is None
 
 
 def test_an_orphan_is_reaped_while_the_cluster_starts(home):
@@ -61,9 +61,9 @@ def test_an_orphan_is_reaped_while_the_cluster_starts(home):
 
 
 def test_pauses_grow_to_a_limit_and_start_over_after_a_steady_run():
-    pauses = list(accumulate(range(8), lambda last, _: next_pause_s(last, lived_s=1), initial=0))
+    pauses = list(accumulate(range(8), lambda last, _: next_backoff_s(last, lived_s=1), initial=0))
     assert pauses[1:] == [0.25, 0.5, 1, 2, 4, 8, 15, 15]
-    assert next_pause_s(15, lived_s=60) == 0.25
+    assert next_backoff_s(15, lived_s=60) == 0.25
 
 
 def test_a_process_that_will_not_stop_is_killed(tmp_path):

@@ -1,24 +1,31 @@
 import pytest
 
-from vmq.model.states import ENDED, LEGAL_CHANGES, IllegalChange, State, check_change, job_state
+from vmq.model.states import (
+    ENDED,
+    TRANSITIONS,
+    IllegalTransition,
+    State,
+    check_transition,
+    job_state,
+)
 
 
 def reachable_from(state):
     found, fringe = set(), {state}
     while fringe:
         found |= fringe
-        fringe = {new for old in fringe for new in LEGAL_CHANGES[old]} - found
+        fringe = {new for old in fringe for new in TRANSITIONS[old]} - found
     return found
 
 
 def test_every_stored_state_can_be_reached_and_can_end():
-    assert reachable_from(State.QUEUED) == set(LEGAL_CHANGES) == set(State) - {State.UNKNOWN}
-    assert all(reachable_from(state) & ENDED for state in LEGAL_CHANGES)
+    assert reachable_from(State.QUEUED) == set(TRANSITIONS) == set(State) - {State.UNKNOWN}
+    assert all(reachable_from(state) & ENDED for state in TRANSITIONS)
 
 
 def test_a_change_outside_the_table_is_a_fault():
-    with pytest.raises(IllegalChange, match="from cancelled to running"):
-        check_change(State.CANCELLED, State.RUNNING)
+    with pytest.raises(IllegalTransition, match="from cancelled to running"):
+        check_transition(State.CANCELLED, State.RUNNING)
 
 
 @pytest.mark.parametrize(

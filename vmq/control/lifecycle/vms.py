@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import bookings
-from vmq.model.states import ENDED, ON_HOST, State, check_change
+from vmq.model.states import ENDED, ON_HOST, State, check_transition
 from vmq.store.tables import Vm
 
 
 def set_state(tx: Transaction, vm: Vm, state: State) -> None:
-    check_change(vm.state, state)
+    check_transition(vm.state, state)
     vm.state = state
     if vm.job.spec.count > 1:  # otherwise the job's own event says the same
         tx.record("vm_state", f"VM {vm.name} is {state}", vm.job, vm=vm.name, host=vm.host)

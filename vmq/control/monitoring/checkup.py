@@ -17,7 +17,7 @@ from vmq.model.errors import Unreachable
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.units import MINUTE_S, format_span
-from vmq.model.views.health import Finding, fine, problem, warning
+from vmq.model.views.health import Finding, ok, problem, warning
 from vmq.store import migrations
 from vmq.store.disk_space import check_disk
 from vmq.store.tables import Host, Operation
@@ -39,7 +39,7 @@ def checkup(plane: ControlPlane) -> list[Finding]:
         hosts = tx.session.scalars(select(Host).order_by(Host.name)).all()
         up = [host for host in hosts if host.health is HostState.UP]
         return [
-            fine("database", f"{plane.database.engine.name} answers"),
+            ok("database", f"{plane.database.engine.name} answers"),
             broker,
             *_scheduler(tx, backlog),
             *_tasks(tx),
@@ -53,14 +53,14 @@ def checkup(plane: ControlPlane) -> list[Finding]:
 def check_broker(broker: Broker) -> tuple[int | None, Finding]:
     """Return the broker's backlog too, or None if the broker does not answer."""
     try:
-        return broker.backlog(), fine("broker", "Redis answers")
+        return broker.backlog(), ok("broker", "Redis answers")
     except Unreachable as error:
         return None, problem("broker", str(error), "start Redis, or correct broker_url")
 
 
 def _scheduler(tx: Transaction, backlog: int | None) -> Iterator[Finding]:
     if is_ticking(tx):
-        yield fine("scheduler", "beat and the control worker are ticking")
+        yield ok("scheduler", "beat and the control worker are ticking")
     else:
         ticked_at = tx.cluster.ticked_at
         since = f"for {format_span(tx.now - ticked_at)}" if ticked_at else "yet"
@@ -87,14 +87,14 @@ def _tasks(tx: Transaction) -> Iterator[Finding]:
         text = f"task {failure.task} has been failing for {age}: {failure.error}"
         yield problem("tasks", text, f"see the log of `vmq {failure.service}`")
     if not failures:
-        yield fine("tasks", "no background task is failing")
+        yield ok("tasks", "no background task is failing")
 
 
 def _hosts(hosts: Sequence[Host], up: int) -> Iterator[Finding]:
     if not hosts:
         yield problem("hosts", "the cluster has no hosts", "add one with `vmq host add NAME`")
     elif up == len(hosts):
-        yield fine("hosts", f"{up} of {len(hosts)} are up")
+        yield ok("hosts", f"{up} of {len(hosts)} are up")
     for health, make_finding, remedy in (
         (HostState.DOWN, problem, "restart `vmq worker` there; if it is dead, `vmq host fence` it"),
         (HostState.INCOMPATIBLE, problem, f"install vmq {__version__} there"),
@@ -116,14 +116,14 @@ def _clocks(hosts: Sequence[Host]) -> Finding:
     if wrong:
         remedy = "run an NTP client on each machine: timedatectl set-ntp true"
         return warning("clocks", f"not the control plane's time: {_list_first(wrong)}", remedy)
-    return fine("clocks", f"the hosts' clocks are within {format_span(_MAX_SKEW_S)}")
+    return ok("clocks", f"the hosts' clocks are within {format_span(_MAX_SKEW_S)}")
 
 
 def _versions(hosts: Sequence[Host]) -> Finding:
     if other := [_name_with(host, host.version) for host in hosts if host.version != __version__]:
         remedy = f"install vmq {__version__} there, and restart the worker; guests keep running"
         return warning("versions", f"not vmq {__version__}: {_list_first(other)}", remedy)
-    return fine("versions", f"the hosts run vmq {__version__}")
+    return ok("versions", f"the hosts run vmq {__version__}")
 
 
 def _host_disks(tx: Transaction, hosts: Sequence[Host]) -> Finding:
@@ -138,7 +138,7 @@ def _host_disks(tx: Transaction, hosts: Sequence[Host]) -> Finding:
         return warning(
             "host disks", f"{_FULL_FRACTION:.0%} or more is booked: {_list_first(full)}", remedy
         )
-    return fine("host disks", "each has room to book")
+    return ok("host disks", "each has room to book")
 
 
 def _strays(hosts: Sequence[Host]) -> Finding:
@@ -146,7 +146,7 @@ def _strays(hosts: Sequence[Host]) -> Finding:
         text = f"VMs that vmq made but does not expect, and leaves alone: {_list_first(strays)}"
         remedy = "save what you need, then remove each one's domain and its folder in state_dir"
         return warning("strays", text, remedy)
-    return fine("strays", "there are none")
+    return ok("strays", "there are none")
 
 
 def _operations(tx: Transaction) -> Iterator[Finding]:
@@ -169,7 +169,7 @@ def _operations(tx: Transaction) -> Iterator[Finding]:
     if len(stuck) > _MAX_LISTED:
         yield problem("operations", "more are stuck", "fix those above, and look again")
     elif not stuck:
-        yield fine("operations", "none is stuck")
+        yield ok("operations", "none is stuck")
 
 
 def _name_with(host: Host, detail: str | None) -> str:

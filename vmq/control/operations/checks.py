@@ -6,7 +6,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind
-from vmq.model.states import ALIVE, ENDED, PASSING, State
+from vmq.model.states import ALIVE, ENDED, TRANSITIONAL, State
 from vmq.store.tables import Job, Vm
 
 
@@ -47,7 +47,7 @@ def check_host_is_up(tx: Transaction, vm: Vm) -> None:
 
 
 def check_can_leave_host(tx: Transaction, vm: Vm) -> None:
-    is_at_rest = vm.state not in PASSING and vm.has_disks
+    is_at_rest = vm.state not in TRANSITIONAL and vm.has_disks
     check_ready(vm.job, [vm], [vm.state] if is_at_rest else ALIVE, "migrate")
     if vm.state is State.SUSPENDED and vm.is_active:
         raise Refused(f"cannot migrate {vm.name} while only some VMs of its job are suspended")

@@ -33,7 +33,7 @@ class Finding:
     remedy: str | None = None
 
 
-def fine(check: str, text: str) -> Finding:
+def ok(check: str, text: str) -> Finding:
     return Finding(check, Level.OK, text)
 
 

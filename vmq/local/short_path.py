@@ -49,7 +49,7 @@ def runtime_folder() -> Path:
 
 
 @dataclass(frozen=True)
-class Shortcut:
+class ShortPath:
     """A folder of symbolic links, one for each folder in `target`."""
 
     target: Path

@@ -7,14 +7,14 @@ from vmq.client.discovery import NoCluster, find_endpoint, home, login_file
 from vmq.doctor import machine
 from vmq.doctor.cluster import check_cluster
 from vmq.doctor.local_cluster import check_processes, check_requirements
-from vmq.local.home import Home, recall
-from vmq.local.login import surprises
+from vmq.local.home import Home, load
+from vmq.local.login import endpoint_warnings
 from vmq.local.plan import Options, Plan
 from vmq.model.errors import VmqError
 from vmq.model.views.health import Finding, problem, warning
 
 
-def examine(config: Path | None) -> Iterator[Finding]:
+def run_checks(config: Path | None) -> Iterator[Finding]:
     """An error that stops the checks is itself the last finding."""
     try:
         yield from _node(config) if config else _own_machine(Home(home()))
@@ -37,7 +37,7 @@ def _own_machine(local: Home) -> Iterator[Finding]:
         local.endpoint_file,
         *sorted(local.generated("").glob("*")),
     )
-    for surprise in surprises():
+    for surprise in endpoint_warnings():
         yield warning("login", surprise, "do so, unless that is what you want")
     try:
         endpoint = find_endpoint(None, None, None)
@@ -46,7 +46,7 @@ def _own_machine(local: Home) -> Iterator[Finding]:
         remedy = "start one with `vmq up --detach`, or reach one with `vmq login URL`"
         yield warning("cluster", f"there is none in {local.path}", remedy)
         return
-    plan = recall(local.plan_file, Plan)
+    plan = load(local.plan_file, Plan)
     if plan and plan.url == endpoint.url.rstrip("/"):
         yield from check_requirements(local, plan.options)
         yield from check_processes(local)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from vmq.local.home import Home, recall
+from vmq.local.home import Home, load
 from vmq.local.plan import Plan
 from vmq.local.processes import Identity, end, kill_group
 from vmq.model.errors import Refused
@@ -29,8 +29,8 @@ class Roster:
     members: tuple[Member, ...]
 
 
-def read_roster(home: Home) -> Roster | None:
-    return recall(home.roster_file, Roster)
+def read_process_table(home: Home) -> Roster | None:
+    return load(home.roster_file, Roster)
 
 
 def dismiss(members: Collection[Member]) -> None:
@@ -45,7 +45,7 @@ def dismiss(members: Collection[Member]) -> None:
 
 def dismiss_orphans(home: Home) -> None:
     """Stop whatever a supervisor that was killed has left. Call it with the lock held."""
-    if roster := read_roster(home):
+    if roster := read_process_table(home):
         dismiss(roster.members)
         home.roster_file.unlink()
 
