@@ -124,6 +124,18 @@ def test_nothing_is_placed_or_timed_out_until_the_last_host_is_fenced(cluster):
     assert states == ["done", "failed", "running"]
 
 
+def test_a_job_on_a_host_that_is_fenced_is_unknown_until_the_recovery_is_over(cluster):
+    cluster.run("lost", host="b", time_s=600)
+    cluster.hosts["b"].cut_power()
+    cluster.restore(cluster.backup())
+    cluster.fence("b")
+    cluster.extend("lost", 60)
+    job = cluster.job("lost")
+    assert (job.state, job.vms[0].state) == ("unknown", "unknown")
+    cluster.advance(3)
+    assert cluster.state("lost") == "failed"
+
+
 def test_a_job_stays_suspended_on_a_host_that_is_fenced_during_the_recovery(cluster):
     cluster.run("web", host="b")
     cluster.act("web", "suspend")

@@ -5,13 +5,17 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from tests.faults.simulation.play import play
+from tests.faults.simulation.promises import Auditor
+from tests.faults.simulation.world import IMAGE, World
 from tests.lab.transactions import without_cache
 from vmq.control.hosts import heartbeats
-from vmq.control.placement import passes
+from vmq.control.placement import explanations, passes
+from vmq.control.placement.explanations import Forecast
 from vmq.control.planner_input import snapshots
 from vmq.control.runtime import periodic_tasks
 from vmq_workers.storage.ledger import Ledger
@@ -93,3 +97,13 @@ def test_it_fails_without_the_reconciler(monkeypatch):
     monkeypatch.setattr(periodic_tasks, "PERIODIC_TASKS", tasks)
     monkeypatch.setattr(heartbeats, "apply_observed_state", lambda *_, **__: None)
     assert first_broken_promise() == 4
+
+
+def test_a_job_that_waits_for_disk_does_not_excuse_one_that_starves():
+    with World(0) as world:
+        starving, excused = (world.submit(image=IMAGE).id for _ in range(2))
+        reasons = {starving: "it needs 1 vCPU", excused: "it needs 100 MiB of disk"}
+        forecasts = [Forecast(job, None, reason) for job, reason in reasons.items()]
+        with patch.object(explanations, "forecasts", return_value=forecasts):
+            unrest = Auditor(world).unsettled()
+    assert unrest == f"job {starving} waits on an idle cluster: it needs 1 vCPU"

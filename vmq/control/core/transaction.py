@@ -7,7 +7,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import Executable, func, insert, select
+from sqlalchemy import Executable, exists, func, insert, select
 from sqlalchemy.orm import Session
 
 from vmq.control.core.changes import ChangedJobs
@@ -25,7 +25,8 @@ _CLUSTER = select(Cluster).execution_options(autoflush=False)
 _HOSTS = select(Host).where(Host.name.in_(IDS)).execution_options(autoflush=False)
 _LAST_CHANGE = select(func.max(Job.change))
 _SILENT = select(Host.name).where(
-    (Host.health == HostState.DOWN) | (Host.health == HostState.INCOMPATIBLE)
+    Host.health.in_([HostState.DOWN, HostState.INCOMPATIBLE])
+    | (Host.health == HostState.FENCED) & exists().where(Cluster.recovering)
 )
 _ADD_EVENTS = insert(Event)
 
@@ -86,6 +87,7 @@ class Transaction:
 
     @cached_property
     def silent_hosts(self) -> set[str]:
+        """Those whose VMs are `unknown`. A fenced host's are so only until a recovery is over."""
         return set(self.session.connection().scalars(_SILENT))
 
     def host(self, name: str) -> Host:

@@ -20,7 +20,8 @@ def set_health(tx: Transaction, host: Host, health: HostState, reason: str | Non
     if health in (HostState.DOWN, HostState.INCOMPATIBLE):
         tx.silent_hosts.add(host.name)
     else:
-        tx.silent_hosts.discard(host.name)
+        if health is not HostState.FENCED or not tx.cluster.recovering:
+            tx.silent_hosts.discard(host.name)
         dispatch.resend_all(tx, host)
     if health is not HostState.FENCED:  # whose jobs stay unknown until they are dealt with
         for job in jobs_on(tx, host):

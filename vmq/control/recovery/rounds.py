@@ -65,6 +65,7 @@ def _postpone_timers(tx: Transaction, span_s: float) -> None:
 
 def _finish(tx: Transaction, hosts: list[Host]) -> None:
     tx.cluster.recovering = False
+    tx.silent_hosts -= {host.name for host in hosts if host.health is HostState.FENCED}
     adopt_all(tx, hosts)
     fencing.answer_for_the_fenced(tx)
     for host in hosts:
