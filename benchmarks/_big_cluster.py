@@ -45,7 +45,7 @@ from vmq.store.tables import Host
 DATABASES = ("SQLite", "PostgreSQL")
 PROJECTS = tuple(f"p{n}" for n in range(20))
 _USERS = 5
-_JOBS_A_COMMIT = 100
+_JOBS_PER_COMMIT = 100
 _HARDWARE = Hardware("kvm", "Skylake-Server", "pc-i440fx-7.2")
 _CAPABILITIES = Capabilities(
     accel="kvm", cpu_models=("Skylake-Server",), machines=("pc-i440fx-7.2",)
@@ -109,9 +109,9 @@ class BigCluster:
         self.plane.database.close()
 
     def queue(self, count: int, **fields: object) -> None:
-        for first in range(0, count, _JOBS_A_COMMIT):
+        for first in range(0, count, _JOBS_PER_COMMIT):
             with self.plane.write() as tx:
-                for _ in range(min(_JOBS_A_COMMIT, count - first)):
+                for _ in range(min(_JOBS_PER_COMMIT, count - first)):
                     project = self._rng.choice(PROJECTS)
                     caller = Caller(f"u{self._rng.randrange(_USERS)}", False, (project,))
                     submit(tx, caller, mixed_spec(self._rng, **fields))
@@ -135,14 +135,17 @@ class BigCluster:
         observed = ObservedState(vm.id, Power.RUNNING, vm.cpus, vm.memory_mib, hardware=_HARDWARE)
         self.guests[order.host][vm.id] = observed
         return Outcome(
-            serial=self._draw(), operation=order.operation, number=order.number, observed=observed
+            serial=self._next_serial(),
+            operation=order.operation,
+            number=order.number,
+            observed=observed,
         )
 
     def heartbeat(self, host: str) -> str:
         guests = tuple(self.guests[host].values())
         load = self._rng.uniform(0, 100)
         beat = Heartbeat(
-            serial=self._draw(),
+            serial=self._next_serial(),
             sent_at=time.time(),
             capacity=self._capacity,
             capabilities=_CAPABILITIES,
@@ -154,6 +157,6 @@ class BigCluster:
     def sealed(self, host: str, reports: Sequence[Report]) -> str:
         return seal(host, self.keys[host], reports)
 
-    def _draw(self) -> int:
+    def _next_serial(self) -> int:
         self._serial += 1
         return self._serial

@@ -22,7 +22,7 @@ def main() -> None:
         for _ in range(JOBS):
             cluster.submit()
         ours_s, baseline_s = [], []
-        # In turns, so that a change in the machine's load falls on both.
+        # Interleaved, so that a change in the machine's load falls on both.
         for _ in range(ROUNDS):
             ours_s.append(timed(lambda: cluster.vmq("list")))
             baseline_s.append(timed(lambda: subprocess.run(bare, capture_output=True, check=True)))

@@ -1,7 +1,7 @@
 """The real control worker, beat and API under heartbeats from 1,000 hosts with 50 VMs each.
 
-This process plays the hosts, through a real Redis. They report every 10 s, and say within a second
-that each guest that they are sent has started.
+This process simulates the hosts, through a real Redis. They report every 10 s, and say within a
+second that each guest that they are sent has started.
 """
 
 import itertools
@@ -34,7 +34,7 @@ from vmq.messaging.publisher import publish, redis_of
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, host_queue
 from vmq.store.tables import Event, HostHeartbeat
 
-HOSTS, VMS_A_HOST, BURST = 1000, 50, 10_000
+HOSTS, VMS_PER_HOST, BURST = 1000, 50, 10_000
 HEARTBEAT_S = 10
 _HOST_SIZE = (160, 512 * 1024)
 _CLIENTS = 8
@@ -57,7 +57,7 @@ def services(folder: Path, database_url: str, broker_url: str, port: int) -> Ite
 
 
 @contextmanager
-def playing_hosts(cluster: BigCluster, broker_url: str) -> Iterator[None]:
+def simulated_hosts(cluster: BigCluster, broker_url: str) -> Iterator[None]:
     app, over = make_celery(broker_url), threading.Event()
 
     def report(sealed: str) -> None:
@@ -122,7 +122,7 @@ def main() -> None:
     with ExitStack() as stack:
         database_url = stack.enter_context(new_database("SQLite"))
         cluster = stack.enter_context(BigCluster(database_url, HOSTS, _HOST_SIZE))
-        cluster.run(HOSTS * VMS_A_HOST)
+        cluster.run(HOSTS * VMS_PER_HOST)
         print(f"{sum(map(len, cluster.guests.values())):,} VMs run on {HOSTS:,} hosts")
         with cluster.plane.write() as tx:
             token = bootstrap.admin_token(tx)
@@ -135,7 +135,7 @@ def main() -> None:
         processes = stack.enter_context(services(folder, database_url, broker_url, port))
         client = stack.enter_context(Client(f"http://127.0.0.1:{port}", token))
         with_retries(client.about)
-        stack.enter_context(playing_hosts(cluster, broker_url))
+        stack.enter_context(simulated_hosts(cluster, broker_url))
         time.sleep(2 * HEARTBEAT_S)
 
         threading.Timer(_WINDOW_S, (is_over := threading.Event()).set).start()

@@ -82,7 +82,7 @@ def main() -> None:
                 for ended in (ENDED_JOBS, 0)
             )
             for what, measure in (("a pass that starts nothing", idle_pass), ("list", listing)):
-                # In turns, so that a change in the machine's load falls on both.
+                # Interleaved, so that a change in the machine's load falls on both.
                 with_history, without = zip(
                     *((measure(old), measure(new)) for _ in range(ROUNDS)), strict=True
                 )

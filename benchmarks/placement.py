@@ -12,13 +12,13 @@ from benchmarks.baselines.nova import HOST_SIZE, nova_placements_per_s
 from vmq.control.placement.passes import place
 
 ROUNDS = 5
-JOBS_A_PASS = 1000
+JOBS_PER_PASS = 1000
 MIN_RATIO = 75
 
 
 def placements_per_s(cluster: BigCluster) -> float:
     """Each pass finds the VMs of the earlier ones running."""
-    cluster.queue(JOBS_A_PASS)
+    cluster.queue(JOBS_PER_PASS)
     elapsed_s = timed(lambda: place(cluster.plane))
     placed = len(cluster.broker.sent)
     cluster.answer_orders()
@@ -29,7 +29,7 @@ def main() -> None:
     with ExitStack() as stack:
         urls = [stack.enter_context(new_database(kind)) for kind in DATABASES]
         clusters = [stack.enter_context(BigCluster(url, 1000, HOST_SIZE)) for url in urls]
-        # In turns, so that a change in the machine's load falls on all.
+        # Interleaved, so that a change in the machine's load falls on all.
         rounds = [
             (nova_placements_per_s(), *map(placements_per_s, clusters)) for _ in range(ROUNDS)
         ]

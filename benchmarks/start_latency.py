@@ -29,12 +29,12 @@ from vmq_workers.virt import domain_xml
 
 ROUNDS = 21
 MAX_RATIO = 1.15
-_REST_S = 0.5
-"""Lets the last guest's traces settle, so that each start finds the machine idle."""
+_IDLE_S = 0.5
+"""Lets the last guest's clean-up finish, so that each start finds the machine idle."""
 
 
 def through_vmq(cluster: Cluster) -> tuple[float, JobView]:
-    time.sleep(_REST_S)
+    time.sleep(_IDLE_S)
     began = time.perf_counter()
     job = cluster.client.jobs.submit(JobSpec(image="tick"))
     job = cluster.client.jobs.wait_until_started(job.id)
@@ -48,7 +48,7 @@ def directly(connection: libvirt.virConnect, folder: Path, vm: VmSpec) -> float:
     xml = domain_xml.build(replace(vm, id=str(uuid.uuid4())), vm.hardware, paths, vm.arch)
     backing = ("-u", "-b", paths.image(vm.image).path, "-F", vm.image.format)
     create = ("qemu-img", "create", "-q", "-f", "qcow2", *backing, paths.overlay)
-    time.sleep(_REST_S)
+    time.sleep(_IDLE_S)
     began = time.perf_counter()
     subprocess.run((*create, f"{vm.disk_mib}M"), check=True)
     give_to_daemon(paths.overlay)
@@ -61,7 +61,7 @@ def directly(connection: libvirt.virConnect, folder: Path, vm: VmSpec) -> float:
     return elapsed_s
 
 
-def twin_of(cluster: Cluster, job: JobView) -> VmSpec:
+def equivalent_spec(cluster: Cluster, job: JobView) -> VmSpec:
     [image], [vm] = cluster.client.images.list(), job.vms
     return VmSpec(
         id=vm.id,
@@ -97,11 +97,11 @@ def main() -> None:
         # Beside the cluster's own daemon, so that the cluster's clearing up covers it too.
         daemon = SessionDaemon(cluster.home / "hosts/baseline")
         with connected(daemon) as connection:
-            vm = twin_of(cluster, through_vmq(cluster)[1])
+            vm = equivalent_spec(cluster, through_vmq(cluster)[1])
             (daemon.state_dir / vm.image.sha256).write_bytes(tick_image())
             give_to_daemon(daemon.state_dir / vm.image.sha256)
             directly(connection, daemon.state_dir, vm)
-            # In turns, so that a change in the machine's load falls on both.
+            # Interleaved, so that a change in the machine's load falls on both.
             ours_s, baseline_s = [], []
             for _ in range(ROUNDS):
                 ours_s.append(through_vmq(cluster)[0])

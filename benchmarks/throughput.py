@@ -59,7 +59,7 @@ def _cpu_s_by_role(cluster: Cluster) -> dict[str, float]:
 
 
 def main() -> None:
-    # In turns, so that a change in the machine's load falls on both.
+    # Interleaved, so that a change in the machine's load falls on both.
     rounds = [
         (starts_per_s(), chains_per_s(JOBS, HOSTS), chains_per_s(JOBS, HOSTS, events=False))
         for _ in range(ROUNDS)

@@ -23,7 +23,7 @@ This page is generated from the commands: `python scripts/write_cli_reference.py
 | `TIME` | ISO 8601, like `2030-01-31T14:00`. It is local unless it carries an offset. |
 | `--json` | Standard output holds only JSON. With `--follow` or `--watch` it is one value a line. |
 | `--wait` | Progress goes to standard error. Ctrl-C ends the waiting, not the operation. |
-| Several jobs | Each gets its turn even if another is refused, and `--json` lists those that \
+| Several jobs | Each is acted on even if another is refused, and `--json` lists those that \
 succeeded. |
 | Exit code | 0 done, 1 refused or failed, 2 wrong usage. An error is one line on standard error. |
 """

@@ -45,8 +45,8 @@ def everything(client):
 )
 def test_a_bad_request_changes_nothing(cluster, line, code, words):
     before = everything(cluster.client)
-    complaint = cluster.refused(*shlex.split(line), code=code, cwd=cluster.home)
-    assert [word for word in words if word not in complaint] == []
+    message = cluster.refused(*shlex.split(line), code=code, cwd=cluster.home)
+    assert [word for word in words if word not in message] == []
     assert everything(cluster.client) == before
 
 
@@ -64,15 +64,15 @@ def test_one_refused_job_does_not_stop_the_others(cluster):
 def test_a_misspelt_setting_is_found_before_anything_starts(tmp_path):
     with Cluster(tmp_path) as cluster:
         cluster.configure(control={"timing": {"tik": "1s"}})
-        complaint = cluster.refused("up", "--detach")
-        assert f"{tmp_path}/control.toml: there is no setting timing.tik" in complaint
+        message = cluster.refused("up", "--detach")
+        assert f"{tmp_path}/control.toml: there is no setting timing.tik" in message
         assert list(tmp_path.glob("logs/*")) == []
 
 
 def test_a_child_that_cannot_start_is_named_with_its_log(tmp_path):
     with Cluster(tmp_path) as cluster, socket.create_server(("127.0.0.1", 0)) as taken:
         cluster.configure(control={"api": {"port": taken.getsockname()[1]}})
-        complaint = cluster.refused("up", "--detach", "--driver", "test")
-        assert complaint.startswith("vmq: api could not start")
-        assert complaint.endswith(f"see {tmp_path}/logs/api.log")
+        message = cluster.refused("up", "--detach", "--driver", "test")
+        assert message.startswith("vmq: api could not start")
+        assert message.endswith(f"see {tmp_path}/logs/api.log")
         assert cluster.processes() == []

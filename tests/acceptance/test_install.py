@@ -15,9 +15,9 @@ PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
 
 
 def copy_source(folder):
-    litter = shutil.ignore_patterns("__pycache__", "*.egg-info")
+    ignored = shutil.ignore_patterns("__pycache__", "*.egg-info")
     for name in ("vmq", "workers"):
-        shutil.copytree(CHECKOUT / name, folder / name, ignore=litter)
+        shutil.copytree(CHECKOUT / name, folder / name, ignore=ignored)
     for name in ("pyproject.toml", "setup.py", "README.md", ".gitignore"):
         shutil.copy(CHECKOUT / name, folder)
 

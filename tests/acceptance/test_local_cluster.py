@@ -86,14 +86,14 @@ def test_down_refuses_or_suspends_and_the_next_up_finds_everything(cluster):
 
 
 def test_down_destroy_never_discards_a_kept_disk(cluster):
-    kept, passing = run_guest(cluster, "kept", keep=True), run_guest(cluster, "passing")
+    kept, temporary = run_guest(cluster, "kept", keep=True), run_guest(cluster, "passing")
     cluster.vmq("down", "--destroy")
     assert cluster.processes() == []
     disks = cluster.home.glob("hosts/host1/**/disk0.qcow2")
     assert [disk.parent.name for disk in disks] == [kept.vms[0].id]
 
     cluster.up()
-    assert cluster.client.jobs.get(passing.id).state == "cancelled"
+    assert cluster.client.jobs.get(temporary.id).state == "cancelled"
     assert cluster.client.jobs.get(kept.id).state == "stopped"
     assert cluster.json("start", "kept", "--wait")[0]["state"] == "running"
 

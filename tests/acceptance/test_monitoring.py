@@ -19,7 +19,7 @@ def cluster(tmp_path_factory):
         yield made
 
 
-def examine(cluster, *arguments):
+def run_doctor(cluster, *arguments):
     result = cluster.run("doctor", "--json", *arguments)
     findings = json.loads(result.stdout)
     problems = {each["check"]: each["text"] for each in findings if each["level"] == "problem"}
@@ -37,7 +37,7 @@ def examine(cluster, *arguments):
 )
 def test_the_doctor_finds_no_problem_on_any_node(cluster, config, expected):
     arguments = ("--config", cluster.home / "generated" / config) if config else ()
-    checks, problems = examine(cluster, *arguments)
+    checks, problems = run_doctor(cluster, *arguments)
     assert problems == {}
     assert checks >= expected
 
@@ -48,18 +48,18 @@ def test_every_service_logs_json_with_the_job_and_the_operation(cluster):
     (pause,) = cluster.client.jobs.act(job, "pause").operations
     cluster.wait_for_state(job, "paused")
 
-    def tells_of_the_pause(log):
+    def mentions_the_pause(log):
         lines = map(json.loads, log.read_text().splitlines())
         return any((line.get("job"), line.get("operation")) == (job, pause.id) for line in lines)
 
     logs = {each["role"]: each["log"] for each in cluster.json("status")["processes"]}
     for role in ("api", "control", "worker"):
         log = cluster.home / logs[role]
-        wait_for(lambda log=log: tells_of_the_pause(log), f"the log of {role}")
+        wait_for(lambda log=log: mentions_the_pause(log), f"the log of {role}")
     cluster.clear()
 
 
-def test_the_doctor_follows_a_cluster_as_it_falls_apart(cluster):
+def test_the_doctor_reports_each_failure_as_a_cluster_goes_down(cluster):
     supervisor = psutil.Process(cluster.json("status")["supervisor_pid"])
     supervisor.kill()
     for pid in cluster.pids("redis"):
@@ -67,10 +67,10 @@ def test_the_doctor_follows_a_cluster_as_it_falls_apart(cluster):
     wait_for(lambda: not cluster.pids("redis"), "Redis to die")
     answer = web.get(f"{cluster.client.url}/readyz")
     assert (answer.status_code, answer.json()["broker"]) == (503, False)
-    _, problems = examine(cluster)
+    _, problems = run_doctor(cluster)
     assert problems["processes"] == "redis is not running"
     assert "cannot reach the broker" in problems["broker"]
 
     cluster.vmq("down", "--destroy")
-    _, problems = examine(cluster)
+    _, problems = run_doctor(cluster)
     assert "is down" in problems["processes"]

@@ -53,8 +53,8 @@ def test_six_guests_take_turns_on_room_for_four(cluster):
 
 def test_waiting_says_why_on_stderr_and_leaves_stdout_to_the_json(cluster):
     fill(cluster)
-    with cluster.start(*TICK, "--name", "patient", "--wait", "--json") as waiting:
-        assert "(patient) is queued" in waiting.stderr.readline()
+    with cluster.start(*TICK, "--name", "waiter", "--wait", "--json") as waiting:
+        assert "(waiter) is queued" in waiting.stderr.readline()
         cluster.vmq("destroy", "filler")
         job = json.loads(waiting.communicate()[0])
     assert (waiting.returncode, job["state"]) == (0, "running")
@@ -62,10 +62,10 @@ def test_waiting_says_why_on_stderr_and_leaves_stdout_to_the_json(cluster):
 
 def test_waiting_fails_if_the_job_never_runs_and_ctrl_c_leaves_the_job(cluster):
     fill(cluster)
-    with cluster.start(*TICK, "--name", "doomed", "--wait") as waiting:
+    with cluster.start(*TICK, "--name", "dropped", "--wait") as waiting:
         waiting.stderr.readline()
-        cluster.vmq("destroy", "doomed")
-        assert "job doomed is cancelled" in waiting.communicate()[1]
+        cluster.vmq("destroy", "dropped")
+        assert "job dropped is cancelled" in waiting.communicate()[1]
     assert waiting.returncode == 1
 
     with cluster.start(*TICK, "--name", "left", "--wait") as waiting:

@@ -1,4 +1,4 @@
-"""Promises kept on real guests, by suspending shared work that then loses nothing."""
+"""Reservations on real guests, kept by suspending shared jobs that later resume intact."""
 
 from datetime import UTC, datetime, timedelta
 

@@ -64,7 +64,7 @@ class Cluster:
     # The command line
 
     def run(self, *arguments, token=None, **options):
-        """Run `vmq`, as the admin or with a user's token, whatever comes of it."""
+        """Run `vmq`, as the admin or with a user's token, whether or not it succeeds."""
         with self.start(*arguments, token=token, **options) as process:
             try:
                 stdout, stderr = process.communicate(timeout=_COMMAND_TIMEOUT_S)
@@ -93,7 +93,7 @@ class Cluster:
         return json.loads(self.vmq(*arguments, "--json", **options))
 
     def refused(self, *arguments, code=1, **options):
-        """Return a command's complaint. It must fail with that exit code, in one line."""
+        """Return a command's error message. It must fail with that exit code, in one line."""
         result = self.run(*arguments, **options)
         assert result.returncode == code, result
         assert len(result.stderr.splitlines()) == 1, result.stderr

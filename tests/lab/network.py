@@ -106,7 +106,7 @@ class Node:
         )
 
     def power_off(self):
-        """Kill all that runs in the node. Its peers get no word of it, not even a TCP reset."""
+        """Kill all that runs in the node. Its peers get nothing, not even a TCP reset."""
         self._switch._ip(*(f"link delete {self.name}-{segment}" for segment in _SEGMENTS))
         self._halt()
 

@@ -60,7 +60,7 @@ class Postgres:
         wait_for(self._answers, "PostgreSQL to start")
 
     def stop(self):
-        """As in a crash: no checkpoint, and no goodbye to clients."""
+        """As in a crash: no checkpoint, and no orderly close of connections."""
         if self._process:
             self._process.send_signal(signal.SIGQUIT)
             self._process.wait()

@@ -11,7 +11,7 @@ PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"
 
 
 def run(*command, **options):
-    """Return what the command printed; if it fails, so does the test, with its complaint."""
+    """Return what the command printed; if it fails, so does the test, with the command's output."""
     options = {"env": os.environ | {"PATH": PATH}, "text": True} | options
     result = subprocess.run(list(map(str, command)), capture_output=True, **options)
     assert result.returncode == 0, f"{result.args} failed:\n{result.stdout[-2000:]}{result.stderr}"

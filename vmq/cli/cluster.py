@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from vmq.cli.options import at_most_one, examples, json_option
-from vmq.cli.output import Columns, print_details, print_json, remark, report, say, table
+from vmq.cli.output import Columns, print_details, print_json, print_note, report, say, table
 from vmq.cli.params import SIZE
 from vmq.cli.progress import progress
 from vmq.client.discovery import home
@@ -30,9 +30,9 @@ _PROCESS_COLUMNS: Columns[ProcessStatus] = {
 @click.option("--detach", "-d", is_flag=True, help="Return when ready, and leave it running.")
 @click.option("--hosts", type=click.IntRange(1, _MAX_HOSTS), metavar="N", help="How many hosts.")
 @click.option(
-    "--host-cpus", type=click.IntRange(1, MAX_CPUS), metavar="N", help="Bookable vCPUs a host."
+    "--host-cpus", type=click.IntRange(1, MAX_CPUS), metavar="N", help="Bookable vCPUs per host."
 )
-@click.option("--host-memory", "host_memory_mib", type=SIZE, help="Bookable memory a host.")
+@click.option("--host-memory", "host_memory_mib", type=SIZE, help="Bookable memory per host.")
 @click.option(
     "--accel",
     type=click.Choice(["auto", "kvm", "tcg"], case_sensitive=False),
@@ -44,7 +44,9 @@ _PROCESS_COLUMNS: Columns[ProcessStatus] = {
     help="libvirt's test driver runs no real guests.",
 )
 @click.option("--flower/--no-flower", default=None, help="Also run Flower.")
-@click.option("--wiki-port", type=click.IntRange(1, 65535), metavar="PORT", help="For Maui.")
+@click.option(
+    "--wiki-port", type=click.IntRange(1, 65535), metavar="PORT", help="The port for Maui."
+)
 @click.option("--wiki-key", metavar="KEY", help="Maui's key. With one, Maui places the jobs.")
 @click.option("--defaults", is_flag=True, help="Forget the options of the last `up`.")
 @json_option
@@ -59,24 +61,24 @@ def up(detach: bool, defaults: bool, as_json: bool, **changes: Any) -> None:
     memory_mib = changes["host_memory_mib"]
     if memory_mib is not None and memory_mib < MIN_MEMORY_MIB:
         raise click.UsageError(f"--host-memory must be at least {format_size(MIN_MEMORY_MIB)}")
-    place = Home(home())
-    options = remembered_options(place, changes, forget=defaults)
+    local = Home(home())
+    options = remembered_options(local, changes, forget=defaults)
 
     def announce() -> None:
-        found = read_status(place)
+        found = read_status(local)
         hosts = ", ".join(host.name for host in found.hosts)
         flower = f"; Flower is at {found.flower_url}" if found.flower_url else ""
         report(found, f"vmq is up at {found.url}, with {hosts}{flower}", as_json)
-        for surprise in endpoint_warnings():
-            remark(surprise)
+        for warning in endpoint_warnings():
+            print_note(warning)
 
     if detach:
-        run_detached(place, options)
+        run_detached(local, options)
         announce()
     else:
         logging.basicConfig(format="%(asctime)s %(message)s")
-        run_in_foreground(place, options, announce)
-        remark(_farewell(place))
+        run_in_foreground(local, options, announce)
+        print_note(_down_message(local))
 
 
 @click.command(epilog=examples("vmq down", "vmq down --suspend"))
@@ -90,10 +92,10 @@ def down(**flags: bool) -> None:
     """
     at_most_one(**flags)
     guests = next((Guests[name.upper()] for name, on in flags.items() if on), Guests.REFUSE)
-    place = Home(home())
+    local = Home(home())
     with progress() as show:
-        was_running = shut_down(place, guests, show)
-    say(_farewell(place) if was_running else f"no cluster is up in {place.path}")
+        was_running = shut_down(local, guests, show)
+    say(_down_message(local) if was_running else f"no cluster is up in {local.path}")
 
 
 @click.command(epilog=examples("vmq status --json"))
@@ -117,7 +119,7 @@ def status(as_json: bool) -> None:
     click.echo(f"\n{table(found.processes, _PROCESS_COLUMNS)}")
 
 
-def _farewell(place: Home) -> str:
-    if count := len(running_guests(place)):
+def _down_message(local: Home) -> str:
+    if count := len(running_guests(local)):
         return f"vmq is down; guests left running: {count}. The next `vmq up` adopts them"
     return "vmq is down"

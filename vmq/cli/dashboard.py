@@ -1,4 +1,4 @@
-"""The way into the dashboard."""
+"""`vmq dashboard`."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""Finding what is wrong."""
+"""`vmq doctor`."""
 
 from pathlib import Path
 
@@ -21,7 +21,7 @@ _COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.PROBLEM: "red"}
 )
 @json_option
 def doctor(config: Path | None, as_json: bool) -> None:
-    """Check this machine and the cluster, and say how to mend what is wrong.
+    """Check this machine and the cluster, and say how to fix what is wrong.
 
     It changes nothing, and exits 1 if it finds a problem; a warning is not one. An admin sees more
     of the cluster than other users. With a control node's --config it needs no token and no API.
@@ -43,4 +43,4 @@ def _print(finding: Finding) -> None:
     level = click.style(f"{finding.level:8}", fg=_COLOURS[finding.level])
     click.echo(f"{level} {finding.check:12} {printable(finding.text)}")
     if finding.remedy:
-        click.echo(f"{'':21} {click.style('to mend:', bold=True)} {printable(finding.remedy)}")
+        click.echo(f"{'':21} {click.style('to fix:', bold=True)} {printable(finding.remedy)}")

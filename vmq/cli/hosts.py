@@ -7,7 +7,7 @@ import click
 
 from vmq.cli.maintenance import maintenance
 from vmq.cli.options import at_most_one, examples, json_option, pass_client
-from vmq.cli.output import Columns, print_details, print_json, print_rows, remark, report
+from vmq.cli.output import Columns, print_details, print_json, print_note, print_rows, report
 from vmq.cli.params import PAIR, name_of
 from vmq.cli.progress import progress
 from vmq.client import Client
@@ -23,8 +23,8 @@ _name_argument = click.argument("name")
 _LOAD: Columns[HostView] = {
     "vms": lambda host: host.vms,
     "cpus": lambda host: f"{host.booked.cpus} of {host.bookable.cpus}",
-    "memory": lambda host: _part(host.booked.memory_mib, host.bookable.memory_mib),
-    "disk": lambda host: _part(host.booked.disk_mib, host.bookable.disk_mib),
+    "memory": lambda host: _size_used_of(host.booked.memory_mib, host.bookable.memory_mib),
+    "disk": lambda host: _size_used_of(host.booked.disk_mib, host.bookable.disk_mib),
 }
 _COLUMNS: Columns[HostView] = {
     "name": lambda host: host.name,
@@ -34,13 +34,13 @@ _COLUMNS: Columns[HostView] = {
 }
 
 
-def _part(booked_mib: int, bookable_mib: int) -> str:
+def _size_used_of(booked_mib: int, bookable_mib: int) -> str:
     return f"{format_size(booked_mib)} of {format_size(bookable_mib)}"
 
 
 @click.group(epilog=examples("vmq host list"), commands=[maintenance])
 def host() -> None:
-    """Look after the hypervisors."""
+    """Manage the hypervisors."""
 
 
 @host.command("list", epilog=examples("vmq host list"))
@@ -61,7 +61,7 @@ def show(client: Client, name: str, as_json: bool) -> None:
     if as_json:
         print_json(view)
         return
-    offers, booked = view.capabilities, view.booked.resources
+    capabilities, booked = view.capabilities, view.booked.resources
     print_details(
         {
             "name": view.name,
@@ -77,13 +77,13 @@ def show(client: Client, name: str, as_json: bool) -> None:
             "set aside for": view.projects,
             "last seen": view.seen_at,
             "vmq": view.version,
-            "libvirt": offers.libvirt_version,
-            "qemu": offers.qemu_version,
-            "arch": offers.arch,
-            "accel": offers.accel,
-            "bridges": offers.bridges,
-            "libvirt networks": offers.networks,
-            "shared storage": offers.shared_storage,
+            "libvirt": capabilities.libvirt_version,
+            "qemu": capabilities.qemu_version,
+            "arch": capabilities.arch,
+            "accel": capabilities.accel,
+            "bridges": capabilities.bridges,
+            "libvirt networks": capabilities.networks,
+            "shared storage": capabilities.shared_storage,
             "cached images": len(view.images),
             "stray VMs": view.strays,
         }
@@ -116,7 +116,7 @@ def _print_credentials(client: Client, credentials: HostCredentials, as_json: bo
         print_json(settings)
         return
     click.echo(tomli_w.dumps(settings), nl=False)
-    remark("these are shown once; put them in the host's /etc/vmq/worker.toml, with mode 0600")
+    print_note("these are shown once; put them in the host's /etc/vmq/worker.toml, with mode 0600")
 
 
 @host.command("set", epilog=examples("vmq host set host1 --label rack=a3 --note 'new fan'"))
@@ -125,7 +125,7 @@ def _print_credentials(client: Client, credentials: HostCredentials, as_json: bo
 @click.option("--label", "labels", type=PAIR, multiple=True, help="Set a label, for --where.")
 @click.option("--unlabel", metavar="NAME", multiple=True, help="Remove a label.")
 @click.option(
-    "--project", "projects", metavar="NAME", multiple=True, help="Set it aside for these."
+    "--project", "projects", metavar="NAME", multiple=True, help="Let only these projects use it."
 )
 @click.option("--all-projects", is_flag=True, help="Open it to every project again.")
 @json_option
@@ -194,7 +194,7 @@ def undrain(client: Client, name: str, as_json: bool) -> None:
     "--confirm",
     "is_off",
     is_flag=True,
-    help="Vouch that it is off. If it is not, a VM may run twice.",
+    help="Confirm that it is off. If it is not, a VM may run twice.",
 )
 @json_option
 @pass_client

@@ -18,7 +18,7 @@ from vmq.model.units import MIB, format_size
 from vmq.model.views.cluster import ImageOptions, ImageView
 
 _QUIET_BYTES = 64 * MIB
-"""A smaller file is sent before anyone could read how far it has come."""
+"""A smaller file is sent too quickly for progress to be worth showing."""
 
 _COLUMNS: Columns[ImageView] = {
     "name": lambda image: image.name,
@@ -42,7 +42,7 @@ def _parse_checksum(text: str) -> str:
 
 @click.group(epilog=examples("vmq image list"))
 def image() -> None:
-    """Look after the disk images that jobs boot."""
+    """Manage the disk images that jobs boot."""
 
 
 @image.command(epilog=examples("vmq image add debian debian-12-genericcloud-amd64.qcow2"))
@@ -57,7 +57,7 @@ def image() -> None:
 )
 @click.option("--project", metavar="NAME", help="Keep it private to this project.")
 @click.option("--arch", metavar="NAME", help=f"By default, {ImageOptions.arch}.")
-@click.option("--memory", "memory_mib", type=SIZE, help="What a job gets if it names no size.")
+@click.option("--memory", "memory_mib", type=SIZE, help="The default memory of its jobs.")
 @json_option
 @pass_client
 def add(client: Client, name: str, source: str, as_json: bool, **given: Any) -> None:

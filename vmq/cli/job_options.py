@@ -24,7 +24,7 @@ def _option(*names: str, help: str, **more: Any) -> Callback:
     return click.option(*names, cls=JobOption, help=help, **more)
 
 
-def _take_defaults(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
+def _load_job_file(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
     if path is not None and not ctx.resilient_parsing:
         options = [each for each in ctx.command.params if isinstance(each, JobOption)]
         ctx.default_map = read_job_file(path, options)
@@ -38,15 +38,15 @@ job_options = stacked(
         metavar="JOB.toml",
         is_eager=True,
         expose_value=False,
-        callback=_take_defaults,
+        callback=_load_job_file,
         help="Read the options from a file. Those given here override it.",
     ),
     _option("--image", metavar="NAME", required=True, help="The image to boot."),
     _option("--name", type=name_of("job"), help="What to call the job."),
-    _option("--project", metavar="NAME", help="By default, your first."),
+    _option("--project", metavar="NAME", help="By default, your first project."),
     _option("--count", type=int, metavar="N", help="How many VMs. All start, or none."),
-    _option("--cpus", type=int, metavar="N", help="vCPUs a VM."),
-    _option("--memory", "memory_mib", type=SIZE, help="Memory a VM. By default, the image's."),
+    _option("--cpus", type=int, metavar="N", help="vCPUs per VM."),
+    _option("--memory", "memory_mib", type=SIZE, help="Memory per VM. By default, the image's."),
     _option("--disk", "disk_mib", type=SIZE, help="Grow the disk to this size."),
     _option("--data-disk", "data_disks_mib", type=SIZE, multiple=True, help="Add an empty disk."),
     _option("--resource", "resources", type=AMOUNT, multiple=True, help="Take an extra resource."),

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from vmq.cli.options import examples, job_argument, json_option, pass_client
-from vmq.cli.output import Columns, print_details, print_json, print_rows, remark, report, table
+from vmq.cli.output import Columns, print_details, print_json, print_note, print_rows, report, table
 from vmq.cli.params import SPAN
 from vmq.client import Client
 from vmq.client.retry import with_retries
@@ -22,7 +22,7 @@ _MAX_IN_CELL = 3
 _NO_JOBS = "no jobs"
 
 
-def _few(items: list[str]) -> list[str]:
+def _truncated(items: list[str]) -> list[str]:
     rest = len(items) - _MAX_IN_CELL
     return [*items[:_MAX_IN_CELL], f"+{rest}"] if rest > 0 else items
 
@@ -41,8 +41,8 @@ _COLUMNS: Columns[JobView] = {
     "cpus": lambda job: job.cpus,
     "memory": lambda job: format_size(job.memory_mib),
     "time": _time,
-    "hosts": lambda job: _few(sorted({vm.host for vm in job.vms if vm.host})),
-    "addresses": lambda job: _few([address for vm in job.vms for address in vm.addresses]),
+    "hosts": lambda job: _truncated(sorted({vm.host for vm in job.vms if vm.host})),
+    "addresses": lambda job: _truncated([address for vm in job.vms for address in vm.addresses]),
 }
 _VM_COLUMNS: Columns[VmView] = {
     "vm": lambda vm: vm.name,
@@ -55,8 +55,8 @@ _VM_COLUMNS: Columns[VmView] = {
 
 @click.command("list", epilog=examples("vmq list", "vmq list --all --project physics --limit 50"))
 @click.option("--all", "-a", "ended", is_flag=True, help="Include the jobs that have ended.")
-@click.option("--project", metavar="NAME", help="Only this project's.")
-@click.option("--user", metavar="NAME", help="Only this user's.")
+@click.option("--project", metavar="NAME", help="Only this project's jobs.")
+@click.option("--user", metavar="NAME", help="Only this user's jobs.")
 @click.option("--host", metavar="NAME", help="Only those on this host.")
 @click.option(
     "--state",
@@ -77,7 +77,7 @@ def list_jobs(client: Client, ended: bool, watch: bool, as_json: bool, **filters
         _watch(fetch, as_json)
     print_rows(jobs, _COLUMNS, as_json, empty=_NO_JOBS)
     if len(jobs) == filters["limit"] and not as_json:
-        remark(f"for the next page, add --after {jobs[-1].id}")
+        print_note(f"for the next page, add --after {jobs[-1].id}")
 
 
 def _watch(fetch: Callable[[], list[JobView]], as_json: bool) -> None:
@@ -147,7 +147,7 @@ def extend(client: Client, job: str, span: float, as_json: bool) -> None:
 
 @click.command(
     epilog=examples("vmq priority web 100", "vmq priority web -5"),
-    context_settings={"ignore_unknown_options": True},  # or a negative number would be one
+    context_settings={"ignore_unknown_options": True},  # or -5 would be read as an option
 )
 @job_argument
 @click.argument("number", type=int)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from vmq.cli.options import examples, json_option
-from vmq.cli.output import remark, report, say
+from vmq.cli.output import print_note, report, say
 from vmq.local.login import check_url, endpoint_warnings, is_unencrypted, log_in, log_out
 
 _MAX_TOKEN = 1000
@@ -26,7 +26,7 @@ _MAX_TOKEN = 1000
 )
 @json_option
 def login(url: str, ca_file: Path | None, as_json: bool) -> None:
-    """Send later commands to a cluster elsewhere.
+    """Send later commands to a remote cluster.
 
     The token is asked for, or read from standard input if that is not a terminal. It is checked,
     and saved in $VMQ_HOME/login.json, which only you can read. Until `vmq logout`, the login comes
@@ -34,11 +34,11 @@ def login(url: str, ca_file: Path | None, as_json: bool) -> None:
     """
     url = check_url(url)
     if is_unencrypted(url):
-        remark(f"{url} is not https, so others on the network can read the token")
+        print_note(f"{url} is not https, so others on the network can read the token")
     about = log_in(url, _ask_for_token(), ca_file)
     report(about, f"logged in to {url} as {about.user}", as_json)
-    for surprise in endpoint_warnings():
-        remark(surprise)
+    for warning in endpoint_warnings():
+        print_note(warning)
 
 
 @click.command(epilog=examples("vmq logout"))

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import click
 
 from vmq import __version__
-from vmq.cli.output import complain
+from vmq.cli.output import print_error
 from vmq.model.errors import Invalid, VmqError
 
 SECTIONS = {
@@ -108,15 +108,15 @@ def run(arguments: list[str]) -> int:
         return _WRONG_USAGE
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "vmq"
-        complain(f"{error.format_message().rstrip('.')} (see `{command} --help`)")
+        print_error(f"{error.format_message().rstrip('.')} (see `{command} --help`)")
         return _WRONG_USAGE
     except click.ClickException as error:
-        complain(error.format_message())
+        print_error(error.format_message())
     except click.Abort:
-        complain("interrupted")
+        print_error("interrupted")
     except VmqError as error:
-        complain(str(error))
+        print_error(str(error))
         return _WRONG_USAGE if isinstance(error, Invalid) else _FAILED
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     return _FAILED

@@ -11,11 +11,11 @@ from vmq.client import Client
 from vmq.model.views.cluster import MaintenanceView
 
 _COLUMNS: Columns[MaintenanceView] = {
-    "id": lambda booking: booking.id,
-    "host": lambda booking: booking.host,
-    "start": lambda booking: booking.start,
-    "end": lambda booking: booking.end,
-    "note": lambda booking: booking.note,
+    "id": lambda window: window.id,
+    "host": lambda window: window.host,
+    "start": lambda window: window.start,
+    "end": lambda window: window.end,
+    "note": lambda window: window.note,
 }
 
 
@@ -51,24 +51,24 @@ def add(
         end = until or start + timedelta(seconds=time_s or 0)
     except OverflowError:
         raise click.UsageError("--at is too far ahead") from None
-    booking = client.hosts.book_maintenance(host, start, end, note)
-    period = f"from {cell(booking.start)} to {cell(booking.end)}"
-    report(booking, f"booking {booking.id}: {host} {period}", as_json)
+    window = client.hosts.book_maintenance(host, start, end, note)
+    period = f"from {cell(window.start)} to {cell(window.end)}"
+    report(window, f"booking {window.id}: {host} {period}", as_json)
 
 
 @maintenance.command("list", epilog=examples("vmq host maintenance list"))
 @json_option
 @pass_client
-def list_bookings(client: Client, as_json: bool) -> None:
+def list_windows(client: Client, as_json: bool) -> None:
     """List the maintenance that is booked."""
     print_rows(client.hosts.maintenance(), _COLUMNS, as_json, empty="no maintenance is booked")
 
 
 @maintenance.command(epilog=examples("vmq host maintenance remove 3"))
-@click.argument("booking", type=click.IntRange(1), metavar="ID")
+@click.argument("window", type=click.IntRange(1), metavar="ID")
 @json_option
 @pass_client
-def remove(client: Client, booking: int, as_json: bool) -> None:
+def remove(client: Client, window: int, as_json: bool) -> None:
     """Cancel a booking."""
-    client.hosts.cancel_maintenance(booking)
-    report({"removed": booking}, f"cancelled booking {booking}", as_json)
+    client.hosts.cancel_maintenance(window)
+    report({"removed": window}, f"cancelled booking {window}", as_json)

@@ -16,13 +16,13 @@ _COLUMNS: Columns[NetworkView] = {
     "projects": lambda network: "(all)" if network.projects is None else network.projects,
 }
 _projects_option = click.option(
-    "--project", "projects", metavar="NAME", multiple=True, help="Let only these use it."
+    "--project", "projects", metavar="NAME", multiple=True, help="Let only these projects use it."
 )
 
 
 @click.group(epilog=examples("vmq network list"))
 def network() -> None:
-    """Look after the networks that jobs can join."""
+    """Manage the networks that jobs can join."""
 
 
 @network.command(epilog=examples("vmq network add lab --bridge br0 --project physics"))
@@ -40,7 +40,7 @@ def add(
     projects: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Add a network: user-mode, unless a bridge or libvirt's is named."""
+    """Add a network: user-mode, unless --bridge or --libvirt is given."""
     at_most_one(bridge=bridge, libvirt=libvirt)
     kind = NetworkKind.BRIDGE if bridge else NetworkKind.LIBVIRT if libvirt else NetworkKind.USER
     wanted = NetworkView(name=name, kind=kind, source=bridge or libvirt, projects=projects or None)

@@ -51,7 +51,7 @@ def pass_client(callback: Callback) -> Callback:
 
 
 def only_given(options: dict[str, Any]) -> dict[str, Any]:
-    """Drop the options that were left out, which tells them from one given as `none`."""
+    """Drop the options that were left out, but keep those that were given as `none`."""
     source = click.get_current_context().get_parameter_source
     return {name: v for name, v in options.items() if source(name) is not ParameterSource.DEFAULT}
 

@@ -28,7 +28,7 @@ _COLOURS = {
 
 
 def printable(text: str) -> str:
-    """Make one line that cannot steer a terminal."""
+    """Make one line, with control characters escaped."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(text.split()))
@@ -55,13 +55,13 @@ def say(text: str) -> None:
     click.echo(printable(text))
 
 
-def remark(text: str) -> None:
-    """Tell the person something that is not part of the result."""
+def print_note(text: str) -> None:
+    """Print something that is not part of the result, on standard error."""
     click.echo(printable(text), err=True)
 
 
-def complain(text: str) -> None:
-    remark(f"vmq: {text}")
+def print_error(text: str) -> None:
+    print_note(f"vmq: {text}")
 
 
 def write_output(stream: str, data: bytes) -> None:
@@ -95,8 +95,7 @@ def table(rows: Iterable[_T], columns: Columns[_T]) -> str:
     widths[-1] = 0
     heading = "  ".join(name.upper().ljust(w) for name, w in zip(columns, widths, strict=True))
     lines = (
-        "  ".join(map(_laid_out, row, text, widths))
-        for row, text in zip(values, texts, strict=True)
+        "  ".join(map(_aligned, row, text, widths)) for row, text in zip(values, texts, strict=True)
     )
     return "\n".join((click.style(heading, bold=True), *lines))
 
@@ -107,18 +106,18 @@ def print_details(details: Mapping[str, object]) -> None:
     width = max(map(len, texts))
     for name, text in texts.items():
         click.echo(
-            f"{click.style(name.ljust(width), bold=True)}  {_laid_out(details[name], text, 0)}"
+            f"{click.style(name.ljust(width), bold=True)}  {_aligned(details[name], text, 0)}"
         )
 
 
 def print_csv(rows: Iterable[_T], columns: Columns[_T]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows([_inert(get(row)) for get in columns.values()] for row in rows)
+    writer.writerows([_csv_safe(get(row)) for get in columns.values()] for row in rows)
     sys.stdout.flush()
 
 
-def _laid_out(value: object, text: str, width: int) -> str:
+def _aligned(value: object, text: str, width: int) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return text.rjust(width)
     if isinstance(value, StrEnum) and text in _COLOURS:
@@ -126,5 +125,5 @@ def _laid_out(value: object, text: str, width: int) -> str:
     return text.ljust(width)
 
 
-def _inert(value: object) -> object:
+def _csv_safe(value: object) -> object:
     return spreadsheets.guard(value) if isinstance(value, str) else value

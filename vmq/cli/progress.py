@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from vmq.cli.output import cell, printable, remark
+from vmq.cli.output import cell, print_note, printable
 from vmq.client import Client
 from vmq.model.operations import OperationState
 from vmq.model.states import ON_HOST, TRANSITIONAL
@@ -26,7 +26,7 @@ def progress() -> Iterator[Callable[[str], None]]:
     def show(line: str) -> None:
         nonlocal last
         if line != last:
-            remark(last := line)
+            print_note(last := line)
 
     yield show
 

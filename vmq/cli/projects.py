@@ -51,8 +51,8 @@ _COLUMNS: Columns[ProjectView] = {
 }
 
 _terms_options = stacked(
-    click.option("--share", type=float, metavar="N", help="Its weight in fair share. At first, 1."),
-    click.option("--ttl", "ttl_s", type=SPAN, help="The longest shared job. At first, a day."),
+    click.option("--share", type=float, metavar="N", help="Its weight in fair share. Initially 1."),
+    click.option("--ttl", "ttl_s", type=SPAN, help="Longest shared job. Initially 1d."),
     click.option("--max-cpus", type=OrNone(click.INT), metavar="N|NONE", help="A cap on vCPUs."),
     click.option("--max-memory", "max_memory_mib", type=OrNone(SIZE), help="A cap on memory."),
     click.option("--max-disk", "max_disk_mib", type=OrNone(SIZE), help="A cap on disk."),
@@ -61,7 +61,7 @@ _terms_options = stacked(
     click.option(
         "--rights",
         type=Parsed("list", _parse_rights),
-        help=f"The ways around the queue that it may use: {','.join(Right)}, all or none.",
+        help=f"Which of these options its jobs may use: {','.join(Right)}, all or none.",
     ),
     click.option(
         "--max-reserved-cpu-hours",
@@ -77,7 +77,7 @@ _terms_options = stacked(
 
 @click.group(epilog=examples("vmq project list"))
 def project() -> None:
-    """Look after projects: their shares, quotas and rights."""
+    """Manage projects: their shares, quotas and rights."""
 
 
 @project.command(epilog=examples("vmq project add physics --share 3 --max-cpus 64 --rights at,now"))

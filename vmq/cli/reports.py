@@ -1,4 +1,4 @@
-"""What has happened, what it cost, and whose turn it is."""
+"""`vmq events`, `stats`, `usage`, `shares` and `export`."""
 
 import time
 from datetime import datetime
@@ -68,7 +68,7 @@ _SHARE_COLUMNS: Columns[ShareRow] = {
 @_optional_job
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Show only the latest N.")
 @click.option("--after", type=click.IntRange(0), metavar="ID", help="Begin after this event.")
-@click.option("--follow", "-f", is_flag=True, help="Go on until Ctrl-C, an event a line.")
+@click.option("--follow", "-f", is_flag=True, help="Go on until Ctrl-C, one event per line.")
 @json_option
 @pass_client
 def events(client: Client, job: str | None, follow: bool, as_json: bool, **page: Any) -> None:
@@ -108,7 +108,7 @@ def stats(client: Client, job: str | None, as_json: bool) -> None:
 
 @click.command(epilog=examples("vmq usage --since 2030-01-01 --until 2030-02-01 --csv"))
 @period_options
-@click.option("--project", metavar="NAME", help="Only this project's.")
+@click.option("--project", metavar="NAME", help="Only this project's usage.")
 @csv_option
 @json_option
 @pass_client

@@ -12,7 +12,7 @@ import click
 
 from vmq.cli.job_options import dry_run_option, job_options, job_spec
 from vmq.cli.options import examples, job_argument, json_option, only_given, pass_client
-from vmq.cli.output import complain, remark, report, write_output
+from vmq.cli.output import print_error, print_note, report, write_output
 from vmq.cli.params import SPAN
 from vmq.cli.progress import describe_job
 from vmq.cli.queue import print_explanation
@@ -73,7 +73,7 @@ def run(
 ) -> None:
     """Run a command in a new VM, and exit with its status.
 
-    The image needs cloud-init. The command runs as root, with no shell between and no input.
+    The image needs cloud-init. The command runs as root, without a shell and without input.
     Ctrl-C cancels the job.
     """
     if as_json and not (detach or dry_run):
@@ -91,7 +91,7 @@ def run(
         if detach:
             report(job, f"submitted job {job.id} ({job.name}); see `vmq wait {job.id}`", as_json)
         else:
-            _attend_or_cancel(client, job, into)
+            _follow_or_cancel(client, job, into)
 
 
 @click.command(epilog=examples("vmq wait 17", "vmq wait nightly --into results"))
@@ -103,38 +103,38 @@ def wait(client: Client, job: str, into: Path) -> None:
 
     For a job without a command, exit 0 unless it failed or was cancelled. Ctrl-C leaves it running.
     """
-    _attend(client, job, into)
+    _follow(client, job, into)
 
 
-def _attend_or_cancel(client: Client, job: JobView, into: Path) -> None:
+def _follow_or_cancel(client: Client, job: JobView, into: Path) -> None:
     # A CI system cancels with SIGTERM, and a closed terminal with SIGHUP.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
     try:
-        _attend(client, job.id, into)
+        _follow(client, job.id, into)
     except (KeyboardInterrupt, BrokenPipeError):
         _cancel(client, job)
 
 
-def _attend(client: Client, ref: int | str, into: Path) -> None:
-    told: set[tuple[State, str | None]] = set()
+def _follow(client: Client, ref: int | str, into: Path) -> None:
+    reported: set[tuple[State, str | None]] = set()
 
-    def tell(job: JobView) -> None:
+    def show_progress(job: JobView) -> None:
         """Say why there is no output, and otherwise leave standard error to the command."""
-        is_held_up = job.reason and (job.in_queue or job.state in (State.SUSPENDED, State.UNKNOWN))
-        if is_held_up and (job.state, job.reason) not in told:
-            told.add((job.state, job.reason))
-            remark(describe_job(job))
+        is_waiting = job.reason and (job.in_queue or job.state in (State.SUSPENDED, State.UNKNOWN))
+        if is_waiting and (job.state, job.reason) not in reported:
+            reported.add((job.state, job.reason))
+            print_note(describe_job(job))
 
-    job = client.commands.follow(ref, write_output, tell)
+    job = client.commands.follow(ref, write_output, show_progress)
     if not job.command:
         if job.state in (State.FAILED, State.CANCELLED):
             raise Refused(describe_job(job))
-        return remark(describe_job(job))
+        return print_note(describe_job(job))
     status = exit_status(job)
     if missing := client.commands.fetch_results(job, into):
-        complain(f"the command left no {', '.join(missing)} to fetch")
+        print_error(f"the command left no {', '.join(missing)} to fetch")
     sys.exit(status or bool(missing))
 
 
@@ -146,7 +146,7 @@ def _cancel(client: Client, job: JobView) -> None:
     except VmqError as error:
         raise Refused(f"job {job.id} may not have been cancelled: {error}") from None
     with suppress(OSError):
-        complain(f"job {job.id} ({job.name}) was cancelled")
+        print_error(f"job {job.id} ({job.name}) was cancelled")
     sys.exit(_INTERRUPTED)
 
 

@@ -37,7 +37,7 @@ def local_or_system_config() -> Path:
     return local if local.exists() else _CONTROL_FILE
 
 
-def _begin(config: Path) -> "ControlSettings":
+def _set_up_service(config: Path) -> "ControlSettings":
     tune_garbage_collector()
     from vmq.settings.control import ControlSettings
     from vmq.settings.logs import start_logging
@@ -56,7 +56,7 @@ def init(config: Path, as_json: bool) -> None:
     It makes the project `default`, the user `admin` and the image `tick` if they are missing, and
     is safe to repeat.
     """
-    settings = _begin(config)
+    settings = _set_up_service(config)
     from vmq.control.runtime.service import initialize
 
     token = initialize(settings)
@@ -67,7 +67,7 @@ def init(config: Path, as_json: bool) -> None:
 @config_option(_CONTROL_FILE)
 def api(config: Path) -> None:
     """Serve the HTTP API."""
-    settings = _begin(config)
+    settings = _set_up_service(config)
     from vmq.api.service import run
 
     run(settings)
@@ -77,7 +77,7 @@ def api(config: Path) -> None:
 @config_option(_CONTROL_FILE)
 def control(config: Path) -> None:
     """Place jobs, and apply what the hosts report."""
-    settings = _begin(config)
+    settings = _set_up_service(config)
     from vmq.control.runtime.service import run_worker
     from vmq.federation.periodic_tasks import ZONE_TASKS
 
@@ -88,7 +88,7 @@ def control(config: Path) -> None:
 @config_option(_CONTROL_FILE)
 def beat(config: Path) -> None:
     """Wake the control worker at each tick."""
-    settings = _begin(config)
+    settings = _set_up_service(config)
     from vmq.control.runtime.beat import run
 
     run(settings)
@@ -101,7 +101,7 @@ def wiki(config: Path) -> None:
 
     It needs the setting wiki.key, which the other services must see too.
     """
-    settings = _begin(config)
+    settings = _set_up_service(config)
     from vmq.wiki.service import run
 
     run(settings)
@@ -132,7 +132,7 @@ def flower(config: Path | None) -> None:
     Without --config it watches the local cluster or, if there is none, the one in
     /etc/vmq/control.toml. Anywhere but on loopback it needs the setting flower.login.
     """
-    settings = _begin(config or local_or_system_config())
+    settings = _set_up_service(config or local_or_system_config())
     from vmq.local.flower import run
 
     run(settings)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vmq.cli.output import print_json, printable, remark, say, table
+from vmq.cli.output import print_json, print_note, printable, say, table
 from vmq.cli.params import PAIR, SIZE, SPAN, Parsed
 from vmq.model.errors import Invalid
 from vmq.model.projects import Terms
@@ -72,12 +72,10 @@ _COUNT = click.IntRange(1, 1_000_000)
 @click.option("--host-cpus", type=_COUNT, metavar="N", help="Each host's vCPUs.")
 @click.option("--host-memory", type=SIZE, help="Each host's memory.")
 @click.option("--host-disk", type=SIZE, help="Each host's disk; by default without a limit.")
-@click.option("--save-rate", type=_RATE, default="50", help="Of saving memory; 50 by default.")
-@click.option("--restore-rate", type=_RATE, default="50", help="Of restoring it; 50 by default.")
-@click.option("--network-rate", type=_RATE, default="100", help="Of a move; 100 by default.")
-@click.option(
-    "--image-rate", type=_RATE, help="Of the image server. Without it, images are in place."
-)
+@click.option("--save-rate", type=_RATE, default="50", help="Saving memory; 50 by default.")
+@click.option("--restore-rate", type=_RATE, default="50", help="Restoring memory; 50 by default.")
+@click.option("--network-rate", type=_RATE, default="100", help="Moving a VM; 100 by default.")
+@click.option("--image-rate", type=_RATE, help="Downloading images. By default, hosts have them.")
 @click.option(
     "--placement",
     type=click.Choice(("spread", "pack"), case_sensitive=False),
@@ -121,7 +119,7 @@ def simulate(
         workload = reading.with_injected(workload, inject)
     scenario = scenario_of(workload, options)
     for note in scenario.notes:
-        remark(f"note: {note}")
+        print_note(f"note: {note}")
 
     outcomes = _run_each(scenario, names, schedules)
     _print(scenario, outcomes, workload.skipped, as_json)
@@ -168,7 +166,7 @@ def _schedule_paths(path: Path | None, policies: Sequence[str]) -> dict[str, Pat
 
 
 def _check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
-    """A simulation may take minutes, so a slip in these is told before it."""
+    """A simulation may take minutes, so a mistake in these paths is reported first."""
     taken = {path.resolve() for path in inputs if path}
     for path in filter(None, outputs):
         if not path.parent.is_dir():
@@ -205,15 +203,15 @@ def _progress(policy: str, jobs: int) -> Iterator[Callable[[int], object]]:
             task = bar.add_task(policy, total=jobs)
             yield lambda done: bar.update(task, completed=done)
         return
-    step, told = max(jobs // 10, 1000), 0
+    step, reported = max(jobs // 10, 1000), 0
 
-    def tell(done: int) -> None:
-        nonlocal told
-        if done >= told + step:
-            told = done
-            remark(f"{policy}: {done:,} of {jobs:,} jobs")
+    def show_progress(done: int) -> None:
+        nonlocal reported
+        if done >= reported + step:
+            reported = done
+            print_note(f"{policy}: {done:,} of {jobs:,} jobs")
 
-    yield tell
+    yield show_progress
 
 
 def _print(
@@ -223,7 +221,7 @@ def _print(
 
     for policy, outcome in outcomes.items():
         for job, reason in islice(outcome.refused.items(), _REFUSALS_SHOWN):
-            remark(f"{policy}: job {job} is refused: {reason.text}")
+            print_note(f"{policy}: job {job} is refused: {reason.text}")
     rows = [figures_of(scenario.under(policy), outcome) for policy, outcome in outcomes.items()]
     jobs, hosts, notes = len(scenario.requests), len(scenario.hosts), scenario.notes
     if as_json:

@@ -1,4 +1,4 @@
-"""`vmq console` and `vmq ssh`: ways into a guest."""
+"""`vmq console` and `vmq ssh`."""
 
 import os
 import shlex
@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 
 from vmq.cli.options import examples, pass_client, vm_argument
-from vmq.cli.output import remark
+from vmq.cli.output import print_note
 from vmq.client import Client
 from vmq.client.tunnels import Tunnel
 from vmq.model.errors import Refused
@@ -22,7 +22,7 @@ from vmq.model.views.jobs import VmView
 from vmq.model.vms import GuestPort, NetworkKind
 
 _ESCAPE = b"\x1d"
-_LAST_WORDS_S = 1.0
+_DRAIN_S = 1.0
 """When piped input ends, how long the guest's answer to it is still shown."""
 
 
@@ -32,7 +32,7 @@ _LAST_WORDS_S = 1.0
 def console(client: Client, vm: str) -> None:
     """Attach to a VM's serial line, until Ctrl-]. It displaces whoever else is attached."""
     with client.vms.tunnel(vm, GuestPort.CONSOLE) as tunnel:
-        remark(f"attached to {vm}; leave with Ctrl-]")
+        print_note(f"attached to {vm}; leave with Ctrl-]")
         with _raw_terminal():
             _join(tunnel, _ESCAPE)
 
@@ -74,10 +74,10 @@ def ssh(
 
 
 def _ssh_options(view: VmView) -> list[str]:
-    """How ssh is to reach the guest, and to know it again."""
+    """How ssh is to reach the guest, and to recognise its host key."""
     if view.state is not State.RUNNING:
         raise Refused(f"{view.name} is {view.state}, not running")
-    # Names and addresses are used again, but an id is not: the first key seen for it is its own.
+    # Names and addresses are reused, but an id is not, so its first host key can be trusted.
     options = [f"HostKeyAlias=vmq-{view.id}", "StrictHostKeyChecking=accept-new"]
     if NetworkKind.USER in view.network_kinds:
         proxy = shlex.join([sys.executable, "-m", "vmq.cli", "ssh", "--stdio", view.id])
@@ -98,7 +98,7 @@ def _join(tunnel: Tunnel, escape: bytes | None = None) -> None:
             if found:
                 break
         else:
-            threading.Event().wait(_LAST_WORDS_S)
+            threading.Event().wait(_DRAIN_S)
         tunnel.close()
 
     threading.Thread(target=carry_input, daemon=True).start()

@@ -16,7 +16,7 @@ _HEADINGS = {
     "projects": ("projects", "project"),
     "admin": ("admin",),
 }
-_TRUTH = {
+_BOOLEANS = {
     **dict.fromkeys(("yes", "y", "true", "1", "x"), True),
     **dict.fromkeys(("no", "n", "false", "0", ""), False),
 }
@@ -33,7 +33,7 @@ class _Header:
     line: int
     separator: str
     cells: list[str]
-    places: dict[str, int]
+    columns: dict[str, int]
 
 
 def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
@@ -45,31 +45,31 @@ def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
         raise Invalid(f"{path}, {error}") from None
     if not users:
         raise Invalid(f"{path} has no users under its header")
-    used = header.places.values()
-    ignored = (cell for place, cell in enumerate(header.cells) if cell and place not in used)
+    used = header.columns.values()
+    ignored = (cell for index, cell in enumerate(header.cells) if cell and index not in used)
     return UserFile(users, tuple(ignored))
 
 
 def _find_header(path: Path, text: str) -> _Header:
     top = "\n".join(text.split("\n", HEADER_LINES)[:HEADER_LINES])
     headers = [
-        _Header(line, separator, cells, places)
+        _Header(line, separator, cells, columns)
         for separator in SEPARATORS
         for line, cells in rows(top, separator)
-        if "name" in (places := _places(cells))
+        if "name" in (columns := _columns(cells))
     ]
     if not headers:
         raise Invalid(f"{path} has no column called name; begin it with the header name,project")
-    return min(headers, key=lambda header: (-len(header.places), header.line))
+    return min(headers, key=lambda header: (-len(header.columns), header.line))
 
 
-def _places(cells: list[str]) -> dict[str, int]:
+def _columns(cells: list[str]) -> dict[str, int]:
     folded = [re.sub(r"[\s_-]", "", cell.lower()) for cell in cells]
-    places: dict[str, int] = {}
+    columns: dict[str, int] = {}
     for field, headings in _HEADINGS.items():
         if heading := next((each for each in headings if each in folded), None):
-            places[field] = folded.index(heading)
-    return places
+            columns[field] = folded.index(heading)
+    return columns
 
 
 def _read_users(
@@ -92,13 +92,13 @@ def _read_users(
 def _read_user(cells: list[str], header: _Header, default_projects: tuple[str, ...]) -> UserView:
     if any(cells[len(header.cells) :]):
         raise Invalid("it has more cells than the header; put spaces between several projects")
-    row = {field: cells[place] for field, place in header.places.items() if place < len(cells)}
+    row = {field: cells[index] for field, index in header.columns.items() if index < len(cells)}
     if not row.get("name"):
         raise Invalid("the name is empty")
     name = check_name("user", row["name"])
     written = re.findall(r"[^\s,;|]+", row.get("projects", ""))
     projects = tuple(check_name("project", project) for project in written) or default_projects
-    admin = _TRUTH.get(row.get("admin", "").lower())
+    admin = _BOOLEANS.get(row.get("admin", "").lower())
     if admin is None:
         raise Invalid(f"admin must be yes or no, not {row['admin']!r}")
     if not projects and not admin:

@@ -5,7 +5,15 @@ from pathlib import Path
 import click
 
 from vmq.cli.options import at_most_one, csv_option, examples, json_option, pass_client
-from vmq.cli.output import Columns, print_csv, print_details, print_json, print_rows, remark, report
+from vmq.cli.output import (
+    Columns,
+    print_csv,
+    print_details,
+    print_json,
+    print_note,
+    print_rows,
+    report,
+)
 from vmq.cli.params import SPAN, name_of
 from vmq.cli.user_file import read_user_file
 from vmq.client import Client
@@ -41,7 +49,7 @@ _expires_option = click.option(
 
 @click.group(epilog=examples("vmq user list"))
 def user() -> None:
-    """Look after users and their tokens."""
+    """Manage users and their tokens."""
 
 
 @user.command(epilog=examples("vmq user add ada --project physics --project biology"))
@@ -94,7 +102,7 @@ def import_users(
     found = read_user_file(file, projects)
     issued = client.users.add(found.users, lifetime_s=lifetime_s)
     if found.ignored_columns:
-        remark(f"ignored the columns {', '.join(found.ignored_columns)}")
+        print_note(f"ignored the columns {', '.join(found.ignored_columns)}")
     if as_csv:
         print_csv(issued, _ISSUED_COLUMNS)
     else:
@@ -172,4 +180,4 @@ def _print_token(issued: IssuedToken, as_json: bool) -> None:
         print_json(issued)
         return
     print_details({heading: get(issued) for heading, get in _ISSUED_COLUMNS.items()})
-    remark("the token is shown once; its owner sets it as VMQ_TOKEN")
+    print_note("the token is shown once; its owner sets it as VMQ_TOKEN")

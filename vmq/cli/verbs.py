@@ -6,7 +6,7 @@ from typing import TypeVar
 import click
 
 from vmq.cli.options import complete_job, examples, json_option, pass_client, wait_option
-from vmq.cli.output import complain, print_json, say
+from vmq.cli.output import print_error, print_json, say
 from vmq.cli.progress import describe_job, wait_for_operation, wait_until_started
 from vmq.client import Client
 from vmq.model.errors import Forbidden, NotFound, Refused
@@ -41,13 +41,13 @@ def _command(verb: Verb, summary: str) -> click.Command:
 
 
 def _each(items: Iterable[_T], act: Callable[[_T], _R]) -> list[_R]:
-    """One job's refusal is told, and does not keep the others from their turn."""
+    """If one job is refused, print the error and go on with the others."""
     results = []
     for item in items:
         try:
             results.append(act(item))
         except (Forbidden, NotFound, Refused) as error:
-            complain(str(error))
+            print_error(str(error))
     return results
 
 
@@ -60,9 +60,9 @@ def _outcome(client: Client, verb: Verb, ticket: Ticket) -> JobView:
 
 
 pause = _command(Verb.PAUSE, "Freeze jobs in memory. They keep their resources.")
-unpause = _command(Verb.UNPAUSE, "Let paused jobs go on.")
+unpause = _command(Verb.UNPAUSE, "Let paused jobs continue.")
 suspend = _command(Verb.SUSPEND, "Save jobs to disk, and free their CPUs and memory.")
-resume = _command(Verb.RESUME, "Queue suspended jobs, to go on where they were.")
+resume = _command(Verb.RESUME, "Queue suspended jobs, to continue where they stopped.")
 reboot = _command(Verb.REBOOT, "Ask the guests to reboot.")
 reset = _command(Verb.RESET, "Press the guests' reset button.")
 shutdown = _command(Verb.SHUTDOWN, "Ask the guests to power off, and force them after a while.")

@@ -50,18 +50,22 @@ _zone_options = stacked(
         "--offset",
         type=float,
         metavar="N",
-        help="Added to its cost. At first 0.",
+        help="Added to its cost. Initially 0.",
     ),
     click.option(
-        "--weight-scale", "--scale", type=float, metavar="N", help="Times its cost. At first 1."
+        "--weight-scale",
+        "--scale",
+        type=float,
+        metavar="N",
+        help="Multiplies its cost. Initially 1.",
     ),
 )
-_TOKEN_HELP = "That of a user of the zone. It is never shown again."
+_TOKEN_HELP = "The token of a user of the zone. It is never shown again."
 
 
 @click.group(epilog=examples("vmq zone list"))
 def zone() -> None:
-    """Look after the clusters to which this one hands jobs."""
+    """Manage the clusters to which this one hands jobs."""
 
 
 @zone.command(epilog=examples("vmq zone add east https://east.example:8642 --token vmq_3f9a"))
@@ -84,7 +88,7 @@ def add(client: Client, name: str, as_json: bool, **given: Any) -> None:
 @json_option
 @pass_client
 def list_zones(client: Client, as_json: bool) -> None:
-    """List the zones, with what their hosts have and have free."""
+    """List the zones, with their hosts' sizes and free resources."""
     print_rows(client.zones.list(), _COLUMNS, as_json, empty="no zones")
 
 

@@ -19,14 +19,14 @@ class Images(Routes):
         """Send a raw or qcow2 file, in pieces."""
         target = path("images", name)
         return self._api.call(
-            ImageView, "PUT", target, query=vars(options), upload=chunks, patient=True
+            ImageView, "PUT", target, query=vars(options), upload=chunks, no_timeout=True
         )
 
     def fetch(self, name: str, url: str, options: ImageOptions = _DEFAULTS) -> ImageView:
         """Have the server download an image. Only admins may."""
         target = path("images", name, "fetch")
         return self._api.call(
-            ImageView, "POST", target, query=vars(options), body={"url": url}, patient=True
+            ImageView, "POST", target, query=vars(options), body={"url": url}, no_timeout=True
         )
 
     def share(self, name: str, *, shared: bool = True) -> ImageView:

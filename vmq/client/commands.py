@@ -14,7 +14,7 @@ from vmq.model.states import DOWN
 from vmq.model.units import MIB
 from vmq.model.views.jobs import JobView
 
-_PAUSE_S = 0.15
+_POLL_S = 0.15
 
 
 class Commands(Routes):
@@ -28,7 +28,7 @@ class Commands(Routes):
             folders.pack(folder, tar)
             tar.seek(0)
             blocks = iter(partial(tar.read, MIB), b"")
-            return self._api.call(str, "POST", path("folders"), upload=blocks, patient=True)
+            return self._api.call(str, "POST", path("folders"), upload=blocks, no_timeout=True)
 
     def follow(
         self,
@@ -38,13 +38,13 @@ class Commands(Routes):
         *,
         only: str | None = None,
     ) -> JobView:
-        """Pass on all of `stdout` and `stderr`, and return the job when it is over."""
+        """Forward all of `stdout` and `stderr`, and return the job when it is over."""
         jobs, vms = Jobs(self._api), Vms(self._api)
         view = jobs.changed(job)
         ids = [vm.id for vm in view.vms if only in (None, vm.id)]
         offsets = {(vm, stream): 0 for vm in ids for stream in (STDOUT, STDERR)}
 
-        def pass_on(vm: str, stream: str) -> None:
+        def forward(vm: str, stream: str) -> None:
             for data in vms.logs(vm, stream=stream, offset=offsets[vm, stream]):
                 on_output(stream, data)
                 offsets[vm, stream] += len(data)
@@ -52,10 +52,10 @@ class Commands(Routes):
         while True:
             on_change(view)
             for vm, stream in offsets if view.command and view.time_used_s else ():
-                with_retries(partial(pass_on, vm, stream))
+                with_retries(partial(forward, vm, stream))
             if view.state in DOWN:
                 return view
-            timeout_s = 10 * _PAUSE_S if view.in_queue else _PAUSE_S
+            timeout_s = 10 * _POLL_S if view.in_queue else _POLL_S
             view = with_retries(partial(jobs.changed, view.id, view.revision, timeout_s))
 
     def fetch_results(self, job: JobView, into: Path) -> list[str]:
@@ -75,7 +75,7 @@ class Commands(Routes):
 
 
 def exit_status(job: JobView) -> int:
-    """The first status that is not 0. Raise `Refused` if a command never came to its end."""
+    """The first status that is not 0. Raise `Refused` if a command never finished."""
     statuses = [vm.exit_status for vm in job.vms]
     if None in statuses:
         raise Refused(f"job {job.name} is {job.state}, and its command did not end: {job.reason}")

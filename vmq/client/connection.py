@@ -91,10 +91,10 @@ class Connection:
         body: object = None,
         upload: Iterable[bytes] | None = None,
         headers: Mapping[str, str] | None = None,
-        patient: bool = False,
+        no_timeout: bool = False,
         accept: int | None = None,
     ) -> httpx2.Response:
-        """A patient request waits for its answer however long that takes.
+        """With `no_timeout`, wait for the answer however long that takes.
 
         `accept` is a status that is an answer, and not a failure.
         """
@@ -107,7 +107,7 @@ class Connection:
                 content=upload if body is None else msgspec.json.encode(body),
                 headers={"Content-Type": kind, **(headers or {})},
                 timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_S)
-                if patient
+                if no_timeout
                 else self._timeout,
             )
         except UnicodeError:

@@ -28,7 +28,7 @@ def pack(folder: Path, file: IO[bytes]) -> None:
 def unpack(file: IO[bytes], wanted: Collection[str], into: Path) -> list[str]:
     """Write the files and folders at or below the wanted paths, and return those that are missing.
 
-    The guest wrote the archive, so links, devices and any other path are passed over.
+    The guest wrote the archive, so links, devices and any other path are skipped.
     """
     roots = {PurePosixPath(path) for path in wanted}
     missing = set(roots)

@@ -1,4 +1,4 @@
-"""Looking after hosts."""
+"""Managing hosts and their maintenance."""
 
 import builtins
 from datetime import datetime
@@ -25,16 +25,16 @@ class Hosts(Routes):
         return self._api.call(HostView, "PATCH", path("hosts", name), body=change)
 
     def drain(self, name: str, *, evacuate: bool = False) -> HostView:
-        """The host is `evacuating` while VMs remain, and its `reason` says what stalls."""
+        """The host is `evacuating` while VMs remain, and its `reason` says what blocks them."""
         return self._api.post(HostView, path("hosts", name, "drain"), {"evacuate": evacuate})
 
     def undrain(self, name: str) -> HostView:
         return self._api.post(HostView, path("hosts", name, "undrain"))
 
     def fence(self, name: str, *, is_off: bool = False) -> HostView:
-        """Power a silent host off with the fence command, or vouch that it `is_off`."""
+        """Power a silent host off with the fence command, or confirm that it `is_off`."""
         target = path("hosts", name, "fence")
-        return self._api.call(HostView, "POST", target, body={"is_off": is_off}, patient=True)
+        return self._api.call(HostView, "POST", target, body={"is_off": is_off}, no_timeout=True)
 
     def remove(self, name: str) -> None:
         self._api.delete(path("hosts", name))

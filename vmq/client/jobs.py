@@ -76,7 +76,7 @@ class Jobs(Routes):
     def wait_until_started(
         self, job: JobRef, on_change: Callable[[JobView], None] = lambda _: None
     ) -> JobView:
-        """Wait out a submission, `start` or `resume`. Raise `Refused` if the job gives up."""
+        """Wait after a submission, `start` or `resume`. Raise `Refused` if it never starts."""
         views = self.watch(job)
         while True:
             on_change(view := next(views))

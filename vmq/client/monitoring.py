@@ -21,7 +21,7 @@ class Monitoring(Routes):
         offset: int | None = None,
         limit: int | None = None,
     ) -> Timeline:
-        """What runs and what is planned, on one page of the hosts whose names hold `match`."""
+        """What runs and what is planned, on one page of the hosts whose names contain `match`."""
         hosts = {"match": match, "state": state, "offset": offset, "limit": limit}
         return self._api.get(Timeline, path("timeline"), span_s=span_s, **hosts)
 

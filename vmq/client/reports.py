@@ -1,4 +1,4 @@
-"""What has happened, and what it cost."""
+"""Events, statistics, usage and shares."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""What concerns one VM. It is given by its name, by `project:name`, or as a job of one VM is."""
+"""Requests about one VM, which is given by its id, its name, or its job if that has one VM."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The clusters to which this one hands jobs, and what it tells those that hand jobs to it."""
+"""Managing zones, and the two requests that a parent makes of a cluster that is its zone."""
 
 import builtins
 from collections.abc import Sequence
@@ -19,11 +19,11 @@ class Zones(Routes):
         return self._api.call(ZoneView, "PATCH", path("zones", name), body=change)
 
     def remove(self, name: str, *, force: bool = False) -> None:
-        """With `force`, the jobs that the zone still has fail here, and are left be there."""
+        """With `force`, the jobs that the zone still has fail here, and are left alone there."""
         self._api.request("DELETE", path("zones", name), query={"force": force})
 
     def summary(self, *, via: Sequence[str] = ()) -> Summary:
-        """This cluster's own hosts, rolled up. `via` are the ids of the clusters that ask."""
+        """Summarise this cluster's own hosts. `via` is the ids of the clusters that ask."""
         return self._api.get(Summary, path("summary"), via=",".join(via) or None)
 
     def offer(self, spec: JobSpec) -> Offer:

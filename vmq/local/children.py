@@ -21,20 +21,20 @@ class Child:
     environment: Mapping[str, str] | None = None
     """By default the supervisor's, so that `VMQ_*` variables pass through."""
     is_ready: Callable[[int], bool] = lambda _: True
-    """Given its pid."""
+    """Called with the child's pid."""
 
     @property
     def name(self) -> str:
         return f"{self.role}-{self.host}" if self.host else self.role
 
 
-def foundations(home: Home, plan: Plan) -> list[Child]:
-    """What the services connect to."""
+def infrastructure(home: Home, plan: Plan) -> list[Child]:
+    """Redis and the libvirt daemons, which the services connect to."""
     argv = (find_program("redis-server"), str(home.generated("redis.conf")))
     redis = Child("redis", argv, is_ready=is_listening)
     if not plan.options.has_daemons:
         return [redis]
-    find_program("qemu-img")  # which the workers need, and is better missed now
+    find_program("qemu-img")  # the workers need it, so fail early if it is missing
     return [redis, *(_libvirtd(home, host) for host in plan.options.host_names)]
 
 

@@ -1,4 +1,4 @@
-"""`vmq down`: deals with the guests as it is told to, then stops every process."""
+"""`vmq down`: suspends, destroys or leaves the guests, then stops every process."""
 
 import time
 from collections.abc import Callable, Collection
@@ -10,8 +10,8 @@ import psutil
 from vmq.client import Client
 from vmq.client.discovery import Endpoint
 from vmq.local.home import Home, load, save
-from vmq.local.process_table import Roster, dismiss_orphans, read_process_table, take_lock
-from vmq.local.processes import Identity, end
+from vmq.local.process_table import ProcessTable, read_process_table, stop_orphans, take_lock
+from vmq.local.processes import Identity, terminate
 from vmq.local.startup import undrain_hosts
 from vmq.model.errors import Refused, Unauthenticated, Unreachable, VmqError
 from vmq.model.hosts import HostState
@@ -22,13 +22,13 @@ from vmq.model.views.jobs import JobView
 _API_TIMEOUT_S = 15.0
 _SUPERVISOR_GRACE_S = 30.0
 _GUEST_GRACE_S = 5.0
-_SETTLE_S = 900.0
+_STOP_TIMEOUT_S = 900.0
 _POLL_S = 0.1
-_WAYS_OUT = "add --suspend, --destroy or --leave-running"
+_ADVICE = "add --suspend, --destroy or --leave-running"
 
 
 class Guests(StrEnum):
-    """What is to become of the guests that run."""
+    """What to do with running guests."""
 
     REFUSE = "refuse"
     SUSPEND = "suspend"
@@ -36,23 +36,23 @@ class Guests(StrEnum):
     LEAVE_RUNNING = "leave-running"
 
 
-def shut_down(home: Home, guests: Guests, tell: Callable[[str], None]) -> bool:
+def shut_down(home: Home, guests: Guests, show: Callable[[str], None]) -> bool:
     """Return whether there was anything to stop."""
-    roster = read_process_table(home)
-    was_running = roster is not None or bool(running_guests(home))
+    table = read_process_table(home)
+    was_running = table is not None or bool(running_guests(home))
     if guests is not Guests.LEAVE_RUNNING:
-        if roster and roster.supervisor.is_alive():
-            # If the API cannot help, what follows still protects the guests.
+        if table and table.supervisor.is_alive():
+            # If the API cannot help, the check below still protects the guests.
             with suppress(Unreachable, Unauthenticated):
-                _clear_hosts(home, roster, guests, tell)
-        _check_for_stragglers(home, guests)
-    if roster:
-        end([roster.supervisor], _SUPERVISOR_GRACE_S)
+                _clear_hosts(home, table, guests, show)
+        _check_no_guests_run(home, guests)
+    if table:
+        terminate([table.supervisor], _SUPERVISOR_GRACE_S)
     if home.lock_file.exists():
         with take_lock(home):
-            dismiss_orphans(home)
+            stop_orphans(home)
             if guests is Guests.DESTROY:
-                end(running_guests(home), _GUEST_GRACE_S)
+                terminate(running_guests(home), _GUEST_GRACE_S)
             if not any(daemon.guests() for daemon in home.daemons()):
                 home.short_path.remove()
     return was_running
@@ -68,20 +68,22 @@ def running_guests(home: Home) -> list[Identity]:
     return found
 
 
-def _check_for_stragglers(home: Home, guests: Guests) -> None:
+def _check_no_guests_run(home: Home, guests: Guests) -> None:
     if guests is not Guests.DESTROY and (count := len(running_guests(home))):
         raise Refused(
             f"{count} of the guests still run, and the cluster is in no state to suspend them; "
-            "add --destroy or --leave-running, or mend it first with `vmq up --detach`"
+            "add --destroy or --leave-running, or repair it first with `vmq up --detach`"
         )
 
 
-def _clear_hosts(home: Home, roster: Roster, guests: Guests, tell: Callable[[str], None]) -> None:
+def _clear_hosts(
+    home: Home, table: ProcessTable, guests: Guests, show: Callable[[str], None]
+) -> None:
     endpoint = load(home.endpoint_file, Endpoint)
     if endpoint is None:
         return
-    hosts = roster.plan.options.host_names
-    url, token, ca_file = roster.plan.url, endpoint.token, endpoint.ca_file
+    hosts = table.plan.options.host_names
+    url, token, ca_file = table.plan.url, endpoint.token, endpoint.ca_file
     with Client(url, token, ca_file=ca_file, timeout_s=_API_TIMEOUT_S) as client:
         jobs = client.jobs.list()
         if guests is Guests.REFUSE:
@@ -90,7 +92,7 @@ def _clear_hosts(home: Home, roster: Roster, guests: Guests, tell: Callable[[str
             return
         try:
             _drain(client, home, hosts)
-            _settle(client, hosts, guests, tell)
+            _stop_jobs(client, hosts, guests, show)
         except (VmqError, KeyboardInterrupt):
             undrain_hosts(client, home)
             raise
@@ -106,16 +108,16 @@ def _drain(client: Client, home: Home, hosts: Collection[str]) -> None:
         client.hosts.drain(host)
 
 
-def _settle(
-    client: Client, hosts: Collection[str], guests: Guests, tell: Callable[[str], None]
+def _stop_jobs(
+    client: Client, hosts: Collection[str], guests: Guests, show: Callable[[str], None]
 ) -> None:
-    deadline = time.monotonic() + _SETTLE_S
+    deadline = time.monotonic() + _STOP_TIMEOUT_S
     while jobs := _on_hosts(client.jobs.list(), hosts):
         if guests is Guests.REFUSE:
             _refuse_if_any_runs(jobs)
         if time.monotonic() > deadline:
             raise Refused(f"job {jobs[0].name} is still {jobs[0].state}; see `vmq events`")
-        tell(f"waiting for {_names(jobs)} to stop")
+        show(f"waiting for {_names(jobs)} to stop")
         tickets = []
         for job in jobs:
             if job.state in ALIVE:
@@ -137,11 +139,11 @@ def _on_hosts(jobs: list[JobView], hosts: Collection[str]) -> list[JobView]:
 
 
 def _refuse_if_any_runs(jobs: list[JobView]) -> None:
-    """A job that is on its way out is only waited for."""
+    """A job that is already stopping or suspending is waited for, and causes no refusal."""
     if running := [job for job in jobs if job.state not in (State.STOPPING, State.SUSPENDING)]:
-        raise Refused(f"guests are running ({_names(running)}); {_WAYS_OUT}")
+        raise Refused(f"guests are running ({_names(running)}); {_ADVICE}")
 
 
-def _names(jobs: list[JobView], most: int = 5) -> str:
-    names = ", ".join(job.name for job in jobs[:most])
-    return f"{names} and {len(jobs) - most} more" if len(jobs) > most else names
+def _names(jobs: list[JobView], limit: int = 5) -> str:
+    names = ", ".join(job.name for job in jobs[:limit])
+    return f"{names} and {len(jobs) - limit} more" if len(jobs) > limit else names

@@ -22,7 +22,7 @@ def run(settings: ControlSettings) -> None:
         raise BadSettings('flower.login must be written "USER:PASSWORD"')
     options.address, options.port = own.listen, own.port
     options.basic_auth = [login] if login else []
-    # Remote control is off: the workers send their events unasked, and take no commands.
+    # Remote control is off: the workers always send their events, and take no commands.
     options.enable_events = False
     options.read_only = True
     celery = make_celery(settings.broker_url.get_secret_value())

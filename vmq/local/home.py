@@ -29,7 +29,7 @@ class Home:
         return self.path / "cluster.json"
 
     @property
-    def roster_file(self) -> Path:
+    def process_table_file(self) -> Path:
         return self.path / "processes.json"
 
     @property

@@ -76,7 +76,7 @@ class SessionDaemon:
 
     def argv(self) -> tuple[str, ...]:
         """The command ends by becoming libvirtd, so its pid is the daemon's."""
-        return (*self.short_path.entrance(), find_program("libvirtd"))
+        return (*self.short_path.command_prefix(), find_program("libvirtd"))
 
     def environment(self) -> dict[str, str]:
         return {
@@ -97,7 +97,7 @@ class SessionDaemon:
         for pid_file in self.folder.glob(f"run/libvirt/qemu/run/{named}.pid"):
             with suppress(OSError, ValueError, psutil.Error):
                 process = psutil.Process(int(pid_file.read_text()))
-                # The pid of a guest that is gone may have passed to a stranger.
+                # The pid of a guest that is gone may have been reused.
                 if any(f"{self.root}/" in argument for argument in process.cmdline()):
                     found.append(process)
         return found

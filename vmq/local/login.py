@@ -1,4 +1,4 @@
-"""Keeps the address of a cluster elsewhere, and a token for it."""
+"""Saves the URL of a remote cluster, and a token for it."""
 
 import os
 import re
@@ -49,7 +49,7 @@ def log_out() -> bool:
 
 
 def endpoint_warnings() -> Iterator[str]:
-    """The ways in which commands may not go where a person who is logged in expects."""
+    """Warn if commands may not go to the cluster that a logged-in user expects."""
     if (login := read_endpoint(login_file())) is None:
         return
     if (named := os.environ.get("VMQ_URL")) and named.rstrip("/") != login.url:

@@ -1,4 +1,4 @@
-"""What `vmq up` is asked for, and what it settles on before anything starts."""
+"""The options of `vmq up`, and the ports and URLs that it chooses before anything starts."""
 
 import random
 import socket
@@ -11,7 +11,7 @@ from vmq.model.errors import Refused
 
 _LISTENERS = ("api", "redis", "flower")
 _PORTS = range(20000, 32000)
-"""Below the ports of outgoing connections, one of which could take a restarting child's."""
+"""Below the ephemeral range, where an outgoing connection could take a restarting child's port."""
 _TRIES = 200
 
 
@@ -45,7 +45,7 @@ class Plan:
     ca_file: str | None
     flower_url: str
     surplus_hosts: tuple[str, ...]
-    """The hosts of the last `up` that this one does without."""
+    """The hosts of the last `up` that this one leaves out."""
     has_wiki: bool = False
 
 
@@ -54,8 +54,8 @@ def choose_ports(last: Mapping[str, int]) -> dict[str, int]:
     spare = (port for port in random.sample(_PORTS, _TRIES) if port not in last.values())
     ports = {}
     for name in _LISTENERS:
-        wishes = chain([last[name]] if name in last else [], spare)
-        if (port := next(filter(_is_free, wishes), None)) is None:
+        candidates = chain([last[name]] if name in last else [], spare)
+        if (port := next(filter(_is_free, candidates), None)) is None:
             raise Refused(f"no port from {_PORTS[0]} to {_PORTS[-1]} is free on {LOOPBACK}")
         ports[name] = port
     return ports

@@ -1,4 +1,4 @@
-"""The supervisor's record of its children, by which others find them even after it has died."""
+"""The supervisor's record of its children, so that commands can find them even if it has died."""
 
 import fcntl
 from collections.abc import Collection
@@ -7,15 +7,15 @@ from typing import BinaryIO
 
 from vmq.local.home import Home, load
 from vmq.local.plan import Plan
-from vmq.local.processes import Identity, end, kill_group
+from vmq.local.processes import Identity, kill_group, terminate
 from vmq.model.errors import Refused
 
-_FOUNDATIONS = ("redis", "libvirtd")
+_INFRASTRUCTURE = ("redis", "libvirtd")
 _GRACE_S = 5.0
 
 
 @dataclass(frozen=True)
-class Member:
+class ChildRecord:
     role: str
     name: str
     host: str | None
@@ -23,31 +23,33 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Roster:
+class ProcessTable:
     plan: Plan
     supervisor: Identity
-    members: tuple[Member, ...]
+    members: tuple[ChildRecord, ...]
 
 
-def read_process_table(home: Home) -> Roster | None:
-    return load(home.roster_file, Roster)
+def read_process_table(home: Home) -> ProcessTable | None:
+    return load(home.process_table_file, ProcessTable)
 
 
-def dismiss(members: Collection[Member]) -> None:
+def stop_children(members: Collection[ChildRecord]) -> None:
     """Stop the services first: without their broker they would spend the grace time retrying."""
-    for is_foundation in (False, True):
-        tier = [each.process for each in members if (each.role in _FOUNDATIONS) == is_foundation]
-        living = [process for process in tier if process.is_alive()]
-        end(living, _GRACE_S)
-        for process in living:
+    for is_infrastructure in (False, True):
+        tier = [
+            each.process for each in members if (each.role in _INFRASTRUCTURE) == is_infrastructure
+        ]
+        alive = [process for process in tier if process.is_alive()]
+        terminate(alive, _GRACE_S)
+        for process in alive:
             kill_group(process.pid)
 
 
-def dismiss_orphans(home: Home) -> None:
+def stop_orphans(home: Home) -> None:
     """Stop whatever a supervisor that was killed has left. Call it with the lock held."""
-    if roster := read_process_table(home):
-        dismiss(roster.members)
-        home.roster_file.unlink()
+    if table := read_process_table(home):
+        stop_children(table.members)
+        home.process_table_file.unlink()
 
 
 def take_lock(home: Home) -> BinaryIO:

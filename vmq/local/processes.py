@@ -1,4 +1,4 @@
-"""Knowing a process again, also from another one, and ending it."""
+"""Identifying, stopping and reaping processes."""
 
 import ctypes
 import os
@@ -18,7 +18,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 @dataclass(frozen=True)
 class Identity:
-    """A pid alone may pass to a stranger. With its start time it names one process."""
+    """Pids are reused, so a process is identified by its pid and its start time."""
 
     pid: int
     started_s: float
@@ -32,32 +32,32 @@ class Identity:
         try:
             process = psutil.Process(self.pid)
             # A zombie's other threads may still hold its sockets and locks.
-            is_spent = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
-            return not is_spent and self == self.of(self.pid)
+            is_zombie = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+            return not is_zombie and self == self.of(self.pid)
         except psutil.NoSuchProcess:
             return False
 
 
-def end(processes: Collection[Identity], grace_s: float) -> None:
+def terminate(processes: Collection[Identity], grace_s: float) -> None:
     """Ask the processes to stop, and kill those that have not after the grace time."""
-    for number, patience_s in ((signal.SIGTERM, grace_s), (signal.SIGKILL, _KILL_S)):
+    for number, timeout_s in ((signal.SIGTERM, grace_s), (signal.SIGKILL, _KILL_S)):
         for process in filter(Identity.is_alive, processes):
             with suppress(ProcessLookupError):
                 os.kill(process.pid, number)
                 os.kill(process.pid, signal.SIGCONT)
-        deadline = time.monotonic() + patience_s
+        deadline = time.monotonic() + timeout_s
         while any(map(Identity.is_alive, processes)) and time.monotonic() < deadline:
             time.sleep(_POLL_S)
 
 
 def kill_group(leader: int) -> None:
-    """End what a child that has just died leaves behind. Guests are in groups of their own."""
+    """Kill the processes that a dead child left behind. Guests are in groups of their own."""
     with suppress(ProcessLookupError):
         os.killpg(leader, signal.SIGKILL)
 
 
 def adopt_orphans() -> None:
-    """Become the parent of the guests, which leave theirs.
+    """Become a subreaper, and so the parent of the guests once they daemonize.
 
     libvirt takes a guest for alive until it has been reaped, and a container's first process may
     do that late or never.
@@ -66,7 +66,7 @@ def adopt_orphans() -> None:
 
 
 def reap_orphans(own_children: Collection[int]) -> None:
-    """The status of an own child is left for its `Popen` to collect."""
+    """The status of one of `own_children` is left for its `Popen` to collect."""
     with suppress(ChildProcessError):
         while dead := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             if dead.si_pid in own_children:
@@ -75,7 +75,7 @@ def reap_orphans(own_children: Collection[int]) -> None:
 
 
 def is_listening(pid: int) -> bool:
-    """Ask the process and not its port, where a stranger might answer."""
+    """Ask the process and not its port, where another program might answer."""
     try:
         sockets = psutil.Process(pid).net_connections("tcp")
     except psutil.Error:

@@ -14,7 +14,7 @@ PACKAGES = {
     "qemu-system-x86_64": "qemu-system-x86",
     "redis-server": "redis-server",
 }
-"""Each program's, on Debian and Ubuntu."""
+"""Each program's package on Debian and Ubuntu."""
 
 
 def search_path() -> str:
@@ -30,7 +30,7 @@ def find_program(name: str) -> str:
 
 
 def redis_can_confine_hosts() -> bool:
-    """That takes Redis 7, and Ubuntu 22.04 has 6."""
+    """Confining hosts takes Redis 7, and Ubuntu 22.04 has 6."""
     banner = subprocess.check_output((find_program("redis-server"), "--version"), text=True)
     return re.search(r" v=[1-6]\.", banner) is None
 

@@ -1,4 +1,4 @@
-"""A short path that leads to the hosts' folders, and the user who follows it.
+"""A short path to the hosts' folders, and the user that libvirtd runs as.
 
 A socket's path holds 107 bytes, and libvirt and QEMU put theirs deep in a host's folder. Started
 by root, libvirtd would be the system's daemon, so it runs as `nobody`, who may be unable to pass
@@ -39,7 +39,7 @@ def make_folder(path: Path) -> None:
 
 
 def runtime_folder() -> Path:
-    """Where this user's shortcuts are. It holds nothing that cannot be made again."""
+    """Where this user's short paths are. It holds nothing that cannot be made again."""
     path = Path("/run/vmq" if is_root() else f"/tmp/vmq-{os.geteuid()}")
     make_folder(path)
     found = path.lstat()
@@ -69,7 +69,7 @@ class ShortPath:
             (self.path / name).symlink_to(self.target.resolve() / name)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """systemd clears old files out of /tmp, but not out of a folder that is locked."""
         folder = os.open(self.path, os.O_RDONLY)
         try:
@@ -84,23 +84,23 @@ class ShortPath:
                 link.unlink()
             self.path.rmdir()
 
-    def entrance(self) -> tuple[str, ...]:
+    def command_prefix(self) -> tuple[str, ...]:
         """The start of a command that runs as the daemon's user, with `path` open to it."""
         if not is_root():
             return ()
         switch_user = ("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", _groups_option())
-        if not _complaint(*switch_user, "test", "-x", str(self.target.resolve())):
+        if not _error_of(*switch_user, "test", "-x", str(self.target.resolve())):
             return switch_user
         # In a namespace of its own, the command sees the folders themselves in place of the links.
         mount = ("unshare", "--mount", "--propagation=slave", "sh", "-c", _MOUNT_AND_RUN, "sh")
-        entrance = (*mount, str(self.target.resolve()), str(self.path), *switch_user)
-        if complaint := _complaint(*entrance, "true"):
+        prefix = (*mount, str(self.target.resolve()), str(self.path), *switch_user)
+        if error := _error_of(*prefix, "true"):
             raise Refused(
                 f"libvirtd runs as user {NOBODY}, who cannot reach {self.target}, and a private "
-                f"mount is not allowed here ({complaint}); set VMQ_HOME to a folder that other "
+                f"mount is not allowed here ({error}); set VMQ_HOME to a folder that other "
                 "users can pass through, such as /var/lib/vmq"
             )
-        return entrance
+        return prefix
 
 
 def _groups_option() -> str:
@@ -109,7 +109,7 @@ def _groups_option() -> str:
     return f"--groups={group}" if group else "--clear-groups"
 
 
-def _complaint(*command: str) -> str | None:
+def _error_of(*command: str) -> str | None:
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode == 0:
         return None

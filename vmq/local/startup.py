@@ -1,4 +1,4 @@
-"""The supervisor's life: brings a planned cluster up, step by step, and keeps it so."""
+"""Starts a planned cluster step by step, and then supervises it."""
 
 import subprocess
 import tomllib
@@ -23,8 +23,8 @@ from vmq.model.hosts import HostState
 def run_cluster(home: Home, plan: Plan, on_ready: Callable[[], None]) -> None:
     """Return after a signal to stop. Call it with the lock held."""
     adopt_orphans()
-    with home.short_path.held(), Supervisor(home, plan) as supervisor:
-        supervisor.start(children.foundations(home, plan))
+    with home.short_path.locked(), Supervisor(home, plan) as supervisor:
+        supervisor.start(children.infrastructure(home, plan))
         supervisor.wait_until_ready()
         supervisor.start(children.services(home, plan))
         saved = load(home.endpoint_file, Endpoint)
@@ -40,7 +40,7 @@ def run_cluster(home: Home, plan: Plan, on_ready: Callable[[], None]) -> None:
 
 
 def undrain_hosts(client: Client, home: Home) -> None:
-    """Open the hosts that `down` closed, but not those that an admin did."""
+    """Undrain the hosts that `down` drained, but not those that an admin did."""
     for host in load(home.drained_file, list[str]) or ():
         with suppress(NotFound):
             client.hosts.undrain(host)
@@ -95,7 +95,7 @@ def _start_hosts(supervisor: Supervisor, client: Client, home: Home, plan: Plan)
 
 
 def _has_reported(client: Client, name: str, since: datetime) -> bool:
-    """After a quick restart the table still says `up` of the worker before."""
+    """After a quick restart a host is still `up` because of its previous worker's heartbeats."""
     host = client.hosts.get(name)
     is_fresh = host.seen_at is not None and host.seen_at >= since
     return is_fresh and host.state in (HostState.UP, HostState.DRAINING)

@@ -36,23 +36,23 @@ class Status:
 
 
 def read_status(home: Home) -> Status:
-    roster = read_process_table(home)
-    living = [each for each in roster.members if each.process.is_alive()] if roster else []
-    if roster is None or not (living or roster.supervisor.is_alive()):
+    table = read_process_table(home)
+    alive = [each for each in table.members if each.process.is_alive()] if table else []
+    if table is None or not (alive or table.supervisor.is_alive()):
         raise Unreachable(f"no cluster is up in {home.path}; start one with `vmq up --detach`")
-    options = roster.plan.options
+    options = table.plan.options
     return Status(
-        url=roster.plan.url,
-        flower_url=roster.plan.flower_url if options.flower else None,
+        url=table.plan.url,
+        flower_url=table.plan.flower_url if options.flower else None,
         home=str(home.path),
-        supervisor_pid=roster.supervisor.pid if roster.supervisor.is_alive() else None,
+        supervisor_pid=table.supervisor.pid if table.supervisor.is_alive() else None,
         processes=tuple(
             ProcessStatus(
                 role=each.role, host=each.host, pid=each.process.pid, log=str(home.log(each.name))
             )
-            for each in living
+            for each in alive
         ),
-        missing=tuple(each.name for each in roster.members if each not in living),
+        missing=tuple(each.name for each in table.members if each not in alive),
         hosts=tuple(
             HostStatus(
                 name=host,

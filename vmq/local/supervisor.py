@@ -14,17 +14,17 @@ from typing import Self
 from vmq.local.children import Child
 from vmq.local.home import Home, save
 from vmq.local.plan import Plan
-from vmq.local.process_table import Member, Roster, dismiss
+from vmq.local.process_table import ChildRecord, ProcessTable, stop_children
 from vmq.local.processes import Identity, kill_group, reap_orphans
 from vmq.model.errors import Refused
 from vmq.model.units import MIB, format_span
 
 _log = logging.getLogger(__name__)
 
-_FIRST_PAUSE_S, _MAX_PAUSE_S = 0.25, 15.0
-_STEADY_S = 30.0
-"""A child that has lived this long is not failing over and over."""
-_START_S = 120.0
+_MIN_BACKOFF_S, _MAX_BACKOFF_S = 0.25, 15.0
+_STABLE_S = 30.0
+"""A child that has run this long is not in a crash loop, so its backoff is reset."""
+_START_TIMEOUT_S = 120.0
 _POLL_S = 0.1
 _MAX_LOG_BYTES = 16 * MIB
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -36,8 +36,8 @@ class _Run:
     process: subprocess.Popen[bytes]
     identity: Identity
     started_at: float
-    pause_s: float
-    """How long was waited before this run."""
+    backoff_s: float
+    """The delay before this run."""
     restart_at: float | None = None
 
 
@@ -52,20 +52,20 @@ class Supervisor:
 
     def __enter__(self) -> Self:
         self._handlers = {number: signal.signal(number, self._stop) for number in _STOP_SIGNALS}
-        self._record()
+        self._save_process_table()
         return self
 
     def __exit__(self, *_: object) -> None:
-        dismiss(self._members())
+        stop_children(self._child_records())
         for run in self._runs.values():
             run.process.poll()
-        self._home.roster_file.unlink(missing_ok=True)
+        self._home.process_table_file.unlink(missing_ok=True)
         for number, handler in self._handlers.items():
             signal.signal(number, handler)
 
     def start(self, children: Iterable[Child]) -> None:
         for child in children:
-            self._spawn(child, pause_s=0)
+            self._spawn(child, backoff_s=0)
 
     def wait_until_ready(self) -> None:
         for name, run in self._runs.items():
@@ -73,7 +73,7 @@ class Supervisor:
 
     def wait_for(self, condition: Callable[[], bool], name: str) -> None:
         """Wait on the child of that name. While the cluster starts, any death is a failure."""
-        deadline = time.monotonic() + _START_S
+        deadline = time.monotonic() + _START_TIMEOUT_S
         while not condition():
             if self._is_stopping:
                 raise Refused("the cluster was stopped while it started")
@@ -82,37 +82,39 @@ class Supervisor:
                     raise start_failure(self._home, other)
             if time.monotonic() > deadline:
                 log = self._home.log(name)
-                raise Refused(f"{name} was not ready within {format_span(_START_S)}; see {log}")
+                raise Refused(
+                    f"{name} was not ready within {format_span(_START_TIMEOUT_S)}; see {log}"
+                )
             self._pause()
 
     def keep_running(self) -> None:
         """Return when a signal asks to stop."""
         while not self._is_stopping:
             for run in list(self._runs.values()):
-                self._tend(run, time.monotonic())
+                self._restart_if_dead(run, time.monotonic())
             self._pause()
 
     def _pause(self) -> None:
-        """Also while the cluster starts, since libvirt's probes of QEMU are orphans too."""
+        """Reap and sleep. Startup needs this too, since libvirt's probes of QEMU are orphans."""
         reap_orphans({run.process.pid for run in self._runs.values() if run.restart_at is None})
         time.sleep(_POLL_S)
 
-    def _tend(self, run: _Run, now: float) -> None:
+    def _restart_if_dead(self, run: _Run, now: float) -> None:
         if run.restart_at is None and (status := run.process.poll()) is not None:
             kill_group(run.process.pid)
-            run.pause_s = next_backoff_s(run.pause_s, lived_s=now - run.started_at)
-            run.restart_at = now + run.pause_s
+            run.backoff_s = next_backoff_s(run.backoff_s, lived_s=now - run.started_at)
+            run.restart_at = now + run.backoff_s
             name = run.child.name
-            _log.warning("%s ended with status %d; restarting in %g s", name, status, run.pause_s)
+            _log.warning("%s ended with status %d; restarting in %g s", name, status, run.backoff_s)
         if run.restart_at is not None and now >= run.restart_at:
             try:
-                self._spawn(run.child, run.pause_s)
+                self._spawn(run.child, run.backoff_s)
             except OSError as error:
                 # A full disk, say, must not take the children that still run down with it.
                 _log.error("%s cannot be restarted yet: %s", run.child.name, error)
-                run.restart_at = now + _MAX_PAUSE_S
+                run.restart_at = now + _MAX_BACKOFF_S
 
-    def _spawn(self, child: Child, pause_s: float) -> None:
+    def _spawn(self, child: Child, backoff_s: float) -> None:
         with _rotated(self._home.log(child.name)).open("ab") as log:
             process = subprocess.Popen(
                 child.argv,
@@ -124,32 +126,35 @@ class Supervisor:
                 start_new_session=True,  # Ctrl-C is for the supervisor, which stops them in order
             )
         identity = Identity.of(process.pid)
-        self._runs[child.name] = _Run(child, process, identity, time.monotonic(), pause_s)
-        self._record()
+        self._runs[child.name] = _Run(child, process, identity, time.monotonic(), backoff_s)
+        self._save_process_table()
 
-    def _members(self) -> tuple[Member, ...]:
+    def _child_records(self) -> tuple[ChildRecord, ...]:
         runs = self._runs.items()
         return tuple(
-            Member(run.child.role, name, run.child.host, run.identity) for name, run in runs
+            ChildRecord(run.child.role, name, run.child.host, run.identity) for name, run in runs
         )
 
-    def _record(self) -> None:
-        save(self._home.roster_file, Roster(self._plan, Identity.of(os.getpid()), self._members()))
+    def _save_process_table(self) -> None:
+        save(
+            self._home.process_table_file,
+            ProcessTable(self._plan, Identity.of(os.getpid()), self._child_records()),
+        )
 
     def _stop(self, *_: object) -> None:
         self._is_stopping = True
 
 
-def next_backoff_s(last_pause_s: float, *, lived_s: float) -> float:
-    if lived_s >= _STEADY_S:
-        return _FIRST_PAUSE_S
-    return min(max(2 * last_pause_s, _FIRST_PAUSE_S), _MAX_PAUSE_S)
+def next_backoff_s(last_backoff_s: float, *, lived_s: float) -> float:
+    if lived_s >= _STABLE_S:
+        return _MIN_BACKOFF_S
+    return min(max(2 * last_backoff_s, _MIN_BACKOFF_S), _MAX_BACKOFF_S)
 
 
 def start_failure(home: Home, name: str) -> Refused:
     log = home.log(name)
-    last_words = log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("vmq: ")
-    return Refused(f"{name} could not start ({last_words[:300] or 'it said nothing'}); see {log}")
+    last_line = log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("vmq: ")
+    return Refused(f"{name} could not start ({last_line[:300] or 'it said nothing'}); see {log}")
 
 
 def _rotated(log: Path) -> Path:

@@ -13,7 +13,7 @@ from vmq.local.configuration import configure
 from vmq.local.detached import READY
 from vmq.local.home import Home, load
 from vmq.local.plan import Options, Plan
-from vmq.local.process_table import dismiss_orphans, take_lock
+from vmq.local.process_table import stop_orphans, take_lock
 from vmq.local.programs import require_libvirt
 from vmq.local.startup import run_cluster
 from vmq.local.supervisor import start_failure
@@ -64,5 +64,5 @@ def _prepared(home: Home, options: Options) -> Iterator[tuple[Plan, BinaryIO]]:
     require_libvirt()
     home.create()
     with take_lock(home) as lock:
-        dismiss_orphans(home)
+        stop_orphans(home)
         yield configure(home, options, load(home.plan_file, Plan)), lock

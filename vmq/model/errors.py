@@ -10,7 +10,7 @@ class Invalid(VmqError, ValueError):
 
 
 class BadLine(Invalid):
-    """A fault in a file. Whoever opened the file adds its name."""
+    """An error in a file. The code that opened the file adds its name."""
 
     def __init__(self, line: int, fault: str) -> None:
         super().__init__(f"line {line}: {fault}")

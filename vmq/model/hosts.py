@@ -15,12 +15,12 @@ class HostState(StrEnum):
     DOWN = "down"
     INCOMPATIBLE = "incompatible"
     FENCED = "fenced"
-    """Known to be off. It stays so until it is back and has stopped its stale guests."""
+    """Known to be off. It stays fenced until it is back and has stopped its stale guests."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Capacity:
-    """A host's size less its reserve, and how many times over each part may be booked."""
+    """A host's size less its reserve, and the overcommit ratio of each resource."""
 
     cpus: int = 0
     memory_mib: int = 0

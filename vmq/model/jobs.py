@@ -30,7 +30,7 @@ class Quota(StrEnum):
 class JobSpec:
     """A request for `count` identical VMs. Sizes are those of one VM."""
 
-    __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API tells of a misspelling
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API rejects a misspelt field
 
     image: str
     name: str | None = None
@@ -38,7 +38,7 @@ class JobSpec:
     count: int = 1
     cpus: int = 1
     memory_mib: int | None = None
-    """By default, what the image advises."""
+    """By default, the image's default memory."""
     disk_mib: int | None = None
     """By default, the size of the image."""
     data_disks_mib: tuple[int, ...] = ()
@@ -66,7 +66,7 @@ class JobSpec:
     zone: str | None = None
     """The zone to hand the job to, or `any` for the best, this cluster included."""
     via: tuple[str, ...] = ()
-    """The ids of the clusters that have passed the job on. They fill this in, to find loops."""
+    """The ids of the clusters that have forwarded the job. They fill this in, to detect loops."""
 
     def __post_init__(self) -> None:
         if self.name is not None:
@@ -98,9 +98,9 @@ class JobSpec:
             *(("a data disk in MiB", size, 1, MAX_SIZE_MIB) for size in self.data_disks_mib),
             *((check_name("resource", name), n, 1, 10**6) for name, n in self.resources.items()),
         ]
-        for what, value, least, most in ranges:
-            if value is not None and not least <= value <= most:
-                raise Invalid(f"{what} must be from {least} to {most}, not {value}")
+        for what, value, low, high in ranges:
+            if value is not None and not low <= value <= high:
+                raise Invalid(f"{what} must be from {low} to {high}, not {value}")
 
     def _check_times(self) -> None:
         if any(time and time.tzinfo is None for time in (self.at, self.deadline)):

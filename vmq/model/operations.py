@@ -11,7 +11,7 @@ class OperationKind(StrEnum):
     SHUTDOWN = "shutdown"
     DESTROY = "destroy"
     CLEAN_UP = "clean_up"
-    """Clear away after a guest that went down or could not start."""
+    """Clean up after a guest that went down or could not start."""
     SWEEP = "sweep"
     """Remove a stale copy from a host that was fenced."""
     REBOOT = "reboot"

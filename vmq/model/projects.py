@@ -1,4 +1,4 @@
-"""What a project is promised and allowed."""
+"""A project's share, quotas and rights."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,7 +9,7 @@ from vmq.model.units import DAY_S, MAX_SIZE_MIB, MAX_SPAN_S
 
 
 class Right(StrEnum):
-    """A way around the queue. Admins have them all, and grant them to projects."""
+    """Permission to use the job option of this name. Admins grant rights, and have them all."""
 
     AT = "at"
     NOW = "now"
@@ -19,9 +19,9 @@ class Right(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
-    """A project's share, quotas and rights. `max` is a cap, and `private` a guarantee."""
+    """A field that begins with `max` is a cap, and one with `private` a guarantee."""
 
-    __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API tells of a misspelling
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API rejects a misspelt field
 
     share: float = 1.0
     ttl_s: float = DAY_S

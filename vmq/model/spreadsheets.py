@@ -1,4 +1,4 @@
-"""CSV as spreadsheets save it, and as they can safely open it."""
+"""Reads CSV that a spreadsheet saved, and escapes text that one would take for a formula."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""The one table of a VM's legal changes of state, and how its job's state follows."""
+"""A VM's states and their legal transitions, and how a job's state follows from its VMs'."""
 
 from collections.abc import Collection, Mapping
 from enum import StrEnum
@@ -29,12 +29,12 @@ def _states(names: str) -> frozenset[State]:
 
 ENDED = _states("done cancelled failed")
 DOWN = ENDED | _states("stopped")
-"""It will not run again unless someone asks."""
+"""The VM will not run again unless someone starts it."""
 TRANSITIONAL = _states("starting suspending resuming migrating stopping")
 ALIVE = _states("running paused")
-"""At rest with a guest in memory."""
+"""The guest is in memory, and not in transition."""
 WAITING = _states("queued scheduled held suspended")
-"""It needs room before it can run. A gate may keep it from asking for any."""
+"""The VM needs room before it can run. A gate may keep it from asking for any."""
 ON_HOST = ALIVE | TRANSITIONAL
 """While a host is silent, `unknown` is shown in place of these. It is never stored for a VM."""
 
@@ -78,7 +78,7 @@ _PRECEDENCE = (
 
 
 class IllegalTransition(Exception):
-    """A fault in vmq: a use case tried a change that the table forbids."""
+    """A bug in vmq: a use case tried a transition that the table forbids."""
 
 
 def check_transition(old: State, new: State) -> None:
@@ -87,5 +87,5 @@ def check_transition(old: State, new: State) -> None:
 
 
 def job_state(vm_states: Collection[State]) -> State:
-    """A job is in the liveliest state of any of its VMs, and so ends with the last."""
+    """A job is in the most active state of any of its VMs, and so ends with the last."""
     return next(state for state in _PRECEDENCE if state in vm_states)

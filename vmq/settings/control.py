@@ -29,7 +29,7 @@ class Flower(Section):
     login: SecretStr | None = None
     """`user:password`, which is needed anywhere but on loopback."""
     url: str | None = None
-    """Where people find it, for the dashboard's link."""
+    """Flower's public URL, for the dashboard's link."""
 
 
 class Timing(Section):
@@ -63,7 +63,7 @@ class Zones(Section):
     timeout_s: Interval = Field(default=5.0, alias="timeout")
     offline_after: PositiveInt = 3
     heartbeat_s: Interval = Field(default=10.0, alias="heartbeat")
-    """That of this cluster's workers. A host that misses three is left out of the summary."""
+    """The workers' heartbeat interval. A host that misses three is left out of the summary."""
 
 
 def _as_text(value: object) -> object:
@@ -72,7 +72,7 @@ def _as_text(value: object) -> object:
 
 class Wiki(Section):
     key: Annotated[SecretStr, BeforeValidator(_as_text)] | None = None
-    """Giving one leaves placement to Maui."""
+    """With a key, placement is left to Maui."""
     listen: str = "127.0.0.1"
     port: Port = 1717
     timeout_s: Interval = Field(default=5.0, alias="timeout")

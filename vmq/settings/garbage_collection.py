@@ -1,4 +1,4 @@
-"""Python's garbage collector, set for a service."""
+"""Tunes Python's garbage collector for a service."""
 
 import gc
 
@@ -6,5 +6,5 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def tune_garbage_collector() -> None:
-    """At its default of 700, it takes a quarter of the time of a start or of a large pass."""
+    """At the default of 700, collection takes a quarter of the time of a start or a large pass."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

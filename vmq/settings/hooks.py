@@ -17,7 +17,7 @@ from vmq.model.units import format_span
 from vmq.settings.loading import Interval, Section
 
 _GROUP = "vmq.hooks"
-_MAX_MESSAGE = 500
+_MAX_MESSAGE_LENGTH = 500
 
 
 class HookFailed(VmqError):
@@ -73,8 +73,8 @@ class Hook(Section):
                     os.killpg(process.pid, signal.SIGKILL)
                 raise HookFailed(f"hook {name} took over {format_span(self.timeout_s)}") from None
         if process.returncode:
-            last_words = output.strip().rpartition("\n")[2][:_MAX_MESSAGE]
-            raise HookFailed(f"hook {name} failed: {last_words or f'status {process.returncode}'}")
+            last_line = output.strip().rpartition("\n")[2][:_MAX_MESSAGE_LENGTH]
+            raise HookFailed(f"hook {name} failed: {last_line or f'status {process.returncode}'}")
 
 
 if __name__ == "__main__":

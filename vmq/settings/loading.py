@@ -81,7 +81,7 @@ class Settings(BaseSettings):
 
     @classmethod
     def from_table(cls, table: dict[str, Any], path: Path) -> Self:
-        """The path is the file to blame."""
+        """`path` is the file that error messages name."""
         try:
             return cls(**table)
         except SettingsError as error:
@@ -92,13 +92,13 @@ class Settings(BaseSettings):
     @classmethod
     def _describe(cls, error: ValidationError) -> str:
         unknown = ("extra_forbidden", "unexpected_keyword_argument")
-        # A misspelt name also makes the right one missing, so it is the one to tell.
-        fault = min(error.errors(), key=lambda fault: fault["type"] not in unknown)
-        name = ".".join(map(str, fault["loc"]))
-        if fault["type"] == "missing":
+        # A misspelt name also makes the right one missing, so report the misspelling.
+        detail = min(error.errors(), key=lambda detail: detail["type"] not in unknown)
+        name = ".".join(map(str, detail["loc"]))
+        if detail["type"] == "missing":
             return f"the setting {name} is missing"
-        if fault["type"] not in unknown:
-            return f"{name}: {fault['msg'].removeprefix('Value error, ')}"
+        if detail["type"] not in unknown:
+            return f"{name}: {detail['msg'].removeprefix('Value error, ')}"
         close = difflib.get_close_matches(name, setting_names(cls), n=1)
         return f"there is no setting {name}" + (f"; did you mean {close[0]}?" if close else "")
 

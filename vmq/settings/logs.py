@@ -8,7 +8,7 @@ from vmq.model.units import to_datetime
 from vmq.settings.loading import Logging
 
 _IDS = ("job", "operation", "host")
-_CHATTY = ("alembic", "httpx2")
+_VERBOSE_LOGGERS = ("alembic", "httpx2")
 
 
 class _JsonFormatter(logging.Formatter):
@@ -27,8 +27,8 @@ class _JsonFormatter(logging.Formatter):
         return json.dumps(line)
 
 
-def _log_fault(fault: threading.ExceptHookArgs) -> None:
-    logging.getLogger("vmq").error("a fault in a thread", exc_info=fault.exc_value)
+def _log_uncaught(args: threading.ExceptHookArgs) -> None:
+    logging.getLogger("vmq").error("uncaught exception in a thread", exc_info=args.exc_value)
 
 
 def start_logging(settings: Logging) -> None:
@@ -37,8 +37,8 @@ def start_logging(settings: Logging) -> None:
     handler.setFormatter(_JsonFormatter() if settings.format == "json" else text)
     logging.basicConfig(level=settings.level.upper(), handlers=[handler], force=True)
     logging.captureWarnings(True)  # or they would be lines that are not JSON
-    threading.excepthook = _log_fault
-    for name in _CHATTY:
+    threading.excepthook = _log_uncaught
+    for name in _VERBOSE_LOGGERS:
         logging.getLogger(name).setLevel(logging.WARNING)
     # At debug level these would print whole messages, and so user data.
     for name in ("celery", "kombu"):

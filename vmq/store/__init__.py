@@ -1,1 +1,1 @@
-"""The SQL database, which is the only truth about a cluster."""
+"""The SQL database, which is a cluster's source of truth, and the files kept beside it."""

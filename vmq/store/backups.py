@@ -24,39 +24,43 @@ from vmq.store.database import Database
 from vmq.store.migrations import alembic_config
 
 _MARK = b"\nvmq backup, sha256 "
-_SEAL_BYTES = len(_MARK) + 64
-_ROWS_AT_ONCE = 5000
+_TRAILER_BYTES = len(_MARK) + 64
+_BATCH_ROWS = 5000
 
 
 def write(database: Database, path: Path) -> None:
-    """Save one moment of the database, at the schema that it has, and hold up no writer."""
-    if path.exists() and not _has_seal(path):
+    """Save a consistent copy of the database, at its current schema, without blocking writers."""
+    if path.exists() and not _has_trailer(path):
         raise Refused(f"{path} exists and is not a backup; name another file")
     if not path.parent.is_dir():
         raise Refused(f"there is no folder {path.parent} for the backup; make it first")
-    with _scratch(path.parent) as draft:
-        with database.reading() as session, closing(_open(draft)) as copy, copy.locked() as target:
+    with _temporary_file(path.parent) as temporary:
+        with (
+            database.reading() as session,
+            closing(_open(temporary)) as copy,
+            copy.locked() as target,
+        ):
             revision = revision_of(session.connection())
             if revision is None:
                 raise Refused(f"the database {database.engine.url} holds no cluster to back up")
             _migrate(target, revision, "the database")
             _copy_rows(session.connection(), target, _tables_of(target))
-        with closing(sqlite3.connect(draft)) as connection:
+        with closing(sqlite3.connect(temporary)) as connection:
             connection.execute("PRAGMA journal_mode = DELETE")
-        with draft.open("r+b") as file:
-            file.write(_seal_for(file))
+        with temporary.open("r+b") as file:
+            file.write(_trailer_for(file))
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Database]:
     """A private copy of the backup, checked and brought up to this version's schema."""
-    with _scratch(None) as draft:
-        shutil.copyfile(path, draft)
-        _check(draft, path)
-        with closing(_open(draft)) as copy:
+    with _temporary_file(None) as temporary:
+        shutil.copyfile(path, temporary)
+        _check(temporary, path)
+        with closing(_open(temporary)) as copy:
             with copy.locked() as connection:
                 _migrate(connection, "head", str(path))
             yield copy
@@ -81,18 +85,18 @@ def revision_of(connection: Connection) -> str | None:
     return MigrationContext.configure(connection).get_current_revision()
 
 
-def _check(draft: Path, path: Path) -> None:
+def _check(temporary: Path, path: Path) -> None:
     """A plain copy of a cluster's SQLite file has no checksum, and is accepted too."""
     damaged = Refused(f"{path} is damaged; restore another backup")
-    if _has_seal(draft):
-        with draft.open("r+b") as file:
-            file.seek(-_SEAL_BYTES, os.SEEK_END)
-            seal = file.read()
-            file.truncate(file.tell() - _SEAL_BYTES)
-            if seal != _seal_for(file):
+    if _has_trailer(temporary):
+        with temporary.open("r+b") as file:
+            file.seek(-_TRAILER_BYTES, os.SEEK_END)
+            trailer = file.read()
+            file.truncate(file.tell() - _TRAILER_BYTES)
+            if trailer != _trailer_for(file):
                 raise damaged
     try:
-        with closing(sqlite3.connect(draft)) as connection:
+        with closing(sqlite3.connect(temporary)) as connection:
             if connection.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
                 raise damaged
             is_ours = connection.execute("SELECT 1 FROM cluster, alembic_version").fetchall()
@@ -112,7 +116,7 @@ def _migrate(connection: Connection, revision: str, what: str) -> None:
 
 
 def _tables_of(connection: Connection) -> MetaData:
-    """As the SQLite file has them, so that values are copied without being understood."""
+    """Reflect the tables from the SQLite file, so that values are copied without conversion."""
     tables = MetaData()
     tables.reflect(connection, only=lambda name, _: name != "alembic_version")
     return tables
@@ -120,12 +124,12 @@ def _tables_of(connection: Connection) -> MetaData:
 
 def _copy_rows(source: Connection, target: Connection, tables: MetaData) -> None:
     for table in tables.sorted_tables:
-        rows = source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE))
+        rows = source.execute(select(table).execution_options(yield_per=_BATCH_ROWS))
         for some in rows.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in some])
 
 
-def _seal_for(file: BinaryIO) -> bytes:
+def _trailer_for(file: BinaryIO) -> bytes:
     file.seek(0)
     checksum = hashlib.sha256()
     while block := file.read(1 << 20):
@@ -133,9 +137,9 @@ def _seal_for(file: BinaryIO) -> bytes:
     return _MARK + checksum.hexdigest().encode()
 
 
-def _has_seal(path: Path) -> bool:
+def _has_trailer(path: Path) -> bool:
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - _SEAL_BYTES, 0))
+        file.seek(max(path.stat().st_size - _TRAILER_BYTES, 0))
         return file.read(len(_MARK)) == _MARK
 
 
@@ -144,8 +148,8 @@ def _open(path: Path) -> Database:
 
 
 @contextmanager
-def _scratch(near: Path | None) -> Iterator[Path]:
+def _temporary_file(near: Path | None) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=".vmq-backup-", dir=near) as folder:
-        draft = Path(folder).absolute() / "backup"
-        draft.touch(0o600)
-        yield draft
+        temporary = Path(folder).absolute() / "backup"
+        temporary.touch(0o600)
+        yield temporary

@@ -9,7 +9,7 @@ from sqlalchemy import BigInteger, Dialect, Double, Enum, Integer, MetaData, Tex
 from sqlalchemy.orm import DeclarativeBase
 
 Serial = BigInteger().with_variant(Integer, "sqlite")
-"""A key that the database counts up. SQLite does so only for a plain INTEGER."""
+"""An auto-incrementing key, which in SQLite must be a plain INTEGER."""
 
 
 class Json(TypeDecorator[Any]):
@@ -21,7 +21,7 @@ class Json(TypeDecorator[Any]):
     def __init__(self, kind: Any) -> None:
         super().__init__()
         self.kind = kind
-        # A queue holds many jobs alike, and a pass reads them all.
+        # A queue holds many identical jobs, and a pass reads them all.
         self._decode = lru_cache(maxsize=1024)(msgspec.json.Decoder(kind).decode)
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:

@@ -51,7 +51,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        """One consistent view, which holds up no writer."""
+        """One consistent view, which blocks no writer."""
         with self._connect() as connection, Session(connection, autoflush=False) as session:
             connection.exec_driver_sql(
                 "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
@@ -67,8 +67,8 @@ class Database:
 
     @contextmanager
     def locked(self) -> Iterator[Connection]:
-        turn = _turn(self._lock_file) if self._lock_file else nullcontext()
-        with self._connect() as connection, turn, connection.begin():
+        lock = _file_lock(self._lock_file) if self._lock_file else nullcontext()
+        with self._connect() as connection, lock, connection.begin():
             connection.exec_driver_sql(
                 "BEGIN IMMEDIATE"
                 if self.is_sqlite
@@ -85,7 +85,7 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except (IntegrityError, DataError, ProgrammingError):
-            raise  # a fault of ours, and not the database's
+            raise  # a bug in vmq, and not an outage
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
             raise DatabaseAway(f"cannot use the database {self.engine.url}: {cause}") from error
@@ -94,7 +94,7 @@ class Database:
 
 
 @contextmanager
-def _turn(path: Path) -> Iterator[None]:
+def _file_lock(path: Path) -> Iterator[None]:
     """Queue in the kernel. SQLite's own waiting sleeps and polls, which starves some writers."""
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)

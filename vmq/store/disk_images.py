@@ -15,7 +15,7 @@ _VERSION_2_HEADER_BYTES = 72
 _EXTERNAL_DATA_BIT = 1 << 2
 _DATA_FILE_EXTENSION = int.from_bytes(b"DATA")
 _MAX_EXTENSIONS = 64
-_FOREIGN = {
+_UNSUPPORTED = {
     b"\x1f\x8b\x08": "compressed with gzip; unpack it first",
     b"\xfd7zXZ\0": "compressed with xz; unpack it first",
     b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
@@ -40,7 +40,7 @@ def inspect(path: Path) -> tuple[ImageFormat, int]:
             return ImageFormat.QCOW2, _qcow2_size(head, file)
     if not head:
         raise Refused("the file is empty")
-    for magic, what in _FOREIGN.items():
+    for magic, what in _UNSUPPORTED.items():
         if head.startswith(magic):
             raise Refused(f"the file is {what}")
     return ImageFormat.RAW, path.stat().st_size

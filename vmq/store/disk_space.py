@@ -17,5 +17,5 @@ def check_disk(check: str, folder: Path) -> Finding:
     text = f"{format_size(free_mib)} is free for {folder}"
     if free_mib >= _AMPLE_MIB:
         return ok(check, text)
-    judge = problem if free_mib < _MIN_MIB else warning
-    return judge(check, f"only {text}", "free some with `vmq image remove` or `vmq destroy`")
+    finding = problem if free_mib < _MIN_MIB else warning
+    return finding(check, f"only {text}", "free some with `vmq image remove` or `vmq destroy`")

@@ -1,4 +1,4 @@
-"""The large things that the API keeps beside the database: images, and files on their way."""
+"""The large files that the API keeps beside the database: images, and transfers between hosts."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ from vmq.model.errors import TooLarge
 from vmq.model.units import MIB, format_size
 
 _UNCLAIMED_S = 30.0
-"""How long a new image may lie without a row that names it."""
+"""How long a new image is kept without a row that names it."""
 _ABANDONED_S = 3600.0
 
 
@@ -66,12 +66,12 @@ class Files:
     def sweep(self, images: Collection[str], operations: Collection[int], as_of: float) -> None:
         """Remove what was not needed at `as_of`, and has not been written since."""
         needed = {*images, *map(str, operations)}
-        for folder, spared_s in (
+        for folder, grace_s in (
             (self._images, _UNCLAIMED_S),
             (self._transfers, 1.0),
             (self._incoming, _ABANDONED_S),
         ):
             for path in folder.iterdir():
                 with suppress(FileNotFoundError):
-                    if path.name not in needed and path.stat().st_mtime < as_of - spared_s:
+                    if path.name not in needed and path.stat().st_mtime < as_of - grace_s:
                         shutil.rmtree(path) if path.is_dir() else path.unlink()

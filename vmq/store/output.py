@@ -7,7 +7,7 @@ from pathlib import Path
 from vmq.messaging.transfers import Chunk
 from vmq.model.units import MIB, format_size
 
-_CUT_OFF = "~cut-off"
+_TRUNCATION_NOTE = "~cut-off"
 """Sorts after every segment."""
 
 
@@ -26,7 +26,7 @@ class Output:
         arrived, end = sizes.get(path, 0), chunk.offset + len(chunk.data)
         if sum(sizes.values()) >= self._max_mib * MIB:
             note = f"\n[vmq keeps no more than {format_size(self._max_mib)} of this output]\n"
-            (folder / _CUT_OFF).write_text(note)
+            (folder / _TRUNCATION_NOTE).write_text(note)
             return end
         if chunk.offset > arrived:
             return arrived

@@ -88,9 +88,9 @@ class Deployment:
 
     def read(self, path):
         """Ask the API with curl, which starts far sooner than vmq does."""
-        patience = ("--retry", 120, "--retry-delay", 1, "--retry-all-errors")
+        retries = ("--retry", 120, "--retry-delay", 1, "--retry-all-errors")
         trust = ("--cacert", "/etc/vmq/ca.pem", "--oauth2-bearer", self.token)
-        return self.control.run("curl", "-fsS", *patience, *trust, f"{URL}/v1/{path}")
+        return self.control.run("curl", "-fsS", *retries, *trust, f"{URL}/v1/{path}")
 
     def get(self, path):
         return json.loads(self.read(path))

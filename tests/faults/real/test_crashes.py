@@ -9,7 +9,7 @@ import psutil
 import pytest
 import redis
 
-from tests.faults.real.gates import Gates
+from tests.faults.real.barriers import Barriers
 from tests.lab.cluster import local_cluster
 from tests.lab.linux_guest import linux_image
 from tests.lab.postgres import postgres_server
@@ -21,7 +21,7 @@ from vmq.settings.loading import read_table
 
 HOSTS = ("host1", "host2")
 SMALL = {"memory_mib": 4, "networks": ()}
-CRAWL_MIB_S, SPRINT_MIB_S = 1, 10_000
+SLOW_MIB_S, FAST_MIB_S = 1, 10_000
 
 
 @pytest.fixture(scope="module")
@@ -31,17 +31,17 @@ def postgres():
 
 
 @pytest.fixture(scope="module")
-def gates(tmp_path_factory):
-    return Gates(tmp_path_factory.mktemp("gates"))
+def barriers(tmp_path_factory):
+    return Barriers(tmp_path_factory.mktemp("barriers"))
 
 
 @pytest.fixture(scope="module")
-def running_cluster(tmp_path_factory, postgres, gates):
+def running_cluster(tmp_path_factory, postgres, barriers):
     timing = {"resend": "2s", "host_timeout": "5m"}
     with local_cluster(
         tmp_path_factory.mktemp("home"),
         control={"database_url": postgres.new_database(), "timing": timing},
-        worker={"hooks": {"before_create": [gates.hook]}},
+        worker={"hooks": {"before_create": [barriers.hook]}},
         hosts=len(HOSTS),
         host_cpus=8,
         host_memory="256M",
@@ -108,32 +108,32 @@ def broker_of(cluster):
         *((role, "host1") for role in ("worker", "libvirtd")),
     ],
 )
-def test_a_start_outlives_a_kill(cluster, gates, role, host):
-    with gates.closed("web"):
+def test_a_start_outlives_a_kill(cluster, barriers, role, host):
+    with barriers.closed("web"):
         job = cluster.submit("web", host="host1", **SMALL)
-        gates.wait_until_held("web")
+        barriers.wait_until_held("web")
         with dead(cluster, role, host):
-            gates.open("web")
+            barriers.open("web")
             if host is None:
                 wait_for(lambda: guests_of(cluster, job), "the host to go on alone")
     assert_runs_once(cluster, "web")
 
 
 @pytest.mark.parametrize("role", ["worker", "libvirtd"])
-def test_a_resumption_outlives_a_kill(cluster, gates, role):
+def test_a_resumption_outlives_a_kill(cluster, barriers, role):
     cluster.submit("web", host="host2", **SMALL)
     cluster.wait_for_more_counts("web")
     cluster.client.jobs.act("web", Verb.SUSPEND)
     cluster.wait_for_state("web", "suspended")
-    with gates.closed("web"):
+    with barriers.closed("web"):
         cluster.client.jobs.act("web", Verb.RESUME)
-        gates.wait_until_held("web")
+        barriers.wait_until_held("web")
         with dead(cluster, role, "host2"):
-            gates.open("web")
+            barriers.open("web")
     assert_runs_once(cluster, "web")
 
 
-def test_a_guest_outlives_kills_while_its_memory_is_on_the_way(cluster):
+def test_a_guest_outlives_kills_during_its_migration(cluster):
     cluster.client.images.upload("linux", [linux_image().read_bytes()])
     job = cluster.submit("web", image="linux", memory_mib=128, networks=())
     cluster.wait_for_more_counts("web")
@@ -146,14 +146,14 @@ def test_a_guest_outlives_kills_while_its_memory_is_on_the_way(cluster):
     def begin():
         source = cluster.client.jobs.get("web").vms[0].host
         with domain(source) as guest:
-            guest.migrateSetMaxSpeed(CRAWL_MIB_S)
+            guest.migrateSetMaxSpeed(SLOW_MIB_S)
             operation = cluster.client.vms.migrate("web")
             wait_for(lambda: guest.jobStats().get("memory_processed"), "memory to move")
         return source, operation
 
     source, operation = begin()
     with dead(cluster, "control"), dead(cluster, "worker", source), domain(source) as guest:
-        guest.migrateSetMaxSpeed(SPRINT_MIB_S)
+        guest.migrateSetMaxSpeed(FAST_MIB_S)
         wait_for(lambda: source not in guests_of(cluster, job), "the guest to leave unattended")
     cluster.client.operations.wait(operation.id)
     assert assert_runs_once(cluster, "web").vms[0].host != source
@@ -176,7 +176,7 @@ def test_idle_workers_take_work_after_redis_restarts(cluster):
     assert cluster.pids("worker") + cluster.pids("control") + cluster.pids("beat") == services
 
 
-def test_a_guest_that_powers_off_while_redis_is_away_is_reported_afterwards(cluster):
+def test_a_guest_that_powers_off_while_redis_is_down_is_reported_afterwards(cluster):
     job = cluster.submit("web", host="host2", **SMALL)
     cluster.wait_for_more_counts("web")
     cluster.wait_for_state("web", "running")
@@ -188,33 +188,33 @@ def test_a_guest_that_powers_off_while_redis_is_away_is_reported_afterwards(clus
     cluster.wait_for_state(job.id, "done")
 
 
-def test_a_flush_of_redis_loses_no_work(cluster, gates):
+def test_a_flush_of_redis_loses_no_work(cluster, barriers):
     """It takes an order that waits in a queue, and the report of another."""
     (worker,), (control,) = (
         map(psutil.Process, pids)
         for pids in (cluster.pids("worker", "host2"), cluster.pids("control"))
     )
-    with broker_of(cluster) as broker, gates.closed("booted"), ExitStack() as thaw:
+    with broker_of(cluster) as broker, barriers.closed("booted"), ExitStack() as resume_later:
         booted = cluster.submit("booted", host="host1", **SMALL)
-        gates.wait_until_held("booted")
+        barriers.wait_until_held("booted")
         worker.suspend()
-        thaw.callback(worker.resume)
+        resume_later.callback(worker.resume)
         cluster.submit("ordered", host="host2", **SMALL)
         wait_for(lambda: broker.llen("host.host2"), "an order to wait")
         control.suspend()
-        thaw.callback(control.resume)
-        gates.open("booted")
+        resume_later.callback(control.resume)
+        barriers.open("booted")
         wait_for(lambda: guests_of(cluster, booted) and broker.llen("reports"), "a report to wait")
         broker.flushall()
     for name in ("booted", "ordered"):
         assert_runs_once(cluster, name)
 
 
-def test_work_goes_on_after_postgresql_crashes(cluster, gates, postgres):
+def test_work_goes_on_after_postgresql_crashes(cluster, barriers, postgres):
     services, log = cluster.pids(), cluster.home / "logs/control.log"
-    with gates.closed("web"):
+    with barriers.closed("web"):
         job = cluster.submit("web", host="host2", **SMALL)
-        gates.wait_until_held("web")
+        barriers.wait_until_held("web")
         postgres.stop()
     try:
         wait_for(lambda: guests_of(cluster, job), "the host to go on alone")
@@ -231,9 +231,9 @@ def test_two_beats_and_two_control_workers_book_no_room_twice(cluster):
     with ExitStack() as stack:
         for role in ("beat", "control"):
             log = stack.enter_context((cluster.home / f"logs/second-{role}.log").open("w"))
-            twin = cluster.start(role, "--config", settings, stdout=log, stderr=log)
-            stack.enter_context(twin)
-            stack.callback(twin.kill)
+            second = cluster.start(role, "--config", settings, stdout=log, stderr=log)
+            stack.enter_context(second)
+            stack.callback(second.kill)
         second_log = cluster.home / "logs/second-control.log"
         wait_for(lambda: "ready" in second_log.read_text(), "the second control worker")
 

@@ -143,8 +143,10 @@ def test_a_fenced_host_gives_up_its_job_and_is_cleaned_before_it_takes_work(site
     site.power_on(lost)
     site.wait_for_state(f"hosts/{first}", "up")
     assert (site.domains(first), lost.run("ls", "/var/lib/vmq-worker/vms")) == ([], "")
-    story = [event["message"] for event in site.get("events?limit=1000") if event["host"] == first]
-    assert story[-2:] == ["sweep of mover succeeded", f"host {first} is up"]
+    messages = [
+        event["message"] for event in site.get("events?limit=1000") if event["host"] == first
+    ]
+    assert messages[-2:] == ["sweep of mover succeeded", f"host {first} is up"]
     assert start(site, "newcomer", "--host", first)[0] == first
     assert site.domains(second) == [domain_of(site, "mover")]
     site.vmq("destroy", "mover", "newcomer", "--wait")

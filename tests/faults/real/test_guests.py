@@ -1,4 +1,4 @@
-"""Mishaps of real guests and their images, and the secrets that pass through on the way."""
+"""Failures of real guests and their images, and that no secret leaks meanwhile."""
 
 import random
 import re
@@ -17,18 +17,18 @@ from vmq.model.tick import tick_image
 from vmq.model.units import MIB
 from vmq.settings.loading import read_table
 
-CROWD = 20
-PICKY_HOOK = '[ "$VMQ_HOOK_VM" != unwelcome ] || { echo "the firewall is full"; exit 1; }'
+MANY = 20
+FAILING_HOOK = '[ "$VMQ_HOOK_VM" != unwelcome ] || { echo "the firewall is full"; exit 1; }'
 
 
 @pytest.fixture(scope="module")
 def running_cluster(tmp_path_factory):
-    talkative = {"log": {"level": "debug"}}
+    verbose = {"log": {"level": "debug"}}
     with local_cluster(
         tmp_path_factory.mktemp("home"),
-        control=talkative | {"timing": {"host_timeout": "5m"}},
-        worker=talkative | {"hooks": {"before_create": [{"command": ["sh", "-c", PICKY_HOOK]}]}},
-        host_cpus=CROWD,
+        control=verbose | {"timing": {"host_timeout": "5m"}},
+        worker=verbose | {"hooks": {"before_create": [{"command": ["sh", "-c", FAILING_HOOK]}]}},
+        host_cpus=MANY,
         host_memory="128M",
         flower=True,
     ) as cluster:
@@ -46,10 +46,10 @@ def test_twenty_vms_from_an_image_that_the_host_lacks_make_one_download(cluster)
     cluster.client.images.upload("large", [image])
     (api,) = map(psutil.Process, cluster.pids("api"))
     before = api.io_counters().read_chars
-    cluster.submit("crowd", image="large", count=CROWD, memory_mib=2, networks=())
+    cluster.submit("crowd", image="large", count=MANY, memory_mib=2, networks=())
     job = cluster.wait_for_state("crowd", "running", timeout_s=200)
     assert (api.io_counters().read_chars - before) // len(image) == 1
-    assert len(cluster.guest_pids()) == CROWD
+    assert len(cluster.guest_pids()) == MANY
     for vm in job.vms:
         wait_for(lambda vm=vm: cluster.counts(vm.name), f"{vm.name} to boot")
 

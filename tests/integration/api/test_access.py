@@ -226,7 +226,7 @@ def test_a_tunnel_is_for_owners(world, caller):
 
 
 @pytest.mark.parametrize("caller", ["anonymous", "host", "owner", "admin"])
-def test_the_far_end_of_a_tunnel_is_for_the_host_that_was_asked(world, caller):
+def test_the_host_end_of_a_tunnel_is_for_the_host_that_was_asked(world, caller):
     url = "/v1/host/operations/{operation}/tunnel".format(**world.names)
     connecting = world.api.websocket_connect(url, headers=world.headers(caller))
     with pytest.raises(WebSocketDisconnect), connecting:

@@ -22,7 +22,7 @@ def test_only_hashes_of_tokens_are_stored(cluster, api, ada):
     assert host["host_token"] not in stored
 
 
-def test_a_token_expires_and_cannot_beget_a_longer_one(cluster, api, ada):
+def test_a_token_expires_and_cannot_issue_a_longer_one(cluster, api, ada):
     as_ada = {"Authorization": f"Bearer {ada['token']}"}
     second = api.post("/v1/users/ada/tokens", headers=as_ada).json()
     cluster.clock.now += 3600

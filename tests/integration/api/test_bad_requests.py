@@ -1,4 +1,4 @@
-"""Whatever is sent, the answer is one line that names the fault."""
+"""Whatever is sent, the answer is one line that names the error."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ AS_JSON = {"Content-Type": "application/json"}
 
 
 @pytest.mark.parametrize(
-    ("fields", "status", "complaint"),
+    ("fields", "status", "message"),
     [
         ('"cpu": 2', 422, "cpu"),
         ('"cpus": "many"', 422, "cpus"),
@@ -34,12 +34,10 @@ AS_JSON = {"Content-Type": "application/json"}
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_a_bad_submission(api, fields, status, complaint):
+def test_a_bad_submission(api, fields, status, message):
     answer = api.post("/v1/jobs", content=f'{{"image": "tick", {fields}}}', headers=AS_JSON)
     detail = answer.json()["detail"]
-    assert (answer.status_code, complaint in detail, "\n" in detail) == (status, True, False), (
-        detail
-    )
+    assert (answer.status_code, message in detail, "\n" in detail) == (status, True, False), detail
     assert api.get("/v1/jobs?ended=true").json() == []
 
 
@@ -71,10 +69,10 @@ def test_bad_terms(api, terms):
     assert api.post("/v1/projects/new", json=terms).status_code == 422
 
 
-def test_an_outage_tells_a_stranger_nothing_of_the_database(cluster, api):
-    away = Database(f"postgresql://secret-user@127.0.0.1:{free_port()}/vmq")
+def test_an_outage_tells_an_unknown_caller_nothing_of_the_database(cluster, api):
+    unreachable = Database(f"postgresql://secret-user@127.0.0.1:{free_port()}/vmq")
     server = api.app.state.server
-    api.app.state.server = replace(server, plane=replace(cluster.plane, database=away))
+    api.app.state.server = replace(server, plane=replace(cluster.plane, database=unreachable))
     answer = api.get("/v1/jobs", headers={"Authorization": "Bearer a guess"})
     assert (answer.status_code, "secret-user" in answer.text) == (503, False)
 

@@ -4,12 +4,12 @@ from playwright.sync_api import expect
 from tests.lab.browser import chromium
 from tests.lab.served_cluster import ServedCluster
 
-_PATIENCE_MS = 60_000
+_TIMEOUT_MS = 60_000
 
 
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=_PATIENCE_MS)
+    expect.set_options(timeout=_TIMEOUT_MS)
     with chromium() as browser:
         yield browser
 
@@ -24,7 +24,7 @@ def cluster(tmp_path):
 def page(browser, cluster):
     """It fails the test if a script throws, breaks the policy, or asks another server."""
     page = browser.new_page(locale="en-GB", viewport={"width": 1280, "height": 720})
-    page.set_default_timeout(_PATIENCE_MS)
+    page.set_default_timeout(_TIMEOUT_MS)
     errors, messages, urls = [], [], []
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda message: messages.append(message.text))

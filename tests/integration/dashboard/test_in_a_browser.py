@@ -169,7 +169,7 @@ def test_other_projects_names_never_reach_the_browser(page, cluster, visit):
     assert not any("secret" in answer for answer in answers)
 
 
-def test_it_says_when_the_api_is_away_or_the_scheduler_stands(page, cluster, visit):
+def test_it_says_when_the_api_is_down_or_the_scheduler_has_stopped(page, cluster, visit):
     visit("hosts")
     expect(row(page, "0 of 4")).to_have_count(2)
     cluster.stop_api()

@@ -19,13 +19,13 @@ def doctor(capsys, monkeypatch, tmp_path):
     monkeypatch.setenv("VMQ_HOME", str(tmp_path / "home"))
 
     def doctor(*arguments):
-        """What is not well, as a line of text for each check."""
+        """The warnings and problems, as a line of text for each check."""
         code = run(["doctor", "--json", *map(str, arguments)])
-        ills = [each for each in json.loads(capsys.readouterr().out) if each["level"] != "ok"]
-        assert code == any(each["level"] == "problem" for each in ills)
-        assert all(each["remedy"] for each in ills)
+        not_ok = [each for each in json.loads(capsys.readouterr().out) if each["level"] != "ok"]
+        assert code == any(each["level"] == "problem" for each in not_ok)
+        assert all(each["remedy"] for each in not_ok)
         lines = {}
-        for each in ills:
+        for each in not_ok:
             line = "{level}: {text}; {remedy}\n".format(**each)
             lines[each["check"]] = lines.get(each["check"], "") + line
         return lines
@@ -47,17 +47,17 @@ def settings_file(folder, table, mode=0o600):
     return path
 
 
-def test_a_healthy_cluster_has_nothing_to_mend(cluster, doctor):
+def test_a_healthy_cluster_has_nothing_to_fix(cluster, doctor):
     cluster.run("web")
     assert doctor() == {}
 
 
-def test_a_broker_that_is_away(cluster, doctor):
+def test_a_broker_that_is_down(cluster, doctor):
     cluster.broker.is_up = False
     assert "start Redis" in doctor()["broker"]
 
 
-def test_a_missing_beat_is_told_from_a_missing_control_worker(cluster, doctor):
+def test_a_missing_beat_is_distinguished_from_a_missing_control_worker(cluster, doctor):
     cluster.deliver()
     cluster.clock.now += 20
     assert "no tick for 20s, and none is on its way; start `vmq beat`" in doctor()["scheduler"]
@@ -137,13 +137,13 @@ def test_an_operation_that_keeps_failing(cluster, doctor):
     assert "the destroy of web on a has failed" in doctor()["operations"]
 
 
-def test_a_user_who_is_no_admin_is_told_the_outline(cluster, doctor, monkeypatch):
+def test_a_user_who_is_no_admin_gets_only_a_summary(cluster, doctor, monkeypatch):
     monkeypatch.setenv("VMQ_TOKEN", cluster.add_user("ada", "default"))
     cluster.broker.is_up = False
     assert doctor() == {"broker": "problem: it does not work; ask an admin to run `vmq doctor`\n"}
 
 
-def test_a_bad_token_and_then_an_api_that_is_away(cluster, doctor, monkeypatch):
+def test_a_bad_token_and_then_an_api_that_is_down(cluster, doctor, monkeypatch):
     monkeypatch.setenv("VMQ_TOKEN", "wrong")
     assert "vmq login" in doctor()["token"]
     cluster.stop_api()
@@ -170,7 +170,7 @@ def test_missing_kvm_matters_as_much_as_it_was_asked_for(tmp_path, accel, level)
     assert machine.check_kvm(accel, tmp_path / "kvm").level == level
 
 
-def test_kvm_that_the_daemon_may_not_open_is_told_even_to_root(tmp_path):
+def test_kvm_that_the_daemon_may_not_open_is_reported_even_to_root(tmp_path):
     device = tmp_path / "kvm"
     device.touch(0o400)
     assert "may not open" in machine.check_kvm("auto", device).text

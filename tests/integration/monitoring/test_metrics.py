@@ -79,10 +79,10 @@ def test_readiness_needs_the_broker_and_a_recent_tick(cluster):
         answer = web.get(f"{cluster.url}/readyz")
         return answer.status_code, answer.json()
 
-    well = {"database": True, "broker": True, "scheduler": True}
-    assert ask() == (200, well)
+    ready = {"database": True, "broker": True, "scheduler": True}
+    assert ask() == (200, ready)
     cluster.clock.now += 60
-    assert ask() == (503, well | {"scheduler": False})
+    assert ask() == (503, ready | {"scheduler": False})
     cluster.tick()
     cluster.broker.is_up = False
-    assert ask() == (503, well | {"broker": False})
+    assert ask() == (503, ready | {"broker": False})

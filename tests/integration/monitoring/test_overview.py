@@ -23,13 +23,13 @@ def test_the_timeline_has_what_runs_and_what_is_planned(cluster):
     cluster.book_maintenance("b", 4 * HOUR_S, HOUR_S, "new disks")
 
     a, b = cluster.client().monitoring.timeline().lanes
-    (long, exam), (pair, following, closure) = a.bars, b.bars
+    (long, exam), (pair, following, maintenance) = a.bars, b.bars
     assert [bar.kind for bar in a.bars] == ["running", "reservation"]
     assert [bar.kind for bar in b.bars] == ["running", "booking", "maintenance"]
     assert long.start < long.suspend_at <= exam.start < exam.end < long.end
     assert (pair.vms, pair.cpus, pair.suspend_at) == (2, 4, None)
     assert following.start >= pair.end
-    assert closure.name == "new disks"
+    assert maintenance.name == "new disks"
 
     soon = cluster.client().monitoring.timeline(span_s=HOUR_S / 2)
     assert [bar.name for lane in soon.lanes for bar in lane.bars] == ["long", "pair"]

@@ -111,7 +111,7 @@ def test_a_file_saved_on_windows_and_typed_loosely_reads_the_same(read):
         pytest.param("#" * (MAX_FILE_MIB * MIB), "too large", id="large"),
     ],
 )
-def test_a_fault_is_named(read, content, cause):
+def test_an_error_is_named(read, content, cause):
     with pytest.raises(Invalid, match=cause):
         read(f'image = "tick"\n{content}')
 

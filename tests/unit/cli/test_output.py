@@ -26,7 +26,7 @@ def test_text_is_aligned_left_and_numbers_right():
         ("\u202eright to left", r"\u202eright to left"),
     ],
 )
-def test_text_cannot_steer_the_terminal(text, shown):
+def test_text_cannot_control_the_terminal(text, shown):
     assert printable(text) == shown
     assert shown in table([(text, 1)], COLUMNS)
 

@@ -36,7 +36,7 @@ def test_a_list_reads_the_same_however_it_was_saved(read, text):
     assert read(text).users == CLASS
 
 
-def test_ignored_columns_are_told(read):
+def test_ignored_columns_are_reported(read):
     assert read("name,email\nada,ada@example.org").ignored_columns == ("email",)
 
 
@@ -52,6 +52,6 @@ def test_ignored_columns_are_told(read):
         ("name\nada", "line 2: ada has no project"),
     ],
 )
-def test_a_fault_is_named_with_its_line(read, text, cause):
+def test_an_error_is_named_with_its_line(read, text, cause):
     with pytest.raises(Invalid, match=cause):
         read(text, default_projects=())

@@ -14,7 +14,7 @@ from vmq.local.children import Child
 from vmq.local.home import Home
 from vmq.local.plan import Options, Plan
 from vmq.local.process_table import read_process_table, take_lock
-from vmq.local.processes import Identity, end
+from vmq.local.processes import Identity, terminate
 from vmq.local.supervisor import Supervisor, next_backoff_s
 from vmq.model.errors import Refused
 
@@ -60,9 +60,11 @@ def test_an_orphan_is_reaped_while_the_cluster_starts(home):
         os.waitpid(orphan, os.WNOHANG)
 
 
-def test_pauses_grow_to_a_limit_and_start_over_after_a_steady_run():
-    pauses = list(accumulate(range(8), lambda last, _: next_backoff_s(last, lived_s=1), initial=0))
-    assert pauses[1:] == [0.25, 0.5, 1, 2, 4, 8, 15, 15]
+def test_the_backoff_grows_to_a_limit_and_is_reset_by_a_stable_run():
+    backoffs = list(
+        accumulate(range(8), lambda last, _: next_backoff_s(last, lived_s=1), initial=0)
+    )
+    assert backoffs[1:] == [0.25, 0.5, 1, 2, 4, 8, 15, 15]
     assert next_backoff_s(15, lived_s=60) == 0.25
 
 
@@ -70,15 +72,15 @@ def test_a_process_that_will_not_stop_is_killed(tmp_path):
     script = "trap '' TERM; touch deaf; exec sleep 600"
     with subprocess.Popen(["sh", "-c", script], cwd=tmp_path) as process:
         wait_for((tmp_path / "deaf").exists)
-        end([Identity.of(process.pid)], grace_s=0.05)
+        terminate([Identity.of(process.pid)], grace_s=0.05)
     assert process.returncode == -signal.SIGKILL
 
 
-def test_a_stranger_who_inherited_a_pid_is_left_alone():
+def test_another_process_with_a_reused_pid_is_left_alone():
     with subprocess.Popen(["sleep", "600"]) as process:
-        stranger = Identity.of(process.pid)
-        end([replace(stranger, started_s=stranger.started_s - 1)], grace_s=0)
-        survived = stranger.is_alive()
+        other = Identity.of(process.pid)
+        terminate([replace(other, started_s=other.started_s - 1)], grace_s=0)
+        survived = other.is_alive()
         process.kill()
     assert survived
 

@@ -7,10 +7,10 @@ def test_a_burst_goes_through_at_once_and_is_earned_again_by_resting(monkeypatch
     clock = SimpleNamespace(now=100.0, monotonic=lambda: clock.now)
     clock.sleep = lambda span_s: setattr(clock, "now", clock.now + span_s)
     monkeypatch.setattr(rate_limit, "time", clock)
-    turns = rate_limit.RateLimiter(interval_s=2, burst=3)
+    limiter = rate_limit.RateLimiter(interval_s=2, burst=3)
 
     def times(count):
-        return [turns.wait() or clock.now for _ in range(count)]
+        return [limiter.wait() or clock.now for _ in range(count)]
 
     assert times(5) == [100, 100, 100, 102, 104]
     clock.sleep(96)

@@ -11,10 +11,10 @@ from vmq.model.states import (
 
 
 def reachable_from(state):
-    found, fringe = set(), {state}
-    while fringe:
-        found |= fringe
-        fringe = {new for old in fringe for new in TRANSITIONS[old]} - found
+    found, frontier = set(), {state}
+    while frontier:
+        found |= frontier
+        frontier = {new for old in frontier for new in TRANSITIONS[old]} - found
     return found
 
 
@@ -23,7 +23,7 @@ def test_every_stored_state_can_be_reached_and_can_end():
     assert all(reachable_from(state) & ENDED for state in TRANSITIONS)
 
 
-def test_a_change_outside_the_table_is_a_fault():
+def test_a_transition_outside_the_table_is_an_error():
     with pytest.raises(IllegalTransition, match="from cancelled to running"):
         check_transition(State.CANCELLED, State.RUNNING)
 

@@ -64,7 +64,7 @@ def test_a_reservation_is_not_started_before_its_time(cluster, maui):
 
 
 @pytest.mark.parametrize("leave", ["suspend", "cancel"])
-def test_a_start_into_room_that_is_being_left_waits_for_it(cluster, maui, run, leave):
+def test_a_start_into_room_that_is_being_freed_waits_for_it(cluster, maui, run, leave):
     low = run("low", "a", cpus=2)
     high, third = cluster.submit("high", cpus=2), cluster.submit("third")
     assert getattr(maui, leave)(low) == OK
@@ -81,7 +81,7 @@ def test_a_start_into_room_that_is_being_left_waits_for_it(cluster, maui, run, l
     assert cluster.running_on("high") == ["a"]
 
 
-def test_a_start_lapses_if_the_job_that_was_to_make_way_stays(cluster, maui, run):
+def test_a_start_lapses_if_the_job_that_was_to_be_preempted_stays(cluster, maui, run):
     low, high = run("low", "a", cpus=2), cluster.submit("high", cpus=2)
     cluster.hosts["a"].fail("hypervisor.save")
     assert (maui.suspend(low), maui.start(high, "a")) == (OK, OK)
@@ -91,7 +91,7 @@ def test_a_start_lapses_if_the_job_that_was_to_make_way_stays(cluster, maui, run
 
 
 @pytest.mark.parametrize("ending", ["cancel", "hold"])
-def test_a_start_that_waits_can_still_be_called_off(cluster, maui, run, ending):
+def test_a_start_that_waits_can_still_be_cancelled(cluster, maui, run, ending):
     low, high = run("low", "a", cpus=2), cluster.submit("high", cpus=2)
     assert (maui.suspend(low), maui.start(high, "a")) == (OK, OK)
     maui.cancel(high) if ending == "cancel" else cluster.act("high", "hold")

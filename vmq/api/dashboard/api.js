@@ -3,8 +3,8 @@
 const TOKEN = "vmq.token";
 const TIMEOUT_MS = 30_000;
 
-/** The API said no. */
-export class Refusal extends Error {
+/** The API refused the request. */
+export class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
@@ -12,7 +12,7 @@ export class Refusal extends Error {
 }
 
 /** The API, or its database, does not answer. */
-export class Away extends Error {}
+export class Unreachable extends Error {}
 
 export const session = {
   token: () => localStorage.getItem(TOKEN),
@@ -51,10 +51,10 @@ export async function request(method, path, body) {
       bytes: await response.arrayBuffer(),
     };
   } catch {
-    throw new Away("the API does not answer");
+    throw new Unreachable("the API does not answer");
   }
-  if (answer.status >= 500) throw new Away(decode(answer).detail);
-  if (answer.status >= 400) throw new Refusal(answer.status, decode(answer).detail);
+  if (answer.status >= 500) throw new Unreachable(decode(answer).detail);
+  if (answer.status >= 400) throw new ApiError(answer.status, decode(answer).detail);
   return answer;
 }
 
@@ -62,6 +62,6 @@ function decode({ status, bytes }) {
   try {
     return JSON.parse(new TextDecoder().decode(bytes));
   } catch {
-    throw new Away(`something other than vmq answered, with status ${status}`);
+    throw new Unreachable(`something other than vmq answered, with status ${status}`);
   }
 }

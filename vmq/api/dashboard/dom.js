@@ -16,7 +16,7 @@ export function render(parent, ...children) {
   patchChildren(parent, flatten(children));
 }
 
-/** What is left out keeps its place as empty text, so that its siblings are not made anew. */
+/** A falsy child becomes empty text, so that its siblings keep their places and are reused. */
 function flatten(children) {
   return children.flat(Infinity).map((child) => {
     if (child?.tag) return child;
@@ -34,8 +34,8 @@ function patchChildren(parent, children) {
     let node = parent.childNodes[index];
     if (!node || !isSame(node, child)) {
       const made = child.tag ? document.createElement(child.tag) : document.createTextNode("");
-      const isNewcomer = !node || described.get(node)?.attributes.key !== undefined;
-      if (isNewcomer) parent.insertBefore(made, node ?? null);
+      const isInsertion = !node || described.get(node)?.attributes.key !== undefined;
+      if (isInsertion) parent.insertBefore(made, node ?? null);
       else node.replaceWith(made);
       node = made;
     }

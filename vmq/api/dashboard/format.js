@@ -1,4 +1,4 @@
-// Figures as people read them.
+// Formats numbers, sizes and times.
 
 const SIZE_UNITS = [
   ["TiB", 1024 ** 2],

@@ -14,7 +14,7 @@ const brand = () => [
   "vmq",
 ];
 
-export function frame({ route, about, overview, away, notice }, actions, content) {
+export function frame({ route, about, overview, unreachable, actionError }, actions, content) {
   const tab = (section, index) =>
     h(
       "a",
@@ -32,24 +32,25 @@ export function frame({ route, about, overview, away, notice }, actions, content
       "header.top",
       h("a.brand", { href: link("") }, brand()),
       h("nav", SECTIONS.map(tab), flower && h("a", { href: flower, target: "_blank" }, "Flower ↗")),
-      h("span.pulse", { class: away && "away" }, away ? "offline" : "live"),
+      unreachable ? h("span.connection.unreachable", "offline") : h("span.connection", "live"),
       h("span.quiet", about?.user),
       button("Sign out", actions.signOut),
     ),
     h(
       "div.banners",
       { role: "alert" },
-      away && h("p", `${capitalized(away)}. What you see may be out of date; trying again.`),
-      !away &&
+      unreachable &&
+        h("p", `${capitalized(unreachable)}. What you see may be out of date; trying again.`),
+      !unreachable &&
         overview?.scheduling === false &&
         h("p", "The scheduler is not ticking, so no job starts. An admin can run vmq doctor."),
-      notice && h("p", capitalized(notice), button("Dismiss", actions.dismiss)),
+      actionError && h("p", capitalized(actionError), button("Dismiss", actions.dismiss)),
     ),
     h("main", { key: route.path }, content),
   ];
 }
 
-export function signIn(complaint, onToken) {
+export function signIn(signInError, onToken) {
   const onsubmit = (event) => {
     event.preventDefault();
     onToken(event.target.elements.token.value.trim());
@@ -66,7 +67,7 @@ export function signIn(complaint, onToken) {
       required: true,
       autofocus: true,
     }),
-    h("p.complaint", { role: "alert" }, complaint && capitalized(complaint)),
+    h("p.error", { role: "alert" }, signInError && capitalized(signInError)),
     h("button.primary", "Sign in"),
     h("p.quiet", "Or run ", h("code", "vmq dashboard"), " for a link that signs you in."),
   );

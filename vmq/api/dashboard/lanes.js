@@ -6,7 +6,7 @@ import { link } from "./route.js";
 import { badge, empty, hostLink } from "./widgets.js";
 
 const PAST = 1 / 6; // of the time ahead
-const MOST_TICKS = 10;
+const MAX_TICKS = 10;
 const DAY_S = 86400;
 const TICK_STEPS_S = [300, 600, 1800, 3600, 3 * 3600, 6 * 3600, DAY_S, 7 * DAY_S];
 const LEGEND = {
@@ -41,7 +41,7 @@ export function lanes(timeline) {
 
 /** At round times of the browser's own zone. */
 function ticks(since, until) {
-  const stepS = TICK_STEPS_S.find((s) => (until - since) / s <= MOST_TICKS) ?? (until - since) / 4;
+  const stepS = TICK_STEPS_S.find((s) => (until - since) / s <= MAX_TICKS) ?? (until - since) / 4;
   const zoneS = new Date(since * 1000).getTimezoneOffset() * 60;
   const style = stepS < DAY_S ? { timeStyle: "short" } : { month: "short", day: "numeric" };
   const found = [];
@@ -59,7 +59,7 @@ function lane({ host, state, bars, omitted }, place) {
     const row = free < 0 ? rowEnds.length : free;
     rowEnds[row] = right;
     const cut = bar.suspend_at && place(seconds(bar.suspend_at));
-    return drawn(bar, left, right, row, cut);
+    return drawBar(bar, left, right, row, cut);
   });
   return h(
     "div.lane",
@@ -74,7 +74,7 @@ function lane({ host, state, bars, omitted }, place) {
   );
 }
 
-function drawn(bar, left, right, row, cut) {
+function drawBar(bar, left, right, row, cut) {
   const isOwn = bar.job !== null && bar.name !== null;
   const name =
     bar.job === null ? bar.name || "maintenance" : (bar.name ?? `a job of ${bar.project}`);

@@ -3,7 +3,7 @@
 // A page is a module with `load(route, previous)`, which asks the API, and `view(data, context)`,
 // which describes what to show.
 
-import { Away, Refusal, get, session } from "./api.js";
+import { ApiError, Unreachable, get, session } from "./api.js";
 import { render } from "./dom.js";
 import { capitalized } from "./format.js";
 import { SECTIONS, frame, sectionTitle, signIn } from "./frame.js";
@@ -19,9 +19,9 @@ import { empty } from "./widgets.js";
 
 const PAGES = new Map(Object.entries({ queue, jobs, hosts, timeline, shares }));
 const REFRESH_MS = 2000;
-const REST_FACTOR = 5; // so that open dashboards ask less of a cluster that is slow to answer
-const LONGEST_REST_MS = 30_000;
-const TYPING_MS = 150;
+const BACKOFF_FACTOR = 5; // so that open dashboards ask less of a cluster that is slow to answer
+const MAX_BACKOFF_MS = 30_000;
+const DEBOUNCE_MS = 150;
 
 let state = {};
 let timer;
@@ -33,33 +33,31 @@ const pageOf = ({ section, item }) =>
 function update(changes) {
   state = { ...state, ...changes };
   const root = document.getElementById("app");
-  if (!session.token()) return render(root, signIn(state.complaint, begin));
-  const { route, data, about, refusal } = state;
+  if (!session.token()) return render(root, signIn(state.signInError, begin));
+  const { route, data, about, loadError } = state;
   const content = data
     ? pageOf(route).view(data, { ...state, query: route.query, now: about.time, act })
-    : empty(refusal ? capitalized(refusal) : "Loading…");
+    : empty(loadError ? capitalized(loadError) : "Loading…");
   document.title = `${data?.job?.name ?? sectionTitle(route.section)} · vmq`;
-  render(
-    root,
-    frame(state, { signOut: () => signOut(), dismiss: () => update({ notice: null }) }, content),
-  );
+  const actions = { signOut: () => signOut(), dismiss: () => update({ actionError: null }) };
+  render(root, frame(state, actions, content));
 }
 
 async function refresh() {
-  const [turn, began] = [++latest, performance.now()];
+  const [generation, began] = [++latest, performance.now()];
   clearTimeout(timer);
   if (!session.token()) return update({});
   try {
     const changes = await load(state);
-    if (turn === latest) update(changes);
+    if (generation === latest) update(changes);
   } finally {
-    const restMs = Math.min((performance.now() - began) * REST_FACTOR, LONGEST_REST_MS);
-    if (turn === latest && !document.hidden)
-      refreshIn(state.away ? REFRESH_MS : Math.max(restMs, REFRESH_MS));
+    const backoffMs = Math.min((performance.now() - began) * BACKOFF_FACTOR, MAX_BACKOFF_MS);
+    if (generation === latest && !document.hidden)
+      refreshIn(state.unreachable ? REFRESH_MS : Math.max(backoffMs, REFRESH_MS));
   }
 }
 
-/** Answers that are still on their way no longer count. */
+/** Also discards the answers to requests that are still in flight. */
 function refreshIn(delayMs) {
   latest += 1;
   clearTimeout(timer);
@@ -71,12 +69,12 @@ async function load({ route, data: previous }) {
   try {
     const asked = [get("about"), get("overview"), pageOf(route).load(route, previous)];
     const [about, overview, data] = await Promise.all(asked);
-    return { about, overview, data, away: null, refusal: null };
+    return { about, overview, data, unreachable: null, loadError: null };
   } catch (error) {
-    if (error instanceof Away) return { away: error.message };
-    if (!(error instanceof Refusal)) throw error;
+    if (error instanceof Unreachable) return { unreachable: error.message };
+    if (!(error instanceof ApiError)) throw error;
     if (error.status === 401 && token === session.token()) signOut(error.message);
-    return { data: null, away: null, refusal: error.message };
+    return { data: null, unreachable: null, loadError: error.message };
   }
 }
 
@@ -84,10 +82,10 @@ async function load({ route, data: previous }) {
 async function act(request) {
   try {
     await request();
-    update({ notice: null });
+    update({ actionError: null });
   } catch (error) {
-    if (!(error instanceof Refusal || error instanceof Away)) throw error;
-    update({ notice: error.message });
+    if (!(error instanceof ApiError || error instanceof Unreachable)) throw error;
+    update({ actionError: error.message });
   }
   refreshIn(0);
 }
@@ -99,9 +97,9 @@ function begin(token) {
   navigate();
 }
 
-function signOut(complaint) {
+function signOut(signInError) {
   session.end();
-  state = { route: currentRoute(), complaint };
+  state = { route: currentRoute(), signInError };
   refreshIn(0);
   update({});
 }
@@ -114,8 +112,8 @@ function navigate() {
   }
   const route = currentRoute();
   const isSamePage = route.path === state.route?.path;
-  update(isSamePage ? { route } : { route, data: null, refusal: null, notice: null });
-  refreshIn(isSamePage ? TYPING_MS : 0);
+  update(isSamePage ? { route } : { route, data: null, loadError: null, actionError: null });
+  refreshIn(isSamePage ? DEBOUNCE_MS : 0);
 }
 
 function onKey(event) {

@@ -14,7 +14,7 @@ export function link(path, query = {}) {
 }
 
 /** Change the query in place, since each letter typed should not be a step of the history. */
-export function amend(changes) {
+export function updateQuery(changes) {
   const { path, query } = currentRoute();
   location.replace(link(path, { ...query, ...changes }));
 }

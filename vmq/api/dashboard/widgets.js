@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { inLocalTime, moment, number, percent, relative } from "./format.js";
-import { amend, link } from "./route.js";
+import { link, updateQuery } from "./route.js";
 
 export const PAGE_SIZE = 50;
 
@@ -10,7 +10,7 @@ const TONES = {
   good: ["running", "up"],
   waiting: ["queued", "held", "scheduled", "draining", "new"],
   busy: ["starting", "suspending", "resuming", "migrating", "stopping"],
-  resting: ["paused", "suspended", "stopped"],
+  inactive: ["paused", "suspended", "stopped"],
   bad: ["failed", "unknown", "down", "incompatible", "fenced"],
 };
 const HOST_STATES = ["up", "draining", "down", "new", "incompatible", "fenced"];
@@ -90,7 +90,7 @@ export function searchBox(label, query) {
     placeholder: `${label}  /`,
     maxlength: 200,
     value: query.match,
-    oninput: (event) => amend({ match: event.target.value, offset: null, before: null }),
+    oninput: (event) => updateQuery({ match: event.target.value, offset: null, before: null }),
   });
 }
 
@@ -107,7 +107,7 @@ export function hostFilters(query) {
   const states = [["", "Any state"], ...HOST_STATES.map((state) => [state, state])];
   return [
     searchBox("Filter hosts", query),
-    choice("State", query.state ?? "", states, (state) => amend({ state, offset: null })),
+    choice("State", query.state ?? "", states, (state) => updateQuery({ state, offset: null })),
   ];
 }
 
@@ -117,13 +117,14 @@ export function button(label, onclick, disabled = false) {
 
 export function pager(query, total) {
   const offset = Number(query.offset ?? 0);
+  const previous = Math.max(offset - PAGE_SIZE, 0);
   const end = Math.min(offset + PAGE_SIZE, total);
   if (!offset && end === total) return null;
   return h(
     "div.pager",
     h("span", `${number(Math.min(offset + 1, end))}–${number(end)} of ${number(total)}`),
-    button("Previous", () => amend({ offset: Math.max(offset - PAGE_SIZE, 0) || null }), !offset),
-    button("Next", () => amend({ offset: end }), end === total),
+    button("Previous", () => updateQuery({ offset: previous || null }), !offset),
+    button("Next", () => updateQuery({ offset: end }), end === total),
   );
 }
 

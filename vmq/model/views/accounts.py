@@ -24,7 +24,7 @@ class UserView:
 
 @dataclass(frozen=True, kw_only=True)
 class UserChange:
-    """What is left out stays as it is."""
+    """A field that is left out is not changed."""
 
     admin: bool | None = None
     projects: tuple[str, ...] | None = None
@@ -58,7 +58,7 @@ class UsageRow:
 
 @dataclass(frozen=True, kw_only=True)
 class ShareRow:
-    """The sums behind the priority of a project or, if `user` is given, of a user within it."""
+    """The figures behind the priority of a project or, if `user` is given, of a user within it."""
 
     project: str
     user: str | None

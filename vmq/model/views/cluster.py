@@ -19,7 +19,7 @@ class ClusterView:
     user: str
     admin: bool
     projects: tuple[str, ...]
-    """The caller's, with the default first."""
+    """The caller's projects, with the default first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +49,7 @@ class HostView:
     capabilities: Capabilities
     labels: dict[str, str]
     projects: tuple[str, ...]
-    """If not empty, it is set aside for these."""
+    """If not empty, only these projects may use the host."""
     note: str
     evacuating: bool
     images: tuple[str, ...]
@@ -60,7 +60,7 @@ class HostView:
 
 @dataclass(frozen=True, kw_only=True)
 class HostChange:
-    """What is left out stays as it is."""
+    """A field that is left out is not changed."""
 
     note: str | None = None
     labels: dict[str, str | None] | None = None
@@ -94,7 +94,7 @@ class ImageOptions:
     """By default an admin's image is shared, and anyone else's is private to their project."""
     arch: str = "x86_64"
     memory_mib: int = 1024
-    """What a job gets if it names no size."""
+    """The default memory of a job that uses the image."""
 
     def __post_init__(self) -> None:
         check_name("architecture", self.arch)

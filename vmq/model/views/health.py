@@ -6,12 +6,12 @@ from enum import StrEnum
 
 @dataclass(frozen=True, kw_only=True)
 class Readiness:
-    """All that is told to a caller without a token."""
+    """All that a caller without a token can learn."""
 
     database: bool
     broker: bool
     scheduler: bool
-    """Whether the control worker has ticked lately."""
+    """Whether the control worker has ticked recently."""
 
     @property
     def is_ready(self) -> bool:

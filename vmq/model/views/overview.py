@@ -13,14 +13,14 @@ from vmq.model.views.cluster import Amounts
 class Overview:
     hosts: dict[HostState, int]
     jobs: dict[State, int]
-    """Those of all projects that have not ended."""
+    """The jobs of all projects that have not ended."""
     waiting: int
     """How many jobs are in the queue."""
     bookable: Amounts
     booked: Amounts
-    """Both over the hosts that are up or draining."""
+    """Both are totals over the hosts that are up or draining."""
     scheduling: bool
-    """Whether the control worker has ticked lately."""
+    """Whether the control worker has ticked recently."""
     flower_url: str | None
 
 
@@ -45,7 +45,7 @@ class HostPage:
 class BarKind(StrEnum):
     RUNNING = "running"
     RESERVATION = "reservation"
-    """A start that was promised."""
+    """A start at a guaranteed time."""
     BOOKING = "booking"
     """A start that is planned for a job of the queue, and may still move."""
     MAINTENANCE = "maintenance"
@@ -60,7 +60,7 @@ class Bar:
     end: datetime | None
     """Null if there is no limit."""
     suspend_at: datetime | None = None
-    """When a running job will have to make way, as things stand."""
+    """When a running job will be preempted, under the current plan."""
     job: int | None = None
     project: str | None = None
     name: str | None = None
@@ -68,7 +68,7 @@ class Bar:
     vms: int = 0
     cpus: int = 0
     memory_mib: int = 0
-    """Of all those VMs."""
+    """CPUs and memory are totals over the bar's VMs."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,11 +29,11 @@ class Range:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """A cluster's enabled hosts, rolled up."""
+    """Totals and ranges over a cluster's hosts that are up."""
 
     cluster_id: str
     user: str
-    """As whom the cluster knows the one who asked."""
+    """The caller's user name in that cluster."""
     hosts: int
     capabilities: dict[str, Range]
     """For each size or resource, the least and the most that one host has."""
@@ -65,9 +65,9 @@ class ZoneView:
 
 @dataclass(frozen=True, kw_only=True)
 class ZoneChange:
-    """What is left out stays as it is. A new zone needs a URL and a token."""
+    """A field that is left out is not changed. A new zone needs a URL and a token."""
 
-    __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API tells of a misspelling
+    __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API rejects a misspelt field
 
     url: str | None = None
     token: str | None = field(default=None, repr=False)
@@ -82,12 +82,12 @@ class ZoneChange:
             raise Invalid("a zone's URL must be like https://host:8642, with no login or query")
         if self.token is not None and not _TOKEN.fullmatch(self.token):
             raise Invalid("a zone's token must be one word, as `vmq user add` prints it")
-        for name, value, least in (
+        for name, value, low in (
             ("offset", self.weight_offset, -_MAX_WEIGHT),
             ("scale", self.weight_scale, 0),
         ):
-            if value is not None and (math.isnan(value) or not least <= value <= _MAX_WEIGHT):
-                raise Invalid(f"a zone's weight {name} must be from {least:g} to 1e9, not {value}")
+            if value is not None and (math.isnan(value) or not low <= value <= _MAX_WEIGHT):
+                raise Invalid(f"a zone's weight {name} must be from {low:g} to 1e9, not {value}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,4 +101,4 @@ class Offer:
     arch: str
     memory_mib: int
     disk_mib: int
-    """Of one VM, with the image's defaults filled in."""
+    """The sizes of one VM, with the image's defaults filled in."""

@@ -2,7 +2,7 @@ import { get, post } from "../api.js";
 import { readable, tail } from "../console.js";
 import { h } from "../dom.js";
 import { capitalized, counted, shape, size } from "../format.js";
-import { amend } from "../route.js";
+import { updateQuery } from "../route.js";
 import {
   PAGE_SIZE,
   badge,
@@ -41,8 +41,8 @@ const WARNINGS = {
 export async function load({ item, query }, previous) {
   const job = await get(`jobs/${item}`);
   const vm = job.vms[Number(query.vm)] ?? job.vms[0];
-  const usual = job.command.length ? "stdout" : "console";
-  const stream = STREAMS.includes(query.stream) ? query.stream : usual;
+  const defaultStream = job.command.length ? "stdout" : "console";
+  const stream = STREAMS.includes(query.stream) ? query.stream : defaultStream;
   const [events, output] = await Promise.all([
     get("events", { job: job.id, limit: EVENTS }),
     tail(vm.id, stream, previous?.output),
@@ -79,8 +79,8 @@ export function view({ job, events, output }, { query, now, act }) {
           job.command.length ? "Output" : "Console",
           [
             job.command.length > 0 &&
-              choice("Stream", output.stream, streams, (stream) => amend({ stream })),
-            job.count > 1 && choice("VM", query.vm ?? "0", names, (vm) => amend({ vm })),
+              choice("Stream", output.stream, streams, (stream) => updateQuery({ stream })),
+            job.count > 1 && choice("VM", query.vm ?? "0", names, (vm) => updateQuery({ vm })),
           ],
           output.length
             ? h("div.console", { tabindex: 0, "data-follows": true }, h("pre", readable(output)))
@@ -125,9 +125,9 @@ function actions(job, act) {
       : []
     : [...(VERBS[job.state] ?? []), "destroy"];
   const ask = (verb) => {
-    const isMeant =
+    const isConfirmed =
       !WARNINGS[verb] || confirm(`${capitalized(verb)} ${job.name}? ${WARNINGS[verb]}`);
-    if (isMeant) act(() => post(`jobs/${job.id}/${verb}`));
+    if (isConfirmed) act(() => post(`jobs/${job.id}/${verb}`));
   };
   const extend = () => act(() => post(`jobs/${job.id}/extend`, { span_s: HOUR_S }));
   return [

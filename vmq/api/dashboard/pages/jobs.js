@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { shape, span } from "../format.js";
-import { amend } from "../route.js";
+import { updateQuery } from "../route.js";
 import {
   PAGE_SIZE,
   badge,
@@ -33,7 +33,7 @@ export function view(found, { query, now }) {
     Submitted: (job) => when(job.submitted_at, now),
     Note: (job) => prose(job.reason),
   };
-  const onchange = (event) => amend({ ended: event.target.checked, before: null });
+  const onchange = (event) => updateQuery({ ended: event.target.checked, before: null });
   return [
     heading(
       query.host ? `Jobs on ${query.host}` : "Jobs",
@@ -46,8 +46,8 @@ export function view(found, { query, now }) {
       (hasOlder || query.before) &&
         h(
           "div.pager",
-          button("Newest", () => amend({ before: null }), !query.before),
-          button("Older", () => amend({ before: jobs.at(-1).id }), !hasOlder),
+          button("Newest", () => updateQuery({ before: null }), !query.before),
+          button("Older", () => updateQuery({ before: jobs.at(-1).id }), !hasOlder),
         ),
     ),
     h(

@@ -3,12 +3,12 @@ import { h } from "../dom.js";
 import { capitalized, shape, span } from "../format.js";
 import { PAGE_SIZE, badge, heading, jobLink, pager, prose, table, when } from "../widgets.js";
 
-const LONGEST = 10_000; // the most that the API lists
+const MAX_ENTRIES = 10_000; // the most that the API lists
 const OPTIONS = { key: (entry) => entry.id, none: "No job is waiting." };
 
 export async function load({ query }) {
   const offset = Number(query.offset ?? 0);
-  const entries = await get("queue", { limit: Math.min(offset + PAGE_SIZE, LONGEST) });
+  const entries = await get("queue", { limit: Math.min(offset + PAGE_SIZE, MAX_ENTRIES) });
   return entries.slice(offset);
 }
 
@@ -26,7 +26,7 @@ export function view(entries, context) {
     Why,
   };
   return [
-    heading("Queue", pager(context.query, Math.min(context.overview.waiting, LONGEST))),
+    heading("Queue", pager(context.query, Math.min(context.overview.waiting, MAX_ENTRIES))),
     h("div.card", table(entries, columns, OPTIONS)),
   ];
 }

@@ -5,10 +5,10 @@ import { PAGE_SIZE, heading, meter, pager, searchBox, table } from "../widgets.j
 
 export const load = () => get("shares");
 
-export function view(standings, { query }) {
+export function view(shares, { query }) {
   const key = (row) => `${row.project} ${row.user ?? ""}`;
   const match = (query.match ?? "").toLowerCase();
-  const rows = standings
+  const rows = shares
     .filter((row) => key(row).toLowerCase().includes(match))
     .toSorted((a, b) => (key(a) < key(b) ? -1 : 1));
   const offset = Number(query.offset ?? 0);

@@ -1,6 +1,6 @@
-"""Photographs the dashboard of a simulated cluster, for docs/dashboard.png.
+"""Takes a screenshot of a simulated cluster's dashboard, for docs/dashboard.png.
 
-python -m scripts.write_dashboard_picture docs/dashboard.png
+python -m scripts.write_dashboard_screenshot docs/dashboard.png
 """
 
 import sys
@@ -14,7 +14,7 @@ from vmq.model.units import HOUR_S, MINUTE_S
 _PROJECTS = {"ada": "genomics", "lin": "ci", "omar": "teaching"}
 
 
-def enliven(cluster: ServedCluster) -> None:
+def populate(cluster: ServedCluster) -> None:
     def submit(name: str, by: str, cpus: int, hours: float, **more: object) -> None:
         size = {"cpus": cpus, "memory_mib": cpus * 3072, "time_s": hours * HOUR_S}
         cluster.submit(name, by=by, **size, **more)
@@ -39,18 +39,18 @@ def enliven(cluster: ServedCluster) -> None:
     submit("grade-labs", "omar", 4, 1, count=3)
 
 
-def main(picture: Path) -> None:
+def main(screenshot: Path) -> None:
     settings = {"flower": {"url": "http://127.0.0.1:5555"}}
     with (
         tempfile.TemporaryDirectory() as folder,
         ServedCluster(Path(folder), 0, settings=settings) as cluster,
         chromium() as browser,
     ):
-        enliven(cluster)
+        populate(cluster)
         page = browser.new_page(viewport={"width": 1280, "height": 720}, locale="en-GB")
         page.goto(f"{cluster.url}/#token={cluster.tokens['admin']}")
         page.locator(".bar").first.wait_for()
-        page.screenshot(path=picture, full_page=True)
+        page.screenshot(path=screenshot, full_page=True)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from tests.lab.waiting import wait_for
 
 _SCRIPT = """
-gate="$0/$VMQ_HOOK_VM"
-: > "$gate.reached"
-while [ -e "$gate.closed" ]; do sleep 0.05; done
+barrier="$0/$VMQ_HOOK_VM"
+: > "$barrier.reached"
+while [ -e "$barrier.closed" ]; do sleep 0.05; done
 """
 
 
-class Gates:
+class Barriers:
     def __init__(self, folder):
         self.hook = {"command": ["sh", "-c", _SCRIPT, str(folder)], "timeout": "10m"}
         self._folder = folder
