@@ -30,7 +30,7 @@ succeeded. |
 
 
 def reference() -> str:
-    root = click.Context(vmq, info_name="vmq")
+    root = click.Context(vmq, info_name="vmq", **vmq.context_settings)
     parts = [_INTRODUCTION]
     for heading, modules in SECTIONS.items():
         parts.append(f"## {heading}\n")

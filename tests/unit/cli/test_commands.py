@@ -13,7 +13,7 @@ from scripts.write_cli_reference import example_lines, leaves, reference
 from vmq import __version__
 from vmq.cli.main import run, vmq
 
-ROOT = click.Context(vmq, info_name="vmq")
+ROOT = click.Context(vmq, info_name="vmq", **vmq.context_settings)
 COMMANDS = [leaf for name in vmq.list_commands(ROOT) for leaf in leaves(ROOT, name)]
 
 
