@@ -57,6 +57,13 @@ def test_a_broker_that_is_down(cluster, doctor):
     assert "start Redis" in doctor()["broker"]
 
 
+def test_a_database_that_has_yet_to_be_migrated(cluster, doctor):
+    with cluster.plane.database.locked() as connection:
+        connection.exec_driver_sql("DROP TABLE task_failures")
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0003'")
+    assert "its schema is another version's" in doctor()["database"]
+
+
 def test_a_missing_beat_is_distinguished_from_a_missing_control_worker(cluster, doctor):
     cluster.deliver()
     cluster.clock.now += 20
