@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from vmq.api.calls import After, ByUser
-from vmq.control.monitoring.overview import HostChoice, JobChoice, host_page, job_page, overview
+from vmq.control.monitoring.overview import HostFilter, JobFilter, host_page, job_page, overview
 from vmq.control.monitoring.timeline import timeline
 from vmq.model.hosts import HostState
 from vmq.model.units import HOUR_S, MAX_SPAN_S
@@ -20,11 +20,11 @@ _Limit = Annotated[int, Query(ge=1, le=200)]
 
 async def _host_choice(
     match: _Match = "", state: HostState | None = None, offset: After = None, limit: _Limit = 50
-) -> HostChoice:
-    return HostChoice(match=match, state=state, offset=offset or 0, limit=limit)
+) -> HostFilter:
+    return HostFilter(match=match, state=state, offset=offset or 0, limit=limit)
 
 
-_Hosts = Annotated[HostChoice, Depends(_host_choice)]
+_Hosts = Annotated[HostFilter, Depends(_host_choice)]
 
 
 @router.get("/overview")
@@ -50,7 +50,7 @@ def page_jobs(
     limit: _Limit = 50,
 ) -> list[JobView]:
     """Newest first: the jobs whose name, user or project contains `match`."""
-    choice = JobChoice(match=match, ended=ended, host=host, before=before, limit=limit)
+    choice = JobFilter(match=match, ended=ended, host=host, before=before, limit=limit)
     with call.read() as tx:
         return job_page(tx, call.caller, choice)
 

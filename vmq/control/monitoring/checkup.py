@@ -151,7 +151,7 @@ def _strays(hosts: Sequence[Host]) -> Finding:
 
 def _operations(tx: Transaction) -> Iterator[Finding]:
     """A sweep is left out, since it waits for a fenced host for as long as that takes."""
-    # A guest that takes its time to shut down is asked again, which is no failure.
+    # A guest that is slow to shut down is asked again, which is not a failure.
     fails = (Operation.failures >= _STUCK_FAILURES) & (Operation.action != Action.SHUTDOWN)
     query = select(Operation).where(
         Operation.state == OperationState.PENDING,

@@ -33,7 +33,7 @@ _WITHOUT_CAPABILITIES = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class HostChoice:
+class HostFilter:
     match: str = ""
     """A part of the name."""
     state: HostState | None = None
@@ -42,7 +42,7 @@ class HostChoice:
 
 
 @dataclass(frozen=True, kw_only=True)
-class JobChoice:
+class JobFilter:
     match: str = ""
     """A part of the job's, the user's or the project's name."""
     ended: bool = False
@@ -67,18 +67,18 @@ def overview(tx: Transaction) -> Overview:
     )
 
 
-def choose_hosts(tx: Transaction, choice: HostChoice) -> tuple[int, Sequence[Host]]:
-    """How many match, and one page of them. Shorter names come first, as host2 does host10."""
-    wanted: list[ColumnElement[bool]] = [Host.name.icontains(choice.match, autoescape=True)]
-    if choice.state:
-        wanted.append(_HOST_STATE.in_([choice.state.value]))
-    total = tx.session.scalars(select(func.count()).where(*wanted)).one()
-    page = select(Host).where(*wanted).order_by(func.length(Host.name), Host.name)
-    return total, tx.session.scalars(page.offset(choice.offset).limit(choice.limit)).all()
+def filter_hosts(tx: Transaction, wanted: HostFilter) -> tuple[int, Sequence[Host]]:
+    """How many match, and one page of them. Shorter names come first: host2 before host10."""
+    conditions: list[ColumnElement[bool]] = [Host.name.icontains(wanted.match, autoescape=True)]
+    if wanted.state:
+        conditions.append(_HOST_STATE.in_([wanted.state.value]))
+    total = tx.session.scalars(select(func.count()).where(*conditions)).one()
+    page = select(Host).where(*conditions).order_by(func.length(Host.name), Host.name)
+    return total, tx.session.scalars(page.offset(wanted.offset).limit(wanted.limit)).all()
 
 
-def host_page(tx: Transaction, choice: HostChoice) -> HostPage:
-    total, hosts = choose_hosts(tx, choice)
+def host_page(tx: Transaction, wanted: HostFilter) -> HostPage:
+    total, hosts = filter_hosts(tx, wanted)
     loads = load.by_host(tx)
     rows = (
         HostLoad(
@@ -95,21 +95,21 @@ def host_page(tx: Transaction, choice: HostChoice) -> HostPage:
     return HostPage(total=total, hosts=tuple(rows))
 
 
-def job_page(tx: Transaction, caller: Caller, choice: JobChoice) -> list[JobView]:
+def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView]:
     """Newest first."""
     # Adding 0 keeps the database from walking the ended jobs in order of id.
-    order = Job.id if choice.ended and not choice.host else Job.id + 0
+    order = Job.id if wanted.ended and not wanted.host else Job.id + 0
     query = select(Job).where(caller.sees_rows(Job.project))
-    if not choice.ended:
+    if not wanted.ended:
         query = query.where(NOT_ENDED)
-    if choice.match:
+    if wanted.match:
         names = Job.name + " " + Job.user + " " + Job.project
-        query = query.where(names.icontains(choice.match, autoescape=True))
-    if choice.host:
-        there = select(Vm.job_id).join(Booking).where(Booking.host == choice.host)
+        query = query.where(names.icontains(wanted.match, autoescape=True))
+    if wanted.host:
+        there = select(Vm.job_id).join(Booking).where(Booking.host == wanted.host)
         query = query.where(Job.id.in_(there))
-    if choice.before is not None:
-        query = query.where(order < choice.before)
+    if wanted.before is not None:
+        query = query.where(order < wanted.before)
     query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
-    jobs = tx.session.scalars(query.order_by(order.desc()).limit(choice.limit))
+    jobs = tx.session.scalars(query.order_by(order.desc()).limit(wanted.limit))
     return [job_view(tx, job) for job in jobs]

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
-from vmq.control.monitoring.overview import HostChoice, choose_hosts
+from vmq.control.monitoring.overview import HostFilter, filter_hosts
 from vmq.control.planner_input import snapshots
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
@@ -30,8 +30,8 @@ class _JobSpan:
     suspend_at: float | None = None
 
 
-def timeline(tx: Transaction, caller: Caller, choice: HostChoice, span_s: float) -> Timeline:
-    total, hosts = choose_hosts(tx, choice)
+def timeline(tx: Transaction, caller: Caller, wanted: HostFilter, span_s: float) -> Timeline:
+    total, hosts = filter_hosts(tx, wanted)
     shown, until = {host.name for host in hosts}, tx.now + span_s
     spans = [
         span for span in _job_spans(tx) if span.start < until and shown.intersection(span.hosts)
