@@ -19,6 +19,8 @@ from vmq.messaging.celery_app import make_celery
 from vmq.messaging.queues import PLACE_TASK, REPORTS_TASK, TICK_TASK
 from vmq.settings.loading import read_table
 
+_RECORDING_A_TICK = "UPDATE OF ticked_at ON cluster"
+
 
 @contextmanager
 def refusing(path, statement):
@@ -34,8 +36,8 @@ def refusing(path, statement):
 @pytest.mark.parametrize(
     ("task", "statement", "name"),
     [
-        (TICK_TASK, "UPDATE OF ticked_at ON cluster", "record_tick"),
-        (PLACE_TASK, "INSERT ON bookings", "place"),
+        (TICK_TASK, _RECORDING_A_TICK, "record_tick"),
+        (PLACE_TASK, "UPDATE OF wants_pass ON cluster", "place"),
         (REPORTS_TASK, "UPDATE ON pulses", "apply_reports"),
     ],
 )
@@ -54,7 +56,7 @@ def test_a_celery_task_fails_if_its_work_does(tmp_path, task, statement, name):
         assert app.tasks[task].apply(arguments).state == "SUCCESS"
 
 
-def test_a_running_cluster_shows_a_failing_pass_until_it_works_again(tmp_path):
+def test_a_running_cluster_shows_a_failing_task_until_it_works_again(tmp_path):
     def failing():
         findings = cluster.client.monitoring.checkup()
         return [each.text for each in findings if each.check == "tasks" and each.level != "ok"]
@@ -66,19 +68,16 @@ def test_a_running_cluster_shows_a_failing_pass_until_it_works_again(tmp_path):
 
     with local_cluster(tmp_path, driver="test") as cluster:
         settings = read_table(cluster.home / "generated/control.toml")
-        with (
-            redis.Redis.from_url(settings["broker_url"]) as broker,
-            broker.pubsub(ignore_subscribe_messages=True) as events,
-            refusing(make_url(settings["database_url"]).database, "INSERT ON bookings"),
-        ):
+        database = make_url(settings["database_url"]).database
+        with redis.Redis.from_url(settings["broker_url"]) as broker, broker.pubsub() as events:
             events.psubscribe("*.celeryev/task.failed")
-            cluster.submit("web")
-            (text,) = wait_for(failing)
-            assert text.startswith("task place has been failing")
-            assert wait_for(failure_events) == ["vmq.place"]
+            wait_for(events.get_message, "the subscription")
+            with refusing(database, _RECORDING_A_TICK):
+                (text,) = wait_for(failing)
+                assert text.startswith("task record_tick has been failing")
+                assert wait_for(failure_events) == ["vmq.record_tick"]
 
-        cluster.wait_for_state("web", "running")
         wait_for(lambda: not failing())
         log = (cluster.home / "logs/control.log").read_text()
-        assert log.count("task place failed: a fault in vmq (IntegrityError)") == 1
+        assert log.count("task record_tick failed: a fault in vmq (IntegrityError)") == 1
         assert "raised" not in log, "Celery logs each failure too"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.lab import memory_database
 from vmq.control.hosts import admin, reports
 from vmq.control.monitoring.failing_tasks import failing_tasks
 from vmq.control.runtime import inbox
@@ -65,6 +66,20 @@ def test_a_report_that_fails_spares_its_group_and_stays_visible(cluster, groups,
     cluster.advance(60, step_s=10)
     assert failing(cluster) == ["apply_reports"]
     cluster.advance(60, step_s=10)
+    assert failing(cluster) == []
+
+
+def test_a_pass_that_fails_for_one_job_stays_visible_through_its_next_success(cluster):
+    sql = memory_database.raw(cluster.plane.database).execute
+    sql("CREATE TRIGGER no BEFORE INSERT ON bookings BEGIN SELECT RAISE(ABORT, ''); END")
+    cluster.submit("web")
+    with pytest.raises(TaskFailed, match=r"task place failed: a fault in vmq \(IntegrityError\)"):
+        cluster.deliver()
+    sql("DROP TRIGGER no")
+
+    cluster.advance(90, step_s=30)
+    assert (cluster.state("web"), failing(cluster)) == ("running", ["place"])
+    cluster.advance(30, step_s=30)
     assert failing(cluster) == []
 
 

@@ -33,4 +33,4 @@ class ControlWorker:
             raise min(failures, key=lambda failure: isinstance(failure.__cause__, Unreachable))
 
     def place(self) -> None:
-        self._monitor.run("place", partial(passes.place, self._plane))
+        self._monitor.run("place", partial(passes.place, self._plane), intermittent=True)

@@ -11,15 +11,11 @@ from vmq.control.hosts.reports import apply_reports
 from vmq.control.runtime.group_commit import commit_group
 from vmq.control.runtime.task_monitor import TaskFailed, TaskMonitor
 from vmq.messaging.rate_limit import RateLimiter
-from vmq.model.units import MINUTE_S
 
 MAX_GROUP = 250
 """A commit of this many messages keeps other writers waiting for about half a second."""
 
 _TASK = "apply_reports"
-_QUIET_S = 2 * MINUTE_S
-"""One host's reports may keep failing between the successes of all others. So a failure is cleared
-only once the heartbeat or the resent order that would repeat it is overdue."""
 
 
 class ReportInbox:
@@ -50,7 +46,7 @@ class ReportInbox:
         group = [self._waiting.popleft() for _ in range(min(len(self._waiting), MAX_GROUP))]
         errors = commit_group(self._plane, _apply, [message for message, _ in group])
         if not any(errors):
-            self._monitor.succeeded(_TASK, quiet_s=_QUIET_S)
+            self._monitor.succeeded(_TASK, intermittent=True)
         for (_, applied), error in zip(group, errors, strict=True):
             if error is None:
                 applied.set_result(None)

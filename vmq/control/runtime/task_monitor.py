@@ -20,6 +20,8 @@ log = once_a_minute(logging.getLogger(__name__))
 _ANNOUNCE_EVERY_S = MINUTE_S
 _REFRESH_EVERY_S = 10.0
 """How often the table is read, and how often a failing task's row is written."""
+_QUIET_S = 2 * MINUTE_S
+"""Longer than the time between two tries of a start, an order or a heartbeat."""
 _MAX_ERROR_LENGTH = 500
 
 
@@ -60,14 +62,14 @@ class TaskMonitor:
         """Each row's `last_failed_at`. Other processes write rows too, so it is read again."""
         self._read_at = -math.inf
 
-    def run(self, task: str, work: Callable[[], None]) -> None:
+    def run(self, task: str, work: Callable[[], None], *, intermittent: bool = False) -> None:
         """Raise `TaskFailed` if the work fails."""
         try:
             work()
         except Exception as error:
             self.failed(task, error)
             raise TaskFailed.of(task, error) from error
-        self.succeeded(task)
+        self.succeeded(task, intermittent=intermittent)
 
     def failed(self, task: str, error: Exception) -> None:
         now, kind = self._plane.clock(), (task, type(error))
@@ -81,8 +83,13 @@ class TaskMonitor:
             with _best_effort():
                 self._record(task, error)
 
-    def succeeded(self, task: str, *, quiet_s: float = 0.0) -> None:
-        """Clear the task's failure, if the last one was at least `quiet_s` ago."""
+    def succeeded(self, task: str, *, intermittent: bool = False) -> None:
+        """Clear the task's failure.
+
+        An `intermittent` task can keep failing for one job or host between its successes for the
+        others. Its failure is cleared only once it has not recurred for a while.
+        """
+        quiet_s = _QUIET_S if intermittent else 0.0
         now = self._plane.clock()
         with _best_effort():
             if abs(now - self._read_at) >= _REFRESH_EVERY_S:
@@ -122,6 +129,8 @@ def _log_failure(task: str, error: Exception) -> None:
 
 def _describe(error: Exception) -> str:
     """The message of an unexpected error may quote a job's secrets, so only its type is given."""
+    if isinstance(error, ExceptionGroup):
+        return _describe(error.exceptions[0])
     if isinstance(error, VmqError | OSError):
         return str(error)[:_MAX_ERROR_LENGTH]
     return f"a fault in vmq ({type(error).__name__})"
