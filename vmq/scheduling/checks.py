@@ -83,6 +83,8 @@ def check_start(
         text = f"it has {waiting.count} VMs, but {len(hosts)} hosts were given"
         return Refusal(Reason(Cause.NO_HOST, text))
     demand = cluster.demand(replace(waiting, failed_on=()))
+    if demand.match.site_error:
+        return Refusal(reasons.infeasible(cluster.inventory, waiting, demand.match))
     for host in hosts:
         row = cluster.inventory.row_of.get(host)
         if row is None or not demand.match.suitable[row]:
@@ -184,5 +186,5 @@ def quote(snapshot: Snapshot, waiting: Waiting, now: float) -> Quote | Refusal:
                 return Quote(1.0, wait.estimated_start)
         hosts, start = next(each.hosts for each in planned.starts if each.job == job.id), now
     cluster = Cluster(snapshot, now)
-    cost = cluster.costs.of(job)[cluster.inventory.rows(hosts)].mean()
+    cost = cluster.costs.of(cluster.demand(waiting))[cluster.inventory.rows(hosts)].mean()
     return Quote(float(np.clip(cost / (sum(snapshot.config.costs.values()) or 1), 0, 1)), start)

@@ -14,7 +14,7 @@ class Cause(StrEnum):
     RESOURCE = "resource"
     QUOTA = "quota"
     NO_HOST = "no_host"
-    """No working host passes the job's filters."""
+    """No working host passes the job's filters, or a site's filter or cost failed for the job."""
     PRIORITY = "priority"
     """There is room, but it is kept for a job that is ahead."""
     RESERVED = "reserved"

@@ -29,13 +29,15 @@ class PlanBuilder:
         self._explain = explain
         self._next_pass_at = math.inf
         self._reasons: dict[Hashable, Reason] = {}
+        self._has_site_error: dict[int, bool] = {}
+        self._site_error_waits: list[Wait] = []
 
     def build(self) -> Plan:
         return Plan(
             starts=self.starts,
             suspends=self.suspends,
             fetches=self.fetches,
-            waits=list(self.waits.values()),
+            waits=[*self.waits.values(), *self._site_error_waits],
             planned_suspensions=self.planned_suspensions,
             next_pass_at=self._next_pass_at if self._next_pass_at < math.inf else None,
         )
@@ -71,6 +73,25 @@ class PlanBuilder:
         if key not in self._reasons:
             self._reasons[key] = reasons.blocked(cluster, demand)
         return self._reasons[key]
+
+    def without_site_errors(self, jobs: Iterable[Waiting]) -> Iterator[Waiting]:
+        """Lazily drop the jobs for which a site's filter or cost fails, and leave them waiting.
+
+        A policy never sees such a job, so the job cannot affect the order or the slots of others.
+        """
+        return filter(self._check_site_code, jobs) if self.cluster.calls_site_code else iter(jobs)
+
+    def _check_site_code(self, waiting: Waiting) -> bool:
+        cluster, job = self.cluster, waiting.job.id
+        if job not in self._has_site_error:
+            matched = cluster.demand(waiting).match
+            self._has_site_error[job] = matched.site_error is not None
+            # A job that has a slot is always reported, since that is how it loses the slot.
+            is_within_depth = len(self._site_error_waits) < cluster.config.depth
+            if matched.site_error and (is_within_depth or waiting.slot or self._explain):
+                reason = reasons.infeasible(cluster.inventory, waiting, matched)
+                self._site_error_waits.append(Wait(job, reason))
+        return not self._has_site_error[job]
 
     def start_what_fits(self, queue: Iterable[Waiting]) -> Iterator[Demand]:
         """Start each job that fits, and yield those that wait for room."""

@@ -46,14 +46,14 @@ def plan(snapshot: Snapshot, now: float, *, explain: bool = False) -> Plan:
         return builder.build()
 
     policy = _policy(snapshot.config)
-    booked = [waiting for waiting in queue if waiting.slot]
+    booked = list(builder.without_site_errors([waiting for waiting in queue if waiting.slot]))
     order = policy.order(builder, queue, booked)
     if explain:
         ordered = list(order)
         policy.serve(builder, iter(ordered), booked)
         decided = builder.build()
         _estimate(builder, _record_reasons(builder, ordered))
-        return replace(decided, waits=list(builder.waits.values()))
+        return replace(decided, waits=builder.build().waits)
     policy.serve(builder, order, booked)
     _record_reasons(builder, [waiting for waiting in booked if waiting.job.id not in builder.waits])
     return builder.build()

@@ -22,8 +22,10 @@ class Backfilling:
         self, builder: PlanBuilder, queue: Sequence[Waiting], booked: Sequence[Waiting]
     ) -> Iterator[Waiting]:
         """Jobs that keep their slots from the last pass go first."""
-        by_share = ranked(builder.cluster.snapshot, queue, builder.cluster.now)
-        first = next(by_share)
+        by_share = ranked(builder, queue)
+        first = next(by_share, None)
+        if first is None:
+            return by_share
         kept = [each for each in booked if self._keeps_slot(each, first)]
         kept.sort(key=lambda each: each.slot.start if each.slot else math.inf)
         ids = {each.job.id for each in kept}

@@ -72,7 +72,7 @@ class Preemptive:
         """A job for which room is being made goes first, so that no other takes it."""
         cluster = builder.cluster
         rest = [waiting for waiting in queue if not waiting.slot]
-        by_score = ranked(cluster.snapshot, rest, cluster.now, lambda w: _score_of(cluster, w))
+        by_score = ranked(builder, rest, lambda w: _score_of(cluster, w))
         return chain(sorted(booked, key=lambda w: w.slot.start if w.slot else 0), by_score)
 
     def serve(
@@ -86,12 +86,9 @@ class Preemptive:
             if preemptor.make_room(demand):
                 continue
             waited_s = cluster.now - demand.job.submitted_at - demand.waiting.ran_s
+            has_waited_long = waited_s > _AGING_QUANTA * config.quantum_s
             allocation = None
-            if (
-                slots_left > 0
-                and preemptor.has_fixed_obstacle
-                and waited_s > _AGING_QUANTA * config.quantum_s
-            ):
+            if slots_left > 0 and preemptor.has_fixed_obstacle and has_waited_long:
                 allocation = cluster.earliest(demand, cluster.now, prefer_busy=True)
                 slots_left -= allocation is not None
             builder.wait(demand, allocation=allocation)
@@ -104,7 +101,7 @@ class _Preemptor:
     """The running jobs as possible victims, the highest score first."""
 
     def __init__(self, builder: PlanBuilder) -> None:
-        self._draft, cluster = builder, builder.cluster
+        self._builder, cluster = builder, builder.cluster
         self.has_fixed_obstacle = False
         """Whether anything is in the way that even a much lower score could not preempt."""
         self._failures, self._leaving_cpus, self._cleared_at = 0, 0, cluster.now
@@ -130,23 +127,23 @@ class _Preemptor:
         self._cpus_of_first = list(accumulate(cpus, initial=0))
 
     def _worth_suspending(self, active: Active) -> bool:
-        cluster = self._draft.cluster
+        cluster = self._builder.cluster
         config, inventory = cluster.config, cluster.inventory
         s_per_mib = inventory.suspension_s_per_mib + 1 / config.network_mib_s
         overhead_s = config.margin_s + config.lead_s + active.job.size.memory_mib * s_per_mib
         preemptible_at = active.since + max(config.quantum_s, _RUN_PER_OVERHEAD * overhead_s)
-        self._draft.wake_at(preemptible_at)
+        self._builder.wake_at(preemptible_at)
         return preemptible_at <= cluster.now < active.ends_at - overhead_s
 
     def _victim_score(self, active: Active) -> float:
         """Each suspension makes the next one harder to justify."""
-        cluster = self._draft.cluster
+        cluster = self._builder.cluster
         ran_s, left_s = active.ran_s + cluster.now - active.since, active.ends_at - cluster.now
         score = _score(cluster, active.job, len(active.hosts), ran_s, left_s)
         return score / _MIN_SCORE_RATIO / (1 + active.suspensions) ** 2
 
     def make_room(self, demand: Demand) -> bool:
-        builder, cluster = self._draft, self._draft.cluster
+        builder, cluster = self._builder, self._builder.cluster
         higher = bisect_left(self._negated_scores, -_score_of(cluster, demand.waiting))
         cpus = demand.need.count * demand.job.size.cpus
         gain = self._leaving_cpus + self._cpus_of_first[higher]
@@ -170,7 +167,7 @@ class _Preemptor:
 
     @cached_property
     def _search(self) -> VictimSearch:
-        return VictimSearch(self._draft.cluster, self._victims, self._cleared_at)
+        return VictimSearch(self._builder.cluster, self._victims, self._cleared_at)
 
     def _allowed(self, job: Job, higher: int) -> Mask:
         allowed = np.zeros(len(self._victims), np.bool_)
@@ -178,7 +175,7 @@ class _Preemptor:
         return allowed
 
     def _outranks(self, job: Job, victim: Job) -> bool:
-        """No job is suspended for an owner who has used more of their share than its own has."""
+        """At equal priority, the job's owner must have used no more share than the victim's."""
         if job.priority != victim.priority:
             return job.priority > victim.priority
         if job.project != victim.project:
@@ -192,5 +189,5 @@ class _Preemptor:
 
     @cached_property
     def _factors(self) -> dict[tuple[str, str | None], float]:
-        cluster = self._draft.cluster
+        cluster = self._builder.cluster
         return {(s.project, s.user): s.factor for s in usages(cluster.snapshot, cluster.now)}

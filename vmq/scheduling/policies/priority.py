@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from vmq.scheduling.capacity.arrays import DISK
 from vmq.scheduling.capacity.inventory import inventory_of
+from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.policies.fairshare import UsageTotals, summed, totals_by_user
 from vmq.scheduling.snapshot import Snapshot, Waiting
 
@@ -29,22 +30,22 @@ class _OwnerQueue:
 
 
 def ranked(
-    snapshot: Snapshot,
+    builder: PlanBuilder,
     queue: Sequence[Waiting],
-    now: float,
     key: Callable[[Waiting], float] = attrgetter("job.submitted_at"),
 ) -> Iterator[Waiting]:
-    """`key` orders the jobs of one user.
+    """`key` orders the jobs of one user. Jobs with a site error are left out.
 
     Jobs are merged as they are asked for, so a pass pays little for those that it never reaches.
     """
+    snapshot, now = builder.cluster.snapshot, builder.cluster.now
     ordered = sorted(queue, key=key)
     ordered.sort(key=attrgetter("job.priority"), reverse=True)
     jobs: dict[str, dict[str, list[Waiting]]] = defaultdict(lambda: defaultdict(list))
     for waiting in ordered:
         jobs[waiting.job.project][waiting.job.user].append(waiting)
     if sum(map(len, jobs.values())) <= 1:
-        return iter(ordered)
+        return builder.without_site_errors(ordered)
 
     by_user = totals_by_user(snapshot, now)
     by_project = {project: summed(by_user[project]) for project in {*by_user, *jobs}}
@@ -54,7 +55,7 @@ def ranked(
     for project, users in jobs.items():
         totals, terms = by_project[project], snapshot.projects.get(project)
         owners = [
-            merger.owner_queue(iter(own), by_user[project][u], totals, 1)
+            merger.owner_queue(builder.without_site_errors(own), by_user[project][u], totals, 1)
             for u, own in users.items()
         ]
         projects.append(
@@ -72,12 +73,17 @@ class _Merger:
 
     def owner_queue(
         self, jobs: Iterator[Waiting], totals: UsageTotals, whole: UsageTotals, share: float
-    ) -> _OwnerQueue:
+    ) -> _OwnerQueue | None:
+        """None if the owner has no jobs."""
+        if (first := next(jobs, None)) is None:
+            return None
         held = totals.cpus * self._per_cpu + totals.memory_mib * self._per_mib
-        return _OwnerQueue(next(jobs), jobs, totals.part_of(whole) + held, share)
+        return _OwnerQueue(first, jobs, totals.part_of(whole) + held, share)
 
-    def merge(self, owners: Sequence[_OwnerQueue]) -> Iterator[Waiting]:
-        heap = [self._entry(owner) for owner in owners]
+    def merge(self, owners: Sequence[_OwnerQueue | None]) -> Iterator[Waiting]:
+        heap = [self._entry(owner) for owner in owners if owner]
+        if not heap:
+            return
         heapq.heapify(heap)
         while len(heap) > 1:
             owner = heap[0][-1]

@@ -16,6 +16,7 @@ from vmq.scheduling.selection.demand import Demand, demand_of, disk_only, withou
 from vmq.scheduling.snapshot import Active, Phase, Slot, Snapshot, Waiting
 
 _MIN_OVERRUN_S = 1.0
+_MAX_CACHED_DEMANDS = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,8 @@ class Cluster:
         self.soon = now + max(self.config.margin_s, _MIN_OVERRUN_S)
         """When a job that has overrun its end is assumed to end."""
         self.has_reservations = bool(snapshot.maintenance)
+        self.calls_site_code = bool(self.config.site_filters or self.config.site_costs)
+        self._demands: dict[int, Demand] = {}
         self._load_active()
         self._load_holdings()
         for project, size in snapshot.elsewhere.items():
@@ -99,7 +102,15 @@ class Cluster:
         return size
 
     def demand(self, waiting: Waiting) -> Demand:
-        return demand_of(self.inventory, waiting, self.config)
+        if not self.calls_site_code:
+            return demand_of(self.inventory, waiting, self.config)
+        # A pass asks about a job several times, and a site's filters and costs may be slow.
+        demand = self._demands.get(waiting.job.id)
+        if demand is None or demand.waiting is not waiting:
+            if len(self._demands) >= _MAX_CACHED_DEMANDS:
+                self._demands.clear()
+            demand = self._demands[waiting.job.id] = demand_of(self.inventory, waiting, self.config)
+        return demand
 
     def total(self, demand: Demand) -> Floats:
         """What the job adds to its quotas. A disk that exists is counted there already."""

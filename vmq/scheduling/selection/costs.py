@@ -11,7 +11,6 @@ from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.capacity.timeline import Timeline
 from vmq.scheduling.config import Config
 from vmq.scheduling.selection.demand import Demand
-from vmq.scheduling.snapshot import Job
 
 _MAX_RANKINGS = 256
 
@@ -33,17 +32,15 @@ class Costs:
         self._spread = config.costs.get("spread", 0.0)
         self._rankings: dict[Hashable, _Ranking] = {}
 
-    def of(self, job: Job) -> Floats:
+    def of(self, demand: Demand) -> Floats:
         """Each host's weighted cost, from 0 to the sum of the weights."""
-        return self._fixed(job) + self._of_load(self._timeline.free, slice(None))
+        return self._fixed(demand) + self._of_load(self._timeline.free, slice(None))
 
-    def _fixed(self, job: Job) -> Floats:
-        config = self._config
-        costs = self._inventory.lacking(job.image) * config.costs.get("image", 0.0)
-        for name, site_cost in config.site_costs.items():
-            costs = costs + config.costs[name] * np.clip(
-                site_cost(self._inventory.hosts, job), 0, 1
-            )
+    def _fixed(self, demand: Demand) -> Floats:
+        """The costs that do not depend on a host's load."""
+        costs = self._inventory.lacking(demand.job.image) * self._config.costs.get("image", 0.0)
+        if demand.site_costs is not None:
+            costs = costs + demand.site_costs
         return np.asarray(costs, np.float64)
 
     def _of_load(self, free: Floats, rows: Ints | slice) -> Floats:
@@ -72,7 +69,7 @@ class Costs:
         if ranking is None:
             if len(self._rankings) >= _MAX_RANKINGS:
                 self._rankings.clear()
-            fixed = np.where(demand.need.limit, self._fixed(job), np.inf).astype(np.float32)
+            fixed = np.where(demand.need.limit, self._fixed(demand), np.inf).astype(np.float32)
             ranking = self._rankings[key] = _Ranking(fixed, fixed.copy(), 0)
             self._update(ranking, demand.need.size, slice(None))
         elif changed := log[ranking.changes_seen :]:
@@ -89,7 +86,7 @@ class Costs:
     def pick(self, demand: Demand, room: Floats, costs: Floats | None = None) -> Rows:
         """A host for each VM, in order. A VM stays with its disk if that host has room."""
         if costs is None:
-            costs = self.of(demand.job)
+            costs = self.of(demand)
         if not demand.homes:
             return self._cheapest(demand, demand.need.count, room, costs)
         left = room.tolist()

@@ -8,6 +8,7 @@ from vmq.scheduling.capacity.arrays import DISK, Floats, Mask, Need, Rows
 from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.config import Config
 from vmq.scheduling.selection.filters import Match, match
+from vmq.scheduling.selection.site import SiteError, site_costs
 from vmq.scheduling.snapshot import Job, Waiting
 
 
@@ -20,6 +21,8 @@ class Demand:
     length_s: float
     """From the order to start until the hosts are free again, at the most."""
     homes: Rows
+    site_costs: Floats | None
+    """The weighted sum of the site's own costs for each host, if the site has any."""
     move_s: float = 0.0
     """The time to move the job's data to other hosts. `length_s` always includes it."""
 
@@ -34,14 +37,20 @@ class Demand:
 
 def demand_of(inventory: Inventory, waiting: Waiting, config: Config) -> Demand:
     job = waiting.job
-    matched = match(inventory, waiting, config)
+    matched, costs = match(inventory, waiting, config), None
+    if config.site_costs and matched.max_vms >= waiting.count:
+        # Evaluated here, so that a cost that fails is known before the job is given any room.
+        try:
+            costs = site_costs(config, inventory.hosts, job, matched.limit > 0)
+        except SiteError as error:
+            matched = Match.failed(inventory, job, error)
     need = Need(matched.size, waiting.count, matched.limit)
     length_s = config.lead_s + waiting.time_s + config.shutdown_s
     # A reservation's image is prefetched, so the transfer takes none of the job's time.
     if job.image_mib and not job.promised and inventory.lacking(job.image).any():
         length_s += job.image_mib * waiting.count / config.image_server_mib_s
     if not waiting.homes:
-        return Demand(waiting, job, matched, need, length_s, [])
+        return Demand(waiting, job, matched, need, length_s, [], costs)
 
     saved_mib = job.size.memory_mib if waiting.suspended else 0
     key = (waiting.homes, matched, saved_mib)
@@ -50,7 +59,7 @@ def demand_of(inventory: Inventory, waiting: Waiting, config: Config) -> Demand:
     turns = min(waiting.count, matched.max_vms_per_host)
     move_s = turns * (saved_mib + waiting.data_mib) / config.network_mib_s
     length_s += turns * saved_mib / inventory.slowest_restore_mib_s + move_s
-    return Demand(waiting, job, matched, need, length_s, homes, move_s)
+    return Demand(waiting, job, matched, need, length_s, homes, costs, move_s)
 
 
 def _with_data(

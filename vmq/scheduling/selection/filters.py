@@ -9,7 +9,8 @@ from vmq.scheduling.capacity.arrays import Floats, Mask, fitting
 from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.config import Config
 from vmq.scheduling.selection import where
-from vmq.scheduling.snapshot import Waiting
+from vmq.scheduling.selection.site import SiteError, site_filter
+from vmq.scheduling.snapshot import Job, Waiting
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,12 +24,22 @@ class Match:
     """How many all hosts can hold together."""
     max_vms_per_host: float
     removed: Mapping[str, int]
+    site_error: str | None = None
+    """Set if a site's filter or cost failed for the job, which then matches no host."""
+
+    @classmethod
+    def failed(cls, inventory: Inventory, job: Job, error: SiteError) -> "Match":
+        nowhere = np.zeros(len(inventory.hosts))
+        return cls(inventory.vector(job.size), nowhere > 0, nowhere, 0, 1, {}, str(error))
 
 
 def match(
     inventory: Inventory, waiting: Waiting, config: Config, *, all_hosts: bool = False
 ) -> Match:
-    """With `all_hosts`, hosts that are not working count too."""
+    """`all_hosts` asks where the job could ever run.
+
+    Hosts that are not working then count too, and a site's filter that fails is left out.
+    """
     job = waiting.job
     if config.site_filters or waiting.failed_on or (waiting.homes and job.needs):
         return _match(inventory, waiting, config, all_hosts)
@@ -50,13 +61,22 @@ def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bo
 
     if not all_hosts:
         suitable = narrow(suitable, "working", inventory.working)
-    for name, passes in _filters(inventory, waiting, config):
+    for name, passes in _filters(inventory, waiting):
         suitable = narrow(suitable, name, passes)
 
     size = inventory.vector(job.size)
     known = all(name in inventory.extras for name, _ in job.size.extras)
     limit = np.minimum(fitting(inventory.capacity, size), 1 if job.apart else np.inf)
-    large = narrow(suitable, "size", (limit > 0) & known)
+    fits = (limit > 0) & known
+    for name in config.site_filters:
+        try:
+            passes = site_filter(config, name, inventory.hosts, job, suitable & fits)
+        except SiteError as error:
+            if all_hosts:
+                continue
+            return Match.failed(inventory, job, error)
+        suitable = narrow(suitable, name, passes)
+    large = narrow(suitable, "size", fits)
     limit[~large] = 0
     if waiting.failed_on and not all_hosts:
         untried = np.ones_like(large)
@@ -66,7 +86,7 @@ def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bo
     return Match(size, suitable, limit, float(limit.sum()), float(limit.max(initial=1)), removed)
 
 
-def _filters(inventory: Inventory, waiting: Waiting, config: Config) -> Iterator[tuple[str, Mask]]:
+def _filters(inventory: Inventory, waiting: Waiting) -> Iterator[tuple[str, Mask]]:
     job = waiting.job
     if job.host is not None:
         yield "--host", inventory.mask(lambda host: host.name == job.host)
@@ -79,8 +99,6 @@ def _filters(inventory: Inventory, waiting: Waiting, config: Config) -> Iterator
         yield feature, passes
     if job.where is not None:
         yield "--where", _matching_where(inventory, job.where)
-    for name, site_filter in config.site_filters.items():
-        yield name, np.asarray(site_filter(inventory.hosts, job), np.bool_)
 
 
 def _open_to(inventory: Inventory, project: str) -> Mask:

@@ -35,6 +35,8 @@ def amount(inventory: Inventory, resource: int, value: float) -> str:
 def infeasible(inventory: Inventory, waiting: Waiting, matched: Match) -> Reason:
     """The hosts could not hold the job even if they were empty."""
     job, removed = waiting.job, matched.removed
+    if matched.site_error:
+        return Reason(Cause.NO_HOST, matched.site_error)
     if not matched.suitable.any():
         return Reason(Cause.NO_HOST, _no_host(inventory, waiting, matched), removed)
     for name, _ in job.size.extras:
