@@ -1,7 +1,7 @@
 """The base of all tables, and columns that hold vmq's own types."""
 
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar
 
 import msgspec
@@ -63,3 +63,17 @@ class Table(DeclarativeBase):
         tuple[str, ...]: Json(tuple[str, ...]),
         StrEnum: Enum(StrEnum, native_enum=False, length=32, values_callable=_values),
     }
+
+    def __init__(self, **values: Any) -> None:
+        """A new row's columns need no change tracking, which is most of the cost of making one."""
+        columns = _column_keys(type(self))
+        vars(self).update({key: value for key, value in values.items() if key in columns})
+        for key in [key for key in values if key not in columns]:
+            if not hasattr(type(self), key):
+                raise TypeError(f"{type(self).__name__} has no attribute {key!r}")
+            setattr(self, key, values[key])
+
+
+@cache
+def _column_keys(table: type[Table]) -> frozenset[str]:
+    return frozenset(table.__mapper__.column_attrs.keys())

@@ -27,7 +27,9 @@ def writes_in(source):
                 pass
             case ast.Attribute(attr=name, ctx=ast.Store()) if name in _OWNED:
                 yield node.lineno
-            case ast.Call(ast.Name("Booking")):
+            case ast.Call(ast.Name("Booking")) | ast.Call(
+                ast.Attribute(attr="new_row"), [ast.Name("Booking")]
+            ):
                 yield node.lineno
             case ast.Call(ast.Attribute(ast.Attribute(attr="bookings"), "append" | "remove")):
                 yield node.lineno

@@ -27,12 +27,9 @@ class ChangedJobs:
         self._rows: dict[JobRow, None] = {}
         session.info[_KEY] = self._rows
 
-    def watch(self, row: JobRow) -> None:
-        """Notice writes to a row that is not in the session."""
-        instance_state(row).info[_KEY] = self._rows
-
-    def add(self, job: Job) -> None:
-        self._rows[job] = None
+    def add(self, row: JobRow) -> None:
+        """For a change that no write to a row of the session shows."""
+        self._rows[row] = None
 
     def take(self) -> list[Job]:
         """The jobs that have changed since the last call, in the order of their first change."""
@@ -52,13 +49,14 @@ def _job_of(row: JobRow) -> Job | None:
 
 
 def _note(state: InstanceState[Any], *_: object) -> None:
-    if (rows := (state.session or state).info.get(_KEY)) is not None:
-        rows[state.obj()] = None
+    if (session := state.session) and _KEY in session.info:
+        session.info[_KEY][state.obj()] = None
 
 
-def _note_if_different(state: InstanceState[Any], new: object, old: object, _: object) -> None:
+def _note_if_different(state: InstanceState[Any], new: object, old: object, _: object) -> object:
     if new != old:
         _note(state)
+    return new
 
 
 def _listen() -> None:
@@ -69,8 +67,9 @@ def _listen() -> None:
         for column in table.__table__.columns
         if (table, column.key) not in ignored
     ]
+    # With these three options, SQLAlchemy calls the listener without a wrapper.
     for attribute in (*columns, Vm.operation, Operation.host, Operation.deadline):
-        event.listen(attribute, "set", _note_if_different, raw=True)
+        event.listen(attribute, "set", _note_if_different, raw=True, retval=True, include_key=True)
     for change in ("append", "remove"):
         event.listen(Vm.bookings, change, _note, raw=True)
     event.listen(Session, "transient_to_pending", _note_new_job)

@@ -1,16 +1,16 @@
 """Loads and stores many jobs without the session, whose bookkeeping would double the cost.
 
-The rows are of the usual classes, so the usual rules apply to them. Each job is loaded with
+The rows are instances of the usual classes, so the usual rules apply to them. Each job comes with
 its VMs, bookings and operations, and whatever differs afterwards is written in a few statements.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, bindparam, delete, insert, select, update
-from sqlalchemy.orm.attributes import set_committed_value
+from sqlalchemy import FromClause, Select, bindparam, delete, insert, select, update
 
 from vmq.control.core.changes import JobRow
 from vmq.control.core.loading import IDS, in_batches
@@ -21,16 +21,10 @@ _Row = TypeVar("_Row", Job, Vm, Booking, Operation)
 _Values = dict[str, Any]
 
 _OF_THE_JOBS = Vm.job_id.in_(IDS)
-_QUERIES: dict[type[JobRow], Select[Any]] = {
-    Job: select(Job.__table__).where(Job.id.in_(IDS)),
-    Vm: select(Vm.__table__).where(_OF_THE_JOBS).order_by(Vm.index),
-    Booking: select(Booking.__table__).join(Vm).where(_OF_THE_JOBS).order_by(Booking.host),
-    Operation: select(Operation.__table__)
-    .join(Vm, Vm.id == Operation.occupies)
-    .where(_OF_THE_JOBS),
-}
-_COLUMNS = {table: tuple(table.__table__.columns.keys()) for table in _QUERIES}
-_KEYS = {table: tuple(str(key.key) for key in table.__mapper__.primary_key) for table in _QUERIES}
+_JOBS = select(Job.__table__).where(Job.id.in_(IDS))
+_VMS = select(Vm.__table__).where(_OF_THE_JOBS).order_by(Vm.index)
+_BOOKINGS = select(Booking.__table__).join(Vm).where(_OF_THE_JOBS).order_by(Booking.host)
+_OPERATIONS = select(Operation.__table__).join(Vm, Vm.id == Operation.occupies).where(_OF_THE_JOBS)
 
 
 @contextmanager
@@ -42,9 +36,28 @@ def editing_jobs(tx: Transaction, ids: Collection[int]) -> Iterator[dict[int, Jo
     """
     rows = _Rows(tx, ids)
     yield rows.jobs
+    for row in rows.changed():
+        tx.changed_jobs.add(row)
     tx.reconcile_jobs()
     tx.send_outbox()
     rows.store()
+
+
+@cache
+def _untracked(table: type[_Row]) -> type[_Row]:
+    """A subclass in which the columns and relationships are ordinary attributes."""
+    attributes: _Values = dict.fromkeys(table.__mapper__.attrs.keys())
+    return type(table.__name__, (table,), attributes | {"__abstract__": True, "new_row": _new_row})
+
+
+def _make(table: type[_Row], values: _Values) -> _Row:
+    row = object.__new__(_untracked(table))
+    vars(row).update(values)
+    return row
+
+
+def _new_row(vm: Vm, table: type[_Row], /, **values: Any) -> _Row:
+    return _make(table, {"vm_id": vm.id, "vm": vm, **values})
 
 
 class _Rows:
@@ -52,59 +65,81 @@ class _Rows:
         self._tx = tx
         self._ids = ids
         self._loaded: dict[JobRow, _Values] = {}
+        """Each row's columns as they were."""
 
-        self.jobs = {job.id: job for job in self._load(Job)}
-        self._vms = {vm.id: vm for vm in self._load(Vm)}
-        bookings = defaultdict(list)
-        for booking in self._load(Booking):
-            vars(booking)["vm"] = self._vms[booking.vm_id]
-            bookings[booking.vm_id].append(booking)
+        self.jobs = {job.id: job for job in self._load(Job, _JOBS)}
+        self._vms = {vm.id: vm for vm in self._load(Vm, _VMS)}
+        for job in self.jobs.values():
+            job.vms = []
         for vm in self._vms.values():
-            job = self.jobs[vm.job_id]
-            vars(job).setdefault("vms", []).append(vm)
-            vars(vm).update(job=job, operation=None)
-            set_committed_value(vm, "bookings", bookings[vm.id])
-        for operation in self._load(Operation):
-            vm = vars(operation)["vm"] = self._vms[operation.vm_id]
-            vars(vm)["operation"] = operation
+            vm.job, vm.bookings = self.jobs[vm.job_id], []
+            vm.job.vms.append(vm)
+        for booking in self._load(Booking, _BOOKINGS):
+            booking.vm = self._vms[booking.vm_id]
+            booking.vm.bookings.append(booking)
+        for operation in self._load(Operation, _OPERATIONS):
+            operation.vm = self._vms[operation.vm_id]
+            operation.vm.operation = operation
 
-    def _load(self, table: type[_Row]) -> Iterator[_Row]:
-        new_row, columns = table.__mapper__.class_manager.new_instance, _COLUMNS[table]
-        for batch in in_batches(self._ids):
-            for found in self._tx.query(_QUERIES[table], **batch):
-                row = new_row()
-                values = self._loaded[row] = dict(zip(columns, found, strict=True))
-                vars(row).update(values)
-                self._tx.changed_jobs.watch(row)
+    def changed(self) -> Iterator[JobRow]:
+        """The rows whose columns differ, and the VMs that have a new row or have lost one."""
+        for row, before in self._loaded.items():
+            if _is_deleted(row) or not before.items() <= vars(row).items():
                 yield row
+        yield from (vm for vm, _ in self._new())
 
     def store(self) -> None:
         """Rows that need the same statement are written together."""
-        bookings = [booking for vm in self._vms.values() for booking in vm.bookings]
-        operations = [vm.operation for vm in self._vms.values() if vm.operation]
-        self._update_or_delete(set(bookings))
-        for table, rows in ((Booking, bookings), (Operation, operations)):
-            inserts = defaultdict(list)
-            for row in rows:
-                if row not in self._loaded:
-                    now = vars(row)
-                    values = {name: now[name] for name in _COLUMNS[table] if name in now}
-                    inserts[tuple(values)].append(values)
-            for alike in inserts.values():
-                self._tx.session.connection().execute(insert(table), alike)
-
-    def _update_or_delete(self, kept_bookings: Collection[Booking]) -> None:
         execute = self._tx.session.connection().execute
-        updates = defaultdict(list)
+        updates: defaultdict[tuple[Any, ...], list[_Values]] = defaultdict(list)
         for row, before in self._loaded.items():
-            table, now = type(row), vars(row)
-            if table is Booking and row not in kept_bookings:
-                execute(delete(table).filter_by(**{key: before[key] for key in _KEYS[table]}))
-            elif changes := {
-                name: now[name] for name, old in before.items() if now[name] is not old
-            }:
-                keys = {f"old_{key}": before[key] for key in _KEYS[table]}
-                updates[table, tuple(changes)].append(changes | keys)
-        for (table, _), alike in updates.items():
-            same_key: _Values = {key: bindparam(f"old_{key}") for key in _KEYS[table]}
-            execute(update(table).filter_by(**same_key), alike)
+            table, now = row.__table__, vars(row)
+            keys = {f"old_{key}": before[key] for key in _primary_key(table)}
+            if _is_deleted(row):
+                execute(delete(row.__mapper__).filter_by(**_same_key(table)), keys)
+            elif changes := {key: now[key] for key, old in before.items() if now[key] is not old}:
+                updates[row.__mapper__, *changes].append(changes | keys)
+        for (mapper, *_), alike in updates.items():
+            execute(update(mapper).filter_by(**_same_key(mapper.local_table)), alike)
+
+        inserts: defaultdict[tuple[Any, ...], list[_Values]] = defaultdict(list)
+        for _, row in self._new():
+            now = vars(row)
+            values = {key: now[key] for key in _columns(row.__table__) if key in now}
+            inserts[row.__mapper__, *values].append(values)
+        for (mapper, *_), alike in inserts.items():
+            execute(insert(mapper), alike)
+
+    def _load(self, table: type[_Row], query: Select[Any]) -> Iterator[_Row]:
+        columns = _columns(table.__table__)
+        for batch in in_batches(self._ids):
+            for found in self._tx.query(query, **batch):
+                values = dict(zip(columns, found, strict=True))
+                row = _make(table, values)
+                self._loaded[row] = values
+                yield row
+
+    def _new(self) -> Iterator[tuple[Vm, Booking | Operation]]:
+        for vm in self._vms.values():
+            rows: list[Booking | Operation | None] = [*vm.bookings, vm.operation]
+            for row in rows:
+                if row is not None and row not in self._loaded:
+                    yield vm, row
+
+
+def _is_deleted(row: JobRow) -> bool:
+    return isinstance(row, Booking) and row not in row.vm.bookings
+
+
+@cache
+def _columns(table: FromClause) -> tuple[str, ...]:
+    return tuple(table.columns.keys())
+
+
+@cache
+def _primary_key(table: FromClause) -> tuple[str, ...]:
+    return tuple(column.key for column in table.primary_key)
+
+
+def _same_key(table: FromClause) -> _Values:
+    return {key: bindparam(f"old_{key}") for key in _primary_key(table)}

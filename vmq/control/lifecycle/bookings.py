@@ -13,7 +13,7 @@ def book(tx: Transaction, vm: Vm, host: str, *, active: bool, saved: bool = Fals
     if booking := vm.booking_on(host):
         booking.active, booking.saved_mib = active, saved_mib
     else:
-        booking = Booking(vm_id=vm.id, host=host, active=active, saved_mib=saved_mib, serial=0)
+        booking = vm.new_row(Booking, host=host, active=active, saved_mib=saved_mib, serial=0)
         vm.bookings.append(booking)
     _meter(tx, vm)
 

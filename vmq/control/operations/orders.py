@@ -37,14 +37,13 @@ def open_operation(
 
 def new_operation(tx: Transaction, vm: Vm, handler: Handler) -> Operation:
     tx.cluster.last_operation += 1
-    operation = Operation(
+    operation = vm.new_row(
+        Operation,
         id=tx.cluster.last_operation,
         vm=vm,
-        vm_id=vm.id,
         kind=handler.kind,
         state=OperationState.PENDING,
         created_at=tx.now,
-        deadline=None,
     )
     handler.store(operation)
     return operation

@@ -40,7 +40,7 @@ def as_waiting(job: Job | Row[Any], vms: Sequence[Vm | Row[Any]]) -> Waiting:
     """Describe the job as if just these of its VMs were waiting for room."""
     with_disks = [vm for vm in vms if vm.has_disks]
     return Waiting(
-        job=planner_job(job, hardware_needs([vm.hardware for vm in with_disks])),
+        job=planner_job(job, hardware_needs(vm.hardware for vm in with_disks)),
         count=len(vms),
         time_s=time_left_s(job.spec, job.used_s),
         ran_s=job.used_s,

@@ -3,7 +3,7 @@
 Only `vmq.control.lifecycle` writes states, gates, reasons and bookings.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import ColumnElement, ForeignKey, Index
 from sqlalchemy.ext.hybrid import hybrid_property
@@ -19,6 +19,8 @@ from vmq.store.columns import Json, Table
 
 if TYPE_CHECKING:
     from vmq.store.tables.operations import Operation
+
+_Row = TypeVar("_Row", bound=Table)
 
 _OWNER_GATES = ("hold", "suspension")
 """A job behind one of these gates waits for its owner, and is not listed in the queue."""
@@ -173,6 +175,10 @@ class Vm(Table):
     def is_saved(self) -> bool:
         """Whether it may have a memory file."""
         return any(booking.saved_mib for booking in self.bookings)
+
+    def new_row(self, table: type[_Row], **values: Any) -> _Row:
+        """Make a booking or an operation of this VM, as a row that can be attached to it."""
+        return table(vm_id=self.id, **values)
 
     def booking_on(self, host: str | None) -> "Booking | None":
         return next((booking for booking in self.bookings if booking.host == host), None)
