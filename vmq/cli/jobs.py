@@ -111,6 +111,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "job": f"{view.id} ({view.name})",
             "state": view.state,
             "reason": view.reason,
+            "stopped because": view.stop_reason if view.wait_reason else None,
             "estimated start": view.estimated_start,
             "zone": view.zone,
             "project": view.project,

@@ -47,12 +47,13 @@ def print_explanation(explanation: Explanation, as_json: bool) -> None:
         print_json(explanation)
         return
     removed = (f"{count} by {name}" for name, count in explanation.removed.items() if count)
-    is_real = explanation.job is not None
+    is_real, stop_reason = explanation.job is not None, explanation.stop_reason
     print_details(
         {
             "job": f"{explanation.job} ({explanation.name})" if is_real else "not submitted",
             "state": explanation.state if is_real else None,
             "reason": explanation.reason,
+            "stopped because": None if stop_reason == explanation.reason else stop_reason,
             "position": explanation.position,
             "estimated start": explanation.estimated_start,
             "hosts": explanation.hosts,

@@ -10,14 +10,14 @@ from vmq.cli.output import print_error, print_json, say
 from vmq.cli.progress import describe_job, wait_for_operation, wait_until_started
 from vmq.client import Client
 from vmq.model.errors import Forbidden, NotFound, Refused
-from vmq.model.operations import Verb
+from vmq.model.operations import JobAction, Verb
 from vmq.model.views.jobs import JobView, Ticket
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 
 
-def _command(verb: Verb, summary: str) -> click.Command:
+def _command(verb: JobAction, summary: str) -> click.Command:
     @click.command(verb.value, help=summary, epilog=examples(f"vmq {verb} web 17 --wait"))
     @click.argument("jobs", nargs=-1, required=True, metavar="JOB...", shell_complete=complete_job)
     @wait_option
@@ -51,7 +51,7 @@ def _each(items: Iterable[_T], act: Callable[[_T], _R]) -> list[_R]:
     return results
 
 
-def _outcome(client: Client, verb: Verb, ticket: Ticket) -> JobView:
+def _outcome(client: Client, verb: JobAction, ticket: Ticket) -> JobView:
     if verb in (Verb.START, Verb.RESUME):
         return wait_until_started(client, ticket.job.id)
     for operation in ticket.operations:

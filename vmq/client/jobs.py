@@ -9,7 +9,7 @@ from vmq.client.connection import Routes, path
 from vmq.client.retry import LONG_POLL_S, with_retries
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec
-from vmq.model.operations import Verb
+from vmq.model.operations import JobAction
 from vmq.model.states import ENDED, State
 from vmq.model.views.jobs import Explanation, JobView, QueueEntry, Ticket
 
@@ -57,7 +57,7 @@ class Jobs(Routes):
     def queue(self, *, limit: int | None = None) -> builtins.list[QueueEntry]:
         return self._api.get(list[QueueEntry], path("queue"), limit=limit)
 
-    def act(self, job: JobRef, verb: Verb) -> Ticket:
+    def act(self, job: JobRef, verb: JobAction) -> Ticket:
         return self._api.post(Ticket, path("jobs", job, verb))
 
     def extend(self, job: JobRef, span_s: float) -> JobView:

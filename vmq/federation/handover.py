@@ -90,7 +90,7 @@ def request_cancel(tx: Transaction, delegation: Delegation, by: str) -> None:
     if not delegation.is_sent:
         mirror.close(tx, delegation, State.CANCELLED, f"it was destroyed by {by}")
         return
-    delegation.is_doomed, delegation.due_at = True, delegation.due_at or tx.now
+    delegation.cancel_requested, delegation.due_at = True, delegation.due_at or tx.now
     job = delegation.job
     tx.record("change", f"job {job.name} will be destroyed when zone {job.zone} answers", job)
 
@@ -131,7 +131,7 @@ def _retry_later(tx: Transaction, delegation: Delegation) -> None:
 
 def _record_refusal(tx: Transaction, delegation: Delegation, refusal: str) -> None:
     """A zone that refuses to destroy a job has nothing left of it, as the next poll will show."""
-    delegation.due_at, delegation.is_doomed = None, False
+    delegation.due_at, delegation.cancel_requested = None, False
     if delegation.remote is None and delegation.is_open:
         mirror.close(tx, delegation, State.FAILED, refusal)
 
@@ -144,6 +144,6 @@ def _record_answer(
     job = delegation.job
     if delegation.remote is None:
         tx.record("change", f"job {job.name} is job {remote.id} of zone {job.zone}", job)
-    delegation.is_doomed &= request.destroy_id is None and remote.state not in ENDED
-    delegation.due_at = tx.now if delegation.is_doomed else None
+    delegation.cancel_requested &= request.destroy_id is None and remote.state not in ENDED
+    delegation.due_at = tx.now if delegation.cancel_requested else None
     mirror.update(tx, delegation, remote)

@@ -13,7 +13,7 @@ from vmq.control.placement import explanations
 from vmq.federation import caps, handover, mirror
 from vmq.federation.relay import Relay
 from vmq.model.errors import Refused, Unreachable, VmqError
-from vmq.model.operations import OperationState, Verb
+from vmq.model.operations import JobAction, OperationState, Verb
 from vmq.model.resources import Resources
 from vmq.model.states import ENDED, State
 from vmq.model.views.jobs import Explanation, JobView, OperationView, Ticket
@@ -58,7 +58,7 @@ class RemoteJobHandle:
             ahead=(),
         )
 
-    def act(self, verb: Verb) -> Ticket:
+    def act(self, verb: JobAction) -> Ticket:
         if verb is Verb.DESTROY:
             return self._destroy()
         if verb not in _NEED_ROOM or not self.relay.can_connect:
@@ -91,7 +91,7 @@ class RemoteJobHandle:
         with self._write() as tx:
             return self._update(tx, seen)
 
-    def _forward(self, verb: Verb) -> Ticket:
+    def _forward(self, verb: JobAction) -> Ticket:
         relay = self.relay
         with relay.connect() as (client, theirs):
             ticket = client.jobs.act(theirs.id, verb)

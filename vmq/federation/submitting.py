@@ -71,7 +71,7 @@ def _hand_over(
             cluster_id=link.cluster_id,
             is_open=True,
             is_sent=False,
-            is_doomed=False,
+            cancel_requested=False,
             due_at=tx.now,
             claim=Resources(),
         )

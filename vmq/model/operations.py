@@ -49,3 +49,7 @@ class Verb(StrEnum):
     DESTROY = "destroy"
     HOLD = "hold"
     RELEASE = "release"
+
+
+JobAction = Verb | OperationKind
+"""A verb, or a kind of operation that takes no arguments and so needs no verb of its own."""

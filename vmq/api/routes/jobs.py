@@ -11,7 +11,7 @@ from vmq.control.core.access import find_job
 from vmq.control.jobs import views
 from vmq.control.placement import explanations
 from vmq.model.jobs import JobSpec
-from vmq.model.operations import Verb
+from vmq.model.operations import JobAction
 from vmq.model.states import State
 from vmq.model.units import MAX_SPAN_S
 from vmq.model.views.jobs import Explanation, JobView, OperationView, QueueEntry, Ticket
@@ -100,7 +100,7 @@ def set_priority(call: ByUser, job: str, priority: Annotated[int, Body(embed=Tru
 
 
 @router.post("/jobs/{job}/{verb}", status_code=202)
-def act_on_job(call: ByUser, job: str, verb: Verb) -> Ticket:
+def act_on_job(call: ByUser, job: str, verb: JobAction) -> Ticket:
     with call.job(job, write=True) as handle:
         return handle.act(verb)
 

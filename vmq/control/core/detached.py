@@ -51,7 +51,7 @@ def _untracked(table: type[_Row]) -> type[_Row]:
 
 
 def _make(table: type[_Row], values: _Values) -> _Row:
-    row = object.__new__(_untracked(table))
+    row: _Row = object.__new__(_untracked(table))
     vars(row).update(values)
     return row
 

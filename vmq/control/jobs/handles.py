@@ -11,7 +11,7 @@ from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import verbs, views, vms
 from vmq.control.placement import explanations
-from vmq.model.operations import Verb
+from vmq.model.operations import JobAction
 from vmq.model.states import DOWN
 from vmq.model.units import MIB
 from vmq.model.views.jobs import Display, Explanation, JobView, OperationView, Ticket
@@ -27,7 +27,7 @@ class JobHandle(Protocol):
 
     def why(self) -> Explanation: ...
 
-    def act(self, verb: Verb) -> Ticket: ...
+    def act(self, verb: JobAction) -> Ticket: ...
 
     def extend(self, span_s: float) -> JobView: ...
 
@@ -67,7 +67,7 @@ class LocalJobHandle:
     def why(self) -> Explanation:
         return explanations.why(self.tx, self.caller, self.job)
 
-    def act(self, verb: Verb) -> Ticket:
+    def act(self, verb: JobAction) -> Ticket:
         operations = verbs.act(self.tx, self.caller, self.job, verb)
         shown = tuple(views.operation_view(each, self.caller) for each in operations)
         return Ticket(views.job_view(self.tx, self.job), shown)

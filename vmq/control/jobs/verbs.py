@@ -19,7 +19,7 @@ from vmq.control.placement import admission
 from vmq.control.planner_input import load, queued, snapshots
 from vmq.control.planner_input.supply import bookable
 from vmq.model.errors import Invalid, Refused
-from vmq.model.operations import OperationKind, Verb
+from vmq.model.operations import JobAction, OperationKind, Verb
 from vmq.model.states import ALIVE, ENDED, State
 from vmq.model.units import format_span
 from vmq.scheduling import checks
@@ -28,7 +28,7 @@ from vmq.store.tables import Job, Operation, Vm
 _Action = Callable[[Transaction, Caller, Job], Sequence[Operation | None]]
 
 
-def act(tx: Transaction, caller: Caller, job: Job, verb: Verb | OperationKind) -> list[Operation]:
+def act(tx: Transaction, caller: Caller, job: Job, verb: JobAction) -> list[Operation]:
     check_is_local(job, verb)
     check_is_not_recovering(tx)
     if action := _ACTIONS.get(verb):

@@ -43,7 +43,7 @@ class Delegation(Table):
     """Until the job has ended."""
     is_sent: Mapped[bool]
     """The zone may have the job, whether or not it has said so."""
-    is_doomed: Mapped[bool]
+    cancel_requested: Mapped[bool] = mapped_column("is_doomed", key="cancel_requested")
     """The job is to be destroyed as soon as the zone answers."""
     due_at: Mapped[float | None] = mapped_column(index=True)
     """When to try again to hand the job over, or to destroy it."""

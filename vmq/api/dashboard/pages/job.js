@@ -64,6 +64,7 @@ export function view({ job, events, output }, { query, now, act }) {
   const vms = job.vms.slice(offset, offset + PAGE_SIZE);
   return [
     heading([job.name, badge(job.state)], actions(job, act)),
+    job.wait_reason && job.stop_reason && h("p.reason", prose(capitalized(job.stop_reason))),
     job.reason && h("p.reason", prose(capitalized(job.reason))),
     h(
       "dl.card.facts",
