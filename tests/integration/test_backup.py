@@ -79,10 +79,10 @@ def test_an_empty_database_gives_no_backup(cluster, tmp_path):
         pytest.param(lambda data: b"a shopping list\n" * 100, "is not a backup", id="text"),
     ],
 )
-def test_a_bad_file_is_refused_and_changes_nothing(cluster, backup, tmp_path, spoil, complaint):
-    backup.write_bytes(spoil(backup.read_bytes()))
+def test_a_bad_file_is_refused_and_changes_nothing(cluster, backup, tmp_path, damage, message):
+    backup.write_bytes(damage(backup.read_bytes()))
     before = dump(tmp_path / "vmq.db")
-    with pytest.raises(Refused, match=complaint):
+    with pytest.raises(Refused, match=message):
         restore(cluster.plane.settings, backup, replace=True)
     assert dump(tmp_path / "vmq.db") == before
 

@@ -7,31 +7,33 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from tests.faults.simulation.play import play, prepare_process
+from tests.faults.simulation.runner import prepare_process, run_seed
 
-_STORIES_TOLD = 1
+_MAX_FAILURE_TRACES = 1
 
 
 def main():
-    parser = argparse.ArgumentParser(description="Play seeded faults against the promises.")
-    parser.add_argument("--seeds", type=int, default=100, help="how many to play")
+    parser = argparse.ArgumentParser(description="Run seeded faults against the promises.")
+    parser.add_argument("--seeds", type=int, default=100, help="how many to run")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--jobs", type=int, default=1, help="how many processes play them")
-    parser.add_argument("--story", action="store_true", help="tell passing seeds' stories too")
+    parser.add_argument("--jobs", type=int, default=1, help="how many processes run them")
+    parser.add_argument(
+        "--trace", "--story", action="store_true", help="print passing seeds' traces too"
+    )
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.seeds)
 
-    tally, failed = Counter(), []
+    counts, failed = Counter(), []
     with ProcessPoolExecutor(options.jobs, get_context("spawn"), prepare_process) as pool:
-        for result in pool.map(play, seeds, chunksize=5):
-            tally += result.tally
-            if options.story or (result.failure and len(failed) < _STORIES_TOLD):
-                print(result.story)
+        for result in pool.map(run_seed, seeds, chunksize=5):
+            counts += result.counts
+            if options.trace or (result.failure and len(failed) < _MAX_FAILURE_TRACES):
+                print(result.trace)
             if result.failure:
                 failed.append(result.seed)
                 print(f"seed {result.seed}: {result.failure}", flush=True)
 
-    for what, count in sorted(tally.items()):
+    for what, count in sorted(counts.items()):
         print(f"{count:10}  {what}")
     times = os.times()
     cpu_s = (times.children_user + times.children_system) / max(len(seeds), 1)

@@ -1,16 +1,16 @@
-"""Holds a world to the six promises, from the fakes and plain SQL and none of vmq's own logic."""
+"""Holds a cluster to the six promises, from the fakes and plain SQL and none of vmq's own logic."""
 
 from collections import Counter, defaultdict
 
-from tests.faults.simulation.world import Size
+from tests.faults.simulation.cluster import Size
 from vmq.control.placement import explanations
 
 ENDED = ("done", "cancelled", "failed")
-PASSING = ("starting", "suspending", "resuming", "migrating", "stopping", "unknown")
+TRANSITIONAL = ("starting", "suspending", "resuming", "migrating", "stopping", "unknown")
 _NOTHING = Size(0, 0, 0)
 
 
-class Broken(AssertionError):
+class BrokenPromise(AssertionError):
     def __init__(self, promise, how):
         super().__init__(f"promise {promise} is broken: {how}")
         self.promise = promise
@@ -18,14 +18,14 @@ class Broken(AssertionError):
 
 def require(promise, holds, how):
     if not holds:
-        raise Broken(promise, how)
+        raise BrokenPromise(promise, how)
 
 
 class Auditor:
-    def __init__(self, world):
-        self.world = world
+    def __init__(self, cluster):
+        self.cluster = cluster
         self.acknowledged = set()
-        self.doomed = set()
+        self.destroy_requested = set()
         """The jobs that someone with the right to has asked to destroy."""
         self.has_restored = False
         self._has_run = set()
@@ -38,10 +38,10 @@ class Auditor:
 
     def check(self):
         """After every step."""
-        world = self.world
-        vms = {vm.id: vm for vm in world.vms()}
-        bookings, guests = world.bookings(), world.guests()
-        is_recovering = world.is_recovering()
+        cluster = self.cluster
+        vms = {vm.id: vm for vm in cluster.vms()}
+        bookings, guests = cluster.bookings(), cluster.guests()
+        is_recovering = cluster.is_recovering()
         self._check_no_job_is_lost(vms, guests)
         self._check_each_runs_once(guests)
         # What a restore adopts was booked before, by the database that was lost.
@@ -56,7 +56,7 @@ class Auditor:
 
     def _note_strays(self, vms, bookings):
         """Recovery is over. What the backup does not know must stay as it is from here on."""
-        hosts, health = self.world.hosts.values(), self.world.health()
+        hosts, health = self.cluster.hosts.values(), self.cluster.health()
         self._strays = [
             (host, vm)
             for host in hosts
@@ -78,7 +78,7 @@ class Auditor:
         for vm in vms.values():
             match vm.job_state:
                 case "cancelled":
-                    require(1, vm.job in self.doomed, f"nobody cancelled job {vm.job}")
+                    require(1, vm.job in self.destroy_requested, f"nobody cancelled job {vm.job}")
                 case "done":
                     require(1, vm.job in self._has_run, f"job {vm.job} is done, but never ran")
                 case "failed":
@@ -87,9 +87,9 @@ class Auditor:
     def _check_each_runs_once(self, guests):
         for vm, count in Counter(guest.vm.id for _, guest in guests).items():
             require(2, count == 1, f"{vm} runs on {count} hosts")
-        for host in self.world.hosts.values():
-            spoilt = host.hypervisor.corruptions
-            require(2, not spoilt, f"{spoilt} resumed on a disk that had run on without it")
+        for host in self.cluster.hosts.values():
+            corrupted = host.hypervisor.corruptions
+            require(2, not corrupted, f"{corrupted} resumed on a disk that had run on without it")
 
     def _check_limits(self, vms, bookings):
         if set(bookings) == self._bookings:
@@ -119,13 +119,13 @@ class Auditor:
         return usage
 
     def _limits(self, vms, kind, name):
-        world = self.world
+        cluster = self.cluster
         if kind == "host":
-            guests = world.hosts[name].hypervisor.guests.values()
+            guests = cluster.hosts[name].hypervisor.guests.values()
             taken = [each.vm for each in guests if each.state.is_active and each.vm.id not in vms]
-            return _sum(world.sizes[name], *(Size(-vm.cpus, -vm.memory_mib, 0) for vm in taken))
+            return _sum(cluster.sizes[name], *(Size(-vm.cpus, -vm.memory_mib, 0) for vm in taken))
         prefix = "max" if kind == "cap" else kind
-        return [world.terms[name].get(f"{prefix}_{what}") for what in Size._fields]
+        return [cluster.terms[name].get(f"{prefix}_{what}") for what in Size._fields]
 
     def _check_guests_are_booked(self, vms, bookings, guests):
         """Bookings within the limits prove nothing if a guest can run without one."""
@@ -135,7 +135,7 @@ class Auditor:
             require(3, is_booked, f"{guest.vm.id} runs on {host.name} without a booking")
 
     def _check_foreign_domains(self):
-        for vm, host in self.world.foreign.items():
+        for vm, host in self.cluster.foreign.items():
             guest = host.hypervisor.guests.get(vm)
             is_whole = guest and guest.is_persistent and host.disk_of(vm) == b"not ours"
             require(5, is_whole, f"the foreign domain on {host.name} was touched")
@@ -147,11 +147,11 @@ class Auditor:
 
     def _check_kept_disks(self, vms, guests):
         """A fake guest only ever adds to its disk, so the longest copy is the true one."""
-        hosts = self.world.hosts.values()
+        hosts = self.cluster.hosts.values()
         running = {guest.vm.id: host for host, guest in guests}
         for vm in vms.values():
             is_due = vm.id in self._kept or vm.state == vm.job_state == "running"
-            if not (vm.spec["keep"] and is_due) or vm.job in self.doomed:
+            if not (vm.spec["keep"] and is_due) or vm.job in self.destroy_requested:
                 continue
             holders = [running[vm.id]] if vm.id in running else hosts
             written = max(len(host.disk_of(vm.id) or b"") for host in holders)
@@ -162,21 +162,23 @@ class Auditor:
 
     # Once the faults have stopped
 
-    def unsettled(self):
-        """Say what is not at rest yet, or not as the hosts have it."""
-        world = self.world
-        if world.is_recovering():
+    def not_converged(self):
+        """Say what has not reached a stable state yet, or not as the hosts have it."""
+        cluster = self.cluster
+        if cluster.is_recovering():
             return "the cluster is still recovering"
-        if pending := world.sql(
+        if pending := cluster.sql(
             "SELECT id, kind FROM operations WHERE state = 'pending'"
         ).fetchall():
             return f"operations {pending} are pending"
-        if set(world.health().values()) != {"up"}:
-            return f"the hosts are {world.health()}"
-        vms, bookings = world.vms(), world.bookings()
-        truth = {each.vm.id: (each.state.name.lower(), host.name) for host, each in world.guests()}
+        if set(cluster.health().values()) != {"up"}:
+            return f"the hosts are {cluster.health()}"
+        vms, bookings = cluster.vms(), cluster.bookings()
+        truth = {
+            each.vm.id: (each.state.name.lower(), host.name) for host, each in cluster.guests()
+        }
         for vm in vms:
-            if vm.state in PASSING or vm.job_state in PASSING:
+            if vm.state in TRANSITIONAL or vm.job_state in TRANSITIONAL:
                 return f"{vm.id} is {vm.state}, and its job {vm.job_state}"
             told = (vm.state, vm.host) if vm.state in ("running", "paused") else None
             if told != truth.get(vm.id):
@@ -201,23 +203,23 @@ class Auditor:
         if (
             bookings
             and vm.id in self._has_booted
-            and self.world.hosts[vm.host].disk_of(vm.id) is None
+            and self.cluster.hosts[vm.host].disk_of(vm.id) is None
         ):
             return f"has no disk on {vm.host}"
         return None
 
     def _starved(self, vms):
         """With every host idle, only the disks of other jobs can keep one waiting."""
-        world = self.world
-        if any(guest.vm.id not in vms for _, guest in world.guests()):
+        cluster = self.cluster
+        if any(guest.vm.id not in vms for _, guest in cluster.guests()):
             return None
-        waiting = world.sql(
+        waiting = cluster.sql(
             "SELECT id FROM jobs WHERE state IN ('queued', 'scheduled')"
             " OR state = 'suspended' AND desired_state = 'running' ORDER BY 1"
         ).fetchall()
         if not waiting:
             return None
-        with world.plane.read() as tx:
+        with cluster.plane.read() as tx:
             reasons = {each.job: each.reason for each in explanations.forecasts(tx)}
         for (job,) in waiting:
             if "disk" not in reasons.get(job, ""):
@@ -226,13 +228,16 @@ class Auditor:
 
     def leftovers(self):
         """Say what remains although every job has been destroyed."""
-        world = self.world
-        if left := [vm.job for vm in world.vms() if vm.job_state not in ENDED] or world.bookings():
+        cluster = self.cluster
+        if (
+            left := [vm.job for vm in cluster.vms() if vm.job_state not in ENDED]
+            or cluster.bookings()
+        ):
             return f"{left} remain"
-        spared = list(world.foreign)
+        spared = list(cluster.foreign)
         if self.has_restored:  # which leaves strays, but must report each
-            spared += (vm for (vm,) in world.sql("SELECT value FROM hosts, json_each(strays)"))
-        for name, host in world.hosts.items():
+            spared += (vm for (vm,) in cluster.sql("SELECT value FROM hosts, json_each(strays)"))
+        for name, host in cluster.hosts.items():
             for path in host.leftovers():
                 if not any(vm in path for vm in spared):
                     return f"{path} remains on {name}"

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fakes.faults import Killed
 from tests.fakes.host import host_settings
-from tests.faults.simulation.stories import deliver_some, deliver_up_to
+from tests.faults.simulation.scenario_steps import deliver_some, deliver_up_to
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.messaging.orders import Action
 from vmq_workers.virt.hypervisor import HypervisorError

@@ -1,6 +1,6 @@
 """Hosts that fall silent, die, are fenced and come back."""
 
-from tests.faults.simulation.stories import (
+from tests.faults.simulation.scenario_steps import (
     deliver_up_to,
     disk_of,
     kill_and_fence,
@@ -100,13 +100,13 @@ def test_a_vm_is_not_left_running_on_a_host_that_was_fenced_as_it_arrived(cluste
 def test_a_group_that_loses_a_host_keeps_the_newer_disk_of_a_vm_that_was_migrating():
     with MemoryCluster(2) as cluster:
         job = cluster.run("pair", count=2, apart=True, keep=True)
-        home, doomed = (vm.host for vm in job.vms)
+        home, failing = (vm.host for vm in job.vms)
         cluster.add_host("c")
         cluster.migrate("pair-0", "c")
         deliver_up_to(cluster, "confirm_migration")
         cluster.hosts["c"].ignores_queue = True
         write_to_disk(cluster, "pair-0", b"since it arrived")
-        kill_and_fence(cluster, doomed)
+        kill_and_fence(cluster, failing)
         cluster.hosts["c"].ignores_queue = False
         cluster.advance(3)
 

@@ -3,7 +3,12 @@
 import pytest
 
 from tests.fakes.faults import Killed
-from tests.faults.simulation.stories import deliver_some, deliver_up_to, disk_of, write_to_disk
+from tests.faults.simulation.scenario_steps import (
+    deliver_some,
+    deliver_up_to,
+    disk_of,
+    write_to_disk,
+)
 from vmq.messaging.orders import Action
 from vmq.model.errors import Refused
 

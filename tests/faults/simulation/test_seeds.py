@@ -1,4 +1,4 @@
-"""A quick set of seeds, and proof that the simulation can fail. `make soak` plays 10,000."""
+"""A quick set of seeds, and proof that the simulation can fail. `make soak` runs 10,000."""
 
 import os
 import subprocess
@@ -9,9 +9,9 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.faults.simulation.play import play
+from tests.faults.simulation.cluster import IMAGE, SimulatedCluster
 from tests.faults.simulation.promises import Auditor
-from tests.faults.simulation.world import IMAGE, World
+from tests.faults.simulation.runner import run_seed
 from tests.lab.transactions import without_cache
 from vmq.control.hosts import heartbeats
 from vmq.control.placement import explanations, passes
@@ -27,19 +27,19 @@ _MAX_SEEDS = 200
 
 @pytest.mark.parametrize("seed", [*range(_QUICK_SEEDS), *_ONCE_FAILED])
 def test_no_promise_is_broken(seed):
-    result = play(seed)
-    assert result.failure is None, f"{result.story}\n{result.failure}"
+    result = run_seed(seed)
+    assert result.failure is None, f"{result.trace}\n{result.failure}"
 
 
 def test_a_seed_replays_exactly_in_another_process_with_other_hashes():
-    command = [sys.executable, "-m", "tests.faults.simulation", "--seeds=2", "--first=3", "--story"]
+    command = [sys.executable, "-m", "tests.faults.simulation", "--seeds=2", "--first=3", "--trace"]
     printed = subprocess.check_output(
         command,
         cwd=Path(__file__).parents[3],
         env=os.environ | {"PYTHONHASHSEED": "1234"},
         text=True,
     )
-    assert printed.startswith(f"{play(3).story}\n{play(4).story}\n")
+    assert printed.startswith(f"{run_seed(3).trace}\n{run_seed(4).trace}\n")
 
 
 @pytest.mark.parametrize("seed", range(100, 120))
@@ -52,11 +52,11 @@ def test_the_cached_snapshot_is_what_a_fresh_read_gives(seed, monkeypatch):
         return snapshot
 
     monkeypatch.setattr(snapshots, "build_snapshot", take_twice)
-    assert play(seed).failure is None
+    assert run_seed(seed).failure is None
 
 
 def first_broken_promise():
-    broken = (play(seed).promise for seed in range(_MAX_SEEDS))
+    broken = (run_seed(seed).promise for seed in range(_MAX_SEEDS))
     return next(filter(None, broken), None)
 
 
@@ -100,10 +100,10 @@ def test_it_fails_without_the_reconciler(monkeypatch):
 
 
 def test_a_job_that_waits_for_disk_does_not_excuse_one_that_starves():
-    with World(0) as world:
-        starving, excused = (world.submit(image=IMAGE).id for _ in range(2))
+    with SimulatedCluster(0) as cluster:
+        starving, excused = (cluster.submit(image=IMAGE).id for _ in range(2))
         reasons = {starving: "it needs 1 vCPU", excused: "it needs 100 MiB of disk"}
         forecasts = [Forecast(job, None, reason) for job, reason in reasons.items()]
         with patch.object(explanations, "forecasts", return_value=forecasts):
-            unrest = Auditor(world).unsettled()
-    assert unrest == f"job {starving} waits on an idle cluster: it needs 1 vCPU"
+            problem = Auditor(cluster).not_converged()
+    assert problem == f"job {starving} waits on an idle cluster: it needs 1 vCPU"

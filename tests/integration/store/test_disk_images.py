@@ -54,7 +54,7 @@ def test_another_format_is_refused_with_the_way_out(tmp_path, kind):
         (b"<!DOCTYPE html><title>Sign in</title>", "web page"),
     ],
 )
-def test_what_is_no_disk_is_refused(tmp_path, content, complaint):
+def test_what_is_no_disk_is_refused(tmp_path, content, message):
     (tmp_path / "image").write_bytes(content)
-    with pytest.raises(Refused, match=complaint):
+    with pytest.raises(Refused, match=message):
         inspect(tmp_path / "image")

@@ -98,13 +98,13 @@ def break_the_insert(monkeypatch, name):
         (break_the_insert, "IntegrityError"),
     ],
 )
-def test_an_error_in_starting_one_job_holds_up_only_that_job(cluster, monkeypatch, spoil, error):
+def test_an_error_in_starting_one_job_holds_up_only_that_job(cluster, monkeypatch, damage, error):
     """The job at fault is first in line for the whole of host a."""
     cluster.submit("bad", count=2, cpus=16, host="a", priority=9)
     others = [cluster.submit(host="b").id for _ in range(5)]
     behind = cluster.submit(cpus=32, host="a").id
     with monkeypatch.context() as patch:
-        spoil(patch, "bad-1")
+        damage(patch, "bad-1")
         with pytest.raises(TaskFailed):
             cluster.deliver()
         cluster.advance(30)

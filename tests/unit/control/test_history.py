@@ -1,4 +1,4 @@
-"""Usage, events and notices."""
+"""Usage, events and notifications."""
 
 import json
 import math
@@ -85,7 +85,7 @@ def test_the_notification_hook_hears_what_owners_care_about(make_cluster, tmp_pa
     assert "secret" not in text
 
 
-def test_a_notice_that_could_not_be_sent_is_sent_later(make_cluster, tmp_path):
+def test_a_notification_that_could_not_be_sent_is_sent_later(make_cluster, tmp_path):
     cluster = make_cluster(settings=hook_writing_to(tmp_path / "later" / "heard"))
     cluster.run("web")
     send_notifications(cluster.plane)

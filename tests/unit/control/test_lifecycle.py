@@ -34,9 +34,9 @@ def test_each_change_of_state_is_an_event(cluster):
         ("release", "it is running, not held"),
     ],
 )
-def test_a_verb_that_the_state_forbids_is_refused(cluster, verb, complaint):
+def test_a_verb_that_the_state_forbids_is_refused(cluster, verb, message):
     cluster.run("web")
-    with pytest.raises(Refused, match=f"cannot {verb} job web: {complaint}"):
+    with pytest.raises(Refused, match=f"cannot {verb} job web: {message}"):
         cluster.act("web", verb)
 
 

@@ -40,7 +40,7 @@ def test_no_other_package_writes_states_reasons_or_bookings():
         f"{path.relative_to(_SOURCE)}:{line}"
         for package in ("control", "federation", "wiki", "api")
         for path in (_SOURCE / package).rglob("*.py")
-        if path.parent.name != "lifecycle"
+        if path.parent.name != "lifecycle" and path.name != "detached.py"  # which loads rows
         for line in writes_in(path.read_text())
     ]
     assert found == []
@@ -89,20 +89,20 @@ def test_a_new_gate_is_one_function(cluster, monkeypatch):
     monkeypatch.setattr(gates, "_GATES", list(gates._GATES))
 
     @gates.gate
-    def humility(job):
+    def low_priority(job):
         return "its priority is below 0" if job.spec.priority < 0 else None
 
-    job = cluster.submit("modest", priority=-1)
+    job = cluster.submit("low", priority=-1)
     cluster.run("other")
     with cluster.plane.read() as tx:
         (entry,) = explanations.queue(tx, cluster.callers["admin"], 10)
-    assert (entry.name, entry.reason) == ("modest", "its priority is below 0")
+    assert (entry.name, entry.reason) == ("low", "its priority is below 0")
 
     with cluster.plane.write() as tx:
         row = tx.session.get(Job, job.id)
         row.spec = replace(row.spec, priority=0)
     cluster.deliver()
-    assert cluster.state("modest") == "running"
+    assert cluster.state("low") == "running"
 
 
 @pytest.mark.parametrize(

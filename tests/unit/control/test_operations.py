@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import select
 
-from tests.faults.simulation.stories import deliver_some
+from tests.faults.simulation.scenario_steps import deliver_some
 from vmq.control.core.access import find_job, find_vm
 from vmq.control.jobs import verbs, vms
 from vmq.control.operations.registry import HANDLERS

@@ -59,11 +59,11 @@ def test_the_same_key_makes_one_job(cluster):
         ({"user_data": "x" * 300_000}, TooLarge, "at most 256 KiB"),
     ],
 )
-def test_a_refusal_names_the_cause_and_leaves_nothing(cluster, fields, error, complaint):
+def test_a_refusal_names_the_cause_and_leaves_nothing(cluster, fields, error, message):
     cluster.add_project("lab", max_cpus=2 if "cpus" in fields else None)
     cluster.add_project("other")
     cluster.add_user("ada", "lab")
-    with pytest.raises(error, match=complaint):
+    with pytest.raises(error, match=message):
         cluster.submit(by="ada", **fields)
     assert (all_jobs(cluster), cluster.broker.messages[1:]) == ([], [])
 

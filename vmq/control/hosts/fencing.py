@@ -78,7 +78,7 @@ def fence_overdue(plane: ControlPlane) -> None:
     power_off(plane, name, None)
 
 
-def answer_for_the_fenced(tx: Transaction) -> None:
+def answer_for_fenced_hosts(tx: Transaction) -> None:
     fenced = select(Host.name).where(Host.health == HostState.FENCED)
     unanswerable = select(Operation).where(
         Operation.state == OperationState.PENDING,
@@ -102,13 +102,13 @@ def _fence(tx: Transaction, host: Host, reason: str) -> None:
     set_health(tx, host, HostState.FENCED, reason)
     if tx.cluster.recovering:  # what it had is not known yet
         return
-    answer_for_the_fenced(tx)
+    answer_for_fenced_hosts(tx)
     for job in jobs:
         for vm in job.vms:
             if vm.host == host.name and vm.state in ALIVE:
                 guest_went_down(tx, vm, Power.CRASHED)
         tx.changed_jobs.add(job)  # it is no longer `unknown`, even if none of its VMs changed
-    answer_for_the_fenced(tx)
+    answer_for_fenced_hosts(tx)
 
 
 def _answer(tx: Transaction, operation: Operation) -> None:

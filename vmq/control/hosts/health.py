@@ -23,7 +23,7 @@ def set_health(tx: Transaction, host: Host, health: HostState, reason: str | Non
         if health is not HostState.FENCED or not tx.cluster.recovering:
             tx.silent_hosts.discard(host.name)
         dispatch.resend_all(tx, host)
-    if health is not HostState.FENCED:  # whose jobs stay unknown until they are dealt with
+    if health is not HostState.FENCED:  # a fenced host's jobs stay unknown until they are stopped
         for job in jobs_on(tx, host):
             tx.changed_jobs.add(job)  # what it shows depends on the host's health
     tx.wake_placement()

@@ -67,7 +67,7 @@ def _finish(tx: Transaction, hosts: list[Host]) -> None:
     tx.cluster.recovering = False
     tx.silent_hosts -= {host.name for host in hosts if host.health is HostState.FENCED}
     adopt_all(tx, hosts)
-    fencing.answer_for_the_fenced(tx)
+    fencing.answer_for_fenced_hosts(tx)
     for host in hosts:
         beat, host.heartbeat.answer = host.heartbeat.answer, None
         if beat and host.health is not HostState.FENCED:

@@ -46,7 +46,7 @@ PERIODIC_TASKS = (
     PeriodicTask("enforce_time_limits", _writing(timers.enforce_time_limits)),
     PeriodicTask("expire_disks", _writing(timers.expire_disks)),
     PeriodicTask("evacuate_hosts", _writing(evacuation.evacuate)),
-    PeriodicTask("answer_for_fenced_hosts", _writing(fencing.answer_for_the_fenced)),
+    PeriodicTask("answer_for_fenced_hosts", _writing(fencing.answer_for_fenced_hosts)),
     PeriodicTask("resend_orders", _writing(dispatch.resend_due), needs_fresh_reports=True),
     PeriodicTask("prune_history", _writing(timers.prune_history)),
     PeriodicTask("expire_folders", _writing(commands.forget_old_folders), interval_s=MINUTE_S),

@@ -99,7 +99,7 @@ class HostHeartbeat(Table):
     )
     answered_round: Mapped[int] = mapped_column(default=0)
     answer: Mapped[Heartbeat | None] = mapped_column(Json(Heartbeat), deferred=True)
-    """While the cluster recovers: its latest heartbeat since it answered a roll call."""
+    """While the cluster recovers: its latest heartbeat since it answered a resync."""
 
 
 class Maintenance(Table):

@@ -1,4 +1,4 @@
-"""The cluster that a seed is played on, and what its database says in plain SQL."""
+"""The cluster that a seed runs on, and what its database says in plain SQL."""
 
 import json
 from collections import Counter, namedtuple
@@ -24,7 +24,7 @@ Booking = namedtuple("Booking", "vm host active saved_mib")
 Size = namedtuple("Size", "cpus memory_mib disk_mib")
 
 
-class World(MemoryCluster):
+class SimulatedCluster(MemoryCluster):
     """Small hosts, so that jobs compete, and one domain that is not this cluster's."""
 
     def __init__(self, seed):
@@ -32,23 +32,23 @@ class World(MemoryCluster):
         settings = {"timing": _TIMING, "scheduler": {"policy": random.choice(_POLICIES)}}
         super().__init__(0, settings=settings, seed=seed)
         self.sql = memory_database.raw(self.plane.database).execute
-        self.story = []
-        self.tally = Counter()
+        self.trace = []
+        self.counts = Counter()
         self.began_at = self.clock.now
         self.migration_network.migration_s = 0.25
         self.late = []
         """The messages that are held back, each with the time when it turns up."""
         self.control_skew_s = 0.0
         self.control_dies_in = None
-        self.plane = replace(self.plane, clock=self._control_time, broker=_Mortal(self))
+        self.plane = replace(self.plane, clock=self._control_time, broker=_CrashingBroker(self))
         self.sizes = {}
         self.terms = {}
         self.foreign = {}
         self._add_hosts()
-        self._add_people()
+        self._add_users()
 
-    def tell(self, text):
-        self.story.append((self.clock.now - self.began_at, text))
+    def log(self, text):
+        self.trace.append((self.clock.now - self.began_at, text))
 
     def vms(self):
         rows = self.sql(
@@ -82,7 +82,7 @@ class World(MemoryCluster):
             self.control_dies_in -= 1
             if self.control_dies_in < 0:
                 self.control_dies_in = None
-                self.tell("  the control plane's process dies")
+                self.log("  the control plane's process dies")
                 raise Killed
 
     def _control_time(self):
@@ -98,13 +98,13 @@ class World(MemoryCluster):
                 random.choice((2, 4)), random.choice((384, 640)), random.choice((900, 4000))
             )
             self.sizes[name] = size
-            self.tell(f"host {name} has {size}" + (" and shared storage" if shared else ""))
+            self.log(f"host {name} has {size}" + (" and shared storage" if shared else ""))
             memory, disk = f"{size.memory_mib}M", f"{size.disk_mib}M"
             self.add_host(name, cpus=size.cpus, memory=memory, disk=disk, shared=shared)
         if random.random() < 0.3:
-            self._plant_foreign_domain(self.hosts["a"])
+            self._add_foreign_domain(self.hosts["a"])
 
-    def _plant_foreign_domain(self, host):
+    def _add_foreign_domain(self, host):
         """It looks like one of vmq's, which is the hardest kind to leave alone."""
         image = self.api_storage.add_image(b"another image")
         vm = make_vm(image, id="f0f0f0f0-0000-4000-8000-000000000000", cpus=1, memory_mib=128)
@@ -114,11 +114,11 @@ class World(MemoryCluster):
         host.files.put(paths.overlay, b"not ours")
         host.hypervisor.guests[vm.id] = Guest(vm, HARDWARE, paths, RUNNING)
         self.foreign[vm.id] = host
-        self.tell(f"host {host.name} runs a foreign domain")
+        self.log(f"host {host.name} runs a foreign domain")
         host.beat()
         self.deliver()
 
-    def _add_people(self):
+    def _add_users(self):
         random = self.random
         self.terms = {
             "red": {"private_cpus": 1, "private_memory_mib": 256} if random.random() < 0.4 else {},
@@ -127,20 +127,20 @@ class World(MemoryCluster):
         if random.random() < 0.2:
             self.terms["red"]["max_disk_mib"] = 300
         for project, terms in self.terms.items():
-            self.tell(f"project {project} has {terms}")
+            self.log(f"project {project} has {terms}")
             self.add_project(project, rights=tuple(Right), **terms)
             self.add_user(OWNERS[project], project)
 
 
-class _Mortal:
+class _CrashingBroker:
     """The broker, as a process sees it that may die between its commit and its messages."""
 
-    def __init__(self, world):
-        self._world = world
+    def __init__(self, cluster):
+        self._cluster = cluster
 
     def __getattr__(self, name):
-        self._world.pass_crash_point()
-        return getattr(self._world.broker, name)
+        self._cluster.pass_crash_point()
+        return getattr(self._cluster.broker, name)
 
 
 _parse = cache(json.loads)

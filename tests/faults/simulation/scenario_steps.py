@@ -1,4 +1,4 @@
-"""Ways to stop the world at an exact point."""
+"""Steps for scenarios that stop at an exact point."""
 
 from itertools import count
 

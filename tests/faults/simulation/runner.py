@@ -1,0 +1,248 @@
+"""Runs one seed: requests with faults, then time without faults, then a destroy of every job."""
+
+import gc
+import logging
+import traceback
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from tests.fakes.faults import Killed
+from tests.faults.simulation.cluster import SimulatedCluster
+from tests.faults.simulation.injector import FaultInjector
+from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
+from tests.faults.simulation.users import SimulatedUsers
+from tests.lab.memory_broker import Reports
+from vmq.settings.garbage_collection import tune_garbage_collector
+
+_REQUESTS = 9
+_MAX_CONVERGENCE_ROUNDS = 40
+_MAX_MESSAGES = 2000
+_HOUR_S = 3600
+_GROUP_RATE = 0.3
+"""How often a report is applied together with all the others that wait."""
+
+
+@dataclass(frozen=True)
+class Result:
+    seed: int
+    failure: str | None
+    promise: int | None
+    """The one that was broken, unless the failure is an exception."""
+    trace: str
+    counts: Counter
+
+
+def prepare_process():
+    logging.disable()
+    tune_garbage_collector()
+    gc.freeze()
+
+
+def run_seed(seed):
+    failure = promise = None
+    with SimulatedCluster(seed) as cluster:
+        try:
+            _Run(cluster).run()
+        except BrokenPromise as broken:
+            failure, promise = str(broken), broken.promise
+        except Exception:  # noqa: BLE001 - it is the result
+            failure = traceback.format_exc()
+        ended = "SELECT 'operation: ' || kind || ' ' || state, count(*) FROM operations GROUP BY 1"
+        cluster.counts.update(dict(cluster.sql(ended)))
+    trace = "\n".join(f"{at:8.2f}  {text}" for at, text in cluster.trace)
+    return Result(seed, failure, promise, trace, cluster.counts)
+
+
+class _Run:
+    def __init__(self, cluster):
+        self.cluster = cluster
+        self.random = random = cluster.random
+        self.auditor = Auditor(cluster)
+        self.users = SimulatedUsers(cluster, self.auditor)
+        self.injector = FaultInjector(cluster, self.auditor)
+        # A few kinds of fault, each injected often, find more than all kinds injected seldom.
+        self._faults = [
+            *random.sample(FaultInjector.ALL, 4),
+            *random.sample(FaultInjector.OFTEN, 2),
+        ]
+        self._fault_rate = random.choice((0.03, 0.06, 0.12))
+        self._message_fault_rate = random.choice((0.0, 0.1, 0.3))
+        self._is_nested = False
+        self._last_event = 0
+        self._backup = None
+
+    def run(self):
+        for host in self.cluster.hosts.values():
+            host.clock.on_sleep = partial(self._meanwhile, host)
+        self._run_with_faults()
+        self.cluster.log("THE FAULTS STOP")
+        for host in self.cluster.hosts.values():
+            host.clock.on_sleep = lambda: None
+        self._message_fault_rate = 0.0
+        self.injector.repair(everything=True)
+        self._run_without_faults()
+        self._destroy_all()
+
+    def _run_with_faults(self):
+        random = self.random
+        self._step(self.users.submit)
+        backs_up_at = random.randrange(_REQUESTS - 3) if random.random() < 0.15 else _REQUESTS
+        restores_at = backs_up_at + random.randint(1, 3)
+        for turn in range(_REQUESTS):
+            if turn == backs_up_at:
+                self._back_up()
+            # Most operations run their course, and the rest are met halfway by the next request.
+            for _ in range(random.choice((2, 5, 10, 40, 40, 40))):
+                if random.random() < self._fault_rate:
+                    self._step(self.injector.inject, random.choice(self._faults))
+                if not self._carry_one():
+                    break
+            if random.random() < 4 * self._fault_rate:
+                self._step(self.injector.inject, random.choice(self._faults))
+            if turn == restores_at:
+                self._step(self._restore)
+            if random.random() < 0.4 or not all(host.is_on for host in self.cluster.hosts.values()):
+                self._pass_time(random.choice((3, 12, 35, 55)))
+                self._step(self.users.fence_dead_hosts)
+            self._step(self.users.do_something)
+
+    def _back_up(self):
+        self.cluster.log("A BACKUP IS TAKEN")
+        self._backup = self.cluster.backup(), set(self.auditor.acknowledged), self._last_event
+
+    def _restore(self):
+        """What was acknowledged since the backup is lost with the database, by the admin's act."""
+        cluster = self.cluster
+        cluster.log("THE BACKUP IS RESTORED")
+        cluster.counts["restore"] += 1
+        backup, self.auditor.acknowledged, self._last_event = self._backup
+        cluster.control_dies_in, self.auditor.has_restored = None, True
+        cluster.restore(backup)
+
+    def _run_without_faults(self):
+        cluster = self.cluster
+        for (name,) in cluster.sql("SELECT name FROM hosts WHERE draining ORDER BY 1").fetchall():
+            cluster.undrain(name)
+        self._converge(self.auditor.not_converged)
+        if self.random.random() < 0.3:
+            self._an_hour_later()
+            self._converge(self.auditor.not_converged)
+
+    def _destroy_all(self):
+        cluster = self.cluster
+        cluster.log("EVERY JOB IS DESTROYED")
+        booked = {booking.vm for booking in cluster.bookings()}
+        left = {vm.job: vm for vm in cluster.vms() if vm.state not in ENDED or vm.id in booked}
+        for vm in left.values():
+            self._step(self.users.ask, vm, "destroy")
+        self._drain()
+        if cluster.late:
+            self._an_hour_later()
+        self._converge(lambda: self.auditor.not_converged() or self.auditor.leftovers())
+
+    def _an_hour_later(self):
+        self._pass_time(_HOUR_S)
+        self._drain()
+
+    def _converge(self, find_problem):
+        self._drain()
+        for _ in range(_MAX_CONVERGENCE_ROUNDS):
+            if not find_problem():
+                return
+            self._pass_time(55)
+            self._drain()
+        require(4, not find_problem(), find_problem())
+
+    def _drain(self):
+        for _ in range(_MAX_MESSAGES):
+            if not self._carry_one():
+                return
+        require(4, False, "the messages never come to an end")
+
+    def _pass_time(self, span_s):
+        cluster = self.cluster
+        cluster.clock.now += span_s
+        cluster.log("time passes")
+        self._step(self.injector.repair)
+        cluster.broker.messages += [
+            message for due, message in cluster.late if due <= cluster.clock.now
+        ]
+        cluster.late = [(due, message) for due, message in cluster.late if due > cluster.clock.now]
+        for host in cluster.hosts.values():
+            self._step(host.beat)
+        for _ in range(self.random.choice((0, 3, 6, 6))):
+            self._carry_one()
+        self._step(cluster.tick)
+
+    def _carry_one(self):
+        """Return whether there was any message to carry."""
+        cluster, random = self.cluster, self.random
+        for host in cluster.hosts.values():
+            host.flush()
+        ready = [message for message in cluster.broker.messages if cluster.can_carry(message)]
+        if not ready:
+            return False
+        message, fault = ready[0], None
+        if random.random() < self._message_fault_rate:
+            fault = random.choice(
+                ("lost", "doubled", "doubled", "delayed", "reordered", "reordered")
+            )
+            message = random.choice(ready) if fault == "reordered" else message
+            cluster.counts[f"message {fault}"] += 1
+        cluster.broker.messages.remove(message)
+        cluster.log(f"{message}" + (f" [{fault}]" if fault else ""))
+        if fault in ("doubled", "delayed"):
+            cluster.late.append((cluster.clock.now + random.choice((0, 10, 60, _HOUR_S)), message))
+        if fault in ("lost", "delayed"):
+            return True
+        if isinstance(message, Reports) and random.random() < _GROUP_RATE:
+            self._apply_in_a_group(message)
+        else:
+            self._step(cluster.carry, message)
+        return True
+
+    def _apply_in_a_group(self, first):
+        others = self.cluster.take_waiting_reports()
+        for message in others:
+            self.cluster.log(f"{message} [in the same group]")
+            self.cluster.counts["reports grouped"] += 1
+        self._step(self.cluster.apply_reports, first, *others)
+
+    def _meanwhile(self, host):
+        """While one of a worker's threads waits, the rest of the cluster goes on."""
+        if self._is_nested or self.random.random() < 0.6:
+            return
+        worker, self._is_nested = host.worker, True
+        try:
+            self.cluster.log(f"while a step waits on {host.name}:")
+            if self.random.random() < 0.4:
+                self._step(self.users.do_something)
+            elif self.random.random() < 0.4:
+                self._step(self.injector.inject, self.random.choice(self._faults))
+            for _ in range(self.random.randrange(4)):
+                self._carry_one()
+        except Exception as failure:
+            raise _NestedFailure from failure
+        finally:
+            self._is_nested = False
+        if host.worker is not worker or not host.is_on:
+            raise Killed
+
+    def _step(self, act, *arguments):
+        cluster = self.cluster
+        try:
+            with suppress(Killed):
+                act(*arguments)
+        except _NestedFailure as escape:
+            raise escape.__cause__ from None
+        cluster.counts["steps"] += 1
+        events = cluster.sql("SELECT id, message FROM events WHERE id > ?", (self._last_event,))
+        for self._last_event, message in events.fetchall():
+            cluster.log(f"    > {message}")
+        self.auditor.check()
+
+
+class _NestedFailure(BaseException):
+    """Carries a failure out through a waiting step, which would take it for its own."""
