@@ -1,12 +1,14 @@
 """A local job never passes through `vmq.federation`, and a zone is never called under the lock."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
 
 from vmq.client import JobSpec, Verb
 from vmq.client.jobs import Jobs
+from vmq.federation.periodic_tasks import ZONE_TASKS
 from vmq.model.errors import Refused
 from vmq.store.database import Database
 
@@ -73,6 +75,8 @@ def test_the_whole_life_of_a_local_job_runs_no_code_for_zones(federation_calls, 
     for verb in (Verb.PAUSE, Verb.UNPAUSE, Verb.SUSPEND, Verb.DESTROY):
         finish(*jobs.act("web", verb).operations)
     assert jobs.get("web").state == "cancelled"
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda task: task.run(cluster.plane), ZONE_TASKS))
     assert federation_calls == set()
 
     jobs.dry_run(JobSpec(image="tick", zone="any"))

@@ -5,6 +5,8 @@ Beat ticks the control worker. The API ticks itself, so its tasks go on while th
 
 from collections.abc import Callable
 
+from sqlalchemy import exists, select
+
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
@@ -16,6 +18,7 @@ from vmq.control.runtime.task_monitor import Service
 from vmq.model.units import HOUR_S, MINUTE_S
 from vmq.store.files import Files
 from vmq.store.output import Output
+from vmq.store.tables import Zone
 
 
 def _writing(step: Callable[[Transaction], None]) -> Callable[[ControlPlane], None]:
@@ -26,6 +29,16 @@ def _writing(step: Callable[[Transaction], None]) -> Callable[[ControlPlane], No
             step(tx)
 
     return run
+
+
+def if_there_are_zones(run: Callable[[ControlPlane], None]) -> Callable[[ControlPlane], None]:
+    def run_if_needed(plane: ControlPlane) -> None:
+        with plane.read() as tx:
+            has_zones = tx.session.scalar(select(exists(Zone.name)))
+        if has_zones:
+            run(plane)
+
+    return run_if_needed
 
 
 def _delete_unused_files(plane: ControlPlane) -> None:
