@@ -41,7 +41,7 @@ def add_history(cluster: BigCluster, count: int) -> None:
         n, name = numbers.c.n, "old." + cast(numbers.c.n, Text)
 
         def copy(table: Table, which: object, **changes: object) -> None:
-            values = {column.name: column for column in table.columns} | changes
+            values = {column.key: column for column in table.columns} | changes
             values = {key: value for key, value in values.items() if value is not None}
             rows = select(*values.values()).select_from(numbers.join(table, which))
             tx.session.execute(insert(table).from_select(list(values), rows))

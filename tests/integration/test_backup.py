@@ -71,7 +71,7 @@ def test_an_empty_database_gives_no_backup(cluster, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "complaint"),
+    ("damage", "message"),
     [
         pytest.param(lambda data: data[: len(data) // 2], "is damaged", id="cut short"),
         pytest.param(lambda data: data.replace(b"web", b"wet"), "is damaged", id="a letter"),

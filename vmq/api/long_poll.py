@@ -24,7 +24,7 @@ async def long_poll(
     waiters: JobWaiters,
     open_source: Callable[[], AbstractContextManager[_Source]],
     show: Callable[[_Source], _View],
-    has_news: Callable[[_Source, _View], bool],
+    has_changed: Callable[[_Source, _View], bool],
     timeout_s: float,
 ) -> _View:
     """Return the view once `has_news`, which must be cheap, or when the time is up.
@@ -36,7 +36,7 @@ async def long_poll(
     def check(seen: _View | None) -> tuple[_View, bool]:
         with open_source() as source:
             view = seen or show(source)
-            is_over = time.monotonic() >= deadline or has_news(source, view)
+            is_over = time.monotonic() >= deadline or has_changed(source, view)
             return show(source) if seen and is_over else view, is_over
 
     view, is_over = await run_in_threadpool(check, None)

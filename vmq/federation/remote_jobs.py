@@ -38,7 +38,8 @@ class RemoteJobHandle:
         with relay.plane.read() as tx:
             view = job_view(tx, self._job(tx))
         if seen and seen.in_queue and view.in_queue:  # the zone plans afresh for this answer
-            return replace(view, reason=seen.reason, estimated_start=seen.estimated_start)
+            reason, start = seen.reason, seen.estimated_start
+            return replace(view, reason=reason, wait_reason=reason, estimated_start=start)
         return view
 
     def why(self) -> Explanation:
@@ -54,6 +55,7 @@ class RemoteJobHandle:
             job=relay.job_id,
             name=relay.job_name,
             reason=f"in zone {relay.zone}, {relay.with_local_name(answer.reason)}",
+            stop_reason=answer.stop_reason and relay.with_local_name(answer.stop_reason),
             hosts=tuple(map(relay.qualified_host, answer.hosts)),
             ahead=(),
         )
@@ -153,7 +155,7 @@ class RemoteOperationHandle:
             RemoteJobHandle(relay).show()  # so that the caller's next `list` shows the effect
         return relay.operation_view(self.id, theirs)
 
-    def has_news(self) -> bool:
+    def has_changed(self) -> bool:
         """The zone has done the waiting in `show`, so there is none left to do here."""
         return True
 

@@ -36,7 +36,7 @@ class OperationState(StrEnum):
 
 
 class Verb(StrEnum):
-    """What can be asked of a whole job, with no more to say."""
+    """What can be asked of a whole job, without arguments."""
 
     PAUSE = "pause"
     UNPAUSE = "unpause"

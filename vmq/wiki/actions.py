@@ -66,7 +66,7 @@ def cancel(tx: Transaction, job: Job, cause: CancelCause) -> None:
     timed_out = cause is CancelCause.WALLCLOCK
     reason = "its time limit ran out, says Maui" if timed_out else "it was cancelled by Maui"
     jobs.set_stop_reason(job, reason)
-    was_never_placed = not any(vm.order_count for vm in job.vms)
+    was_never_placed = not any(vm.order_count or vm.host for vm in job.vms)
     for vm in job.vms:
         if vm.state in ENDED or vm.state is State.STOPPED:
             continue

@@ -52,6 +52,7 @@ def test_a_command_that_fails_frees_no_job_and_is_run_again_after_as_long(calls)
         failure = "task fence_silent_hosts failed: host a is not fenced: hook sh failed: status 1"
         assert pass_minutes(cluster, 11) == [failure, failure]
         assert (calls.read_text(), cluster.host("a").state) == ("a\na\n", "down")
+        assert "could not be fenced: hook sh failed" in cluster.host("a").reason
         assert (cluster.state("web"), cluster.running_on("web")) == ("unknown", [])
 
 

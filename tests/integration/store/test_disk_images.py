@@ -45,7 +45,7 @@ def test_another_format_is_refused_with_the_way_out(tmp_path, kind):
 
 
 @pytest.mark.parametrize(
-    ("content", "complaint"),
+    ("content", "message"),
     [
         (b"", "empty"),
         (gzip.compress(bytes(512), mtime=0), "unpack it"),

@@ -91,7 +91,7 @@ def break_the_insert(monkeypatch, name):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "error"),
+    ("damage", "error"),
     [
         (break_the_rules, "KeyError: 'rack'"),
         (break_the_order, "KeyError: 'rack'"),

@@ -25,7 +25,7 @@ def test_each_change_of_state_is_an_event(cluster):
 
 
 @pytest.mark.parametrize(
-    ("verb", "complaint"),
+    ("verb", "message"),
     [
         ("unpause", "it is running, not paused"),
         ("resume", "it is running, not suspended"),

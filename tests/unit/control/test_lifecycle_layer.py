@@ -89,7 +89,7 @@ def test_a_new_gate_is_one_function(cluster, monkeypatch):
     monkeypatch.setattr(gates, "_GATES", list(gates._GATES))
 
     @gates.gate
-    def low_priority(job):
+    def low_priority(tx, job):
         return "its priority is below 0" if job.spec.priority < 0 else None
 
     job = cluster.submit("low", priority=-1)
@@ -97,12 +97,41 @@ def test_a_new_gate_is_one_function(cluster, monkeypatch):
     with cluster.plane.read() as tx:
         (entry,) = explanations.queue(tx, cluster.callers["admin"], 10)
     assert (entry.name, entry.reason) == ("low", "its priority is below 0")
+    assert cluster.job("low").wait_reason == entry.reason
 
     with cluster.plane.write() as tx:
         row = tx.session.get(Job, job.id)
         row.spec = replace(row.spec, priority=0)
     cluster.deliver()
     assert cluster.state("low") == "running"
+
+
+def test_the_end_of_one_job_can_open_the_gate_of_another(cluster, monkeypatch):
+    first, on_job_end = cluster.run("first"), job_state.on_job_end
+    monkeypatch.setattr(gates, "_GATES", list(gates._GATES))
+
+    @gates.gate
+    def dependency(tx, job):
+        return None if tx.session.get(Job, first.id).ended_at else "it waits for job first"
+
+    def tell_the_next(tx, job):
+        on_job_end(tx, job)
+        tx.changed_jobs.add(tx.session.get(Job, job.id + 1))
+
+    monkeypatch.setattr(job_state, "on_job_end", tell_the_next)
+    cluster.submit("second")
+    cluster.advance(5)
+    assert cluster.job("second").reason == "it waits for job first"
+    cluster.power_off("first")
+    cluster.deliver()
+    assert cluster.state("second") == "running"
+
+
+def test_an_evacuation_that_finds_no_room_changes_no_job(cluster):
+    job = cluster.run("wide", count=4)
+    cluster.drain("a", evacuate=True)
+    cluster.advance(30)
+    assert cluster.job("wide").revision == job.revision
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_the_same_key_makes_one_job(cluster):
 
 
 @pytest.mark.parametrize(
-    ("fields", "error", "complaint"),
+    ("fields", "error", "message"),
     [
         ({"memory_mib": 512}, Refused, "512 MiB.*256 MiB"),
         ({"count": 5}, Refused, "5 x 128 MiB"),

@@ -164,6 +164,18 @@ def test_a_cancel_follows_the_rules_on_disks(cluster, maui, run, keep, cause, st
         assert cluster.state("web") == "running"
 
 
+def test_cancelling_a_kept_job_that_a_restore_adopted_spares_its_disk(cluster, maui):
+    job = cluster.submit("web", keep=True)
+    backup = cluster.backup()
+    assert maui.start(job, "a") == OK
+    cluster.deliver()
+    cluster.restore(backup)
+    cluster.advance(4)
+    assert (cluster.state("web"), maui.cancel(job)) == ("running", OK)
+    cluster.advance(4)
+    assert (cluster.state("web"), cluster.disks_on("web")) == ("stopped", ["a"])
+
+
 def test_cancelling_a_kept_job_that_waits_to_run_again_spares_its_disk(cluster, maui, run):
     cluster.add_project("own", private_cpus=1, private_memory_mib=128)
     job = run("web", "a", project="own", quota=Quota.PRIVATE)

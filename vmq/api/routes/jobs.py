@@ -3,12 +3,13 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, Query
+from pydantic import WithJsonSchema
 from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import After, ByUser, Id
 from vmq.api.long_poll import Timeout, long_poll
 from vmq.control.core.access import find_job
-from vmq.control.jobs import views
+from vmq.control.jobs import verbs, views
 from vmq.control.placement import explanations
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction
@@ -18,6 +19,7 @@ from vmq.model.views.jobs import Explanation, JobView, OperationView, QueueEntry
 
 router = APIRouter(tags=["jobs"])
 
+_Verb = Annotated[JobAction, WithJsonSchema({"type": "string", "enum": [*verbs.NAMES]})]
 _MAX_PAGE = 10_000
 
 
@@ -100,7 +102,7 @@ def set_priority(call: ByUser, job: str, priority: Annotated[int, Body(embed=Tru
 
 
 @router.post("/jobs/{job}/{verb}", status_code=202)
-def act_on_job(call: ByUser, job: str, verb: JobAction) -> Ticket:
+def act_on_job(call: ByUser, job: str, verb: _Verb) -> Ticket:
     with call.job(job, write=True) as handle:
         return handle.act(verb)
 
@@ -112,6 +114,6 @@ async def show_operation(call: ByUser, operation: Id, timeout_s: Timeout = 0) ->
         call.server.waiters,
         lambda: call.server.gateway.operation(call.caller, operation, timeout_s),
         lambda handle: handle.show(),
-        lambda handle, _: handle.has_news(),
+        lambda handle, _: handle.has_changed(),
         timeout_s,
     )

@@ -17,7 +17,7 @@ JobRow = Job | Vm | Booking | Operation
 _KEY = "changed_rows"
 _BOOKKEEPING = (
     *(Job.revision, Job.changed_at, Job.change),
-    *(Vm.order_count, Booking.serial, Booking.unconfirmed),
+    *(Vm.order_count, Vm.retry_at, Booking.serial, Booking.unconfirmed),
 )
 """Neither the planner nor a client sees a job differently when only these change."""
 
@@ -33,6 +33,8 @@ class ChangedJobs:
 
     def take(self) -> list[Job]:
         """The jobs that have changed since the last call, in the order of their first change."""
+        if not self._rows:
+            return []
         jobs = list(dict.fromkeys(filter(None, map(_job_of, list(self._rows)))))
         self.clear()
         return jobs

@@ -1,5 +1,6 @@
 """What a use case works with: the database at one moment, and what to send once it commits."""
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -159,12 +160,15 @@ class Transaction:
         The commit does this. So does whatever reads derived values before it: a view, a snapshot,
         and each report of a host.
         """
-        for job in self.changed_jobs.take():
+        pending = deque(self.changed_jobs.take())
+        while pending:
+            job = pending.popleft()
             self._hooks.reconcile_job(self, job)
             job.revision += 1
             job.changed_at, job.change = self.now, self.last_change + 1
             self.has_changed_jobs = True
-        self.changed_jobs.clear()
+            # One job's end may open another's gate.
+            pending.extend(other for other in self.changed_jobs.take() if other is not job)
 
     def send_outbox(self) -> None:
         self.hosts(operation.host for operation in self.outbox.values())

@@ -42,6 +42,8 @@ def power_off(plane: ControlPlane, name: str, actor: str | None) -> None:
         hook.run(facts)
     except HookFailed as error:
         with plane.write(actor) as tx:
+            if (host := find_host(tx, name)).health is HostState.DOWN:  # for `vmq doctor`
+                host.reason = f"it sends no heartbeats, and could not be fenced: {error}"
             tx.record("warning", f"host {name} could not be fenced: {error}", host=name)
         raise Refused(f"host {name} is not fenced: {error}") from None
     with plane.write(actor) as tx:

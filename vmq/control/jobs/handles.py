@@ -51,7 +51,7 @@ class VmHandle(Protocol):
 class OperationHandle(Protocol):
     def show(self) -> OperationView: ...
 
-    def has_news(self) -> bool:
+    def has_changed(self) -> bool:
         """Whether a long poll should answer now. This is called often, so it must be cheap."""
 
 
@@ -122,5 +122,5 @@ class LocalOperationHandle:
         operation = views.find_operation(self.tx, self.caller, self.id)
         return views.operation_view(operation, self.caller)
 
-    def has_news(self) -> bool:
+    def has_changed(self) -> bool:
         return views.has_ended(self.tx, self.id)

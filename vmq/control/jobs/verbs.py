@@ -163,3 +163,6 @@ _ACTIONS: Mapping[str, _Action] = {
     Verb.RELEASE: _release,
 }
 """The verbs that are more than one order to each VM."""
+
+NAMES = (*_ACTIONS, *(kind for kind, each in HANDLERS.items() if issubclass(each, SingleOrderVerb)))
+"""All that `act` takes."""

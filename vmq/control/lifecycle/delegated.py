@@ -42,7 +42,7 @@ def mark_unknown(tx: Transaction, job: Job, reason: str) -> None:
 
 
 def end(tx: Transaction, job: Job, state: State, reason: str) -> None:
-    """End the job here, without word from its zone."""
+    """End the job here, without confirmation from its zone."""
     for vm in job.vms:
         bookings.stop_charging(tx, vm)
         vms.force_state(vm, state)

@@ -7,11 +7,12 @@ order of this file, whenever the job changes.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from vmq.control.core.transaction import Transaction
 from vmq.model.operations import OperationKind
 from vmq.model.states import WAITING, State
 from vmq.store.tables import Job
 
-_Gate = Callable[[Job], str | None]
+_Gate = Callable[[Transaction, Job], str | None]
 _GATES: list[_Gate] = []
 
 
@@ -21,10 +22,10 @@ class ClosedGate:
     reason: str
 
 
-def closed_gate(job: Job) -> ClosedGate | None:
+def closed_gate(tx: Transaction, job: Job) -> ClosedGate | None:
     if job.state in WAITING and job.zone is None:
         for each in _GATES:
-            if reason := each(job):
+            if reason := each(tx, job):
                 return ClosedGate(each.__name__, reason)
     return None
 
@@ -36,24 +37,24 @@ def gate(function: _Gate) -> _Gate:
 
 
 @gate
-def hold(job: Job) -> str | None:
+def hold(tx: Transaction, job: Job) -> str | None:
     return "it is held until `vmq release`" if job.state is State.HELD else None
 
 
 @gate
-def suspension(job: Job) -> str | None:
+def suspension(tx: Transaction, job: Job) -> str | None:
     stays_suspended = job.state is job.desired_state is State.SUSPENDED
     return "it is suspended until `vmq resume`" if stays_suspended else None
 
 
 @gate
-def operation(job: Job) -> str | None:
+def start_error(tx: Transaction, job: Job) -> str | None:
+    return None if job.start_retry_at is None else job.wait_reason
+
+
+@gate
+def operation(tx: Transaction, job: Job) -> str | None:
     for vm in job.waiting_vms:
         if vm.operation and vm.operation.kind is not OperationKind.PREFETCH:
             return f"its {vm.operation.kind} has not finished"
     return None
-
-
-@gate
-def start_error(job: Job) -> str | None:
-    return None if job.start_retry_at is None else job.wait_reason

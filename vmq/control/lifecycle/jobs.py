@@ -76,6 +76,11 @@ def note_start_error(tx: Transaction, job: Job, error: str) -> None:
     job.granted_hosts = job.estimated_start = None
 
 
+def retry_start(job: Job) -> None:
+    """Open the gate `start_error`. The reason stays, so that the same error makes no new event."""
+    job.start_retry_at = job.gate = None
+
+
 def note_placed(job: Job) -> None:
     job.stop_reason = job.wait_reason = job.granted_hosts = None
 

@@ -23,7 +23,8 @@ def reconcile_job(tx: Transaction, job: Job) -> None:
         job.disk_expires_at = None
 
     state = states.job_state({shown_state(tx, vm) for vm in job.vms})
-    if state not in WAITING and state is not State.SUSPENDING:  # Maui may queue it that early
+    # Maui may grant a resume, and so make a job wait, while it is still being suspended.
+    if state not in WAITING and state is not State.SUSPENDING:
         job.wait_reason = None
     job_state.enter(tx, job, state, notification)
     _update_gate(tx, job, was_in_queue)
@@ -50,12 +51,14 @@ def _update_clock(tx: Transaction, job: Job, known: set[State]) -> str | None:
 
 
 def _update_gate(tx: Transaction, job: Job, was_in_queue: bool) -> None:
-    closed = closed_gate(job)
+    closed = closed_gate(tx, job)
     has_opened = job.gate is not None and closed is None
     job.gate = closed.name if closed else None
     in_queue = job.in_queue
-    is_news = in_queue != was_in_queue or (in_queue and has_opened)
-    if is_news and not any(vm.is_active for vm in job.vms):
-        tx.wake_placement()
     if not in_queue:
         job.slot = job.estimated_start = job.start_retry_at = None
+    elif closed or has_opened:
+        job.wait_reason = closed.reason if closed else None
+    needs_pass = in_queue != was_in_queue or (in_queue and has_opened)
+    if needs_pass and not any(vm.is_active for vm in job.vms):
+        tx.wake_placement()

@@ -16,7 +16,7 @@ def set_state(tx: Transaction, vm: Vm, state: State) -> None:
 
 
 def force_state(vm: Vm, state: State) -> None:
-    """Skip the table of legal changes, where the steps between were taken out of our sight."""
+    """Set a state without checking the transition: for a zone's job, or after a restore."""
     vm.state, vm.target_state = state, None
 
 

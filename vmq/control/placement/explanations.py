@@ -47,7 +47,7 @@ def forecasts(tx: Transaction, snapshot: Snapshot | None = None) -> list[Forecas
             Forecast(wait.job, cause, wait.reason.text, wait.estimated_start, hosts, removed)
         )
     gated = select(Job).where(Job.in_queue, Job.gate.is_not(None)).order_by(Job.id)
-    found += [Forecast(job.id, None, _own_reason(job)) for job in tx.session.scalars(gated)]
+    found += [Forecast(job.id, None, _own_reason(tx, job)) for job in tx.session.scalars(gated)]
     if tx.cluster.recovering:
         return [Forecast(forecast.job, None, _RECOVERING) for forecast in found]
     return _under_maui(tx, found) if tx.settings.wiki.is_on else found
@@ -73,7 +73,7 @@ def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = N
     place = next((index for index, each in enumerate(ordered) if each.job == job.id), None)
     if place is None:
         hosts = tuple(vm.host for vm in job.vms if vm.host)
-        own = Forecast(job.id, None, job.reason or _own_reason(job), hosts=hosts)
+        own = Forecast(job.id, None, job.reason or _own_reason(tx, job), hosts=hosts)
     else:
         own = ordered[place]
     return Explanation(
@@ -91,9 +91,9 @@ def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = N
     )
 
 
-def _own_reason(job: Job) -> str:
+def _own_reason(tx: Transaction, job: Job) -> str:
     """Why a job that the planner is not asked about does not run."""
-    if closed := closed_gate(job):
+    if closed := closed_gate(tx, job):
         return closed.reason
     return _NOT_WAITING.get(job.state, "it is not waiting")
 

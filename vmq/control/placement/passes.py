@@ -4,6 +4,7 @@ from sqlalchemy import bindparam, exists, select
 
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import jobs
 from vmq.control.placement import grants
 from vmq.control.placement.plan_apply import apply_plan
 from vmq.control.planner_input import snapshots
@@ -27,7 +28,7 @@ def place(plane: ControlPlane) -> None:
         if cluster.recovering or not is_due:
             return
         for (job_id,) in tx.query(_RETRIES_DUE, now=tx.now):
-            tx.session.get_one(Job, job_id).start_retry_at = None
+            jobs.retry_start(tx.session.get_one(Job, job_id))
         plan = _decide(tx)
         errors = apply_plan(tx, plan)
         cluster.wants_pass = tx.effects.wakes_placement = False

@@ -71,7 +71,7 @@ def _adopt(tx: Transaction, job: Job, found: dict[Vm, _Copy | None]) -> None:
         if copy is None:
             _adopt_absence(tx, vm, may_requeue=may_requeue)
         elif copy.host.health is HostState.FENCED and _was_in_memory(vm, copy):
-            _put(tx, vm, copy, State.RUNNING)
+            _book_copy(tx, vm, copy, State.RUNNING)
             lost.append(vm)
         elif copy.observed.power in _POWER_RANK:
             _adopt_guest(tx, vm, copy)
@@ -90,7 +90,7 @@ def _adopt(tx: Transaction, job: Job, found: dict[Vm, _Copy | None]) -> None:
 
 
 def _had_never_run(job: Job) -> bool:
-    """Whether the backup has the job before the end of a start on new disks."""
+    """Whether, in the backup, the job had not finished its first start."""
     return job.started_at is None and any(
         not vm.has_disks and vm.state not in DOWN and vm.target_state in (None, State.QUEUED)
         for vm in job.vms
@@ -113,7 +113,7 @@ def _adopt_guest(tx: Transaction, vm: Vm, copy: _Copy) -> None:
         jobs.set_stop_reason(vm.job, None)
     elif vm.state not in (State.SUSPENDING, State.SUSPENDED, State.RESUMING):
         jobs.keep_suspended(vm.job, f"it was suspended {_SINCE}; `vmq resume` brings it back")
-    _put(tx, vm, copy, state)
+    _book_copy(tx, vm, copy, state)
     vm.has_disks, vm.may_be_unbuilt = True, False
 
 
@@ -128,7 +128,7 @@ def _adopt_disks(tx: Transaction, vm: Vm, copy: _Copy, *, has_started: bool) -> 
         is_clean = job.started_at is not None and copy.observed.power is Power.OFF
         state = State.STOPPED if job.spec.keep else State.DONE if is_clean else State.FAILED
         jobs.set_stop_reason(job, f"its guest went down {_SINCE}")
-    _put(tx, vm, copy, state)
+    _book_copy(tx, vm, copy, state)
     if not vm.has_disks:
         vm.has_disks = vm.may_be_unbuilt = True
     if copy.observed.has_domain and not still_waits:
@@ -152,7 +152,7 @@ def _adopt_absence(tx: Transaction, vm: Vm, *, may_requeue: bool) -> None:
         jobs.set_stop_reason(job, f"no host has it: it ended or was destroyed {_SINCE}")
 
 
-def _put(tx: Transaction, vm: Vm, copy: _Copy, state: State) -> None:
+def _book_copy(tx: Transaction, vm: Vm, copy: _Copy, state: State) -> None:
     host, observed = copy.host, copy.observed
     is_suspended = state is State.SUSPENDED
     # A suspended VM has its CPUs and memory freed when its job is reconciled, if all of it is.

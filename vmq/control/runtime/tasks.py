@@ -32,7 +32,7 @@ def register_tasks(app: Celery, worker: ControlWorker) -> None:
     def tick() -> None:
         worker.tick()
 
-    # Their events would drown the chains in Flower, which gets `send_failure_event` instead.
+    # Their events would outnumber the chains' in Flower, which gets `send_failure_event` instead.
     task = partial(app.task, shared=False, lazy=False, send_events=False, throws=(TaskFailed,))
     task(name=REPORTS_TASK)(apply_reports)
     task(name=TICK_TASK)(tick)

@@ -63,5 +63,5 @@ class RemoteOperation(Table):
     __tablename__ = "remote_operations"
 
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
-    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"))
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), index=True)
     remote_id: Mapped[int]

@@ -33,6 +33,7 @@ _CONVERSIONS = (
     UPDATE jobs SET wait_reason = reason, reason = NULL
     WHERE (in_queue OR state IN ('queued', 'scheduled', 'held'))
     AND reason NOT LIKE 'it made way for %' AND reason NOT LIKE 'could not %'
+    AND reason NOT LIKE 'it was suspended by %' AND reason NOT LIKE 'its host %'
     """,
     """
     UPDATE vms SET target_state = (
@@ -69,6 +70,8 @@ def upgrade() -> None:
         )
 
     op.drop_index("ix_jobs_in_queue_user", "jobs")
+    # Without it, SQLite would scan that table for each job that it copies.
+    op.create_index("ix_remote_operations_job_id", "remote_operations", ["job_id"])
     _drop_columns("jobs", _JOB_FLAGS)
     _drop_columns("operations", _OPERATION_FIELDS)
     op.create_index("ix_jobs_start_retry_at", "jobs", ["start_retry_at"])
