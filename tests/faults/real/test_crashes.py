@@ -247,5 +247,5 @@ def test_two_beats_and_two_control_workers_book_no_room_twice(cluster):
     for job in jobs:
         states = [event.state for event in cluster.client.reports.events(job.id)]
         assert (states.count("starting"), states.count("done")) == (1, 1)
-    assert "vmq.control.core.plane" in second_log.read_text(), "it did some of the work"
+    assert "vmq.control.core.effects" in second_log.read_text(), "it did some of the work"
     assert "Traceback" not in second_log.read_text()

@@ -27,15 +27,15 @@ class ChangedJobs:
         self._rows: dict[JobRow, None] = {}
         session.info[_KEY] = self._rows
 
-    def add(self, row: JobRow) -> None:
+    def add(self, job: Job) -> None:
         """For a change that no write to a row of the session shows."""
-        self._rows[row] = None
+        self._rows[job] = None
 
     def take(self) -> list[Job]:
         """The jobs that have changed since the last call, in the order of their first change."""
         if not self._rows:
             return []
-        jobs = list(dict.fromkeys(filter(None, map(_job_of, list(self._rows)))))
+        jobs = list(dict.fromkeys(filter(None, map(job_of, list(self._rows)))))
         self.clear()
         return jobs
 
@@ -43,7 +43,7 @@ class ChangedJobs:
         self._rows.clear()
 
 
-def _job_of(row: JobRow) -> Job | None:
+def job_of(row: JobRow) -> Job | None:
     if isinstance(row, Job):
         return row
     vm: Vm | None = row if isinstance(row, Vm) else row.vm

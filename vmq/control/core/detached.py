@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import FromClause, Select, bindparam, delete, insert, select, update
 
-from vmq.control.core.changes import JobRow
+from vmq.control.core.changes import JobRow, job_of
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.store.tables import Booking, Job, Operation, Vm
@@ -36,8 +36,10 @@ def editing_jobs(tx: Transaction, ids: Collection[int]) -> Iterator[dict[int, Jo
     """
     rows = _Rows(tx, ids)
     yield rows.jobs
-    for row in rows.changed():
-        tx.changed_jobs.add(row)
+    changed = rows.changed_ids()
+    for job_id in ids:
+        if job_id in changed:
+            tx.changed_jobs.add(rows.jobs[job_id])
     tx.reconcile_jobs()
     tx.send_outbox()
     rows.store()
@@ -81,12 +83,16 @@ class _Rows:
             operation.vm = self._vms[operation.vm_id]
             operation.vm.operation = operation
 
-    def changed(self) -> Iterator[JobRow]:
-        """The rows whose columns differ, and the VMs that have a new row or have lost one."""
-        for row, before in self._loaded.items():
-            if _is_deleted(row) or not before.items() <= vars(row).items():
-                yield row
-        yield from (vm for vm, _ in self._new())
+    def changed_ids(self) -> set[int]:
+        rows = [
+            *self._new(),
+            *(
+                row
+                for row, before in self._loaded.items()
+                if _is_deleted(row) or not before.items() <= vars(row).items()
+            ),
+        ]
+        return {job.id for job in map(job_of, rows) if job}
 
     def store(self) -> None:
         """Rows that need the same statement are written together."""
@@ -103,7 +109,7 @@ class _Rows:
             execute(update(mapper).filter_by(**_same_key(mapper.local_table)), alike)
 
         inserts: defaultdict[tuple[Any, ...], list[_Values]] = defaultdict(list)
-        for _, row in self._new():
+        for row in self._new():
             now = vars(row)
             values = {key: now[key] for key in _columns(row.__table__) if key in now}
             inserts[row.__mapper__, *values].append(values)
@@ -119,12 +125,12 @@ class _Rows:
                 self._loaded[row] = values
                 yield row
 
-    def _new(self) -> Iterator[tuple[Vm, Booking | Operation]]:
+    def _new(self) -> Iterator[JobRow]:
         for vm in self._vms.values():
             rows: list[Booking | Operation | None] = [*vm.bookings, vm.operation]
             for row in rows:
                 if row is not None and row not in self._loaded:
-                    yield vm, row
+                    yield row
 
 
 def _is_deleted(row: JobRow) -> bool:

@@ -35,8 +35,9 @@ def apply_plan(tx: Transaction, plan: Plan) -> dict[int, Exception]:
 
 def _apply_all(tx: Transaction, decisions: Sequence[_Decision]) -> dict[int, Exception]:
     """After an error, each half is tried by itself, until the decision at fault is alone."""
+    ids = dict.fromkeys(each.job for each in decisions)
     try:
-        with tx.savepoint(), editing_jobs(tx, {each.job for each in decisions}) as rows:
+        with tx.savepoint(), editing_jobs(tx, ids) as rows:
             for decision in decisions:
                 _apply(tx, rows[decision.job], decision)
     except OperationalError:
