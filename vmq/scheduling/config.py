@@ -42,6 +42,8 @@ class Config:
     """Slack before a slot, for the delay between a decision and its effect."""
     shutdown_s: float = 0.0
     """How long a job may hold its hosts after its time has run out."""
+    disk_grace_s: float = 0.0
+    """How long the disks of a job that is not kept stay after its time has run out."""
     network_mib_s: float = 100.0
     image_server_mib_s: float = 100.0
     costs: Mapping[str, float] = field(default_factory=lambda: DEFAULT_COSTS)

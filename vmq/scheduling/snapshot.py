@@ -14,6 +14,9 @@ from vmq.model.projects import Terms
 from vmq.model.resources import Resources
 from vmq.scheduling.config import Config
 
+NO_PROJECT = ""
+"""Owns what vmq itself needs on a host, such as memory files, which no quota should pay for."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Host:
@@ -22,6 +25,8 @@ class Host:
     """What may be allocated: overcommit applied, and what vmq does not manage subtracted."""
     working: bool = True
     """False while it is down, draining or incompatible: it keeps its jobs and takes no more."""
+    unavailable: str = ""
+    """Why it is not working, in words that follow its name, such as "is down"."""
     reachable: bool = True
     """False while it is down, so that the disks on it cannot be moved either."""
     arch: str = "x86_64"
@@ -61,6 +66,8 @@ class Job:
     """Alone, the exact start. With a deadline, the earliest."""
     immediate: bool = False
     deadline: float | None = None
+    keep: bool = False
+    """Whether its disks stay for good once it has stopped."""
 
     @property
     def promised(self) -> bool:
@@ -125,6 +132,11 @@ class Active:
     ran_s: float = 0.0
     """Its time on hosts before `since`."""
     suspensions: int = 0
+    data_mib: int = 0
+    is_saving: bool = False
+    """Whether it is leaving by being suspended."""
+    resumes_as: Waiting | None = None
+    """What it becomes once it is saved, if it then waits for room."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +146,9 @@ class Holding:
     host: str
     project: str
     size: Resources
+    job: int | None = None
+    until: float = math.inf
+    """When it should be gone. Only estimates count on that."""
 
 
 @dataclass(frozen=True, slots=True)

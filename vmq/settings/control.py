@@ -103,4 +103,8 @@ class ControlSettings(Settings):
 
     @cached_property
     def planner(self) -> Config:
-        return replace(self.scheduler.config(), shutdown_s=self.timing.shutdown_grace_s)
+        return replace(
+            self.scheduler.config(),
+            shutdown_s=self.timing.shutdown_grace_s,
+            disk_grace_s=self.timing.disk_grace_s,
+        )

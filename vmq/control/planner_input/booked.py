@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import select
@@ -10,19 +11,18 @@ from sqlalchemy import select
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import JOB_COLUMNS, planner_job, time_left_s
+from vmq.control.planner_input.supply import hardware_needs
 from vmq.model.resources import Resources
-from vmq.model.states import ALIVE, State
-from vmq.scheduling.snapshot import Active, Holding, Phase
+from vmq.model.states import ALIVE, ENDED, State
+from vmq.scheduling.snapshot import NO_PROJECT, Active, Holding, Phase, Waiting
 from vmq.store.tables import Booking, Job, Operation, Vm
-
-_NO_PROJECT = ""
-"""Owns what vmq itself needs on a host, such as memory files, which no quota should pay for."""
 
 _BOOKINGS = (
     select(Booking.vm_id, Booking.host, Booking.active, Booking.saved_mib, Vm.host.label("home"))
     .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.deadline, Operation.kind)
     .add_columns(Job.state, Job.used_s, Job.expires_at, Job.suspensions, Job.preemptible_at)
-    .add_columns(Job.changed_at, *JOB_COLUMNS)
+    .add_columns(Job.changed_at, Job.desired_state, Job.disk_expires_at, Vm.hardware, *JOB_COLUMNS)
+    .add_columns(Job.clock_since)
     .join(Vm, Vm.id == Booking.vm_id)
     .join(Job, Job.id == Vm.job_id)
     .outerjoin(Operation, Operation.occupies == Vm.id)
@@ -55,13 +55,15 @@ def _holdings(rows: Sequence[Any], counted: set[str]) -> list[Holding]:
     holdings = []
     for row in rows:
         if row.saved_mib:
-            holdings.append(Holding(row.host, _NO_PROJECT, Resources(disk_mib=row.saved_mib)))
+            memory_file = Resources(disk_mib=row.saved_mib)
+            holdings.append(Holding(row.host, NO_PROJECT, memory_file, row.id))
         if not _runs_there(row):
             size = row.size if row.active else Resources(disk_mib=row.size.disk_mib)
             # A project pays for each VM once, however many hosts have it just now.
-            payer = _NO_PROJECT if row.vm_id in counted else row.project
+            payer = NO_PROJECT if row.vm_id in counted else row.project
             counted.add(row.vm_id)
-            holdings.append(Holding(row.host, payer, size))
+            until = row.disk_expires_at if row.vm_state in ENDED else None
+            holdings.append(Holding(row.host, payer, size, row.id, until or math.inf))
     return holdings
 
 
@@ -84,12 +86,31 @@ def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
     else:
         is_idle = states <= ALIVE and not any(row.kind for row in rows)
         phase = Phase.RUNNING if is_idle and (job.preemptible_at or 0) <= tx.now else Phase.BUSY
-    return Active(
-        job=planner_job(job),
+    active = Active(
+        job=planner_job(job, hardware_needs(row.hardware for row in rows)),
         hosts=tuple(sorted(row.host for row in rows)),
         since=min(row.charged_since for row in rows),
         ends_at=ends_at,
         phase=phase,
         ran_s=job.used_s,
         suspensions=job.suspensions,
+        data_mib=job.size.disk_mib,
+        is_saving=phase is Phase.LEAVING and State.STOPPING not in states,
+    )
+    if active.is_saving and job.desired_state is State.RUNNING:
+        return replace(active, resumes_as=_once_saved(active, job, max(ends_at, tx.now)))
+    return active
+
+
+def _once_saved(active: Active, job: Any, saved_at: float) -> Waiting:
+    used_s = job.used_s + saved_at - (job.clock_since or saved_at)
+    return Waiting(
+        job=active.job,
+        count=len(active.hosts),
+        time_s=time_left_s(job.spec, used_s),
+        ran_s=used_s,
+        homes=active.hosts,
+        suspended=True,
+        suspensions=active.suspensions,
+        data_mib=active.data_mib,
     )

@@ -38,6 +38,7 @@ def planner_job(job: Job | Row[Any], more_needs: frozenset[str] = frozenset()) -
         at=spec.at.timestamp() if spec.at else None,
         immediate=spec.now,
         deadline=spec.deadline.timestamp() if spec.deadline else None,
+        keep=bool(spec.keep),
     )
 
 

@@ -17,6 +17,13 @@ _STAMPS = select(Host.stamp).where(Host.incarnation > 0).order_by(Host.name)
 _STAMPED = select(Host).where(Host.stamp.in_(IDS))
 _ASSUMED_MIB_S = 50.0
 """How fast a host is taken to save and restore memory until it has been seen to."""
+_UNAVAILABLE = {
+    HostState.NEW: "has not reported yet",
+    HostState.DRAINING: "is draining until `vmq host undrain`",
+    HostState.DOWN: "is down",
+    HostState.INCOMPATIBLE: "runs an incompatible version of vmq",
+    HostState.FENCED: "is fenced",
+}
 
 
 def bookable(host: Host) -> Resources:
@@ -78,6 +85,7 @@ def _describe(host: Host) -> snapshot.Host:
         name=host.name,
         size=bookable(host),
         working=host.state is HostState.UP,
+        unavailable=_UNAVAILABLE.get(host.state, ""),
         reachable=host.health is HostState.UP,
         arch=offered.arch,
         traits={**offered.labels, **host.labels, **facts},

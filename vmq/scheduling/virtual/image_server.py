@@ -1,4 +1,4 @@
-"""The simulated image server, which prefetches the images that the planner asks for, in turn."""
+"""The virtual image server, which prefetches the images that the planner asks for, in turn."""
 
 import math
 from dataclasses import replace
