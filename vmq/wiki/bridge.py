@@ -21,6 +21,7 @@ from vmq.wiki.requests import (
     SuspendJob,
     parse_request,
 )
+from vmq.wiki.task_lists import TaskLists
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ class Bridge:
         if (key := plane.settings.wiki.key) is None:
             raise BadSettings("the bridge needs the setting wiki.key, the key that Maui signs with")
         self._plane = plane
+        self._task_lists = TaskLists()
         self._key = read_key(key.get_secret_value())
         if not self._key:
             log.warning("wiki.key is read as the number 0, as Maui reads a key without digits")
@@ -51,15 +53,18 @@ class Bridge:
         return signed_frame(data, self._key, to_datetime(self._plane.clock()))
 
     def _serve(self, request: Request) -> str:
-        if isinstance(request, GetNodes | GetJobs):
-            select = listings.nodes if isinstance(request, GetNodes) else listings.jobs
+        if isinstance(request, GetNodes):
             with self._plane.read() as tx:
-                return listing(select(tx, request.query))
+                return listing(listings.nodes(tx, request.query))
+        if isinstance(request, GetJobs):
+            with self._plane.read() as tx:
+                return listing(listings.jobs(tx, request.query, self._task_lists))
         with self._plane.write(actions.MAUI.name) as tx:
             job = actions.find(tx, request.job)
             match request:
                 case StartJob():
                     actions.start(tx, job, request.hosts)
+                    self._task_lists.note_start(request.job, request.hosts)
                 case CancelJob():
                     actions.cancel(tx, job, request.cause)
                 case SuspendJob():

@@ -49,6 +49,10 @@ def task_list(job: Job) -> tuple[str, ...]:
     return job.granted_hosts or tuple(filter(None, map(_host_of, task_vms(job))))
 
 
+def freed_hosts(job: Job) -> tuple[str, ...]:
+    return tuple(vm.host for vm in job.vms if vm.state in _GONE and vm.host)
+
+
 def _was_preempted(job: Job) -> bool:
     """An owner's `suspend` changes the desired state, and their `resume` clears `started_at`."""
     return job.desired_state is State.RUNNING and job.started_at is not None

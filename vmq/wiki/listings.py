@@ -19,10 +19,11 @@ from vmq.store.tables import Host, Job, Maintenance
 from vmq.wiki.eligibility import Eligibility
 from vmq.wiki.errors import WikiError
 from vmq.wiki.framing import MAX_BODY_BYTES
-from vmq.wiki.job_states import FINAL, maui_state, task_list, task_vms
+from vmq.wiki.job_states import FINAL, freed_hosts, maui_state, task_list, task_vms
 from vmq.wiki.names import JobLabel
 from vmq.wiki.records import JobRecord, JobState, NodeRecord, NodeState
 from vmq.wiki.requests import Query
+from vmq.wiki.task_lists import TaskLists
 
 _MAX_RECORDS_BYTES = MAX_BODY_BYTES - 200
 """The rest of a reply is for the envelope and the count."""
@@ -44,13 +45,15 @@ def nodes(tx: Transaction, query: Query) -> list[NodeRecord]:
     return records
 
 
-def jobs(tx: Transaction, query: Query) -> list[JobRecord]:
+def jobs(tx: Transaction, query: Query, task_lists: TaskLists) -> list[JobRecord]:
     """List as many jobs as Maui can take, with the running and suspended ones first."""
-    selected = (
+    selected: Iterator[JobRecord] = (
         record
         for record, changed_at in _job_records(tx, _named_in(query))
         if query.selects(str(record.label), to_datetime(changed_at))
     )
+    if query.names is None:  # Maui asks for no job by name, so any other query is someone else's
+        selected = task_lists.poll(selected)
     records, free_bytes = [], _MAX_RECORDS_BYTES
     for record in islice(selected, tx.settings.wiki.most_jobs):
         if (free_bytes := free_bytes - len(f"#{record}")) < 0:
@@ -119,7 +122,7 @@ def _job(tx: Transaction, job: Job) -> JobRecord:
         vms=len(task_vms(job)),
         cpus=job.size.cpus,
         memory_mib=job.size.memory_mib,
-        vms_per_host=1 if spec.apart else None,
+        apart=spec.apart,
         not_before=spec.at,
         deadline=spec.deadline,
         qos=wiki.preemptible_qos if planner_job(job).yields else wiki.other_qos,
@@ -133,6 +136,7 @@ def _job(tx: Transaction, job: Job) -> JobRecord:
     return replace(
         record,
         hosts=task_list(job),
+        freed_hosts=freed_hosts(job),
         started_at=None if ended_at and not has_run else to_datetime(started_at),
         ended_at=optional_time(ended_at),
     )

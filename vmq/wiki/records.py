@@ -64,13 +64,15 @@ class JobRecord:
     vms: int
     cpus: int
     memory_mib: int
-    vms_per_host: int | None = None
+    apart: bool = False
     allowed_hosts: tuple[str, ...] = ()
     not_before: datetime | None = None
     deadline: datetime | None = None
     qos: str | None = None
     hosts: tuple[str, ...] = ()
     """One for each VM, once it has started."""
+    freed_hosts: tuple[str, ...] = ()
+    """Where its other VMs ran, which have ended. They are not sent."""
     started_at: datetime | None = None
     ended_at: datetime | None = None
 
@@ -83,7 +85,9 @@ class JobRecord:
             "QUEUETIME": self.queued_at,
             "WCLIMIT": max(1, min(limit_s, MAX_LIMIT_S)),
             "TASKS": self.vms,
-            "TASKPERNODE": self.vms_per_host,
+            # Maui takes TASKPERNODE for a minimum, so only NODES keeps the tasks apart.
+            "NODES": self.vms if self.apart else None,
+            "TASKPERNODE": 1 if self.apart else None,
             "DPROCS": self.cpus,
             "DMEM": self.memory_mib,
             "HOSTLIST": self.allowed_hosts,

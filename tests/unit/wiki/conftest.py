@@ -20,11 +20,22 @@ def cluster(wiki_settings):
 
 
 @pytest.fixture
-def maui(cluster):
-    bridge = Bridge(cluster.plane)
-    return Maui(
-        lambda frame: bridge.answer(frame[HEADER_BYTES:]), lambda: to_datetime(cluster.clock.now)
-    )
+def start_bridge(cluster):
+    """Start the bridge anew, and return Maui's end of it."""
+
+    def start_bridge():
+        bridge = Bridge(cluster.plane)
+        return Maui(
+            lambda frame: bridge.answer(frame[HEADER_BYTES:]),
+            lambda: to_datetime(cluster.clock.now),
+        )
+
+    return start_bridge
+
+
+@pytest.fixture
+def maui(start_bridge):
+    return start_bridge()
 
 
 @pytest.fixture

@@ -93,9 +93,18 @@ def test_only_as_many_jobs_are_idle_as_the_cap_allows(cluster, maui):
 def test_a_job_that_only_some_hosts_suit_is_pinned_or_held(cluster, maui):
     job = cluster.submit(count=2, where="name == b")
     assert maui.record(job)["HOSTLIST"] == "b:b"
-    assert maui.record(cluster.submit(count=2, apart=True))["TASKPERNODE"] == "1"
     cluster.drain("b")
     assert maui.state(job) == "Hold"
+
+
+def test_a_job_whose_vms_must_be_apart_asks_for_a_node_each(cluster, maui):
+    job = cluster.submit("web", count=2, apart=True)
+    assert {"TASKS": "2", "NODES": "2", "TASKPERNODE": "1"}.items() <= maui.record(job).items()
+    maui.start(job, "a", "b")
+    cluster.deliver()
+    cluster.power_off("web-0")
+    cluster.advance(2)
+    assert {"TASKS": "1", "NODES": "1"}.items() <= maui.record(job).items()
 
 
 def test_queries_select_by_name_and_by_time_of_change(cluster, maui):
