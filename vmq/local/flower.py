@@ -25,6 +25,7 @@ def run(settings: ControlSettings) -> None:
     # Remote control is off: the workers always send their events, and take no commands.
     options.enable_events = False
     options.read_only = True
+    options.max_tasks = own.max_tasks
     celery = make_celery(settings.broker_url.get_secret_value())
     flower = Flower(capp=celery, options=options, **tornado_settings)
     try:

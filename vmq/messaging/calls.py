@@ -16,7 +16,7 @@ class TaskCall:
     queue: str
     arguments: Sequence[str] = ()
     shown: str = ""
-    """What Flower and the logs show in place of the arguments."""
+    """What Flower shows in place of the arguments. Any user may read it, so it holds no name."""
     then: Sequence[str] = ()
     """The rest of the chain: tasks for the same queue, with the same arguments."""
 
@@ -40,7 +40,8 @@ class ChainQueue(Protocol):
 def order_call(order: Order, key: str) -> TaskCall:
     first, *rest = map(step_task, chain_of(order.action))
     sealed = seal(order.host, key, order)
-    return TaskCall(first, host_queue(order.host), (sealed,), str(order), rest)
+    shown = f"{order.action} (job {order.vm.job_id}, operation {order.operation})"
+    return TaskCall(first, host_queue(order.host), (sealed,), shown, rest)
 
 
 def resync_call(host: str, resync: Resync, key: str) -> TaskCall:

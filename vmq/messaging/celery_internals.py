@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 import msgspec
 from celery import Celery, beat
-from celery.exceptions import SecurityWarning
+from celery.exceptions import SecurityWarning, TaskPredicate
 from celery.worker import consumer
 from celery.worker.state import maybe_shutdown
 from kombu.transport import TRANSPORT_ALIASES
@@ -161,6 +161,10 @@ class _Transport(redis_transport.Transport):
 # Chains
 
 
+class ChainFailed(Exception):
+    """What Flower shows in place of a task's own error, which may name a job or its files."""
+
+
 def register_chain_task(
     app: Celery,
     name: str,
@@ -168,15 +172,27 @@ def register_chain_task(
     handle: Callable[[TaskCall, ChainQueue], None],
     throws: tuple[type[Exception], ...] = (),
 ) -> None:
-    """Register a task of one argument, whose chain goes on only as `handle` directs."""
+    """Register a task of one argument, whose chain goes on only as `handle` directs.
 
-    @app.task(name=name, bind=True, shared=False, lazy=False, max_retries=None, throws=throws)
+    `throws` are the errors that `handle` has logged by the time it raises them.
+    """
+
+    @app.task(
+        name=name, bind=True, shared=False, lazy=False, max_retries=None, throws=(ChainFailed,)
+    )
     def run(task: Any, argument: str) -> None:
         request = task.request
         links, request.chain = request.chain or (), None
         then = [link["task"] for link in reversed(links)]
         call = TaskCall(name, queue, (argument,), vars(request).get("argsrepr", ""), then)
-        handle(call, _CeleryChainQueue(app, task))
+        try:
+            handle(call, _CeleryChainQueue(app, task))
+        except TaskPredicate:
+            raise  # how Celery ends a task that is to be retried
+        except Exception as error:  # noqa: BLE001 - it is logged, and replaced
+            if not isinstance(error, throws):
+                _log.exception("%s failed for %s", name, call.shown)
+            raise ChainFailed("see `vmq events` for the job, or the worker's log") from None
 
 
 class _CeleryChainQueue:

@@ -125,5 +125,5 @@ class Order:
     details: Details = Details()
 
     def __str__(self) -> str:
-        """What logs and Flower show: never user data or a password."""
+        """What logs show: never user data or a password."""
         return f"{self.action} {self.vm.name} (job {self.vm.job_id}, operation {self.operation})"

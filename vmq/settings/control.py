@@ -30,6 +30,7 @@ class Flower(Section):
     """`user:password`, which is needed anywhere but on loopback."""
     url: str | None = None
     """Flower's public URL, for the dashboard's link."""
+    max_tasks: PositiveInt = 10_000
 
 
 class Timing(Section):

@@ -28,6 +28,8 @@ def _make_app(url):
     def run_step(call, queue):
         (how,), following = call.arguments, call.next_in_chain()
         redis.rpush(RAN, f"{call.task} {how}")
+        if how == "fail":
+            raise ValueError(f"{how}ed for a private job")
         if how == "retry" and redis.set("retried", 1, nx=True):
             queue.retry(call)
         elif following and how != "end":

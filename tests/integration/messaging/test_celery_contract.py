@@ -131,26 +131,39 @@ def test_a_chain_that_celery_built_is_read_in_its_order(worker):
     assert worker.await_runs(3) == whole_chain("front")
 
 
-@pytest.mark.parametrize("how", ["front", "back"])
-def test_events_arrive_and_show_a_linked_chain_without_its_arguments(worker, how):
-    events = []
+@pytest.fixture
+def events(worker):
+    """A function that returns the events so far that have the given fields."""
+    received = []
 
-    def received():
+    def events(**fields):
         while message := subscription.get_message():
             if message["type"] == "pmessage":
                 body = json.loads(b64decode(json.loads(message["data"])["body"]))
-                events.extend(body if isinstance(body, list) else [body])
-        found = [event for event in events if event.get("args") == f"shown {how}"]
-        return len(found) == len(STEPS) and found
+                received.extend(body if isinstance(body, list) else [body])
+        return [event for event in received if fields.items() <= event.items()]
 
     with worker.client.pubsub() as subscription:
         subscription.psubscribe("/*.celeryev/*")  # the channels that a host's ACL allows
         wait_for(subscription.get_message, "the subscription")
-        publish(worker.app, TaskCall(STEPS[0], QUEUE, (how,), f"shown {how}", STEPS[1:]))
-        found = wait_for(received, "an event for each step")
+        yield events
+
+
+@pytest.mark.parametrize("how", ["front", "back"])
+def test_events_arrive_and_show_a_linked_chain_without_its_arguments(worker, events, how):
+    publish(worker.app, TaskCall(STEPS[0], QUEUE, (how,), f"shown {how}", STEPS[1:]))
+    wait_for(lambda: len(events(args=f"shown {how}")) == len(STEPS), "an event for each step")
+    found = events(args=f"shown {how}")
     ids = [event["uuid"] for event in found]
     assert [event["parent_id"] for event in found] == [None, *ids[:-1]]
     assert {event["root_id"] for event in found} == {ids[0]}
+
+
+def test_the_text_of_a_tasks_error_goes_to_the_log_and_into_no_event(worker, events):
+    publish(worker.app, chain_call("fail"))
+    wait_for(lambda: events(type="task-failed"), "the failure's event")
+    assert "private job" not in str(events())
+    assert "ValueError: failed for a private job" in worker.probe_log()
 
 
 # What a worker refuses
