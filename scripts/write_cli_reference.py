@@ -19,8 +19,10 @@ This page is generated from the commands: `python scripts/write_cli_reference.py
 | `JOB` | An id, a name, or `PROJECT:NAME`. |
 | `VM` | Its job, if that has one VM; otherwise `NAME-0`, `NAME-1`, and so on. |
 | `SIZE` | `512M`, `4G`, `4GiB`. Every unit is binary. |
-| `SPAN` | `90s`, `2h30m`, `7d`. |
-| `TIME` | ISO 8601, like `2030-01-31T14:00`. It is local unless it carries an offset. |
+| `SPAN` | `90s`, `2h30m`, `7d`, or as in Slurm: `HH:MM:SS`, `D-HH`, `D-HH:MM`, `D-HH:MM:SS`. \
+`90` and `10:30` are ambiguous, and refused. |
+| `TIME` | ISO 8601, like `2030-01-31T14:00`. It is local unless it carries an offset. \
+A local time that a change of the clocks skips or repeats needs one. |
 | `--json` | Standard output holds only JSON. With `--follow` or `--watch` it is one value a line. |
 | `--wait` | Progress goes to standard error. Ctrl-C ends the waiting, not the operation. |
 | Several jobs | Each is acted on even if another is refused, and `--json` lists those that \

@@ -14,6 +14,7 @@ import click
 import msgspec
 
 from vmq.model import spreadsheets
+from vmq.model.units import format_local_time
 
 _T = TypeVar("_T")
 Columns = Mapping[str, Callable[[_T], object]]
@@ -43,7 +44,7 @@ def cell(value: object) -> str:
         case float():
             return f"{value:.2f}"
         case datetime():
-            return value.astimezone().strftime("%Y-%m-%d %H:%M:%S")
+            return format_local_time(value)
         case tuple() | list():
             return ",".join(map(cell, value))
         case dict():

@@ -11,6 +11,7 @@ import msgspec
 
 from vmq.client.discovery import Endpoint
 from vmq.model.errors import HTTP_STATUS, Invalid, Unreachable, VmqError
+from vmq.model.units import to_utc
 
 _T = TypeVar("_T")
 _ERRORS = {status: error for error, status in HTTP_STATUS.items()}
@@ -131,7 +132,13 @@ class Connection:
 
 
 def _text(value: object) -> str:
-    return value.isoformat() if isinstance(value, datetime) else str(value)
+    return time_text(value) if isinstance(value, datetime) else str(value)
+
+
+def time_text(time: datetime) -> str:
+    if time.tzinfo is None:
+        raise Invalid(f"the time {time.isoformat()} needs a time zone, such as datetime.UTC")
+    return to_utc(time).isoformat()
 
 
 class Routes:

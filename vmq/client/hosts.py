@@ -3,7 +3,7 @@
 import builtins
 from datetime import datetime
 
-from vmq.client.connection import Routes, path
+from vmq.client.connection import Routes, path, time_text
 from vmq.model.views.cluster import HostChange, HostCredentials, HostView, MaintenanceView
 
 
@@ -42,7 +42,7 @@ class Hosts(Routes):
     def book_maintenance(
         self, name: str, start: datetime, end: datetime, note: str = ""
     ) -> MaintenanceView:
-        body = {"host": name, "start": start, "end": end, "note": note}
+        body = {"host": name, "start": time_text(start), "end": time_text(end), "note": note}
         return self._api.post(MaintenanceView, path("maintenance"), body)
 
     def maintenance(self) -> builtins.list[MaintenanceView]:

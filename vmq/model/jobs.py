@@ -8,7 +8,7 @@ from typing import ClassVar
 from vmq.model.commands import Command
 from vmq.model.errors import Invalid
 from vmq.model.names import check_name
-from vmq.model.units import MAX_SIZE_MIB, MAX_SPAN_S
+from vmq.model.units import MAX_SIZE_MIB, MAX_SPAN_S, to_utc
 
 MAX_CPUS = 4096
 MAX_DATA_DISKS = 8
@@ -109,5 +109,6 @@ class JobSpec:
             raise Invalid(f"a job's times must be in a year from {_YEARS[0]} to {_YEARS[-1]}")
         if self.now and self.at:
             raise Invalid("a job starts either --now or --at a time, not both")
-        if self.at and self.deadline and self.deadline <= self.at:
+        at, deadline = (time and to_utc(time) for time in (self.at, self.deadline))
+        if at and deadline and deadline <= at:
             raise Invalid("a job's --deadline must come after its --at")

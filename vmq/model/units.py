@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 from fractions import Fraction
 
 from vmq.model.errors import Invalid
@@ -23,6 +23,15 @@ _SPAN_UNITS_S = {
     **dict.fromkeys(("w", "week", "weeks"), WEEK_S),
 }
 _SPAN_PART = re.compile(rf"({_NUMBER}) *({'|'.join(_SPAN_UNITS_S)})(?![a-z]) *")
+_CLOCK_SPAN = re.compile(
+    r"(?![0-9]{4}-[0-9]{2}$)"  # 2030-01 is a month
+    r"(?:(?P<d>[0-9]{1,9})-)?(?P<h>[0-9]{1,9})"
+    r"(?::(?P<m>[0-9]{1,2})(?::(?P<s>[0-9]{1,2}(?:\.[0-9]{1,9})?))?)?"
+)
+
+
+class UnclearTime(Invalid):
+    """A local time that names no moment, or two."""
 
 
 def parse_size(text: str) -> int:
@@ -39,26 +48,66 @@ def parse_size(text: str) -> int:
 
 
 def parse_span(text: str) -> float:
-    """Return the seconds in a span such as `90s` or `2h30m`."""
+    """Return the seconds in a span such as `90s` or `2h30m`, or Slurm's `1-12:00:00`."""
     plain = text.strip().lower()
     if plain == "0":
         return 0.0
-    if not plain or _SPAN_PART.sub("", plain):
-        raise Invalid(f"{text!r} is not a span; write numbers with units, like 90s, 2h30m or 7d")
-    span_s = sum(float(count) * _SPAN_UNITS_S[unit] for count, unit in _SPAN_PART.findall(plain))
+    span_s = sum(float(count) * _SPAN_UNITS_S[unit] for count, unit in _span_parts(plain))
     if span_s > MAX_SPAN_S:
         raise Invalid(f"{text!r} is too long; the limit is {format_span(MAX_SPAN_S)}")
     return span_s
 
 
+def _span_parts(text: str) -> list[tuple[str, str]]:
+    """Each number with its unit."""
+    if text and not _SPAN_PART.sub("", text):
+        return _SPAN_PART.findall(text)
+    clock = _CLOCK_SPAN.fullmatch(text)
+    if clock and (clock["d"] or clock["s"]):
+        return [(count, unit) for unit, count in clock.groupdict("0").items()]
+    if clock and clock["m"]:  # minutes and seconds to Slurm, hours and minutes to most people
+        left, right = int(clock["h"]), int(clock["m"])
+        raise Invalid(f"{text!r} is ambiguous; write {left}h{right}m or {left}m{right}s")
+    if text in ("unlimited", "infinite"):
+        raise Invalid(f"{text!r} is not a span; give a length, like 7d, or leave it out")
+    raise Invalid(
+        f"{text!r} is not a span; write numbers with units, like 90s, 2h30m or 7d, or [D-]HH:MM:SS"
+    )
+
+
 def parse_time(text: str) -> datetime:
     """Read an ISO 8601 time, which is local unless it carries an offset."""
     try:
-        return datetime.fromisoformat(text.strip().upper()).astimezone(UTC)
+        return to_utc(datetime.fromisoformat(text.strip().upper()))
+    except UnclearTime:
+        raise
     except (ValueError, OverflowError):
         raise Invalid(
             f"{text!r} is not a time; write ISO 8601, like 2030-01-31T14:00 or 2030-01-31T14:00Z"
         ) from None
+
+
+def to_utc(time: datetime) -> datetime:
+    """Refuse a time that a change of the clocks skips or, if it has no zone, repeats.
+
+    In a zone, `fold` says which of the two is meant.
+    """
+    before_s, after_s = (_utc_offset_s(time.replace(fold=fold)) for fold in (0, 1))
+    if before_s < after_s or (before_s > after_s and time.tzinfo is None):
+        fault = (
+            "does not exist, since the clocks go forward"
+            if before_s < after_s
+            else "comes twice, since the clocks go back"
+        )
+        zones = (timezone(timedelta(seconds=offset_s)) for offset_s in (before_s, after_s))
+        choices = " or ".join(time.replace(tzinfo=zone).isoformat() for zone in zones)
+        wall = time.replace(tzinfo=None).isoformat()
+        raise UnclearTime(f"the local time {wall} {fault}; add an offset, as in {choices}")
+    return time.astimezone(UTC)
+
+
+def _utc_offset_s(time: datetime) -> int:
+    return round(time.replace(tzinfo=UTC).timestamp() - time.timestamp())
 
 
 def to_datetime(at: float) -> datetime:
@@ -90,3 +139,11 @@ def format_span(span_s: float) -> str:
 def format_time(at: float) -> str:
     """Write a time, rounded up to the second, so that `parse_time` reads it back."""
     return to_datetime(math.ceil(at)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def format_local_time(time: datetime) -> str:
+    """With its offset only if the local time comes twice."""
+    local = time.astimezone()
+    wall = local.replace(tzinfo=None)
+    is_repeated = _utc_offset_s(wall.replace(fold=0)) != _utc_offset_s(wall.replace(fold=1))
+    return local.strftime("%Y-%m-%d %H:%M:%S" + ("%z" if is_repeated else ""))

@@ -38,10 +38,39 @@ def test_spans(text, span_s):
     assert parse_span(text) == span_s
 
 
-@pytest.mark.parametrize("text", ["", "90", "1:30", "-5m", "2h30", "1month", "5ms", "9999w"])
-def test_what_is_no_span_or_is_ambiguous_is_refused(text):
+@pytest.mark.parametrize(
+    ("text", "span_s"),
+    [
+        ("02:00:00", 7200),
+        ("0:05:30", 330),
+        ("168:00:00", 604_800),
+        ("00:90:00", 5400),
+        ("1-00:00:00", 86_400),
+        ("1-12", 129_600),
+        ("2-0", 172_800),
+        ("0-10:30", 37_800),
+        ("1000-00:00:01", 86_400_001),
+    ],
+)
+def test_slurms_spans(text, span_s):
+    assert parse_span(text) == span_s
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("", "90", "-5m", "2h30", "1month", "5ms", "9999w", "UNLIMITED"),
+        *("1-", "-1:00:00", "1:2:3:4", "2030-01", "2030-01-31", "9999-00:00:00"),
+    ],
+)
+def test_what_is_no_span_is_refused(text):
     with pytest.raises(Invalid, match=r"not a span|too long"):
         parse_span(text)
+
+
+def test_a_span_with_one_colon_is_ambiguous():
+    with pytest.raises(Invalid, match="ambiguous; write 10h30m or 10m30s"):
+        parse_span("10:30")
 
 
 @pytest.mark.parametrize("text", ["2030-01-31T14:00Z", "2030-01-31t14:00z", "2030-01-31 15:00+01"])

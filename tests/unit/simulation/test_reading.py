@@ -58,6 +58,7 @@ def test_run_times_stand_in_only_when_no_time_is_asked_at_all(saved):
         CSV.replace(",", ";").replace(".", ","),
         "Last month\n\n" + CSV.replace(",", "\t").upper() + "\t\t\t\n",
         "Run, Memory MiB, CPUs, Submit\n90.5s, 512, 2, 1970-01-01T00:00Z\n1m, 256, 1.0, 30\n",
+        CSV.replace("90.5", "0:01:30.5").replace(",60", ",0-00:01"),
     ],
 )
 def test_a_csv_reads_the_same_however_it_was_saved(saved, text):

@@ -20,6 +20,7 @@ from vmq.simulation.workload import RUN_TIMES_STAND_IN, Request, Workload
 _REQUIRED = ("submit", "run")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MAYBE_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_SPAN_NOT_IN_SECONDS = re.compile(r"[0-9].*[A-Za-z]|[0-9]+[-:].*")
 
 
 def read_csv(text: str) -> Workload:
@@ -117,7 +118,7 @@ class _Row:
     def _span(self, column: str) -> float | None:
         if not (text := self._cells.get(column)):
             return None
-        if text[0].isdigit() and text[-1].isalpha():
+        if _SPAN_NOT_IN_SECONDS.fullmatch(text):
             return self._parsed(parse_span, column, text)
         seconds = number(self._with_point(column, text), column, self._line)
         if seconds < 0:
