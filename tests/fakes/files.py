@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.fakes.faults import Faults, injectable
+from vmq.model.user_data import user_data_bytes
 from vmq.model.vms import VmSpec
 from vmq_workers.layout import ImageFile
 from vmq_workers.ports import Clock, FileInfo
@@ -145,7 +146,7 @@ class FakeDiskTool:
 
     @injectable
     def create_seed(self, path: Path, vm: VmSpec) -> None:
-        self._files.put(path, (vm.user_data or "").encode())
+        self._files.put(path, user_data_bytes(vm.user_data, is_base64=vm.user_data_base64))
 
     @injectable
     def rebase(self, path: Path, base: ImageFile) -> None:

@@ -1,5 +1,6 @@
 """The options that describe a job, for every command that submits one."""
 
+import base64
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,11 @@ import click
 from vmq.cli.job_file import read_job_file
 from vmq.cli.options import Callback, only_given, stacked
 from vmq.cli.params import AMOUNT, SIZE, SPAN, TIME, name_of
-from vmq.cli.text_files import read_text
+from vmq.cli.text_files import as_text, read_bytes, read_text
 from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec, Quota
+from vmq.model.ssh_keys import public_keys
+from vmq.model.user_data import GZIP_MAGIC
 
 _FILE = click.Path(path_type=Path, readable=False)
 _NO_NETWORK = "none"
@@ -75,7 +78,7 @@ job_options = stacked(
     _option("--host", metavar="NAME", help="Run on this host."),
     _option("--where", metavar="EXPR", help="Run on hosts whose labels and capabilities match."),
     _option("--apart/--no-apart", help="Put each VM on a host of its own."),
-    _option("--user-data", type=_FILE, metavar="FILE", help="For cloud-init."),
+    _option("--user-data", type=_FILE, metavar="FILE", help="For cloud-init: text, or gzip."),
     _option(
         "--ssh-key",
         "ssh_keys",
@@ -97,11 +100,12 @@ def job_spec(options: dict[str, Any]) -> JobSpec:
     readers: dict[str, Callback] = {
         "resources": dict,
         "networks": _networks,
-        "user_data": read_text,
         "ssh_keys": _public_keys,
     }
     for name in readers.keys() & fields.keys():
         fields[name] = readers[name](fields[name])
+    if "user_data" in fields:
+        fields["user_data"], fields["user_data_base64"] = _user_data(fields["user_data"])
     return JobSpec(**fields)
 
 
@@ -113,16 +117,20 @@ def _networks(names: tuple[str, ...]) -> tuple[str, ...]:
     return ()
 
 
+def _user_data(path: Path) -> tuple[str, bool]:
+    """Also whether it is in base64."""
+    data = read_bytes(path)
+    if data.startswith(GZIP_MAGIC):
+        return base64.b64encode(data).decode(), True
+    return as_text(path, data), False
+
+
 def _public_keys(paths: tuple[Path, ...]) -> tuple[str, ...]:
     keys: list[str] = []
     for path in paths:
         text = read_text(path)
-        if "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key"):
-            raise Invalid(f"{path} is a private key; give the public one, which ends in .pub")
-        if text.startswith("---- BEGIN SSH2"):
-            raise Invalid(f"{path} is not in OpenSSH's format; convert it with `ssh-keygen -i -f`")
-        lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
-        if not lines:
-            raise Invalid(f"{path} holds no key; give a file such as ~/.ssh/id_ed25519.pub")
-        keys += lines
+        try:
+            keys += public_keys(text)
+        except Invalid as error:
+            raise Invalid(f"{path}: {error}") from None
     return tuple(keys)

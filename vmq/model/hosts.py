@@ -46,3 +46,5 @@ class Capabilities:
     labels: dict[str, str] = field(default_factory=dict)
     shared_storage: str | None = None
     """Hosts that give the same name here see the same folder of disks."""
+    binary_user_data: bool = False
+    """Whether its worker knows `user_data_base64`. The first release's would ignore it."""

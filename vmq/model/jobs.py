@@ -59,6 +59,8 @@ class JobSpec:
     apart: bool = False
     networks: tuple[str, ...] = (DEFAULT_NETWORK,)
     user_data: str | None = field(default=None, repr=False)
+    user_data_base64: bool = False
+    """Whether `user_data` is the base64 of the bytes that the guest gets, as for gzip."""
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
     command: Command | None = field(default=None, repr=False)
@@ -75,6 +77,8 @@ class JobSpec:
             check_name("zone", self.zone)
         for cluster_id in self.via:
             check_name("cluster", cluster_id)
+        if isinstance(self.user_data, bytes):
+            raise Invalid("user_data is text; give bytes in base64, with user_data_base64=True")
         self._check_ranges()
         self._check_times()
 

@@ -59,6 +59,7 @@ class VmSpec:
     interfaces: tuple[Interface, ...] = ()
     cdrom: ImageRef | None = None
     user_data: str | None = field(default=None, repr=False)
+    user_data_base64: bool = False
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
     hardware: Hardware | None = None

@@ -23,6 +23,8 @@ AS_JSON = {"Content-Type": "application/json"}
         ('"at": "2100-01-01T00:00"', 422, "time zone"),
         ('"at": "9999-12-31T23:59:59Z"', 422, "year"),
         ('"user_data": "\\ud800"', 422, "UTF-8"),
+        ('"user_data": "H4sI", "user_data_base64": true', 422, "cut short or damaged"),
+        ('"ssh_keys": ["ssh-rsa AAAAB3NzaC1yc2EA"]', 422, "ssh_keys[0]: line 1"),
         ('"host": "a\\u0000"', 404, "no host"),
         ('"where": "' + "(" * 500 + '"', 422, "where"),
         ('"command": {"argv": []}', 422, "command is empty"),

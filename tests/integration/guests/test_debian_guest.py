@@ -1,5 +1,8 @@
 """The real cloud-init reads our seeds."""
 
+import base64
+import gzip
+
 import pytest
 
 from tests.lab.bare_guest import bare_guest
@@ -41,9 +44,10 @@ def test_cloud_init_takes_the_name_the_key_and_the_user_data(tmp_path):
         assert guest.press_power_button() == 0
 
 
-def test_cloud_init_runs_both_scripts_in_a_guest_with_no_network(tmp_path):
+def test_cloud_init_runs_both_scripts_one_of_them_gzipped_in_a_guest_with_no_network(tmp_path):
     script = "#!/bin/sh\necho {} script on $(hostname) > /dev/console\n"
-    vm = a_vm(user_data=script.format("user"))
+    packed = gzip.compress(script.format("user").encode())
+    vm = a_vm(user_data=base64.b64encode(packed).decode(), user_data_base64=True)
     seed = seed_file(tmp_path, vm, vendor_data=script.format("vendor"))
 
     with boot(tmp_path, seed) as guest:

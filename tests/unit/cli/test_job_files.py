@@ -1,10 +1,13 @@
 """Job files, alone and under options."""
 
+import base64
+import gzip
 from datetime import UTC, datetime
 
 import click
 import pytest
 
+from tests.lab.ssh_keys import ADA_KEY, BO_KEY
 from vmq.cli.job_options import JobOption, job_options, job_spec
 from vmq.cli.text_files import MAX_FILE_MIB
 from vmq.model.errors import Invalid
@@ -43,7 +46,7 @@ def test_every_option_is_a_field_of_a_job():
 
 def test_a_file_gives_every_kind_of_value_with_paths_relative_to_itself(read, tmp_path):
     (tmp_path / "init.yaml").write_bytes(b"#cloud-config\r\n")
-    (tmp_path / "keys.pub").write_text("# ours\nssh-ed25519 AAAA a\n\nssh-ed25519 BBBB b\n")
+    (tmp_path / "keys.pub").write_text(f"# ours\n{ADA_KEY}\n\n{BO_KEY}\n")
     spec = read("""
         image = "debian"
         cpus = 4
@@ -71,9 +74,22 @@ def test_a_file_gives_every_kind_of_value_with_paths_relative_to_itself(read, tm
         data_disks_mib=(1024, 512),
         networks=("lab",),
         user_data="#cloud-config\n",
-        ssh_keys=("ssh-ed25519 AAAA a", "ssh-ed25519 BBBB b"),
+        ssh_keys=(ADA_KEY, BO_KEY),
         resources={"Matlab": 2},
     )
+
+
+@pytest.mark.parametrize(
+    ("value", "time_s"), [("02:00:00", 7200), ('"02:00:00"', 7200), ('"1-00:00:00"', 86_400)]
+)
+def test_a_time_limit_may_be_written_as_for_slurm(read, value, time_s):
+    assert read(f'image = "tick"\ntime = {value}').time_s == time_s
+
+
+def test_gzipped_user_data_is_sent_as_it_is(read, tmp_path):
+    (tmp_path / "init").write_bytes(packed := gzip.compress(b"#cloud-config\r\n"))
+    spec = read('image = "tick"\nuser_data = "init"')
+    assert (base64.b64decode(spec.user_data), spec.user_data_base64) == (packed, True)
 
 
 def test_options_override_the_file(read):
@@ -124,5 +140,5 @@ def test_other_encodings_are_refused(read):
 def test_a_private_key_is_never_sent(tmp_path):
     key = tmp_path / "id"
     key.write_text("-----BEGIN OPENSSH PRIVATE KEY-----\n")
-    with pytest.raises(Invalid, match="is a private key"):
+    with pytest.raises(Invalid, match="id: line 1: it is a private key"):
         spec_of("--image", "tick", "--ssh-key", key)

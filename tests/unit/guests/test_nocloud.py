@@ -1,3 +1,5 @@
+import base64
+import gzip
 import hashlib
 import io
 import json
@@ -11,12 +13,16 @@ from vmq.model.vms import ImageFormat, ImageRef
 from vmq_workers.guest.nocloud import needs_seed
 
 
-def read(seed, name):
+def read_bytes(seed, name):
     iso, content = pycdlib.PyCdlib(), io.BytesIO()
     iso.open_fp(io.BytesIO(seed.read_bytes()))
     assert iso.pvd.volume_identifier.strip() == b"cidata"
     iso.get_file_from_iso_fp(content, rr_path=f"/{name}")
-    return content.getvalue().decode()
+    return content.getvalue()
+
+
+def read(seed, name):
+    return read_bytes(seed, name).decode()
 
 
 def test_only_a_bare_tick_goes_without_a_seed():
@@ -32,6 +38,12 @@ def test_only_a_bare_tick_goes_without_a_seed():
 def test_user_data_passes_untouched(tmp_path, text):
     seed = seed_file(tmp_path, a_vm(user_data=text, ssh_keys=("ssh-ed25519 AAAA",)))
     assert read(seed, "user-data") == (text or "")
+
+
+def test_gzipped_user_data_passes_untouched(tmp_path):
+    packed = gzip.compress(b"#!/bin/sh\n\xff")
+    vm = a_vm(user_data=base64.encodebytes(packed).decode(), user_data_base64=True)
+    assert read_bytes(seed_file(tmp_path, vm), "user-data") == packed
 
 
 def test_a_key_stays_one_string_whatever_it_holds(tmp_path):

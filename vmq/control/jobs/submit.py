@@ -3,17 +3,16 @@
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-import msgspec
 from sqlalchemy import bindparam, func, select
 
 from vmq.control.catalog import images, networks
 from vmq.control.core.access import Caller, find_host, find_project
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import commands, identity
+from vmq.control.jobs import commands, identity, seeds
 from vmq.control.lifecycle import jobs
 from vmq.control.placement import admission, explanations
 from vmq.control.planner_input import queued, snapshots
-from vmq.control.planner_input.supply import network_needs
+from vmq.control.planner_input.supply import network_needs, user_data_needs
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.resources import Resources, extras_of
@@ -84,6 +83,7 @@ def build_job(
     A job for a zone needs no network or host of this cluster.
     """
     _check_limits(tx, caller, asked)
+    seeds.check(asked, tx.settings.limits.user_data_kib)
     project = tx.once(find_project, caller, asked.project)
     image = zone.image if zone else tx.once(images.find_for, project.name, asked.image)
     wanted = () if zone else asked.networks
@@ -108,7 +108,7 @@ def build_job(
         size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras_of(spec.resources)),
         image=image.ref,
         arch=image.arch,
-        needs=network_needs(vms[0].interfaces),
+        needs=network_needs(vms[0].interfaces) | user_data_needs(spec),
         zone=zone.name if zone else None,
         revision=0,
         changed_at=tx.now,
@@ -128,11 +128,6 @@ def _check_limits(tx: Transaction, caller: Caller, spec: JobSpec) -> None:
     limits = tx.settings.limits
     if spec.count > limits.vms_per_job:
         raise TooLarge(f"a job may have at most {limits.vms_per_job} VMs, not {spec.count}")
-    seed = (spec.user_data or "") + "".join(spec.ssh_keys)
-    command = msgspec.json.encode(spec.command) if spec.command else b""
-    if len(seed.encode() + command) > limits.user_data_kib * 1024:
-        limit = f"{limits.user_data_kib} KiB"
-        raise TooLarge(f"user data, ssh keys and a command may together take at most {limit}")
     # Counting is slow for a long queue, and needless until there have been that many jobs.
     if tx.cluster.last_job >= limits.queued_per_user:
         count = tx.session.connection().execute(_QUEUED, {"user": caller.name}).scalar_one()
@@ -150,6 +145,7 @@ def _with_defaults(spec: JobSpec, project: Project, image: Image) -> JobSpec:
         spec,
         name=None,
         user_data=None,
+        ssh_keys=seeds.one_key_each(spec.ssh_keys),
         project=project.name,
         memory_mib=spec.memory_mib or image.memory_mib,
         disk_mib=spec.disk_mib or image.disk_mib,

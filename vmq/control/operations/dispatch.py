@@ -102,6 +102,7 @@ def _spec(vm: Vm) -> VmSpec:
         interfaces=vm.interfaces,
         cdrom=vm.cdrom,
         user_data=job.user_data,
+        user_data_base64=spec.user_data_base64,
         ssh_keys=spec.ssh_keys,
         vnc=spec.vnc,
         hardware=vm.hardware,

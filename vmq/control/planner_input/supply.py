@@ -8,6 +8,7 @@ from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.cache import CachedHosts
 from vmq.model.hosts import HostState, Trait
+from vmq.model.jobs import JobSpec
 from vmq.model.resources import Resources, extras_of
 from vmq.model.vms import Hardware, Interface, NetworkKind
 from vmq.scheduling import snapshot
@@ -17,6 +18,7 @@ _STAMPS = select(Host.stamp).where(Host.incarnation > 0).order_by(Host.name)
 _STAMPED = select(Host).where(Host.stamp.in_(IDS))
 _ASSUMED_MIB_S = 50.0
 """How fast a host is taken to save and restore memory until it has been seen to."""
+_BINARY_USER_DATA = "a worker new enough for gzipped user data"
 _UNAVAILABLE = {
     HostState.NEW: "has not reported yet",
     HostState.DRAINING: "is draining until `vmq host undrain`",
@@ -39,6 +41,10 @@ def bookable(host: Host) -> Resources:
 def network_needs(interfaces: Iterable[Interface]) -> frozenset[str]:
     attached = (i for i in interfaces if i.kind is not NetworkKind.USER)
     return frozenset(_network_feature(i.kind, i.source) for i in attached)
+
+
+def user_data_needs(spec: JobSpec) -> frozenset[str]:
+    return frozenset([_BINARY_USER_DATA] if spec.user_data_base64 else [])
 
 
 def hardware_needs(hardware: Iterable[Hardware | None]) -> frozenset[str]:
@@ -80,6 +86,7 @@ def _describe(host: Host) -> snapshot.Host:
         *_hardware_features(offered.accel, offered.cpu_models, offered.machines),
         *(_network_feature(NetworkKind.BRIDGE, name) for name in offered.bridges),
         *(_network_feature(NetworkKind.LIBVIRT, name) for name in offered.networks),
+        *([_BINARY_USER_DATA] if offered.binary_user_data else []),
     ]
     return snapshot.Host(
         name=host.name,

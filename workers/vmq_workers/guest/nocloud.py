@@ -10,6 +10,7 @@ from pathlib import Path
 from pycdlib.pycdlib import PyCdlib
 
 from vmq.model.tick import tick_image
+from vmq.model.user_data import user_data_bytes
 from vmq.model.vms import VmSpec
 from vmq_workers.guest.host_names import host_name
 
@@ -24,15 +25,14 @@ def needs_seed(vm: VmSpec) -> bool:
 def write_seed(path: Path, vm: VmSpec, vendor_data: str = "") -> None:
     """Write the ISO image. `vendor_data` is for vmq's own script, beside the user's."""
     files = {
-        "meta-data": _yaml(_meta_data(vm)),
-        "network-config": _yaml(_network_config(vm)),
-        "user-data": vm.user_data or "",
-        "vendor-data": vendor_data,
+        "meta-data": _yaml(_meta_data(vm)).encode(),
+        "network-config": _yaml(_network_config(vm)).encode(),
+        "user-data": user_data_bytes(vm.user_data, is_base64=vm.user_data_base64),
+        "vendor-data": vendor_data.encode(),
     }
     iso = PyCdlib()
     iso.new(vol_ident="cidata", joliet=3, rock_ridge="1.09")
-    for name, text in files.items():
-        content = text.encode()
+    for name, content in files.items():
         iso.add_fp(
             io.BytesIO(content),
             len(content),

@@ -62,6 +62,7 @@ class HeartbeatCollector:
             networks=self._ports.hypervisor.networks(),
             labels=self._settings.labels,
             shared_storage=shared.name if shared else None,
+            binary_user_data=True,
         )
 
     def _capacity(self, node: Node, vms_bytes: int) -> Capacity:

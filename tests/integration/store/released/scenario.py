@@ -8,6 +8,7 @@ from vmq.control.jobs.tunnels import open_tunnel
 from tests.integration.store.released.replay import Stage
 from tests.lab.memory_broker import Step
 from tests.lab.memory_cluster import MemoryCluster
+from tests.lab.ssh_keys import ADA_KEY
 from vmq.client import Command, Quota
 from vmq.control.core.access import find_vm
 from vmq.model.projects import Right
@@ -118,7 +119,7 @@ def _lose_hosts(cluster):
 
 
 def _jobs_at_rest(cluster):
-    seed = {"user_data": "#cloud-config\n", "ssh_keys": ("ssh-ed25519 AAAA ada",)}
+    seed = {"user_data": "#cloud-config\n", "ssh_keys": (ADA_KEY,)}
     cluster.run("private", by="ada", host="a", quota=Quota.PRIVATE, data_disks_mib=(8,), **seed)
     command = Command(argv=("make", "test"), env={"CI": "1"}, results=("report.xml",))
     cluster.run("command", host="a", image="debian", command=command)
