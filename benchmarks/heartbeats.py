@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -25,13 +25,13 @@ from tests.lab.ports import free_port
 from tests.lab.redis import redis_server, sealed_in
 from tests.lab.waiting import wait_for
 from vmq.client import Client, State
-from vmq.client.retry import with_retries
 from vmq.control.runtime import bootstrap
 from vmq.messaging.calls import TaskCall
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.envelopes import open_order
 from vmq.messaging.publisher import publish, redis_of
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, host_queue
+from vmq.model.errors import Unreachable
 from vmq.store.tables import Event, HostHeartbeat
 
 HOSTS, VMS_PER_HOST, BURST = 1000, 50, 10_000
@@ -118,6 +118,12 @@ def submit_burst(client: Client, is_over: threading.Event) -> None:
         is_over.set()
 
 
+def _answers(client: Client) -> bool:
+    with suppress(Unreachable):
+        return bool(client.about())
+    return False
+
+
 def main() -> None:
     with ExitStack() as stack:
         database_url = stack.enter_context(new_database("SQLite"))
@@ -134,7 +140,7 @@ def main() -> None:
         broker_url = stack.enter_context(redis_server())
         processes = stack.enter_context(services(folder, database_url, broker_url, port))
         client = stack.enter_context(Client(f"http://127.0.0.1:{port}", token))
-        with_retries(client.about)
+        wait_for(lambda: _answers(client), "the API to start")
         stack.enter_context(simulated_hosts(cluster, broker_url))
         time.sleep(2 * HEARTBEAT_S)
 

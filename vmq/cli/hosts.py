@@ -11,7 +11,6 @@ from vmq.cli.output import Columns, print_details, print_json, print_note, print
 from vmq.cli.params import PAIR, name_of
 from vmq.cli.progress import progress
 from vmq.client import Client
-from vmq.client.retry import with_retries
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.units import format_size
@@ -173,7 +172,7 @@ def _wait_until_empty(client: Client, view: HostView) -> HostView:
                 raise Refused(f"host {view.name} is {view.state}, and has not been emptied")
             show("; ".join(filter(None, (f"guests on {view.name}: {view.vms}", view.reason))))
             time.sleep(_DRAIN_POLL_S)
-            view = with_retries(partial(client.hosts.get, view.name))
+            view = client.with_retries(partial(client.hosts.get, view.name))
     return view
 
 

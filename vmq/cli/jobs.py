@@ -12,7 +12,6 @@ from vmq.cli.options import examples, job_argument, json_option, pass_client
 from vmq.cli.output import Columns, print_details, print_json, print_note, print_rows, report, table
 from vmq.cli.params import SPAN
 from vmq.client import Client
-from vmq.client.retry import with_retries
 from vmq.model.states import ENDED, State
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import JobView, VmView
@@ -74,7 +73,7 @@ def list_jobs(client: Client, ended: bool, watch: bool, as_json: bool, **filters
     fetch = partial(client.jobs.list, ended=ended or filters["state"] in ENDED, **filters)
     jobs = fetch()
     if watch:
-        _watch(fetch, as_json)
+        _watch(partial(client.with_retries, fetch), as_json)
     print_rows(jobs, _COLUMNS, as_json, empty=_NO_JOBS)
     if len(jobs) == filters["limit"] and not as_json:
         print_note(f"for the next page, add --after {jobs[-1].id}")
@@ -84,7 +83,7 @@ def _watch(fetch: Callable[[], list[JobView]], as_json: bool) -> None:
     """A terminal is redrawn. A pipe gets a table, or a line of JSON, at each change."""
     redraws, last = sys.stdout.isatty() and not as_json, None
     while True:
-        jobs = with_retries(fetch)
+        jobs = fetch()
         revisions = [(job.id, job.revision) for job in jobs]
         if redraws:
             click.clear()

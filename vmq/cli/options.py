@@ -1,5 +1,6 @@
 """The decorators that many commands share."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -7,10 +8,15 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from vmq.cli.output import print_error
 from vmq.cli.params import TIME
 from vmq.client import Client, VmqError
+from vmq.model.errors import Invalid
+from vmq.model.units import parse_span
 
 Callback = Callable[..., Any]
+
+_OUTAGE_TIMEOUT = "15m"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
@@ -39,12 +45,21 @@ period_options = stacked(
 )
 
 
+def connect() -> Client:
+    """A client that says when it is waiting for the cluster to come back."""
+    try:
+        outage_s = parse_span(os.environ.get("VMQ_OUTAGE_TIMEOUT") or _OUTAGE_TIMEOUT)
+    except Invalid as error:
+        raise Invalid(f"VMQ_OUTAGE_TIMEOUT: {error}") from None
+    return Client(outage_s=outage_s, on_outage=print_error)
+
+
 def pass_client(callback: Callback) -> Callback:
     """Connect to the cluster, and give the client as the first argument."""
 
     @wraps(callback)
     def connected(**options: Any) -> None:
-        with Client() as client:
+        with connect() as client:
             callback(client, **options)
 
     return connected

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from vmq.cli.output import cell, print_note, printable
 from vmq.client import Client
+from vmq.client.retry import GaveUp
 from vmq.model.operations import OperationState
 from vmq.model.states import ON_HOST, TRANSITIONAL
 from vmq.model.views.jobs import JobView, OperationView
@@ -31,8 +32,20 @@ def progress() -> Iterator[Callable[[str], None]]:
     yield show
 
 
+@contextmanager
+def waiting_for(job: int) -> Iterator[None]:
+    """If the client gives up on the cluster, say that the request stands, and where to look."""
+    try:
+        yield
+    except GaveUp as error:
+        raise GaveUp(
+            f"{error}; the request was taken, so see `vmq show {job}`, or `vmq wait {job}` for the "
+            "job's end"
+        ) from None
+
+
 def wait_until_started(client: Client, job: int) -> JobView:
-    with progress() as show:
+    with waiting_for(job), progress() as show:
 
         def on_change(view: JobView) -> None:
             if view.in_queue or view.state in TRANSITIONAL:
@@ -42,7 +55,7 @@ def wait_until_started(client: Client, job: int) -> JobView:
 
 
 def wait_for_operation(client: Client, operation: OperationView) -> OperationView:
-    with progress() as show:
+    with waiting_for(operation.job), progress() as show:
 
         def on_change(view: OperationView) -> None:
             if view.state is OperationState.PENDING:

@@ -18,7 +18,6 @@ from vmq.cli.options import (
 )
 from vmq.cli.output import Columns, cell, print_csv, print_json, print_rows, say
 from vmq.client import Client
-from vmq.client.retry import with_retries
 from vmq.model.units import MIB, format_size
 from vmq.model.views.accounts import ShareRow, UsageRow
 from vmq.model.views.jobs import EventView, VmStats
@@ -94,7 +93,7 @@ def _follow_events(
                 say("  ".join(cell(get(event)).ljust(10) for get in _EVENT_COLUMNS.values()))
         if not batch:
             time.sleep(_FOLLOW_S)
-        batch = with_retries(partial(fetch, after=last))
+        batch = client.with_retries(partial(fetch, after=last))
 
 
 @click.command(epilog=examples("vmq stats web"))

@@ -1,6 +1,7 @@
 """`vmq run` and `vmq wait`: a command in a VM of its own, as if it ran here."""
 
 import os
+import shlex
 import signal
 import sys
 from contextlib import suppress
@@ -11,15 +12,16 @@ from typing import Any
 import click
 
 from vmq.cli.job_options import dry_run_option, job_options, job_spec
-from vmq.cli.options import examples, job_argument, json_option, only_given, pass_client
+from vmq.cli.options import connect, examples, job_argument, json_option, only_given, pass_client
 from vmq.cli.output import print_error, print_note, report, write_output
 from vmq.cli.params import SPAN
 from vmq.cli.progress import describe_job
 from vmq.cli.queue import print_explanation
+from vmq.cli.submit import submit_job
 from vmq.client import Client, State, Verb, VmqError
 from vmq.client.commands import exit_status
 from vmq.model.commands import Command
-from vmq.model.errors import Invalid, Refused
+from vmq.model.errors import Invalid, NotFound, Refused
 from vmq.model.views.jobs import JobView
 
 _INTERRUPTED = 128 + signal.SIGINT
@@ -81,13 +83,13 @@ def run(
     timeout = only_given({"boot_timeout_s": boot_timeout_s})
     command = Command(argv=argv, env=dict(map(_variable, env)), results=fetch, **timeout)
     spec = replace(job_spec(options), command=command)
-    with Client() as client:
+    with connect() as client:
         if dry_run:
             print_explanation(client.jobs.dry_run(spec), as_json)
             return
         if send is not None:
             spec = replace(spec, command=replace(command, folder=client.commands.send_folder(send)))
-        job = client.jobs.submit(spec)
+        job = submit_job(client, spec)
         if detach:
             report(job, f"submitted job {job.id} ({job.name}); see `vmq wait {job.id}`", as_json)
         else:
@@ -103,7 +105,7 @@ def wait(client: Client, job: str, into: Path) -> None:
 
     For a job without a command, exit 0 unless it failed or was cancelled. Ctrl-C leaves it running.
     """
-    _follow(client, job, into)
+    _follow(client, client.jobs.changed(job), into)
 
 
 def _follow_or_cancel(client: Client, job: JobView, into: Path) -> None:
@@ -112,12 +114,26 @@ def _follow_or_cancel(client: Client, job: JobView, into: Path) -> None:
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
     try:
-        _follow(client, job.id, into)
+        _follow(client, job, into)
     except (KeyboardInterrupt, BrokenPipeError):
         _cancel(client, job)
 
 
-def _follow(client: Client, ref: int | str, into: Path) -> None:
+def _follow(client: Client, job: JobView, into: Path) -> None:
+    try:
+        _relay(client, job.id, into)
+    except (NotFound, Refused):
+        raise  # which waiting again would not change
+    except VmqError as error:
+        options = () if into == Path() else ("--into", str(into))
+        again = shlex.join(("vmq", "wait", str(job.id), *options))
+        raise VmqError(
+            f"{error}; job {job.id} was not cancelled, and `{again}` picks it up"
+        ) from None
+
+
+def _relay(client: Client, job_id: int, into: Path) -> None:
+    """Print the command's output, fetch its results, and exit with its status."""
     reported: set[tuple[State, str | None]] = set()
 
     def show_progress(job: JobView) -> None:
@@ -127,7 +143,7 @@ def _follow(client: Client, ref: int | str, into: Path) -> None:
             reported.add((job.state, job.reason))
             print_note(describe_job(job))
 
-    job = client.commands.follow(ref, write_output, show_progress)
+    job = client.commands.follow(job_id, write_output, show_progress)
     if not job.command:
         if job.state in (State.FAILED, State.CANCELLED):
             raise Refused(describe_job(job))
@@ -144,7 +160,9 @@ def _cancel(client: Client, job: JobView) -> None:
         is_kept = job.keep and client.jobs.get(job.id).started_at is not None
         client.jobs.act(job.id, Verb.SHUTDOWN if is_kept else Verb.DESTROY)
     except VmqError as error:
-        raise Refused(f"job {job.id} may not have been cancelled: {error}") from None
+        raise Refused(
+            f"job {job.id} may not have been cancelled, so see `vmq show {job.id}`: {error}"
+        ) from None
     with suppress(OSError):
         print_error(f"job {job.id} ({job.name}) was cancelled")
     sys.exit(_INTERRUPTED)

@@ -1,19 +1,22 @@
 """`vmq submit`."""
 
 import re
+import uuid
 from typing import Any
 
 import click
 
 from vmq.cli.job_options import dry_run_option, job_options, job_spec
-from vmq.cli.options import at_most_one, examples, json_option
+from vmq.cli.options import at_most_one, connect, examples, json_option
 from vmq.cli.output import print_json, say
 from vmq.cli.params import Parsed
 from vmq.cli.progress import describe_job, wait_until_started
 from vmq.cli.queue import print_explanation
-from vmq.client import Client
-from vmq.model.errors import Invalid
+from vmq.client import Client, JobSpec
+from vmq.client.retry import GaveUp
+from vmq.model.errors import Invalid, Refused
 from vmq.model.units import format_span
+from vmq.model.views.jobs import JobView
 
 
 def _check_key(key: str) -> str:
@@ -47,11 +50,15 @@ def submit(
     """
     at_most_one(dry_run=dry_run, wait=wait)
     spec = job_spec(options)
-    with Client() as client:
+    with connect() as client:
         if dry_run:
             print_explanation(client.jobs.dry_run(spec), as_json)
             return
-        job = client.jobs.submit(spec, idempotency_key=idempotency_key)
+        key = idempotency_key or uuid.uuid4().hex
+        try:
+            job = submit_job(client, spec, key)
+        except GaveUp as error:
+            raise GaveUp(f"{error}, or repeat the command with --idempotency-key {key}") from None
         if not as_json:
             limit = f"a time limit of {format_span(job.time_s)}" if job.time_s else "no time limit"
             say(f"submitted job {job.id} ({job.name}) with {limit}")
@@ -61,3 +68,10 @@ def submit(
         print_json(job)
     elif wait or job.estimated_start:
         say(describe_job(job))
+
+
+def submit_job(client: Client, spec: JobSpec, key: str | None = None) -> JobView:
+    try:
+        return client.jobs.submit(spec, idempotency_key=key)
+    except KeyboardInterrupt:
+        raise Refused("interrupted; the job may have been taken, so see `vmq list --all`") from None

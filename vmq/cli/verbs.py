@@ -1,13 +1,14 @@
 """The commands that ask one thing of each of several jobs."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeVar
 
 import click
 
 from vmq.cli.options import complete_job, examples, json_option, pass_client, wait_option
 from vmq.cli.output import print_error, print_json, say
-from vmq.cli.progress import describe_job, wait_for_operation, wait_until_started
+from vmq.cli.progress import describe_job, wait_for_operation, wait_until_started, waiting_for
 from vmq.client import Client
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.operations import JobAction, Verb
@@ -56,7 +57,8 @@ def _outcome(client: Client, verb: JobAction, ticket: Ticket) -> JobView:
         return wait_until_started(client, ticket.job.id)
     for operation in ticket.operations:
         wait_for_operation(client, operation)
-    return client.jobs.get(ticket.job.id)
+    with waiting_for(ticket.job.id):
+        return client.with_retries(partial(client.jobs.get, ticket.job.id))
 
 
 pause = _command(Verb.PAUSE, "Freeze jobs in memory. They keep their resources.")

@@ -1,5 +1,7 @@
 """The commands that concern one VM."""
 
+from functools import partial
+
 import click
 
 from vmq.cli.options import (
@@ -11,12 +13,13 @@ from vmq.cli.options import (
     wait_option,
 )
 from vmq.cli.output import print_details, print_json, printable, report, write_output
-from vmq.cli.progress import wait_for_operation
+from vmq.cli.progress import wait_for_operation, waiting_for
 from vmq.client import Client
-from vmq.client.retry import LONG_POLL_S
+from vmq.client.retry import LONG_POLL_S, GaveUp
 from vmq.model.commands import STDERR, STDOUT
 from vmq.model.errors import Refused
 from vmq.model.operations import OperationState
+from vmq.model.views.jobs import VmOfJob
 
 
 @click.command(epilog=examples("vmq logs web --follow", "vmq logs render-3"))
@@ -27,6 +30,14 @@ from vmq.model.operations import OperationState
 def logs(client: Client, vm: str, follow: bool, console: bool) -> None:
     """Print a VM's serial output from its first boot, or what `vmq run`'s command printed."""
     found = client.vms.get(vm)
+    try:
+        _print_logs(client, found, follow, console)
+    except GaveUp as error:
+        again = f"`vmq logs {found.vm.name}` or `vmq wait {found.job.id}`"
+        raise GaveUp(f"{error}; the output is kept for {again}") from None
+
+
+def _print_logs(client: Client, found: VmOfJob, follow: bool, console: bool) -> None:
     if console or not found.job.command:
         for chunk in client.vms.logs(found.vm.id, follow=follow):
             click.echo(chunk, nl=False)
@@ -62,8 +73,10 @@ def migrate(
 
 def _cancel_migration(client: Client, vm: str, wait: bool, as_json: bool) -> None:
     operation = client.vms.cancel_migration(vm)
-    while wait and operation.state is OperationState.PENDING:
-        operation = client.operations.get(operation.id, timeout_s=LONG_POLL_S)
+    poll = partial(client.operations.get, operation.id, timeout_s=LONG_POLL_S)
+    with waiting_for(operation.job):
+        while wait and operation.state is OperationState.PENDING:
+            operation = client.with_retries(poll)
     if operation.state is OperationState.SUCCEEDED:
         raise Refused(f"it was too late to cancel: {operation.vm} is on {operation.target}")
     outcome = f"stays on {operation.host}" if wait else "is asked to stay"

@@ -1,6 +1,7 @@
 """One cluster, with its routes in groups."""
 
-from typing import Self
+from collections.abc import Callable
+from typing import Self, TypeVar
 
 from vmq.client.accounts import Projects, Users
 from vmq.client.catalog import Images, Networks
@@ -12,13 +13,20 @@ from vmq.client.jobs import Jobs
 from vmq.client.monitoring import Monitoring
 from vmq.client.operations import Operations
 from vmq.client.reports import Reports
+from vmq.client.retry import OUTAGE_S, Retrier
 from vmq.client.vms import Vms
 from vmq.client.zones import Zones
 from vmq.model.views.cluster import ClusterView
 
+_T = TypeVar("_T")
+
 
 class Client:
-    """Every method raises a `VmqError` when it fails. Threads may share a client."""
+    """Every method raises a `VmqError` when it fails. Threads may share a client.
+
+    The methods that wait go on through an outage of up to `outage_s`. `on_outage` is given a line
+    for people when a long one begins, and another when it ends.
+    """
 
     def __init__(
         self,
@@ -27,8 +35,11 @@ class Client:
         *,
         ca_file: str | None = None,
         timeout_s: float = TIMEOUT_S,
+        outage_s: float = OUTAGE_S,
+        on_outage: Callable[[str], None] = lambda _: None,
     ) -> None:
-        self._api = Connection(find_endpoint(url, token, ca_file), timeout_s)
+        endpoint = find_endpoint(url, token, ca_file)
+        self._api = Connection(endpoint, timeout_s, Retrier(outage_s, on_outage))
         self.url = self._api.url
         self.jobs = Jobs(self._api)
         self.vms = Vms(self._api)
@@ -46,6 +57,10 @@ class Client:
     def about(self) -> ClusterView:
         """The cluster's version and time, and who the caller is."""
         return self._api.get(ClusterView, path("about"))
+
+    def with_retries(self, request: Callable[[], _T]) -> _T:
+        """Make a request that changes nothing, and repeat it through an outage."""
+        return self._api.retrier.read(request)
 
     def close(self) -> None:
         self._api.close()

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from vmq.client.connection import Routes, path
 from vmq.client.jobs import JobRef, Jobs
-from vmq.client.retry import with_retries
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
 from vmq.model.errors import Refused
-from vmq.model.states import DOWN
+from vmq.model.states import DOWN, State
 from vmq.model.units import MIB
 from vmq.model.views.jobs import JobView
 
 _POLL_S = 0.15
+_LATE_STATUS_S = 30.0
+"""A host sends a command's results before its status, and they may be large."""
 
 
 class Commands(Routes):
@@ -39,24 +40,29 @@ class Commands(Routes):
         only: str | None = None,
     ) -> JobView:
         """Forward all of `stdout` and `stderr`, and return the job when it is over."""
-        jobs, vms = Jobs(self._api), Vms(self._api)
-        view = jobs.changed(job)
+        jobs, vms, retrier = Jobs(self._api), Vms(self._api), self._api.retrier
+        view = retrier.read(partial(jobs.changed, job))
         ids = [vm.id for vm in view.vms if only in (None, vm.id)]
         offsets = {(vm, stream): 0 for vm in ids for stream in (STDOUT, STDERR)}
 
-        def forward(vm: str, stream: str) -> None:
-            for data in vms.logs(vm, stream=stream, offset=offsets[vm, stream]):
-                on_output(stream, data)
-                offsets[vm, stream] += len(data)
+        def forward_new_output() -> None:
+            for vm, stream in offsets:
+                for data in vms.logs(vm, stream=stream, offset=offsets[vm, stream]):
+                    on_output(stream, data)
+                    offsets[vm, stream] += len(data)
 
         while True:
             on_change(view)
-            for vm, stream in offsets if view.command and view.time_used_s else ():
-                with_retries(partial(forward, vm, stream))
-            if view.state in DOWN:
+            try:
+                if view.command and view.time_used_s:
+                    forward_new_output()
+            except Refused:  # its zone is offline, which the job's state will say
+                if view.zone is None or view.state in DOWN:
+                    raise
+            if view.state in DOWN and not self._expects_more(view):
                 return view
             timeout_s = 10 * _POLL_S if view.in_queue else _POLL_S
-            view = with_retries(partial(jobs.changed, view.id, view.revision, timeout_s))
+            view = retrier.read(partial(jobs.changed, view.id, view.revision, timeout_s))
 
     def fetch_results(self, job: JobView, into: Path) -> list[str]:
         """Unpack the results, each VM's in a folder if there are several. Return those missing."""
@@ -72,6 +78,14 @@ class Commands(Routes):
                 folder = into if job.count == 1 else into / vm.name
                 missing += folders.unpack(archive, job.results, folder)
         return missing
+
+    def _expects_more(self, job: JobView) -> bool:
+        """A job can end while the API is away, and so before its host has sent what it wrote."""
+        if not job.command or job.state not in (State.DONE, State.STOPPED):
+            return False
+        if any(vm.exit_status is None for vm in job.vms):
+            return self._api.retrier.is_catching_up(_LATE_STATUS_S)
+        return self._api.retrier.is_catching_up()
 
 
 def exit_status(job: JobView) -> int:

@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from http import HTTPStatus
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ import httpx2
 import msgspec
 
 from vmq.client.discovery import Endpoint
+from vmq.client.retry import ConnectionFailed, NoAnswer, Retrier, Unconfirmed, UntrustedCertificate
 from vmq.model.errors import HTTP_STATUS, Invalid, Unreachable, VmqError
 from vmq.model.units import to_utc
 
@@ -17,23 +19,15 @@ _T = TypeVar("_T")
 _ERRORS = {status: error for error, status in HTTP_STATUS.items()}
 _CONNECT_TIMEOUT_S = 5
 TIMEOUT_S = 60.0
-
-
-class ConnectionFailed(Unreachable):
-    """The advice is kept apart from the problem, for callers whose users it does not suit."""
-
-    advice = "if it is local, start it with `vmq up --detach`"
-
-    def __init__(self, problem: str) -> None:
-        super().__init__(problem)
-        self.problem = problem
-
-    def __str__(self) -> str:
-        return f"{self.problem}; {self.advice}"
-
-
-class UntrustedCertificate(ConnectionFailed):
-    advice = "name the CA that signed it with `vmq login URL --ca-file FILE` or VMQ_CA_FILE"
+_BEFORE_SENDING = (
+    httpx2.ConnectError,
+    httpx2.ConnectTimeout,
+    httpx2.PoolTimeout,
+    httpx2.ProxyError,
+    httpx2.UnsupportedProtocol,
+    httpx2.LocalProtocolError,
+)
+_LOST_BY_PROXY = (HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)
 
 
 class _Problem(msgspec.Struct):
@@ -49,8 +43,9 @@ def path(*parts: str | int) -> str:
 
 
 class Connection:
-    def __init__(self, endpoint: Endpoint, timeout_s: float) -> None:
+    def __init__(self, endpoint: Endpoint, timeout_s: float, retrier: Retrier) -> None:
         self.endpoint, self.url = endpoint, endpoint.url
+        self.retrier = retrier
         self._timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
         is_plain = endpoint.url.lower().startswith("http://")
         try:
@@ -114,16 +109,26 @@ class Connection:
         except UnicodeError:
             raise Invalid("the request holds text that is not UTF-8") from None
         except httpx2.HTTPError as error:
-            cause = str(error) or type(error).__name__
-            failure = (
-                UntrustedCertificate if "CERTIFICATE_VERIFY_FAILED" in cause else ConnectionFailed
-            )
-            raise failure(f"cannot reach the cluster at {self.url} ({cause})") from None
+            raise self._failure(method, error) from None
         if not response.is_success and response.status_code != accept:
-            raise self._error(response)
+            raise self._error(method, response)
+        self.retrier.has_had_answer = True
         return response
 
-    def _error(self, response: httpx2.Response) -> VmqError:
+    def _failure(self, method: str, error: httpx2.HTTPError) -> ConnectionFailed:
+        cause = str(error).rstrip(".") or type(error).__name__
+        if not isinstance(error, _BEFORE_SENDING):
+            return self._no_answer(method, cause)
+        kind = UntrustedCertificate if "CERTIFICATE_VERIFY_FAILED" in cause else ConnectionFailed
+        return kind(f"cannot reach the cluster at {self.url} ({cause})")
+
+    def _no_answer(self, method: str, cause: str) -> NoAnswer:
+        kind = NoAnswer if method == "GET" else Unconfirmed
+        return kind(f"the cluster at {self.url} did not answer ({cause})")
+
+    def _error(self, method: str, response: httpx2.Response) -> VmqError:
+        if response.status_code in _LOST_BY_PROXY:
+            return self._no_answer(method, f"a proxy gave HTTP status {response.status_code}")
         try:
             detail = msgspec.json.decode(response.content, type=_Problem).detail
         except msgspec.DecodeError:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from vmq.client.connection import Routes, path
-from vmq.client.retry import LONG_POLL_S, with_retries
+from vmq.client.retry import LONG_POLL_S, GaveUp
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction
@@ -16,8 +16,6 @@ from vmq.model.views.jobs import Explanation, JobView, QueueEntry, Ticket
 JobRef = int | str
 """A job's id, its name, or `project:name`."""
 
-_LOST_REPLY_S = 0.4
-
 
 class Jobs(Routes):
     def submit(self, spec: JobSpec, *, idempotency_key: str | None = None) -> JobView:
@@ -25,7 +23,10 @@ class Jobs(Routes):
         headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
         request = {"body": spec.given(), "headers": headers}
         post = partial(self._api.call, JobView, "POST", path("jobs"), **request)
-        return with_retries(post, _LOST_REPLY_S)
+        try:
+            return self._api.retrier.confirm(post)
+        except GaveUp as error:
+            raise GaveUp(f"{error}; the job may have been taken, so see `vmq list --all`") from None
 
     def dry_run(self, spec: JobSpec) -> Explanation:
         """Say where and when the job would start, or raise what `submit` would."""
@@ -68,10 +69,10 @@ class Jobs(Routes):
 
     def watch(self, job: JobRef) -> Iterator[JobView]:
         """Yield the job as it is, then at each change and every few seconds, without end."""
-        view = self.changed(job)
+        view = self._api.retrier.read(partial(self.changed, job))
         while True:
             yield view
-            view = with_retries(partial(self.changed, view.id, view.revision))
+            view = self._api.retrier.read(partial(self.changed, view.id, view.revision))
 
     def wait_until_started(
         self, job: JobRef, on_change: Callable[[JobView], None] = lambda _: None

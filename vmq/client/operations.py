@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from vmq.client.connection import Routes, path
-from vmq.client.retry import LONG_POLL_S, with_retries
+from vmq.client.retry import LONG_POLL_S
 from vmq.model.errors import Refused
 from vmq.model.operations import OperationState
 from vmq.model.views.jobs import OperationView
@@ -20,7 +20,7 @@ class Operations(Routes):
     ) -> OperationView:
         """Return the operation once it has succeeded, or raise `Refused` with its error."""
         while True:
-            view = with_retries(partial(self.get, operation, timeout_s=LONG_POLL_S / 4))
+            view = self._api.retrier.read(partial(self.get, operation, timeout_s=LONG_POLL_S / 4))
             on_change(view)
             if view.state is OperationState.SUCCEEDED:
                 return view

@@ -7,7 +7,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from vmq.client.connection import Routes, path
-from vmq.client.retry import with_retries
 from vmq.model.views.jobs import Display, OperationView, VmOfJob
 from vmq.model.views.output import Chunk
 from vmq.model.vms import GuestPort
@@ -36,17 +35,18 @@ class Vms(Routes):
         self, vm: str | int, *, follow: bool = False, stream: str = "console", offset: int = 0
     ) -> Iterator[bytes]:
         """Yield the output from the first boot. With `follow`, go on until the guest is down."""
-        chunk = self.read(vm, stream=stream, offset=offset)
+        retrier = self._api.retrier
         while True:
+            chunk = retrier.read(partial(self.read, vm, stream=stream, offset=offset))
+            vm = chunk.vm  # a name may pass to another job; the id stays with this VM
             if chunk.data:
+                retrier.note_output()
                 yield chunk.data
                 offset += len(chunk.data)
             if offset >= chunk.length:
-                if not follow or chunk.is_final:
+                if not follow or (chunk.is_final and not retrier.is_catching_up()):
                     return
                 time.sleep(_FOLLOW_S)
-            # A name may pass to another job; the id stays with this VM.
-            chunk = with_retries(partial(self.read, chunk.vm, stream=stream, offset=offset))
 
     def migrate(self, vm: str | int, *, to: str | None = None) -> OperationView:
         """Move a guest live, or the files of one that is stopped or suspended."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
 from vmq.client import Client
-from vmq.client.connection import ConnectionFailed, UntrustedCertificate
+from vmq.client.retry import ConnectionFailed, Unconfirmed, UntrustedCertificate
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import HTTP_STATUS, Unauthenticated, Unreachable, VmqError
 from vmq.store.tables import Zone
@@ -48,7 +48,7 @@ class Link:
         """`Unreachable` means that the zone may have acted; any other error, that it has not."""
         try:
             with Client(
-                self.url, self.token, ca_file=self.ca_file, timeout_s=self.timeout_s
+                self.url, self.token, ca_file=self.ca_file, timeout_s=self.timeout_s, outage_s=0
             ) as api:
                 yield api
         except VmqError as error:
@@ -64,10 +64,12 @@ class Link:
 
 
 def _describe(error: VmqError) -> str:
-    """The client's own advice is for a person who uses the zone directly, so it is left out."""
+    """Advice that is only for a person who uses the zone directly is left out."""
     match error:
         case UntrustedCertificate():
             return f"{error.problem}; {_CA_ADVICE}"
+        case Unconfirmed():
+            return str(error)
         case ConnectionFailed():
             return error.problem
     return str(error)

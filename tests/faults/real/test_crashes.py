@@ -15,7 +15,6 @@ from tests.lab.linux_guest import linux_image
 from tests.lab.postgres import postgres_server
 from tests.lab.waiting import wait_for
 from vmq.client import Verb
-from vmq.client.retry import with_retries
 from vmq.local.home import Home
 from vmq.settings.loading import read_table
 
@@ -57,7 +56,7 @@ def cluster(running_cluster):
     cluster = running_cluster
     logs = {log: log.stat().st_size for log in cluster.home.glob("logs/*.log")}
     yield cluster
-    for job in with_retries(cluster.client.jobs.list):
+    for job in cluster.client.with_retries(cluster.client.jobs.list):
         if job.name != "bystander":
             cluster.client.jobs.act(job.id, Verb.DESTROY)
             cluster.wait_for_state(job.id, "cancelled")
@@ -80,7 +79,7 @@ def dead(cluster, role, host=None):
     finally:
         supervisor.resume()
     wait_for(lambda: set(cluster.pids(role, host)) - {victim.pid}, f"a new {role}")
-    with_retries(cluster.client.about)
+    cluster.client.with_retries(cluster.client.about)
 
 
 def guests_of(cluster, job):

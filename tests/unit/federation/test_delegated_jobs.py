@@ -2,9 +2,10 @@
 
 import pytest
 
-from vmq.client import JobSpec, Verb
+from vmq.client import Command, JobSpec, Verb
 from vmq.client.jobs import Jobs
 from vmq.federation import handover
+from vmq.model.commands import STDOUT
 from vmq.model.errors import Forbidden, NotFound, Refused, Unreachable
 from vmq.store.tables import Job
 
@@ -199,3 +200,24 @@ def test_a_job_that_timed_out_can_be_started_again(east, parent):
     parent.api.jobs.act("web", Verb.START)
     parent.sync(east)
     assert (parent.state("web"), parent.job("web").ended_at) == ("running", None)
+
+
+def test_a_command_is_followed_while_its_zone_is_offline(east, parent):
+    def play_zone(job):
+        states.append(job.state)
+        if states == ["running"]:
+            east.stop_api()
+            parent.sync(polls=3)
+        elif job.state == "unknown":
+            east.start_api()
+            east.print_to_console(only_job(east).id, b"built", STDOUT)
+            east.power_off(only_job(east).id)
+            parent.sync(east, polls=2)
+
+    east.add_image("debian")
+    parent.send("build", image="debian", command=Command(argv=("make",)))
+    east.advance(2)
+    parent.sync(east)
+    states, output = [], []
+    parent.api.commands.follow("build", lambda _, data: output.append(data), play_zone)
+    assert (states, output) == (["running", "unknown", "done"], [b"built"])

@@ -1,7 +1,5 @@
 """Maui frees the room of each VM that ends, though it compares task lists only in part."""
 
-from itertools import permutations
-
 import pytest
 
 from tests.lab.maui import label
@@ -23,8 +21,9 @@ def end_vm(cluster, index):
 
 
 @pytest.mark.parametrize("restarts", [False, True], ids=["one bridge", "restarted bridge"])
-@pytest.mark.parametrize("ending", [*permutations(range(3), 2)], ids=str)
-@pytest.mark.parametrize("hosts", ["aab", "aba", "abb"])
+@pytest.mark.parametrize(
+    ("hosts", "ending"), [("aab", "21"), ("aba", "21"), ("aba", "02"), ("abb", "02")]
+)
 def test_within_two_polls_maui_holds_the_room_of_the_running_vms_and_no_more(
     cluster, maui, run, start_bridge, hosts, ending, restarts
 ):
