@@ -112,6 +112,21 @@ ROUTES = {
     "POST /v1/host/output": (For.HOSTS, []),
 }
 SOCKETS = {"/v1/vms/{vm}/tunnel/{port}", "/v1/host/operations/{operation}/tunnel"}
+IGNORE_UNKNOWN_FIELDS = {
+    *(f"POST /v1/jobs/{{job}}/{end}" for end in ("extend", "priority", "{verb}")),
+    *(f"POST /v1/vms/{{vm}}/{end}" for end in ("migrate", "cancel-migration", "monitor")),
+    *(f"POST /v1/vms/{{vm}}/{end}" for end in ("cdrom", "display", "save-image")),
+    *(f"POST /v1/hosts/{{host}}/{end}" for end in ("renew", "drain", "undrain", "fence")),
+    *(f"POST /v1/images/{{image}}/{end}" for end in ("fetch", "share")),
+    *(f"POST /v1/{kind}" for kind in ("hosts", "maintenance", "networks", "users")),
+    "POST /v1/users/{user}/tokens",
+    *(f"PATCH /v1/{kind}s/{{{kind}}}" for kind in ("host", "network", "user")),
+    *(f"DELETE /v1/{kind}s/{{{kind}}}" for kind in ("host", "zone", "image", "network")),
+    *(f"DELETE /v1/{kind}s/{{{kind}}}" for kind in ("project", "user")),
+    "DELETE /v1/maintenance/{booking}",
+    "DELETE /v1/users/{user}/tokens/{token}",
+}
+"""The first release did so, and programs rely on it. Add no route here."""
 NO_SUCH_ZONE = {"PATCH /v1/zones/{zone}", "DELETE /v1/zones/{zone}"}
 
 
@@ -205,6 +220,18 @@ def test_a_route_serves_those_it_is_for_and_no_others(world, route):
         assert answer.status_code != 404 or may_be_gone, (caller, answer.text)
         assert "private data" not in answer.text
         assert caller in ("owner", "admin") or "private-" not in answer.text
+
+
+def test_no_new_route_ignores_a_body_and_the_released_ones_still_do(world):
+    ignoring = set()
+    for route, (_, *given) in ROUTES.items():
+        body = given[0] if given else {}
+        if not route.startswith("GET") and isinstance(body, dict):
+            answer = world.call("admin", route, body | {"misspelt": 1})
+            assert answer.status_code not in (401, 403), "an earlier call has locked the admin out"
+            if not (answer.status_code == 422 and "misspelt" in answer.text):
+                ignoring.add(route)
+    assert ignoring == IGNORE_UNKNOWN_FIELDS
 
 
 @pytest.mark.parametrize("job", ["1", "private-job", "lab:private-job"])

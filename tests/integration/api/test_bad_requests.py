@@ -79,6 +79,14 @@ def test_an_outage_tells_an_unknown_caller_nothing_of_the_database(cluster, api)
     assert (answer.status_code, "secret-user" in answer.text) == (503, False)
 
 
+def test_a_verb_ignores_its_body(cluster, api):
+    cluster.run("web", keep=True)
+    cluster.power_off("web")
+    cluster.deliver()
+    answer = api.post("/v1/jobs/web/start", json={"cpus": 2})
+    assert (answer.status_code, answer.json()["job"]["cpus"]) == (202, 1)
+
+
 def test_a_repeated_submission_makes_one_job(api):
     request = {"json": {"image": "tick"}, "headers": {"Idempotency-Key": "once"}}
     assert {api.post("/v1/jobs", **request).json()["id"] for _ in range(3)} == {1}

@@ -103,6 +103,7 @@ def set_priority(call: ByUser, job: str, priority: Annotated[int, Body(embed=Tru
 
 @router.post("/jobs/{job}/{verb}", status_code=202)
 def act_on_job(call: ByUser, job: str, verb: _Verb) -> Ticket:
+    """A verb takes no arguments, and any body is ignored."""
     with call.job(job, write=True) as handle:
         return handle.act(verb)
 
