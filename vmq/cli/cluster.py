@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from vmq.cli.options import at_most_one, examples, json_option
+from vmq.cli.options import at_most_one, examples, json_option, warn_if_given
 from vmq.cli.output import Columns, print_details, print_json, print_note, report, say, table
 from vmq.cli.params import SIZE
 from vmq.cli.progress import progress
@@ -63,6 +63,8 @@ def up(detach: bool, defaults: bool, as_json: bool, **changes: Any) -> None:
         raise click.UsageError(f"--host-memory must be at least {format_size(MIN_MEMORY_MIB)}")
     local = Home(home())
     options = remembered_options(local, changes, forget=defaults)
+    if not options.has_daemons:
+        warn_if_given("accel", no_effect="with the test driver")
 
     def announce() -> None:
         found = read_status(local)

@@ -7,7 +7,15 @@ import click
 
 from vmq.cli.maintenance import maintenance
 from vmq.cli.options import at_most_one, examples, json_option, pass_client
-from vmq.cli.output import Columns, print_details, print_json, print_note, print_rows, report
+from vmq.cli.output import (
+    Columns,
+    print_details,
+    print_error,
+    print_json,
+    print_note,
+    print_rows,
+    report,
+)
 from vmq.cli.params import PAIR, name_of
 from vmq.cli.progress import progress
 from vmq.client import Client
@@ -141,6 +149,8 @@ def change(
 ) -> None:
     """Change a host's note, its labels, or who may use it."""
     at_most_one(project=projects, all_projects=all_projects)
+    for label in sorted(dict(labels).keys() & unlabel):
+        print_error(f"--unlabel {label} has no effect, since --label sets it")
     wanted = HostChange(
         note=note,
         labels={**dict.fromkeys(unlabel), **dict(labels)} or None,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from vmq.cli.options import examples, json_option
+from vmq.cli.options import examples, json_option, warn_if_given
 from vmq.cli.output import print_note, report, say
 from vmq.local.login import check_url, endpoint_warnings, is_unencrypted, log_in, log_out
 
@@ -33,6 +33,8 @@ def login(url: str, ca_file: Path | None, as_json: bool) -> None:
     before a local cluster; VMQ_URL comes before both.
     """
     url = check_url(url)
+    if not url.lower().startswith("https:"):
+        warn_if_given("ca_file", no_effect="without https")
     if is_unencrypted(url):
         print_note(f"{url} is not https, so others on the network can read the token")
     about = log_in(url, _ask_for_token(), ca_file)

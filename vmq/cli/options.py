@@ -76,6 +76,21 @@ def at_most_one(**flags: object) -> None:
         raise click.UsageError(f"{' and '.join(given)} cannot be used together")
 
 
+def warn_if_given(*names: str, no_effect: str) -> None:
+    """Say that these options, by their names in Python, have no effect in the case described.
+
+    It is no error, since scripts that give them have always worked.
+    """
+    ctx = click.get_current_context()
+    for param in ctx.command.params:
+        if (
+            param.name in names
+            and ctx.get_parameter_source(param.name) is not ParameterSource.DEFAULT
+        ):
+            label = param.opts[0] if isinstance(param, click.Option) else param.human_readable_name
+            print_error(f"{label} has no effect {no_effect}")
+
+
 def complete_job(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
     try:
         with Client(timeout_s=2) as client:

@@ -12,7 +12,15 @@ from typing import Any
 import click
 
 from vmq.cli.job_options import dry_run_option, job_options, job_spec
-from vmq.cli.options import connect, examples, job_argument, json_option, only_given, pass_client
+from vmq.cli.options import (
+    connect,
+    examples,
+    job_argument,
+    json_option,
+    only_given,
+    pass_client,
+    warn_if_given,
+)
 from vmq.cli.output import print_error, print_note, report, write_output
 from vmq.cli.params import SPAN
 from vmq.cli.progress import describe_job
@@ -80,6 +88,12 @@ def run(
     """
     if as_json and not (detach or dry_run):
         raise click.UsageError("--json needs --detach or --dry-run, since the command prints too")
+    if detach and only_given({"into": into}):
+        raise click.UsageError("--detach fetches nothing, so give --into to `vmq wait` instead")
+    if not fetch:
+        warn_if_given("into", no_effect="without --fetch")
+    if dry_run and options["zone"]:
+        warn_if_given("send", no_effect="on a dry run, but keeps the real job out of every zone")
     timeout = only_given({"boot_timeout_s": boot_timeout_s})
     command = Command(argv=argv, env=dict(map(_variable, env)), results=fetch, **timeout)
     spec = replace(job_spec(options), command=command)
@@ -105,7 +119,10 @@ def wait(client: Client, job: str, into: Path) -> None:
 
     For a job without a command, exit 0 unless it failed or was cancelled. Ctrl-C leaves it running.
     """
-    _follow(client, client.jobs.changed(job), into)
+    view = client.jobs.changed(job)
+    if not view.results:
+        warn_if_given("into", no_effect=f"on job {view.id}, which was not given --fetch")
+    _follow(client, view, into)
 
 
 def _follow_or_cancel(client: Client, job: JobView, into: Path) -> None:

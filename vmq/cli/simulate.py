@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from vmq.cli.options import warn_if_given
 from vmq.cli.output import print_json, print_note, printable, say, table
 from vmq.cli.params import PAIR, SIZE, SPAN, Parsed
 from vmq.model.errors import Invalid
@@ -110,6 +111,8 @@ def simulate(
 
     options = _options(**cluster)
     names = list(dict.fromkeys(name for given in policies for name in given))
+    if names == ["fcfs"]:
+        warn_if_given("bookings", no_effect="under fcfs")
     schedules = _schedule_paths(schedule, names)
     _check_outputs([*schedules.values(), report], inputs=[file, inject, annotations])
     workload = reading.read_workload(file, form, options.hosts)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from vmq.cli.options import examples, pass_client, vm_argument
+from vmq.cli.options import examples, pass_client, vm_argument, warn_if_given
 from vmq.cli.output import print_note
 from vmq.client import Client
 from vmq.client.tunnels import Tunnel
@@ -60,9 +60,12 @@ def ssh(
     A guest on a user-mode network is reached through the cluster, and any other by its address.
     """
     if stdio:
+        warn_if_given("identity", "login", "arguments", no_effect="with --stdio")
         with client.vms.tunnel(vm, GuestPort.SSH) as tunnel:
             return _join(tunnel)
     user, _, ref = vm.rpartition("@")
+    if user and user != login:
+        warn_if_given("login", no_effect="with USER@VM")
     view = client.vms.get(ref).vm
     command = ["ssh", *(word for option in _ssh_options(view) for word in ("-o", option))]
     command += ["-l", name] if (name := user or login) else []

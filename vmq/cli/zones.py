@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from vmq.cli.options import examples, json_option, pass_client, stacked
+from vmq.cli.options import examples, json_option, pass_client, stacked, warn_if_given
 from vmq.cli.output import Columns, print_details, print_json, print_rows, report
 from vmq.cli.params import name_of
 from vmq.client import Client
@@ -81,7 +81,13 @@ def add(client: Client, name: str, as_json: bool, **given: Any) -> None:
     For `submit --zone any`, each zone gives a cost from 0 to 1, and the lowest offset + scale x
     cost wins.
     """
-    report(client.zones.add(name, ZoneChange(**given)), f"added zone {name}", as_json)
+    _report_change(client.zones.add(name, ZoneChange(**given)), "added", as_json)
+
+
+def _report_change(view: ZoneView, verb: str, as_json: bool) -> None:
+    if not view.url.lower().startswith("https:"):
+        warn_if_given("ca_file", no_effect="without https")
+    report(view, f"{verb} zone {view.name}", as_json)
 
 
 @zone.command("list", epilog=examples("vmq zone list --json"))
@@ -103,7 +109,7 @@ def change(client: Client, name: str, as_json: bool, **given: Any) -> None:
     """Change a zone's address, token or weights."""
     if all(value is None for value in given.values()):
         raise click.UsageError("name something to change")
-    report(client.zones.change(name, ZoneChange(**given)), f"changed zone {name}", as_json)
+    _report_change(client.zones.change(name, ZoneChange(**given)), "changed", as_json)
 
 
 @zone.command(epilog=examples("vmq zone remove east"))
