@@ -8,7 +8,15 @@ from typing import Any, BinaryIO
 
 import click
 
-from vmq.cli.options import examples, json_option, only_given, pass_client, vm_argument, wait_option
+from vmq.cli.options import (
+    at_most_one,
+    examples,
+    json_option,
+    only_given,
+    pass_client,
+    vm_argument,
+    wait_option,
+)
 from vmq.cli.output import Columns, print_rows, report
 from vmq.cli.params import SIZE, Parsed, name_of
 from vmq.cli.progress import progress, wait_for_operation
@@ -33,11 +41,18 @@ _COLUMNS: Columns[ImageView] = {
 }
 
 
-def _parse_checksum(text: str) -> str:
-    digest = text.strip().lower().removeprefix("sha256:")
-    if not re.fullmatch("[0-9a-f]{64}", digest):
-        raise Invalid("a SHA-256 is 64 hexadecimal digits, as `sha256sum FILE` prints")
-    return digest
+def _checksum_type(*sizes_bits: int) -> Parsed:
+    def parse(text: str) -> str:
+        """The digits, alone or in a line from a vendor's list of checksums."""
+        found: list[str] = re.findall(r"\b[0-9a-f]{64,}\b", text.lower())
+        if len(found) != 1 or len(found[0]) * 4 not in sizes_bits:
+            raise Invalid(
+                "give the 64 hexadecimal digits of a SHA-256 to --sha256, "
+                "or the 128 of a SHA-512 to --sha512"
+            )
+        return found[0]
+
+    return Parsed("hex", parse)
 
 
 @click.group(epilog=examples("vmq image list"))
@@ -45,32 +60,43 @@ def image() -> None:
     """Manage the disk images that jobs boot."""
 
 
-@image.command(epilog=examples("vmq image add debian debian-12-genericcloud-amd64.qcow2"))
+@image.command(
+    epilog=examples(
+        "vmq image add debian debian-12-genericcloud-amd64.qcow2",
+        "vmq image add appliance appliance.vmdk.xz --sha512 cf83e135...",
+    )
+)
 @click.argument("name", type=name_of("image"))
 @click.argument("source")
-@click.option(
-    "--sha256",
-    "--checksum",
-    "sha256",
-    type=Parsed("hex", _parse_checksum),
-    help="Refuse the file unless it has this checksum.",
-)
+@click.option("--sha256", type=_checksum_type(256), help="The checksum of the file as given.")
+@click.option("--sha512", type=_checksum_type(512), help="Likewise.")
+@click.option("--checksum", type=_checksum_type(256, 512), help="Either of the two.")
 @click.option("--project", metavar="NAME", help="Keep it private to this project.")
 @click.option("--arch", metavar="NAME", help=f"By default, {ImageOptions.arch}.")
 @click.option("--memory", "memory_mib", type=SIZE, help="The default memory of its jobs.")
 @json_option
 @pass_client
-def add(client: Client, name: str, source: str, as_json: bool, **given: Any) -> None:
-    """Add a raw or qcow2 image. SOURCE is a file or, for admins, a URL."""
-    options = ImageOptions(**only_given(given))
+def add(
+    client: Client, name: str, source: str, checksum: str | None, as_json: bool, **given: Any
+) -> None:
+    """Add a disk image. SOURCE is a file or, for admins, a URL.
+
+    It may be raw, qcow2, VMDK, VHDX or VDI, and packed with xz, gzip or zstd.
+    """
+    fields = only_given(given)
+    if checksum:
+        algorithm = f"sha{len(checksum) * 4}"
+        at_most_one(checksum=checksum, **{algorithm: given[algorithm]})
+        fields[algorithm] = checksum
+    options = ImageOptions(**fields)
     with progress() as show:
         if "://" in source:
             view = client.images.fetch(name, source, options)
         else:
             with _open(Path(source)) as file:
                 view = client.images.upload(name, _chunks(file, show), options)
-    size = format_size(view.size_bytes / MIB)
-    report(view, f"added image {view.name}: {view.format}, {size}, SHA-256 {view.sha256}", as_json)
+    stored = f"{view.format}, {format_size(view.size_bytes / MIB)}, SHA-256 {view.sha256}"
+    report(view, f"added image {view.name}: stored as {stored}", as_json)
 
 
 def _open(path: Path) -> BinaryIO:
@@ -87,6 +113,8 @@ def _chunks(file: BinaryIO, show: Callable[[str], None]) -> Iterator[bytes]:
         sent_bytes += len(chunk)
         if size_bytes > _QUIET_BYTES:
             show(f"sent {20 * sent_bytes // size_bytes * 5}% of {format_size(size_bytes / MIB)}")
+    if size_bytes > _QUIET_BYTES:
+        show("the server is checking it, and unpacking or converting it if need be")
 
 
 @image.command("list", epilog=examples("vmq image list"))

@@ -16,7 +16,7 @@ class Images(Routes):
     def upload(
         self, name: str, chunks: Iterable[bytes], options: ImageOptions = _DEFAULTS
     ) -> ImageView:
-        """Send a raw or qcow2 file, in pieces."""
+        """Send a disk image in pieces. The server unpacks and converts it, if need be."""
         target = path("images", name)
         return self._api.call(
             ImageView, "PUT", target, query=vars(options), upload=chunks, no_timeout=True

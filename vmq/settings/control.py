@@ -49,6 +49,7 @@ class Limits(Section):
     vms_per_job: PositiveInt = 1000
     queued_per_user: PositiveInt = 100_000
     image_mib: Size = Field(default=256 * 1024, alias="image")
+    conversion_s: Interval = Field(default=30 * MINUTE_S, alias="conversion")
     folder_mib: Size = Field(default=4096, alias="folder")
     output_mib: Size = Field(default=1024, alias="output")
 

@@ -23,6 +23,13 @@ class Received:
     size_bytes: int
     sha256: str
 
+    @classmethod
+    def of(cls, path: Path) -> "Received":
+        """A scratch file that another program has written."""
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
+            return cls(path, path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
+
 
 class Files:
     def __init__(self, data_dir: Path) -> None:
@@ -39,23 +46,40 @@ class Files:
         return self._transfers / str(operation) / name
 
     @contextmanager
-    def receiving(self, blocks: Iterable[bytes], max_mib: int | None = None) -> Iterator[Received]:
-        """Write a stream to a scratch file, which is gone afterwards unless it is kept."""
-        with tempfile.NamedTemporaryFile(dir=self._incoming) as file:
+    def scratch(self) -> Iterator[Path]:
+        """An empty file, which is gone afterwards unless it is kept."""
+        descriptor, name = tempfile.mkstemp(dir=self._incoming)
+        os.close(descriptor)
+        try:
+            yield Path(name)
+        finally:
+            Path(name).unlink(missing_ok=True)  # a sweep takes one that was only read for an hour
+
+    @contextmanager
+    def receiving(
+        self, blocks: Iterable[bytes], max_mib: int | None = None, *, sparse: bool = False
+    ) -> Iterator[Received]:
+        """Write a stream to a scratch file. If `sparse`, blocks of zeros take no room."""
+        with self.scratch() as path, path.open("wb") as file:
             checksum = hashlib.sha256()
             for block in blocks:
                 if max_mib is not None and file.tell() + len(block) > max_mib * MIB:
                     raise TooLarge(f"the file is larger than the limit of {format_size(max_mib)}")
                 checksum.update(block)
-                file.write(block)
+                if sparse and block == bytes(len(block)):
+                    file.seek(len(block), os.SEEK_CUR)
+                else:
+                    file.write(block)
+            file.truncate()
             file.flush()
             os.fsync(file.fileno())
-            yield Received(Path(file.name), file.tell(), checksum.hexdigest())
+            yield Received(path, file.tell(), checksum.hexdigest())
 
     def keep(self, received: Received, path: Path) -> None:
         path.parent.mkdir(exist_ok=True)
         link = received.path.with_suffix(".keep")
         link.hardlink_to(received.path)
+        link.touch()  # or a sweep could take a file whose checks were slow
         link.replace(path)
         folder = os.open(path.parent, os.O_RDONLY)
         try:

@@ -63,6 +63,20 @@ def test_a_base_boots_whatever_its_file_is_called(cluster, tmp_path, kind, endin
     assert cluster.wait_for_more_counts("web")[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("form", "packer"),
+    [("vmdk -o subformat=streamOptimized", "gzip"), ("vhdx", "zstd"), ("vdi", "xz")],
+)
+def test_an_image_boots_as_its_vendor_publishes_it(cluster, tmp_path, form, packer):
+    (sector := tmp_path / "sector").write_bytes(tick_image())
+    run("qemu-img", "convert", "-f", "raw", "-O", *form.split(), sector, tmp_path / "disk")
+    (path := tmp_path / "published").write_bytes(run(packer, "-c", tmp_path / "disk", text=False))
+    added = cluster.json("image", "add", packer, path, "--checksum", run("sha512sum", path))
+    assert added["format"] == "qcow2"
+    cluster.submit("web", image=packer, memory_mib=4)
+    assert cluster.wait_for_more_counts("web")[0] == 0
+
+
 def test_a_killed_qemu_frees_its_room(cluster):
     victim = cluster.submit("victim", memory_mib=128)
     cluster.wait_for_state("victim", "running")

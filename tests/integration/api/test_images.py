@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import threading
 from functools import partial
@@ -10,6 +11,14 @@ from vmq.model.errors import NotFound
 
 DISK = b"a raw disk".ljust(4096, b"\0")
 SHA256 = hashlib.sha256(DISK).hexdigest()
+PACKED = gzip.compress(DISK)
+
+
+class LikeApache(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        if self.path.endswith(".gz"):
+            self.send_header("Content-Encoding", "gzip")
+        super().end_headers()
 
 
 def stored_images(cluster):
@@ -26,7 +35,8 @@ def sweep_later(cluster, api):
 def web_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("web")
     (folder / "disk.img").write_bytes(DISK)
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    (folder / "disk.img.gz").write_bytes(PACKED)
+    handler = partial(LikeApache, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
@@ -44,10 +54,34 @@ def test_an_image_is_fetched_from_a_url_and_checked(api, web_folder):
     assert (added["sha256"], added["format"], added["shared"]) == (SHA256, "raw", True)
 
 
+@pytest.mark.parametrize("algorithm", ["sha256", "sha512"])
+@pytest.mark.parametrize("is_fetched", [False, True])
+def test_the_checksum_is_of_the_file_as_given(cluster, api, web_folder, algorithm, is_fetched):
+    def add(checked):
+        query = {algorithm: hashlib.new(algorithm, checked).hexdigest()}
+        if is_fetched:
+            body = {"url": f"{web_folder}/disk.img.gz"}
+            return api.post("/v1/images/disk/fetch", json=body, params=query).json()
+        return api.put("/v1/images/disk", content=PACKED, params=query).json()
+
+    before = stored_images(cluster)
+    assert f"checksum is {hashlib.new(algorithm, PACKED).hexdigest()}" in add(DISK)["detail"]
+    added = add(PACKED)
+    assert (added["sha256"], added["size_bytes"]) == (SHA256, len(DISK))
+    assert stored_images(cluster) - before == {SHA256}
+
+
 @pytest.mark.parametrize(
     ("content", "query", "status"),
-    [(DISK, {"sha256": "0" * 64}, 409), (DISK, {"sha256": "abc"}, 422), (DISK * 513, {}, 413)],
-    ids=["wrong checksum", "no checksum", "too large"],
+    [
+        pytest.param(DISK, {"sha256": "0" * 64}, 409, id="wrong checksum"),
+        pytest.param(DISK, {"sha256": SHA256, "sha512": "0" * 128}, 409, id="one of two"),
+        pytest.param(DISK, {"sha256": "abc"}, 422, id="no checksum"),
+        pytest.param(DISK, {"sha512": SHA256}, 422, id="the other checksum"),
+        pytest.param(DISK * 513, {}, 413, id="too large"),
+        pytest.param(gzip.compress(DISK * 513), {}, 413, id="too large once unpacked"),
+        pytest.param(PACKED[:-1], {}, 409, id="cut short"),
+    ],
 )
 def test_a_refused_upload_leaves_nothing(cluster, api, content, query, status):
     before = stored_images(cluster)

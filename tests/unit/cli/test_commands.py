@@ -70,6 +70,7 @@ def test_client_commands_import_nothing_heavy():
         ("submit -f missing.toml", 2, "cannot read missing.toml"),
         ("project add a --rights soon", 2, "not a list of at, now"),
         ("image add a a.raw --sha256 abc", 2, "64 hexadecimal digits"),
+        (f"image add a a.raw --sha256 {'0' * 128}", 2, "of a SHA-512 to --sha512"),
         ("up --hosts 0", 2, "--hosts"),
         ("up --host-memory 0", 2, "at least 2 MiB"),
         ("down --suspend --destroy", 2, "cannot be used together"),

@@ -22,7 +22,7 @@ def list_images(call: ByUser) -> list[ImageView]:
 
 @router.put("/images/{image}", status_code=201)
 def upload_image(call: ByUser, image: str, options: _Options, request: Request) -> ImageView:
-    """The body is a raw or qcow2 file."""
+    """The body is a raw, qcow2, VMDK, VHDX or VDI file: plain, or in xz, gzip or zstd."""
     plane, files = call.server.plane, call.server.files
     return uploads.add_image(plane, files, call.caller, image, options, blocks_of(request))
 

@@ -1,5 +1,6 @@
-"""Takes in the content of an image, from a caller or a URL, and checks it."""
+"""Takes in the content of an image, from a caller or a URL, checks it, and stores it as a disk."""
 
+import hashlib
 import ssl
 from collections.abc import Iterable, Iterator
 from math import ceil
@@ -9,11 +10,12 @@ import httpx2
 from vmq.control.catalog import images
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
-from vmq.model.errors import Invalid, Refused
+from vmq.model.errors import Invalid, Refused, TooLarge
 from vmq.model.units import MIB
 from vmq.model.views.cluster import ImageOptions, ImageView
 from vmq.model.vms import ImageRef
 from vmq.store import disk_images
+from vmq.store.disk_images.programs import Budget
 from vmq.store.files import Files
 
 _DOWNLOAD_TIMEOUT_S = 30
@@ -30,23 +32,42 @@ def add_image(
     with plane.read() as tx:  # so that a refusal does not wait for gigabytes to arrive
         images.owner_for_new(tx, caller, name, options)
     try:
-        file = store(plane, files, blocks, options.sha256)
-    except Refused as refusal:
-        raise Refused(f"image {name} is refused: {refusal}") from None
+        file = store(plane, files, _verified(blocks, options))
+    except (Refused, TooLarge) as refusal:
+        raise type(refusal)(f"image {name} is refused: {refusal}") from None
     with plane.write(caller.name) as tx:
         return images.view(images.add(tx, caller, name, file, options))
 
 
-def store(
-    plane: ControlPlane, files: Files, blocks: Iterable[bytes], sha256: str | None = None
-) -> images.ImageFile:
-    with files.receiving(blocks, plane.settings.limits.image_mib) as received:
-        if sha256 is not None and sha256.lower() != received.sha256:
-            raise Refused(f"its SHA-256 checksum is {received.sha256}, not the one given")
-        kind, disk_bytes = disk_images.inspect(received.path)
-        files.keep(received, files.image(received.sha256))
-    ref = ImageRef(received.sha256, kind, received.size_bytes)
+def store(plane: ControlPlane, files: Files, blocks: Iterable[bytes]) -> images.ImageFile:
+    limits = plane.settings.limits
+    with (
+        files.receiving(blocks, limits.image_mib) as given,
+        disk_images.prepared(given, files, Budget(limits.image_mib, limits.conversion_s)) as disk,
+    ):
+        kind, disk_bytes = disk_images.inspect(disk.path)
+        files.keep(disk, files.image(disk.sha256))
+    ref = ImageRef(disk.sha256, kind, disk.size_bytes)
     return images.ImageFile(ref, ceil(disk_bytes / MIB))
+
+
+def _verified(blocks: Iterable[bytes], options: ImageOptions) -> Iterator[bytes]:
+    """Pass the blocks on, and refuse them at their end if a checksum differs."""
+    checks = [
+        (name, expected.lower(), algorithm())
+        for name, expected, algorithm in (
+            ("SHA-256", options.sha256, hashlib.sha256),
+            ("SHA-512", options.sha512, hashlib.sha512),
+        )
+        if expected is not None
+    ]
+    for block in blocks:
+        for _, _, checksum in checks:
+            checksum.update(block)
+        yield block
+    for name, expected, checksum in checks:
+        if checksum.hexdigest() != expected:
+            raise Refused(f"its {name} checksum is {checksum.hexdigest()}, not the one given")
 
 
 def download(url: str) -> Iterator[bytes]:
@@ -63,6 +84,7 @@ def download(url: str) -> Iterator[bytes]:
         ) as response:
             if not response.is_success:
                 raise Refused(f"its URL answered {response.status_code} {response.reason_phrase}")
-            yield from response.iter_bytes()
+            # Some servers call a .gz file's compression its encoding. Its checksum includes it.
+            yield from response.iter_raw()
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise Refused(f"its URL cannot be fetched ({error or type(error).__name__})") from None

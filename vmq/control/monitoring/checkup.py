@@ -19,6 +19,7 @@ from vmq.model.operations import OperationKind, OperationState
 from vmq.model.units import MINUTE_S, format_span
 from vmq.model.views.health import Finding, ok, problem, warning
 from vmq.store import migrations
+from vmq.store.disk_images.programs import check_programs
 from vmq.store.disk_space import check_disk
 from vmq.store.tables import Host, Operation
 
@@ -46,6 +47,7 @@ def checkup(plane: ControlPlane) -> list[Finding]:
             *_hosts(hosts, len(up)),
             *([_clocks(up), _versions(up), _host_disks(tx, up), _strays(hosts)] if up else []),
             check_disk("image store", plane.settings.data_dir),
+            check_programs(),
             *_operations(tx),
         ]
 

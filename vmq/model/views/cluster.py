@@ -89,7 +89,8 @@ class MaintenanceView:
 @dataclass(frozen=True, kw_only=True)
 class ImageOptions:
     sha256: str | None = None
-    """The checksum that the file must have."""
+    sha512: str | None = None
+    """Checksums that the file must have as it is given, before it is unpacked or converted."""
     project: str | None = None
     """By default an admin's image is shared, and anyone else's is private to their project."""
     arch: str = "x86_64"
@@ -98,8 +99,9 @@ class ImageOptions:
 
     def __post_init__(self) -> None:
         check_name("architecture", self.arch)
-        if self.sha256 is not None and not re.fullmatch("[0-9a-fA-F]{64}", self.sha256):
-            raise Invalid("a checksum must be the 64 hexadecimal digits of a SHA-256")
+        for bits, checksum in ((256, self.sha256), (512, self.sha512)):
+            if checksum is not None and not re.fullmatch(f"[0-9a-fA-F]{{{bits // 4}}}", checksum):
+                raise Invalid(f"a SHA-{bits} checksum must be {bits // 4} hexadecimal digits")
         if not MIN_MEMORY_MIB <= self.memory_mib <= MAX_SIZE_MIB:
             raise Invalid(f"an image cannot advise {self.memory_mib} MiB of memory")
 
@@ -110,6 +112,7 @@ class ImageView:
     project: str | None
     shared: bool
     sha256: str
+    """Like the format and the size, that of the file as stored: unpacked and converted."""
     format: ImageFormat
     arch: str
     size_bytes: int
