@@ -1,6 +1,7 @@
 """`vmq simulate` as a process, with no cluster."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -49,6 +50,20 @@ def test_policies_are_compared_in_a_report_in_which_text_stays_text(simulate, tm
     assert page.count("<polyline") == 8
     assert "&lt;i&gt;.csv" in page
     assert "<b>" not in page
+
+
+def test_the_output_and_the_report_say_which_jobs_were_skipped_and_why(simulate, tmp_path):
+    idle = "".join(f"{job}|0|00:00:00|FAILED\n" for job in range(10, 1012))
+    jobs = f"JobID|Submit|Elapsed|State\n1|0|00:01:00|COMPLETED\n2_[<b>]|0|00:00:00|PENDING\n{idle}"
+    result = simulate("jobs.txt", jobs, "--report=r.html", "--json")
+    summary = json.loads(result.stdout)
+    assert (summary["jobs"], summary["skipped"], len(summary["skipped_jobs"])) == (1, 1003, 1003)
+    assert summary["skipped_jobs"][0] == {"job": "2_[<b>]", "cause": "it never started"}
+    assert "skipped job 10 and 1,001 more: it ran for no time" in result.stderr
+    page = (tmp_path / "r.html").read_text()
+    assert "Skipped: 1,003" in page
+    assert re.search(r"it never started.*2_\[&lt;b&gt;\]", page)
+    assert re.search(r"it ran for no time.*1,002.*10, 11, .* 1009 and 2 more", page)
 
 
 @pytest.mark.parametrize(

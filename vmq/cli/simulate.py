@@ -20,6 +20,7 @@ from vmq.scheduling.config import DEFAULT_COSTS, POLICIES, Config
 if TYPE_CHECKING:
     from vmq.simulation.engine import Outcome
     from vmq.simulation.scenario import Options, Scenario
+    from vmq.simulation.workload import Skip
 
 _REFUSALS_SHOWN = 5
 
@@ -64,7 +65,7 @@ _COUNT = click.IntRange(1, 1_000_000)
 @click.option(
     "--format",
     "form",
-    type=click.Choice(("swf", "lwf", "csv"), case_sensitive=False),
+    type=click.Choice(("swf", "lwf", "csv", "sacct"), case_sensitive=False),
     help="By default, as the file's name or its first line says.",
 )
 @click.option("--inject", type=_FILE, help="Merge in a second workload.")
@@ -103,7 +104,8 @@ def simulate(
 ) -> None:
     """Try policies on a workload, with no cluster.
 
-    FILE is an SWF log, a Haizea LWF file or a CSV from `vmq export`, plain or gzip.
+    FILE is an SWF log, Slurm's history from `sacct`, a Haizea LWF file or a CSV from `vmq export`,
+    plain or gzip.
     """
     from vmq.simulation import reading
     from vmq.simulation.report import render_report
@@ -123,11 +125,15 @@ def simulate(
     scenario = scenario_of(workload, options)
     for note in scenario.notes:
         print_note(f"note: {note}")
+    skipped = workload.skipped_by_cause()
+    for cause, jobs in skipped.items():
+        more = f" and {len(jobs) - 1:,} more" if len(jobs) > 1 else ""
+        print_note(f"skipped job {jobs[0]}{more}: {cause}")
 
     outcomes = _run_each(scenario, names, schedules)
-    _print(scenario, outcomes, workload.skipped, as_json)
+    _print(scenario, outcomes, workload.skips, as_json)
     if report:
-        page = render_report(printable(file.name), scenario, outcomes)
+        page = render_report(printable(file.name), scenario, outcomes, skipped)
         report.write_text(page, encoding="utf-8")
 
 
@@ -218,7 +224,7 @@ def _progress(policy: str, jobs: int) -> Iterator[Callable[[int], object]]:
 
 
 def _print(
-    scenario: "Scenario", outcomes: Mapping[str, "Outcome"], skipped: int, as_json: bool
+    scenario: "Scenario", outcomes: Mapping[str, "Outcome"], skips: Sequence["Skip"], as_json: bool
 ) -> None:
     from vmq.simulation.figures import HEADINGS, figures_of
 
@@ -228,9 +234,8 @@ def _print(
     rows = [figures_of(scenario.under(policy), outcome) for policy, outcome in outcomes.items()]
     jobs, hosts, notes = len(scenario.requests), len(scenario.hosts), scenario.notes
     if as_json:
-        print_json(
-            {"jobs": jobs, "skipped": skipped, "hosts": hosts, "notes": notes, "policies": rows}
-        )
+        counts = {"jobs": jobs, "skipped": len(skips), "hosts": hosts}
+        print_json({**counts, "notes": notes, "policies": rows, "skipped_jobs": skips})
     else:
-        say(f"jobs: {jobs}, skipped: {skipped}, hosts: {hosts}")
+        say(f"jobs: {jobs}, skipped: {len(skips)}, hosts: {hosts}")
         click.echo(table(rows, HEADINGS))

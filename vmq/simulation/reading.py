@@ -15,10 +15,12 @@ from vmq.model.resources import Resources
 from vmq.model.units import MIB
 from vmq.simulation.formats.csv import read_csv
 from vmq.simulation.formats.lwf import annotate, read_lwf, read_text_lwf
+from vmq.simulation.formats.sacct import read_sacct
+from vmq.simulation.formats.sacct_table import find_header
 from vmq.simulation.formats.swf import read_swf
 from vmq.simulation.workload import Workload
 
-_FORMATS = ("swf", "lwf", "csv")
+_FORMATS = ("swf", "lwf", "csv", "sacct")
 MAX_MIB = 256
 MAX_LINES = 5_000_000
 MAX_VMS = 1_000_000
@@ -37,11 +39,14 @@ def read_workload(path: Path, form: str | None = None, hosts: int | None = None)
             raise Invalid("it is not UTF-8 text; save it as UTF-8")
         elif form == "swf":
             workload = read_swf(text, hosts)
+        elif form == "sacct":
+            workload = read_sacct(text)
         else:
             workload = read_csv(text) if form == "csv" else read_text_lwf(text)
         if not workload.requests:
-            skipped = f" that can run; {workload.skipped} were skipped" if workload.skipped else ""
-            raise Invalid(f"it has no jobs{skipped}")
+            causes = workload.skipped_by_cause().items()
+            skipped = "".join(f"; {len(jobs):,} skipped, as {cause}" for cause, jobs in causes)
+            raise Invalid(f"it has no jobs{skipped and ' that can run'}{skipped}")
         widest = max(workload.requests, key=lambda request: request.count)
         if widest.count > MAX_VMS:
             raise TooLarge(f"job {widest.job.id} has more than the limit of {MAX_VMS:,} VMs")
@@ -71,7 +76,7 @@ def with_injected(workload: Workload, path: Path) -> Workload:
         requests=requests,
         hosts=[rescaled(size, workload) for size in workload.hosts],
         cpu_parts=parts,
-        skipped=workload.skipped + injected.skipped,
+        skips=[*workload.skips, *(replace(s, job=f"injected {s.job}") for s in injected.skips)],
         notes=[*workload.notes, *injected.notes],
     )
 
@@ -102,6 +107,8 @@ def _contents(path: Path) -> bytes:
 
 def _format_of(path: Path, text: str) -> str:
     ending = path.name.lower().removesuffix(".gz").rpartition(".")[2]
+    if ending not in ("swf", "lwf") and find_header(text):
+        return "sacct"
     if ending in _FORMATS:
         return ending
     if text.lstrip().startswith("<"):

@@ -1,6 +1,6 @@
 """The HTML report: one page that needs no script and no other file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,9 +11,16 @@ from vmq.simulation.plots import HEIGHT, WIDTH, plots_of
 from vmq.simulation.scenario import Scenario
 
 _MAX_REFUSALS = 50
+_MAX_SKIPPED = 1000
 
 
-def render_report(title: str, scenario: Scenario, outcomes: Mapping[str, Outcome]) -> str:
+def render_report(
+    title: str,
+    scenario: Scenario,
+    outcomes: Mapping[str, Outcome],
+    skipped: Mapping[str, Sequence[str]],
+) -> str:
+    """`skipped` has the jobs that were left out of the scenario, by cause."""
     templates = Environment(
         loader=PackageLoader("vmq.simulation", "."),
         autoescape=True,
@@ -35,4 +42,6 @@ def render_report(title: str, scenario: Scenario, outcomes: Mapping[str, Outcome
         height=HEIGHT,
         refusals=list(refusals),
         max_refusals=_MAX_REFUSALS,
+        skipped=skipped,
+        max_skipped=_MAX_SKIPPED,
     )

@@ -1,4 +1,4 @@
-"""The three formats, as people save them and as they go wrong."""
+"""SWF, LWF and CSV, as people save them and as they go wrong."""
 
 import gzip
 import io
@@ -44,6 +44,17 @@ def test_swf_jobs_are_sized_capped_and_skipped_by_the_rules(saved):
     workload = read_workload(saved("log", gzip.compress(text.encode(), mtime=0)))
     assert [(r.job.id, r.count, r.run_s) for r in workload.requests] == [(1, 2, 50)]
     assert (workload.skipped, len(workload.hosts)) == (3, 4)
+    assert workload.skipped_by_cause() == {
+        "it needs more than the machine's 4 processors": ["2"],
+        "it ran for no time": ["3"],
+        "its submit time is unknown": ["4"],
+    }
+
+
+def test_skipped_jobs_of_every_format_are_named(saved):
+    leases = saved("a.lwf", "5 -1 60 60 1 1 64 0 a.img 9\n5 -1 60 0 1 1 64 0 a.img 9")
+    workload = with_injected(read_workload(saved("a.csv", CSV + "40,1,256,0")), leases)
+    assert workload.skipped_by_cause() == {"it ran for no time": ["3", "injected 2"]}
 
 
 def test_run_times_stand_in_only_when_no_time_is_asked_at_all(saved):

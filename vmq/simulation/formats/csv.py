@@ -4,29 +4,29 @@ import difflib
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from itertools import islice
 
 from vmq.model.errors import BadLine, Invalid
 from vmq.model.resources import Resources
 from vmq.model.spreadsheets import HEADER_LINES, SEPARATORS, rows, unguard
-from vmq.model.units import parse_span, parse_time
+from vmq.model.units import parse_span
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.formats.fields import JobNumbers, number, whole
+from vmq.simulation.formats.fields import JobNumbers, calendar_time, number, whole
 from vmq.simulation.history import COLUMNS
-from vmq.simulation.workload import RUN_TIMES_STAND_IN, Request, Workload
+from vmq.simulation.workload import NO_RUN_TIME, Request, Skip, Workload, with_time_limits
 
 _REQUIRED = ("submit", "run")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MAYBE_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_CALENDAR_TIME = re.compile(r"[0-9]+([-/:]|\.[0-9]+\.)|.*[A-Za-z]{3}.* [0-9]{4}\b")
 _SPAN_NOT_IN_SECONDS = re.compile(r"[0-9].*[A-Za-z]|[0-9]+[-:].*")
 
 
 def read_csv(text: str) -> Workload:
     separator, header_line, names = _header(text)
     requests: list[Request] = []
-    numbers, skipped = JobNumbers(), 0
+    numbers, skips = JobNumbers(), list[Skip]()
     size_of = cache(Resources)
     for line, cells in rows(text, separator):
         if line <= header_line or not any(cells) or cells[0].startswith("#"):
@@ -37,18 +37,15 @@ def read_csv(text: str) -> Workload:
         size = size_of(
             row.whole("cpus", 1), row.whole("memory_mib", 1024), row.whole("disk_mib", 0)
         )
-        job = numbers.claim(row.whole("job", len(requests) + skipped + 1, minimum=0), line)
+        job = numbers.claim(row.whole("job", len(requests) + len(skips) + 1, minimum=0), line)
         request = row.request(job, size)
         if request.run_s > 0:
             requests.append(request)
         else:
-            skipped += 1
+            skips.append(Skip(str(job), NO_RUN_TIME))
 
     notes = [f"the column {name!r} is ignored" for name in names if name and name not in COLUMNS]
-    if all(request.time_s == math.inf for request in requests):
-        requests = [replace(request, time_s=request.run_s) for request in requests]
-        notes.append(RUN_TIMES_STAND_IN)
-    return Workload(requests=requests, skipped=skipped, notes=notes)
+    return with_time_limits(Workload(requests=requests, skips=skips, notes=notes))
 
 
 def _header(text: str) -> tuple[str, int, list[str]]:
@@ -59,7 +56,10 @@ def _header(text: str) -> tuple[str, int, list[str]]:
             if set(_REQUIRED) <= set(names):
                 _check_names(names, line)
                 return separator, line, names
-    raise Invalid(f"no line is a header with the columns {' and '.join(_REQUIRED)}")
+    raise Invalid(
+        f"no line is a header with the columns {' and '.join(_REQUIRED)}, "
+        "or with sacct's fields JobID, Submit and Elapsed"
+    )
 
 
 def _check_names(names: list[str], line: int) -> None:
@@ -127,8 +127,8 @@ class _Row:
 
     def _time(self, column: str) -> float | None:
         text = self._cells.get(column, "")
-        if re.match(r"[0-9]+([-/:]|\.[0-9]+\.)", text):
-            return self._parsed(lambda date: parse_time(date).timestamp(), column, text)
+        if _CALENDAR_TIME.match(text[:80]):
+            return self._parsed(calendar_time, column, text)
         return self._span(column)
 
     def _parsed(self, parse: Callable[[str], float], column: str, text: str) -> float:

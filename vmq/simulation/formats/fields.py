@@ -1,10 +1,20 @@
-"""Parses the numbers in a workload file of any format. An error names its line."""
+"""Parses the numbers and times in a workload file of any format. An error names its line."""
 
 import math
+import re
+from contextlib import suppress
+from datetime import datetime
 
 from vmq.model.errors import BadLine
+from vmq.model.units import parse_time
 
 MAX_NUMBER = 10**10
+_CLOCK = re.compile(r"[ T-]?\b([0-9]{1,2})(:[0-9]{2}(?::[0-9]{2})?)\b")
+_DATES = (
+    *("%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %b %d %Y", "%a %d %b %Y"),
+)
+"""01/02/2030 is not among them: it is January in some countries, and February in others."""
 
 
 def number(text: str, what: str, line: int) -> float:
@@ -27,6 +37,20 @@ def whole(text: str, what: str, line: int, minimum: int = -MAX_NUMBER) -> int:
     if value < minimum:
         raise BadLine(line, f"{what} must be at least {minimum}, not {text[:40]}")
     return int(value)
+
+
+def calendar_time(text: str) -> float:
+    """Read ISO 8601, or another spelling that leaves no doubt about the day."""
+    text = re.sub(" (UTC|GMT)$", "Z", text[:80])
+    if not re.match("[0-9]{4}-", text) and len(parts := _CLOCK.split(text)) in (1, 4):
+        before, hour, rest, after = parts if len(parts) > 1 else (text, "0", ":00", "")
+        date = " ".join(f"{before} {after}".replace(",", " ").split())
+        for spelling in _DATES:
+            with suppress(ValueError):
+                day = datetime.strptime(date, spelling).date()  # noqa: DTZ007
+                text = f"{day}T{hour:0>2}{rest}"
+                break
+    return parse_time(text).timestamp()
 
 
 class JobNumbers:

@@ -10,7 +10,7 @@ from vmq.model.resources import Resources, extras_of
 from vmq.scheduling.snapshot import Job
 from vmq.simulation.formats.fields import JobNumbers, number, whole
 from vmq.simulation.formats.xml_tree import Element, parse_xml
-from vmq.simulation.workload import MAX_HOSTS, Request, Workload, covering
+from vmq.simulation.workload import MAX_HOSTS, NO_RUN_TIME, Request, Skip, Workload, covering
 
 _PERCENT = 100
 _SPAN = re.compile(r"\+?(?:([0-9]{1,5}):)?([0-9]{1,7}):([0-9]{1,2}):([0-9]{1,2}(?:\.[0-9]*)?)")
@@ -133,7 +133,7 @@ def _in_whole_cpus(
         requests=[replace(r, job=replace(r.job, size=scaled[r.job.size])) for r in usable],
         hosts=[scaled[size] for size in hosts],
         cpu_parts=_PERCENT // unit,
-        skipped=len(requests) - len(usable),
+        skips=[Skip(str(r.job.id), NO_RUN_TIME) for r in requests if r.run_s <= 0],
         notes=notes,
     )
 

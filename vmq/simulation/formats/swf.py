@@ -7,7 +7,14 @@ from vmq.model.errors import BadLine
 from vmq.model.resources import Resources
 from vmq.scheduling.snapshot import Job
 from vmq.simulation.formats.fields import JobNumbers, number, whole
-from vmq.simulation.workload import MAX_HOSTS, RUN_TIMES_STAND_IN, Request, Workload
+from vmq.simulation.workload import (
+    MAX_HOSTS,
+    NO_RUN_TIME,
+    RUN_TIMES_STAND_IN,
+    Request,
+    Skip,
+    Workload,
+)
 
 PROCESSOR = Resources(cpus=1, memory_mib=1024)
 _FIELDS = 18
@@ -47,13 +54,13 @@ def read_swf(text: str, processors: int | None = None) -> Workload:
         entries = [entry._replace(time_s=entry.run_s) for entry in entries]
         notes.append(RUN_TIMES_STAND_IN)
     numbers = JobNumbers()
-    requests = [_request(entry, numbers) for entry in entries if _usable(entry, processors)]
-    return Workload(
-        requests=requests,
-        hosts=[PROCESSOR] * processors,
-        skipped=len(entries) - len(requests),
-        notes=notes,
-    )
+    requests, skips = [], []
+    for entry in entries:
+        if cause := _why_unusable(entry, processors):
+            skips.append(Skip(str(entry.job), cause))
+        else:
+            requests.append(_request(entry, numbers))
+    return Workload(requests=requests, hosts=[PROCESSOR] * processors, skips=skips, notes=notes)
 
 
 def _entry(fields: list[str], line: int) -> _Entry:
@@ -78,9 +85,17 @@ def _entry(fields: list[str], line: int) -> _Entry:
     )
 
 
-def _usable(entry: _Entry, processors: int) -> bool:
-    fits = 0 < max(entry.given, entry.asked) <= processors
-    return fits and entry.run_s > 0 and entry.time_s > 0 and entry.submit >= 0
+def _why_unusable(entry: _Entry, processors: int) -> str | None:
+    width = max(entry.given, entry.asked)
+    if width > processors:
+        return f"it needs more than the machine's {processors:,} processors"
+    if entry.run_s <= 0:
+        return NO_RUN_TIME if entry.run_s == 0 else "its run time is unknown"
+    if width <= 0:
+        return "its number of processors is unknown"
+    if entry.time_s <= 0:
+        return "its time asked is unknown"
+    return "its submit time is unknown" if entry.submit < 0 else None
 
 
 def _request(entry: _Entry, numbers: JobNumbers) -> Request:
