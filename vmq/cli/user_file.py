@@ -1,31 +1,36 @@
-"""A class of users, as a spreadsheet saves it."""
+"""A class of users, as a spreadsheet or a learning platform saves it."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from vmq.cli import rosters
 from vmq.cli.text_files import read_text
 from vmq.model.errors import BadLine, Invalid
 from vmq.model.names import check_name
 from vmq.model.spreadsheets import HEADER_LINES, SEPARATORS, rows
 from vmq.model.views.accounts import UserView
 
-# A class list often has both a login and a full name, so the first heading that is there wins.
-_HEADINGS = {
-    "name": ("username", "login", "user", "name"),
-    "projects": ("projects", "project"),
-    "admin": ("admin",),
-}
+_NAME_HEADINGS = ("username", "login", "user", "name")
+_PROJECT_HEADINGS = ("projects", "project")
+_ADMIN_HEADING = "admin"
 _BOOLEANS = {
     **dict.fromkeys(("yes", "y", "true", "1", "x"), True),
     **dict.fromkeys(("no", "n", "false", "0", ""), False),
 }
 
+_Row = Mapping[str, str]
+"""The cells by their headings."""
+
 
 @dataclass(frozen=True)
 class UserFile:
     users: tuple[UserView, ...]
+    name_column: str
     ignored_columns: tuple[str, ...]
+    skipped: Mapping[int, str]
+    """What each line that holds no student is."""
 
 
 @dataclass(frozen=True)
@@ -33,74 +38,127 @@ class _Header:
     line: int
     separator: str
     cells: list[str]
-    columns: dict[str, int]
+    headings: list[str]
+    """The cells in lower case, without spaces, `-` and `_`."""
+
+    @property
+    def width(self) -> int:
+        """A spreadsheet pads a title with empty cells."""
+        return max(index for index, cell in enumerate(self.cells, 1) if cell)
+
+    @property
+    def for_names(self) -> list[str]:
+        """The columns that could give the names, best first."""
+        known = (*_NAME_HEADINGS, *rosters.LOGIN_HEADINGS)
+        addresses = filter(rosters.ADDRESS_HEADING.fullmatch, self.headings)
+        return [*(heading for heading in known if heading in self.headings), *addresses]
+
+    @property
+    def for_rights(self) -> list[str]:
+        projects = [heading for heading in _PROJECT_HEADINGS if heading in self.headings]
+        return projects[:1] + [_ADMIN_HEADING] * (_ADMIN_HEADING in self.headings)
 
 
 def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
     text = read_text(path)
     try:
         header = _find_header(path, text)
-        users = _read_users(text, header, default_projects)
+        found = _read_users(header, _rows_under(header, text), default_projects)
     except BadLine as error:
         raise Invalid(f"{path}, {error}") from None
-    if not users:
+    if not found.users:
         raise Invalid(f"{path} has no users under its header")
-    used = header.columns.values()
-    ignored = (cell for index, cell in enumerate(header.cells) if cell and index not in used)
-    return UserFile(users, tuple(ignored))
+    return found
 
 
 def _find_header(path: Path, text: str) -> _Header:
     top = "\n".join(text.split("\n", HEADER_LINES)[:HEADER_LINES])
-    headers = [
-        _Header(line, separator, cells, columns)
+    candidates = (
+        _Header(line, separator, cells, [re.sub(r"[\s_-]", "", cell.lower()) for cell in cells])
         for separator in SEPARATORS
         for line, cells in rows(top, separator)
-        if "name" in (columns := _columns(cells))
-    ]
+    )
+    headers = [header for header in candidates if header.for_names]
     if not headers:
-        raise Invalid(f"{path} has no column called name; begin it with the header name,project")
-    return min(headers, key=lambda header: (-len(header.columns), header.line))
+        raise Invalid(
+            f"{path} has no column called name, login or email; "
+            "begin it with the header name,project"
+        )
+    return min(headers, key=lambda h: (-len(h.for_rights), -h.width, h.line))
 
 
-def _columns(cells: list[str]) -> dict[str, int]:
-    folded = [re.sub(r"[\s_-]", "", cell.lower()) for cell in cells]
-    columns: dict[str, int] = {}
-    for field, headings in _HEADINGS.items():
-        if heading := next((each for each in headings if each in folded), None):
-            columns[field] = folded.index(heading)
-    return columns
-
-
-def _read_users(
-    text: str, header: _Header, default_projects: tuple[str, ...]
-) -> tuple[UserView, ...]:
-    users: dict[str, UserView] = {}
+def _rows_under(header: _Header, text: str) -> dict[int, _Row]:
+    found: dict[int, _Row] = {}
     for line, cells in rows(text, header.separator):
         if line <= header.line or not any(cells) or cells == header.cells:
             continue
+        if any(cells[len(header.cells) :]):
+            fault = "it has more cells than the header; put spaces between several projects"
+            raise BadLine(line, fault)
+        row: dict[str, str] = {}
+        for index, heading in enumerate(header.headings):
+            row.setdefault(heading, cells[index] if index < len(cells) else "")
+        found[line] = row
+    return found
+
+
+def _name_column(header: _Header, table: Sequence[_Row]) -> str:
+    """A class list often has people's full names too, or a column that nobody filled in."""
+
+    def holds_logins(heading: str) -> bool:
+        cells = [rosters.name_for(row[heading]) for row in table if row[heading]]
+        return bool(cells) and not (heading in ("name", "user") and any(" " in c for c in cells))
+
+    return next(filter(holds_logins, header.for_names), header.for_names[0])
+
+
+def _read_users(
+    header: _Header, table: Mapping[int, _Row], default_projects: tuple[str, ...]
+) -> UserFile:
+    column = _name_column(header, list(table.values()))
+    # In a list that was written for vmq, everyone is wanted, whatever their role.
+    is_roster = column not in _NAME_HEADINGS or rosters.is_export(set(header.headings))
+    users: list[UserView] = []
+    first_rows: dict[str, tuple[int, str]] = {}
+    skipped: dict[int, str] = {}
+    for line, row in table.items():
+        login = rosters.login_of(row[column], row)
+        is_staff = is_roster and not header.for_rights and rosters.is_staff(row)
+        if what := "staff" if is_staff else rosters.why_no_student(login, row):
+            skipped[line] = what
+            continue
         try:
-            user = _read_user(cells, header, default_projects)
+            user = _read_user(login, row, default_projects)
         except Invalid as error:
             raise BadLine(line, str(error)) from None
-        if user.name in users:
-            raise BadLine(line, f"{user.name} is there twice; put all their projects in one row")
-        users[user.name] = user
-    return tuple(users.values())
+        if user.name in first_rows:
+            raise BadLine(line, _clash(user.name, login, *first_rows[user.name]))
+        first_rows[user.name] = (line, login)
+        users.append(user)
+
+    used = [header.headings.index(heading) for heading in (column, *header.for_rights)]
+    ignored = (cell for index, cell in enumerate(header.cells) if cell and index not in used)
+    return UserFile(tuple(users), header.cells[used[0]], tuple(ignored), skipped)
 
 
-def _read_user(cells: list[str], header: _Header, default_projects: tuple[str, ...]) -> UserView:
-    if any(cells[len(header.cells) :]):
-        raise Invalid("it has more cells than the header; put spaces between several projects")
-    row = {field: cells[index] for field, index in header.columns.items() if index < len(cells)}
-    if not row.get("name"):
-        raise Invalid("the name is empty")
-    name = check_name("user", row["name"])
-    written = re.findall(r"[^\s,;|]+", row.get("projects", ""))
+def _clash(name: str, login: str, first_line: int, first_login: str) -> str:
+    if login == first_login:
+        return f"{name} is there twice, first on line {first_line}; give each user one row"
+    return (
+        f"{login[:80]} gives the name {name}, as does {first_login[:80]} on line {first_line}; "
+        "add a column called username"
+    )
+
+
+def _read_user(login: str, row: _Row, default_projects: tuple[str, ...]) -> UserView:
+    if not login:
+        raise Invalid("the name is empty; fill it in, or delete the row")
+    name = check_name("user", rosters.name_for(login))
+    written = re.findall(r"[^\s,;|]+", row.get("projects", row.get("project", "")))
     projects = tuple(check_name("project", project) for project in written) or default_projects
-    admin = _BOOLEANS.get(row.get("admin", "").lower())
+    admin = _BOOLEANS.get(row.get(_ADMIN_HEADING, "").lower())
     if admin is None:
-        raise Invalid(f"admin must be yes or no, not {row['admin']!r}")
+        raise Invalid(f"admin must be yes or no, not {row[_ADMIN_HEADING]!r}")
     if not projects and not admin:
         raise Invalid(f"{name} has no project; add a column called project, or give --project")
     return UserView(name=name, admin=admin, projects=projects)

@@ -1,5 +1,6 @@
 """`vmq user`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -15,10 +16,11 @@ from vmq.cli.output import (
     report,
 )
 from vmq.cli.params import SPAN, name_of
-from vmq.cli.user_file import read_user_file
+from vmq.cli.user_file import UserFile, read_user_file
 from vmq.client import Client
 from vmq.model.views.accounts import IssuedToken, TokenView, UserChange, UserView
 
+_MAX_LISTED = 10
 _COLUMNS: Columns[UserView] = {
     "name": lambda user: user.name,
     "admin": lambda user: user.admin,
@@ -97,12 +99,14 @@ def import_users(
 
     The columns are name (or username, login or user), and optionally project and admin. Several
     projects in one cell have spaces between them. Other columns are ignored.
+
+    A roster from Canvas, Moodle or the like is read as it is, with names from its logins or its
+    email addresses. Rows that are no student are skipped.
     """
     at_most_one(csv=as_csv, json=as_json)
     found = read_user_file(file, projects)
     issued = client.users.add(found.users, lifetime_s=lifetime_s)
-    if found.ignored_columns:
-        print_note(f"ignored the columns {', '.join(found.ignored_columns)}")
+    _print_what_was_read(found)
     if as_csv:
         print_csv(issued, _ISSUED_COLUMNS)
     else:
@@ -173,6 +177,20 @@ def revoke(client: Client, name: str, token_id: int, as_json: bool) -> None:
     """Make a token stop working. `vmq user tokens` gives its ID."""
     client.users.revoke_token(name, token_id)
     report({"removed": token_id}, f"revoked token {token_id} of {name}", as_json)
+
+
+def _print_what_was_read(found: UserFile) -> None:
+    if found.ignored_columns:
+        ignored = _first_few(found.ignored_columns)
+        print_note(f"took the names from {found.name_column}, and ignored the columns {ignored}")
+    if skipped := [f"line {line} ({what})" for line, what in found.skipped.items()]:
+        rows = "1 row that is" if len(skipped) == 1 else f"{len(skipped)} rows that are"
+        print_note(f"skipped {rows} no student: {_first_few(skipped)}")
+
+
+def _first_few(items: Sequence[str]) -> str:
+    more = len(items) - _MAX_LISTED
+    return ", ".join(items[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _print_token(issued: IssuedToken, as_json: bool) -> None:
