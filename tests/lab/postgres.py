@@ -78,9 +78,9 @@ class Postgres:
 
 
 @contextmanager
-def postgres_server(*, durable=False):
+def postgres_server(*, durable=False, within=None):
     # Not under pytest's folder, which only its owner can enter.
-    with tempfile.TemporaryDirectory(prefix="vmq-postgres-") as folder:
+    with tempfile.TemporaryDirectory(prefix="vmq-postgres-", dir=within) as folder:
         server = Postgres(Path(folder), durable=durable)
         try:
             server.start()

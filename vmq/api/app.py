@@ -1,5 +1,7 @@
 """Puts the API together."""
 
+import hashlib
+
 from fastapi import FastAPI
 
 from vmq import __version__
@@ -31,7 +33,9 @@ from vmq.store.output import Output
 def open_server(plane: ControlPlane) -> Server:
     settings = plane.settings
     files = Files(settings.data_dir)
-    uploads.store(plane, files, [tick_image()])
+    tick = tick_image()
+    if not files.image(hashlib.sha256(tick).hexdigest()).exists():  # so it can start on a full disk
+        uploads.store(plane, files, [tick])
     output = Output(settings.data_dir, settings.limits.output_mib)
     return Server(plane, files, output, JobGateway(plane, output))
 

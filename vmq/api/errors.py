@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from vmq.messaging.log_throttle import once_a_minute
 from vmq.model.errors import HTTP_STATUS, Invalid, Unreachable, VmqError
-from vmq.store.database import DatabaseAway
+from vmq.store.database import DatabaseAway, DatabaseFull
 
 log = once_a_minute(logging.getLogger(__name__))
 
@@ -31,6 +31,9 @@ async def _respond(_: Request, error: Exception) -> JSONResponse:
 
 def _describe(error: Exception) -> tuple[int, str]:
     match error:
+        case DatabaseFull():
+            log.warning("%s", error)
+            return _full_disk("the cluster's database")
         case DatabaseAway():
             log.warning("%s", error)
             return HTTP_STATUS[Unreachable], "the API cannot use the database; see its log"
@@ -43,11 +46,16 @@ def _describe(error: Exception) -> tuple[int, str]:
         case ClientDisconnect():
             return HTTPStatus.BAD_REQUEST, "the request was cut off"
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            return HTTPStatus.INSUFFICIENT_STORAGE, "the disk of the API's data_dir is full"
+            return _full_disk("the API's data_dir")
         case OSError():
             log.error("cannot use the data_dir", exc_info=error)
             return HTTPStatus.INTERNAL_SERVER_ERROR, f"the API cannot use a file: {error.strerror}"
     return HTTPStatus.INTERNAL_SERVER_ERROR, "a fault in vmq; see the API's log"
+
+
+def _full_disk(of: str) -> tuple[int, str]:
+    advice = "an admin must make room, and `vmq doctor` tells them where"
+    return HTTPStatus.INSUFFICIENT_STORAGE, f"the disk of {of} is full; {advice}"
 
 
 def _first_error(error: RequestValidationError) -> str:

@@ -35,10 +35,14 @@ def unreachable_api(error: VmqError) -> Finding:
 def _check_through_api(client: Client) -> Iterator[Finding]:
     readiness = client.monitoring.readiness()
     yield ok("api", f"{client.url} answers")
-    if not readiness.database:  # without which no token can be checked
-        yield problem("database", "the API cannot use it", f"start it; for the cause, {_ASK_ADMIN}")
+    try:
+        about = client.about()
+    except VmqError as error:
+        # A token cannot be checked without the database, but it can on a full one.
+        if readiness.database or isinstance(error, Unauthenticated):
+            raise
+        yield problem("database", str(error), f"for the cause, {_ASK_ADMIN}")
         return
-    about = client.about()
     yield from _check_token_version_and_clock(about)
     yield from client.monitoring.checkup() if about.admin else _check_readiness(readiness)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import inspect
 
-from vmq.control.monitoring.checkup import check_broker, checkup
+from vmq.control.monitoring.checkup import check_broker, checkup, full_database
 from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.broker import CeleryBroker
 from vmq.doctor import machine
@@ -23,7 +23,7 @@ from vmq.model.views.health import Finding, Level, ok, problem, warning
 from vmq.settings.control import Api, ControlSettings
 from vmq.settings.loading import read_table
 from vmq.settings.worker import Libvirt, WorkerSettings
-from vmq.store.database import Database
+from vmq.store.database import Database, DatabaseFull
 from vmq.store.disk_space import check_disk
 from vmq.store.tables import Cluster
 from vmq_workers.network.api import HttpApi
@@ -112,8 +112,11 @@ def _control(settings: ControlSettings, config: Path) -> Iterator[Finding]:
                 yield from checkup(make_plane(settings, database, broker))
                 return
             yield problem("database", "it is empty", f"run `vmq init --config {config}`")
+        except DatabaseFull as error:
+            yield full_database(error)
         except Unreachable as error:
-            yield problem("database", str(error), "start it, or correct database_url")
+            remedy = "start it, or correct database_url; if it stopped by itself, check its disk"
+            yield problem("database", str(error), remedy)
     yield check_broker(broker)[1]
 
 

@@ -6,7 +6,7 @@ reason about another that runs beside it.
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
 from vmq.model.errors import Invalid, Unreachable
+from vmq.store import disk_space
 
 _ADVISORY_LOCK = int.from_bytes(b"vmq")
 _POSTGRESQL_OPTIONS = {
@@ -23,10 +24,16 @@ _POSTGRESQL_OPTIONS = {
     # A writer whose machine has vanished must not keep the lock.
     "options": "-c idle_in_transaction_session_timeout=120s",
 }
+_POSTGRESQL_DISK_FULL = "53100"
+_TAKE_A_MIB = "CREATE TEMPORARY TABLE t AS SELECT repeat('x', 1000) FROM generate_series(1, 1000)"
 
 
 class DatabaseAway(Unreachable):
     """Its message names the database and its user, and so is for the log and for admins."""
+
+
+class DatabaseFull(DatabaseAway):
+    """Its message names the disk."""
 
 
 class Database:
@@ -35,11 +42,17 @@ class Database:
             parsed = make_url(url)
         except (ArgumentError, ValueError):
             parsed = URL.create("unreadable")
+        self.folder: Path | None = None
+        """Where SQLite's files are."""
+        self.was_full = False
+        """Whether this process has found the disk full, and no room since."""
         self._lock_file: Path | None = None
         match parsed.get_backend_name():
             case "sqlite":
                 self.engine = _sqlite(parsed)
-                self._lock_file = Path(f"{parsed.database}-lock") if parsed.database else None
+                if parsed.database:
+                    self._lock_file = Path(f"{parsed.database}-lock")
+                    self.folder = self._lock_file.parent
             case "postgresql" | "postgres":
                 self.engine = _postgresql(parsed)
             case _:
@@ -76,6 +89,16 @@ class Database:
             )
             yield connection
 
+    def check_room(self) -> None:
+        """Raise `DatabaseFull` if the database cannot grow. Nothing is changed."""
+        if not self.is_sqlite:
+            # Only a write tells of another machine's disk. A user may lack the right to this one.
+            with suppress(ProgrammingError), self._connect() as connection:
+                connection.exec_driver_sql(_TAKE_A_MIB)
+        elif self.folder and disk_space.is_full(self.folder):
+            raise self._full()
+        self.was_full = False
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -87,10 +110,26 @@ class Database:
         except (IntegrityError, DataError, ProgrammingError):
             raise  # a bug in vmq, and not an outage
         except DBAPIError as error:
+            if self._is_for_lack_of_room(error):
+                raise self._full() from error
             cause = str(error.orig).partition("\n")[0]
             raise DatabaseAway(f"cannot use the database {self.engine.url}: {cause}") from error
         except PoolTimeout as error:
             raise Unreachable("the database is overloaded; try again") from error
+
+    def _is_for_lack_of_room(self, error: DBAPIError) -> bool:
+        if not self.is_sqlite:
+            return getattr(error.orig, "sqlstate", None) == _POSTGRESQL_DISK_FULL
+        # If it is a file beside the database that cannot be made or grown, SQLite gives no cause.
+        name = getattr(error.orig, "sqlite_errorname", "")
+        if self.folder and name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")):
+            return disk_space.is_full(self.folder)
+        return name == "SQLITE_FULL"
+
+    def _full(self) -> DatabaseFull:
+        self.was_full = True
+        disk = disk_space.name_disk(self.folder) if self.folder else "the disk of its server"
+        return DatabaseFull(f"cannot write to the database {self.engine.url}: {disk} is full")
 
 
 @contextmanager

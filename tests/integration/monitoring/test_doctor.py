@@ -1,6 +1,5 @@
 """Each kind of finding, from a cluster or a machine in which that thing is wrong."""
 
-import json
 import shutil
 from types import SimpleNamespace
 
@@ -8,29 +7,9 @@ import pytest
 import tomli_w
 
 from tests.lab.ports import free_port
-from vmq.cli.main import run
 from vmq.doctor import machine
 from vmq.model.units import HOUR_S, MIB
 from vmq.store.tables import Host
-
-
-@pytest.fixture
-def doctor(capsys, monkeypatch, tmp_path):
-    monkeypatch.setenv("VMQ_HOME", str(tmp_path / "home"))
-
-    def doctor(*arguments):
-        """The warnings and problems, as a line of text for each check."""
-        code = run(["doctor", "--json", *map(str, arguments)])
-        not_ok = [each for each in json.loads(capsys.readouterr().out) if each["level"] != "ok"]
-        assert code == any(each["level"] == "problem" for each in not_ok)
-        assert all(each["remedy"] for each in not_ok)
-        lines = {}
-        for each in not_ok:
-            line = "{level}: {text}; {remedy}\n".format(**each)
-            lines[each["check"]] = lines.get(each["check"], "") + line
-        return lines
-
-    return doctor
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from vmq.model.operations import OperationKind, OperationState
 from vmq.model.units import MINUTE_S, format_span
 from vmq.model.views.health import Finding, ok, problem, warning
 from vmq.store import migrations
+from vmq.store.database import Database, DatabaseFull
 from vmq.store.disk_images.programs import check_programs
 from vmq.store.disk_space import check_disk
 from vmq.store.tables import Host, Operation
@@ -29,10 +30,17 @@ _FULL_FRACTION = 0.95
 _STUCK_S = 30 * MINUTE_S
 _STUCK_FAILURES = 3
 _MAX_LISTED = 5
+_MAKE_ROOM = "delete other files from that disk, or enlarge it; vmq then goes on by itself"
 
 
 def checkup(plane: ControlPlane) -> list[Finding]:
     backlog, broker = check_broker(plane.broker)
+    image_store = check_disk("image store", plane.settings.data_dir)
+    try:
+        plane.database.check_room()
+    except DatabaseFull as error:
+        # Nothing else is being recorded, so the other checks would blame the wrong parts.
+        return [full_database(error), broker, image_store]
     with plane.read() as tx:
         if not migrations.is_up_to_date(tx.session.connection()):
             remedy = "run this version of `vmq api` or `vmq control`, which migrates it"
@@ -40,13 +48,13 @@ def checkup(plane: ControlPlane) -> list[Finding]:
         hosts = tx.session.scalars(select(Host).order_by(Host.name)).all()
         up = [host for host in hosts if host.health is HostState.UP]
         return [
-            ok("database", f"{plane.database.engine.name} answers"),
+            _database(plane.database),
             broker,
             *_scheduler(tx, backlog),
             *_tasks(tx),
             *_hosts(hosts, len(up)),
             *([_clocks(up), _versions(up), _host_disks(tx, up), _strays(hosts)] if up else []),
-            check_disk("image store", plane.settings.data_dir),
+            image_store,
             check_programs(),
             *_operations(tx),
         ]
@@ -58,6 +66,16 @@ def check_broker(broker: Broker) -> tuple[int | None, Finding]:
         return broker.backlog(), ok("broker", "Redis answers")
     except Unreachable as error:
         return None, problem("broker", str(error), "start Redis, or correct broker_url")
+
+
+def full_database(error: DatabaseFull) -> Finding:
+    return problem("database", str(error), _MAKE_ROOM)
+
+
+def _database(database: Database) -> Finding:
+    if database.folder:
+        return check_disk("database", database.folder, _MAKE_ROOM)
+    return ok("database", f"{database.engine.name} answers")
 
 
 def _scheduler(tx: Transaction, backlog: int | None) -> Iterator[Finding]:

@@ -17,6 +17,8 @@ def is_ticking(tx: Transaction) -> bool:
 
 def readiness(plane: ControlPlane) -> Readiness:
     try:
+        if plane.database.is_sqlite or plane.database.was_full:  # PostgreSQL's check is a write
+            plane.database.check_room()
         with plane.read() as tx:
             database, scheduler = True, is_ticking(tx)
     except Unreachable:
