@@ -76,6 +76,11 @@ def test_a_csv_reads_the_same_however_it_was_saved(saved, text):
     assert read_workload(saved("b.csv", text)) == read_workload(saved("a.csv", CSV))
 
 
+def test_times_that_may_be_a_spreadsheets_days_get_a_note(saved):
+    workload = read_workload(saved("a.csv", "submit,run,time\n46083.375,1,1\n46095,1,1"))
+    assert "spreadsheet's days" in workload.notes[0]
+
+
 def test_exported_history_is_read_back_and_holds_no_formula(saved):
     file = io.StringIO()
     write_history(
@@ -116,6 +121,7 @@ def test_annotations_and_injected_leases(saved):
         ("a.swf", "", "it has no jobs"),
         ("a.swf.gz", gzip.compress(b"; a log", mtime=0)[:-5], "gzip data is damaged"),
         ("a.csv", CSV + "5,x,1,1", "line 4: cpus must be a number"),
+        ("a.csv", CSV + "# a comment\n#REF!,1,1,1", "line 5: submit must be a number"),
         ("a.csv", CSV + "5,1,1", "line 4: there are 3 cells"),
         ("a.csv", CSV + "5,1,1.024,1", "line 4: .*thousands or a fraction"),
         ("a.csv", CSV + "01/02/2024,1,1,1", "line 4: submit: .*ISO 8601"),

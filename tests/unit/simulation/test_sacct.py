@@ -95,6 +95,10 @@ EXPORTS = {
     "in another order": "\n".join("|".join(reversed(row)) for row in table()),
     "no Elapsed": without("Elapsed"),
     "no State": without("State"),
+    "whole numbers with a point": history().replace("|1|8|", "|1.0|8.0|"),
+    "line breaks in the last field": history()
+    .replace("\n", "|a\nb\n")
+    .replace("a\nb", "Comment", 1),
     "no End": without("End"),
     "a step saved as a number": history().replace("101.batch", "101"),
     "seconds since 1970": HISTORY.format(*(BEGIN + s for s in (0, 5, 3911, 600, 1200, 94_800))),
@@ -136,7 +140,7 @@ def test_memory_is_of_the_job_a_node_or_a_cpu(read, memory, memory_mib):
     assert (request.job.size, request.run_s) == (Resources(4, memory_mib), 330)
 
 
-@pytest.mark.parametrize("job_name", ["a|b|c", '"quoted', "größe", ""])
+@pytest.mark.parametrize("job_name", ["a|b|c", '"quoted', "größe", "", "three\n\nlines"])
 def test_a_jobs_name_may_hold_anything(read, job_name):
     text = f"JobID|JobName|Submit|Elapsed|NNodes\n1|{job_name}|5|00:01:00|1K\n2|x|6|00:01:00|1"
     assert [(r.job.submitted_at, r.count) for r in read(text).requests] == [(5, 1024), (6, 1)]
@@ -174,7 +178,7 @@ def test_what_is_assumed_for_a_missing_field_is_said(read):
         (history("%m/%d/%Y %H:%M"), "line 2: Submit: .*SLURM_TIME_FORMAT"),
         (history("%d %b %H:%M"), "line 2: Submit: .*SLURM_TIME_FORMAT"),
         (history().replace("|16G", "|lots"), "line 2: ReqMem must be a number"),
-        (history().replace("|1|8|16G", "|1|1,024|16G"), "line 2: NCPUS must be a whole number"),
+        (history().replace("|1|8|16G", "|1|1,024|16G"), "line 2: NCPUS '1,024' could be thousands"),
         (history()[:-20], "line 7: there are 8 fields, and 12 in the header"),
         ("JobID|JobName|Submit|Comment|Elapsed\n1|a|5|6|7|00:01:00", "another --delimiter"),
         (

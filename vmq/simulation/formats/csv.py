@@ -12,13 +12,16 @@ from vmq.model.resources import Resources
 from vmq.model.spreadsheets import HEADER_LINES, SEPARATORS, rows, unguard
 from vmq.model.units import parse_span
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.formats.fields import JobNumbers, calendar_time, number, whole
+from vmq.simulation.formats.fields import JobNumbers, calendar_time, number, refuse_grouping, whole
 from vmq.simulation.history import COLUMNS
 from vmq.simulation.workload import NO_RUN_TIME, Request, Skip, Workload, with_time_limits
 
 _REQUIRED = ("submit", "run")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_MAYBE_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")
+"""A spreadsheet's errors, such as #REF!, are no comments."""
+_SPREADSHEET_DAYS = (40_000, 60_000)
+"""The years 2009 to 2064, as a spreadsheet writes dates in cells that are formatted as numbers."""
 _CALENDAR_TIME = re.compile(r"[0-9]+([-/:]|\.[0-9]+\.)|.*[A-Za-z]{3}.* [0-9]{4}\b")
 _SPAN_NOT_IN_SECONDS = re.compile(r"[0-9].*[A-Za-z]|[0-9]+[-:].*")
 
@@ -29,7 +32,7 @@ def read_csv(text: str) -> Workload:
     numbers, skips = JobNumbers(), list[Skip]()
     size_of = cache(Resources)
     for line, cells in rows(text, separator):
-        if line <= header_line or not any(cells) or cells[0].startswith("#"):
+        if line <= header_line or not any(cells) or _COMMENT.match(cells[0]):
             continue
         if any(cells[len(names) :]) or any(names[len(cells) :]):
             raise BadLine(line, f"there are {len(cells)} cells, and {len(names)} in the header")
@@ -45,6 +48,9 @@ def read_csv(text: str) -> Workload:
             skips.append(Skip(str(job), NO_RUN_TIME))
 
     notes = [f"the column {name!r} is ignored" for name in names if name and name not in COLUMNS]
+    first, last = _SPREADSHEET_DAYS
+    if all(first < request.job.submitted_at < last for request in requests):
+        notes.append("submit is read as seconds; if it is a spreadsheet's days, save it as dates")
     return with_time_limits(Workload(requests=requests, skips=skips, notes=notes))
 
 
@@ -97,7 +103,7 @@ class _Row:
     def whole(self, column: str, default: int, minimum: int | None = None) -> int:
         if not (text := self._cells.get(column)):
             return default
-        self._refuse_grouping(column, text)
+        refuse_grouping(text, column, self._line)
         minimum = min(default, 1) if minimum is None else minimum
         return whole(self._with_point(column, text), column, self._line, minimum)
 
@@ -105,15 +111,8 @@ class _Row:
         if not self._decimal_comma:
             return text
         if "," in text:
-            self._refuse_grouping(column, text)
+            refuse_grouping(text, column, self._line)
         return text.replace(",", ".") if text.count(",") == 1 and "." not in text else text
-
-    def _refuse_grouping(self, column: str, text: str) -> None:
-        if _MAYBE_GROUPED.fullmatch(text):
-            problem = (
-                f"{column} {text!r} could be thousands or a fraction; save it without grouping"
-            )
-            raise BadLine(self._line, problem)
 
     def _span(self, column: str) -> float | None:
         if not (text := self._cells.get(column)):

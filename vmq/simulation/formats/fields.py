@@ -9,6 +9,7 @@ from vmq.model.errors import BadLine
 from vmq.model.units import parse_time
 
 MAX_NUMBER = 10**10
+_MAYBE_GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _CLOCK = re.compile(r"[ T-]?\b([0-9]{1,2})(:[0-9]{2}(?::[0-9]{2})?)\b")
 _DATES = (
     *("%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y"),
@@ -37,6 +38,12 @@ def whole(text: str, what: str, line: int, minimum: int = -MAX_NUMBER) -> int:
     if value < minimum:
         raise BadLine(line, f"{what} must be at least {minimum}, not {text[:40]}")
     return int(value)
+
+
+def refuse_grouping(text: str, what: str, line: int) -> None:
+    if _MAYBE_GROUPED.fullmatch(text):
+        fault = f"{what} {text!r} could be thousands or a fraction; save it without grouping"
+        raise BadLine(line, fault)
 
 
 def calendar_time(text: str) -> float:

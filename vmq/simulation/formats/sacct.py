@@ -9,7 +9,7 @@ from vmq.model.errors import BadLine, Invalid
 from vmq.model.resources import Resources
 from vmq.model.units import MINUTE_S, parse_span
 from vmq.scheduling.snapshot import Job
-from vmq.simulation.formats.fields import calendar_time, number, whole
+from vmq.simulation.formats.fields import calendar_time, number, refuse_grouping, whole
 from vmq.simulation.formats.sacct_table import Header, find_header, records
 from vmq.simulation.workload import NO_RUN_TIME, Request, Skip, Workload, with_time_limits
 
@@ -156,7 +156,7 @@ class _Record:
         return BadLine(self._line, f"{name} was cut to fit its column; export with --parsable2")
 
     def _time(self, name: str, text: str) -> float:
-        if text.isdigit():
+        if re.fullmatch(r"[0-9]+(\.0+)?", text):
             return number(text, name, self._line)
         try:
             return calendar_time(text)
@@ -210,9 +210,11 @@ class _Record:
     def _count(self, names: Sequence[str], resource: str) -> int:
         """sacct writes 1,024 nodes as `1K`."""
         name, text = self._first(*names)
-        if re.fullmatch("[0-9]+[.,][0-9]+", text):
-            raise BadLine(self._line, f"{name} must be a whole number, not {text[:40]!r}")
-        return round(self._amount(name, text or self._tres(resource) or "0", "")[0])
+        text = text or self._tres(resource) or "0"
+        if text.lower().endswith("k"):
+            return round(self._amount(name, text, "")[0])
+        refuse_grouping(text, name, self._line)
+        return whole(text, name, self._line, 0)
 
     def _memory_mib(self, nodes: int, cpus: int) -> int:
         """Of one node. Since Slurm 21.08 ReqMem is the whole job's; before, a CPU's or a node's."""

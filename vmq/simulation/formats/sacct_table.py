@@ -34,8 +34,8 @@ def find_header(text: str) -> Header | None:
     for number, content in enumerate(lines, 1):
         below = next(filter(str.strip, lines[number:]), "")
         if _RULER.fullmatch(below):
-            names, delimiter = content.split(), ""
-            ends = [dashes.end() for dashes in re.finditer("-+", below)]
+            delimiter, ends = "", [dashes.end() for dashes in re.finditer("-+", below)]
+            names = _cut(content, ends)
         elif mark := _DELIMITER.search(content):
             # Empty cells may come first in a spreadsheet's row, and repeat its separator.
             delimiter, ends = mark[0][0] if mark[0][0] in ",;\t" else mark[0], []
@@ -52,11 +52,17 @@ def records(text: str, header: Header, needed: set[str]) -> Iterator[tuple[int, 
     """Each line's number and fields. Exports that were joined repeat the header."""
     lines = text.split("\n")
     heading = lines[header.line - 1].strip()
-    for line, content in enumerate(lines[header.line :], header.line + 1):
+    numbered = enumerate(lines[header.line :], header.line + 1)
+    for line, content in numbered:
         is_blank = not content.strip(f'"- \t{header.delimiter}')
         if is_blank or content.strip() == heading or content.startswith("#"):
             continue
-        cells = _split(content, header, needed) if header.delimiter else _cut(content, header.ends)
+        if not header.delimiter:
+            cells = _cut(content, header.ends)
+        elif header.delimiter not in content and header.names[-1] in _FREE_TEXT:
+            continue  # the rest of the last record's text
+        else:
+            cells = _continued(_split(content, header, needed), header, numbered)
         if len(cells) != len(header.names):
             raise BadLine(
                 line,
@@ -90,6 +96,15 @@ def _split(content: str, header: Header, needed: set[str]) -> list[str]:
     if len(cells) < len(names) and not any(names[len(cells) :]):
         return cells + [""] * (len(names) - len(cells))
     return _rejoined(cells, header, needed) if len(cells) > len(names) else cells
+
+
+def _continued(cells: list[str], header: Header, lines: Iterator[tuple[int, str]]) -> list[str]:
+    """A comment or a command may hold line breaks. Only its first line is kept."""
+    while len(cells) < len(header.names) and header.names[len(cells) - 1] in _FREE_TEXT:
+        if (following := next(lines, None)) is None:
+            break
+        cells += following[1].split(header.delimiter)[1:]
+    return cells
 
 
 def _rejoined(cells: list[str], header: Header, needed: set[str]) -> list[str]:
