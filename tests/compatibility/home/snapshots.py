@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.integration.store.released import dumps
 
 HOMES = Path(__file__).parent / "released"
-IMAGE = b"A raw image that boots nothing.".ljust(511) + b"\n"
+IMAGE = b"A raw image that boots nothing.".ljust(512, b"\0")
 _FILES = ("*.json", "*.toml", "control/images/*", "control/output/*/*/*")
 _DATABASES = ("control/vmq.db", "hosts/*/state/ledger.db")
 _MAX_FILE_BYTES = 64 * 1024

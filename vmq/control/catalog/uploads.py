@@ -16,7 +16,7 @@ from vmq.model.views.cluster import ImageOptions, ImageView
 from vmq.model.vms import ImageRef
 from vmq.store import disk_images
 from vmq.store.disk_images.programs import Budget
-from vmq.store.files import Files
+from vmq.store.files import Files, Received
 
 _DOWNLOAD_TIMEOUT_S = 30
 
@@ -32,7 +32,7 @@ def add_image(
     with plane.read() as tx:  # so that a refusal does not wait for gigabytes to arrive
         images.owner_for_new(tx, caller, name, options)
     try:
-        file = store(plane, files, _verified(blocks, options))
+        file = _store_published(plane, files, _verified(blocks, options))
     except (Refused, TooLarge) as refusal:
         raise type(refusal)(f"image {name} is refused: {refusal}") from None
     with plane.write(caller.name) as tx:
@@ -40,13 +40,25 @@ def add_image(
 
 
 def store(plane: ControlPlane, files: Files, blocks: Iterable[bytes]) -> images.ImageFile:
+    """Store a disk that vmq itself made, such as a host's copy of a VM's, as it is."""
+    with files.receiving(blocks, plane.settings.limits.image_mib) as disk:
+        return _keep(files, disk)
+
+
+def _store_published(
+    plane: ControlPlane, files: Files, blocks: Iterable[bytes]
+) -> images.ImageFile:
     limits = plane.settings.limits
     with (
         files.receiving(blocks, limits.image_mib) as given,
         disk_images.prepared(given, files, Budget(limits.image_mib, limits.conversion_s)) as disk,
     ):
-        kind, disk_bytes = disk_images.inspect(disk.path)
-        files.keep(disk, files.image(disk.sha256))
+        return _keep(files, disk)
+
+
+def _keep(files: Files, disk: Received) -> images.ImageFile:
+    kind, disk_bytes = disk_images.inspect(disk.path)
+    files.keep(disk, files.image(disk.sha256))
     ref = ImageRef(disk.sha256, kind, disk.size_bytes)
     return images.ImageFile(ref, ceil(disk_bytes / MIB))
 

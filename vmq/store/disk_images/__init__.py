@@ -12,13 +12,19 @@ from vmq.model.errors import Refused
 from vmq.model.vms import ImageFormat
 from vmq.store.disk_images import conversion, programs, qcow2, raw
 from vmq.store.disk_images.programs import Budget
-from vmq.store.disk_images.signatures import HEAD_BYTES, Compression, Container, identify
+from vmq.store.disk_images.signatures import (
+    HEAD_BYTES,
+    QCOW2_MAGIC,
+    Compression,
+    Container,
+    identify,
+)
 from vmq.store.files import Files, Received
 
 
 @contextmanager
 def prepared(given: Received, files: Files, budget: Budget) -> Iterator[Received]:
-    """The file unpacked and converted, as far as it needs to be, for `inspect`."""
+    """The file unpacked and converted, as far as it needs to be. What is no disk is refused."""
     with ExitStack() as scratch:
         file, kind = given, identify(_head(given.path))
         if isinstance(kind, Compression):
@@ -30,20 +36,18 @@ def prepared(given: Received, files: Files, budget: Budget) -> Iterator[Received
             target = scratch.enter_context(files.scratch())
             conversion.to_qcow2(file.path, kind, target, budget)
             file = Received.of(target)
+        elif kind is ImageFormat.RAW:
+            raw.check(_head(file.path), file.size_bytes)
         yield file
 
 
 def inspect(path: Path) -> tuple[ImageFormat, int]:
-    """Return the format and the size of the disk in bytes, or refuse the file."""
-    head, size_bytes = _head(path), path.stat().st_size
-    kind = identify(head)
-    if kind is ImageFormat.QCOW2:
-        with path.open("rb") as file:
-            return kind, qcow2.check(file, size_bytes)
-    if kind is not ImageFormat.RAW:
-        raise Refused(f"it is {kind} data, not a raw or qcow2 disk")
-    raw.check(head, size_bytes)
-    return kind, size_bytes
+    """Return the format and the size of the disk in bytes, or refuse a bad qcow2."""
+    size_bytes = path.stat().st_size
+    if not _head(path).startswith(QCOW2_MAGIC):
+        return ImageFormat.RAW, size_bytes
+    with path.open("rb") as file:
+        return ImageFormat.QCOW2, qcow2.check(file, size_bytes)
 
 
 def _identify_unpacked(head: bytes, packing: Compression) -> ImageFormat | Container:

@@ -7,6 +7,7 @@ from vmq.model.errors import Refused
 from vmq.model.vms import ImageFormat
 from vmq.store.disk_images import raw
 
+QCOW2_MAGIC = b"QFI\xfb"
 HEAD_BYTES = 128 * 1024
 """Enough to reach the superblock of every file system that `raw` knows."""
 
@@ -30,7 +31,7 @@ class Container(StrEnum):
 Kind = ImageFormat | Compression | Container
 
 _KINDS: dict[bytes, Kind] = {
-    rb"QFI\xfb": ImageFormat.QCOW2,
+    QCOW2_MAGIC: ImageFormat.QCOW2,
     rb"\xfd7zXZ\0": Compression.XZ,
     rb"\x1f\x8b\x08": Compression.GZIP,
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": Compression.ZSTD,  # pzstd begins with the second
