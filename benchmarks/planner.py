@@ -37,7 +37,7 @@ from vmq.simulation.workload import Workload
 
 ROUNDS = 5
 _PROJECTS, _USERS, _IMAGES = 20, 5, 4
-_NOW = 30.0 * DAY_S
+NOW = 30.0 * DAY_S
 
 
 def _workload(trace: Path | None) -> Workload:
@@ -68,7 +68,7 @@ def busy_cluster(workload: Workload, hosts: int, running: int, queued: int) -> S
             project=f"p{rng.randrange(_PROJECTS)}",
             user=f"u{rng.randrange(_USERS)}",
             size=replace(request.job.size, disk_mib=10 * 1024),
-            submitted_at=_NOW - DAY_S + number / 10,
+            submitted_at=NOW - DAY_S + number / 10,
             image=rng.choice(images),
             image_mib=512,
         )
@@ -77,11 +77,11 @@ def busy_cluster(workload: Workload, hosts: int, running: int, queued: int) -> S
     active, used, rows = [], [Resources()] * hosts, cycle(range(hosts))
     for job, time_s in map(draw, range(running)):
         row = next(n for n in rows if _within(used[n] + job.size, size))
-        used[row], since = used[row] + job.size, _NOW - time_s * rng.random()
+        used[row], since = used[row] + job.size, NOW - time_s * rng.random()
         active.append(Active(job=job, hosts=(f"h{row}",), since=since, ends_at=since + time_s))
     waiting = [Waiting(job=job, time_s=s) for job, s in map(draw, range(running, running + queued))]
     uses = [
-        Usage(project, f"u{n}", (cpu_s := rng.uniform(1e7, 1e8)), cpu_s * 2048, _NOW - DAY_S)
+        Usage(project, f"u{n}", (cpu_s := rng.uniform(1e7, 1e8)), cpu_s * 2048, NOW - DAY_S)
         for project in projects
         for n in range(_USERS)
     ]
@@ -92,7 +92,7 @@ def _timed_pass(snapshot: Snapshot) -> tuple[float, int]:
     """The hosts are given as a list, so that nothing is cached from an earlier round."""
     cold = replace(snapshot, hosts=list(snapshot.hosts))
     began = time.process_time()
-    starts = len(plan(cold, _NOW).starts)
+    starts = len(plan(cold, NOW).starts)
     return time.process_time() - began, starts
 
 

@@ -96,3 +96,14 @@ def test_a_guest_can_be_inspected_and_moved_between_the_local_hosts(cluster):
     assert cluster.domains(source) == []
     wait_for(lambda: "mover" in cluster.vmq("stats"), "a sample from its new host")
     cluster.assert_count_goes_on("mover")
+
+
+def test_a_job_that_waits_for_maintenance_is_told_so_and_starts_after_it(cluster):
+    booked = cluster.json("host", "maintenance", "add", "host1", "--time", "1h")
+    wait_for(lambda: "in maintenance until" in cluster.vmq("host", "list"), "the maintenance")
+    cluster.vmq(*TICK, "--name", "pinned", "--host", "host1")
+    answer = cluster.json("why", "pinned")
+    assert answer["reason"].startswith("host host1 is in maintenance until")
+    assert answer["estimated_start"] > booked["end"]
+    cluster.vmq("host", "maintenance", "remove", str(booked["id"]))
+    cluster.wait_for_state("pinned", "running")

@@ -27,6 +27,11 @@ from vmq.model.views.cluster import HostChange, HostCredentials, HostView
 _DRAIN_POLL_S = 0.25
 _name_argument = click.argument("name")
 
+
+def _state(view: HostView) -> str:
+    return "maintenance" if view.maintenance_until and view.state is HostState.UP else view.state
+
+
 _LOAD: Columns[HostView] = {
     "vms": lambda host: host.vms,
     "cpus": lambda host: f"{host.booked.cpus} of {host.bookable.cpus}",
@@ -35,7 +40,7 @@ _LOAD: Columns[HostView] = {
 }
 _COLUMNS: Columns[HostView] = {
     "name": lambda host: host.name,
-    "state": lambda host: host.state,
+    "state": _state,
     **_LOAD,
     "note": lambda host: "; ".join(filter(None, (host.reason, host.note))),
 }
@@ -72,7 +77,7 @@ def show(client: Client, name: str, as_json: bool) -> None:
     print_details(
         {
             "name": view.name,
-            "state": view.state,
+            "state": _state(view),
             "reason": view.reason,
             "note": view.note,
             "evacuating": view.evacuating or None,

@@ -11,6 +11,7 @@ import click
 from vmq.cli.options import examples, job_argument, json_option, pass_client
 from vmq.cli.output import Columns, print_details, print_json, print_note, print_rows, report, table
 from vmq.cli.params import SPAN
+from vmq.cli.queue import estimate_details
 from vmq.client import Client
 from vmq.model.states import ENDED, State
 from vmq.model.units import format_size, format_span
@@ -111,7 +112,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "state": view.state,
             "reason": view.reason,
             "stopped because": view.stop_reason if view.wait_reason else None,
-            "estimated start": view.estimated_start,
+            **estimate_details(view),
             "zone": view.zone,
             "project": view.project,
             "user": view.user,

@@ -22,7 +22,7 @@ Columns = Mapping[str, Callable[[_T], object]]
 
 _COLOURS = {
     **dict.fromkeys(("running", "up"), "green"),
-    **dict.fromkeys(("queued", "held", "scheduled", "draining"), "yellow"),
+    **dict.fromkeys(("queued", "held", "scheduled", "draining", "maintenance"), "yellow"),
     **dict.fromkeys(("paused", "suspended", "stopped"), "cyan"),
     **dict.fromkeys(("failed", "unknown", "down", "incompatible", "fenced"), "red"),
 }
@@ -50,6 +50,10 @@ def cell(value: object) -> str:
         case dict():
             return cell([f"{name}={item}" for name, item in value.items()])
     return printable(str(value))
+
+
+def estimate(start: datetime | None, is_rough: bool) -> str:
+    return f"roughly {cell(start)}" if start and is_rough else cell(start)
 
 
 def say(text: str) -> None:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from vmq.cli.output import cell, print_note, printable
+from vmq.cli.output import estimate, print_note, printable
 from vmq.client import Client
 from vmq.client.retry import GaveUp
 from vmq.model.operations import OperationState
@@ -71,7 +71,9 @@ def describe_job(job: JobView) -> str:
         return f"{line} on {', '.join(hosts)}"
     if job.reason:
         line += f": {job.reason}"
-    return f"{line}; estimated start {cell(job.estimated_start)}" if job.estimated_start else line
+    if job.estimated_start:
+        line += f"; estimated start {estimate(job.estimated_start, job.estimate_is_rough)}"
+    return line
 
 
 def _describe_operation(operation: OperationView) -> str:

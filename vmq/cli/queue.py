@@ -3,10 +3,11 @@
 import click
 
 from vmq.cli.options import examples, job_argument, json_option, pass_client
-from vmq.cli.output import Columns, print_details, print_json, print_rows, table
+from vmq.cli.output import Columns, estimate, print_details, print_json, print_rows, table
 from vmq.client import Client
+from vmq.model.states import State
 from vmq.model.units import format_size, format_span
-from vmq.model.views.jobs import Explanation, QueueEntry
+from vmq.model.views.jobs import Explanation, JobView, QueueEntry
 
 _COLUMNS: Columns[QueueEntry] = {
     "pos": lambda entry: entry.position,
@@ -19,7 +20,7 @@ _COLUMNS: Columns[QueueEntry] = {
     "cpus": lambda entry: entry.cpus,
     "memory": lambda entry: format_size(entry.memory_mib),
     "time": lambda entry: entry.time_s and format_span(entry.time_s),
-    "estimated start": lambda entry: entry.estimated_start,
+    "estimated start": lambda entry: estimate(entry.estimated_start, entry.estimate_is_rough),
     "reason": lambda entry: entry.reason,
 }
 
@@ -42,6 +43,15 @@ def why(client: Client, job: str, as_json: bool) -> None:
     print_explanation(client.jobs.why(job), as_json)
 
 
+def estimate_details(job: JobView | Explanation) -> dict[str, object]:
+    has_run = job.estimated_suspension or job.state in (State.SUSPENDING, State.SUSPENDED)
+    start = estimate(job.estimated_start, job.estimate_is_rough)
+    return {
+        "estimated suspension": job.estimated_suspension,
+        "estimated resume" if has_run else "estimated start": start,
+    }
+
+
 def print_explanation(explanation: Explanation, as_json: bool) -> None:
     if as_json:
         print_json(explanation)
@@ -55,7 +65,8 @@ def print_explanation(explanation: Explanation, as_json: bool) -> None:
             "reason": explanation.reason,
             "stopped because": None if stop_reason == explanation.reason else stop_reason,
             "position": explanation.position,
-            "estimated start": explanation.estimated_start,
+            **estimate_details(explanation),
+            "booked start": explanation.booked_start,
             "hosts": explanation.hosts,
             "hosts removed": ", ".join(removed),
         }

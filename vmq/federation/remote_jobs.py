@@ -37,10 +37,16 @@ class RemoteJobHandle:
                     self._update(tx, seen)
         with relay.plane.read() as tx:
             view = job_view(tx, self._job(tx))
-        if seen and seen.in_queue and view.in_queue:  # the zone plans afresh for this answer
-            reason, start = seen.reason, seen.estimated_start
-            return replace(view, reason=reason, wait_reason=reason, estimated_start=start)
-        return view
+        if seen is None:
+            return view
+        if seen.in_queue and view.in_queue:  # the zone plans afresh for this answer
+            view = replace(view, reason=seen.reason, wait_reason=seen.reason)
+        return replace(
+            view,
+            estimated_start=seen.estimated_start,
+            estimate_is_rough=seen.estimate_is_rough,
+            estimated_suspension=seen.estimated_suspension,
+        )
 
     def why(self) -> Explanation:
         """The jobs ahead in the zone are left out, since they may be other projects' jobs."""

@@ -12,12 +12,14 @@ from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY
 from vmq.scheduling.capacity.inventory import inventory_of
 from vmq.scheduling.capacity.quotas import guaranteed
 from vmq.scheduling.decisions import Cause, Reason, Refusal
+from vmq.scheduling.estimates import Estimate, estimate
 from vmq.scheduling.planner import plan
 from vmq.scheduling.reservations.search import reserved_allocations
 from vmq.scheduling.reservations.victims import vacate_all
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.snapshot import Maintenance, Snapshot, Waiting
+from vmq.scheduling.virtual.cluster import Overheads
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +90,8 @@ def check_start(
     for host in hosts:
         row = cluster.inventory.row_of.get(host)
         if row is None or not demand.match.suitable[row]:
-            why = "does not exist" if row is None else "is not working or does not suit it"
+            why = "does not exist" if row is None else cluster.inventory.hosts[row].unavailable
+            why = why or "does not suit it"
             return Refusal(Reason(Cause.NO_HOST, f"host {host} {why}"))
     if waiting.job.apart and len(set(hosts)) < len(hosts):
         return Refusal(Reason(Cause.NO_HOST, "its VMs must be on different hosts"))
@@ -180,10 +183,11 @@ def quote(snapshot: Snapshot, waiting: Waiting, now: float) -> Quote | Refusal:
         hosts, start = slot.hosts, slot.start
     else:
         others = [each for each in snapshot.waiting if each.job.id != job.id]
-        planned = plan(replace(snapshot, waiting=[*others, waiting]), now, explain=True)
-        for wait in planned.waits:
-            if wait.job == job.id:
-                return Quote(1.0, wait.estimated_start)
+        with_job = replace(snapshot, waiting=[*others, waiting])
+        planned = plan(with_job, now, explain=True)
+        if any(wait.job == job.id for wait in planned.waits):
+            estimates = estimate(with_job, now, planned, Overheads())
+            return Quote(1.0, estimates.get(job.id, Estimate()).start)
         hosts, start = next(each.hosts for each in planned.starts if each.job == job.id), now
     cluster = Cluster(snapshot, now)
     cost = cluster.costs.of(cluster.demand(waiting))[cluster.inventory.rows(hosts)].mean()

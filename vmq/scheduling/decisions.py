@@ -59,7 +59,6 @@ class Wait:
     reason: Reason
     slot: Slot | None = None
     """To be passed back in the next snapshot. If None for a reservation, it has lost its slot."""
-    estimated_start: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

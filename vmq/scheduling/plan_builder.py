@@ -7,7 +7,7 @@ import numpy as np
 
 from vmq.scheduling.capacity.arrays import DISK, MEMORY, Need
 from vmq.scheduling.decisions import Fetch, Plan, Reason, Start, Suspend, Wait
-from vmq.scheduling.selection import reasons
+from vmq.scheduling.selection import obstacles, reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.snapshot import Waiting
@@ -63,15 +63,19 @@ class PlanBuilder:
         self.cluster.take(allocation)
         self.wake_at(allocation.begin)
         slot = self.cluster.slot_of(allocation)
-        self.waits[job] = Wait(job, reason, slot, slot.start)
+        self.waits[job] = Wait(job, reason, slot)
 
     def _reason_for(self, demand: Demand) -> Reason:
         cluster, job, count = self.cluster, demand.job, demand.need.count
-        if not self._explain and count * job.size.cpus > cluster.idle_cpus:
+        has_closed_hosts = cluster.maintenance_ends or "working" in demand.match.removed
+        if count * job.size.cpus > cluster.idle_cpus and not (self._explain or has_closed_hosts):
             return reasons.too_few_cpus(count * job.size.cpus, cluster.idle_cpus)
-        key = (demand.match, count, job.project, demand.waiting.homes)
+        key = (demand.match, count, job.project, job.quota, demand.waiting.homes)
         if key not in self._reasons:
-            self._reasons[key] = reasons.blocked(cluster, demand)
+            reason = obstacles.shortage(cluster, demand)
+            if reason is None and self._explain:
+                return obstacles.kept_for_whom(cluster, demand)
+            self._reasons[key] = reason or obstacles.kept_for_others(cluster, demand)
         return self._reasons[key]
 
     def without_site_errors(self, jobs: Iterable[Waiting]) -> Iterator[Waiting]:

@@ -2,21 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Protocol
 
 from vmq.scheduling.config import Config
-from vmq.scheduling.decisions import Cause, Plan
+from vmq.scheduling.decisions import Plan
 from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.policies.backfilling import Backfilling
 from vmq.scheduling.policies.preemptive import Preemptive
 from vmq.scheduling.reservations.serving import serve_reservations
 from vmq.scheduling.selection.cluster import Cluster
-from vmq.scheduling.selection.reasons import unschedulable
 from vmq.scheduling.snapshot import Snapshot, Waiting
-
-_ESTIMATE_BUDGET = 300_000
-"""An estimate takes time in proportion to the hosts and running jobs. This bounds the product."""
 
 
 class Policy(Protocol):
@@ -51,11 +46,10 @@ def plan(snapshot: Snapshot, now: float, *, explain: bool = False) -> Plan:
     if explain:
         ordered = list(order)
         policy.serve(builder, iter(ordered), booked)
-        decided = builder.build()
-        _estimate(builder, _record_reasons(builder, ordered))
-        return replace(decided, waits=builder.build().waits)
-    policy.serve(builder, order, booked)
-    _record_reasons(builder, [waiting for waiting in booked if waiting.job.id not in builder.waits])
+        _record_reasons(builder, ordered)
+    else:
+        policy.serve(builder, order, booked)
+        _record_reasons(builder, [each for each in booked if each.job.id not in builder.waits])
     return builder.build()
 
 
@@ -67,32 +61,12 @@ def _policy(config: Config) -> Policy:
     return Preemptive(max_slots) if config.policy == "preemptive" else Backfilling(max_slots)
 
 
-def _record_reasons(builder: PlanBuilder, jobs: Sequence[Waiting]) -> list[Waiting]:
-    """Record a reason for each of `jobs` that did not start, in order, and return those jobs."""
+def _record_reasons(builder: PlanBuilder, jobs: Sequence[Waiting]) -> None:
+    """Record a reason for each of `jobs` that did not start, in order."""
     started = {start.job for start in builder.starts} if jobs else set()
-    left = [waiting for waiting in jobs if waiting.job.id not in started]
-    for waiting in left:
+    for waiting in (each for each in jobs if each.job.id not in started):
         if wait := builder.waits.pop(waiting.job.id, None):
             builder.waits[wait.job] = wait
         else:
             demand = builder.cluster.demand(waiting)
             builder.wait(demand, builder.nonblocking_reason(demand))
-    return left
-
-
-def _estimate(builder: PlanBuilder, queue: Sequence[Waiting]) -> None:
-    """Estimate starts by allocating the jobs in turn. The decisions must be final by now."""
-    cluster = builder.cluster
-    size = len(cluster.inventory.hosts) + len(cluster.snapshot.active) + len(builder.starts)
-    after = cluster.now
-    for waiting in queue[: max(5, _ESTIMATE_BUDGET // (size + 1000))]:
-        wait = builder.waits[waiting.job.id]
-        demand = cluster.demand(waiting)
-        if wait.slot or unschedulable(cluster, demand):
-            continue
-        if allocation := cluster.earliest(demand, after, prefer_busy=True):
-            cluster.take(allocation)
-            start = cluster.slot_of(allocation).start
-            builder.waits[wait.job] = replace(wait, estimated_start=start)
-            if cluster.config.policy == "fcfs" and wait.reason.cause is not Cause.QUOTA:
-                after = allocation.begin

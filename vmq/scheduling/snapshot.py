@@ -4,7 +4,7 @@ Times are seconds on the caller's clock, and `math.inf` means never.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -156,6 +156,15 @@ class Maintenance:
     host: str
     start: float
     end: float
+
+
+def maintenance_ends(booked: Iterable[Maintenance], now: float) -> dict[str, float]:
+    """For each host that is in maintenance now, when that and any that follows on is over."""
+    ends: dict[str, float] = {}
+    for work in sorted(booked, key=lambda work: work.start):
+        if work.start <= ends.get(work.host, now) < work.end:
+            ends[work.host] = work.end
+    return ends
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from tests.faults.simulation.cluster import Size
-from vmq.control.placement import explanations
+from vmq.control.placement import forecasts
 
 ENDED = ("done", "cancelled", "failed")
 TRANSITIONAL = ("starting", "suspending", "resuming", "migrating", "stopping", "unknown")
@@ -220,7 +220,7 @@ class Auditor:
         if not waiting:
             return None
         with cluster.plane.read() as tx:
-            reasons = {each.job: each.reason for each in explanations.forecasts(tx)}
+            reasons = {each.job: each.reason for each in forecasts.forecast(tx).queue}
         for (job,) in waiting:
             if "disk" not in reasons.get(job, ""):
                 return f"job {job} waits on an idle cluster: {reasons.get(job)}"

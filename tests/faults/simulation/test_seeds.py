@@ -14,8 +14,8 @@ from tests.faults.simulation.promises import Auditor
 from tests.faults.simulation.runner import run_seed
 from tests.lab.transactions import without_cache
 from vmq.control.hosts import heartbeats
-from vmq.control.placement import explanations, passes
-from vmq.control.placement.explanations import Forecast
+from vmq.control.placement import forecasts, passes
+from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import snapshots
 from vmq.control.runtime import periodic_tasks
 from vmq_workers.storage.ledger import Ledger
@@ -103,7 +103,7 @@ def test_a_job_that_waits_for_disk_does_not_excuse_one_that_starves():
     with SimulatedCluster(0) as cluster:
         starving, excused = (cluster.submit(image=IMAGE).id for _ in range(2))
         reasons = {starving: "it needs 1 vCPU", excused: "it needs 100 MiB of disk"}
-        forecasts = [Forecast(job, None, reason) for job, reason in reasons.items()]
-        with patch.object(explanations, "forecasts", return_value=forecasts):
+        forecast = Forecast([InQueue(job, None, reason) for job, reason in reasons.items()])
+        with patch.object(forecasts, "forecast", return_value=forecast):
             problem = Auditor(cluster).not_converged()
     assert problem == f"job {starving} waits on an idle cluster: it needs 1 vCPU"

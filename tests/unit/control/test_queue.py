@@ -71,7 +71,7 @@ def test_the_project_that_has_used_less_goes_first(cluster):
         ({"memory_mib": 1024}, "memory", "memory"),
         ({"disk_mib": 10_200}, "disk", "disk"),
         ({"project": "capped"}, "quota", "capped"),
-        (None, "no_host", "working"),
+        (None, "no_host", "host a is draining"),
     ],
 )
 def test_why_names_each_thing_that_can_run_out(make_cluster, filler, cause, word):
@@ -103,7 +103,7 @@ def test_a_large_job_starts_by_its_booked_time_and_small_ones_fill_the_gaps(clus
     cluster.run("long", time_s=3000)
     cluster.submit("whole", count=4, time_s=600)
     cluster.deliver()
-    booked, small = why(cluster, "whole").estimated_start, []
+    booked, small = why(cluster, "whole").booked_start, []
     while cluster.state("whole") == "queued":
         small.append(cluster.submit(time_s=400).id)
         cluster.advance(200, step_s=50)

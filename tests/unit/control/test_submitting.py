@@ -110,7 +110,8 @@ def test_a_dry_run_says_where_and_when_and_stores_nothing(cluster):
         with cluster.plane.read() as tx:
             return submit.dry_run(tx, cluster.callers["admin"], JobSpec(image="tick", host="b"))
 
-    assert (dry_run().hosts, dry_run().estimated_start) == (("b",), cluster.time_in(0))
+    assert dry_run().hosts == ("b",)
+    assert cluster.time_in(0) <= dry_run().estimated_start <= cluster.time_in(2)
     cluster.run(host="b", memory_mib=256, time_s=3600)
     assert dry_run().cause == "memory"
     assert cluster.time_in(3600) <= dry_run().estimated_start <= cluster.time_in(3700)

@@ -79,14 +79,19 @@ def test_an_overrun_moves_every_slot_back_in_the_same_order():
     assert [wait.slot.start for wait in planned.waits] == [106, 206]
 
 
-def test_every_job_gets_an_estimate():
-    snapshot = cluster("a", waiting=[waiting(n, 100) for n in range(1, 8)])
-    estimates = [wait.estimated_start for wait in plan(snapshot, 0, explain=True).waits]
-    assert estimates == [100, 100, 200, 200, 300]
-
-
 def test_shared_jobs_leave_the_private_quotas_free():
     projects = {"q": Terms(private_cpus=1, private_memory_mib=1000)}
     planned = plan(cluster(waiting=[waiting(n) for n in range(1, 5)], projects=projects), 0)
     assert set(started(planned)) == {1, 2, 3}
     assert "the shared quota is 3" in wait_of(planned, 4).reason.text
+
+
+@pytest.mark.parametrize("policy", ["easy", "conservative"])
+def test_jobs_that_were_suspended_together_are_booked_by_age_whichever_was_saved_first(policy):
+    older, younger = (
+        replace(waiting(number, 100, count), homes=("a",) * count, suspended=True)
+        for number, count in ((1, 1), (2, 2))
+    )
+    queue = [older, replace(younger, slot=Slot(("a", "a"), 50))]
+    snapshot = cluster("a", active=[running(9, "aa", 50)], waiting=queue, config={"policy": policy})
+    assert wait_of(plan(snapshot, 0), 1).slot.start == 50

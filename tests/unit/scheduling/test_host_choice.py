@@ -115,7 +115,7 @@ def test_the_reason_names_what_is_short_and_counts_the_hosts(taken, cause):
     hosts = ["a", host("b", working=False), host("c", arch="aarch64")]
     snapshot = cluster(hosts, waiting=[waiting(1)], active=[running(2, "a", 70, size=taken)])
     wait = wait_of(plan(snapshot, 0, explain=True), 1)
-    assert (wait.reason.cause, wait.estimated_start) == (cause, 70)
+    assert (wait.reason.cause, wait.slot.start) == (cause, 70)
     assert wait.reason.removed == {"working": 1, "architecture": 1, cause.value: 1}
 
 

@@ -132,7 +132,7 @@ def test_maintenance_empties_a_host_and_keeps_it_empty():
     snapshot = cluster("a", maintenance=[Maintenance("a", 500, 900)], active=[running(8, "a")])
     assert plan(snapshot, 500 - SAVE_S).suspends == [Suspend(8, None)]
     wait = wait_of(plan(replace(snapshot, active=[], waiting=[waiting(1)]), 600, explain=True), 1)
-    assert ("maintenance" in wait.reason.text, wait.estimated_start) == (True, 900)
+    assert ("maintenance" in wait.reason.text, wait.slot.start) == (True, 900)
 
 
 def test_a_private_job_that_its_quota_holds_up_does_not_hold_up_a_shared_one():

@@ -8,7 +8,7 @@ export const PAGE_SIZE = 50;
 
 const TONES = {
   good: ["running", "up"],
-  waiting: ["queued", "held", "scheduled", "draining", "new"],
+  waiting: ["queued", "held", "scheduled", "draining", "maintenance", "new"],
   busy: ["starting", "suspending", "resuming", "migrating", "stopping"],
   inactive: ["paused", "suspended", "stopped"],
   bad: ["failed", "unknown", "down", "incompatible", "fenced"],

@@ -75,7 +75,7 @@ async def await_job(call: ByUser, job: str, revision: int = -1, timeout_s: Timeo
     return await long_poll(
         call.server.waiters,
         call.read,
-        lambda tx: views.job_view(tx, find_job(tx, call.caller, job)),
+        lambda tx: views.job_views(tx, [find_job(tx, call.caller, job)])[0],
         lambda tx, view: views.revision_of(tx, view.id) != revision,
         timeout_s,
     )

@@ -30,6 +30,9 @@ _SILENT = select(Host.name).where(
     | (Host.health == HostState.FENCED) & exists().where(Cluster.recovering)
 )
 _ADD_EVENTS = insert(Event)
+_MISSED_TICKS = 5
+_MIN_TICK_TIMEOUT_S = 15.0
+"""A long placement pass holds up the tick."""
 
 Cache = dict[type, Any]
 """Immutable values that outlive a transaction, one of each type. A process's threads share it."""
@@ -90,6 +93,12 @@ class Transaction:
     def silent_hosts(self) -> set[str]:
         """Those whose VMs are `unknown`. A fenced host's are so only until a recovery is over."""
         return set(self.session.connection().scalars(_SILENT))
+
+    @property
+    def is_ticking(self) -> bool:
+        """Whether beat and the control worker are running."""
+        timeout_s = max(_MISSED_TICKS * self.settings.timing.tick_s, _MIN_TICK_TIMEOUT_S)
+        return self.now - self.cluster.ticked_at <= timeout_s
 
     def host(self, name: str) -> Host:
         """A host that is known to exist, read at most once."""

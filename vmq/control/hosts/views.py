@@ -3,6 +3,7 @@
 from sqlalchemy import select
 
 from vmq.control.core.transaction import Transaction
+from vmq.control.hosts.availability import availability
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.model.units import optional_time, to_datetime
@@ -13,11 +14,11 @@ from vmq.store.tables import Host, Maintenance
 def list_hosts(tx: Transaction) -> list[HostView]:
     loads = load.by_host(tx)
     hosts = tx.session.scalars(select(Host).order_by(Host.name))
-    return [_view(host, loads[host.name]) for host in hosts]
+    return [_view(tx, host, loads[host.name]) for host in hosts]
 
 
 def host_view(tx: Transaction, host: Host) -> HostView:
-    return _view(host, load.by_host(tx, host.name)[host.name])
+    return _view(tx, host, load.by_host(tx, host.name)[host.name])
 
 
 def list_maintenance(tx: Transaction) -> list[MaintenanceView]:
@@ -35,11 +36,13 @@ def maintenance_view(booking: Maintenance) -> MaintenanceView:
     )
 
 
-def _view(host: Host, booked: load.Load) -> HostView:
+def _view(tx: Transaction, host: Host, booked: load.Load) -> HostView:
+    available = availability(tx, host)
     return HostView(
         name=host.name,
         state=host.state,
-        reason=host.reason,
+        reason=available.reason,
+        maintenance_until=available.maintenance_until,
         cpus=host.capacity.cpus,
         memory_mib=host.capacity.memory_mib,
         disk_mib=host.capacity.disk_mib,

@@ -62,7 +62,7 @@ class LocalJobHandle:
     job: Job
 
     def show(self) -> JobView:
-        return views.current_view(self.tx, self.caller, self.job)
+        return views.current_view(self.tx, self.job)
 
     def why(self) -> Explanation:
         return explanations.why(self.tx, self.caller, self.job)

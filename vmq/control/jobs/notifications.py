@@ -5,6 +5,8 @@ import logging
 from sqlalchemy import select
 
 from vmq.control.core.plane import ControlPlane
+from vmq.control.placement import forecasts
+from vmq.model.states import State
 from vmq.model.units import HOUR_S, MINUTE_S, format_time
 from vmq.settings.hooks import HookFailed
 from vmq.store.tables import Event, Job
@@ -18,6 +20,8 @@ _GIVE_UP_S = HOUR_S
 def send_notifications(plane: ControlPlane) -> None:
     while plane.settings.hooks.notify and (claimed := _claim(plane)):
         event_id, facts = claimed
+        if facts["event"] == "suspended":
+            facts |= _resumption(plane, facts)
         failures = 0
         for hook in plane.settings.hooks.notify:
             try:
@@ -29,6 +33,19 @@ def send_notifications(plane: ControlPlane) -> None:
             event = tx.session.get(Event, event_id)
             if event and (not failures or event.at < tx.now - _GIVE_UP_S):
                 event.notify_at = None
+
+
+def _resumption(plane: ControlPlane, facts: dict[str, object]) -> dict[str, object]:
+    """Tell the owner of a job that had to make way when it will go on."""
+    with plane.read() as tx:
+        job = tx.session.get_one(Job, facts["job"])
+        if not (job.in_queue and job.state is State.SUSPENDED):
+            return {}
+        start = forecasts.forecast(tx).estimate_of(job.id).start
+    if start is None:
+        return {"message": f"{facts['message']}; it will resume when there is room"}
+    when = format_time(start)
+    return {"message": f"{facts['message']}; it should resume at {when}", "estimated_start": when}
 
 
 def _claim(plane: ControlPlane) -> tuple[int, dict[str, object]] | None:

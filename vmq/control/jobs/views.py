@@ -1,5 +1,6 @@
 """Shows jobs, operations and events."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,8 +12,9 @@ from vmq.control.core.access import Caller
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle.vms import shown_state
-from vmq.control.placement import explanations
+from vmq.control.placement import forecasts
 from vmq.model.errors import NotFound
+from vmq.model.jobs import JobSpec, Quota
 from vmq.model.operations import OperationKind
 from vmq.model.states import ENDED, State
 from vmq.model.units import optional_time, to_datetime
@@ -45,6 +47,7 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         stop_reason=job.stop_reason,
         wait_reason=job.wait_reason,
         estimated_start=optional_time(job.estimated_start),
+        estimate_is_rough=job.estimated_start is not None and not _starts_as_booked(spec),
         in_queue=job.in_queue,
         image=spec.image,
         count=spec.count,
@@ -68,14 +71,37 @@ def job_view(tx: Transaction, job: Job) -> JobView:
     return view if job.zone is None else _with_zone_details(tx, job, view)
 
 
-def current_view(tx: Transaction, caller: Caller, job: Job) -> JobView:
+def current_view(tx: Transaction, job: Job) -> JobView:
     """With the reason and the estimate that the planner gives now, and not at its last pass."""
     view = job_view(tx, job)
-    if not job.in_queue:
-        return view
-    answer = explanations.why(tx, caller, job)
-    reason, start = answer.reason, answer.estimated_start
-    return replace(view, reason=reason, wait_reason=reason, estimated_start=start)
+    return (
+        _with_forecast(forecasts.forecast(tx), [view])[0] if forecasts.concerns(tx, job) else view
+    )
+
+
+def job_views(tx: Transaction, jobs: Iterable[Job]) -> list[JobView]:
+    """Like `current_view` where that is cheap, for the jobs that a pass has left waiting."""
+    views = [job_view(tx, job) for job in jobs]
+    is_needed = any(view.in_queue and view.wait_reason and not view.zone for view in views)
+    forecast = forecasts.quick_forecast(tx) if is_needed else None
+    return _with_forecast(forecast, views) if forecast else views
+
+
+def _with_forecast(forecast: forecasts.Forecast, views: list[JobView]) -> list[JobView]:
+    reasons = {each.job: each.reason for each in forecast.queue}
+
+    def updated(view: JobView) -> JobView:
+        if reason := reasons.get(view.id):
+            view = replace(view, reason=reason, wait_reason=reason)
+        estimate = forecast.estimate_of(view.id)
+        return replace(
+            view,
+            estimated_start=optional_time(estimate.start),
+            estimate_is_rough=estimate.is_rough,
+            estimated_suspension=optional_time(estimate.suspension),
+        )
+
+    return [view if view.zone else updated(view) for view in views]
 
 
 def list_jobs(
@@ -96,7 +122,7 @@ def list_jobs(
         query = query.where(Job.vms.any(Vm.host == which.host))
     query = query.where(order > after).order_by(order).limit(limit)
     with_vms = selectinload(Job.vms).joinedload(Vm.operation)
-    return [job_view(tx, job) for job in tx.session.scalars(query.options(with_vms))]
+    return job_views(tx, tx.session.scalars(query.options(with_vms)))
 
 
 def revision_of(tx: Transaction, job: int) -> int | None:
@@ -180,6 +206,13 @@ def list_stats(tx: Transaction, caller: Caller, job: Job | None) -> list[VmStats
     return stats
 
 
+def _starts_as_booked(spec: JobSpec) -> bool:
+    """Any other job starts earlier than its booking if there is room."""
+    return (
+        spec.now or spec.quota is Quota.PRIVATE or (spec.at is not None and spec.deadline is None)
+    )
+
+
 def _with_zone_details(tx: Transaction, job: Job, view: JobView) -> JobView:
     """Fill in what only the zone knows of a delegated job, as the zone last showed it."""
     remote = tx.session.get_one(Delegation, job.id).remote
@@ -193,6 +226,7 @@ def _with_zone_details(tx: Transaction, job: Job, view: JobView) -> JobView:
         zone=job.zone,
         reason=job.reason,
         in_queue=job.state not in ENDED and (remote is None or remote.in_queue),
+        estimate_is_rough=bool(remote and remote.estimate_is_rough),
         disk_expires_at=remote.disk_expires_at if remote else None,
         vms=vms,
     )

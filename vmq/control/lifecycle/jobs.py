@@ -53,7 +53,7 @@ def reserve(job: Job, slot: Slot) -> None:
 def note_wait(tx: Transaction, job: Job, wait: Wait) -> None:
     """Store what a pass says of a job that it left waiting."""
     job.wait_reason, job.slot = wait.reason.text, wait.slot
-    job.estimated_start = wait.estimated_start
+    job.estimated_start = wait.slot.start if wait.slot else None
     is_reserved = wait.slot is not None and _has_set_time(job.spec)
     if is_reserved and job.state is State.QUEUED:
         _set_waiting_vms(tx, job, State.SCHEDULED)

@@ -9,7 +9,6 @@ from vmq.control.core.broker import Broker
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.failing_tasks import failing_tasks
-from vmq.control.monitoring.readiness import is_ticking
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.messaging.orders import Action
@@ -79,7 +78,7 @@ def _database(database: Database) -> Finding:
 
 
 def _scheduler(tx: Transaction, backlog: int | None) -> Iterator[Finding]:
-    if is_ticking(tx):
+    if tx.is_ticking:
         yield ok("scheduler", "beat and the control worker are ticking")
     else:
         ticked_at = tx.cluster.ticked_at

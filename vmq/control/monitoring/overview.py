@@ -10,8 +10,8 @@ from sqlalchemy.orm import load_only, raiseload, selectinload
 from vmq.control.core.access import Caller
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs.views import job_view
-from vmq.control.monitoring.readiness import is_ticking
+from vmq.control.hosts.availability import availability
+from vmq.control.jobs.views import job_views
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.model.hosts import HostState
@@ -62,7 +62,7 @@ def overview(tx: Transaction) -> Overview:
         waiting=tx.session.scalars(select(func.count()).where(Job.in_queue)).one(),
         bookable=load.amounts(sum(map(bookable, working), Resources())),
         booked=load.amounts(sum((loads[host.name].size for host in working), Resources())),
-        scheduling=is_ticking(tx),
+        scheduling=tx.is_ticking,
         flower_url=tx.settings.flower.url,
     )
 
@@ -80,19 +80,21 @@ def filter_hosts(tx: Transaction, wanted: HostFilter) -> tuple[int, Sequence[Hos
 def host_page(tx: Transaction, wanted: HostFilter) -> HostPage:
     total, hosts = filter_hosts(tx, wanted)
     loads = load.by_host(tx)
-    rows = (
-        HostLoad(
-            name=host.name,
-            state=host.state,
-            reason=host.reason,
-            note=host.note,
-            bookable=load.amounts(bookable(host)),
-            booked=load.amounts(loads[host.name].size),
-            vms=loads[host.name].guests,
-        )
-        for host in hosts
+    return HostPage(total=total, hosts=tuple(_host_load(tx, h, loads[h.name]) for h in hosts))
+
+
+def _host_load(tx: Transaction, host: Host, booked: load.Load) -> HostLoad:
+    available = availability(tx, host)
+    return HostLoad(
+        name=host.name,
+        state=host.state,
+        reason=available.reason,
+        maintenance_until=available.maintenance_until,
+        note=host.note,
+        bookable=load.amounts(bookable(host)),
+        booked=load.amounts(booked.size),
+        vms=booked.guests,
     )
-    return HostPage(total=total, hosts=tuple(rows))
 
 
 def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView]:
@@ -112,4 +114,4 @@ def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView
         query = query.where(order < wanted.before)
     query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
     jobs = tx.session.scalars(query.order_by(order.desc()).limit(wanted.limit))
-    return [job_view(tx, job) for job in jobs]
+    return job_views(tx, jobs)

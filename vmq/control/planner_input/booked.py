@@ -82,7 +82,7 @@ def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
         rates = [tx.host(row.host).save_mib_s or math.inf for row in rows]
         phase, ends_at = Phase.LEAVING, job.changed_at + job.size.memory_mib / min(rates)
     elif states == {State.STOPPING}:
-        phase, ends_at = Phase.LEAVING, max(row.deadline or tx.now for row in rows)
+        phase, ends_at = Phase.LEAVING, _stopped_by(tx, rows)
     else:
         is_idle = states <= ALIVE and not any(row.kind for row in rows)
         phase = Phase.RUNNING if is_idle and (job.preemptible_at or 0) <= tx.now else Phase.BUSY
@@ -100,6 +100,14 @@ def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
     if active.is_saving and job.desired_state is State.RUNNING:
         return replace(active, resumes_as=_once_saved(active, job, max(ends_at, tx.now)))
     return active
+
+
+def _stopped_by(tx: Transaction, rows: Sequence[Any]) -> float:
+    """A limit is noticed up to a tick late. That is no overrun, which would move bookings."""
+    deadline: float = max(row.deadline or tx.now for row in rows)
+    config = tx.settings.planner
+    booked_end: float = (rows[0].expires_at or math.inf) + config.shutdown_s
+    return booked_end if 0 < deadline - booked_end <= config.margin_s else deadline
 
 
 def _once_saved(active: Active, job: Any, saved_at: float) -> Waiting:

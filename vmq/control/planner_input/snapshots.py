@@ -45,10 +45,14 @@ def build_snapshot(tx: Transaction) -> Snapshot:
         waiting=_by_id(jobs.waiting),
         active=_by_id(jobs.active),
         holdings=[holding for holdings in _by_id(jobs.holdings) for holding in holdings],
-        maintenance=[Maintenance(*row) for row in tx.query(_MAINTENANCE, now=tx.now)],
+        maintenance=maintenance_ahead(tx),
         uses=[*(Usage(*row) for row in tx.query(_USAGES)), *delegated.uncharged_usage(tx)],
         elsewhere=delegated.claims(tx),
     )
+
+
+def maintenance_ahead(tx: Transaction) -> list[Maintenance]:
+    return [Maintenance(*row) for row in tx.query(_MAINTENANCE, now=tx.now)]
 
 
 def _read_jobs(tx: Transaction) -> CachedJobs:

@@ -56,6 +56,8 @@ class HostView:
     """The SHA-256 of each cached image."""
     strays: tuple[str, ...]
     """The ids of VMs that vmq made there but does not expect there. It leaves them alone."""
+    maintenance_until: datetime | None = None
+    """Set while it is in maintenance, in which its `state` is still `up`."""
 
 
 @dataclass(frozen=True, kw_only=True)

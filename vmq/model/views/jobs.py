@@ -35,6 +35,7 @@ class JobView:
     reason: str | None
     """Its `wait_reason` if it has one, and otherwise its `stop_reason`."""
     estimated_start: datetime | None
+    """When it will start or resume, if every job runs to its limit and no other arrives."""
     in_queue: bool
     """Whether it waits for room. A suspended job does once it is to be resumed."""
     image: str
@@ -65,6 +66,9 @@ class JobView:
     """Why it is no longer running, or why its last start or suspension failed."""
     wait_reason: str | None = None
     """What it waits for."""
+    estimate_is_rough: bool = False
+    estimated_suspension: datetime | None = None
+    """When it will have to make way for a reservation or for maintenance."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +140,7 @@ class QueueEntry:
     cause: str | None
     reason: str
     estimated_start: datetime | None
+    estimate_is_rough: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,6 +162,10 @@ class Explanation:
     """The first few of the jobs that are ahead of it."""
     stop_reason: str | None = None
     """Why it is no longer running, or why its last start failed."""
+    estimate_is_rough: bool = False
+    estimated_suspension: datetime | None = None
+    booked_start: datetime | None = None
+    """The start of its booking, which allows for guests that are slow to shut down."""
 
 
 @dataclass(frozen=True, kw_only=True)

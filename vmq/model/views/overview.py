@@ -33,6 +33,8 @@ class HostLoad:
     bookable: Amounts
     booked: Amounts
     vms: int
+    maintenance_until: datetime | None = None
+    """Set while it is in maintenance, in which its `state` is still `up`."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -125,6 +125,13 @@ class Timeline:
             np.minimum.at(room, rows, need.room(starts.free.compress(met, axis=1), rows))
         return room
 
+    def first_loss_of_room(self, need: Need, until: float) -> tuple[int, float]:
+        """The row and time of the first allocation that takes some of the room there is now."""
+        starts = self._current_future_starts()
+        is_less = need.room(starts.free, starts.rows) < need.room(self.free)[starts.rows]
+        first = np.where(is_less & (starts.times < until), starts.times, np.inf).argmin()
+        return int(starts.rows[first]), float(starts.times[first])
+
     def blocked_rows(self, size: Floats, until: float) -> Ints:
         """The rows on which a later allocation leaves no room for `size`."""
         starts = self._current_future_starts()

@@ -27,6 +27,9 @@ class Backfilling:
         if first is None:
             return by_share
         kept = [each for each in booked if self._keeps_slot(each, first)]
+        if any(each.suspended for each in kept):
+            oldest = _oldest_suspended_without_slot(builder, queue)
+            kept = [each for each in kept if not (each.suspended and _arrival(each) > oldest)]
         kept.sort(key=lambda each: each.slot.start if each.slot else math.inf)
         ids = {each.job.id for each in kept}
         return chain(kept, (each for each in chain([first], by_share) if each.job.id not in ids))
@@ -59,6 +62,21 @@ class Backfilling:
             depth -= 1
             if depth == 0 or not self.overtaking:
                 break
+
+
+def _arrival(waiting: Waiting) -> tuple[float, float]:
+    return waiting.job.submitted_at, waiting.job.id
+
+
+def _oldest_suspended_without_slot(
+    builder: PlanBuilder, queue: Sequence[Waiting]
+) -> tuple[float, float]:
+    """Jobs that are suspended together get their slots by age, whichever is saved first."""
+    unbooked = sorted((each for each in queue if each.suspended and not each.slot), key=_arrival)
+    ready = (
+        each for each in unbooked if not builder.nonblocking_reason(builder.cluster.demand(each))
+    )
+    return next(map(_arrival, ready), (math.inf, math.inf))
 
 
 class _PreviousSlots:

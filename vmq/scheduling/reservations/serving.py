@@ -66,7 +66,8 @@ def _start_if_due(builder: PlanBuilder, allocation: Allocation) -> bool:
 def _record(builder: PlanBuilder, allocation: Allocation) -> None:
     cluster, demand = builder.cluster, allocation.demand
     slot = demand.waiting.slot or cluster.slot_of(allocation)
-    text = f"it is booked to start at {format_time(slot.start)}"
+    when = "at" if demand.job.deadline is None else "by"
+    text = f"it is booked to start {when} {format_time(slot.start)}"
     if allocation.begin <= cluster.now or demand.job.at is demand.job.deadline is None:
         text = "its hosts are being cleared for it"
     # Disks that the project's ended jobs keep count against its cap, and nothing will clear them.

@@ -13,7 +13,7 @@ from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.capacity.timeline import Timeline
 from vmq.scheduling.selection.costs import Costs
 from vmq.scheduling.selection.demand import Demand, demand_of, disk_only, without_disk
-from vmq.scheduling.snapshot import Active, Phase, Slot, Snapshot, Waiting
+from vmq.scheduling.snapshot import Active, Phase, Slot, Snapshot, Waiting, maintenance_ends
 
 _MIN_OVERRUN_S = 1.0
 _MAX_CACHED_DEMANDS = 1024
@@ -44,6 +44,9 @@ class Cluster:
         """When a job that has overrun its end is assumed to end."""
         self.has_reservations = bool(snapshot.maintenance)
         self.calls_site_code = bool(self.config.site_filters or self.config.site_costs)
+        self.maintenance_ends = maintenance_ends(snapshot.maintenance, now)
+        self.slots: dict[int, Allocation] = {}
+        """The allocations that begin later, by job."""
         self._demands: dict[int, Demand] = {}
         self._load_active()
         self._load_holdings()
@@ -166,6 +169,7 @@ class Cluster:
         for timeline, rows, size in self._parts(allocation):
             timeline.hold(rows, size, begin, end, reserved=reserved)
         if begin > self.now:
+            self.slots[job.id] = allocation
             return
         if len(allocation.rows) == 1 and self.timeline.free[CPUS, allocation.rows[0]] >= 0:
             self.idle_cpus -= job.size.cpus
@@ -173,6 +177,7 @@ class Cluster:
             self.idle_cpus = self._count_idle_cpus()
 
     def release(self, allocation: Allocation) -> None:
+        self.slots.pop(allocation.demand.job.id, None)
         for timeline, rows, size in self._parts(allocation):
             timeline.release(rows, size, allocation.begin, allocation.end)
         if allocation.begin <= self.now:

@@ -24,13 +24,15 @@ class Match:
     """How many all hosts can hold together."""
     max_vms_per_host: float
     removed: Mapping[str, int]
+    closed: Floats
+    """How many VMs each host that is not working could hold if it were."""
     site_error: str | None = None
     """Set if a site's filter or cost failed for the job, which then matches no host."""
 
     @classmethod
     def failed(cls, inventory: Inventory, job: Job, error: SiteError) -> "Match":
         nowhere = np.zeros(len(inventory.hosts))
-        return cls(inventory.vector(job.size), nowhere > 0, nowhere, 0, 1, {}, str(error))
+        return cls(inventory.vector(job.size), nowhere > 0, nowhere, 0, 1, {}, nowhere, str(error))
 
 
 def match(
@@ -61,8 +63,9 @@ def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bo
 
     if not all_hosts:
         suitable = narrow(suitable, "working", inventory.working)
+    closed = ~suitable
     for name, passes in _filters(inventory, waiting):
-        suitable = narrow(suitable, name, passes)
+        suitable, closed = narrow(suitable, name, passes), closed & passes
 
     size = inventory.vector(job.size)
     known = all(name in inventory.extras for name, _ in job.size.extras)
@@ -75,15 +78,17 @@ def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bo
             if all_hosts:
                 continue
             return Match.failed(inventory, job, error)
-        suitable = narrow(suitable, name, passes)
+        suitable, closed = narrow(suitable, name, passes), closed & passes
     large = narrow(suitable, "size", fits)
+    on_closed = np.where(closed & fits, limit, 0)
     limit[~large] = 0
     if waiting.failed_on and not all_hosts:
         untried = np.ones_like(large)
         untried[inventory.rows(waiting.failed_on)] = False
         if limit[untried].sum() >= waiting.count:
             limit[~narrow(large, "failed before", untried)] = 0
-    return Match(size, suitable, limit, float(limit.sum()), float(limit.max(initial=1)), removed)
+    most = float(limit.max(initial=1))
+    return Match(size, suitable, limit, float(limit.sum()), most, removed, on_closed)
 
 
 def _filters(inventory: Inventory, waiting: Waiting) -> Iterator[tuple[str, Mask]]:

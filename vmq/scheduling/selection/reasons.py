@@ -1,11 +1,12 @@
 """Why a job cannot start, with the figures."""
 
-import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from vmq.model.units import format_size, format_time
+from vmq.model.units import format_size
 from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Need, fitting
 from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.capacity.quotas import QuotaKind, Quotas
@@ -16,6 +17,7 @@ from vmq.scheduling.selection.filters import Match
 from vmq.scheduling.snapshot import Waiting
 
 _CAUSES = {CPUS: Cause.CPUS, MEMORY: Cause.MEMORY, DISK: Cause.DISK}
+_MAX_NAMED = 2
 
 
 def _name(inventory: Inventory, resource: int) -> str:
@@ -37,6 +39,9 @@ def infeasible(inventory: Inventory, waiting: Waiting, matched: Match) -> Reason
     job, removed = waiting.job, matched.removed
     if matched.site_error:
         return Reason(Cause.NO_HOST, matched.site_error)
+    if matched.max_vms + matched.closed.sum() >= waiting.count:
+        hosts = closed_hosts(inventory, matched)
+        return needs_closed_hosts(hosts, waiting.count, matched.max_vms, matched)
     if not matched.suitable.any():
         return Reason(Cause.NO_HOST, _no_host(inventory, waiting, matched), removed)
     for name, _ in job.size.extras:
@@ -63,6 +68,26 @@ def infeasible(inventory: Inventory, waiting: Waiting, matched: Match) -> Reason
     return Reason(_CAUSES.get(resource, Cause.RESOURCE), text, removed)
 
 
+def closed_hosts(inventory: Inventory, matched: Match) -> list[str]:
+    """A clause for each host that could run the job if it were working."""
+    hosts = (inventory.hosts[row] for row in matched.closed.nonzero()[0].tolist())
+    return [f"host {host.name} {host.unavailable or 'is not working'}" for host in hosts]
+
+
+def some_of(hosts: Sequence[str]) -> str:
+    """Join the first few of these clauses."""
+    more = len(hosts) - _MAX_NAMED
+    if more > 1:
+        hosts = [*hosts[:_MAX_NAMED], f"{more} more hosts take no jobs"]
+    return "; ".join(hosts)
+
+
+def needs_closed_hosts(hosts: Sequence[str], count: int, fit: float, matched: Match) -> Reason:
+    """`fit` is how many of the job's VMs the other hosts could hold."""
+    rest = f"the others hold only {fit:.0f} of its {count} VMs" if fit else "no other can run it"
+    return Reason(Cause.NO_HOST, f"{some_of(hosts)}; {rest}", matched.removed)
+
+
 def _no_host(inventory: Inventory, waiting: Waiting, matched: Match) -> str:
     job = waiting.job
     if not inventory.hosts:
@@ -70,7 +95,7 @@ def _no_host(inventory: Inventory, waiting: Waiting, matched: Match) -> str:
     last = list(matched.removed)[-1]
     if last == "--host":
         known = job.host in inventory.row_of
-        return f"host {job.host} is not working" if known else f"there is no host {job.host}"
+        return f"host {job.host} cannot run it" if known else f"there is no host {job.host}"
     hosts = "no host" if len(matched.removed) == 1 else "no remaining host"
     texts = {
         "working": "no host is working",
@@ -109,10 +134,12 @@ def over_quota(
 
 
 def short_of_quota(cluster: Cluster, demand: Demand, row: int) -> Reason:
-    quotas = cluster.quotas
-    return over_quota(
-        cluster.inventory, quotas, row, cluster.total(demand), quotas.timeline.free[:, row]
-    )
+    inventory, quotas = cluster.inventory, cluster.quotas
+    reason = over_quota(inventory, quotas, row, cluster.total(demand), quotas.timeline.free[:, row])
+    hosts = closed_hosts(inventory, demand.match)
+    if hosts and quotas.scopes[row].kind is QuotaKind.SHARED:  # which counts only working hosts
+        return replace(reason, text=f"{reason.text}; {some_of(hosts)}")
+    return reason
 
 
 @lru_cache(maxsize=4096)
@@ -131,7 +158,8 @@ def no_room(cluster: Cluster, demand: Demand, free: Floats) -> Reason | None:
     removed = {**demand.match.removed, **{_name(inventory, short): n for short, n in lost.items()}}
     needs = amount(inventory, resource, need.size[resource])
     if need.count > 1:
-        text = f"it needs {need.count} x {needs}; there is room for {fit:.0f} such VMs"
+        apart = " on different hosts" if demand.job.apart else ""
+        text = f"it needs {need.count} x {needs}{apart}; there is room for {fit:.0f} such VMs"
     else:
         others = need.size * (np.arange(len(need.size)) < resource)
         most = free[resource][Need(others, 1, need.limit).room(free) > 0].max(initial=0)
@@ -150,26 +178,3 @@ def _scarcest(need: Need, free: Floats) -> tuple[int, float, dict[int, int]]:
         if room.sum() < need.count:
             break
     return resource, float(room.sum()), lost
-
-
-def blocked(cluster: Cluster, demand: Demand) -> Reason:
-    """Why a job of the queue that has suitable hosts is not starting now."""
-    now, removed = cluster.now, demand.match.removed
-    scope = cluster.exceeded_quota(demand, until=now)
-    if scope is not None and cluster.quotas.scopes[scope].project is not None:
-        return short_of_quota(cluster, demand, scope)
-    if reason := no_room(cluster, demand, cluster.timeline.free):
-        closed = [work for work in cluster.snapshot.maintenance if work.start <= now < work.end]
-        if set(cluster.inventory.rows(w.host for w in closed)) >= set(
-            demand.need.limit.nonzero()[0]
-        ):
-            end = min((work.end for work in closed), default=math.inf)
-            until = f" until {format_time(end)}" if end < math.inf else ""
-            return Reason(Cause.NO_HOST, f"its hosts are in maintenance{until}", removed)
-        return reason
-    if scope is not None:
-        return short_of_quota(cluster, demand, scope)
-    kept_for = "a job that is ahead"
-    if cluster.has_reservations:
-        kept_for += ", a reservation or maintenance"
-    return Reason(Cause.PRIORITY, f"there is room, but it is kept for {kept_for}", removed)

@@ -34,6 +34,8 @@ class Overheads:
     """From the order to start until the guest runs."""
     stop_s: float = 0.0
     """From the end of a job's time until its hosts are free."""
+    delay_s: float = 0.0
+    """From when a pass is due until it runs."""
     saving_uses_time: bool = False
     """Whether a job's clock runs on while it is saved."""
 
@@ -86,6 +88,11 @@ class VirtualCluster:
     def empty_snapshot(self) -> Snapshot:
         base = self._base
         return Snapshot(hosts=self._images.hosts, projects=base.projects, config=base.config)
+
+    @property
+    def has_victims(self) -> bool:
+        """Whether a job that is being saved will then wait for room."""
+        return any(each.resumes_as for each in self.active.values())
 
     def running_from(self, job: int) -> float:
         """When the guests of an active job run, once they have been fetched or restored."""

@@ -24,7 +24,8 @@ export function view({ hosts, total }, { query }) {
       meter(booked[key], bookable[key], `${format(booked[key])} of ${format(bookable[key])}`);
   const columns = {
     Host: (host) => hostLink(host.name),
-    State: (host) => badge(host.state),
+    State: (host) =>
+      badge(host.maintenance_until && host.state === "up" ? "maintenance" : host.state),
     VMs: (host) => host.vms,
     vCPUs: booked("cpus", number),
     Memory: booked("memory_mib", size),

@@ -111,7 +111,10 @@ function facts(job, now) {
     Quota: job.quota,
     Time: timeUsed(job),
     Submitted: time(job.submitted_at),
-    "Estimated start": time(job.estimated_start),
+    "Estimated suspension": time(job.estimated_suspension),
+    [job.estimate_is_rough ? "Roughly estimated start" : "Estimated start"]: time(
+      job.estimated_start,
+    ),
     Started: time(job.started_at),
     Ended: time(job.ended_at),
     "Disk is deleted": time(job.disk_expires_at),

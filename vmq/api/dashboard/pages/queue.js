@@ -41,7 +41,7 @@ function briefColumns({ about, now }) {
   return {
     Job: (entry) =>
       isOwn(entry) ? jobLink(entry.id, entry.name) : h("span.quiet", `a job of ${entry.project}`),
-    Starts: (entry) => when(entry.estimated_start, now),
+    Starts: (entry) => [entry.estimate_is_rough ? "roughly " : "", when(entry.estimated_start, now)],
     Why: (entry) => prose(isOwn(entry) ? capitalized(entry.reason) : cause(entry)),
   };
 }

@@ -1,0 +1,140 @@
+"""Why each job in the queue waits, and when jobs will start, be suspended and resume."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import exists, func, select
+
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.gates import closed_gate
+from vmq.control.placement import grants
+from vmq.control.planner_input import snapshots
+from vmq.control.planner_input.overheads import measured_overheads
+from vmq.model.states import ALIVE, State
+from vmq.scheduling import planner
+from vmq.scheduling.decisions import Plan
+from vmq.scheduling.estimates import FULL_BUDGET, Estimate, estimate
+from vmq.scheduling.snapshot import Snapshot
+from vmq.store.tables import Booking, Job, Maintenance
+
+_MAX_AGE_S = 5.0
+"""For how long readers share a forecast, if nothing changes."""
+_SMALL_QUEUE, _SMALL_CLUSTER = 200, 2000
+"""In waiting jobs, and in VMs."""
+_QUICK_BUDGET = FULL_BUDGET / 20
+
+_HAS_ROOM = "there is room for it"
+_NO_SCHEDULER = "there is room for it, but the scheduler is not running; see `vmq doctor`"
+_RECOVERING = "the cluster was restored from a backup, and not every host has reported since"
+
+
+@dataclass(frozen=True)
+class InQueue:
+    job: int
+    cause: str | None
+    reason: str
+    removed: Mapping[str, int] = field(default_factory=dict)
+    booked_start: float | None = None
+
+
+@dataclass(frozen=True)
+class Forecast:
+    queue: Sequence[InQueue] = ()
+    """In order."""
+    estimates: Mapping[int, Estimate] = field(default_factory=dict)
+
+    def estimate_of(self, job: int) -> Estimate:
+        return self.estimates.get(job, Estimate())
+
+
+@dataclass(frozen=True)
+class _Planned:
+    snapshot: Snapshot
+    at: float
+    budget: float
+    plan: Plan
+    estimates: Mapping[int, Estimate]
+
+
+def forecast(tx: Transaction, snapshot: Snapshot | None = None) -> Forecast:
+    """`snapshot` stands in for the cluster as it is, in a dry run."""
+    if snapshot:
+        return _forecast(tx, _plan(tx, snapshot, FULL_BUDGET))
+    return _forecast(tx, _shared_plan(tx, FULL_BUDGET))
+
+
+def quick_forecast(tx: Transaction) -> Forecast | None:
+    """For a list, which is mostly read for other things. None on a long queue or large cluster."""
+    waiting = select(Job.id).where(Job.in_queue).limit(_SMALL_QUEUE + 1).subquery()
+    booked = select(Booking.vm_id).limit(_SMALL_CLUSTER + 1).subquery()
+    for rows, limit in ((waiting, _SMALL_QUEUE), (booked, _SMALL_CLUSTER)):
+        if tx.session.scalars(select(func.count()).select_from(rows)).one() > limit:
+            return None
+    return _forecast(tx, _shared_plan(tx, _QUICK_BUDGET))
+
+
+def _forecast(tx: Transaction, planned: _Planned) -> Forecast:
+    is_stalled = tx.cluster.ticked_at > 0 and not tx.is_ticking
+    has_room = _NO_SCHEDULER if is_stalled else _HAS_ROOM
+    queue = [InQueue(start.job, None, has_room) for start in planned.plan.starts]
+    for wait in planned.plan.waits:
+        reason, booked_start = wait.reason, wait.slot.start if wait.slot else None
+        queue.append(InQueue(wait.job, reason.cause, reason.text, reason.removed, booked_start))
+    gated = select(Job).where(Job.in_queue, Job.gate.is_not(None)).order_by(Job.id)
+    queue += [InQueue(job.id, None, own_reason(tx, job)) for job in tx.session.scalars(gated)]
+    if tx.cluster.recovering:
+        return Forecast([InQueue(each.job, None, _RECOVERING) for each in queue])
+    if tx.settings.wiki.is_on:
+        return Forecast(_under_maui(tx, queue))
+    return Forecast(queue, {} if is_stalled else planned.estimates)
+
+
+def concerns(tx: Transaction, job: Job) -> bool:
+    """Whether a forecast may say anything of the job. If not, none need be made for it."""
+    if job.state in ALIVE and job.zone is None:
+        is_reserved = exists().where(Job.state == State.SCHEDULED)
+        return bool(
+            tx.session.scalar(select(is_reserved | exists().where(Maintenance.end_at > tx.now)))
+        )
+    return job.in_queue or (job.state is State.SUSPENDING and job.desired_state is State.RUNNING)
+
+
+def own_reason(tx: Transaction, job: Job) -> str:
+    """Why a job that the planner is not asked about does not run."""
+    if closed := closed_gate(tx, job):
+        return closed.reason
+    return _NOT_WAITING.get(job.state, "it is not waiting")
+
+
+_NOT_WAITING = {
+    State.STOPPED: "it is stopped until `vmq start`",
+    State.UNKNOWN: "its host is silent; see `vmq host list`",
+}
+
+
+def _shared_plan(tx: Transaction, budget: float) -> _Planned:
+    snapshot, last = snapshots.build_snapshot(tx), tx.cached(_Planned)
+    is_recent = last and 0 <= tx.now - last.at < _MAX_AGE_S
+    if last and is_recent and last.budget >= budget and last.snapshot == snapshot:
+        return last
+    tx.keep_in_cache(planned := _plan(tx, snapshot, budget))
+    return planned
+
+
+def _plan(tx: Transaction, snapshot: Snapshot, budget: float) -> _Planned:
+    plan = planner.plan(snapshot, tx.now, explain=True)
+    if tx.settings.wiki.is_on:
+        return _Planned(snapshot, tx.now, budget, plan, {})
+    estimates = estimate(snapshot, tx.now, plan, measured_overheads(tx), budget)
+    return _Planned(snapshot, tx.now, budget, plan, estimates)
+
+
+def _under_maui(tx: Transaction, queue: Sequence[InQueue]) -> list[InQueue]:
+    """The planner can still say what a job lacks, but not when or where it will start."""
+    granted = set(tx.session.scalars(select(Job.id).where(Job.granted_hosts.is_not(None))))
+    return [
+        InQueue(each.job, None, grants.WAITS_FOR_ROOM)
+        if each.job in granted
+        else InQueue(each.job, each.cause, f"Maui has not started it; {each.reason}")
+        for each in queue
+    ]

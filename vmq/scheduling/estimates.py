@@ -1,0 +1,135 @@
+"""When jobs will start if every job runs to its limit and no other arrives.
+
+No formula follows backfilling, preemption and the choice of hosts, so the planner itself is run on
+a virtual cluster, from one event to the next.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from vmq.scheduling.decisions import Cause, Plan, Wait
+from vmq.scheduling.planner import plan
+from vmq.scheduling.selection.cluster import Cluster
+from vmq.scheduling.selection.reasons import unschedulable
+from vmq.scheduling.snapshot import Snapshot
+from vmq.scheduling.virtual.cluster import Overheads, VirtualCluster
+
+# Work is counted, not timed, so that a snapshot always gives the same answer. A unit is about a
+# microsecond.
+FULL_BUDGET = 1_000_000.0
+_ROUGH_PART = 0.1
+"""Of the budget, spent on top of it on the jobs that it did not reach."""
+_PASS_COST = 300
+_WAIT_COST = 40
+_SEARCH_COST = 300
+"""Of finding one job's earliest start. It doubles with each thousand hosts and running jobs."""
+_MIN_ROUGH = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    start: float | None = None
+    """When the job next runs, after any transfer and restoring. None if that may be never."""
+    hosts: tuple[str, ...] = ()
+    suspension: float | None = None
+    """For a job that runs now, when it will be suspended. `start` is then when it resumes."""
+    is_rough: bool = False
+    """The budget ran out before the job's turn, so jobs were just lined up in their order."""
+
+
+def estimate(
+    snapshot: Snapshot,
+    now: float,
+    explained: Plan,
+    overheads: Overheads,
+    budget: float = FULL_BUDGET,
+) -> dict[int, Estimate]:
+    """For the jobs that wait or will be suspended. `explained` is the plan for this snapshot."""
+    cluster = VirtualCluster(snapshot, now, overheads)
+    running = {each.job.id for each in snapshot.active}
+    found: dict[int, Estimate] = {}
+    state, planned, spent = snapshot, explained, 0.0
+    while True:
+        cluster.apply(planned)
+        _record(found, cluster, planned, running)
+        at = min(cluster.next_event, _next_pass_at(cluster.now, planned, overheads))
+        if at == math.inf or not (state.maintenance or _more_may_start(cluster, planned)):
+            return found
+        spent += _cost(state, planned)
+        if spent > budget:
+            for job, rough in _lined_up(cluster, explained.waits, overheads, budget * _ROUGH_PART):
+                _add_start(found, job, rough)
+            return found
+        cluster.advance(at)
+        state = _by_id(cluster.snapshot())
+        planned = plan(state, at)
+
+
+def _next_pass_at(now: float, planned: Plan, overheads: Overheads) -> float:
+    """A real cluster also has a pass when guests have started, and that may move bookings."""
+    is_booked = any(wait.slot for wait in planned.waits)
+    after_starts = now + overheads.start_s if planned.starts and is_booked else math.inf
+    return min(after_starts, (planned.next_pass_at or math.inf) + overheads.delay_s)
+
+
+def _by_id(snapshot: Snapshot) -> Snapshot:
+    """As the control plane lists them, since the order breaks ties."""
+    return replace(snapshot, waiting=sorted(snapshot.waiting, key=lambda each: each.job.id))
+
+
+def _more_may_start(cluster: VirtualCluster, planned: Plan) -> bool:
+    without_host = sum(wait.reason.cause is Cause.NO_HOST for wait in planned.waits)
+    return len(cluster.waiting) > without_host or cluster.has_victims
+
+
+def _record(
+    found: dict[int, Estimate], cluster: VirtualCluster, planned: Plan, running: set[int]
+) -> None:
+    for suspend in planned.suspends:
+        if suspend.job in running:
+            found.setdefault(suspend.job, Estimate(suspension=cluster.now))
+    for start in planned.starts:
+        _add_start(found, start.job, Estimate(cluster.running_from(start.job), start.hosts))
+
+
+def _add_start(found: dict[int, Estimate], job: int, new: Estimate) -> None:
+    """Only a job's first start counts."""
+    known = found.get(job, Estimate())
+    if known.start is None:
+        found[job] = replace(new, suspension=known.suspension)
+
+
+def _search_cost(snapshot: Snapshot) -> float:
+    return _SEARCH_COST * (1 + (len(snapshot.hosts) + len(snapshot.active)) / 1000)
+
+
+def _cost(snapshot: Snapshot, planned: Plan) -> float:
+    rows = len(snapshot.active) + len(snapshot.holdings) + len(snapshot.waiting)
+    searches = sum(wait.slot is not None for wait in planned.waits)
+    return _PASS_COST + rows + _WAIT_COST * len(planned.waits) + searches * _search_cost(snapshot)
+
+
+def _lined_up(
+    virtual: VirtualCluster, order: Sequence[Wait], overheads: Overheads, budget: float
+) -> Iterator[tuple[int, Estimate]]:
+    """Give each job in turn its earliest room. This knows nothing of gaps or of suspensions."""
+    snapshot = virtual.snapshot()
+    config = replace(snapshot.config, lead_s=overheads.start_s, shutdown_s=overheads.stop_s)
+    cluster = Cluster(replace(snapshot, config=config), virtual.now)
+    place = {wait.job: index for index, wait in enumerate(order)}
+    queue = sorted(snapshot.waiting, key=lambda each: place.get(each.job.id, -1))
+    searches, after = max(_MIN_ROUGH, budget / _search_cost(snapshot)), virtual.now
+    for waiting in queue:
+        allocation = None
+        if waiting.job.promised:
+            allocation = cluster.allocation_of(cluster.demand(waiting))
+        elif searches > 0 and not unschedulable(cluster, demand := cluster.demand(waiting)):
+            searches -= 1
+            allocation = cluster.earliest(demand, after, prefer_busy=True)
+            if allocation and config.policy == "fcfs":
+                after = allocation.begin
+        if allocation:
+            cluster.take(allocation)
+        if slot := cluster.slot_of(allocation) if allocation else waiting.slot:
+            yield waiting.job.id, Estimate(slot.start, slot.hosts, is_rough=True)
