@@ -19,6 +19,12 @@ from vmq.model.errors import Invalid, Unreachable
 from vmq.store import disk_space
 
 _ADVISORY_LOCK = int.from_bytes(b"vmq")
+_SQLITE_PRAGMAS = """
+    PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+    -- So that a dropped secret stays neither in a free page nor at the end of the log. The limit is
+    -- just under the size at which the log starts over, so all that is kept of it is overwritten.
+    PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 4000000
+"""
 _POSTGRESQL_OPTIONS = {
     "connect_timeout": 5,
     # A writer whose machine has vanished must not keep the lock.
@@ -151,9 +157,7 @@ def _sqlite(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def prepare(connection: Any, _: object) -> None:
-        connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"
-        )
+        connection.executescript(_SQLITE_PRAGMAS)
 
     return engine
 

@@ -18,6 +18,7 @@ IMAGE = "small"
 OWNERS = {"red": "rita", "blue": "ben"}
 _TIMING = {"tick": "30s", "shutdown_grace": "20s", "warn_before": "30s", "disk_grace": "10m"}
 _POLICIES = ("fcfs", "easy", "conservative", "preemptive")
+USER_DATA = "a secret"
 
 Vm = namedtuple("Vm", "id job index state host job_state reason project spec")
 Booking = namedtuple("Booking", "vm host active saved_mib")

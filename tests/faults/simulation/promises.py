@@ -28,6 +28,7 @@ class Auditor:
         self.destroy_requested = set()
         """The jobs that someone with the right to has asked to destroy."""
         self.has_restored = False
+        self._given_secrets = set()
         self._has_run = set()
         self._has_booted = set()
         self._strays = []
@@ -53,6 +54,7 @@ class Auditor:
         self._bookings, self._was_recovering = set(bookings), is_recovering
         self._check_foreign_domains()
         self._check_kept_disks(vms, guests)
+        self._check_secrets(vms, bookings)
 
     def _note_strays(self, vms, bookings):
         """Recovery is over. What the backup does not know must stay as it is from here on."""
@@ -159,6 +161,19 @@ class Auditor:
             require(5, is_whole, f"the kept disk of {vm.id} has lost what was written to it")
             if vm.id in running:  # a start that was taken back may have left a longer copy
                 self._kept[vm.id] = written
+
+    def _check_secrets(self, vms, bookings):
+        """A job has its secrets for exactly as long as it has not ended or still has a disk."""
+        query = "SELECT id FROM jobs WHERE user_data IS NOT NULL"
+        holding = {job for (job,) in self.cluster.sql(query)}
+        live = {vm.job for vm in vms.values() if vm.job_state not in ENDED}
+        live |= {vms[booking.vm].job for booking in bookings}
+        require(6, holding <= live, f"jobs {sorted(holding - live)} are over, but keep secrets")
+        # A restore may find the disk of a job that the backup took to be over.
+        if not self.has_restored:
+            bereft = (self._given_secrets & live) - holding
+            require(1, not bereft, f"jobs {sorted(bereft)} may run again, without their secrets")
+        self._given_secrets |= holding
 
     # Once the faults have stopped
 

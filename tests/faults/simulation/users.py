@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.faults.simulation.cluster import IMAGE, OWNERS
+from tests.faults.simulation.cluster import IMAGE, OWNERS, USER_DATA
 from tests.faults.simulation.promises import ENDED, require
 from vmq.control.core.access import find_host, find_vm
 from vmq.control.hosts import admin
@@ -62,6 +62,7 @@ class SimulatedUsers:
             "time_s": random.choice((60, 300, 2000, 20_000)),
             "keep": random.random() < 0.5,
             "requeue": random.random() < 0.4,
+            "user_data": USER_DATA,
         }
         kind, more = random.choice(
             [("plain", {})] * 5

@@ -67,6 +67,21 @@ def test_values_come_back_as_they_went_in(database):
         assert event.message == message + "\N{REPLACEMENT CHARACTER}"
 
 
+def test_what_sqlite_has_dropped_soon_leaves_its_files(tmp_path):
+    def set_id(text):
+        with database.writing() as session:
+            session.scalars(select(Cluster)).one().id = text
+
+    database = Database(f"sqlite:///{tmp_path}/vmq.db")
+    migrations.upgrade(database)
+    with database.writing() as session:
+        session.add(Cluster(id="a secret" * 1_000_000, last_mac=0))
+    for letter in "abcdefghijklmnopqrst":
+        set_id(letter * 200_000)
+    assert [file.name for file in tmp_path.iterdir() if b"a secret" in file.read_bytes()] == []
+    database.close()
+
+
 def test_a_database_that_is_away_is_told_in_one_line_without_its_password():
     database = Database(f"postgresql://vmq:hunter2@127.0.0.1:{free_port()}/vmq")
     with pytest.raises(Unreachable, match="cannot use the database") as caught, database.reading():

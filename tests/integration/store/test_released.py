@@ -8,7 +8,7 @@ import time
 from contextlib import closing, contextmanager
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from tests.integration.store.released import dumps
 from tests.integration.store.released.opening import FOLDER, ZONE_URL, get, opened
@@ -77,6 +77,23 @@ def test_the_first_schemas_pending_order_is_sent_again(upgraded):
         cluster.clock.now += 60
         cluster.tick()
         assert [order.action for order in cluster.broker.sent] == ["prepare_migration"]
+
+
+def test_jobs_that_were_over_before_the_upgrade_lose_their_secrets(database_url, tmp_path):
+    dumps.load((FOLDER / "0003.sql").read_text(), database_url)
+    with closing(Database(database_url)) as database, database.locked() as connection:
+        command = """'"command":{"argv":["make"],"env":{"TOKEN":"a secret"}}'"""
+        for change, names in (
+            (f"""spec = replace(spec, '"command":null', {command})""", "'done', 'crashed'"),
+            ("user_data = 'a secret'", "'cancelled', 'stopped'"),
+        ):
+            connection.exec_driver_sql(f"UPDATE jobs SET {change} WHERE name IN ({names})")
+    with opened(database_url, read("0003.json"), tmp_path / "data") as (cluster, _):
+        cluster.tick()
+        with cluster.plane.read() as tx:
+            rows = tx.query(text("SELECT * FROM jobs"))
+    assert {row.name for row in rows if "a secret" in str(tuple(row))} == {"crashed", "stopped"}
+    assert {row.secrets_expire_at for row in rows} == {None}
 
 
 @pytest.mark.parametrize("revision", REPLAYED)

@@ -221,3 +221,23 @@ def test_a_command_is_followed_while_its_zone_is_offline(east, parent):
     states, output = [], []
     parent.api.commands.follow("build", lambda _, data: output.append(data), play_zone)
     assert (states, output) == (["running", "unknown", "done"], [b"built"])
+
+
+def test_secrets_go_here_when_the_job_ends_and_in_the_zone_with_its_disk(east, parent):
+    def has_secret(site):
+        with site.plane.read() as tx:
+            return "a secret" in str(list(tx.session.connection().connection.iterdump()))
+
+    east.add_image("debian")
+    parent.send("build", image="debian", command=Command(argv=("make",), env={"A": "a secret"}))
+    parent.sync(east)
+    east.crash(only_job(east).id)
+    parent.sync(east)
+    assert (parent.state("build"), has_secret(parent), has_secret(east)) == ("failed", False, True)
+
+    parent.api.jobs.act("build", Verb.START)
+    parent.sync(east)
+    assert east.broker.sent[-1].vm.command.env == {"A": "a secret"}
+    parent.api.jobs.act("build", Verb.DESTROY)
+    parent.sync(east)
+    assert not has_secret(east)

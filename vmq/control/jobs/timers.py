@@ -4,7 +4,7 @@ from sqlalchemy import ColumnElement, delete, select
 
 from vmq.control.core.loading import WITH_ITS_VMS
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import jobs
+from vmq.control.lifecycle import jobs, secrets
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.model.states import ALIVE, State
@@ -43,6 +43,11 @@ def expire_disks(tx: Transaction) -> None:
         tx.record("change", f"the grace period for the disks of job {job.name} is over", job)
         for vm in left:
             CleanUp(vm.state, keep_disks=False).begin(tx, vm)
+
+
+def expire_secrets(tx: Transaction) -> None:
+    for job in _due(tx, Job.secrets_expire_at <= tx.now):
+        secrets.drop_if_unneeded(tx, job)
 
 
 def prune_history(tx: Transaction) -> None:

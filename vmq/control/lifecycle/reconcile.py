@@ -1,7 +1,7 @@
 """Derives a job's state, clock and gate from its VMs. It runs for every job that has changed."""
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, clock, job_state
+from vmq.control.lifecycle import bookings, clock, job_state, secrets
 from vmq.control.lifecycle.gates import closed_gate
 from vmq.control.lifecycle.vms import shown_state
 from vmq.model import states
@@ -12,8 +12,12 @@ _IN_MEMORY = ALIVE | {State.SUSPENDING, State.RESUMING, State.MIGRATING}
 
 
 def reconcile_job(tx: Transaction, job: Job) -> None:
-    if job.zone is not None:  # the zone decides, and `delegated` copies what it says
-        return
+    if job.zone is None:  # otherwise the zone decides, and `delegated` copies what it says
+        _follow_vms(tx, job)
+    secrets.drop_if_unneeded(tx, job)
+
+
+def _follow_vms(tx: Transaction, job: Job) -> None:
     was_in_queue = job.in_queue
     known = {vm.state for vm in job.vms}
     if State.SUSPENDED in known and known.isdisjoint(_IN_MEMORY):

@@ -58,6 +58,7 @@ PERIODIC_TASKS = (
     PeriodicTask("warn_of_expiry", _writing(timers.warn_of_expiry)),
     PeriodicTask("enforce_time_limits", _writing(timers.enforce_time_limits)),
     PeriodicTask("expire_disks", _writing(timers.expire_disks)),
+    PeriodicTask("expire_secrets", _writing(timers.expire_secrets)),
     PeriodicTask("evacuate_hosts", _writing(evacuation.evacuate)),
     PeriodicTask("answer_for_fenced_hosts", _writing(fencing.answer_for_fenced_hosts)),
     PeriodicTask("resend_orders", _writing(dispatch.resend_due), needs_fresh_reports=True),

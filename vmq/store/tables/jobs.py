@@ -89,6 +89,7 @@ class Job(Table):
     warns_at: Mapped[float | None] = mapped_column(index=True)
     expires_at: Mapped[float | None] = mapped_column(index=True)
     disk_expires_at: Mapped[float | None] = mapped_column(index=True)
+    secrets_expire_at: Mapped[float | None] = mapped_column(index=True)
 
     vms: Mapped[list["Vm"]] = relationship(back_populates="job", order_by="Vm.index")
 
