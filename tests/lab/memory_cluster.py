@@ -321,7 +321,7 @@ class MemoryCluster:
 
     def host(self, name):
         with self.plane.read() as tx:
-            return host_views.host_view(tx, find_host(tx, name))
+            return host_views.host_view(tx, self.callers[ADMIN], find_host(tx, name))
 
     def operation(self, number):
         with self.plane.read() as tx:

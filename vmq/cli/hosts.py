@@ -133,7 +133,7 @@ def _print_credentials(client: Client, credentials: HostCredentials, as_json: bo
 
 @host.command("set", epilog=examples("vmq host set host1 --label rack=a3 --note 'new fan'"))
 @_name_argument
-@click.option("--note", help="A note for other admins. An empty one removes it.")
+@click.option("--note", help="A note that only admins see. An empty one removes it.")
 @click.option("--label", "labels", type=PAIR, multiple=True, help="Set a label, for --where.")
 @click.option("--unlabel", metavar="NAME", multiple=True, help="Remove a label.")
 @click.option(

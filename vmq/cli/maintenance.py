@@ -31,7 +31,7 @@ def maintenance() -> None:
 @click.option("--at", type=TIME, help="The start. By default, now.")
 @click.option("--time", "time_s", type=SPAN, help="How long it takes.")
 @click.option("--until", type=TIME, help="The end, in place of --time.")
-@click.option("--note", default="", help="What it is for.")
+@click.option("--note", default="", help="What it is for. Every user sees this.")
 @json_option
 @pass_client
 def add(

@@ -10,6 +10,7 @@ from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.model.operations import Verb
 from vmq.model.tick import tick_image
+from vmq.model.views.cluster import HostChange
 
 
 class For(Enum):
@@ -152,6 +153,7 @@ class World:
         (operation,) = cluster.act("private-job", "pause")
         image = api.put("/v1/images/private-image?project=lab", content=tick_image()).json()
         with cluster.plane.write() as tx:
+            admin.change(tx, find_host(tx, "b"), HostChange(note="private note"))
             later = tx.now + 10**6
             booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
         self.names = {
@@ -219,7 +221,27 @@ def test_a_route_serves_those_it_is_for_and_no_others(world, route):
         assert answer.status_code != 403 or has_no_order, (caller, answer.text)
         assert answer.status_code != 404 or may_be_gone, (caller, answer.text)
         assert "private data" not in answer.text
+        assert caller == "admin" or "private note" not in answer.text
         assert caller in ("owner", "admin") or "private-" not in answer.text
+
+
+@pytest.mark.parametrize("route", ["/v1/hosts", "/v1/hosts/{host}", "/v1/overview/hosts"])
+def test_only_admins_read_a_hosts_note_and_which_vm_holds_up_its_evacuation(world, route):
+    def shown(caller):
+        return "".join(world.call(caller, f"GET {route}", host=host).text for host in "ab")
+
+    world.cluster.deliver()
+    world.cluster.drain("b")
+    world.cluster.drain("a", evacuate=True)
+    assert "private note" in shown("admin")
+    assert "private-job" in shown("admin")
+    assert "private" not in shown("outsider")
+    assert "a VM cannot be moved" in shown("outsider")
+
+
+def test_every_user_reads_what_maintenance_is_for(world):
+    world.call("admin", "POST /v1/maintenance", {"host": "b", "note": "new fans", **SPAN})
+    assert "new fans" in world.call("outsider", "GET /v1/maintenance").text
 
 
 def test_no_new_route_ignores_a_body_and_the_released_ones_still_do(world):

@@ -18,7 +18,7 @@ _Flag = Annotated[bool, Body(embed=True)]
 @router.get("/hosts")
 def list_hosts(call: ByUser) -> list[HostView]:
     with call.read() as tx:
-        return views.list_hosts(tx)
+        return views.list_hosts(tx, call.caller)
 
 
 @router.post("/hosts", status_code=201)
@@ -29,7 +29,7 @@ def add_host(call: ByAdmin, name: Annotated[str, Body(embed=True)]) -> HostCrede
 @router.get("/hosts/{host}")
 def show_host(call: ByUser, host: str) -> HostView:
     with call.read() as tx:
-        return views.host_view(tx, find_host(tx, host))
+        return views.host_view(tx, call.caller, find_host(tx, host))
 
 
 @router.patch("/hosts/{host}")

@@ -37,7 +37,7 @@ def show_overview(call: ByUser) -> Overview:
 def page_hosts(call: ByUser, choice: _Hosts) -> HostPage:
     """The load of the hosts whose names contain `match`."""
     with call.read() as tx:
-        return host_page(tx, choice)
+        return host_page(tx, call.caller, choice)
 
 
 @router.get("/overview/jobs")

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import func, select
 
+from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.snapshots import maintenance_ahead
 from vmq.model.hosts import HostState
@@ -19,14 +20,21 @@ class Availability:
     maintenance_until: datetime | None
 
 
-def availability(tx: Transaction, host: Host) -> Availability:
-    end, clauses = tx.once(_maintenance_ends).get(host.name), [host.reason]
+def availability(tx: Transaction, caller: Caller, host: Host) -> Availability:
+    end, clauses = tx.once(_maintenance_ends).get(host.name), [_stored_reason(caller, host)]
     if end is not None:
         clauses.append(f"it is in maintenance until {format_time(end)}")
     if host.state is HostState.DRAINING:
         clauses.append(f"it is draining until `vmq host undrain {host.name}`")
         clauses.append(None if host.evacuating else _last_end(tx, host))
     return Availability("; ".join(filter(None, clauses)) or None, optional_time(end))
+
+
+def _stored_reason(caller: Caller, host: Host) -> str | None:
+    """What holds up an evacuation names a VM, which may be another project's."""
+    if host.reason and host.evacuating and host.health is HostState.UP and not caller.admin:
+        return "a VM cannot be moved off it yet"
+    return host.reason
 
 
 def _maintenance_ends(tx: Transaction) -> dict[str, float]:

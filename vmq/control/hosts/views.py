@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.availability import availability
 from vmq.control.planner_input import load
@@ -11,14 +12,18 @@ from vmq.model.views.cluster import HostView, MaintenanceView
 from vmq.store.tables import Host, Maintenance
 
 
-def list_hosts(tx: Transaction) -> list[HostView]:
+def list_hosts(tx: Transaction, caller: Caller) -> list[HostView]:
     loads = load.by_host(tx)
     hosts = tx.session.scalars(select(Host).order_by(Host.name))
-    return [_view(tx, host, loads[host.name]) for host in hosts]
+    return [_view(tx, caller, host, loads[host.name]) for host in hosts]
 
 
-def host_view(tx: Transaction, host: Host) -> HostView:
-    return _view(tx, host, load.by_host(tx, host.name)[host.name])
+def host_view(tx: Transaction, caller: Caller, host: Host) -> HostView:
+    return _view(tx, caller, host, load.by_host(tx, host.name)[host.name])
+
+
+def shown_note(caller: Caller, host: Host) -> str:
+    return host.note if caller.admin else ""
 
 
 def list_maintenance(tx: Transaction) -> list[MaintenanceView]:
@@ -36,8 +41,8 @@ def maintenance_view(booking: Maintenance) -> MaintenanceView:
     )
 
 
-def _view(tx: Transaction, host: Host, booked: load.Load) -> HostView:
-    available = availability(tx, host)
+def _view(tx: Transaction, caller: Caller, host: Host, booked: load.Load) -> HostView:
+    available = availability(tx, caller, host)
     return HostView(
         name=host.name,
         state=host.state,
@@ -55,7 +60,7 @@ def _view(tx: Transaction, host: Host, booked: load.Load) -> HostView:
         capabilities=host.capabilities,
         labels=host.capabilities.labels | host.labels,
         projects=host.projects,
-        note=host.note,
+        note=shown_note(caller, host),
         evacuating=host.evacuating,
         images=host.images,
         strays=host.strays,

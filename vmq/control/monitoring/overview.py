@@ -11,6 +11,7 @@ from vmq.control.core.access import Caller
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.availability import availability
+from vmq.control.hosts.views import shown_note
 from vmq.control.jobs.views import job_views
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
@@ -77,20 +78,21 @@ def filter_hosts(tx: Transaction, wanted: HostFilter) -> tuple[int, Sequence[Hos
     return total, tx.session.scalars(page.offset(wanted.offset).limit(wanted.limit)).all()
 
 
-def host_page(tx: Transaction, wanted: HostFilter) -> HostPage:
+def host_page(tx: Transaction, caller: Caller, wanted: HostFilter) -> HostPage:
     total, hosts = filter_hosts(tx, wanted)
     loads = load.by_host(tx)
-    return HostPage(total=total, hosts=tuple(_host_load(tx, h, loads[h.name]) for h in hosts))
+    rows = tuple(_host_load(tx, caller, host, loads[host.name]) for host in hosts)
+    return HostPage(total=total, hosts=rows)
 
 
-def _host_load(tx: Transaction, host: Host, booked: load.Load) -> HostLoad:
-    available = availability(tx, host)
+def _host_load(tx: Transaction, caller: Caller, host: Host, booked: load.Load) -> HostLoad:
+    available = availability(tx, caller, host)
     return HostLoad(
         name=host.name,
         state=host.state,
         reason=available.reason,
         maintenance_until=available.maintenance_until,
-        note=host.note,
+        note=shown_note(caller, host),
         bookable=load.amounts(bookable(host)),
         booked=load.amounts(booked.size),
         vms=booked.guests,

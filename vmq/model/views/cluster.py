@@ -51,6 +51,7 @@ class HostView:
     projects: tuple[str, ...]
     """If not empty, only these projects may use the host."""
     note: str
+    """Empty, unless the caller is an admin."""
     evacuating: bool
     images: tuple[str, ...]
     """The SHA-256 of each cached image."""
