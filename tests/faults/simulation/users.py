@@ -1,5 +1,7 @@
 """What users and admins do: mostly what makes sense just then, and now and then anything at all."""
 
+import base64
+import gzip
 from functools import partial
 
 from tests.faults.simulation.cluster import IMAGE, OWNERS, USER_DATA
@@ -27,6 +29,10 @@ _SENSIBLE = {
 _WEIGHTS = {"running": 12, "paused": 12, "suspended": 30, "stopped": 15, "migrating": 10, "held": 9}
 _ANYTHING = (*Verb, "migrate", "cancel", "extend", "save")
 _MAX_JOBS = 4
+_GZIPPED_USER_DATA = {
+    "user_data": base64.b64encode(gzip.compress(b"#cloud-config\n", mtime=0)).decode(),
+    "user_data_base64": True,
+}
 
 
 class SimulatedUsers:
@@ -77,6 +83,8 @@ class SimulatedUsers:
             * (3 * ("private_cpus" in cluster.terms[project]))
         )
         fields |= more
+        if self._submissions % 2 == 0:
+            fields |= _GZIPPED_USER_DATA
         job = self._request(
             f"submit {kind}",
             f"{OWNERS[project]} submits {fields}",
