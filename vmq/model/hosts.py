@@ -18,6 +18,12 @@ class HostState(StrEnum):
     """Known to be off. It stays fenced until it is back and has stopped its stale guests."""
 
 
+class Feature(StrEnum):
+    """What a job may ask for that an older worker would ignore, or that not every host can do."""
+
+    BINARY_USER_DATA = "gzipped user data"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Capacity:
     """A host's size less its reserve, and the overcommit ratio of each resource."""
@@ -46,5 +52,5 @@ class Capabilities:
     labels: dict[str, str] = field(default_factory=dict)
     shared_storage: str | None = None
     """Hosts that give the same name here see the same folder of disks."""
-    binary_user_data: bool = False
-    """Whether its worker knows `user_data_base64`. The first release's would ignore it."""
+    features: tuple[str, ...] = ()
+    """Each `Feature` that it has. They are text, so that a newer worker may name more."""

@@ -34,10 +34,10 @@ def test_it_never_goes_to_a_worker_that_would_pass_on_the_base64(cluster, monkey
     monkeypatch.setattr(
         HeartbeatCollector,
         "_capabilities",
-        lambda *arguments: replace(present(*arguments), binary_user_data=False),
+        lambda *arguments: replace(present(*arguments), features=()),
     )
     cluster.advance(30)
-    with pytest.raises(Refused, match="new enough for gzipped user data"):
+    with pytest.raises(Refused, match="no host has support for gzipped user data"):
         cluster.submit(**binary(PACKED))
     cluster.run(user_data="#!/bin/sh")
 

@@ -12,7 +12,7 @@ from vmq.control.jobs import commands, identity, seeds
 from vmq.control.lifecycle import jobs
 from vmq.control.placement import admission, explanations
 from vmq.control.planner_input import queued, snapshots
-from vmq.control.planner_input.supply import network_needs, user_data_needs
+from vmq.control.planner_input.supply import network_needs, option_needs
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.resources import Resources, extras_of
@@ -108,7 +108,7 @@ def build_job(
         size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras_of(spec.resources)),
         image=image.ref,
         arch=image.arch,
-        needs=network_needs(vms[0].interfaces) | user_data_needs(spec),
+        needs=network_needs(vms[0].interfaces) | option_needs(spec),
         zone=zone.name if zone else None,
         revision=0,
         changed_at=tx.now,

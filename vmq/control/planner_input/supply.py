@@ -7,7 +7,7 @@ from sqlalchemy import select
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.cache import CachedHosts
-from vmq.model.hosts import HostState, Trait
+from vmq.model.hosts import Feature, HostState, Trait
 from vmq.model.jobs import JobSpec
 from vmq.model.resources import Resources, extras_of
 from vmq.model.vms import Hardware, Interface, NetworkKind
@@ -18,7 +18,6 @@ _STAMPS = select(Host.stamp).where(Host.incarnation > 0).order_by(Host.name)
 _STAMPED = select(Host).where(Host.stamp.in_(IDS))
 _ASSUMED_MIB_S = 50.0
 """How fast a host is taken to save and restore memory until it has been seen to."""
-_BINARY_USER_DATA = "a worker new enough for gzipped user data"
 _UNAVAILABLE = {
     HostState.NEW: "has not reported yet",
     HostState.DRAINING: "is draining until `vmq host undrain`",
@@ -43,8 +42,9 @@ def network_needs(interfaces: Iterable[Interface]) -> frozenset[str]:
     return frozenset(_network_feature(i.kind, i.source) for i in attached)
 
 
-def user_data_needs(spec: JobSpec) -> frozenset[str]:
-    return frozenset([_BINARY_USER_DATA] if spec.user_data_base64 else [])
+def option_needs(spec: JobSpec) -> frozenset[str]:
+    is_asked_for = {Feature.BINARY_USER_DATA: spec.user_data_base64}
+    return frozenset(_support_for(feature) for feature, asked in is_asked_for.items() if asked)
 
 
 def hardware_needs(hardware: Iterable[Hardware | None]) -> frozenset[str]:
@@ -54,6 +54,10 @@ def hardware_needs(hardware: Iterable[Hardware | None]) -> frozenset[str]:
         if fixed
         for feature in _hardware_features(fixed.accel, [fixed.cpu_model], [fixed.machine])
     )
+
+
+def _support_for(feature: str) -> str:
+    return f"support for {feature}"
 
 
 def _network_feature(kind: NetworkKind, source: str | None) -> str:
@@ -86,7 +90,7 @@ def _describe(host: Host) -> snapshot.Host:
         *_hardware_features(offered.accel, offered.cpu_models, offered.machines),
         *(_network_feature(NetworkKind.BRIDGE, name) for name in offered.bridges),
         *(_network_feature(NetworkKind.LIBVIRT, name) for name in offered.networks),
-        *([_BINARY_USER_DATA] if offered.binary_user_data else []),
+        *map(_support_for, offered.features),
     ]
     return snapshot.Host(
         name=host.name,

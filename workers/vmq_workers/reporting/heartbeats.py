@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from vmq.messaging.reports import Heartbeat, Sample
-from vmq.model.hosts import Capabilities, Capacity
+from vmq.model.hosts import Capabilities, Capacity, Feature
 from vmq.model.units import MIB
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.layout import Layout
@@ -62,7 +62,7 @@ class HeartbeatCollector:
             networks=self._ports.hypervisor.networks(),
             labels=self._settings.labels,
             shared_storage=shared.name if shared else None,
-            binary_user_data=True,
+            features=(*node.capabilities.features, Feature.BINARY_USER_DATA),
         )
 
     def _capacity(self, node: Node, vms_bytes: int) -> Capacity:
