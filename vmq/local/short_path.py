@@ -19,7 +19,7 @@ from vmq.model.errors import Refused
 
 NOBODY = 65534
 KVM_DEVICE = Path("/dev/kvm")
-_MOUNT_AND_RUN = 'mount --bind "$1" "$2" && shift 2 && exec "$@"'
+_MOUNT_AND_RUN = 'mount --rbind "$1" "$2" && shift 2 && exec "$@"'
 
 
 def is_root() -> bool:
