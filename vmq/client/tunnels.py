@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import ClientConnection, connect
@@ -34,18 +34,19 @@ class Tunnel:
 def open_tunnel(endpoint: Endpoint, target: str) -> Iterator[Tunnel]:
     scheme, _, rest = endpoint.url.rstrip("/").partition("://")
     is_secure = scheme.lower() == "https"
-    try:
-        socket = connect(
-            f"{'wss' if is_secure else 'ws'}://{rest}{target}",
-            additional_headers={"Authorization": f"Bearer {endpoint.token.strip()}"},
-            ssl=ssl.create_default_context(cafile=endpoint.ca_file) if is_secure else None,
-            proxy=True if is_secure else None,
-            compression=None,
-        )
-        error = socket.recv(decode=True)
-    except (OSError, WebSocketException) as cause:
-        raise Unreachable(f"cannot open a tunnel through {endpoint.url}: {cause}") from None
-    with socket:
+    with ExitStack() as stack:
+        try:
+            opening = connect(
+                f"{'wss' if is_secure else 'ws'}://{rest}{target}",
+                additional_headers={"Authorization": f"Bearer {endpoint.token.strip()}"},
+                ssl=ssl.create_default_context(cafile=endpoint.ca_file) if is_secure else None,
+                proxy=True if is_secure else None,
+                compression=None,
+            )
+            socket = stack.enter_context(opening)
+            error = socket.recv(decode=True)
+        except (OSError, WebSocketException) as cause:
+            raise Unreachable(f"cannot open a tunnel through {endpoint.url}: {cause}") from None
         if error:
             raise Refused(error)
         yield Tunnel(socket)
