@@ -14,7 +14,12 @@ const SPAN_UNITS = [
 
 export const seconds = (time) => Date.parse(time) / 1000;
 export const number = (value) => value.toLocaleString(undefined, { maximumFractionDigits: 1 });
-export const percent = (fraction) => `${Math.round(fraction * 100)}%`;
+
+/** 0% and 100% mean none and all, and are never reached by rounding. */
+export function percent(fraction) {
+  const rounded = Math.round(fraction * 100);
+  return `${fraction > 0 && fraction < 1 ? Math.min(Math.max(rounded, 1), 99) : rounded}%`;
+}
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
