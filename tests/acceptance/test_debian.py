@@ -1,12 +1,14 @@
-"""`vmq run` and `vmq ssh` on Debian with the real cloud-init, in a namespace with no route out."""
+"""`vmq run`, `vmq ssh` and the clock on Debian with the real cloud-init, with no route out."""
 
 import subprocess
+import time
 
 import pytest
 
 from tests.lab.debian_guest import debian_image
 from tests.lab.network import network_lab
 from tests.lab.programs import run
+from tests.lab.waiting import wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(2400)]
 
@@ -60,3 +62,48 @@ def test_a_command_runs_after_the_user_data_and_its_owner_can_log_in(node, tmp_p
     assert (result.returncode, result.stderr) == (7, "complaint\n")
     assert result.stdout == "prepared\nsent\n[a b][é\n$x]"  # read as text, which drops the CR
     assert run("cat", tmp_path / "result") == "debian\n"
+
+
+def test_the_clock_is_right_after_any_stop_and_also_in_a_later_boot(node, tmp_path):
+    run("ssh-keygen", "-t", "ed25519", "-N", "", "-f", tmp_path / "key")
+    known = f"-oUserKnownHostsFile={tmp_path}/known"
+    ssh = ("vmq", "ssh", "-i", tmp_path / "key", "debian@web", known)
+
+    def await_boot(number):
+        def has_booted():
+            return node.run("vmq", "logs", "web", errors="replace").count("finished at") == number
+
+        wait_for(has_booted, "cloud-init to finish", timeout_s=1200)
+
+    def clock_error_s():
+        """The second reading is not delayed by the login."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        command = node.command(*ssh, "while read -r _; do echo $EPOCHREALTIME; done")
+        with subprocess.Popen(command, **pipes) as guest:
+            for _ in range(2):
+                asked_at = time.time()
+                guest.stdin.write(b"\n")
+                reading = float(guest.stdout.readline())
+                answered_at = time.time()
+        return reading - min(max(reading, asked_at), answered_at)
+
+    def stop_for_a_while(stop, go_on):
+        node.run("vmq", stop, "web", "--wait")
+        until = time.monotonic() + 30
+        wait_for(lambda: time.monotonic() > until, "the guest's clock to fall behind")
+        node.run("vmq", go_on, "web", "--wait")
+        assert abs(clock_error_s()) < 2
+
+    node.run("vmq", "submit", "--image=debian", "--name=web", "--ssh-key", tmp_path / "key.pub")
+    await_boot(1)
+    assert node.run(*ssh, "cloud-init status --wait").endswith("status: done\n")
+    stop_for_a_while("suspend", "resume")
+    node.run("vmq", "migrate", "web", "--wait")
+    assert abs(clock_error_s()) < 2
+
+    node.run("vmq", "reboot", "web", "--wait")
+    await_boot(2)
+    stop_for_a_while("pause", "unpause")
+
+    node.run(*ssh, "sudo date -s '1 hour ago'; sleep 5")
+    assert clock_error_s() == pytest.approx(-3600, abs=5), "a time that the user sets stands"

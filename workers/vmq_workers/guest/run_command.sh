@@ -1,5 +1,5 @@
 # Runs a job's command in its guest and answers on virtio channels. cloud-init calls it once, as
-# vendor data. It needs only a POSIX shell and what busybox has. `commands.py` puts before it:
+# vendor data. It needs only a POSIX shell and what busybox has. `vendor_data.py` puts before it:
 #   vmq_command   a function that becomes the command
 #   vmq_results   a function that writes the results as a gzipped tar
 #   has_folder    not empty if a CD-ROM holds the folder

@@ -10,8 +10,8 @@ from tempfile import NamedTemporaryFile
 
 from vmq.model.errors import VmqError
 from vmq.model.vms import VmSpec
-from vmq_workers.guest.commands import vendor_script
 from vmq_workers.guest.nocloud import write_seed
+from vmq_workers.guest.vendor_data import vendor_script
 from vmq_workers.layout import ImageFile
 
 _CHECK_EVERY_S = 0.2
