@@ -10,7 +10,7 @@ from tests.fakes.faults import Faults, injectable
 from vmq.model.user_data import user_data_bytes
 from vmq.model.vms import VmSpec
 from vmq_workers.layout import ImageFile
-from vmq_workers.ports import Clock, FileInfo
+from vmq_workers.ports import Clock, FileInfo, Space
 
 
 @dataclass
@@ -74,8 +74,9 @@ class FakeFiles:
         }
 
     @injectable
-    def free_bytes(self, folder: Path) -> int:
-        return self._volume(folder).free_bytes
+    def space(self, folder: Path) -> Space:
+        volume = self._volume(folder)
+        return Space(volume.size_bytes, volume.free_bytes)
 
     @injectable
     def read(self, path: Path, offset: int, max_bytes: int) -> bytes:

@@ -78,7 +78,7 @@ class FakeHost:
             self._database.execute("DROP TABLE records")
         self.hypervisor.migration_errors.clear()
         self.worker = Worker(self.settings, self.ports, Ledger(self._database))
-        self.hypervisor.on_stopped = self.worker.domain_stopped
+        self.hypervisor.on_changed = self.worker.domain_changed
 
     def close(self) -> None:
         self._database.close()

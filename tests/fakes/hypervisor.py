@@ -10,6 +10,7 @@ from tests.fakes.files import FakeFiles
 from tests.fakes.migration_network import ActiveMigration, MigrationNetwork
 from tests.fakes.network import EchoStream
 from vmq.messaging.orders import MigrationTarget
+from vmq.messaging.reports import Cause
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import Capabilities
 from vmq.model.vms import GuestPort, Hardware, NetworkKind, VmSpec
@@ -38,6 +39,9 @@ class Guest:
     state: DomainState = DomainState.STOPPED
     is_persistent: bool = True
     cdrom: ImageFile | None = None
+    cause: Cause | None = None
+    failed_write: bytes = b""
+    """What QEMU tries again when the guest is unpaused."""
 
 
 class FakeHypervisor:
@@ -47,9 +51,12 @@ class FakeHypervisor:
         network.hypervisors[uri] = self
         self.faults = files.faults
         self.files = files
-        self.on_stopped: Callable[[str], None] = lambda vm: None
+        self.on_changed: Callable[[str], None] = lambda vm: None
         self.is_up = True
         self.obeys_power_button = True
+        self.boots_guests = True
+        """If not, they read no more than a BIOS does."""
+        self.has_io_errors = False
         self.guests: dict[str, Guest] = {}
         self.migration_errors: dict[str, str] = {}
         self.corruptions: list[str] = []
@@ -60,21 +67,39 @@ class FakeHypervisor:
 
     # Events and faults that a test causes.
 
-    def end_guest(self, vm: str, how: DomainState) -> None:
+    def end_guest(self, vm: str, how: DomainState, cause: Cause | None = None) -> None:
         guest = self.guests[vm]
         if (migration := self._network.migrations.get(vm)) and self in (
             migration.source,
             migration.destination,
         ):
             self._network.cancel(vm, "the guest went down")
-        guest.state = how
+        guest.state, guest.failed_write = how, b""
+        guest.cause = Cause.POWERED_OFF if how is DomainState.POWERED_OFF else cause
         if not guest.is_persistent:
             self.guests.pop(vm, None)
-        self._emit_stopped(vm)
+        self._emit_change(vm)
+
+    def pause_guest(self, vm: str, cause: Cause | None = None) -> None:
+        self.guests[vm].state, self.guests[vm].cause = PAUSED, cause
+        self._emit_change(vm)
+
+    def write(self, vm: str, data: bytes) -> None:
+        """The guest adds to its disk, or is paused if that fails."""
+        guest = self.guests[vm]
+        guest.failed_write, disk = data, guest.paths.overlay
+        if self.has_io_errors:
+            self.pause_guest(vm, Cause.IO_ERROR)
+            return
+        try:
+            self.files.put(disk, (self.files.get(disk) or b"") + data)
+            guest.failed_write = b""
+        except OSError:
+            self.pause_guest(vm, Cause.NO_SPACE)
 
     def vanish(self, vm: str) -> None:
         del self.guests[vm]
-        self._emit_stopped(vm)
+        self._emit_change(vm)
 
     def print(self, vm: str, data: bytes) -> None:
         log = self.guests[vm].paths.log()
@@ -87,12 +112,12 @@ class FakeHypervisor:
                 self._network.cancel(vm, "libvirtd restarted")
         for guest in self.guests.values():
             if not guest.state.is_active:
-                guest.state = DomainState.STOPPED
+                guest.state, guest.cause = DomainState.STOPPED, None
 
     def reboot_host(self) -> None:
         self.restart_daemon()
         self.guests = {
-            vm: replace(guest, state=DomainState.STOPPED)
+            vm: replace(guest, state=DomainState.STOPPED, cause=None, failed_write=b"")
             for vm, guest in self.guests.items()
             if guest.is_persistent
         }
@@ -122,7 +147,8 @@ class FakeHypervisor:
     def counters(self) -> dict[str, Counters]:
         self._connect()
         active = (guest.vm for guest in self.guests.values() if guest.state.is_active)
-        return {vm.id: Counters(memory_mib=vm.memory_mib) for vm in active}
+        read = 2**25 if self.boots_guests else 512
+        return {vm.id: Counters(memory_mib=vm.memory_mib, disk_read_bytes=read) for vm in active}
 
     @injectable
     def domain(self, vm: str) -> Domain | None:
@@ -157,7 +183,7 @@ class FakeHypervisor:
     @injectable
     def destroy(self, vm: str) -> None:
         self._guest(vm, RUNNING, PAUSED, IN_TRANSIT)
-        self.end_guest(vm, DomainState.STOPPED)
+        self.end_guest(vm, DomainState.STOPPED, Cause.DESTROYED)
 
     @injectable
     def press_power_button(self, vm: str) -> None:
@@ -175,11 +201,16 @@ class FakeHypervisor:
 
     @injectable
     def pause(self, vm: str) -> None:
-        self._guest(vm, RUNNING, PAUSED).state = PAUSED
+        if self._guest(vm, RUNNING, PAUSED).state is RUNNING:
+            self.pause_guest(vm)
 
     @injectable
     def unpause(self, vm: str) -> None:
-        self._run(self._guest(vm, PAUSED))
+        guest = self._guest(vm, PAUSED)
+        self._run(guest)
+        self._emit_change(vm)
+        if guest.failed_write:
+            self.write(vm, guest.failed_write)
 
     @injectable
     def save(self, vm: str, path: Path) -> None:
@@ -188,7 +219,7 @@ class FakeHypervisor:
             self.files.put(path, self._memory_of(guest))
         except OSError as error:
             raise HypervisorError(f"libvirt: {error}") from None
-        self.end_guest(vm, DomainState.STOPPED)
+        self.end_guest(vm, DomainState.STOPPED, Cause.SAVED)
 
     @injectable
     def is_whole_save(self, vm: str, path: Path) -> bool:
@@ -211,7 +242,7 @@ class FakeHypervisor:
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
         guest, network = self._guest(vm, RUNNING, PAUSED), self._network
         paths = VmPaths.from_text(target.places)
-        arriving = replace(guest, paths=paths, state=IN_TRANSIT, is_persistent=False)
+        arriving = replace(guest, paths=paths, state=IN_TRANSIT, is_persistent=False, cause=None)
         destination = network.hypervisors.get(target.libvirt_uri)
         try:
             if destination is None or not destination.is_up or vm in destination.guests:
@@ -276,13 +307,13 @@ class FakeHypervisor:
         return guest.vm.id.encode() + (self.files.get(guest.paths.overlay) or b"")
 
     def _run(self, guest: Guest) -> None:
-        guest.state = RUNNING
+        guest.state, guest.cause = RUNNING, None
         with suppress(OSError):  # a guest runs on a full disk, too
             self.files.put(guest.paths.overlay, (self.files.get(guest.paths.overlay) or b"") + b".")
 
-    def _emit_stopped(self, vm: str) -> None:
+    def _emit_change(self, vm: str) -> None:
         if self.is_up:
-            self.on_stopped(vm)
+            self.on_changed(vm)
 
 
 def _describe(guest: Guest) -> Domain:
@@ -291,4 +322,4 @@ def _describe(guest: Guest) -> Domain:
         Nic(nic.mac, nic.source if nic.kind is NetworkKind.BRIDGE else None, has_leases=False)
         for nic in vm.interfaces
     )
-    return Domain(vm.id, guest.state, vm.cpus, vm.memory_mib, guest.hardware, nics)
+    return Domain(vm.id, guest.state, vm.cpus, vm.memory_mib, guest.hardware, nics, guest.cause)

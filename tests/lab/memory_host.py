@@ -18,6 +18,8 @@ from vmq_workers.loops import Loop
 from vmq_workers.orders.runner import StepFailed
 from vmq_workers.virt.hypervisor import HypervisorError
 
+_LOOPS = ("reports", "heartbeats", "output", "health")
+
 
 class MemoryHost(FakeHost):
     def __init__(self, cluster, settings, shared=None):
@@ -30,7 +32,7 @@ class MemoryHost(FakeHost):
         self.clock = _HostClock(cluster)
         self.broker = cluster.broker
         self._is_confined = cluster.plane.settings.confine_hosts
-        self._loops = {name: Loop(name) for name in ("reports", "heartbeats", "output")}
+        self._loops = {name: Loop(name) for name in _LOOPS}
         faults = Faults()
         super().__init__(
             settings,
@@ -99,6 +101,7 @@ class MemoryHost(FakeHost):
         self._loop("reports", self.worker.flush)
 
     def beat(self):
+        self._loop("health", self.worker.check_health)
         self._loop("heartbeats", self.worker.send_heartbeat)
 
     def ship_output(self):

@@ -29,7 +29,15 @@ _name_argument = click.argument("name")
 
 
 def _state(view: HostView) -> str:
-    return "maintenance" if view.maintenance_until and view.state is HostState.UP else view.state
+    if view.state is not HostState.UP:
+        return view.state
+    if view.maintenance_until:
+        return "maintenance"
+    return "unavailable" if view.problem else view.state
+
+
+def _free_disk(view: HostView) -> str | None:
+    return None if view.free_disk_mib is None else format_size(view.free_disk_mib)
 
 
 _LOAD: Columns[HostView] = {
@@ -37,6 +45,7 @@ _LOAD: Columns[HostView] = {
     "cpus": lambda host: f"{host.booked.cpus} of {host.bookable.cpus}",
     "memory": lambda host: _size_used_of(host.booked.memory_mib, host.bookable.memory_mib),
     "disk": lambda host: _size_used_of(host.booked.disk_mib, host.bookable.disk_mib),
+    "free disk": _free_disk,
 }
 _COLUMNS: Columns[HostView] = {
     "name": lambda host: host.name,

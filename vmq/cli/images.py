@@ -17,7 +17,7 @@ from vmq.cli.options import (
     vm_argument,
     wait_option,
 )
-from vmq.cli.output import Columns, print_rows, report
+from vmq.cli.output import Columns, print_note, print_rows, report
 from vmq.cli.params import SIZE, Parsed, name_of
 from vmq.cli.progress import progress, wait_for_operation
 from vmq.client import Client
@@ -134,6 +134,8 @@ def list_images(client: Client, as_json: bool) -> None:
 def save(client: Client, vm: str, name: str, wait: bool, as_json: bool) -> None:
     """Turn a stopped VM's disk into an image, private to its project."""
     operation = client.vms.save_image(vm, name)
+    if warning := client.vms.get(vm).vm.disk_warning:
+        print_note(f"warning: {warning}")
     if wait:
         operation = wait_for_operation(client, operation)
     report(operation, f"{'saved' if wait else 'saving'} {operation.vm} as image {name}", as_json)

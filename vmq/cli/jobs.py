@@ -111,6 +111,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "job": f"{view.id} ({view.name})",
             "state": view.state,
             "reason": view.reason,
+            "hint": view.hint,
             "stopped because": view.stop_reason if view.wait_reason else None,
             **estimate_details(view),
             "zone": view.zone,

@@ -68,7 +68,8 @@ def describe_job(job: JobView) -> str:
     hosts = sorted({vm.host for vm in job.vms if vm.host and vm.state in ON_HOST})
     line = f"job {job.id} ({job.name}) is {job.state}"
     if hosts:
-        return f"{line} on {', '.join(hosts)}"
+        trouble = job.pause_reason or job.hint
+        return f"{line} on {', '.join(hosts)}" + (f": {trouble}" if trouble else "")
     if job.reason:
         line += f": {job.reason}"
     if job.estimated_start:

@@ -63,6 +63,7 @@ def print_explanation(explanation: Explanation, as_json: bool) -> None:
             "job": f"{explanation.job} ({explanation.name})" if is_real else "not submitted",
             "state": explanation.state if is_real else None,
             "reason": explanation.reason,
+            "hint": explanation.hint,
             "stopped because": None if stop_reason == explanation.reason else stop_reason,
             "position": explanation.position,
             **estimate_details(explanation),

@@ -156,8 +156,9 @@ def _relay(client: Client, job_id: int, into: Path) -> None:
     def show_progress(job: JobView) -> None:
         """Say why there is no output, and otherwise leave standard error to the command."""
         is_waiting = job.reason and (job.in_queue or job.state in (State.SUSPENDED, State.UNKNOWN))
-        if is_waiting and (job.state, job.reason) not in reported:
-            reported.add((job.state, job.reason))
+        why = job.reason if is_waiting else job.pause_reason or job.hint
+        if why and (job.state, why) not in reported:
+            reported.add((job.state, why))
             print_note(describe_job(job))
 
     job = client.commands.follow(job_id, write_output, show_progress)

@@ -59,7 +59,7 @@ def _hypervisor(libvirt: Libvirt) -> Finding:
 
     try:
         with (
-            closing(Connection(libvirt.uri, lambda *_: None, lambda: None)) as connection,
+            closing(Connection(libvirt.uri)) as connection,
             connection.use() as conn,
         ):
             if libvirt.uri.startswith("test:"):

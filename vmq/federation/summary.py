@@ -13,7 +13,6 @@ from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.federation.link import Link, in_parallel
 from vmq.model.errors import Refused, VmqError
-from vmq.model.hosts import HostState
 from vmq.model.jobs import MAX_ZONE_HOPS
 from vmq.model.resources import Resources, extras_of
 from vmq.model.views.zones import Range, Summary
@@ -52,7 +51,7 @@ def _aggregate(tx: Transaction, caller: Caller) -> Summary:
     hosts = [
         host
         for host in tx.session.scalars(select(Host))
-        if host.state is HostState.UP and (host.heartbeat.seen_at or 0) >= oldest
+        if host.takes_jobs and (host.heartbeat.seen_at or 0) >= oldest
     ]
     loads, all_free = load.by_host(tx), Resources()
     values: defaultdict[str, list[int]] = defaultdict(list)

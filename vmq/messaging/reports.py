@@ -29,6 +29,32 @@ class Power(StrEnum):
     """The host has neither a domain nor disks."""
 
 
+class Cause(StrEnum):
+    """Why a guest is paused or down, where the host can tell."""
+
+    NO_SPACE = "no_space"
+    IO_ERROR = "io_error"
+    WATCHDOG = "watchdog"
+    SNAPSHOT = "snapshot"
+    """Someone is taking a snapshot or a dump through libvirt, or has gone back to a snapshot."""
+    QEMU_ERROR = "qemu_error"
+    """QEMU paused the guest without telling libvirt why, or libvirt lost control of it."""
+    PAUSED = "paused"
+    """Someone else asked for it. Only the control plane can conclude that."""
+    POWERED_OFF = "powered_off"
+    DESTROYED = "destroyed"
+    """Forced off through libvirt: on an order if the guest is `OFF`, and else by someone else."""
+    PANIC = "panic"
+    QEMU_DIED = "qemu_died"
+    QEMU_SIGNALLED = "qemu_signalled"
+    SAVED = "saved"
+    MIGRATED = "migrated"
+
+
+STORAGE_CAUSES = (Cause.NO_SPACE, Cause.IO_ERROR)
+"""A guest that was paused for one of these has lost nothing, and its host lets it try again."""
+
+
 class ObservedState(Struct, frozen=True, omit_defaults=True):
     """One of our VMs, as libvirt and the host's folders have it."""
 
@@ -40,6 +66,9 @@ class ObservedState(Struct, frozen=True, omit_defaults=True):
     hardware: Hardware | None = None
     is_partial: bool = False
     """The VM has a folder, but no disk in it yet."""
+    cause: Cause | None = None
+    is_mute: bool = False
+    """Since it was started, the guest has printed nothing and read next to nothing."""
 
     @property
     def has_domain(self) -> bool:
@@ -81,6 +110,8 @@ class Outcome(Struct, frozen=True, tag=True, kw_only=True):
     observed: ObservedState = field(name="sighting")
     error: str | None = None
     result: Result = Result()
+    host_problem: str | None = None
+    """With an error: why the host can start no guest at all."""
 
 
 class Progress(Struct, frozen=True, tag=True, kw_only=True):
@@ -118,6 +149,10 @@ class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
     """How long since the worker last took a message from its queue."""
     answers: Resync | None = None
     """No order from before this resync was still running when the heartbeat was collected."""
+    free_disk_mib: int | None = None
+    """What is really free where the disks lie."""
+    problem: str | None = None
+    """Why the host can start no guest."""
 
 
 Report = Outcome | Progress | Change | Heartbeat

@@ -35,6 +35,8 @@ class Capacity:
     cpu_overcommit: float = 1.0
     memory_overcommit: float = 1.0
     disk_overcommit: float = 1.0
+    usable_disk_mib: int | None = None
+    """Roughly how much more can really be written there, whatever is booked."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,6 +39,8 @@ class Host:
     images: frozenset[str] = frozenset()
     save_mib_s: float = 50.0
     restore_mib_s: float = 50.0
+    usable_disk_mib: float = math.inf
+    """How much more can really be written there, whatever is booked."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

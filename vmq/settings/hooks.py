@@ -24,6 +24,10 @@ class HookFailed(VmqError):
     """A hook could not run, ran too long or reported a failure."""
 
 
+class HookUnavailable(HookFailed):
+    """The hook did not judge the request: it could not run, ran too long or asked to try later."""
+
+
 class Hook(Section):
     """A command, or an entry point in the group `vmq.hooks`.
 
@@ -63,7 +67,7 @@ class Hook(Section):
                 start_new_session=True,
             )
         except OSError as error:
-            raise HookFailed(f"hook {name} cannot run: {error.strerror}") from None
+            raise HookUnavailable(f"hook {name} cannot run: {error.strerror}") from None
         with process:
             try:
                 request = json.dumps({**facts, "options": self.options})
@@ -71,10 +75,12 @@ class Hook(Section):
             except subprocess.TimeoutExpired:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-                raise HookFailed(f"hook {name} took over {format_span(self.timeout_s)}") from None
+                limit = format_span(self.timeout_s)
+                raise HookUnavailable(f"hook {name} took over {limit}") from None
         if process.returncode:
             last_line = output.strip().rpartition("\n")[2][:_MAX_MESSAGE_LENGTH]
-            raise HookFailed(f"hook {name} failed: {last_line or f'status {process.returncode}'}")
+            kind = HookUnavailable if process.returncode == os.EX_TEMPFAIL else HookFailed
+            raise kind(f"hook {name} failed: {last_line or f'status {process.returncode}'}")
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ class Offer(Section):
     reserve_cpus: NonNegativeInt = 0
     reserve_memory_mib: Size = Field(default=1024, alias="reserve_memory")
     reserve_disk_mib: Size = Field(default=1024, alias="reserve_disk")
+    min_free_disk_mib: Size = Field(default=256, alias="min_free_disk")
     cpu_overcommit: PositiveFloat = 4.0
     memory_overcommit: PositiveFloat = 1.0
     disk_overcommit: PositiveFloat = 1.0

@@ -64,9 +64,10 @@ def jobs(tx: Transaction, query: Query, task_lists: TaskLists) -> list[JobRecord
 
 def _node(host: Host, *, in_maintenance: bool) -> NodeRecord:
     state, size = _NODE_STATES.get(host.state, NodeState.DOWN), bookable(host)
+    is_closed = in_maintenance or not host.takes_jobs
     return NodeRecord(
         name=host.name,
-        state=NodeState.DRAINING if in_maintenance and state is NodeState.USABLE else state,
+        state=NodeState.DRAINING if is_closed and state is NodeState.USABLE else state,
         cpus=size.cpus,
         memory_mib=size.memory_mib,
     )

@@ -1,5 +1,6 @@
 """The paths of a host's files. `docs/hosts.md` shows the tree."""
 
+import uuid
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Self
@@ -86,6 +87,8 @@ class Layout:
         self.homes = state_dir / "vms"
         """A VM is on this host if it has a folder here, wherever its disks lie."""
         self.disks = shared.dir.absolute() if shared else self.homes
+        self.self_test_vm = str(uuid.uuid5(uuid.NAMESPACE_URL, f"vmq:self-test:{settings.name}"))
+        """The id of the guest with which this host tests itself, and which it does not report."""
         self._vnc_listen = settings.libvirt.vnc_listen
 
     def paths(self, vm: str, number: int) -> VmPaths:

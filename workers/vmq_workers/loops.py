@@ -42,10 +42,10 @@ class Loop:
             work()
         except (VmqError, OSError) as error:
             if not self._is_failing:
-                _log.warning("cannot send %s; trying again: %s", self._name, error)
+                _log.warning("%s failed; trying again: %s", self._name, error)
             self._is_failing = True
             return False
         if self._is_failing:
-            _log.info("sending %s again", self._name)
+            _log.info("%s works again", self._name)
         self._is_failing = False
         return True

@@ -8,6 +8,7 @@ from typing import Protocol
 from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Report
 from vmq.messaging.transfers import Chunk
+from vmq.model.units import MIB
 from vmq.model.vms import VmSpec
 from vmq_workers.layout import ImageFile
 from vmq_workers.virt.hypervisor import GuestStream, Hypervisor
@@ -26,6 +27,18 @@ class FileInfo:
     modified_at: float
 
 
+@dataclass(frozen=True, slots=True)
+class Space:
+    """Of a file system."""
+
+    size_bytes: int
+    free_bytes: int
+
+    def needed_bytes(self, min_free_mib: int) -> int:
+        """What must stay free: the setting, or a twentieth of a small file system."""
+        return min(min_free_mib * MIB, self.size_bytes // 20)
+
+
 class Files(Protocol):
     """The host's folders. Methods raise `OSError`."""
 
@@ -33,7 +46,7 @@ class Files(Protocol):
     def listing(self, folder: Path) -> dict[str, FileInfo]:
         """Describe the folder's entries. A missing folder has none."""
 
-    def free_bytes(self, folder: Path) -> int: ...
+    def space(self, folder: Path) -> Space: ...
     def read(self, path: Path, offset: int, max_bytes: int) -> bytes: ...
     def write(self, path: Path, blocks: Iterable[bytes]) -> None:
         """Create or replace the file, readable only by its owner."""

@@ -41,6 +41,7 @@ _log = logging.getLogger(__name__)
 
 _LEDGER = "ledger.db"
 _OUTPUT_EVERY_S = 0.25
+_HEALTH_EVERY_S = 2.0
 _REPORTS_EVERY_S, _REPORTS_AT_ONCE = 0.5, 10
 _GRACE_S = 2.0
 _POLL_S = 0.1
@@ -56,9 +57,12 @@ class _Service:
     def __init__(self, settings: WorkerSettings) -> None:
         self._settings = settings
         self._exits: queue.SimpleQueue[BaseException | None] = queue.SimpleQueue()
-        self._reports = Loop("reports", pace=RateLimiter(_REPORTS_EVERY_S, _REPORTS_AT_ONCE))
-        self._heartbeats = Loop("heartbeats", settings.heartbeat_s)
-        self._output = Loop("output", _OUTPUT_EVERY_S)
+        self._reports = Loop(
+            "sending reports", pace=RateLimiter(_REPORTS_EVERY_S, _REPORTS_AT_ONCE)
+        )
+        self._heartbeats = Loop("sending heartbeats", settings.heartbeat_s)
+        self._output = Loop("sending output", _OUTPUT_EVERY_S)
+        self._health = Loop("checking the host", _HEALTH_EVERY_S)
         check_name("host", settings.name)
         self._app = _make_app(settings)
         try:
@@ -93,8 +97,13 @@ class _Service:
         self._spawn("reports", lambda: self._reports.run(self._worker.flush))
         self._spawn("heartbeats", lambda: self._heartbeats.run(self._worker.send_heartbeat))
         self._spawn("output", lambda: self._output.run(self._worker.ship_output))
+        self._spawn("health", lambda: self._health.run(self._check_health))
         self._consume_queue()
         raise RuntimeError("Celery's worker has stopped")
+
+    def _check_health(self) -> None:
+        if self._worker.check_health():
+            self._heartbeats.wake()
 
     def _await_libvirt(self) -> None:
         """Settings that libvirt cannot meet are refused here, before any order is taken."""
@@ -134,7 +143,7 @@ class _Service:
             clock=time,
             hypervisor=(TestDriver if is_test else Qemu)(
                 settings.libvirt,
-                on_stopped=lambda vm: self._worker.domain_stopped(vm),
+                on_changed=lambda vm: self._worker.domain_changed(vm),
                 on_lost=self._heartbeats.wake,  # which reconnects, and finds what was missed
             ),
             files=LocalFiles(settings.state_dir),

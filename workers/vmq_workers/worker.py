@@ -15,6 +15,8 @@ from vmq.messaging.reports import Power
 from vmq.model.errors import VmqError
 from vmq.model.units import WEEK_S
 from vmq.settings.worker import WorkerSettings
+from vmq_workers.health.readiness import Readiness
+from vmq_workers.health.stalls import Stalls
 from vmq_workers.layout import Layout
 from vmq_workers.orders.chain import ChainAction, advance_chain
 from vmq_workers.orders.runner import Runner
@@ -63,15 +65,20 @@ class Worker:
         self._resync_asked: Resync | None = None
         self._resync_answered: Resync | None = None
         self._took_message_at = ports.clock.monotonic()
-        self._stopped_domains: dict[str, None] = {}
+        self._changed_domains: dict[str, None] = {}
+        self._self_test_vm = layout.self_test_vm
+        self._reported_problem: str | None = None
         self._cache = ImageCache(layout.images, settings.cache, ports, ledger)
         self._cache.discard_partial_files()
         self._output = OutputShipper(ports, layout, ledger)
-        self._observer = DomainObserver(ports, layout, ledger, on_down=self._report_change)
+        self._observer = DomainObserver(ports, layout, ledger, on_change=self._report_change)
         self._outbox = Outbox(
             self.incarnation, ports.publisher, ledger, self._output, self._observer.observe
         )
-        self._heartbeats = HeartbeatCollector(settings, ports, layout, self._observer, self._cache)
+        self._heartbeats = HeartbeatCollector(
+            settings, ports, layout, self._observer, self._cache, ledger, self._output
+        )
+        self._readiness = Readiness(settings.capacity.min_free_disk_mib, ports, layout, self._cache)
         self._runner = Runner(
             Host(
                 settings=settings,
@@ -81,6 +88,8 @@ class Worker:
                 cache=self._cache,
                 observer=self._observer,
                 outbox=self._outbox,
+                readiness=self._readiness,
+                stalls=Stalls(ports, ledger, self._observer, self._readiness),
                 is_stopping=lambda: self._is_stopping,
             )
         )
@@ -117,10 +126,11 @@ class Worker:
             with suppress(VmqError, OSError):  # every later heartbeat answers too
                 self.send_heartbeat()
 
-    def domain_stopped(self, vm: str) -> None:
+    def domain_changed(self, vm: str) -> None:
         """libvirt's event is only a hint: `flush` reads the domain's state."""
-        self._stopped_domains[vm] = None
-        self._on_report()
+        if vm != self._self_test_vm:
+            self._changed_domains[vm] = None
+            self._on_report()
 
     def address_changed(self, mac: str) -> None:
         if vm := self._observer.owner_of(mac):
@@ -128,12 +138,12 @@ class Worker:
 
     def flush(self) -> None:
         """Publish the outcomes and changes that are waiting."""
-        for vm in list(self._stopped_domains):
-            self._stopped_domains.pop(vm, None)
+        for vm in list(self._changed_domains):
+            self._changed_domains.pop(vm, None)
             try:
                 self._observer.observe(vm)
             except Exception:
-                self._stopped_domains[vm] = None
+                self._changed_domains[vm] = None
                 raise
         self._outbox.flush()
 
@@ -142,10 +152,18 @@ class Worker:
         idle_s = self._ports.clock.monotonic() - self._took_message_at
         answers = self._answer_resync()
         heartbeat = self._heartbeats.collect(self._outbox.next_serial(), idle_s)
+        problem = self._readiness.problem()
         self._outbox.ship_final_output(heartbeat.vms)
-        self._ports.publisher.publish([replace(heartbeat, answers=answers)])
+        self._ports.publisher.publish([replace(heartbeat, answers=answers, problem=problem)])
+        self._reported_problem = problem
         self._forget_tombstones()
         self._cache.evict()
+
+    def check_health(self) -> bool:
+        """Recover from what can be. Return whether the next heartbeat has news of a problem."""
+        self._readiness.check()
+        self._runner.retry_stalled_guests()
+        return self._readiness.problem() != self._reported_problem
 
     def ship_output(self) -> None:
         self._output.ship()

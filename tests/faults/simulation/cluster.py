@@ -75,6 +75,7 @@ class SimulatedCluster(MemoryCluster):
             for host in self.hosts.values()
             for vm, guest in host.hypervisor.guests.items()
             if guest.state.name in ("RUNNING", "PAUSED") and vm not in self.foreign
+            if guest.vm.job_id  # the guest of a host's self-test has no job
         ]
 
     def pass_crash_point(self):

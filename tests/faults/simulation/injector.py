@@ -1,13 +1,13 @@
 """The faults to inject. Each method is one, and returns how to repair it if it lasts."""
 
 import errno
-from contextlib import suppress
 
 from tests.fakes.faults import Killed, Moment
+from vmq.messaging.reports import Cause
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 _READS = (
-    *("exists", "listing", "free_bytes", "read", "touch"),
+    *("exists", "listing", "space", "read", "touch"),
     *("node", "list_domains", "counters", "domain", "migration"),
 )
 _WRITES = ("write", "make_folder", "rename", "sync", "create", "rebase", "flatten")
@@ -16,6 +16,7 @@ _WRITES = ("write", "make_folder", "rename", "sync", "create", "rebase", "flatte
 class FaultInjector:
     ALL = (
         *("guest_powers_off", "guest_crashes", "guest_writes", "guest_ignores_the_button"),
+        *("guest_is_paused_outside", "storage_fails"),
         *("worker_dies", "worker_dies_in_a_step", "libvirt_fails", "libvirt_keeps_failing"),
         *("libvirtd_goes_away", "write_fails", "disk_fills"),
         *("host_is_cut_off", "host_reboots", "host_dies", "host_clock_jumps"),
@@ -59,15 +60,27 @@ class FaultInjector:
 
     def guest_crashes(self, _):
         for host, guest in self._a_running_guest():
-            host.hypervisor.end_guest(guest.vm.id, DomainState.CRASHED)
+            host.hypervisor.end_guest(guest.vm.id, DomainState.CRASHED, Cause.PANIC)
+
+    def guest_is_paused_outside(self, _):
+        for host, guest in self._a_running_guest():
+            host.hypervisor.pause_guest(guest.vm.id, self.random.choice((None, Cause.WATCHDOG)))
 
     def guest_writes(self, _):
         for host, guest in self._a_running_guest():
-            disk = host.files.get(guest.paths.overlay)
-            if disk is None and guest.vm.job_id in self._destroy_requested:
-                continue  # a destroy may reach a shared disk before it reaches the guest
-            with suppress(OSError):
-                host.files.put(guest.paths.overlay, disk + b"w")
+            self._write(host, guest)
+
+    def _write(self, host, guest):
+        disk = host.files.get(guest.paths.overlay)
+        # A destroy may reach a shared disk before it reaches the guest.
+        if disk is not None or guest.vm.job_id not in self._destroy_requested:
+            assert disk is not None, f"{guest.vm.id} runs without a disk"
+            host.hypervisor.write(guest.vm.id, b"w")
+
+    def _all_write(self, host):
+        for there, guest in self.cluster.guests():
+            if there is host and guest.state is DomainState.RUNNING:
+                self._write(host, guest)
 
     def guest_ignores_the_button(self, host):
         host.hypervisor.obeys_power_button = False
@@ -119,7 +132,13 @@ class FaultInjector:
     def disk_fills(self, host):
         volume = self.cluster.shared_volume if host.settings.shared_storage else host.volume
         volume.size_bytes = 0
+        self._all_write(host)
         return lambda: setattr(volume, "size_bytes", type(volume).size_bytes)
+
+    def storage_fails(self, host):
+        host.hypervisor.has_io_errors = True
+        self._all_write(host)
+        return lambda: setattr(host.hypervisor, "has_io_errors", False)
 
     def _fail_in_a_coming_call(self, host, error, applies, max_calls):
         """Raise the error just before or just after one of the next few calls."""

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from tests.faults.simulation.cluster import Size
 from vmq.control.placement import forecasts
+from vmq.messaging.reports import STORAGE_CAUSES
 
 ENDED = ("done", "cancelled", "failed")
 TRANSITIONAL = ("starting", "suspending", "resuming", "migrating", "stopping", "unknown")
@@ -44,6 +45,9 @@ class Auditor:
         bookings, guests = cluster.bookings(), cluster.guests()
         is_recovering = cluster.is_recovering()
         self._check_no_job_is_lost(vms, guests)
+        # A start that was taken back has left no disk that could be missed later.
+        booked = {booking.vm for booking in bookings}
+        self._has_booted -= {vm for vm in vms.keys() - booked if vms[vm].state == "queued"}
         self._check_each_runs_once(guests)
         # What a restore adopts was booked before, by the database that was lost.
         if not (is_recovering or self._was_recovering):
@@ -125,6 +129,7 @@ class Auditor:
         if kind == "host":
             guests = cluster.hosts[name].hypervisor.guests.values()
             taken = [each.vm for each in guests if each.state.is_active and each.vm.id not in vms]
+            taken = [vm for vm in taken if vm.job_id]  # not the guest of the host's self-test
             return _sum(cluster.sizes[name], *(Size(-vm.cpus, -vm.memory_mib, 0) for vm in taken))
         prefix = "max" if kind == "cap" else kind
         return [cluster.terms[name].get(f"{prefix}_{what}") for what in Size._fields]
@@ -188,6 +193,8 @@ class Auditor:
             return f"operations {pending} are pending"
         if set(cluster.health().values()) != {"up"}:
             return f"the hosts are {cluster.health()}"
+        if problem := self._not_recovered():
+            return problem
         vms, bookings = cluster.vms(), cluster.bookings()
         truth = {
             each.vm.id: (each.state.name.lower(), host.name) for host, each in cluster.guests()
@@ -203,6 +210,23 @@ class Auditor:
         return (
             None if any(each.active for each in bookings) else self._starved({vm.id for vm in vms})
         )
+
+    def _not_recovered(self):
+        """No fault is left to keep a host from starting guests, or a guest from writing."""
+        sql = self.cluster.sql
+        for name, problem in sql("SELECT name, problem FROM hosts WHERE problem IS NOT NULL"):
+            return f"host {name} still takes no jobs: {problem}"
+        for host, guest in self.cluster.guests():
+            if guest.cause in STORAGE_CAUSES:
+                return f"{guest.vm.id} is still paused on {host.name} for {guest.cause}"
+        for job, state, clock, reason in sql(
+            "SELECT id, state, clock_since, pause_reason FROM jobs WHERE ended_at IS NULL"
+        ):
+            if state in ("running", "paused") and (clock is None) == (reason is None):
+                return f"job {job} is {state}, with the clock {clock} and the reason {reason}"
+            if reason and state not in ("running", "paused"):
+                return f"job {job} is {state}, and said to be paused: {reason}"
+        return None
 
     def _misbooked(self, vm, bookings):
         if [booking.host for booking in bookings] not in ([], [vm.host]):

@@ -21,7 +21,7 @@ from vmq.control.runtime import periodic_tasks
 from vmq_workers.storage.ledger import Ledger
 
 _QUICK_SEEDS = 40
-_ONCE_FAILED = (2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
+_ONCE_FAILED = (93, 2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
 _MAX_SEEDS = 200
 
 

@@ -9,6 +9,7 @@ from tests.fakes.orders import make_vm
 from tests.integration.workers.worlds import FakeWorld, RealWorld
 from tests.lab.waiting import wait_for
 from vmq.messaging.orders import MigrationTarget
+from vmq.messaging.reports import Cause
 from vmq.model.errors import Unreachable
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
@@ -50,10 +51,11 @@ def test_a_domain_from_definition_to_power_off(world, tick):
     def press_until_off():
         with suppress(HypervisorError):
             hypervisor.press_power_button(vm.id)
-        return side.stopped
+        return side.state(vm) is DomainState.POWERED_OFF
 
-    assert wait_for(press_until_off) == [vm.id]
-    assert side.state(vm) is DomainState.POWERED_OFF
+    wait_for(press_until_off)
+    wait_for(lambda: side.changed.count(vm.id) >= 3, "an event for each change")
+    assert hypervisor.domain(vm.id).cause is Cause.POWERED_OFF
     refuses(hypervisor.destroy, hypervisor.pause, hypervisor.reset, vm=vm)
     hypervisor.undefine(vm.id)
     assert hypervisor.list_domains().domains == {}
@@ -64,7 +66,7 @@ def test_a_restarted_daemon_adopts_guests_and_forgets_why_others_went_down(world
     side.boot(victim)
     side.boot(survivor)
     world.kill_guest(victim)
-    assert wait_for(lambda: side.stopped) == [victim.id]
+    wait_for(lambda: side.hypervisor.domain(victim.id).cause is Cause.QEMU_DIED)
     assert side.state(victim) is DomainState.CRASHED
     world.kill_daemon()
     with pytest.raises(Unreachable):
@@ -143,3 +145,46 @@ def test_a_domain_without_our_metadata_is_counted_and_never_touched(libvirtds, t
             side.boot(vm)
         refuses(side.hypervisor.destroy, side.hypervisor.unpause, vm=vm)
         assert foreign.isActive()
+
+
+def start_with_watchdog(link, side, vm, action):
+    side.hypervisor.define(vm, side.hypervisor.node().hardware, side.prepare(vm))
+    watchdog = f"<watchdog model='ib700' action='{action}'/></devices>"
+    link.defineXML(link.lookupByUUIDString(vm.id).XMLDesc().replace("</devices>", watchdog))
+    side.hypervisor.start(vm.id)
+
+
+PANIC, WATCHDOG_NOW = "o/b 0x505 1", "o/b 0x443 15"
+
+
+@pytest.mark.parametrize(
+    ("action", "happens", "state", "cause"),
+    [
+        ("pause", PANIC, DomainState.CRASHED, Cause.PANIC),
+        ("pause", WATCHDOG_NOW, DomainState.PAUSED, Cause.WATCHDOG),
+        ("poweroff", WATCHDOG_NOW, DomainState.CRASHED, Cause.WATCHDOG),
+        ("pause", "stop", DomainState.PAUSED, Cause.QEMU_ERROR),
+        ("pause", libvirt.virDomain.suspend, DomainState.PAUSED, None),
+        ("pause", libvirt.virDomain.destroy, DomainState.STOPPED, Cause.DESTROYED),
+        ("pause", libvirt.virDomain.managedSave, DomainState.STOPPED, Cause.SAVED),
+    ],
+)
+def test_what_happens_behind_our_back_has_a_cause(libvirtds, tick, action, happens, state, cause):
+    """What happens is a call of libvirt's, or a monitor command that writes to a device's port."""
+    vm = make_vm(tick, memory_mib=2)
+    with closing(RealWorld(libvirtds)) as world:
+        side = world.sides[0]
+        with closing(libvirt.open(side.uris[0])) as link:
+            start_with_watchdog(link, side, vm, action)
+            side.changed.clear()
+            if callable(happens):
+                happens(link.lookupByUUIDString(vm.id))
+            else:
+                with suppress(HypervisorError):  # QEMU may be gone before it has answered
+                    side.hypervisor.monitor(vm.id, happens)
+
+        def has_the_cause():
+            domain = side.hypervisor.domain(vm.id)
+            return vm.id in side.changed and (domain.state, domain.cause) == (state, cause)
+
+        wait_for(has_the_cause, f"{state} for {cause}", timeout_s=30)

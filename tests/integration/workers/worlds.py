@@ -12,6 +12,7 @@ from tests.fakes.host import STATE_DIR, host_settings
 from tests.fakes.hypervisor import FakeHypervisor
 from tests.fakes.migration_network import MigrationNetwork
 from tests.lab.waiting import wait_for
+from vmq.messaging.reports import Cause
 from vmq.model.tick import tick_image
 from vmq.model.units import HOUR_S
 from vmq.settings.worker import Libvirt
@@ -30,7 +31,7 @@ class Side:
     tool: DiskTool
     state_dir: Path
     uris: tuple[str, str]
-    stopped: list[str]
+    changed: list[str]
 
     def prepare(self, vm):
         layout = Layout(host_settings("any", state_dir=self.state_dir))
@@ -66,10 +67,10 @@ class FakeWorld:
         network, self.sides = MigrationNetwork(time, migration_s=0.5), []
         for uri in ("fake://a", "fake://b"):
             files = FakeFiles(time, Faults(), {STATE_DIR: Volume()})
-            hypervisor, stopped = FakeHypervisor(uri, network, files), []
-            hypervisor.on_stopped = stopped.append
+            hypervisor, changed = FakeHypervisor(uri, network, files), []
+            hypervisor.on_changed = changed.append
             self.sides.append(
-                Side(hypervisor, files, FakeDiskTool(files), STATE_DIR, (uri, ""), stopped)
+                Side(hypervisor, files, FakeDiskTool(files), STATE_DIR, (uri, ""), changed)
             )
         self._first, self._network = self.sides[0].hypervisor, network
 
@@ -80,7 +81,7 @@ class FakeWorld:
         self._network.migration_s = usual_s
 
     def kill_guest(self, vm):
-        self._first.end_guest(vm.id, DomainState.CRASHED)
+        self._first.end_guest(vm.id, DomainState.CRASHED, Cause.QEMU_DIED)
 
     def kill_daemon(self):
         self._first.is_up = False
@@ -121,7 +122,7 @@ class RealWorld:
             side.hypervisor.close()
 
     def _side(self, daemon):
-        stopped, uris = [], (daemon.uri, daemon.migrate_uri)
-        hypervisor = Qemu(Libvirt(uri=daemon.uri, accel="tcg"), stopped.append, lambda: None)
+        changed, uris = [], (daemon.uri, daemon.migrate_uri)
+        hypervisor = Qemu(Libvirt(uri=daemon.uri, accel="tcg"), changed.append, lambda: None)
         files = LocalFiles(daemon.state_dir)
-        return Side(hypervisor, files, QemuImg(), daemon.state_dir, uris, stopped)
+        return Side(hypervisor, files, QemuImg(), daemon.state_dir, uris, changed)

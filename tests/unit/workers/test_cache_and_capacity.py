@@ -71,7 +71,7 @@ def test_an_image_expires_a_while_after_its_last_use(rig, vms):
 
 def test_unused_images_make_room_on_a_full_disk(host, vms):
     host.do(Action.PREFETCH, vms[0])
-    host.volume.size_bytes = MIB + 1024
+    host.volume.size_bytes = MIB + MIB // 2
     host.start(vms[1])
     assert cached(host, vms) == [1]
 
@@ -98,7 +98,7 @@ def test_capacity_does_not_shrink_with_our_own_files_but_does_with_others(host, 
     before = host.heartbeat().capacity
     for vm in vms:
         host.start(vm)
-    assert host.heartbeat().capacity == before
+    assert host.heartbeat().capacity.disk_mib == before.disk_mib
     host.volume.size_bytes = 6 * MIB
     assert host.heartbeat().capacity.disk_mib < before.disk_mib
 

@@ -72,7 +72,7 @@ ONE_HOST = (
     import_files,
 )
 ALL = (*ONE_HOST, prepare, migrate)
-READS = (".exists", ".listing", ".free_bytes", ".domain", ".node", ".migration", ".is_whole_save")
+READS = (".exists", ".listing", ".space", ".domain", ".node", ".migration", ".is_whole_save")
 
 
 @dataclass

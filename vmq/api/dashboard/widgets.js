@@ -11,7 +11,7 @@ const TONES = {
   waiting: ["queued", "held", "scheduled", "draining", "maintenance", "new"],
   busy: ["starting", "suspending", "resuming", "migrating", "stopping"],
   inactive: ["paused", "suspended", "stopped"],
-  bad: ["failed", "unknown", "down", "incompatible", "fenced"],
+  bad: ["failed", "unknown", "down", "incompatible", "fenced", "unavailable"],
 };
 const HOST_STATES = ["up", "draining", "down", "new", "incompatible", "fenced"];
 

@@ -22,6 +22,8 @@ class Availability:
 
 def availability(tx: Transaction, caller: Caller, host: Host) -> Availability:
     end, clauses = tx.once(_maintenance_ends).get(host.name), [_stored_reason(caller, host)]
+    if host.problem and host.health is HostState.UP:  # a silent host's may be long over
+        clauses.append(f"it cannot start guests: {host.problem}")
     if end is not None:
         clauses.append(f"it is in maintenance until {format_time(end)}")
     if host.state is HostState.DRAINING:

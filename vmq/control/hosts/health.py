@@ -29,6 +29,15 @@ def set_health(tx: Transaction, host: Host, health: HostState, reason: str | Non
     tx.wake_placement()
 
 
+def set_problem(tx: Transaction, host: Host, problem: str | None) -> None:
+    """A host with a problem keeps its guests, and is given no more."""
+    if problem != host.problem:
+        host.problem = problem
+        how = f"cannot start guests: {problem}" if problem else "can start guests again"
+        tx.record("host", f"host {host.name} {how}", host=host.name)
+        tx.wake_placement()
+
+
 def jobs_on(tx: Transaction, host: Host) -> list[Job]:
     there = select(Vm.job_id).join(Booking).where(Booking.host == host.name)
     query = select(Job).where(Job.id.in_(there)).order_by(Job.id).options(*WITH_ITS_VMS)

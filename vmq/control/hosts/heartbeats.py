@@ -1,22 +1,24 @@
 """Reconciles the state table with a host's heartbeat, which lists all of its VMs."""
 
-from sqlalchemy import bindparam, exists, select
+from typing import Any
+
+from sqlalchemy import Row, bindparam, exists, select
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import resync, unconfirmed_bookings
-from vmq.control.hosts.health import set_health
+from vmq.control.hosts.health import set_health, set_problem
 from vmq.control.operations import dispatch
 from vmq.control.operations.kinds import sweep
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.outcomes import apply_observed_state
-from vmq.messaging.reports import SERIAL_BITS, Heartbeat, ObservedState, Power
+from vmq.messaging.reports import SERIAL_BITS, Cause, Heartbeat, ObservedState, Power
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationState
 from vmq.model.states import ALIVE, State
 from vmq.store.tables import Booking, Host, Operation, Vm
 
 _EXPECTED = (
-    select(Vm.id, Vm.state, Vm.addresses, Booking.unconfirmed)
+    select(Vm.id, Vm.state, Vm.addresses, Vm.pause_cause, Vm.is_mute, Booking.unconfirmed)
     .join(Booking)
     .where(Booking.host == bindparam("host"))
     .order_by(Vm.id)
@@ -29,12 +31,14 @@ def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) 
         return
     heartbeat.serial, heartbeat.seen_at, heartbeat.samples = beat.serial, tx.now, beat.samples
     heartbeat.clock_offset_s, heartbeat.fence_tried_at = beat.sent_at - tx.now, None
+    heartbeat.free_disk_mib = beat.free_disk_mib
 
     restarted = beat.serial >> SERIAL_BITS != host.incarnation
     if restarted:
         host.incarnation, host.version = beat.serial >> SERIAL_BITS, version
         dispatch.resend_all(tx, host)
     _update_health(tx, host, beat)
+    set_problem(tx, host, beat.problem)
     if tx.cluster.recovering:
         resync.note_heartbeat(tx, host, beat)
         _note_capacity(tx, host, beat, [])
@@ -75,21 +79,26 @@ def _ignores_orders(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
 def _compare(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[ObservedState]:
     """Look closer at each VM that is not as expected. Return those that are not expected at all."""
     seen = {observed.vm: observed for observed in beat.vms}
-    for vm, state, addresses, is_unconfirmed in tx.query(_EXPECTED, host=host.name):
-        observed = seen.pop(vm, None) or ObservedState(vm, Power.ABSENT)
-        has_new_addresses = observed.addresses not in ((), addresses)
-        is_changed = state in ALIVE and (
-            has_new_addresses or IN_MEMORY.get(observed.power) is not state
-        )
-        if is_changed or state is State.STOPPING:
+    for known in tx.query(_EXPECTED, host=host.name):
+        observed = seen.pop(known.id, None) or ObservedState(known.id, Power.ABSENT)
+        if known.state is State.STOPPING or (known.state in ALIVE and _differs(known, observed)):
             apply_observed_state(tx, host, beat.serial, observed, restarted=restarted)
-        elif is_unconfirmed:
+        elif known.unconfirmed:
             unconfirmed_bookings.check(tx, host, beat.serial, observed)
     if not seen or beat.serial < host.heartbeat.cleared_serial:
         # A heartbeat that was overtaken by the end of a DESTROY still lists that VM.
         return [observed for observed in seen.values() if observed.vm in host.strays]
     being_swept = {each.vm_id for each in sweep.sweeps_on(tx, host.name)}
     return [observed for observed in seen.values() if observed.vm not in being_swept]
+
+
+def _differs(known: Row[Any], observed: ObservedState) -> bool:
+    return (
+        IN_MEMORY.get(observed.power) is not known.state
+        or observed.addresses not in ((), known.addresses)
+        or observed.is_mute != known.is_mute
+        or (observed.cause or (known.pause_cause and Cause.PAUSED)) is not known.pause_cause
+    )
 
 
 def _note_strays(tx: Transaction, host: Host, strays: tuple[str, ...]) -> None:

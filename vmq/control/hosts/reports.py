@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from vmq.control.core.loading import jobs_by_operation
 from vmq.control.core.transaction import Transaction
-from vmq.control.hosts.health import set_health
+from vmq.control.hosts.health import set_health, set_problem
 from vmq.control.hosts.heartbeats import apply_heartbeat
 from vmq.control.operations.outcomes import apply_observed_state, apply_outcome, apply_progress
 from vmq.messaging.envelopes import PROTOCOL, BadMessage, Envelope, read_envelope, read_reports
@@ -36,6 +36,7 @@ def apply_reports(tx: Transaction, *messages: str) -> None:
             case Heartbeat():
                 apply_heartbeat(tx, host, report, envelope.version)
             case Outcome():
+                _note_problem(tx, host, report)
                 apply_outcome(tx, host, report)
             case Progress():
                 apply_progress(tx, host, report)
@@ -43,6 +44,13 @@ def apply_reports(tx: Transaction, *messages: str) -> None:
                 # The first heartbeat of a host that has rebooted may have been lost.
                 restarted = report.serial >> SERIAL_BITS > host.incarnation
                 apply_observed_state(tx, host, report.serial, report.observed, restarted=restarted)
+
+
+def _note_problem(tx: Transaction, host: Host, outcome: Outcome) -> None:
+    """Ahead of the heartbeat, or the next pass would send the same job to the same host."""
+    if outcome.host_problem and outcome.serial > host.heartbeat.serial:
+        host.heartbeat.serial = outcome.serial  # an older heartbeat would deny the problem
+        set_problem(tx, host, outcome.host_problem)
 
 
 def _open(tx: Transaction, host: Host | None, envelope: Envelope) -> list[Report]:

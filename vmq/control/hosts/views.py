@@ -64,4 +64,6 @@ def _view(tx: Transaction, caller: Caller, host: Host, booked: load.Load) -> Hos
         evacuating=host.evacuating,
         images=host.images,
         strays=host.strays,
+        problem=host.problem,
+        free_disk_mib=host.heartbeat.free_disk_mib,
     )

@@ -9,7 +9,7 @@ from vmq.control.catalog import images
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import jobs
+from vmq.control.lifecycle import causes, jobs
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.messaging.transfers import Chunk
 from vmq.model.commands import STATUS, Command
@@ -72,12 +72,8 @@ def fail_unanswered(tx: Transaction) -> None:
         command = job.spec.command if job.state is State.RUNNING else None
         if command is None or job.time_used_s(tx.now) < command.boot_timeout_s:
             continue
-        reason = (
-            f"image {job.spec.image} did not take the command within "
-            f"{format_span(command.boot_timeout_s)}; it needs cloud-init with NoCloud and "
-            f"virtio serial ports, or a longer --boot-timeout; see `vmq logs {job.id} --console`"
-        )
-        jobs.set_stop_reason(job, reason)
+        late = f"did not take the command within {format_span(command.boot_timeout_s)}"
+        jobs.set_stop_reason(job, f"image {job.spec.image} {late}; {_likely_cause(job)}")
         keep = bool(job.spec.keep)
         for vm in job.vms:
             vm.awaits_command = False
@@ -90,6 +86,18 @@ def forget_old_folders(tx: Transaction) -> None:
     old = Folder.added_at < tx.now - DAY_S
     if tx.session.scalar(select(exists().where(old))):
         tx.session.execute(delete(Folder).where(old))
+
+
+def _likely_cause(job: Job) -> str:
+    if hint := causes.boot_hint(job):
+        return hint
+    cause = "it needs cloud-init with NoCloud and virtio serial ports, or a longer --boot-timeout"
+    if job.user_data:
+        cause = (
+            "the packages and updates that its user data installs count towards that, so give a "
+            "longer --boot-timeout, unless the image lacks cloud-init or virtio serial ports"
+        )
+    return f"{cause}; see `vmq logs {job.id} --console`"
 
 
 def _note_exit(tx: Transaction, vm: Vm, status: int | None) -> None:

@@ -11,6 +11,7 @@ from sqlalchemy.orm import selectinload, undefer
 from vmq.control.core.access import Caller
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import causes
 from vmq.control.lifecycle.vms import shown_state
 from vmq.control.placement import forecasts
 from vmq.model.errors import NotFound
@@ -44,6 +45,8 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         project=job.project,
         user=job.user,
         reason="its host is silent" if job.state is State.UNKNOWN else job.reason,
+        pause_reason=job.pause_reason,
+        hint=causes.boot_hint(job),
         stop_reason=job.stop_reason,
         wait_reason=job.wait_reason,
         estimated_start=optional_time(job.estimated_start),
@@ -228,6 +231,7 @@ def _with_zone_details(tx: Transaction, job: Job, view: JobView) -> JobView:
         in_queue=job.state not in ENDED and (remote is None or remote.in_queue),
         estimate_is_rough=bool(remote and remote.estimate_is_rough),
         disk_expires_at=remote.disk_expires_at if remote else None,
+        hint=remote.hint if remote else None,
         vms=vms,
     )
 
@@ -249,4 +253,5 @@ def _vm_view(tx: Transaction, vm: Vm) -> VmView:
         machine=vm.hardware.machine if vm.hardware else None,
         network_kinds=tuple(interface.kind for interface in vm.interfaces),
         exit_status=vm.exit_status,
+        disk_warning=causes.dirty_disk_warning(vm),
     )

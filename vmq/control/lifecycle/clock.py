@@ -1,4 +1,4 @@
-"""A job's clock, which runs while the job holds CPUs, and the timers that follow from it."""
+"""A job's clock, and its timers. It runs while the job holds CPUs, unless a host has paused it."""
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import time_left_s
@@ -6,9 +6,13 @@ from vmq.store.tables import Job
 
 
 def start(tx: Transaction, job: Job) -> None:
+    job.started_at = tx.now
+    resume(tx, job)
+
+
+def resume(tx: Transaction, job: Job) -> None:
     # A reservation is booted ahead of its time, which does not count against it.
     job.clock_since = max(tx.now, job.spec.at.timestamp()) if job.spec.at else tx.now
-    job.started_at = tx.now
     set_timers(tx, job)
 
 
@@ -27,5 +31,5 @@ def stop(tx: Transaction, job: Job) -> None:
 
 def reset(job: Job) -> None:
     """For a job that is to run again from its beginning."""
-    job.used_s = 0.0
+    job.used_s, job.pause_reason = 0.0, None
     job.started_at = job.clock_since = job.expires_at = job.warns_at = None

@@ -25,14 +25,22 @@ def copy_state(tx: Transaction, job: Job, remote: JobView) -> None:
     def renamed(reason: str | None) -> str | None:
         return reason and reason.replace(remote.name, job.name)
 
+    if renamed(remote.pause_reason) != job.pause_reason:
+        job.pause_reason = renamed(remote.pause_reason)
+        is_running = remote.state is State.RUNNING
+        notification = "paused" if job.pause_reason else "unpaused" if is_running else None
+    elif remote.state is job.state:
+        notification = None
     # `reason` is the one field that a zone of any version fills in.
-    if remote.in_queue or remote.state in (State.HELD, State.UNKNOWN):
+    if remote.pause_reason:
+        job.stop_reason, job.wait_reason = renamed(remote.stop_reason), None
+    elif remote.in_queue or remote.state in (State.HELD, State.UNKNOWN):
         is_waiting = remote.reason != remote.stop_reason
         job.stop_reason = renamed(remote.stop_reason)
         job.wait_reason = renamed(remote.reason) if is_waiting else None
     else:
         job.stop_reason, job.wait_reason = renamed(remote.reason), None
-    job_state.enter(tx, job, remote.state, notification if remote.state is not job.state else None)
+    job_state.enter(tx, job, remote.state, notification)
 
 
 def mark_unknown(tx: Transaction, job: Job, reason: str) -> None:
@@ -46,7 +54,8 @@ def end(tx: Transaction, job: Job, state: State, reason: str) -> None:
     for vm in job.vms:
         bookings.stop_charging(tx, vm)
         vms.force_state(vm, state)
-    job.clock_since, job.stop_reason, job.wait_reason = None, reason, None
+    job.stop_reason = reason
+    job.clock_since = job.wait_reason = job.pause_reason = None
     job_state.enter(tx, job, state)
 
 

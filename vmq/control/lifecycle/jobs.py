@@ -92,6 +92,12 @@ def set_stop_reason(job: Job, reason: str | None) -> None:
     job.stop_reason = reason
 
 
+def add_to_stop_reason(job: Job, clause: str) -> None:
+    """Once, however many of the job's VMs it holds for."""
+    if clause not in (job.stop_reason or ""):
+        job.stop_reason = "; ".join(filter(None, (job.stop_reason, clause)))
+
+
 def note_preempted(job: Job, reason: str) -> None:
     """Once suspended, the job waits for room."""
     job.stop_reason, job.desired_state = reason, State.RUNNING

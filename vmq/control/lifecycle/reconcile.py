@@ -1,7 +1,7 @@
 """Derives a job's state, clock and gate from its VMs. It runs for every job that has changed."""
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, clock, job_state, secrets
+from vmq.control.lifecycle import bookings, causes, clock, job_state, secrets
 from vmq.control.lifecycle.gates import closed_gate
 from vmq.control.lifecycle.vms import shown_state
 from vmq.model import states
@@ -22,7 +22,8 @@ def _follow_vms(tx: Transaction, job: Job) -> None:
     known = {vm.state for vm in job.vms}
     if State.SUSPENDED in known and known.isdisjoint(_IN_MEMORY):
         _free_saved_vms(tx, job)
-    notification = _update_clock(tx, job, known)
+    started = _update_clock(tx, job, known)
+    paused = _update_pause(tx, job, known)
     if job.disk_expires_at is not None and not job.ended_vms_with_disks:
         job.disk_expires_at = None
 
@@ -30,7 +31,9 @@ def _follow_vms(tx: Transaction, job: Job) -> None:
     # Maui may grant a resume, and so make a job wait, while it is still being suspended.
     if state not in WAITING and state is not State.SUSPENDING:
         job.wait_reason = None
-    job_state.enter(tx, job, state, notification)
+    job_state.enter(tx, job, state, started or paused)
+    if started and paused:
+        job_state.record_state(tx, job, paused)
     _update_gate(tx, job, was_in_queue)
 
 
@@ -43,7 +46,7 @@ def _free_saved_vms(tx: Transaction, job: Job) -> None:
 
 def _update_clock(tx: Transaction, job: Job, known: set[State]) -> str | None:
     """Return the notification for the owner, if the job has just begun to run."""
-    if job.clock_since is None and states.job_state(known) in ALIVE:
+    if job.clock_since is None and job.pause_reason is None and states.job_state(known) in ALIVE:
         clock.start(tx, job)
         job.failed_on = ()
         # VMs that could not be resumed with the others wait for the owner.
@@ -52,6 +55,22 @@ def _update_clock(tx: Transaction, job: Job, known: set[State]) -> str | None:
     if job.clock_since is not None and not any(vm.is_active for vm in job.vms):
         clock.stop(tx, job)
     return None
+
+
+def _update_pause(tx: Transaction, job: Job, known: set[State]) -> str | None:
+    """Stop the clock while a host keeps a guest paused. Return the notification for the owner."""
+    if job.clock_since is None and job.pause_reason is None:
+        return None
+    reason = causes.pause_reason(job)
+    if reason == job.pause_reason:
+        return None
+    job.pause_reason = reason
+    if reason:
+        clock.stop(tx, job)
+        return "paused"
+    if any(vm.is_active for vm in job.vms):
+        clock.resume(tx, job)
+    return "unpaused" if states.job_state(known) is State.RUNNING else None
 
 
 def _update_gate(tx: Transaction, job: Job, was_in_queue: bool) -> None:

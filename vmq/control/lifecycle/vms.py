@@ -3,21 +3,38 @@
 from dataclasses import replace
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings
+from vmq.control.lifecycle import bookings, causes
+from vmq.messaging.reports import Cause
 from vmq.model.states import ENDED, ON_HOST, State, check_transition
 from vmq.store.tables import Vm
+
+_MAY_STAY_PAUSED = (State.PAUSED, State.MIGRATING, State.SUSPENDING)
 
 
 def set_state(tx: Transaction, vm: Vm, state: State) -> None:
     check_transition(vm.state, state)
     vm.state = state
+    if vm.pause_cause and state not in _MAY_STAY_PAUSED:
+        vm.pause_cause = None
     if vm.job.spec.count > 1:  # otherwise the job's own event says the same
         tx.record("vm_state", f"VM {vm.name} is {state}", vm.job, vm=vm.name, host=vm.host)
 
 
 def force_state(vm: Vm, state: State) -> None:
     """Set a state without checking the transition: for a zone's job, or after a restore."""
-    vm.state, vm.target_state = state, None
+    vm.state, vm.target_state, vm.pause_cause = state, None, None
+
+
+def note_pause(vm: Vm, cause: Cause | None) -> None:
+    """Without a cause, the pause was asked of vmq."""
+    vm.pause_cause = cause
+
+
+def note_mute(tx: Transaction, vm: Vm, is_mute: bool) -> None:
+    if is_mute and not vm.is_mute:
+        message = f"job {vm.job.name}: {causes.mute_hint(vm)}"
+        tx.record("warning", message, vm.job, vm=vm.name, host=vm.host)
+    vm.is_mute = is_mute
 
 
 def shown_state(tx: Transaction, vm: Vm) -> State:

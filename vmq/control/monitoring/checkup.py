@@ -6,28 +6,31 @@ from sqlalchemy import select
 
 from vmq import __version__
 from vmq.control.core.broker import Broker
+from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.failing_tasks import failing_tasks
+from vmq.control.operations.guest_loss import CRASH
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.messaging.orders import Action
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
-from vmq.model.units import MINUTE_S, format_span
+from vmq.model.units import HOUR_S, MINUTE_S, format_span
 from vmq.model.views.health import Finding, ok, problem, warning
 from vmq.store import migrations
 from vmq.store.database import Database, DatabaseFull
 from vmq.store.disk_images.programs import check_programs
 from vmq.store.disk_space import check_disk
-from vmq.store.tables import Host, Operation
+from vmq.store.tables import Event, Host, Job, Operation
 
 _MAX_SKEW_S = 30.0
 """A heartbeat that waited in the broker looks like a slow clock, so this is generous."""
 _FULL_FRACTION = 0.95
 _STUCK_S = 30 * MINUTE_S
 _STUCK_FAILURES = 3
+_RECENT_S = HOUR_S
 _MAX_LISTED = 5
 _MAKE_ROOM = "delete other files from that disk, or enlarge it; vmq then goes on by itself"
 
@@ -55,6 +58,7 @@ def checkup(plane: ControlPlane) -> list[Finding]:
             *([_clocks(up), _versions(up), _host_disks(tx, up), _strays(hosts)] if up else []),
             image_store,
             check_programs(),
+            *_guests(tx),
             *_operations(tx),
         ]
 
@@ -122,7 +126,11 @@ def _hosts(hosts: Sequence[Host], up: int) -> Iterator[Finding]:
     ):
         if affected := [_name_with(host, host.reason) for host in hosts if host.health is health]:
             yield make_finding("hosts", f"{health}: {_list_first(affected)}", remedy)
-    if hosts and not any(host.state is HostState.UP for host in hosts):
+    reporting = (host for host in hosts if host.health is HostState.UP)
+    if broken := [_name_with(host, host.problem) for host in reporting if host.problem]:
+        remedy = "mend that on the host, which then takes jobs again by itself"
+        yield problem("hosts", f"cannot start guests: {_list_first(broken)}", remedy)
+    elif hosts and not any(host.state is HostState.UP for host in hosts):
         yield problem("hosts", "no host takes jobs", "bring one up, or `vmq host undrain` one")
 
 
@@ -166,6 +174,20 @@ def _strays(hosts: Sequence[Host]) -> Finding:
         remedy = "save what you need, then remove each one's domain and its folder in state_dir"
         return warning("strays", text, remedy)
     return ok("strays", "there are none")
+
+
+def _guests(tx: Transaction) -> Iterator[Finding]:
+    paused = select(Job).where(NOT_ENDED, Job.pause_reason.is_not(None)).order_by(Job.id)
+    frozen = [f"job {job.name} ({job.pause_reason})" for job in tx.session.scalars(paused)]
+    if frozen:
+        yield problem("guests", _list_first(frozen), "remove the cause on the host")
+    recent = select(Event.message).where(Event.at > tx.now - _RECENT_S, Event.kind == CRASH)
+    crashes = tx.session.scalars(recent.order_by(Event.at.desc(), Event.id.desc())).all()
+    if crashes:
+        text = f"in the last {format_span(_RECENT_S)}: {_list_first(crashes)}"
+        yield warning("guests", text, "see `vmq logs JOB --console`, and libvirt's log on the host")
+    if not (frozen or crashes):
+        yield ok("guests", "no host has paused one, and none has crashed lately")
 
 
 def _operations(tx: Transaction) -> Iterator[Finding]:

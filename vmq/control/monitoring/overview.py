@@ -92,6 +92,8 @@ def _host_load(tx: Transaction, caller: Caller, host: Host, booked: load.Load) -
         state=host.state,
         reason=available.reason,
         maintenance_until=available.maintenance_until,
+        problem=host.problem,
+        free_disk_mib=host.heartbeat.free_disk_mib,
         note=shown_note(caller, host),
         bookable=load.amounts(bookable(host)),
         booked=load.amounts(booked.size),

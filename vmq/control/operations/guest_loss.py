@@ -1,44 +1,63 @@
 """What follows when a guest leaves memory without an order, or its host dies."""
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, clock, jobs, vms
+from vmq.control.lifecycle import bookings, causes, clock, jobs, vms
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.control.operations.kinds.shutdown import Shutdown
-from vmq.messaging.reports import Power
+from vmq.messaging.reports import Cause, Power
 from vmq.model.hosts import HostState
-from vmq.model.states import ON_HOST, State
+from vmq.model.states import DOWN, ON_HOST, State
 from vmq.store.tables import Job, Vm
 
+CRASH = "crash"
+"""The kind of the event."""
+_GONE = DOWN | {State.STOPPING}
 _TO_STOP = (ON_HOST | {State.SUSPENDED}) - {State.STOPPING}
 
 
-def guest_went_down(tx: Transaction, vm: Vm, power: Power, *, with_host: bool = False) -> None:
+def guest_went_down(
+    tx: Transaction, vm: Vm, power: Power, cause: Cause | None = None, *, with_host: bool = False
+) -> None:
     job, host = vm.job, vm.home
+    vm.has_dirty_disk = power is not Power.OFF
     bookings.free_compute(tx, vm, host)
     if tx.host(host).health is HostState.FENCED:
         _host_died(tx, job, f"its host {host} was fenced")
     elif with_host and power is Power.CRASHED and job.spec.requeue:
         _host_died(tx, job, f"its host {host} went down")
     else:
-        jobs.set_stop_reason(job, _reason(vm, power))
+        if power is Power.OFF:
+            jobs.set_stop_reason(job, _power_off_reason(vm))
+        else:
+            _note_crash(tx, vm, power, cause)
         keep = bool(job.spec.keep)
         end_state = State.DONE if power is Power.OFF else State.FAILED
         keep_disks = keep or power not in (Power.OFF, Power.ABSENT)
         CleanUp(State.STOPPED if keep else end_state, keep_disks).begin(tx, vm)
 
 
-def _reason(vm: Vm, power: Power) -> str | None:
+def _note_crash(tx: Transaction, vm: Vm, power: Power, cause: Cause | None) -> None:
     job = vm.job
-    guest = "the guest" if job.spec.count == 1 else vm.name
-    if power is not Power.OFF:
-        how = "vanished from" if power is Power.ABSENT else "crashed, or went down with"
-        return f"{guest} {how} its host {vm.host}"
+    reason = causes.crash_reason(vm, cause)
+    if power is Power.ABSENT:
+        reason = f"{causes.guest_name(vm)} vanished from its host {vm.host}"
+    # The owner hears of a job that fails in any case, and of a job's crashes only of the first.
+    goes_on = job.spec.keep or job.spec.count > 1
+    is_first = not any(other.has_dirty_disk and other.state in _GONE for other in job.vms)
+    notification = "failed" if goes_on and is_first else None
+    message = f"job {job.name}: {reason}"
+    tx.record(CRASH, message, job, vm=vm.name, host=vm.host, notification=notification)
+    jobs.set_stop_reason(job, reason)
+
+
+def _power_off_reason(vm: Vm) -> str | None:
+    job = vm.job
     if job.stop_reason is not None:
         return job.stop_reason
     if failed := [other for other in job.vms if other.state is State.FAILED]:
         return f"{failed[0].name} had failed earlier; see `vmq events`"
     is_last = sum(other.state in ON_HOST for other in job.vms) == 1
-    return f"{guest} powered off" if is_last else None
+    return f"{causes.guest_name(vm)} powered off" if is_last else None
 
 
 def _host_died(tx: Transaction, job: Job, reason: str) -> None:

@@ -44,13 +44,13 @@ class Launch(Handler):
             self.succeed(tx, operation, outcome)
         elif self.is_lost(tx, power):
             orders.finish(tx, operation, outcome.error)
-            guest_went_down(tx, operation.vm, Power.CRASHED)
+            guest_went_down(tx, operation.vm, Power.CRASHED, outcome.observed.cause)
         else:
             self._fail(tx, operation, outcome.error)
 
     def succeed(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         vm = operation.vm
-        vm.has_disks, vm.may_be_unbuilt = True, False
+        vm.has_disks, vm.may_be_unbuilt, vm.has_dirty_disk = True, False, True
         vm.hardware = vm.hardware or outcome.observed.hardware
         orders.finish(tx, operation)
         vms.set_state(tx, vm, State.RUNNING)
@@ -61,6 +61,11 @@ class Launch(Handler):
 
     @abstractmethod
     def roll_back(self, tx: Transaction, vm: Vm) -> None: ...
+
+    def count_attempt(self, tx: Transaction, job: Job) -> None:
+        """A failure on a host that can start no guest at all says nothing about the job."""
+        if tx.host(self.host).problem is None:
+            job.failed_on += (self.host,)
 
     def _advance_transfer(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         if not file_transfer.advance(tx, operation, outcome):

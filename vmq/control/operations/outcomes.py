@@ -7,10 +7,13 @@ from vmq.control.operations.guest_loss import guest_went_down
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.registry import handler_of
 from vmq.messaging.orders import Action
-from vmq.messaging.reports import ObservedState, Outcome, Power, Progress
+from vmq.messaging.reports import Cause, ObservedState, Outcome, Power, Progress
 from vmq.model.operations import OperationKind, OperationState
-from vmq.model.states import ALIVE
+from vmq.model.states import ALIVE, State
 from vmq.store.tables import Booking, Host, Operation, Vm
+
+_MAX_UNFINISHED = 0.99
+"""Only the end of an operation makes it 100%, also in a figure that is rounded."""
 
 
 def apply_outcome(tx: Transaction, host: Host, outcome: Outcome) -> None:
@@ -30,12 +33,13 @@ def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
     handler.advance(tx, operation, outcome)
     gangs.undo_if_partial(tx, vm.job, handler)
     if vm.operation is None and vm.host == host and operation.kind is not OperationKind.SWEEP:
-        _follow_guest(tx, vm, outcome.observed)
+        was_asked = operation.kind is OperationKind.PAUSE
+        _follow_guest(tx, vm, outcome.observed, pause_was_asked=was_asked)
 
 
 def apply_progress(tx: Transaction, host: Host, progress: Progress) -> None:
     if operation := _awaiting(tx, host, progress):
-        operation.progress = max(operation.progress or 0.0, min(progress.fraction, 1.0))
+        operation.progress = max(operation.progress or 0.0, min(progress.fraction, _MAX_UNFINISHED))
 
 
 def apply_observed_state(
@@ -65,7 +69,12 @@ def _awaiting(tx: Transaction, host: Host, report: Outcome | Progress) -> Operat
 
 
 def _follow_guest(
-    tx: Transaction, vm: Vm, observed: ObservedState, *, with_host: bool = False
+    tx: Transaction,
+    vm: Vm,
+    observed: ObservedState,
+    *,
+    with_host: bool = False,
+    pause_was_asked: bool = False,
 ) -> None:
     """Make the state of an idle VM that of its guest."""
     tx.reconcile_jobs()
@@ -73,8 +82,13 @@ def _follow_guest(
         return
     if observed.power not in IN_MEMORY:
         power = Power.CRASHED if observed.power is Power.SAVED else observed.power
-        guest_went_down(tx, vm, power, with_host=with_host)
-    elif vm.state is not IN_MEMORY[observed.power]:
+        guest_went_down(tx, vm, power, observed.cause, with_host=with_host)
+        return
+    if observed.power is Power.PAUSED:
+        is_unasked = vm.pause_cause or (vm.state is State.RUNNING and not pause_was_asked)
+        vms.note_pause(vm, observed.cause or (Cause.PAUSED if is_unasked else None))
+    if vm.state is not IN_MEMORY[observed.power]:
         vms.set_state(tx, vm, IN_MEMORY[observed.power])
     elif observed.addresses:
         vm.addresses = observed.addresses
+    vms.note_mute(tx, vm, observed.is_mute)

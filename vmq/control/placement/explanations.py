@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.causes import boot_hint
 from vmq.control.placement import forecasts
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import snapshots
@@ -35,6 +36,7 @@ def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = N
     return Explanation(
         job=job.id,
         name=job.name,
+        hint=boot_hint(job),
         state=job.state,
         cause=own.cause,
         reason=own.reason,

@@ -22,7 +22,7 @@ _BOOKINGS = (
     .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.deadline, Operation.kind)
     .add_columns(Job.state, Job.used_s, Job.expires_at, Job.suspensions, Job.preemptible_at)
     .add_columns(Job.changed_at, Job.desired_state, Job.disk_expires_at, Vm.hardware, *JOB_COLUMNS)
-    .add_columns(Job.clock_since)
+    .add_columns(Job.clock_since, Job.pause_reason)
     .join(Vm, Vm.id == Booking.vm_id)
     .join(Job, Job.id == Vm.job_id)
     .outerjoin(Operation, Operation.occupies == Vm.id)
@@ -84,7 +84,7 @@ def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
     elif states == {State.STOPPING}:
         phase, ends_at = Phase.LEAVING, _stopped_by(tx, rows)
     else:
-        is_idle = states <= ALIVE and not any(row.kind for row in rows)
+        is_idle = states <= ALIVE and not job.pause_reason and not any(row.kind for row in rows)
         phase = Phase.RUNNING if is_idle and (job.preemptible_at or 0) <= tx.now else Phase.BUSY
     active = Active(
         job=planner_job(job, hardware_needs(row.hardware for row in rows)),

@@ -1,5 +1,6 @@
 """Describes the stored hosts in the planner's terms."""
 
+import math
 from collections.abc import Iterable
 
 from sqlalchemy import select
@@ -72,8 +73,13 @@ def _hardware_features(accel: str, models: Iterable[str], machines: Iterable[str
     ]
 
 
+def _why_unavailable(host: Host) -> str:
+    problem = f"cannot start guests ({host.problem})" if host.problem else ""
+    return _UNAVAILABLE.get(host.state, problem)
+
+
 def _describe(host: Host) -> snapshot.Host:
-    offered = host.capabilities
+    offered, usable_mib = host.capabilities, host.capacity.usable_disk_mib
     facts: dict[str, Trait] = {
         "name": host.name,
         "arch": offered.arch,
@@ -95,14 +101,15 @@ def _describe(host: Host) -> snapshot.Host:
     return snapshot.Host(
         name=host.name,
         size=bookable(host),
-        working=host.state is HostState.UP,
-        unavailable=_UNAVAILABLE.get(host.state, ""),
+        working=host.takes_jobs,
+        unavailable=_why_unavailable(host),
         reachable=host.health is HostState.UP,
         arch=offered.arch,
         traits={**offered.labels, **host.labels, **facts},
         features=frozenset(features),
         projects=frozenset(host.projects),
         images=frozenset(host.images),
+        usable_disk_mib=math.inf if usable_mib is None else usable_mib,
         save_mib_s=host.save_mib_s or _ASSUMED_MIB_S,
         restore_mib_s=host.restore_mib_s or _ASSUMED_MIB_S,
     )

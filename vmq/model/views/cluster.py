@@ -59,6 +59,10 @@ class HostView:
     """The ids of VMs that vmq made there but does not expect there. It leaves them alone."""
     maintenance_until: datetime | None = None
     """Set while it is in maintenance, in which its `state` is still `up`."""
+    problem: str | None = None
+    """Why it can start no guest, although its `state` may be `up`."""
+    free_disk_mib: int | None = None
+    """What is really free where the disks lie. A worker of the first release does not say."""
 
 
 @dataclass(frozen=True, kw_only=True)

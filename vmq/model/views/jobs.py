@@ -23,6 +23,8 @@ class VmView:
     network_kinds: tuple[NetworkKind, ...] = ()
     exit_status: int | None = None
     """Of the job's command, once that has ended."""
+    disk_warning: str | None = None
+    """For a VM that is off: why its disk may hold a damaged file system."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +35,7 @@ class JobView:
     project: str
     user: str
     reason: str | None
-    """Its `wait_reason` if it has one, and otherwise its `stop_reason`."""
+    """The first that it has of `wait_reason`, `pause_reason` and `stop_reason`."""
     estimated_start: datetime | None
     """When it will start or resume, if every job runs to its limit and no other arrives."""
     in_queue: bool
@@ -62,6 +64,10 @@ class JobView:
     """The paths that the command sends back."""
     zone: str | None = None
     """The zone that it was handed to. Its hosts are then shown as `zone/host`."""
+    pause_reason: str | None = None
+    """Why a guest is paused although nobody asked vmq for that. Its time does not count."""
+    hint: str | None = None
+    """What seems to be wrong with a job that runs."""
     stop_reason: str | None = None
     """Why it is no longer running, or why its last start or suspension failed."""
     wait_reason: str | None = None
@@ -160,6 +166,7 @@ class Explanation:
     """How many hosts each filter removed."""
     ahead: tuple[QueueEntry, ...]
     """The first few of the jobs that are ahead of it."""
+    hint: str | None = None
     stop_reason: str | None = None
     """Why it is no longer running, or why its last start failed."""
     estimate_is_rough: bool = False

@@ -35,6 +35,8 @@ class HostLoad:
     vms: int
     maintenance_until: datetime | None = None
     """Set while it is in maintenance, in which its `state` is still `up`."""
+    problem: str | None = None
+    free_disk_mib: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,8 @@ class Inventory:
         self.working = self.mask(lambda host: host.working)
         self.reachable = {host.name for host in hosts if host.reachable}
         self.any_dedicated = any(host.projects for host in hosts)
+        self.usable_disk_mib = np.array([host.usable_disk_mib for host in hosts], np.float64)
+        self.least_usable_disk_mib = float(self.usable_disk_mib[self.working].min(initial=np.inf))
         self.save_mib_s = np.array([host.save_mib_s for host in hosts], np.float64)
         self.slowest_restore_mib_s = min((host.restore_mib_s for host in hosts), default=np.inf)
         slowest_save_mib_s = float(self.save_mib_s.min(initial=np.inf))

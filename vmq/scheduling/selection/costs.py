@@ -41,6 +41,10 @@ class Costs:
         costs = self._inventory.lacking(demand.job.image) * self._config.costs.get("image", 0.0)
         if demand.site_costs is not None:
             costs = costs + demand.site_costs
+        if (disk_mib := demand.job.size.disk_mib) > self._inventory.least_usable_disk_mib:
+            # Where its disk could fill the host's, a VM goes only if no other host has room.
+            outweighs_all = 1 + sum(self._config.costs.values()) + np.ptp(costs)
+            costs = costs + (self._inventory.usable_disk_mib < disk_mib) * outweighs_all
         return np.asarray(costs, np.float64)
 
     def _of_load(self, free: Floats, rows: Ints | slice) -> Floats:

@@ -48,6 +48,8 @@ def match(
     project = job.project if inventory.any_dedicated else None
     size = (job.size.cpus, job.size.memory_mib, job.size.disk_mib, job.size.extras)
     key = (size, job.arch, job.needs, job.host, job.where, job.apart, project, all_hosts)
+    if job.image_mib > inventory.least_usable_disk_mib:
+        return inventory.cached((key, job.image), _match, inventory, waiting, config, all_hosts)
     return inventory.cached(key, _match, inventory, waiting, config, all_hosts)
 
 
@@ -64,7 +66,7 @@ def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bo
     if not all_hosts:
         suitable = narrow(suitable, "working", inventory.working)
     closed = ~suitable
-    for name, passes in _filters(inventory, waiting):
+    for name, passes in _filters(inventory, waiting, all_hosts):
         suitable, closed = narrow(suitable, name, passes), closed & passes
 
     size = inventory.vector(job.size)
@@ -91,7 +93,7 @@ def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bo
     return Match(size, suitable, limit, float(limit.sum()), most, removed, on_closed)
 
 
-def _filters(inventory: Inventory, waiting: Waiting) -> Iterator[tuple[str, Mask]]:
+def _filters(inventory: Inventory, waiting: Waiting, all_hosts: bool) -> Iterator[tuple[str, Mask]]:
     job = waiting.job
     if job.host is not None:
         yield "--host", inventory.mask(lambda host: host.name == job.host)
@@ -104,6 +106,9 @@ def _filters(inventory: Inventory, waiting: Waiting) -> Iterator[tuple[str, Mask
         yield feature, passes
     if job.where is not None:
         yield "--where", _matching_where(inventory, job.where)
+    if job.image_mib > inventory.least_usable_disk_mib and not all_hosts:
+        lacks_room = inventory.lacking(job.image) & (inventory.usable_disk_mib < job.image_mib)
+        yield "room for the image", ~(lacks_room & inventory.working)
 
 
 def _open_to(inventory: Inventory, project: str) -> Mask:

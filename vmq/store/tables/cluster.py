@@ -74,12 +74,18 @@ class Host(Table):
     foreign_memory_mib: Mapped[int] = mapped_column(default=0)
     images: Mapped[tuple[str, ...]] = mapped_column(default=())
     images_used_mib: Mapped[int] = mapped_column(default=0)
+    problem: Mapped[str | None]
+    """Why it can start no guest."""
 
     heartbeat: Mapped["HostHeartbeat"] = relationship(cascade="all, delete-orphan", lazy="joined")
 
     @property
     def state(self) -> HostState:
         return HostState.DRAINING if self.health is HostState.UP and self.draining else self.health
+
+    @property
+    def takes_jobs(self) -> bool:
+        return self.state is HostState.UP and self.problem is None
 
 
 class HostHeartbeat(Table):
@@ -93,6 +99,7 @@ class HostHeartbeat(Table):
     """Of the last report that a VM was destroyed there."""
     seen_at: Mapped[float | None]
     clock_offset_s: Mapped[float] = mapped_column(default=0.0)
+    free_disk_mib: Mapped[int | None]
     fence_tried_at: Mapped[float | None]
     samples: Mapped[tuple[Sample, ...]] = mapped_column(
         Json(tuple[Sample, ...]), default=(), deferred=True

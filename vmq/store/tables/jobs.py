@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, ForeignKey, Index
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from vmq.messaging.reports import Cause
 from vmq.model.jobs import JobSpec
 from vmq.model.names import vm_name
 from vmq.model.resources import Resources
@@ -61,6 +62,8 @@ class Job(Table):
     stop_reason: Mapped[str | None] = mapped_column("reason", key="stop_reason")
     """Why it stopped running, or why its last start or suspension failed."""
     wait_reason: Mapped[str | None]
+    pause_reason: Mapped[str | None]
+    """Why a guest is paused without anyone having asked vmq. The job's clock is then stopped."""
     started_at: Mapped[float | None]
     ended_at: Mapped[float | None]
 
@@ -105,7 +108,7 @@ class Job(Table):
 
     @property
     def reason(self) -> str | None:
-        return self.wait_reason or self.stop_reason
+        return self.wait_reason or self.pause_reason or self.stop_reason
 
     @property
     def waiting_vms(self) -> list["Vm"]:
@@ -142,6 +145,12 @@ class Vm(Table):
     awaits_command: Mapped[bool] = mapped_column(default=False, index=True)
     """It has a command to run, and has not yet said that it will."""
     exit_status: Mapped[int | None]
+    pause_cause: Mapped[Cause | None]
+    """Set while its guest is paused, unless that was asked of vmq."""
+    is_mute: Mapped[bool] = mapped_column(default=False)
+    """Since it was started, its guest has printed nothing and read next to nothing."""
+    has_dirty_disk: Mapped[bool] = mapped_column(default=False)
+    """Its guest has run, and has not powered itself off since."""
     charged_since: Mapped[float | None]
     retry_at: Mapped[float | None] = mapped_column("unmoved_until", key="retry_at")
     """After a failed move or prefetch, vmq does not try another by itself until then."""

@@ -1,11 +1,13 @@
 """Runs one step of an order, unless a higher order has come, and records how the order ends."""
 
 import logging
+from contextlib import suppress
 
-from vmq.messaging.orders import NUMBER_BITS, REPORT, Order, chain_of
+from vmq.messaging.orders import NUMBER_BITS, REPORT, Action, Order, chain_of
 from vmq.messaging.reports import Result
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S
+from vmq_workers.errors import describe
 from vmq_workers.locks import Busy, Duplicate, KeyedLock
 from vmq_workers.orders.chain import ChainAction
 from vmq_workers.steps import STEPS
@@ -16,7 +18,7 @@ _log = logging.getLogger(__name__)
 
 OUTAGE_TIMEOUT_S = 3 * MINUTE_S
 """How long a step may keep finding libvirt or the API away before its order fails."""
-_MAX_ERROR_CHARS = 500
+_ARRIVALS = (Action.START, Action.RESUME, Action.IMPORT, Action.PREPARE_MIGRATION)
 
 
 class StepFailed(VmqError):
@@ -53,6 +55,12 @@ class Runner:
             return ChainAction.END
         return ChainAction.CONTINUE
 
+    def retry_stalled_guests(self) -> None:
+        """A guest that a step is working on is left to that step."""
+        for vm in self._host.stalls.due():
+            with suppress(Busy), self._vm_locks.hold(vm, object()):
+                self._host.stalls.retry(vm)
+
     def _run_locked(self, step: str, ctx: StepContext) -> None:
         order = ctx.order
         ctx.check()
@@ -73,7 +81,7 @@ class Runner:
             self._record_outage(step, ctx, error)
             raise Deferred from None
         except (VmqError, OSError) as error:
-            raise self._fail(order, _describe(error)) from None
+            raise self._fail(order, describe(error), self._diagnose(order, error)) from None
         except Exception as error:
             # The text of an error that we did not foresee may hold anything, even user data.
             self._fail(order, f"a fault in vmq ({type(error).__name__}); see the worker's log")
@@ -87,7 +95,7 @@ class Runner:
         now = self._clock.time()
         outage = ctx.record.outage or Outage(step, now)
         if now - outage.since >= OUTAGE_TIMEOUT_S:
-            raise self._fail(ctx.order, _describe(error)) from None
+            raise self._fail(ctx.order, describe(error), self._diagnose(ctx.order, error)) from None
         self._update(ctx.order, outage=outage)
         _log.warning("%s: deferred: %s", ctx.order, error, extra=_ids(ctx.order))
 
@@ -95,10 +103,13 @@ class Runner:
         if (outage := ctx.record.outage) and outage.step == step:
             self._update(ctx.order, outage=None)
 
-    def _fail(self, order: Order, error: str) -> StepFailed:
+    def _diagnose(self, order: Order, error: Exception) -> str | None:
+        return self._host.readiness.diagnose(error) if order.action in _ARRIVALS else None
+
+    def _fail(self, order: Order, error: str, host_problem: str | None = None) -> StepFailed:
         if password := order.details.password:
             error = error.replace(password, "***")
-        self._end(order, Completion(error=error))
+        self._end(order, Completion(error=error, host_problem=host_problem))
         _log.error("%s: failed: %s", order, error, extra=_ids(order))
         return StepFailed(error)
 
@@ -107,13 +118,6 @@ class Runner:
 
     def _update(self, order: Order, **changes: object) -> None:
         self._ledger.update_for_order(order.vm.id, order.number, **changes)
-
-
-def _describe(error: Exception) -> str:
-    text = str(error)
-    if isinstance(error, OSError) and error.strerror:
-        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return " ".join(text.split())[:_MAX_ERROR_CHARS]
 
 
 def _ids(order: Order) -> dict[str, object]:

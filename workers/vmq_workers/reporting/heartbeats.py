@@ -8,13 +8,16 @@ from vmq.model.hosts import Capabilities, Capacity, Feature
 from vmq.model.units import MIB
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.layout import Layout
-from vmq_workers.ports import Ports
+from vmq_workers.ports import Ports, Space
+from vmq_workers.reporting.boots import check_boots
 from vmq_workers.reporting.observer import DomainObserver
-from vmq_workers.storage.cache import ImageCache
+from vmq_workers.reporting.output import OutputShipper
+from vmq_workers.storage.cache import CacheContents, ImageCache
+from vmq_workers.storage.ledger import Ledger
 from vmq_workers.virt.hypervisor import Counters, Node
 
 _DISK_JITTER = 0.05
-"""The offered disk space changes only when the measurement differs by this fraction."""
+"""What the planner is told of the disk changes only when the truth differs by this fraction."""
 
 
 class HeartbeatCollector:
@@ -25,33 +28,43 @@ class HeartbeatCollector:
         layout: Layout,
         observer: DomainObserver,
         cache: ImageCache,
+        ledger: Ledger,
+        output: OutputShipper,
     ) -> None:
         self._settings = settings
         self._ports = ports
         self._layout = layout
         self._observer = observer
         self._cache = cache
-        self._disk_mib = 0
+        self._ledger = ledger
+        self._output = output
+        self._disk_mib = self._usable_mib = 0
         self._counted_at = 0.0
         self._counters: dict[str, Counters] = {}
 
     def collect(self, serial: int, idle_s: float) -> Heartbeat:
         node = self._ports.hypervisor.node()
+        counters = self._ports.hypervisor.counters()
+        check_boots(self._ledger, self._output, counters, self._ports.clock.time())
         states, listed = self._observer.observe_all()
         used_bytes = {seen.vm: self._used_bytes(seen.vm) for seen in states}
         contents = self._cache.contents()
+        space = self._ports.files.space(self._layout.disks)
+        self._measure_disk(space, sum(used_bytes.values()))
+        self._measure_usable(space, contents)
         return Heartbeat(
             serial=serial,
             sent_at=self._ports.clock.time(),
-            capacity=self._capacity(node, sum(used_bytes.values())),
+            capacity=self._capacity(node),
             capabilities=self._capabilities(node),
             vms=states,
-            samples=self._samples(used_bytes),
+            samples=self._samples(counters, used_bytes),
             foreign_cpus=listed.foreign_cpus,
             foreign_memory_mib=listed.foreign_memory_mib,
             images=contents.images,
             images_used_mib=contents.used_mib,
             idle_s=idle_s,
+            free_disk_mib=space.free_bytes // MIB,
         )
 
     def _capabilities(self, node: Node) -> Capabilities:
@@ -65,38 +78,51 @@ class HeartbeatCollector:
             features=(*node.capabilities.features, Feature.BINARY_USER_DATA),
         )
 
-    def _capacity(self, node: Node, vms_bytes: int) -> Capacity:
+    def _capacity(self, node: Node) -> Capacity:
         offer = self._settings.capacity
-        disk_mib = self._measure_disk_mib(vms_bytes)
         return Capacity(
             cpus=offer.cpus or max(node.cpus - offer.reserve_cpus, 1),
             memory_mib=_offered_mib(offer.memory_mib, node.memory_mib, offer.reserve_memory_mib),
-            disk_mib=_offered_mib(offer.disk_mib, disk_mib, offer.reserve_disk_mib),
+            disk_mib=_offered_mib(offer.disk_mib, self._disk_mib, offer.reserve_disk_mib),
             resources=offer.resources,
             cpu_overcommit=offer.cpu_overcommit,
             memory_overcommit=offer.memory_overcommit,
             disk_overcommit=offer.disk_overcommit,
+            usable_disk_mib=self._usable_mib,
         )
 
-    def _measure_disk_mib(self, vms_bytes: int) -> int:
+    def _measure_disk(self, space: Space, vms_bytes: int) -> None:
         """What would be free without our own files, which the bookings already count."""
         files, layout = self._ports.files, self._layout
         ours_bytes = vms_bytes
         if layout.disks == layout.homes:
             ours_bytes += sum(info.used_bytes for info in files.listing(layout.images).values())
-        disk_mib = (files.free_bytes(layout.disks) + ours_bytes) // MIB
+        disk_mib = (space.free_bytes + ours_bytes) // MIB
         if not math.isclose(disk_mib, self._disk_mib, rel_tol=_DISK_JITTER):
             self._disk_mib = disk_mib
-        return self._disk_mib
+
+    def _measure_usable(self, disks: Space, contents: CacheContents) -> None:
+        """Never more than the truth, or an image would be fetched that leaves no room to start."""
+        min_free_mib = self._settings.capacity.min_free_disk_mib
+        is_shared = self._settings.shared_storage is not None
+        local = self._ports.files.space(self._layout.images) if is_shared else disks
+        usable_bytes = local.free_bytes - local.needed_bytes(min_free_mib)
+        usable_bytes += contents.evictable_bytes
+        if is_shared:
+            usable_bytes = min(usable_bytes, disks.free_bytes - disks.needed_bytes(min_free_mib))
+        usable_mib = max(usable_bytes // MIB, 0)
+        if not usable_mib * (1 - 2 * _DISK_JITTER) <= self._usable_mib <= usable_mib:
+            self._usable_mib = math.ceil(usable_mib * (1 - _DISK_JITTER))
 
     def _used_bytes(self, vm: str) -> int:
         listing = self._ports.files.listing(self._layout.disks / vm)
         return sum(info.used_bytes for info in listing.values())
 
-    def _samples(self, used_bytes: dict[str, int]) -> tuple[Sample, ...]:
+    def _samples(
+        self, counters: dict[str, Counters], used_bytes: dict[str, int]
+    ) -> tuple[Sample, ...]:
         earlier, earlier_at = self._counters, self._counted_at
-        self._counters = self._ports.hypervisor.counters()
-        self._counted_at = self._ports.clock.monotonic()
+        self._counters, self._counted_at = counters, self._ports.clock.monotonic()
         span_s = self._counted_at - earlier_at
         return tuple(
             Sample(

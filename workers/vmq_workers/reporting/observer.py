@@ -1,9 +1,10 @@
 """Works out a VM's state, from libvirt, the host's folders and the ledger."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from vmq.messaging.reports import ObservedState, Power
+from vmq.messaging.reports import Cause, ObservedState, Power
 from vmq_workers.layout import MEMORY, Layout
 from vmq_workers.ports import Ports
 from vmq_workers.storage.ledger import Ledger, Record
@@ -14,12 +15,13 @@ ALIVE = (Power.RUNNING, Power.PAUSED)
 
 class DomainObserver:
     def __init__(
-        self, ports: Ports, layout: Layout, ledger: Ledger, on_down: Callable[[str], None]
+        self, ports: Ports, layout: Layout, ledger: Ledger, on_change: Callable[[str], None]
     ) -> None:
         self._ports = ports
         self._layout = layout
         self._ledger = ledger
-        self._on_down = on_down
+        self._on_change = on_change
+        self._retrying: set[str] = set()
         self._watched: dict[str, tuple[Nic, ...]] = {}
         self._watching = threading.Lock()
 
@@ -34,12 +36,22 @@ class DomainObserver:
         listed = self._ports.hypervisor.list_domains()
         known = (vm for vm, record in records.items() if record.power is not Power.ABSENT)
         vms = {*known, *listed.domains, *self._ports.files.listing(self._layout.homes)}
+        vms.discard(self._layout.self_test_vm)
         states = (
             self._state_of(records.get(vm) or Record(vm), listed.domains.get(vm))
             or self.observe(vm)
             for vm in sorted(vms)
         )
         return tuple(seen for seen in states if seen.power is not Power.ABSENT), listed
+
+    @contextmanager
+    def retrying(self, vm: str) -> Iterator[None]:
+        """Meanwhile a paused guest counts as paused even if it runs, since it may stop at once."""
+        self._retrying.add(vm)
+        try:
+            yield
+        finally:
+            self._retrying.discard(vm)
 
     def owner_of(self, mac: str) -> str | None:
         watched = self._watched.copy().items()
@@ -48,23 +60,32 @@ class DomainObserver:
     def _state_of(self, record: Record, domain: Domain | None) -> ObservedState | None:
         """Return None if a step has changed the record meanwhile: `domain` may then be stale."""
         vm, power = record.vm, self._power_of(record, domain)
-        if not self._ledger.update_if_unchanged(record, power=power):
+        cause = _cause_of(record, domain, power)
+        if not self._ledger.update_if_unchanged(record, power=power, cause=cause):
             return None
-        if record.power in ALIVE and power in (Power.OFF, Power.CRASHED):
-            self._on_down(vm)
+        if _is_news(record, power, cause):
+            self._on_change(vm)
         nics = domain.nics if domain and domain.state.is_active else ()
         self._watch(vm, nics)
         if domain is None:
             disk = self._layout.paths(vm, 0).overlay
             is_partial = power is Power.OFF and not self._ports.files.exists(disk)
-            return ObservedState(vm, power, is_partial=is_partial)
-        addresses = self._addresses(vm, nics)
-        return ObservedState(vm, power, domain.cpus, domain.memory_mib, addresses, domain.hardware)
+            return ObservedState(vm, power, is_partial=is_partial, cause=cause)
+        return ObservedState(
+            vm,
+            power,
+            domain.cpus,
+            domain.memory_mib,
+            self._addresses(vm, nics),
+            domain.hardware,
+            cause=cause,
+            is_mute=power in ALIVE and record.boot is not None and record.boot.is_overdue,
+        )
 
     def _power_of(self, record: Record, domain: Domain | None) -> Power:
         match domain and domain.state:
             case DomainState.RUNNING:
-                return Power.RUNNING
+                return Power.PAUSED if record.vm in self._retrying else Power.RUNNING
             case DomainState.PAUSED:
                 return Power.PAUSED
             case DomainState.IN_TRANSIT:
@@ -98,3 +119,21 @@ class DomainObserver:
         if any(nic.has_leases for nic in nics):
             found += self._ports.hypervisor.leases(vm)
         return tuple(dict.fromkeys(found))
+
+
+def _cause_of(record: Record, domain: Domain | None, power: Power) -> Cause | None:
+    """Where libvirt gives none, the one on record holds for as long as the state does."""
+    if power not in (Power.PAUSED, Power.OFF, Power.CRASHED):
+        return None
+    if domain and (domain.cause or domain.state is DomainState.PAUSED):
+        return domain.cause
+    return record.cause if power is record.power else None
+
+
+def _is_news(record: Record, power: Power, cause: Cause | None) -> bool:
+    """Whether the guest has changed in a way that no order's outcome is about to report."""
+    if record.power not in ALIVE or (power, cause) == (record.power, record.cause):
+        return False
+    if power in ALIVE:
+        return record.completion is not None and not record.unreported
+    return power in (Power.OFF, Power.CRASHED)

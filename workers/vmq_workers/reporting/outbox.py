@@ -83,6 +83,7 @@ class Outbox:
             observed=self._observe(record.vm),
             error=completion.error,
             result=completion.result,
+            host_problem=completion.host_problem,
         )
 
     def _publish(self, reports: list[Outcome] | list[Change]) -> None:

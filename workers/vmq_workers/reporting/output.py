@@ -72,6 +72,12 @@ class OutputShipper:
             with suppress(Unreachable, OSError):
                 self.ship(vms)
 
+    def latest_output(self) -> dict[str, int]:
+        """For each VM that has written anything here, the number of its latest such files."""
+        listing = self._ports.files.listing(self._layout.output)
+        written = (_NAME.fullmatch(name) for name, info in listing.items() if info.size_bytes)
+        return dict(sorted((match["vm"], int(match["number"])) for match in written if match))
+
     def _find_files(self, only: Collection[str] | None) -> dict[_Segment, _File]:
         logs: dict[tuple[str, _Segment], dict[str, FileInfo]] = {}
         for name, info in self._ports.files.listing(self._layout.output).items():

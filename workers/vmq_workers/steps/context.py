@@ -10,6 +10,8 @@ from vmq.messaging.orders import Order
 from vmq.model.errors import Refused, Unreachable
 from vmq.model.vms import VmSpec
 from vmq.settings.worker import WorkerSettings
+from vmq_workers.health.readiness import Readiness
+from vmq_workers.health.stalls import Stalls
 from vmq_workers.layout import ImageFile, Layout, VmPaths
 from vmq_workers.ports import Files, Ports
 from vmq_workers.reporting.observer import DomainObserver
@@ -48,6 +50,8 @@ class Host:
     cache: ImageCache
     observer: DomainObserver
     outbox: Outbox
+    readiness: Readiness
+    stalls: Stalls
     is_stopping: Callable[[], bool]
 
 
@@ -126,6 +130,11 @@ class StepContext:
 
     def require_alive(self) -> DomainState:
         return self.require(DomainState.RUNNING, DomainState.PAUSED)
+
+    def require_space(self) -> None:
+        """The order may have been given before the control plane heard that the disk is full."""
+        if problem := self.host.readiness.make_room():
+            raise Refused(problem)
 
     def require_down(self) -> None:
         if self.is_active():

@@ -7,6 +7,7 @@ from vmq.model.vms import Hardware, ImageRef, VmSpec
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.registry import step
+from vmq_workers.storage.ledger import Boot
 from vmq_workers.virt.hypervisor import DomainState
 
 
@@ -50,9 +51,11 @@ def boot(ctx: StepContext) -> None:
     if state is not None and ctx.state() is not None:
         ctx.hypervisor.undefine(ctx.vm.id)  # or libvirt would still report how it last ended
     hardware = choose_hardware(ctx)
+    ctx.require_space()
     hooks.before_create(ctx)
     disks.discard_memory(ctx)
-    ctx.update_record(power=Power.OFF, arriving=False, leaving=False)
+    began = Boot(ctx.order.number, ctx.host.ports.clock.time())
+    ctx.update_record(power=Power.OFF, cause=None, boot=began, arriving=False, leaving=False)
     ctx.hypervisor.define(ctx.vm, hardware, ctx.paths)
     ctx.attempt()
     ctx.hypervisor.start(ctx.vm.id)

@@ -54,7 +54,7 @@ def remove_files(ctx: StepContext) -> None:
             ctx.files.remove(paths.disks)
         ctx.files.remove(paths.home)
     _drop_domain(ctx)  # a migration can begin to arrive for as long as there are files
-    ctx.update_record(power=Power.ABSENT, images=())
+    ctx.update_record(power=Power.ABSENT, cause=None, boot=None, images=())
 
 
 def _drop_domain(ctx: StepContext) -> None:

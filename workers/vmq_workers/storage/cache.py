@@ -24,6 +24,7 @@ class CacheContents:
     images: tuple[str, ...]
     used_mib: int
     """The size of the images that cannot be evicted."""
+    evictable_bytes: int
 
 
 class ImageCache:
@@ -58,7 +59,8 @@ class ImageCache:
             total_bytes = room_bytes + sum(info.size_bytes for info in cached.values())
             lacking_bytes = total_bytes - self._limits.size_mib * MIB
             if room_bytes:
-                lacking_bytes = max(lacking_bytes, room_bytes - files.free_bytes(self._folder))
+                free_bytes = files.space(self._folder).free_bytes
+                lacking_bytes = max(lacking_bytes, room_bytes - free_bytes)
             for sha256, info in sorted(cached.items(), key=lambda item: item[1].modified_at):
                 if sha256 in used:
                     files.touch(self._folder / sha256, now)
@@ -76,7 +78,8 @@ class ImageCache:
     def contents(self) -> CacheContents:
         cached, used = self._cached(), self._used()
         used_bytes = sum(info.size_bytes for sha256, info in cached.items() if sha256 in used)
-        return CacheContents(tuple(sorted(cached)), math.ceil(used_bytes / MIB))
+        evictable_bytes = sum(info.size_bytes for info in cached.values()) - used_bytes
+        return CacheContents(tuple(sorted(cached)), math.ceil(used_bytes / MIB), evictable_bytes)
 
     def _renew(self, image: ImageRef) -> bool:
         path = self._folder / image.sha256

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from vmq_workers.ports import FileInfo
+from vmq_workers.ports import FileInfo, Space
 
 FOLDER_MODE = 0o711
 """A system libvirtd runs QEMU as another user, who must traverse folders but not list them."""
@@ -35,8 +35,9 @@ class LocalFiles:
                     found[entry.name] = FileInfo(stat.st_size, used_bytes, stat.st_mtime)
         return found
 
-    def free_bytes(self, folder: Path) -> int:
-        return shutil.disk_usage(folder).free
+    def space(self, folder: Path) -> Space:
+        usage = shutil.disk_usage(folder)
+        return Space(usage.total, usage.free)
 
     def read(self, path: Path, offset: int, max_bytes: int) -> bytes:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)

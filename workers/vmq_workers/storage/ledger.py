@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from vmq.messaging.orders import Order
-from vmq.messaging.reports import Power, Result
+from vmq.messaging.reports import Cause, Power, Result
 
 _log = logging.getLogger(__name__)
 
@@ -27,6 +27,7 @@ class Completion(msgspec.Struct, frozen=True, omit_defaults=True):
 
     error: str | None = None
     result: Result = Result()
+    host_problem: str | None = None
 
 
 class Outage(msgspec.Struct, frozen=True):
@@ -34,6 +35,15 @@ class Outage(msgspec.Struct, frozen=True):
 
     step: str
     since: float
+
+
+class Boot(msgspec.Struct, frozen=True):
+    """A start of a guest that has yet to show any sign of life."""
+
+    number: int
+    """Of the order, after which the guest's output files are named."""
+    running_since: float
+    is_overdue: bool = False
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -55,6 +65,8 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     # The guest.
     power: Power = Power.ABSENT
     """As last seen. libvirt forgets why a guest went down when it restarts."""
+    cause: Cause | None = None
+    boot: Boot | None = None
     leaving: bool = False
     """A step is taking the guest out of memory, so its stopping is not a crash."""
     arriving: bool = False

@@ -23,7 +23,11 @@ class Connection:
     """The callbacks run in libvirt's event thread, and so must not block."""
 
     def __init__(
-        self, uri: str, on_event: Callable[[str, int, int], None], on_lost: Callable[[], None]
+        self,
+        uri: str,
+        on_event: Callable[[str, int, int], None] = lambda *_: None,
+        on_watchdog: Callable[[str, int], None] = lambda *_: None,
+        on_lost: Callable[[], None] = lambda: None,
     ) -> None:
         # libvirt takes any other scheme to the system's daemon, for which we would wait in vain.
         if not uri.startswith(("qemu:", "qemu+", "test:")):
@@ -32,10 +36,11 @@ class Connection:
         self._uri = uri
         self._has_daemon = not uri.startswith("test:")
         self._on_event = on_event
+        self._on_watchdog = on_watchdog
         self._on_lost = on_lost
         self._lock = threading.Lock()
         self._conn: libvirt.virConnect | None = None
-        self._subscription = 0
+        self._subscriptions: list[int] = []
 
     @contextmanager
     def use(self) -> Iterator[libvirt.virConnect]:
@@ -59,12 +64,10 @@ class Connection:
     def _open(self) -> libvirt.virConnect:
         try:
             conn = libvirt.open(self._uri)
-            self._subscription = conn.domainEventRegisterAny(
-                None,
-                libvirt.VIR_DOMAIN_EVENT_ID_LIFECYCLE,
-                lambda _, domain, event, detail, __: self._on_event(domain.name(), event, detail),
-                None,
-            )
+            self._subscriptions = [
+                _subscribe(conn, libvirt.VIR_DOMAIN_EVENT_ID_LIFECYCLE, self._on_event),
+                _subscribe(conn, libvirt.VIR_DOMAIN_EVENT_ID_WATCHDOG, self._on_watchdog),
+            ]
             if self._has_daemon:
                 conn.setKeepAlive(_KEEPALIVE_S, _KEEPALIVE_MISSES)
                 conn.registerCloseCallback(lambda *_: self._on_lost(), None)
@@ -82,10 +85,20 @@ class Connection:
         if conn is None:
             return
         # Each callback holds the connection open, and a dead daemon cannot confirm their removal.
-        with suppress(libvirt.libvirtError):
-            conn.domainEventDeregisterAny(self._subscription)
+        for subscription in self._subscriptions:
+            with suppress(libvirt.libvirtError):
+                conn.domainEventDeregisterAny(subscription)
         with suppress(libvirt.libvirtError):
             conn.unregisterCloseCallback()
+
+
+def _subscribe(conn: libvirt.virConnect, kind: int, callback: Callable[..., None]) -> int:
+    """The callback is given the domain's name, and then the event's own arguments."""
+
+    def forward(_: libvirt.virConnect, domain: libvirt.virDomain, *arguments: object) -> None:
+        callback(domain.name(), *arguments[:-1])  # the last is the registration's own value
+
+    return int(conn.domainEventRegisterAny(None, kind, forward, None))
 
 
 @functools.cache

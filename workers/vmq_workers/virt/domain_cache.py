@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import libvirt
 
+from vmq.messaging.reports import Cause
 from vmq_workers.virt.hypervisor import Domain, DomainState
-from vmq_workers.virt.reading import is_ours, read_domain, read_state
+from vmq_workers.virt.reading import is_ours, read_domain
+from vmq_workers.virt.states import read_state
 
 
 class DomainCache:
     def __init__(self) -> None:
-        self._signalled: set[str] = set()
+        self._crashes: dict[str, Cause] = {}
+        """What only libvirt's events say of how a guest went down."""
         self._running: dict[str, tuple[int, Domain]] = {}
         """Each with libvirt's id for this run of the domain, during which its XML holds."""
 
@@ -22,21 +25,22 @@ class DomainCache:
             known = None
         if known is None and not is_ours(handle):
             return None
-        state = read_state(handle)
+        state, cause = read_state(handle)
         # To libvirt, a QEMU that was told to quit, as when its host shuts down, has powered off.
-        if state is DomainState.POWERED_OFF and vm in self._signalled:
-            state = DomainState.CRASHED
-        domain = replace(known, state=state) if known else read_domain(handle, state)
+        if state in (DomainState.POWERED_OFF, DomainState.CRASHED) and vm in self._crashes:
+            state, cause = DomainState.CRASHED, self._crashes[vm]
+        domain = replace(known or read_domain(handle, state), state=state, cause=cause)
         if state is DomainState.RUNNING and handle.ID() >= 0:
             self._running[vm] = handle.ID(), domain
         return domain
 
-    def mark_signalled(self, vm: str) -> None:
-        self._signalled.add(vm)
+    def mark_crashed(self, vm: str, cause: Cause) -> None:
+        """The first cause stands, since QEMU's end follows from any other."""
+        self._crashes.setdefault(vm, cause)
 
     def mark_stopped(self, vm: str) -> None:
         self._running.pop(vm, None)
 
     def forget(self, vm: str) -> None:
-        self._signalled.discard(vm)
+        self._crashes.pop(vm, None)
         self.mark_stopped(vm)

@@ -18,6 +18,8 @@ DOMAIN_TYPES = {"kvm": "kvm", "tcg": "qemu", "test": "test"}
 
 _CDROM, _SEED_CDROM = "hdc", "hdd"
 _EXPIRED_AT = 1.0
+_PAUSE_ON_ERROR = {"error_policy": "stop", "rerror_policy": "stop"}
+"""An error of the host's storage that reached the guest could wreck its file system."""
 
 register_namespace("vmq", NAMESPACE)
 
@@ -117,7 +119,7 @@ def _disks(vm: VmSpec, paths: VmPaths) -> list[Element]:
     disks = []
     for letter, name in zip(ascii_lowercase, disk_sizes_mib(vm), strict=False):
         disk = Element("disk", type="file", device="disk")
-        SubElement(disk, "driver", name="qemu", type="qcow2", discard="unmap")
+        SubElement(disk, "driver", _PAUSE_ON_ERROR, name="qemu", type="qcow2", discard="unmap")
         SubElement(disk, "source", file=str(paths.disks / name))
         # The chain is spelt out to its end, so that libvirt never follows what an image names.
         backing = SubElement(disk, "backingStore")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from vmq.messaging.orders import MigrationTarget
+from vmq.messaging.reports import Cause
 from vmq.model.errors import VmqError
 from vmq.model.hosts import Capabilities
 from vmq.model.vms import GuestPort, Hardware, VmSpec
@@ -46,6 +47,7 @@ class Domain:
     memory_mib: int
     hardware: Hardware
     nics: tuple[Nic, ...] = ()
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ import libvirt
 import libvirt_qemu
 
 from vmq.messaging.orders import MigrationTarget
+from vmq.messaging.reports import Cause
 from vmq.model.vms import GuestPort, Hardware, VmSpec
 from vmq.settings.worker import Libvirt
 from vmq_workers.layout import ImageFile, VmPaths
@@ -27,6 +28,7 @@ from vmq_workers.virt.hypervisor import (
 )
 from vmq_workers.virt.migration import WHOLE_XML, OutgoingMigration
 from vmq_workers.virt.probing import ARCH, probe
+from vmq_workers.virt.states import CRASH_EVENTS
 
 _STATISTICS = (
     libvirt.VIR_DOMAIN_STATS_CPU_TOTAL
@@ -35,20 +37,24 @@ _STATISTICS = (
     | libvirt.VIR_DOMAIN_STATS_INTERFACE
 )
 _GONE = libvirt.VIR_ERR_NO_DOMAIN
-_SIGNALLED = (libvirt.VIR_DOMAIN_EVENT_SHUTDOWN, libvirt.VIR_DOMAIN_EVENT_SHUTDOWN_HOST)
+_CHANGES = (
+    libvirt.VIR_DOMAIN_EVENT_STOPPED,
+    libvirt.VIR_DOMAIN_EVENT_SUSPENDED,
+    libvirt.VIR_DOMAIN_EVENT_RESUMED,
+)
 
 
 class Qemu:
-    """`on_stopped` is given the id of a VM whose domain has stopped, for whatever reason."""
+    """`on_changed` is given the id of a VM whose guest has stopped, paused or gone on."""
 
     _ARCH = ARCH
 
     def __init__(
-        self, settings: Libvirt, on_stopped: Callable[[str], None], on_lost: Callable[[], None]
+        self, settings: Libvirt, on_changed: Callable[[str], None], on_lost: Callable[[], None]
     ) -> None:
         self._settings = settings
-        self._on_stopped = on_stopped
-        self._connection = Connection(settings.uri, self._on_event, on_lost)
+        self._on_changed = on_changed
+        self._connection = Connection(settings.uri, self._on_event, self._on_watchdog, on_lost)
         self._probed: tuple[libvirt.virConnect, Node] | None = None
         self._outgoing: dict[str, OutgoingMigration] = {}
         self._domains = DomainCache()
@@ -232,11 +238,16 @@ class Qemu:
         if not name.startswith(PREFIX):
             return
         vm = name.removeprefix(PREFIX)
-        if (event, detail) == _SIGNALLED:
-            self._domains.mark_signalled(vm)
-        elif event == libvirt.VIR_DOMAIN_EVENT_STOPPED:
+        if cause := CRASH_EVENTS.get((event, detail)):
+            self._domains.mark_crashed(vm, cause)
+        if event == libvirt.VIR_DOMAIN_EVENT_STOPPED:
             self._domains.mark_stopped(vm)
-            self._on_stopped(vm)
+        if event in _CHANGES:
+            self._on_changed(vm)
+
+    def _on_watchdog(self, name: str, action: int) -> None:
+        if name.startswith(PREFIX) and action == libvirt.VIR_DOMAIN_EVENT_WATCHDOG_POWEROFF:
+            self._domains.mark_crashed(name.removeprefix(PREFIX), Cause.WATCHDOG)
 
 
 def _require_ours(handle: libvirt.virDomain) -> libvirt.virDomain:

@@ -9,18 +9,8 @@ from vmq.model.vms import Hardware
 from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX
 from vmq_workers.virt.hypervisor import Counters, Domain, DomainState, Migration, Nic
 
-_KIB_PER_MIB = 1024
+_KIB_PER_MIB = _BYTES_PER_KIB = 1024
 _ACCELS = {domain_type: accel for accel, domain_type in DOMAIN_TYPES.items()}
-_TRANSIENT_PAUSES = (
-    libvirt.VIR_DOMAIN_PAUSED_STARTING_UP,
-    libvirt.VIR_DOMAIN_PAUSED_SHUTTING_DOWN,
-    libvirt.VIR_DOMAIN_PAUSED_CRASHED,
-)
-_JOB_PAUSES = (libvirt.VIR_DOMAIN_PAUSED_MIGRATION, libvirt.VIR_DOMAIN_PAUSED_SAVE)
-_ENDS = {
-    libvirt.VIR_DOMAIN_SHUTOFF_SHUTDOWN: DomainState.POWERED_OFF,
-    libvirt.VIR_DOMAIN_SHUTOFF_CRASHED: DomainState.CRASHED,
-}
 
 
 def is_ours(handle: libvirt.virDomain) -> bool:
@@ -59,33 +49,43 @@ def read_domain(handle: libvirt.virDomain, state: DomainState) -> Domain:
     )
 
 
-def read_state(handle: libvirt.virDomain) -> DomainState:
-    state, reason = handle.state()
-    if state in (libvirt.VIR_DOMAIN_RUNNING, libvirt.VIR_DOMAIN_BLOCKED):
-        return DomainState.RUNNING
-    if state == libvirt.VIR_DOMAIN_SHUTOFF:
-        if not handle.isPersistent():  # it is about to start or to vanish
-            return DomainState.IN_TRANSIT
-        return _ENDS.get(reason, DomainState.STOPPED)
-    if state != libvirt.VIR_DOMAIN_PAUSED or reason in _TRANSIENT_PAUSES:
-        return DomainState.IN_TRANSIT
-    # The reason outlasts an interrupted libvirt job, and changes when a job ends normally.
-    if reason in _JOB_PAUSES and (_has_job(handle) or handle.state() != [state, reason]):
-        return DomainState.IN_TRANSIT
-    return DomainState.PAUSED
-
-
 def read_migration(handle: libvirt.virDomain) -> Migration:
     try:
-        job = handle.jobStats()
+        job, memory_bytes = handle.jobStats(), handle.maxMemory() * _BYTES_PER_KIB
     except libvirt.libvirtError as error:
         if _is_incoming(error) or _has_stopped(error):
             return Migration(is_active=False)
         raise
     if job.get("operation") != libvirt.VIR_DOMAIN_JOB_OPERATION_MIGRATION_OUT:
         return Migration(is_active=False)
+    return Migration(is_active=True, fraction=copied_fraction(job, memory_bytes))
+
+
+def copied_fraction(job: Mapping[str, int], memory_bytes: int) -> float:
+    """The disks go first, and until they are through libvirt's figures leave out the memory."""
     total, remaining = job.get("data_total", 0), job.get("data_remaining", 0)
-    return Migration(is_active=True, fraction=max(1 - remaining / total, 0.0) if total else 0.0)
+    if not job.get("memory_total"):
+        total, remaining = total + memory_bytes, remaining + memory_bytes
+    return max(1 - remaining / total, 0.0)
+
+
+def has_job(handle: libvirt.virDomain) -> bool:
+    try:
+        return bool(handle.jobStats()["type"] != libvirt.VIR_DOMAIN_JOB_NONE)
+    except libvirt.libvirtError as error:
+        if _is_incoming(error) or _has_stopped(error):
+            return True
+        raise
+
+
+def is_out_of_space(handle: libvirt.virDomain) -> bool:
+    """Whether QEMU says that a write to one of the guest's disks has failed for lack of space."""
+    try:
+        return libvirt.VIR_DOMAIN_DISK_ERROR_NO_SPACE in handle.diskErrors().values()
+    except libvirt.libvirtError as error:
+        if _has_stopped(error):
+            return False
+        raise
 
 
 def read_counters(stats: Mapping[str, int]) -> Counters:
@@ -101,15 +101,6 @@ def read_counters(stats: Mapping[str, int]) -> Counters:
         received_bytes=total("net", "rx.bytes"),
         sent_bytes=total("net", "tx.bytes"),
     )
-
-
-def _has_job(handle: libvirt.virDomain) -> bool:
-    try:
-        return bool(handle.jobStats()["type"] != libvirt.VIR_DOMAIN_JOB_NONE)
-    except libvirt.libvirtError as error:
-        if _is_incoming(error) or _has_stopped(error):
-            return True
-        raise
 
 
 def _is_incoming(error: libvirt.libvirtError) -> bool:

@@ -24,12 +24,12 @@ export function view({ hosts, total }, { query }) {
       meter(booked[key], bookable[key], `${format(booked[key])} of ${format(bookable[key])}`);
   const columns = {
     Host: (host) => hostLink(host.name),
-    State: (host) =>
-      badge(host.maintenance_until && host.state === "up" ? "maintenance" : host.state),
+    State: (host) => badge(shownState(host)),
     VMs: (host) => host.vms,
     vCPUs: booked("cpus", number),
     Memory: booked("memory_mib", size),
     Disk: booked("disk_mib", size),
+    "Free disk": (host) => (host.free_disk_mib === null ? "–" : size(host.free_disk_mib)),
     Note: (host) => prose([host.reason, host.note].filter(Boolean).join("; ")),
   };
   return [
@@ -39,4 +39,10 @@ export function view({ hosts, total }, { query }) {
       table(hosts, columns, { key: (host) => host.name, none: "There is no such host." }),
     ),
   ];
+}
+
+function shownState({ state, maintenance_until, problem }) {
+  if (state !== "up") return state;
+  if (maintenance_until) return "maintenance";
+  return problem ? "unavailable" : state;
 }

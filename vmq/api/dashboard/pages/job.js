@@ -66,6 +66,7 @@ export function view({ job, events, output }, { query, now, act }) {
     heading([job.name, badge(job.state)], actions(job, act)),
     job.wait_reason && job.stop_reason && h("p.reason", prose(capitalized(job.stop_reason))),
     job.reason && h("p.reason", prose(capitalized(job.reason))),
+    job.hint && h("p.reason", prose(capitalized(job.hint))),
     h(
       "dl.card.facts",
       Object.entries(facts(job, now)).map(

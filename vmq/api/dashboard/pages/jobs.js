@@ -31,7 +31,7 @@ export function view(found, { query, now }) {
     Host: hostsOf,
     Time: timeUsed,
     Submitted: (job) => when(job.submitted_at, now),
-    Note: (job) => prose(job.reason),
+    Note: (job) => prose(job.reason ?? job.hint),
   };
   const onchange = (event) => updateQuery({ ended: event.target.checked, before: null });
   return [

@@ -15,7 +15,7 @@ from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.registry import Handler
 from vmq.messaging.orders import Action, Details
-from vmq.messaging.reports import ObservedState, Outcome, Power
+from vmq.messaging.reports import STORAGE_CAUSES, ObservedState, Outcome, Power
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind
@@ -34,7 +34,9 @@ class Migrate(Handler):
     """How the guest was last seen, on the host that has it."""
 
     def begin(self, tx: Transaction, vm: Vm) -> Operation:
-        handler = replace(self, was_paused=vm.state is State.PAUSED)
+        # A guest that its host's storage has stalled can go on at the target.
+        stays_paused = vm.state is State.PAUSED and vm.pause_cause not in STORAGE_CAUSES
+        handler = replace(self, was_paused=stays_paused)
         vms.set_state(tx, vm, State.MIGRATING)
         bookings.book(tx, vm, self.target, active=True)
         operation = orders.open_operation(tx, vm, handler, Action.PREPARE_MIGRATION, self.target)
@@ -70,7 +72,7 @@ class Migrate(Handler):
         if has_moved := _has_moved(self.power, at_target):
             vms.set_home(operation.vm, target)
             replace(self, power=at_target.power).store(operation)
-            operation.error, operation.progress = None, 1.0
+            operation.error = None
         else:
             operation.error = operation.error or f"the guest did not arrive on {target}"
         orders.give_order(tx, operation, Action.DESTROY, source if has_moved else target)
@@ -118,6 +120,8 @@ def _finish(tx: Transaction, operation: Operation, power: Power) -> None:
     vm = operation.vm
     if tx.host(vm.home).health is HostState.FENCED:
         power = Power.CRASHED
+    if operation.error is None:
+        operation.progress = 1.0
     file_transfer.finish(tx, operation)
     if power in IN_MEMORY:
         vms.set_state(tx, vm, IN_MEMORY[power])

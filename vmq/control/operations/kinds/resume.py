@@ -35,7 +35,7 @@ class Resume(Launch):
     def roll_back(self, tx: Transaction, vm: Vm) -> None:
         job = vm.job
         if not any(other.state is State.SUSPENDED for other in job.vms):
-            job.failed_on += (self.host,)  # one attempt, however many of its VMs fail
+            self.count_attempt(tx, job)  # one, however many of its VMs fail
         vms.set_state(tx, vm, State.SUSPENDED)
         if not self.all_or_none:
             jobs.keep_suspended(job, job.stop_reason)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import select
 
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle.causes import dirty_disk_warning
 from vmq.control.operations import orders
 from vmq.control.operations.checks import check_host_is_up, check_ready
 from vmq.control.operations.registry import handler_of
@@ -32,6 +33,11 @@ class SaveImage(SingleOrder):
         if not vm.has_disks:
             raise Refused(f"{vm.name} has never run, so it has no disk to save")
         check_host_is_up(tx, vm)
+
+    def begin(self, tx: Transaction, vm: Vm) -> Operation:
+        if warning := dirty_disk_warning(vm):
+            tx.record("warning", f"image {self.name}: {warning}", vm.job, vm=vm.name, host=vm.host)
+        return super().begin(tx, vm)
 
     def advance(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         job, upload = operation.vm.job, self.upload

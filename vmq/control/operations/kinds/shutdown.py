@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from typing import Self
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, vms
+from vmq.control.lifecycle import bookings, jobs, vms
 from vmq.control.operations import orders
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.stop import Stop
 from vmq.messaging.orders import Action
-from vmq.messaging.reports import Outcome
+from vmq.messaging.reports import Cause, ObservedState, Outcome, Power
 from vmq.model.operations import OperationKind
 from vmq.model.states import ALIVE, State
+from vmq.model.units import format_span
 from vmq.store.tables import Job, Operation, Vm
 
 
@@ -42,4 +43,23 @@ class Shutdown(Stop):
         else:
             if not is_on:
                 bookings.free_compute(tx, operation.vm, operation.host)
+            _note_how_it_ended(tx, operation, outcome.observed)
             orders.give_order(tx, operation, *self.next_order(operation.vm))
+
+
+def _note_how_it_ended(tx: Transaction, operation: Operation, observed: ObservedState) -> None:
+    vm, is_overdue = operation.vm, tx.now >= (operation.deadline or 0)
+    # Where the host gives no cause, a guest that is off only after the deadline was forced.
+    has_obeyed = observed.cause is Cause.POWERED_OFF or not (observed.cause or is_overdue)
+    vm.has_dirty_disk = not (observed.power is Power.OFF and has_obeyed)
+    if not vm.has_dirty_disk:
+        return
+    if observed.power is Power.OFF or observed.power in IN_MEMORY:
+        grace = format_span(tx.settings.timing.shutdown_grace_s)
+        how = f"was forced off, since it did not obey the power button within {grace}"
+    elif observed.cause:
+        how = "crashed before it had powered off"
+    else:
+        return  # it went down with its host, which the job's reason or state says
+    tx.record("warning", f"{vm.name} {how}", vm.job, vm=vm.name, host=vm.host)
+    jobs.add_to_stop_reason(vm.job, f"{'the' if vm.job.spec.count == 1 else 'a'} guest {how}")

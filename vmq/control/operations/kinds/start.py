@@ -35,7 +35,7 @@ class Start(Launch):
     def roll_back(self, tx: Transaction, vm: Vm) -> None:
         """One VM that fails to start takes the others with it, to the queue or to the end."""
         job = vm.job
-        job.failed_on += (self.host,)
+        self.count_attempt(tx, job)
         if len(job.failed_on) < MAX_ATTEMPTS:
             target_state = State.QUEUED
         elif self.keep_disks and job.spec.keep:

@@ -47,4 +47,4 @@ class Suspend(Handler):
             tx.wake_placement()
         else:
             jobs.set_stop_reason(vm.job, None)
-            guest_went_down(tx, vm, power)
+            guest_went_down(tx, vm, power, outcome.observed.cause)
