@@ -10,6 +10,7 @@ from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
 from tests.fakes.hypervisor import FakeHypervisor
 from tests.fakes.migration_network import MigrationNetwork
 from tests.fakes.network import FakeAddresses, FakePublisher
+from tests.fakes.pci import FakePciBus
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.ports import Api, Clock, Hook, Ports, Publisher
 from vmq_workers.storage.ledger import Ledger
@@ -59,6 +60,7 @@ class FakeHost:
         self.files = FakeFiles(clock, faults, mounts)
         self.hypervisor = FakeHypervisor(f"fake://{settings.name}", network, self.files)
         self.addresses = FakeAddresses()
+        self.pci_bus = FakePciBus()
         self.ports = Ports(
             clock=clock,
             hypervisor=self.hypervisor,
@@ -67,6 +69,7 @@ class FakeHost:
             api=api,
             publisher=publisher or FakePublisher(faults),
             addresses=self.addresses,
+            pci_bus=self.pci_bus,
             before_create=hooks,
             after_destroy=hooks,
         )

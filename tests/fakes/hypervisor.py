@@ -40,6 +40,7 @@ class Guest:
     is_persistent: bool = True
     cdrom: ImageFile | None = None
     cause: Cause | None = None
+    pci_functions: tuple[str, ...] = ()
     failed_write: bytes = b""
     """What QEMU tries again when the guest is unpaused."""
 
@@ -53,6 +54,7 @@ class FakeHypervisor:
         self.files = files
         self.on_changed: Callable[[str], None] = lambda vm: None
         self.is_up = True
+        self.broken_functions: set[str] = set()
         self.obeys_power_button = True
         self.boots_guests = True
         """If not, they read no more than a BIOS does."""
@@ -156,12 +158,12 @@ class FakeHypervisor:
         return _describe(self.guests[vm]) if vm in self.guests else None
 
     @injectable
-    def define(self, vm: VmSpec, hardware: Hardware, paths: VmPaths) -> None:
+    def define(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, pci_functions=()) -> None:
         self._connect()
         if vm.id not in self.guests:
             self.guests[vm.id] = Guest(vm, hardware, paths)
-        elif not self.guests[vm.id].state.is_active:
-            self.guests[vm.id].paths = paths
+        if not (guest := self.guests[vm.id]).state.is_active:
+            guest.paths, guest.pci_functions = paths, tuple(pci_functions)
 
     @injectable
     def persist(self, vm: str) -> None:
@@ -178,6 +180,9 @@ class FakeHypervisor:
     def start(self, vm: str) -> None:
         guest = self._guest(vm, *(state for state in DomainState if not state.is_active))
         self._open_disks(guest)
+        # Unlike libvirt, this gives a function to two guests if asked, so that tests can see it.
+        if broken := self.broken_functions.intersection(guest.pci_functions):
+            raise HypervisorError(f"vfio {min(broken)}: failed to open the device")
         self._run(guest)
 
     @injectable
@@ -322,4 +327,5 @@ def _describe(guest: Guest) -> Domain:
         Nic(nic.mac, nic.source if nic.kind is NetworkKind.BRIDGE else None, has_leases=False)
         for nic in vm.interfaces
     )
-    return Domain(vm.id, guest.state, vm.cpus, vm.memory_mib, guest.hardware, nics, guest.cause)
+    size = vm.cpus, vm.memory_mib
+    return Domain(vm.id, guest.state, *size, guest.hardware, nics, guest.cause, guest.pci_functions)

@@ -24,6 +24,7 @@ from tests.fakes.files import Volume
 from tests.fakes.host import host_settings
 from tests.fakes.migration_network import MigrationNetwork
 from tests.fakes.network import ApiStorage
+from tests.fakes.pci import GPU
 from tests.lab import memory_database
 from tests.lab.memory_broker import MemoryBroker, Reports, ResyncRequest, Step
 from tests.lab.memory_host import MemoryHost
@@ -130,7 +131,7 @@ class MemoryCluster:
 
     # Setting up
 
-    def add_host(self, name, *, cpus=4, memory="1G", disk="10G", shared=False, **worker):
+    def add_host(self, name, *, cpus=4, memory="1G", disk="10G", shared=False, gpus=0, **worker):
         """The sizes are bookable as they stand. `worker` are further settings of its worker."""
         issued = admin.add(self.plane, ADMIN, name)
         worker |= {"host_token": issued.host_token, "broker_url": issued.broker_url}
@@ -138,8 +139,11 @@ class MemoryCluster:
         worker["capacity"] = offer | worker.get("capacity", {})
         if shared:
             worker["shared_storage"] = {"name": "nas", "dir": "/shared"}
+        if gpus:
+            worker["devices"] = {"gpu": GPU}
         settings = host_settings(name, **worker)
         host = self.hosts[name] = MemoryHost(self, settings, self.shared_volume if shared else None)
+        host.pci_bus.add_gpus(gpus)
         host.beat()
         self.deliver()
         return host

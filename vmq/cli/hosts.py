@@ -15,6 +15,7 @@ from vmq.cli.output import (
     print_note,
     print_rows,
     report,
+    table,
 )
 from vmq.cli.params import PAIR, name_of
 from vmq.cli.progress import progress
@@ -22,7 +23,7 @@ from vmq.client import Client
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.units import format_size
-from vmq.model.views.cluster import HostChange, HostCredentials, HostView
+from vmq.model.views.cluster import DeviceView, HostChange, HostCredentials, HostView
 
 _DRAIN_POLL_S = 0.25
 _name_argument = click.argument("name")
@@ -57,6 +58,16 @@ _COLUMNS: Columns[HostView] = {
 
 def _size_used_of(booked_mib: int, bookable_mib: int) -> str:
     return f"{format_size(booked_mib)} of {format_size(bookable_mib)}"
+
+
+_DEVICE_COLUMNS: Columns[DeviceView] = {
+    "device": lambda device: device.kind,
+    "address": lambda device: device.address,
+    "model": lambda device: device.model,
+    "with": lambda device: [each for each in device.functions if each != device.address],
+    "state": lambda device: device.state,
+    "problem": lambda device: device.problem,
+}
 
 
 @click.group(epilog=examples("vmq host list"), commands=[maintenance])
@@ -109,6 +120,8 @@ def show(client: Client, name: str, as_json: bool) -> None:
             "stray VMs": view.strays,
         }
     )
+    if view.devices:
+        click.echo("\n" + table(view.devices, _DEVICE_COLUMNS))
 
 
 @host.command(epilog=examples("vmq host add node7 > worker.toml"))

@@ -8,7 +8,7 @@ import click
 
 from vmq.cli.job_file import read_job_file
 from vmq.cli.options import Callback, only_given, stacked
-from vmq.cli.params import AMOUNT, SIZE, SPAN, TIME, name_of
+from vmq.cli.params import AMOUNT, DEVICES, SIZE, SPAN, TIME, name_of
 from vmq.cli.text_files import as_text, read_bytes, read_text
 from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec, Quota
@@ -53,6 +53,7 @@ job_options = stacked(
     _option("--disk", "disk_mib", type=SIZE, help="Grow the disk to this size."),
     _option("--data-disk", "data_disks_mib", type=SIZE, multiple=True, help="Add an empty disk."),
     _option("--resource", "resources", type=AMOUNT, multiple=True, help="Take an extra resource."),
+    _option("--device", "devices", type=DEVICES, multiple=True, help="Pass PCI devices through."),
     _option(
         "--network",
         "networks",
@@ -99,6 +100,7 @@ def job_spec(options: dict[str, Any]) -> JobSpec:
     fields = only_given(options)
     readers: dict[str, Callback] = {
         "resources": dict,
+        "devices": _summed,
         "networks": _networks,
         "ssh_keys": _public_keys,
     }
@@ -107,6 +109,10 @@ def job_spec(options: dict[str, Any]) -> JobSpec:
     if "user_data" in fields:
         fields["user_data"], fields["user_data_base64"] = _user_data(fields["user_data"])
     return JobSpec(**fields)
+
+
+def _summed(amounts: tuple[tuple[str, int], ...]) -> dict[str, int]:
+    return {kind: sum(n for each, n in amounts if each == kind) for kind, _ in amounts}
 
 
 def _networks(names: tuple[str, ...]) -> tuple[str, ...]:

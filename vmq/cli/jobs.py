@@ -51,6 +51,7 @@ _VM_COLUMNS: Columns[VmView] = {
     "addresses": lambda vm: vm.addresses,
     "macs": lambda vm: vm.macs,
 }
+_DEVICE_COLUMNS: Columns[VmView] = {"pci functions": lambda vm: vm.pci_functions}
 
 
 @click.command("list", epilog=examples("vmq list", "vmq list --all --project physics --limit 50"))
@@ -121,6 +122,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "vCPUs a VM": view.cpus,
             "memory a VM": format_size(view.memory_mib),
             "disk a VM": format_size(view.disk_mib),
+            "devices a VM": view.devices,
             "quota": view.quota,
             "disk is kept": view.keep,
             "priority": view.priority,
@@ -132,7 +134,8 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "can start again until": view.disk_expires_at,
         }
     )
-    click.echo(f"\n{table(view.vms, _VM_COLUMNS)}")
+    columns = {**_VM_COLUMNS, **(_DEVICE_COLUMNS if view.devices else {})}
+    click.echo(f"\n{table(view.vms, columns)}")
 
 
 @click.command(epilog=examples("vmq extend web 2h"))

@@ -53,6 +53,14 @@ def _parse_amount(text: str) -> tuple[str, int]:
         raise Invalid(f"{text!r} is not an amount; write NAME=N, like matlab=2") from None
 
 
+def parse_devices(text: str) -> tuple[str, int]:
+    kind, equals, count = text.partition("=")
+    try:
+        return check_name("device", kind.strip().lower()), int(count) if equals else 1
+    except ValueError:
+        raise Invalid(f"{text!r} is not a number of devices; write KIND=N, like gpu=2") from None
+
+
 def name_of(kind: str) -> Parsed:
     """The type of the name of a job, host, image, network, project or user."""
     return Parsed("name", partial(check_name, kind))
@@ -66,3 +74,4 @@ TIME = Parsed("time", parse_time)
 """Gives a datetime in UTC."""
 PAIR = Parsed("name=value", parse_pair)
 AMOUNT = Parsed("name=n", _parse_amount)
+DEVICES = Parsed("kind[=n]", parse_devices)

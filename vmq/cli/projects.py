@@ -6,7 +6,7 @@ import click
 
 from vmq.cli.options import examples, json_option, only_given, pass_client, stacked
 from vmq.cli.output import Columns, print_rows, report
-from vmq.cli.params import SIZE, SPAN, OrNone, Parsed, name_of
+from vmq.cli.params import SIZE, SPAN, OrNone, Parsed, name_of, parse_devices
 from vmq.client import Client
 from vmq.model.errors import Invalid
 from vmq.model.projects import Right, Terms
@@ -22,6 +22,19 @@ def _parse_rights(text: str) -> tuple[Right, ...]:
         return tuple(map(Right, dict.fromkeys(names)))
     except ValueError:
         raise Invalid(f"{text!r} is not a list of {', '.join(Right)}, nor all or none") from None
+
+
+def _parse_allowance(text: str) -> dict[str, int]:
+    items = text.replace(",", " ").split()
+    return {} if text.lower() == "none" else dict(map(parse_devices, items))
+
+
+def _devices(project: ProjectView) -> dict[str, str]:
+    booked, allowed = project.booked.devices, project.devices
+    return {
+        kind: _of(str(booked.get(kind, 0)), str(allowed[kind]) if kind in allowed else None)
+        for kind in sorted({*booked, *allowed})
+    }
 
 
 def _of(booked: str, cap: str | None) -> str:
@@ -45,6 +58,7 @@ _COLUMNS: Columns[ProjectView] = {
     "cpus": lambda p: _of(str(p.booked.cpus), None if p.max_cpus is None else str(p.max_cpus)),
     "memory": lambda project: _size_of(project.booked.memory_mib, project.max_memory_mib),
     "disk": lambda project: _size_of(project.booked.disk_mib, project.max_disk_mib),
+    "devices": _devices,
     "private": _private,
     "users": lambda project: len(project.users),
     "rights": lambda project: project.rights,
@@ -56,6 +70,11 @@ _terms_options = stacked(
     click.option("--max-cpus", type=OrNone(click.INT), metavar="N|NONE", help="A cap on vCPUs."),
     click.option("--max-memory", "max_memory_mib", type=OrNone(SIZE), help="A cap on memory."),
     click.option("--max-disk", "max_disk_mib", type=OrNone(SIZE), help="A cap on disk."),
+    click.option(
+        "--devices",
+        type=Parsed("kind=n,...|none", _parse_allowance),
+        help="How many devices of each kind its jobs may hold at once. Initially none.",
+    ),
     click.option("--private-cpus", type=int, metavar="N", help="Guaranteed vCPUs."),
     click.option("--private-memory", "private_memory_mib", type=SIZE, help="Guaranteed memory."),
     click.option(

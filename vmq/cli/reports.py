@@ -51,6 +51,7 @@ _USAGE_COLUMNS: Columns[UsageRow] = {
     "jobs": lambda row: row.jobs,
     "cpu_hours": lambda row: round(row.cpu_hours, 6),
     "memory_gib_hours": lambda row: round(row.memory_gib_hours, 6),
+    "device_hours": lambda row: " ".join(f"{k}={h:.6g}" for k, h in row.device_hours.items()),
 }
 _SHARE_COLUMNS: Columns[ShareRow] = {
     "project": lambda row: row.project,

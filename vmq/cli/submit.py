@@ -46,7 +46,7 @@ def submit(
 ) -> None:
     """Queue a job of one or more identical VMs.
 
-    --data-disk, --resource, --network and --ssh-key may be repeated.
+    --data-disk, --resource, --device, --network and --ssh-key may be repeated.
     """
     at_most_one(dry_run=dry_run, wait=wait)
     spec = job_spec(options)

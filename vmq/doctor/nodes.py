@@ -14,6 +14,7 @@ from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.broker import CeleryBroker
 from vmq.doctor import machine
 from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
+from vmq.doctor.devices import check_devices
 from vmq.local.addresses import own_address
 from vmq.messaging.backlog import backlog
 from vmq.messaging.celery_app import make_celery
@@ -26,6 +27,7 @@ from vmq.settings.worker import Libvirt, WorkerSettings
 from vmq.store.database import Database, DatabaseFull
 from vmq.store.disk_space import check_disk
 from vmq.store.tables import Cluster
+from vmq_workers.devices.sysfs import Sysfs
 from vmq_workers.network.api import HttpApi
 
 _ONLY_FOR_WORKERS = WorkerSettings.model_fields.keys() - ControlSettings.model_fields.keys()
@@ -49,6 +51,7 @@ def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
     yield _folder("state_dir", settings.state_dir)
     if settings.shared_storage:
         yield _folder("shared dir", settings.shared_storage.dir)
+    yield from check_devices(settings, Sysfs())
     yield _host_broker(settings)
     yield _host_api(settings)
 

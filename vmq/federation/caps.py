@@ -1,14 +1,20 @@
 """Holds a project to its cap when its jobs run in zones, where the local planner cannot."""
 
+from dataclasses import replace
+
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input import snapshots
-from vmq.model.resources import Resources
+from vmq.model.resources import Resources, extras_of
 from vmq.scheduling.caps import CapUsage, exceeds_cap
 from vmq.store.tables import Job, Project
 
 
+def claim_of_one_vm(job: Job) -> Resources:
+    return replace(job.size, extras=extras_of({}, job.spec.devices))
+
+
 def full_claim(job: Job) -> Resources:
-    return Resources(job.size.cpus, job.size.memory_mib, job.size.disk_mib) * job.spec.count
+    return claim_of_one_vm(job) * job.spec.count
 
 
 def never_fits(tx: Transaction, job: Job) -> str | None:
@@ -26,8 +32,7 @@ class Headroom:
 
     def take(self, job: Job, more: Resources) -> str | None:
         """Count this much more against the job's cap, or say why it does not fit."""
-        terms = self._tx.session.get_one(Project, job.project).terms
-        if (terms.max_cpus, terms.max_memory_mib, terms.max_disk_mib) == (None, None, None):
+        if not self._tx.session.get_one(Project, job.project).terms.has_cap:
             return None
         self._usage = self._usage or CapUsage(snapshots.build_snapshot(self._tx), self._tx.now)
         reason = self._usage.take(job.project, more)

@@ -8,6 +8,7 @@ from sqlalchemy.orm import joinedload
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import delegated
+from vmq.federation.caps import claim_of_one_vm
 from vmq.model.resources import Resources
 from vmq.model.states import DOWN, ENDED, State
 from vmq.model.views.jobs import JobView
@@ -63,5 +64,4 @@ def _claim_of(job: Job, remote: JobView) -> Resources:
     left = sum(vm.state not in DOWN for vm in remote.vms)
     with_disks = sum(vm.state not in ENDED for vm in remote.vms)
     computing = left if remote.in_queue or remote.state in delegated.IN_USE else 0
-    size = job.size
-    return Resources(size.cpus * computing, size.memory_mib * computing, size.disk_mib * with_disks)
+    return replace(claim_of_one_vm(job) * computing, disk_mib=job.size.disk_mib * with_disks)

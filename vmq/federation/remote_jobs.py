@@ -14,7 +14,6 @@ from vmq.federation import caps, handover, mirror
 from vmq.federation.relay import Relay
 from vmq.model.errors import Refused, Unreachable, VmqError
 from vmq.model.operations import JobAction, OperationState, Verb
-from vmq.model.resources import Resources
 from vmq.model.states import ENDED, State
 from vmq.model.views.jobs import Explanation, JobView, OperationView, Ticket
 from vmq.store.tables import Delegation, Job
@@ -174,7 +173,7 @@ def _claim_room(tx: Transaction, delegation: Delegation) -> None:
     if job.state in ENDED:
         check_name_is_free(tx, job.project, job.name)
     full = caps.full_claim(job)
-    more = Resources(full.cpus, full.memory_mib, full.disk_mib - held.disk_mib)
+    more = replace(full, disk_mib=full.disk_mib - held.disk_mib)
     if shortage := caps.Headroom(tx).take(job, more):
         raise Refused(f"job {job.name} cannot go on yet: {shortage}")
     delegation.is_open = True

@@ -88,5 +88,6 @@ def _subtract(size: Resources, booked: Resources) -> Resources:
 
 def _figures(size: Resources, prefix: str) -> dict[str, int]:
     figures = {"cpus": size.cpus, "memory_mib": size.memory_mib, "disk_mib": size.disk_mib}
-    figures |= {f"resource.{name}": amount for name, amount in size.extras}
+    figures |= {f"resource.{name}": amount for name, amount in size.site_resources.items()}
+    figures |= {f"device.{kind}": count for kind, count in size.devices.items()}
     return {prefix + name: value for name, value in figures.items()}

@@ -9,6 +9,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from vmq.messaging.orders import MigrationTarget, Resync, SentFile
+from vmq.model.devices import Device
 from vmq.model.hosts import Capabilities, Capacity
 from vmq.model.vms import Hardware
 
@@ -67,6 +68,7 @@ class ObservedState(Struct, frozen=True, omit_defaults=True):
     is_partial: bool = False
     """The VM has a folder, but no disk in it yet."""
     cause: Cause | None = None
+    pci_functions: tuple[str, ...] = ()
     is_mute: bool = False
     """Since it was started, the guest has printed nothing and read next to nothing."""
 
@@ -99,6 +101,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """MONITOR: the answer. OPEN_DISPLAY: `address:port`."""
     duration_s: float | None = None
     """SUSPEND and RESUME: how long the memory took, from which the host's speed is estimated."""
+    set_aside: tuple[Device, ...] = ()
+    """START, with an error: the devices that are to blame."""
 
 
 class Outcome(Struct, frozen=True, tag=True, kw_only=True):

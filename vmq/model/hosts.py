@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from vmq.model.devices import Device
+
 Trait = str | int | float | bool | tuple[str, ...]
 """The value of a label or capability, as `--where` sees it."""
 
@@ -54,5 +56,6 @@ class Capabilities:
     labels: dict[str, str] = field(default_factory=dict)
     shared_storage: str | None = None
     """Hosts that give the same name here see the same folder of disks."""
+    devices: tuple[Device, ...] = ()
     features: tuple[str, ...] = ()
     """Each `Feature` that it has. They are text, so that a newer worker may name more."""

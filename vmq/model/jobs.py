@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import ClassVar
 
 from vmq.model.commands import Command
+from vmq.model.devices import check_devices
 from vmq.model.errors import Invalid
 from vmq.model.names import check_name
 from vmq.model.units import MAX_SIZE_MIB, MAX_SPAN_S, to_utc
@@ -43,6 +44,8 @@ class JobSpec:
     """By default, the size of the image."""
     data_disks_mib: tuple[int, ...] = ()
     resources: dict[str, int] = field(default_factory=dict)
+    devices: dict[str, int] = field(default_factory=dict)
+    """How many PCI devices of each kind. A guest that has any cannot be saved or moved live."""
     time_s: float | None = None
     """By default the project's TTL under the shared quota, and no limit under a private one."""
     quota: Quota = Quota.SHARED
@@ -79,6 +82,7 @@ class JobSpec:
             check_name("cluster", cluster_id)
         if isinstance(self.user_data, bytes):
             raise Invalid("user_data is text; give bytes in base64, with user_data_base64=True")
+        check_devices(self.devices)
         self._check_ranges()
         self._check_times()
 

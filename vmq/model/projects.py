@@ -1,10 +1,11 @@
 """A project's share, quotas and rights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar
 
 from vmq.model.errors import Invalid
+from vmq.model.names import check_name
 from vmq.model.units import DAY_S, MAX_SIZE_MIB, MAX_SPAN_S
 
 
@@ -35,6 +36,13 @@ class Terms:
     """A cap on the vCPU-hours still to run in the project's jobs that use a right."""
     max_advance_s: float | None = None
     """How far ahead the project may reserve."""
+    devices: dict[str, int] = field(default_factory=dict, hash=False)
+    """How many of each kind its jobs may hold at once. Only admins may ask for any other kind."""
+
+    @property
+    def has_cap(self) -> bool:
+        caps = (self.max_cpus, self.max_memory_mib, self.max_disk_mib)
+        return caps != (None, None, None) or bool(self.devices)
 
     def __post_init__(self) -> None:
         if not 0 < self.share <= 10**9:
@@ -44,3 +52,7 @@ class Terms:
         for name, value in vars(self).items():
             if name.startswith(("max_", "private_")) and not 0 <= (value or 0) <= MAX_SIZE_MIB:
                 raise Invalid(f"{name} must be from 0 to {MAX_SIZE_MIB}, not {value}")
+        for kind, count in self.devices.items():
+            check_name("device", kind)
+            if not 0 <= count <= 10**6:
+                raise Invalid(f"an allowance of {kind} must be from 0 to {10**6}, not {count}")

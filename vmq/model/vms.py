@@ -62,6 +62,7 @@ class VmSpec:
     user_data_base64: bool = False
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
+    devices: dict[str, int] = field(default_factory=dict, hash=False)
     hardware: Hardware | None = None
     command: Command | None = field(default=None, repr=False)
 

@@ -22,7 +22,7 @@ _PAST_S = 60.0
 
 def needs_timeline(job: Job) -> bool:
     """If not, `admit` looks only at the hosts, the projects and the config."""
-    return not job.yields
+    return job.is_privileged
 
 
 def admit(snapshot: Snapshot, waiting: Waiting, now: float, *, admin: bool) -> Accepted | Refusal:
@@ -84,6 +84,12 @@ def beyond_rights(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | 
         if right not in terms.rights:
             text = f"project {job.project} has no right to --{right}; an admin can grant it"
             return Reason(Cause.QUOTA, text)
+    if kind := next((kind for kind in job.size.devices if kind not in terms.devices), None):
+        text = (
+            f"project {job.project} has no allowance of {kind} devices; an admin can give it one "
+            f"with `vmq project set {job.project} --devices {kind}=N`"
+        )
+        return Reason(Cause.QUOTA, text)
     if terms.max_advance_s is not None and (job.at or now) - now > terms.max_advance_s:
         limit = format_span(terms.max_advance_s)
         return Reason(Cause.QUOTA, f"project {job.project} may reserve at most {limit} ahead")

@@ -155,7 +155,9 @@ def check_maintenance(snapshot: Snapshot, work: Maintenance, now: float) -> Refu
     for _, begin, end in sorted(spans, key=lambda span: span[1]):
         if begin < earliest + (work.end - start):
             earliest = max(earliest, end)
-    text = f"job {clashes[0]} has host {work.host} then, and may not be suspended"
+    with_devices = {each.job.id for each in snapshot.active if each.job.has_devices}
+    why = "has devices, so it cannot" if clashes[0] in with_devices else "may not"
+    text = f"job {clashes[0]} has host {work.host} then, and {why} be suspended"
     return Refusal(Reason(Cause.RESERVED, text), earliest if earliest < math.inf else None)
 
 

@@ -13,6 +13,7 @@ PolicyName = Literal["fcfs", "easy", "conservative", "preemptive"]
 POLICIES: tuple[str, ...] = get_args(PolicyName)
 BUILT_IN_COSTS = ("pack", "spread", "image")
 DEFAULT_COSTS: Mapping[str, float] = {"spread": 1.0, "image": 0.1}
+DEFAULT_DEVICE_WEIGHT = 16.0
 
 SiteFilter = Callable[[Sequence["Host"], "Job"], Sequence[bool]]
 """Says for each host whether it may run the job."""
@@ -34,6 +35,8 @@ class Config:
     """The fraction of its owner's use that is forgiven a job once it has waited a half-life."""
     premium: float = 2.0
     """The factor by which fair share multiplies the use of a job that cannot be preempted."""
+    device_weights: Mapping[str, float] = field(default_factory=dict)
+    """For how many vCPUs a device of each kind counts in fair share, if not the default."""
     pools: Mapping[str, int] = field(default_factory=dict)
     """Extra resources that belong to the cluster and not to a host, such as floating licences."""
     lead_s: float = 0.0

@@ -37,6 +37,8 @@ class Host:
     projects: frozenset[str] = frozenset()
     """If not empty, the host is dedicated to these projects."""
     images: frozenset[str] = frozenset()
+    set_aside: frozenset[str] = frozenset()
+    """The kinds of device of which it has some that cannot be used, and so are not in `size`."""
     save_mib_s: float = 50.0
     restore_mib_s: float = 50.0
     usable_disk_mib: float = math.inf
@@ -78,9 +80,19 @@ class Job:
         return timed or self.quota is Quota.PRIVATE
 
     @property
+    def is_privileged(self) -> bool:
+        """Whether it is a reservation, or has asked not to be suspended."""
+        return self.promised or not self.preemptible
+
+    @property
+    def has_devices(self) -> bool:
+        """If so it cannot be saved, since no file holds the state of a device."""
+        return bool(self.size.extras and self.size.devices)
+
+    @property
     def yields(self) -> bool:
         """Whether the job may be suspended to make room for another."""
-        return self.preemptible and not self.promised
+        return self.preemptible and not (self.promised or self.has_devices)
 
 
 @dataclass(frozen=True, slots=True)

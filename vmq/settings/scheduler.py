@@ -24,6 +24,7 @@ class Scheduler(Section):
     image_server_mib_s: PositiveFloat = Field(
         default=Config.image_server_mib_s, alias="image_server_rate"
     )
+    device_weights: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     pools: dict[str, NonNegativeInt] = Field(default_factory=dict)
     costs: dict[str, NonNegativeFloat] = Field(default_factory=lambda: dict(DEFAULT_COSTS))
     filters: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
 from vmq.model.units import WEEK_S
+from vmq.settings.devices import Devices
 from vmq.settings.hooks import Hook
 from vmq.settings.loading import AnyCase, Interval, Section, Settings, Size, Span
 
@@ -67,6 +68,8 @@ class WorkerSettings(Settings):
     heartbeat_s: Interval = Field(default=10.0, alias="heartbeat")
     threads: PositiveInt = 16
     labels: dict[str, str] = Field(default_factory=dict)
+    devices: Devices = Field(default_factory=dict)
+    allow_unreset_devices: bool = False
     libvirt: Libvirt = Libvirt()
     capacity: Offer = Offer()
     cache: Cache = Cache()

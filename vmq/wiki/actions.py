@@ -48,7 +48,7 @@ def resume(tx: Transaction, job: Job) -> None:
 
 
 def suspend(tx: Transaction, job: Job) -> None:
-    if not planner_job(job).yields:
+    if planner_job(job).is_privileged:
         raise Refused(f"job {job.name} was promised that it would not be suspended")
     if job.granted_hosts and maui_state(job) is JobState.RUNNING:
         job.granted_hosts = None

@@ -96,6 +96,32 @@ class Addresses(Protocol):
     def addresses(self, mac: str) -> tuple[str, ...]: ...
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PciFunction:
+    address: str
+    model: str
+    is_bridge: bool
+    driver: str | None
+    iommu_group: str | None
+    has_reset: bool
+    """Whether the kernel can reset it without resetting any other."""
+    is_behind_bridge: bool
+
+    @property
+    def bus(self) -> str:
+        return self.address.rpartition(":")[0]
+
+    @property
+    def slot(self) -> str:
+        """The same for all functions of one card."""
+        return self.address.rpartition(".")[0]
+
+
+class PciBus(Protocol):
+    def functions(self) -> Sequence[PciFunction]:
+        """In the order of their addresses."""
+
+
 class Hook(Protocol):
     def run(self, facts: Mapping[str, object]) -> None:
         """Raises `HookFailed`."""
@@ -110,5 +136,6 @@ class Ports:
     api: Api
     publisher: Publisher
     addresses: Addresses
+    pci_bus: PciBus
     before_create: Sequence[Hook] = ()
     after_destroy: Sequence[Hook] = ()

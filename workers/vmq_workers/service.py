@@ -26,6 +26,7 @@ from vmq.settings.loading import BadSettings
 from vmq.settings.logs import start_logging
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.broker import CeleryPublisher, register_steps
+from vmq_workers.devices.sysfs import Sysfs
 from vmq_workers.loops import Loop
 from vmq_workers.network.addresses import AddressWatcher
 from vmq_workers.network.api import HttpApi
@@ -150,6 +151,7 @@ class _Service:
             disk_tool=EmptyDisks() if is_test else QemuImg(),
             api=HttpApi(settings.api_url, token, settings.ca_file),
             publisher=CeleryPublisher(self._app, settings.name, signing_key(token)),
+            pci_bus=Sysfs(),
             addresses=AddressWatcher(lambda mac: self._worker.address_changed(mac)),
             before_create=settings.hooks.before_create,
             after_destroy=settings.hooks.after_destroy,

@@ -15,6 +15,7 @@ from vmq.messaging.reports import Power
 from vmq.model.errors import VmqError
 from vmq.model.units import WEEK_S
 from vmq.settings.worker import WorkerSettings
+from vmq_workers.devices.pool import DevicePool
 from vmq_workers.health.readiness import Readiness
 from vmq_workers.health.stalls import Stalls
 from vmq_workers.layout import Layout
@@ -75,8 +76,9 @@ class Worker:
         self._outbox = Outbox(
             self.incarnation, ports.publisher, ledger, self._output, self._observer.observe
         )
+        devices = DevicePool(settings, ports)
         self._heartbeats = HeartbeatCollector(
-            settings, ports, layout, self._observer, self._cache, ledger, self._output
+            settings, ports, layout, self._observer, self._cache, ledger, self._output, devices
         )
         self._readiness = Readiness(settings.capacity.min_free_disk_mib, ports, layout, self._cache)
         self._runner = Runner(
@@ -88,6 +90,7 @@ class Worker:
                 cache=self._cache,
                 observer=self._observer,
                 outbox=self._outbox,
+                devices=devices,
                 readiness=self._readiness,
                 stalls=Stalls(ports, ledger, self._observer, self._readiness),
                 is_stopping=lambda: self._is_stopping,

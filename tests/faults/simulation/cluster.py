@@ -94,15 +94,17 @@ class SimulatedCluster(MemoryCluster):
     def _add_hosts(self):
         random = self.random
         shared = random.random() < 0.2
+        self.has_gpus = random.random() < 0.3
         self.add_image(IMAGE)
         for name in "abc"[: random.choice((2, 2, 3))]:
             size = Size(
                 random.choice((2, 4)), random.choice((384, 640)), random.choice((900, 4000))
             )
             self.sizes[name] = size
-            self.log(f"host {name} has {size}" + (" and shared storage" if shared else ""))
+            gpus = random.choice((1, 2)) if self.has_gpus and name != "b" else 0
+            self.log(f"host {name} has {size}, {gpus} GPUs{' and shared storage' * shared}")
             memory, disk = f"{size.memory_mib}M", f"{size.disk_mib}M"
-            self.add_host(name, cpus=size.cpus, memory=memory, disk=disk, shared=shared)
+            self.add_host(name, cpus=size.cpus, memory=memory, disk=disk, shared=shared, gpus=gpus)
         if random.random() < 0.3:
             self._add_foreign_domain(self.hosts["a"])
 
@@ -129,6 +131,8 @@ class SimulatedCluster(MemoryCluster):
         if random.random() < 0.2:
             self.terms["red"]["max_disk_mib"] = 300
         for project, terms in self.terms.items():
+            if self.has_gpus:
+                terms["devices"] = {"gpu": random.choice((1, 2, 4))}
             self.log(f"project {project} has {terms}")
             self.add_project(project, rights=tuple(Right), **terms)
             self.add_user(OWNERS[project], project)

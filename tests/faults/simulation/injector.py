@@ -16,7 +16,7 @@ _WRITES = ("write", "make_folder", "rename", "sync", "create", "rebase", "flatte
 class FaultInjector:
     ALL = (
         *("guest_powers_off", "guest_crashes", "guest_writes", "guest_ignores_the_button"),
-        *("guest_is_paused_outside", "storage_fails"),
+        *("guest_is_paused_outside", "storage_fails", "device_breaks"),
         *("worker_dies", "worker_dies_in_a_step", "libvirt_fails", "libvirt_keeps_failing"),
         *("libvirtd_goes_away", "write_fails", "disk_fills"),
         *("host_is_cut_off", "host_reboots", "host_dies", "host_clock_jumps"),
@@ -139,6 +139,17 @@ class FaultInjector:
         host.hypervisor.has_io_errors = True
         self._all_write(host)
         return lambda: setattr(host.hypervisor, "has_io_errors", False)
+
+    def device_breaks(self, host):
+        if not host.pci_bus.present:
+            return None
+        host.hypervisor.broken_functions.add(self.random.choice(host.pci_bus.present).address)
+
+        def mend():
+            host.hypervisor.broken_functions.clear()
+            self.worker_dies(host)
+
+        return mend
 
     def _fail_in_a_coming_call(self, host, error, applies, max_calls):
         """Raise the error just before or just after one of the next few calls."""

@@ -1,4 +1,4 @@
-"""Holds a cluster to the six promises, from the fakes and plain SQL and none of vmq's own logic."""
+"""Holds a cluster to the promises, from the fakes and plain SQL and none of vmq's own logic."""
 
 from collections import Counter, defaultdict
 
@@ -56,6 +56,7 @@ class Auditor:
         elif not is_recovering:
             self._note_strays(vms, bookings)
         self._bookings, self._was_recovering = set(bookings), is_recovering
+        self._check_devices(vms, guests)
         self._check_foreign_domains()
         self._check_kept_disks(vms, guests)
         self._check_secrets(vms, bookings)
@@ -96,6 +97,25 @@ class Auditor:
         for host in self.cluster.hosts.values():
             corrupted = host.hypervisor.corruptions
             require(2, not corrupted, f"{corrupted} resumed on a disk that had run on without it")
+
+    def _check_devices(self, vms, guests):
+        held = Counter((host.name, each) for host, guest in guests for each in guest.pci_functions)
+        for (host, function), count in held.items():
+            require(7, count == 1, f"{function} of host {host} is in {count} VMs")
+        for _, guest in guests:
+            cards = Counter(function[:-2] for function in guest.pci_functions)
+            whole = [2] * guest.vm.devices.get("gpu", 0)
+            require(7, [*cards.values()] == whole, f"{guest.vm.id} has {guest.pci_functions}")
+        if not self.has_restored:
+            self._check_allowances(vms)
+
+    def _check_allowances(self, vms):
+        booked = Counter()
+        for vm in {booking.vm for booking in self.cluster.bookings() if booking.active}:
+            booked[vms[vm].project] += vms[vm].spec["devices"].get("gpu", 0)
+        for project, count in (+booked).items():
+            allowed = self.cluster.terms[project]["devices"]["gpu"]
+            require(3, count <= allowed, f"project {project} has {count} GPUs, of {allowed}")
 
     def _check_limits(self, vms, bookings):
         if set(bookings) == self._bookings:

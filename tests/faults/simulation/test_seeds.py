@@ -18,6 +18,7 @@ from vmq.control.placement import forecasts, passes
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import snapshots
 from vmq.control.runtime import periodic_tasks
+from vmq_workers.devices.pool import DevicePool
 from vmq_workers.storage.ledger import Ledger
 
 _QUICK_SEEDS = 40
@@ -89,6 +90,11 @@ def test_it_fails_if_two_passes_plan_from_one_snapshot_of_the_bookings(monkeypat
 
     monkeypatch.setattr(passes, "_decide", plan_beside_another)
     assert first_broken_promise() == 3
+
+
+def test_it_fails_if_hosts_give_out_devices_without_looking_at_their_guests(monkeypatch):
+    monkeypatch.setattr(DevicePool, "_choose", lambda pool, vm: list(pool.devices()[:1]))
+    assert first_broken_promise() == 7
 
 
 def test_it_fails_without_the_reconciler(monkeypatch):

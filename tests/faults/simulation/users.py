@@ -83,6 +83,8 @@ class SimulatedUsers:
             * (3 * ("private_cpus" in cluster.terms[project]))
         )
         fields |= more
+        if cluster.has_gpus and random.random() < 0.7:
+            fields["devices"] = {"gpu": 1}
         if self._submissions % 2 == 0:
             fields |= _GZIPPED_USER_DATA
         job = self._request(

@@ -23,6 +23,7 @@ class _Interval(NamedTuple):
     user: str
     cpus: int
     memory_mib: int
+    devices: dict[str, int] | None
     start_at: float
     end_at: float
 
@@ -32,6 +33,7 @@ class _Total:
     jobs: set[int] = field(default_factory=set)
     cpu_s: float = 0.0
     memory_mib_s: float = 0.0
+    device_s: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
 
 def usage(
@@ -48,6 +50,8 @@ def usage(
             total.jobs.add(charge.job_id)
             total.cpu_s += charge.cpus * span_s
             total.memory_mib_s += charge.memory_mib * span_s
+            for kind, count in (charge.devices or {}).items():
+                total.device_s[kind] += count * span_s
     return [
         UsageRow(
             project=name,
@@ -55,6 +59,7 @@ def usage(
             jobs=len(total.jobs),
             cpu_hours=total.cpu_s / HOUR_S,
             memory_gib_hours=total.memory_mib_s / 1024 / HOUR_S,
+            device_hours={kind: s / HOUR_S for kind, s in sorted(total.device_s.items())},
         )
         for (name, user), total in sorted(totals.items())
     ]
@@ -71,4 +76,5 @@ def _charges(tx: Transaction, since: float, until: float) -> Iterator[_Interval]
     in_zones = select(Vm.id).join(Delegation, Delegation.job_id == Vm.job_id)
     running = running.where(Vm.id.in_(here.union_all(in_zones.where(Delegation.is_open))))
     for job, project, user, size, start_at in tx.session.execute(running):
-        yield _Interval(job, project, user, size.cpus, size.memory_mib, start_at or tx.now, tx.now)
+        amounts = size.cpus, size.memory_mib, size.devices
+        yield _Interval(job, project, user, *amounts, start_at or tx.now, tx.now)

@@ -35,7 +35,7 @@ def _record(job: Job) -> Record:
         project=job.project,
         user=job.user,
         priority=spec.priority,
-        preemptible=spec.preemptible and spec.quota is Quota.SHARED,
+        preemptible=spec.preemptible and spec.quota is Quota.SHARED and not spec.devices,
         at=spec.at.timestamp() if spec.at else None,
         now=spec.now or (spec.quota is Quota.PRIVATE and not (spec.at or spec.deadline)),
         deadline=spec.deadline.timestamp() if spec.deadline else None,

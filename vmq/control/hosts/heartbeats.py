@@ -1,11 +1,13 @@
 """Reconciles the state table with a host's heartbeat, which lists all of its VMs."""
 
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Row, bindparam, exists, select
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import resync, unconfirmed_bookings
+from vmq.control.hosts.devices import note_devices
 from vmq.control.hosts.health import set_health, set_problem
 from vmq.control.operations import dispatch
 from vmq.control.operations.kinds import sweep
@@ -113,9 +115,10 @@ def _note_strays(tx: Transaction, host: Host, strays: tuple[str, ...]) -> None:
 def _note_capacity(
     tx: Transaction, host: Host, beat: Heartbeat, strays: list[ObservedState]
 ) -> None:
+    devices = note_devices(tx, host, beat.capabilities.devices, strays)
     reported = {
         "capacity": beat.capacity,
-        "capabilities": beat.capabilities,
+        "capabilities": replace(beat.capabilities, devices=devices),
         "foreign_cpus": beat.foreign_cpus + sum(stray.cpus for stray in strays),
         "foreign_memory_mib": beat.foreign_memory_mib + sum(stray.memory_mib for stray in strays),
         "images": tuple(sorted(beat.images)),

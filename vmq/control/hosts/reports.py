@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from vmq.control.core.loading import jobs_by_operation
 from vmq.control.core.transaction import Transaction
+from vmq.control.hosts.devices import set_aside
 from vmq.control.hosts.health import set_health, set_problem
 from vmq.control.hosts.heartbeats import apply_heartbeat
 from vmq.control.operations.outcomes import apply_observed_state, apply_outcome, apply_progress
@@ -48,9 +49,11 @@ def apply_reports(tx: Transaction, *messages: str) -> None:
 
 def _note_problem(tx: Transaction, host: Host, outcome: Outcome) -> None:
     """Ahead of the heartbeat, or the next pass would send the same job to the same host."""
-    if outcome.host_problem and outcome.serial > host.heartbeat.serial:
+    problem, failed = outcome.host_problem, outcome.result.set_aside
+    if (problem or failed) and outcome.serial > host.heartbeat.serial:
         host.heartbeat.serial = outcome.serial  # an older heartbeat would deny the problem
-        set_problem(tx, host, outcome.host_problem)
+        set_problem(tx, host, problem or host.problem)
+        set_aside(tx, host, failed)
 
 
 def _open(tx: Transaction, host: Host | None, envelope: Envelope) -> list[Report]:

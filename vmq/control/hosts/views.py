@@ -5,6 +5,7 @@ from sqlalchemy import select
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.availability import availability
+from vmq.control.hosts.devices import device_views
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.model.units import optional_time, to_datetime
@@ -64,6 +65,7 @@ def _view(tx: Transaction, caller: Caller, host: Host, booked: load.Load) -> Hos
         evacuating=host.evacuating,
         images=host.images,
         strays=host.strays,
+        devices=device_views(tx, host),
         problem=host.problem,
         free_disk_mib=host.heartbeat.free_disk_mib,
     )

@@ -96,6 +96,7 @@ def build_job(
     if spec.command and not zone:
         commands.prepare(tx, caller, spec.command, image, vms)
     disk_mib = (spec.disk_mib or 0) + sum(spec.data_disks_mib)
+    extras = extras_of(spec.resources, spec.devices)
     job = Job(
         id=job_id,
         name=identity.choose_name(tx, project.name, asked.name, image.name, job_id),
@@ -105,7 +106,7 @@ def build_job(
         request_digest=identity.digest(asked),
         spec=spec,
         user_data=asked.user_data,
-        size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras_of(spec.resources)),
+        size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras),
         image=image.ref,
         arch=image.arch,
         needs=network_needs(vms[0].interfaces) | option_needs(spec),

@@ -10,7 +10,12 @@ from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.jobs.submit import check_time
 from vmq.control.lifecycle import clock, jobs
 from vmq.control.operations import gangs
-from vmq.control.operations.checks import check_is_local, check_is_not_recovering, check_ready
+from vmq.control.operations.checks import (
+    check_can_be_saved,
+    check_is_local,
+    check_is_not_recovering,
+    check_ready,
+)
 from vmq.control.operations.kinds.destroy import Destroy
 from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.control.operations.registry import HANDLERS
@@ -90,7 +95,9 @@ def _destroy(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None
 def _suspend(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     """A job that is suspended already, and waits for room, leaves the queue."""
     if not (job.state is State.SUSPENDED and job.in_queue):
-        _check_room_to_save(tx, job, check_ready(job, job.vms, ALIVE, "suspend"))
+        vms = check_ready(job, job.vms, ALIVE, "suspend")
+        check_can_be_saved(job, "suspend")
+        _check_room_to_save(tx, job, vms)
     jobs.keep_suspended(job, f"it was suspended by {caller.name}")
     return gangs.suspend(tx, job)
 

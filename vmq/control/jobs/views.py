@@ -53,6 +53,7 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         estimate_is_rough=job.estimated_start is not None and not _starts_as_booked(spec),
         in_queue=job.in_queue,
         image=spec.image,
+        devices=spec.devices,
         count=spec.count,
         cpus=job.size.cpus,
         memory_mib=job.size.memory_mib,
@@ -253,5 +254,6 @@ def _vm_view(tx: Transaction, vm: Vm) -> VmView:
         machine=vm.hardware.machine if vm.hardware else None,
         network_kinds=tuple(interface.kind for interface in vm.interfaces),
         exit_status=vm.exit_status,
+        pci_functions=vm.pci_functions or (),
         disk_warning=causes.dirty_disk_warning(vm),
     )

@@ -70,4 +70,5 @@ def charge(tx: Transaction, vm: Vm, since: float) -> None:
     row.cpu_s, row.memory_mib_s, row.as_of = usage.cpu_s, usage.memory_mib_s, usage.as_of
     size = {"cpus": job.size.cpus, "memory_mib": job.size.memory_mib}
     interval = Charge(job_id=job.id, start_at=since, end_at=tx.now, **owner, **size)
+    interval.devices = job.spec.devices or None
     tx.session.add_all([row, interval])

@@ -67,7 +67,7 @@ def begin_stop(tx: Transaction, vm: Vm, target_state: State) -> None:
 def finish_stop(tx: Transaction, vm: Vm) -> None:
     target_state, vm.target_state = vm.target_state, None
     assert target_state is not None, "begin_stop has set it"
-    vm.addresses = ()
+    vm.addresses, vm.pci_functions = (), None
     if not vm.bookings:
         vm.has_disks, vm.hardware = False, None
         if target_state is State.QUEUED:
@@ -82,4 +82,4 @@ def forget_disks(tx: Transaction, vm: Vm) -> None:
     """No host has anything of the VM, though no order removed it."""
     for booking in list(vm.bookings):
         bookings.free_all(tx, vm, booking.host)
-    vm.has_disks, vm.hardware, vm.addresses = False, None, ()
+    vm.has_disks, vm.hardware, vm.addresses, vm.pci_functions = False, None, (), None

@@ -56,6 +56,7 @@ def checkup(plane: ControlPlane) -> list[Finding]:
             *_tasks(tx),
             *_hosts(hosts, len(up)),
             *([_clocks(up), _versions(up), _host_disks(tx, up), _strays(hosts)] if up else []),
+            *_devices(up),
             image_store,
             check_programs(),
             *_guests(tx),
@@ -174,6 +175,16 @@ def _strays(hosts: Sequence[Host]) -> Finding:
         remedy = "save what you need, then remove each one's domain and its folder in state_dir"
         return warning("strays", text, remedy)
     return ok("strays", "there are none")
+
+
+def _devices(hosts: Sequence[Host]) -> Iterator[Finding]:
+    devices = [(host, device) for host in hosts for device in host.capabilities.devices]
+    if bad := [
+        f"{each.kind} {each.address} of {host.name}" for host, each in devices if each.problem
+    ]:
+        yield warning("devices", f"set aside: {_list_first(bad)}", "see `vmq host show` for why")
+    elif devices:
+        yield ok("devices", f"all {len(devices)} can be passed through")
 
 
 def _guests(tx: Transaction) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind
 from vmq.model.states import ALIVE, ENDED, TRANSITIONAL, State
+from vmq.model.units import format_time
 from vmq.store.tables import Job, Vm
 
 
@@ -46,9 +47,18 @@ def check_host_is_up(tx: Transaction, vm: Vm) -> None:
         raise Refused(f"{vm.name} is on {vm.host}, which is {health}")
 
 
+def check_can_be_saved(job: Job, to: str) -> None:
+    """For whatever takes a guest's memory off its host."""
+    if job.spec.devices:
+        end = f"; its time runs out at {format_time(job.expires_at)}" if job.expires_at else ""
+        raise Refused(f"cannot {to} job {job.name}: the state of its devices cannot be saved{end}")
+
+
 def check_can_leave_host(tx: Transaction, vm: Vm) -> None:
     is_at_rest = vm.state not in TRANSITIONAL and vm.has_disks
     check_ready(vm.job, [vm], [vm.state] if is_at_rest else ALIVE, "migrate")
     if vm.state is State.SUSPENDED and vm.is_active:
         raise Refused(f"cannot migrate {vm.name} while only some VMs of its job are suspended")
     check_host_is_up(tx, vm)
+    if vm.state in ALIVE:
+        check_can_be_saved(vm.job, "migrate")

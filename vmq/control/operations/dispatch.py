@@ -105,6 +105,7 @@ def _spec(vm: Vm) -> VmSpec:
         user_data_base64=spec.user_data_base64,
         ssh_keys=spec.ssh_keys,
         vnc=spec.vnc,
+        devices=spec.devices,
         hardware=vm.hardware,
         command=spec.command,
     )

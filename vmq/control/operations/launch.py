@@ -46,12 +46,15 @@ class Launch(Handler):
             orders.finish(tx, operation, outcome.error)
             guest_went_down(tx, operation.vm, Power.CRASHED, outcome.observed.cause)
         else:
-            self._fail(tx, operation, outcome.error)
+            self._fail(
+                tx, operation, outcome.error, is_devices_fault=bool(outcome.result.set_aside)
+            )
 
     def succeed(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         vm = operation.vm
         vm.has_disks, vm.may_be_unbuilt, vm.has_dirty_disk = True, False, True
         vm.hardware = vm.hardware or outcome.observed.hardware
+        vm.pci_functions = outcome.observed.pci_functions or None
         orders.finish(tx, operation)
         vms.set_state(tx, vm, State.RUNNING)
 
@@ -60,12 +63,7 @@ class Launch(Handler):
         """After a failure, whether the VM cannot simply go back to what it was."""
 
     @abstractmethod
-    def roll_back(self, tx: Transaction, vm: Vm) -> None: ...
-
-    def count_attempt(self, tx: Transaction, job: Job) -> None:
-        """A failure on a host that can start no guest at all says nothing about the job."""
-        if tx.host(self.host).problem is None:
-            job.failed_on += (self.host,)
+    def roll_back(self, tx: Transaction, vm: Vm, *, is_attempt: bool) -> None: ...
 
     def _advance_transfer(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         if not file_transfer.advance(tx, operation, outcome):
@@ -75,10 +73,14 @@ class Launch(Handler):
         else:
             orders.give_order(tx, operation, self.action, self.host)
 
-    def _fail(self, tx: Transaction, operation: Operation, error: str) -> None:
+    def _fail(
+        self, tx: Transaction, operation: Operation, error: str, *, is_devices_fault: bool = False
+    ) -> None:
+        """A bad device, or a host that can start no guest at all, says nothing about the job."""
         orders.finish(tx, operation, error)
         jobs.set_stop_reason(operation.vm.job, f"could not {self.kind} on {self.host}: {error}")
-        self.roll_back(tx, operation.vm)
+        is_hosts_fault = is_devices_fault or tx.host(self.host).problem is not None
+        self.roll_back(tx, operation.vm, is_attempt=not is_hosts_fault)
 
 
 def notify_of_giving_up(tx: Transaction, job: Job, state: State) -> None:

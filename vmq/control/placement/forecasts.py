@@ -103,6 +103,8 @@ def own_reason(tx: Transaction, job: Job) -> str:
     """Why a job that the planner is not asked about does not run."""
     if closed := closed_gate(tx, job):
         return closed.reason
+    if job.spec.devices and job.state in ALIVE:
+        return "it is not waiting; it has devices, so it is never suspended or moved"
     return _NOT_WAITING.get(job.state, "it is not waiting")
 
 

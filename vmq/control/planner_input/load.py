@@ -36,7 +36,8 @@ def amounts(size: Resources) -> Amounts:
         cpus=size.cpus,
         memory_mib=size.memory_mib,
         disk_mib=size.disk_mib,
-        resources=dict(size.extras),
+        resources=size.site_resources,
+        devices=size.devices,
     )
 
 

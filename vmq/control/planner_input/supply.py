@@ -1,6 +1,7 @@
 """Describes the stored hosts in the planner's terms."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 
 from sqlalchemy import select
@@ -34,8 +35,15 @@ def bookable(host: Host) -> Resources:
         max(int(size.cpus * size.cpu_overcommit) - host.foreign_cpus, 0),
         max(int(size.memory_mib * size.memory_overcommit) - host.foreign_memory_mib, 0),
         max(int(size.disk_mib * size.disk_overcommit) - host.images_used_mib, 0),
-        extras_of(size.resources),
+        extras_of(size.resources, _usable_devices(host)),
     )
+
+
+def _usable_devices(host: Host) -> Counter[str]:
+    usable: Counter[str] = Counter()
+    for device in host.capabilities.devices:
+        usable[device.kind] += device.problem is None
+    return usable
 
 
 def network_needs(interfaces: Iterable[Interface]) -> frozenset[str]:
@@ -110,6 +118,7 @@ def _describe(host: Host) -> snapshot.Host:
         projects=frozenset(host.projects),
         images=frozenset(host.images),
         usable_disk_mib=math.inf if usable_mib is None else usable_mib,
+        set_aside=frozenset(device.kind for device in offered.devices if device.problem),
         save_mib_s=host.save_mib_s or _ASSUMED_MIB_S,
         restore_mib_s=host.restore_mib_s or _ASSUMED_MIB_S,
     )

@@ -164,3 +164,4 @@ def _book_copy(tx: Transaction, vm: Vm, copy: _Copy, state: State) -> None:
     vms.force_state(vm, state)
     vms.set_home(vm, host.name)
     vm.addresses, vm.hardware = observed.addresses, observed.hardware or vm.hardware
+    vm.pci_functions = observed.pci_functions or None

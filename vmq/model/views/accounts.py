@@ -1,6 +1,6 @@
 """Projects and users, and what they have used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from vmq.model.projects import Terms
@@ -54,6 +54,8 @@ class UsageRow:
     jobs: int
     cpu_hours: float
     memory_gib_hours: float
+    device_hours: dict[str, float] = field(default_factory=dict, hash=False)
+    """By kind."""
 
 
 @dataclass(frozen=True, kw_only=True)

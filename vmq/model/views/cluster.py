@@ -1,9 +1,11 @@
 """Hosts, and the images and networks that they use."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 
+from vmq.model.devices import Device
 from vmq.model.errors import Invalid
 from vmq.model.hosts import Capabilities, HostState
 from vmq.model.jobs import MIN_MEMORY_MIB
@@ -28,6 +30,18 @@ class Amounts:
     memory_mib: int
     disk_mib: int
     resources: dict[str, int]
+    devices: dict[str, int] = field(default_factory=dict)
+
+
+class DeviceState(StrEnum):
+    FREE = "free"
+    IN_USE = "in use"
+    SET_ASIDE = "set aside"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceView(Device):
+    state: DeviceState
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +71,7 @@ class HostView:
     """The SHA-256 of each cached image."""
     strays: tuple[str, ...]
     """The ids of VMs that vmq made there but does not expect there. It leaves them alone."""
+    devices: tuple[DeviceView, ...] = ()
     maintenance_until: datetime | None = None
     """Set while it is in maintenance, in which its `state` is still `up`."""
     problem: str | None = None

@@ -1,6 +1,6 @@
 """Jobs, their VMs, and what happens to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from vmq.model.jobs import Quota
@@ -23,6 +23,8 @@ class VmView:
     network_kinds: tuple[NetworkKind, ...] = ()
     exit_status: int | None = None
     """Of the job's command, once that has ended."""
+    pci_functions: tuple[str, ...] = ()
+    """The addresses on its host of the devices that it holds, with the rest of their groups."""
     disk_warning: str | None = None
     """For a VM that is off: why its disk may hold a damaged file system."""
 
@@ -72,6 +74,8 @@ class JobView:
     """Why it is no longer running, or why its last start or suspension failed."""
     wait_reason: str | None = None
     """What it waits for."""
+    devices: dict[str, int] = field(default_factory=dict, hash=False)
+    """How many of each kind each VM has."""
     estimate_is_rough: bool = False
     estimated_suspension: datetime | None = None
     """When it will have to make way for a reservation or for maintenance."""

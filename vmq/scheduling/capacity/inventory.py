@@ -5,7 +5,7 @@ from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
 
-from vmq.model.resources import Resources
+from vmq.model.resources import Resources, device_extra, is_device
 from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Mask, Rows
 from vmq.scheduling.snapshot import Host, Snapshot
 
@@ -16,11 +16,17 @@ _MAX_CACHED = 1024
 
 
 class Inventory:
-    def __init__(self, hosts: Sequence[Host], pools: frozenset[str]) -> None:
-        self.hosts, self.pools = hosts, pools
+    def __init__(
+        self, hosts: Sequence[Host], pools: frozenset[str], capped: frozenset[str]
+    ) -> None:
+        """`capped` are the extras with a cap, which binds in zones even if no host has any."""
+        self.hosts, self.pools, self.capped = hosts, pools, capped
         self.names = [host.name for host in hosts]
         self.row_of = {name: row for row, name in enumerate(self.names)}
-        self.extras = sorted(pools.union(name for host in hosts for name, _ in host.size.extras))
+        offered = (name for host in hosts for name, _ in host.size.extras)
+        self.extras = sorted(pools.union(capped, offered))
+        self.devices = [n for n, name in enumerate(self.extras, DISK + 1) if is_device(name)]
+        """Which resources are kinds of device."""
         self._cache: dict[Hashable, Any] = {}
 
         self.capacity = self.matrix([host.size for host in hosts])
@@ -80,13 +86,18 @@ class Inventory:
         return tuple(map(self.names.__getitem__, rows))
 
 
-_latest = Inventory((), frozenset())
+_latest = Inventory((), frozenset(), frozenset())
 
 
 def inventory_of(snapshot: Snapshot) -> Inventory:
     global _latest
     inventory, pools = _latest, frozenset(snapshot.config.pools)
-    if inventory.hosts is not snapshot.hosts or inventory.pools != pools:
+    projects = snapshot.projects.values()
+    capped = frozenset(device_extra(kind) for terms in projects for kind in terms.devices)
+    if inventory.hosts is not snapshot.hosts or (inventory.pools, inventory.capped) != (
+        pools,
+        capped,
+    ):
         # Only a tuple can be recognised next time. A list is copied, since it may change.
-        inventory = _latest = Inventory(tuple(snapshot.hosts), pools)
+        inventory = _latest = Inventory(tuple(snapshot.hosts), pools, capped)
     return inventory

@@ -11,6 +11,7 @@ from enum import Enum, auto
 import numpy as np
 
 from vmq.model.jobs import Quota
+from vmq.model.resources import extras_of
 from vmq.scheduling.capacity.arrays import CPUS, MEMORY, Floats, Ints, Need, Rows
 from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.capacity.timeline import Timeline
@@ -149,8 +150,10 @@ def _limits(
 ) -> dict[QuotaScope, list[float]]:
     limits: dict[QuotaScope, list[float]] = {}
     for project, terms in snapshot.projects.items():
-        caps = (terms.max_cpus, terms.max_memory_mib, terms.max_disk_mib)
-        if caps != (None, None, None):
+        if terms.has_cap:
+            allowed = dict(extras_of({}, terms.devices))
+            caps = [terms.max_cpus, terms.max_memory_mib, terms.max_disk_mib]
+            caps += map(allowed.get, inventory.extras)
             limits[QuotaScope(QuotaKind.CAP, project)] = [
                 math.inf if cap is None else cap for cap in caps
             ]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from vmq.model.jobs import Quota
-from vmq.scheduling.config import Config
+from vmq.scheduling.config import DEFAULT_DEVICE_WEIGHT, Config
 from vmq.scheduling.decisions import FairShareUsage
 from vmq.scheduling.snapshot import Job, Snapshot, Usage
 
@@ -42,7 +42,7 @@ def charge(
     return Usage(
         job.project,
         job.user,
-        use.cpu_s * kept + job.size.cpus * vm_s,
+        use.cpu_s * kept + _charged_cpus(job, config) * vm_s,
         use.memory_mib_s * kept + job.size.memory_mib * vm_s,
         as_of,
     )
@@ -57,9 +57,15 @@ def _charged_s(job: Job, length_s: float, config: Config) -> float:
     if job.quota is Quota.PRIVATE or length_s <= 0:
         return 0.0
     mean_life_s = config.half_life_s / math.log(2)
-    return (
-        (1 if job.yields else config.premium) * -math.expm1(-length_s / mean_life_s) * mean_life_s
-    )
+    factor = config.premium if job.is_privileged else 1
+    return factor * -math.expm1(-length_s / mean_life_s) * mean_life_s
+
+
+def _charged_cpus(job: Job, config: Config) -> float:
+    if not job.size.extras:
+        return job.size.cpus
+    weights, devices = config.device_weights, job.size.devices.items()
+    return job.size.cpus + sum(n * weights.get(kind, DEFAULT_DEVICE_WEIGHT) for kind, n in devices)
 
 
 def totals_by_user(snapshot: Snapshot, now: float) -> dict[str, dict[str, UsageTotals]]:
@@ -77,7 +83,7 @@ def totals_by_user(snapshot: Snapshot, now: float) -> dict[str, dict[str, UsageT
             totals = by_project[job.project][job.user]
             cpus, memory_mib = count * job.size.cpus, count * job.size.memory_mib
             length_s = _charged_s(job, now - active.since, config)
-            totals.cpu_s += cpus * length_s
+            totals.cpu_s += count * _charged_cpus(job, config) * length_s
             totals.memory_mib_s += memory_mib * length_s
             totals.cpus += cpus
             totals.memory_mib += memory_mib

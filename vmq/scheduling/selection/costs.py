@@ -7,12 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Ints, Rows
+from vmq.scheduling.capacity.devices import spare_vms
 from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.capacity.timeline import Timeline
 from vmq.scheduling.config import Config
 from vmq.scheduling.selection.demand import Demand
 
 _MAX_RANKINGS = 256
+_LAST_RESORT = 10_000.0
+"""Outweighs any other cost."""
 
 
 @dataclass(slots=True)
@@ -75,31 +78,45 @@ class Costs:
                 self._rankings.clear()
             fixed = np.where(demand.need.limit, self._fixed(demand), np.inf).astype(np.float32)
             ranking = self._rankings[key] = _Ranking(fixed, fixed.copy(), 0)
-            self._update(ranking, demand.need.size, slice(None))
+            self._update(ranking, demand, slice(None))
         elif changed := log[ranking.changes_seen :]:
-            self._update(ranking, demand.need.size, np.array(changed))
+            self._update(ranking, demand, np.array(changed))
         ranking.changes_seen = len(log)
         return ranking
 
-    def _update(self, ranking: _Ranking, size: Floats, rows: Ints | slice) -> None:
-        free = self._timeline.free[:, rows]
+    def _update(self, ranking: _Ranking, demand: Demand, rows: Ints | slice) -> None:
+        size, free = demand.need.size, self._timeline.free[:, rows]
         fits = (np.maximum(free, 0) >= size[:, None]).all(axis=0)
         costs = ranking.fixed[rows] + self._of_load(free, rows)
+        if self._spares_devices(demand):
+            costs += _LAST_RESORT * (spare_vms(self._inventory, size, free, rows) < 1)
         ranking.costs[rows] = np.where(fits, costs, np.inf)
+
+    def _spares_devices(self, demand: Demand) -> bool:
+        return bool(self._inventory.devices) and not demand.job.has_devices
 
     def pick(self, demand: Demand, room: Floats, costs: Floats | None = None) -> Rows:
         """A host for each VM, in order. A VM stays with its disk if that host has room."""
         if costs is None:
             costs = self.of(demand)
         if not demand.homes:
-            return self._cheapest(demand, demand.need.count, room, costs)
+            return self._best_rows(demand, demand.need.count, room, costs)
         left = room.tolist()
         stays = []
         for home in demand.homes:
             stays.append(left[home] >= 1)
             left[home] -= stays[-1]
-        away = iter(self._cheapest(demand, stays.count(False), np.array(left), costs))
+        away = iter(self._best_rows(demand, stays.count(False), np.array(left), costs))
         return [home if ok else next(away) for home, ok in zip(demand.homes, stays, strict=True)]
+
+    def _best_rows(self, demand: Demand, count: int, room: Floats, costs: Floats) -> Rows:
+        """Room that idle devices need is taken last."""
+        if not self._spares_devices(demand):
+            return self._cheapest(demand, count, room, costs)
+        spare = spare_vms(self._inventory, demand.need.size, self._timeline.free, slice(None))
+        spare = np.minimum(room, spare)
+        rows = self._cheapest(demand, count, spare, costs)
+        return rows + self._cheapest(demand, count - len(rows), room - spare, costs)
 
     def _cheapest(self, demand: Demand, count: int, room: Floats, costs: Floats) -> Rows:
         rows = room.nonzero()[0]

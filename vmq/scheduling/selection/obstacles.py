@@ -58,6 +58,8 @@ def _with_closed_room(cluster: Cluster, demand: Demand, lack: Reason) -> Reason:
         clauses.append(f"jobs that are not running keep {format_size(held_mib)} on such hosts")
     if hosts:
         clauses.append(reasons.some_of(hosts))
+    if lack.cause is Cause.RESOURCE:
+        clauses += reasons.devices_set_aside(inventory, demand.job)
     if "failed before" in matched.removed:
         clauses.append(f"it failed to start on host {demand.waiting.failed_on[-1]}")
     return replace(lack, text="; ".join(clauses))
@@ -74,6 +76,8 @@ def kept_for_whom(cluster: Cluster, demand: Demand) -> Reason:
     need, config, until = demand.need, cluster.config, cluster.now + demand.length_s
     if cluster.timeline.room(need, until).sum() < need.count:
         text = _claimant(cluster, *cluster.timeline.first_loss_of_room(need, until))
+        if demand.job.has_devices and cluster.has_reservations:
+            text += "; a job with devices cannot be suspended, so it needs room for all its time"
     elif (scope := cluster.exceeded_quota(demand)) is not None:
         return reasons.short_of_quota(cluster, demand, scope)
     elif config.policy == "fcfs":

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from vmq.model.resources import is_device
 from vmq.model.units import format_size
 from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Need, fitting
 from vmq.scheduling.capacity.inventory import Inventory
@@ -14,7 +15,7 @@ from vmq.scheduling.decisions import Cause, Reason
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.filters import Match
-from vmq.scheduling.snapshot import Waiting
+from vmq.scheduling.snapshot import Job, Waiting
 
 _CAUSES = {CPUS: Cause.CPUS, MEMORY: Cause.MEMORY, DISK: Cause.DISK}
 _MAX_NAMED = 2
@@ -46,7 +47,8 @@ def infeasible(inventory: Inventory, waiting: Waiting, matched: Match) -> Reason
         return Reason(Cause.NO_HOST, _no_host(inventory, waiting, matched), removed)
     for name, _ in job.size.extras:
         if name not in inventory.extras:
-            return Reason(Cause.RESOURCE, f"it needs {name}, which no host or pool has", removed)
+            nobody = "no host" if is_device(name) else "no host or pool"
+            return Reason(Cause.RESOURCE, f"it needs {name}, which {nobody} has", removed)
     capacity = inventory.capacity.compress(matched.suitable, axis=1)
     host = "host" if matched.suitable.all() else "suitable host"
     for resource, (wanted, largest) in enumerate(
@@ -55,6 +57,7 @@ def infeasible(inventory: Inventory, waiting: Waiting, matched: Match) -> Reason
         if wanted > largest:
             needs, has = amount(inventory, resource, wanted), _figure(resource, largest)
             text = f"it needs {needs}; the largest {host} has {has}"
+            text = "; ".join([text, *devices_set_aside(inventory, job)])
             return Reason(_CAUSES.get(resource, Cause.RESOURCE), text, removed)
     if job.apart and fitting(capacity, matched.size).sum() >= waiting.count:
         text = (
@@ -72,6 +75,14 @@ def closed_hosts(inventory: Inventory, matched: Match) -> list[str]:
     """A clause for each host that could run the job if it were working."""
     hosts = (inventory.hosts[row] for row in matched.closed.nonzero()[0].tolist())
     return [f"host {host.name} {host.unavailable or 'is not working'}" for host in hosts]
+
+
+def devices_set_aside(inventory: Inventory, job: Job) -> list[str]:
+    """A clause, if a host has set aside a device of a kind that the job needs."""
+    for kind in job.size.devices:
+        if host := next((host for host in inventory.hosts if kind in host.set_aside), None):
+            return [f"host {host.name} has set a {kind} aside; see `vmq host show {host.name}`"]
+    return []
 
 
 def some_of(hosts: Sequence[str]) -> str:

@@ -3,7 +3,7 @@
 from sqlalchemy.orm import Mapped, mapped_column
 
 from vmq.model.states import State
-from vmq.store.columns import Serial, Table
+from vmq.store.columns import Json, Serial, Table
 
 
 class Event(Table):
@@ -35,6 +35,7 @@ class Charge(Table):
     user: Mapped[str]
     cpus: Mapped[int]
     memory_mib: Mapped[int]
+    devices: Mapped[dict[str, int] | None] = mapped_column(Json(dict[str, int]))
     start_at: Mapped[float]
     end_at: Mapped[float] = mapped_column(index=True)
 

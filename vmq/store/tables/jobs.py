@@ -141,6 +141,8 @@ class Vm(Table):
     interfaces: Mapped[tuple[Interface, ...]] = mapped_column(Json(tuple[Interface, ...]))
     addresses: Mapped[tuple[str, ...]]
     hardware: Mapped[Hardware | None] = mapped_column(Json(Hardware))
+    pci_functions: Mapped[tuple[str, ...] | None]
+    """Those of its host's devices that its guest has."""
     cdrom: Mapped[ImageRef | None] = mapped_column(Json(ImageRef))
     awaits_command: Mapped[bool] = mapped_column(default=False, index=True)
     """It has a command to run, and has not yet said that it will."""

@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from vmq.messaging.orders import NUMBER_BITS, REPORT, Action, Order, chain_of
 from vmq.messaging.reports import Result
+from vmq.model.devices import Device
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S
+from vmq_workers.devices.pool import DevicesUnavailable
 from vmq_workers.errors import describe
 from vmq_workers.locks import Busy, Duplicate, KeyedLock
 from vmq_workers.orders.chain import ChainAction
@@ -80,6 +82,8 @@ class Runner:
         except Unreachable as error:
             self._record_outage(step, ctx, error)
             raise Deferred from None
+        except DevicesUnavailable as error:
+            raise self._fail(order, describe(error), set_aside=error.set_aside) from None
         except (VmqError, OSError) as error:
             raise self._fail(order, describe(error), self._diagnose(order, error)) from None
         except Exception as error:
@@ -106,10 +110,17 @@ class Runner:
     def _diagnose(self, order: Order, error: Exception) -> str | None:
         return self._host.readiness.diagnose(error) if order.action in _ARRIVALS else None
 
-    def _fail(self, order: Order, error: str, host_problem: str | None = None) -> StepFailed:
+    def _fail(
+        self,
+        order: Order,
+        error: str,
+        host_problem: str | None = None,
+        *,
+        set_aside: tuple[Device, ...] = (),
+    ) -> StepFailed:
         if password := order.details.password:
             error = error.replace(password, "***")
-        self._end(order, Completion(error=error, host_problem=host_problem))
+        self._end(order, Completion(error, Result(set_aside=set_aside), host_problem=host_problem))
         _log.error("%s: failed: %s", order, error, extra=_ids(order))
         return StepFailed(error)
 

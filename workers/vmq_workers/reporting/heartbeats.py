@@ -7,6 +7,7 @@ from vmq.messaging.reports import Heartbeat, Sample
 from vmq.model.hosts import Capabilities, Capacity, Feature
 from vmq.model.units import MIB
 from vmq.settings.worker import WorkerSettings
+from vmq_workers.devices.pool import DevicePool
 from vmq_workers.layout import Layout
 from vmq_workers.ports import Ports, Space
 from vmq_workers.reporting.boots import check_boots
@@ -30,6 +31,7 @@ class HeartbeatCollector:
         cache: ImageCache,
         ledger: Ledger,
         output: OutputShipper,
+        devices: DevicePool,
     ) -> None:
         self._settings = settings
         self._ports = ports
@@ -38,6 +40,7 @@ class HeartbeatCollector:
         self._cache = cache
         self._ledger = ledger
         self._output = output
+        self._devices = devices
         self._disk_mib = self._usable_mib = 0
         self._counted_at = 0.0
         self._counters: dict[str, Counters] = {}
@@ -75,6 +78,7 @@ class HeartbeatCollector:
             networks=self._ports.hypervisor.networks(),
             labels=self._settings.labels,
             shared_storage=shared.name if shared else None,
+            devices=self._devices.devices(),
             features=(*node.capabilities.features, Feature.BINARY_USER_DATA),
         )
 

@@ -79,6 +79,7 @@ class DomainObserver:
             self._addresses(vm, nics),
             domain.hardware,
             cause=cause,
+            pci_functions=domain.pci_functions if domain.state.is_active else (),
             is_mute=power in ALIVE and record.boot is not None and record.boot.is_overdue,
         )
 

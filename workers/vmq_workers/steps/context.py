@@ -10,6 +10,7 @@ from vmq.messaging.orders import Order
 from vmq.model.errors import Refused, Unreachable
 from vmq.model.vms import VmSpec
 from vmq.settings.worker import WorkerSettings
+from vmq_workers.devices.pool import DevicePool
 from vmq_workers.health.readiness import Readiness
 from vmq_workers.health.stalls import Stalls
 from vmq_workers.layout import ImageFile, Layout, VmPaths
@@ -50,6 +51,7 @@ class Host:
     cache: ImageCache
     observer: DomainObserver
     outbox: Outbox
+    devices: DevicePool
     readiness: Readiness
     stalls: Stalls
     is_stopping: Callable[[], bool]

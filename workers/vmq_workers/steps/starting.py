@@ -56,9 +56,10 @@ def boot(ctx: StepContext) -> None:
     disks.discard_memory(ctx)
     began = Boot(ctx.order.number, ctx.host.ports.clock.time())
     ctx.update_record(power=Power.OFF, cause=None, boot=began, arriving=False, leaving=False)
-    ctx.hypervisor.define(ctx.vm, hardware, ctx.paths)
-    ctx.attempt()
-    ctx.hypervisor.start(ctx.vm.id)
+    with ctx.host.devices.claim(ctx.vm) as pci_functions:
+        ctx.hypervisor.define(ctx.vm, hardware, ctx.paths, pci_functions)
+        ctx.attempt()
+        ctx.hypervisor.start(ctx.vm.id)
     ctx.update_record(power=Power.RUNNING)
 
 

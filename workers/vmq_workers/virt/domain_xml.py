@@ -1,6 +1,7 @@
 """Writes a domain's XML, and rewrites it for another host."""
 
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_lowercase
 from xml.etree.ElementTree import Element, SubElement, fromstring, register_namespace, tostring
@@ -10,6 +11,7 @@ from vmq.model.units import to_datetime
 from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
 from vmq_workers.guest.nocloud import needs_seed
 from vmq_workers.layout import ImageFile, VmPaths, disk_sizes_mib
+from vmq_workers.virt.hostdev_xml import hostdev
 
 NAMESPACE = "urn:vmq:domain"
 _METADATA_TAG = f"{{{NAMESPACE}}}vm"
@@ -24,7 +26,9 @@ _PAUSE_ON_ERROR = {"error_policy": "stop", "rerror_policy": "stop"}
 register_namespace("vmq", NAMESPACE)
 
 
-def build(vm: VmSpec, hardware: Hardware, paths: VmPaths, arch: str) -> str:
+def build(
+    vm: VmSpec, hardware: Hardware, paths: VmPaths, arch: str, pci_functions: Sequence[str] = ()
+) -> str:
     """Saved memory is restored into this too, so the devices of a given VM must never change."""
     domain = Element("domain", type=DOMAIN_TYPES[hardware.accel])
     SubElement(domain, "name").text = PREFIX + vm.id
@@ -45,6 +49,7 @@ def build(vm: VmSpec, hardware: Hardware, paths: VmPaths, arch: str) -> str:
     SubElement(domain, "pm").extend([Element(state, enabled="no") for state in sleep_states])
     SubElement(domain, "on_crash").text = "destroy"
     domain.append(_devices(vm, paths))
+    domain.findall("devices")[0].extend(map(hostdev, pci_functions))
     return text_of(domain)
 
 

@@ -1,5 +1,6 @@
 """What the worker needs of a hypervisor. `qemu.py` implements it, and so does a fake."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -48,6 +49,7 @@ class Domain:
     hardware: Hardware
     nics: tuple[Nic, ...] = ()
     cause: Cause | None = None
+    pci_functions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +112,9 @@ class Hypervisor(Protocol):
     def domain(self, vm: str) -> Domain | None: ...
     def leases(self, vm: str) -> tuple[str, ...]: ...
 
-    def define(self, vm: VmSpec, hardware: Hardware, paths: VmPaths) -> None: ...
+    def define(
+        self, vm: VmSpec, hardware: Hardware, paths: VmPaths, pci_functions: Sequence[str] = ()
+    ) -> None: ...
     def persist(self, vm: str) -> None:
         """Make an active domain outlast its guest, so that libvirt can say how the guest ended."""
 

@@ -1,6 +1,6 @@
 """The `Hypervisor` that runs real guests: QEMU, through libvirt."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from xml.etree.ElementTree import fromstring
@@ -113,10 +113,12 @@ class Qemu:
             return tuple(lease["addr"] for nic in found.values() for lease in nic["addrs"] or ())
         return ()
 
-    def define(self, vm: VmSpec, hardware: Hardware, paths: VmPaths) -> None:
+    def define(
+        self, vm: VmSpec, hardware: Hardware, paths: VmPaths, pci_functions: Sequence[str] = ()
+    ) -> None:
         with self._connection.use() as conn:
             self._prepare_to_define(conn, vm.id)
-            conn.defineXML(domain_xml.build(vm, hardware, paths, self._ARCH))
+            conn.defineXML(domain_xml.build(vm, hardware, paths, self._ARCH, pci_functions))
 
     def persist(self, vm: str) -> None:
         with self._ours(vm) as handle:

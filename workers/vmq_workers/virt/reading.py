@@ -7,6 +7,7 @@ import libvirt
 
 from vmq.model.vms import Hardware
 from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX
+from vmq_workers.virt.hostdev_xml import pci_functions_of
 from vmq_workers.virt.hypervisor import Counters, Domain, DomainState, Migration, Nic
 
 _KIB_PER_MIB = _BYTES_PER_KIB = 1024
@@ -46,6 +47,7 @@ def read_domain(handle: libvirt.virDomain, state: DomainState) -> Domain:
             )
             for interface in xml.iterfind("devices/interface")
         ),
+        pci_functions=pci_functions_of(xml),
     )
 
 

@@ -109,6 +109,9 @@ function facts(job, now) {
     Command: job.command.length > 0 && h("code", prose(job.command.join(" "))),
     Size: shape(job),
     Disk: size(job.disk_mib) + (job.keep ? ", kept" : ""),
+    Devices: Object.entries(job.devices)
+      .map(([kind, count]) => `${count} ${kind}`)
+      .join(", "),
     Quota: job.quota,
     Time: timeUsed(job),
     Submitted: time(job.submitted_at),

@@ -32,10 +32,10 @@ class Resume(Launch):
     def is_lost(self, tx: Transaction, power: Power) -> bool:
         return power is not Power.SAVED
 
-    def roll_back(self, tx: Transaction, vm: Vm) -> None:
+    def roll_back(self, tx: Transaction, vm: Vm, *, is_attempt: bool) -> None:
         job = vm.job
-        if not any(other.state is State.SUSPENDED for other in job.vms):
-            self.count_attempt(tx, job)  # one, however many of its VMs fail
+        if is_attempt and not any(other.state is State.SUSPENDED for other in job.vms):
+            job.failed_on += (self.host,)  # one, however many of its VMs fail
         vms.set_state(tx, vm, State.SUSPENDED)
         if not self.all_or_none:
             jobs.keep_suspended(job, job.stop_reason)

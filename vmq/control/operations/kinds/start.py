@@ -32,10 +32,11 @@ class Start(Launch):
         """On a host that was fenced, the guest may have run."""
         return tx.host(self.host).health is HostState.FENCED
 
-    def roll_back(self, tx: Transaction, vm: Vm) -> None:
+    def roll_back(self, tx: Transaction, vm: Vm, *, is_attempt: bool) -> None:
         """One VM that fails to start takes the others with it, to the queue or to the end."""
         job = vm.job
-        self.count_attempt(tx, job)
+        if is_attempt:
+            job.failed_on += (self.host,)
         if len(job.failed_on) < MAX_ATTEMPTS:
             target_state = State.QUEUED
         elif self.keep_disks and job.spec.keep:

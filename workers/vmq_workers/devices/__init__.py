@@ -1,0 +1,1 @@
+"""PCI passthrough: the devices that a host has, and the guest that gets each."""
