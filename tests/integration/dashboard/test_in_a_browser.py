@@ -107,7 +107,8 @@ def test_hostile_text_stays_text(page, cluster, visit):
 
     visit("jobs/1")
     expect(page.locator("pre")).to_have_text(f"\N{REPLACEMENT CHARACTER}{HOSTILE}")
-    for path, place in (("jobs/2", ".reason"), ("timeline", ".bar.maintenance")):
+    places = {"jobs/2": ".reason >> nth=0", "hosts": "tbody", "timeline": ".bar.maintenance"}
+    for path, place in places.items():
         page.goto(f"{cluster.url}/#/{path}")
         expect(page.locator(place)).to_contain_text(HOSTILE)
         expect(page.locator("main img, main script")).to_have_count(0)
@@ -204,3 +205,14 @@ def test_a_thousand_hosts_are_paged_and_filtered_while_the_page_refreshes(page, 
     expect(page.locator(".lane")).to_have_count(50)
     page.get_by_label("State").select_option("draining")
     expect(page.locator(".lane")).to_have_text(["node99draining"])
+
+
+def test_a_full_disk_shows_on_the_pages_of_the_job_and_the_hosts(page, cluster, visit):
+    vm = cluster.run("web").vms[0]
+    cluster.hosts[vm.host].volume.size_bytes = 0
+    cluster.hosts[vm.host].hypervisor.write(vm.id, b"more")
+    cluster.advance(1)
+    visit("jobs/1")
+    expect(page.locator(".reason")).to_contain_text(f"the disk of {vm.host} is full")
+    page.goto(f"{cluster.url}/#/hosts")
+    expect(page.get_by_role("row").filter(has_text="unavailable")).to_contain_text("disk is full")

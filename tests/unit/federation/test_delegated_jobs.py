@@ -7,7 +7,7 @@ from vmq.client.jobs import Jobs
 from vmq.federation import handover
 from vmq.model.commands import STDOUT
 from vmq.model.errors import Forbidden, NotFound, Refused, Unreachable
-from vmq.store.tables import Job
+from vmq.store.tables import Event, Job
 
 
 @pytest.fixture
@@ -241,3 +241,20 @@ def test_secrets_go_here_when_the_job_ends_and_in_the_zone_with_its_disk(east, p
     parent.api.jobs.act("build", Verb.DESTROY)
     parent.sync(east)
     assert not has_secret(east)
+
+
+def test_the_owner_is_told_here_that_a_host_of_the_zone_has_paused_the_guest(east, parent):
+    parent.send("web")
+    parent.sync(east)
+    host = east.hosts["a"]
+    host.volume.size_bytes = 0
+    host.hypervisor.write(only_job(east).vms[0].id, b"more")
+    parent.sync(east)
+    assert "is full" in only_job(parent).reason
+    host.volume.size_bytes = 2**30
+    host.beat()
+    parent.sync(east)
+    assert (only_job(parent).state, only_job(parent).reason) == ("running", None)
+    with parent.plane.read() as tx:
+        told = [event.notification for event in tx.session.query(Event).order_by(Event.id)]
+    assert list(filter(None, told)) == ["started", "paused", "unpaused"]
