@@ -16,8 +16,8 @@ from tests.lab.programs import run
 from tests.lab.waiting import wait_for
 
 _NOBODY = 65534
-_AS_ORDINARY_USER = {"user": _NOBODY, "group": _NOBODY} if os.geteuid() == 0 else {}
-"""PostgreSQL refuses to run as root."""
+AS_ORDINARY_USER = {"user": _NOBODY, "group": _NOBODY} if os.geteuid() == 0 else {}
+"""PostgreSQL, like PgBouncer, refuses to run as root."""
 
 
 def program(name):
@@ -35,10 +35,10 @@ class Postgres:
         self._durable = durable
         self._numbers = itertools.count()
         self._process = None
-        if _AS_ORDINARY_USER:
+        if AS_ORDINARY_USER:
             os.chown(folder, _NOBODY, _NOBODY)
         initdb = (program("initdb"), "--no-sync", "--auth=trust", "--username=vmq", "-E", "UTF8")
-        run(*initdb, "--locale=C", folder / "data", cwd=folder, **_AS_ORDINARY_USER)
+        run(*initdb, "--locale=C", folder / "data", cwd=folder, **AS_ORDINARY_USER)
 
     def new_database(self):
         """Return the URL of an empty database."""
@@ -55,7 +55,7 @@ class Postgres:
                 cwd=self._folder,
                 stdout=log,
                 stderr=log,
-                **_AS_ORDINARY_USER,
+                **AS_ORDINARY_USER,
             )
         wait_for(self._answers, "PostgreSQL to start")
 

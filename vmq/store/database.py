@@ -16,20 +16,15 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
 
 from vmq.model.errors import Invalid, Unreachable
-from vmq.store import disk_space
+from vmq.store import disk_space, postgresql
 
-_ADVISORY_LOCK = int.from_bytes(b"vmq")
+_EXPECTED_URL = "database_url must be like sqlite:////path or postgresql://host/name"
 _SQLITE_PRAGMAS = """
     PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
     -- So that a dropped secret stays neither in a free page nor at the end of the log. The limit is
     -- just under the size at which the log starts over, so all that is kept of it is overwritten.
     PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 4000000
 """
-_POSTGRESQL_OPTIONS = {
-    "connect_timeout": 5,
-    # A writer whose machine has vanished must not keep the lock.
-    "options": "-c idle_in_transaction_session_timeout=120s",
-}
 _POSTGRESQL_DISK_FULL = "53100"
 _TAKE_A_MIB = "CREATE TEMPORARY TABLE t AS SELECT repeat('x', 1000) FROM generate_series(1, 1000)"
 
@@ -45,24 +40,15 @@ class DatabaseFull(DatabaseAway):
 class Database:
     def __init__(self, url: str) -> None:
         try:
-            parsed = make_url(url)
-        except (ArgumentError, ValueError):
-            parsed = URL.create("unreadable")
-        self.folder: Path | None = None
+            self.engine = _make_engine(make_url(url.strip()))
+        except (ArgumentError, ValueError, TypeError):
+            raise Invalid(_EXPECTED_URL) from None
+        file = self.engine.url.database if self.is_sqlite else None
+        self._lock_file = Path(f"{file}-lock") if file else None
+        self.folder = Path(file).parent if file else None
         """Where SQLite's files are."""
         self.was_full = False
         """Whether this process has found the disk full, and no room since."""
-        self._lock_file: Path | None = None
-        match parsed.get_backend_name():
-            case "sqlite":
-                self.engine = _sqlite(parsed)
-                if parsed.database:
-                    self._lock_file = Path(f"{parsed.database}-lock")
-                    self.folder = self._lock_file.parent
-            case "postgresql" | "postgres":
-                self.engine = _postgresql(parsed)
-            case _:
-                raise Invalid("database_url must be like sqlite:////path or postgresql://host/name")
 
     @property
     def is_sqlite(self) -> bool:
@@ -73,7 +59,7 @@ class Database:
         """One consistent view, which blocks no writer."""
         with self._connect() as connection, Session(connection, autoflush=False) as session:
             connection.exec_driver_sql(
-                "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+                "BEGIN" if self.is_sqlite else postgresql.begin_reading(self.engine.url)
             )
             yield session
 
@@ -91,7 +77,7 @@ class Database:
             connection.exec_driver_sql(
                 "BEGIN IMMEDIATE"
                 if self.is_sqlite
-                else f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})"
+                else postgresql.begin_writing(self.engine.url)
             )
             yield connection
 
@@ -113,12 +99,15 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (IntegrityError, DataError, ProgrammingError):
-            raise  # a bug in vmq, and not an outage
         except DBAPIError as error:
+            # With no statement, it is about a parameter in the URL.
+            if isinstance(error, ProgrammingError) and error.statement is None:
+                raise Invalid(f"database_url: {_first_line(error)}; correct or remove it") from None
+            if isinstance(error, IntegrityError | DataError | ProgrammingError):
+                raise  # a bug in vmq, and not an outage
             if self._is_for_lack_of_room(error):
                 raise self._full() from error
-            cause = str(error.orig).partition("\n")[0]
+            cause = _first_line(error)
             raise DatabaseAway(f"cannot use the database {self.engine.url}: {cause}") from error
         except PoolTimeout as error:
             raise Unreachable("the database is overloaded; try again") from error
@@ -146,6 +135,20 @@ def _file_lock(path: Path) -> Iterator[None]:
         yield
 
 
+def _first_line(error: DBAPIError) -> str:
+    return str(error.orig).partition("\n")[0]
+
+
+def _make_engine(url: URL) -> Engine:
+    match url.drivername.lower().split("+"):
+        case ["sqlite"] | ["sqlite", "pysqlite" | "aiosqlite"]:
+            return _sqlite(url.set(drivername="sqlite"))
+        case ["postgresql" | "postgres", *_]:
+            return postgresql.make_engine(url)
+        case _:
+            raise Invalid(_EXPECTED_URL)
+
+
 def _sqlite(url: URL) -> Engine:
     pool = {"max_overflow": -1, "pool_size": 16} if url.database else {"poolclass": StaticPool}
     engine = create_engine(
@@ -160,13 +163,3 @@ def _sqlite(url: URL) -> Engine:
         connection.executescript(_SQLITE_PRAGMAS)
 
     return engine
-
-
-def _postgresql(url: URL) -> Engine:
-    return create_engine(
-        url.set(drivername="postgresql+psycopg"),
-        connect_args=_POSTGRESQL_OPTIONS,
-        hide_parameters=True,
-        pool_pre_ping=True,
-        pool_size=10,
-    )

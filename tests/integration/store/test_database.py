@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from sqlalchemy import func, select
@@ -90,10 +91,32 @@ def test_a_database_that_is_away_is_told_in_one_line_without_its_password():
     assert "\n" not in str(caught.value)
 
 
-@pytest.mark.parametrize("url", ["", "vmq.db", "mysql://db/vmq", "postgresql://db:port/vmq"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        *("", "vmq.db", "mysql://db/vmq", "jdbc:postgresql://db/vmq", "cockroachdb://db/vmq"),
+        *("postgresql://db:port/vmq", "postgresql:///vmq?host=a&host=b&port=1"),
+        *("sqlite://vmq.db", "sqlite+pysqlcipher:///vmq.db", "sqlite:///vmq.db?timeout=long"),
+    ],
+)
 def test_a_url_of_another_kind_is_refused(url):
     with pytest.raises(Invalid, match="database_url must be like"):
         Database(url)
+
+
+@pytest.mark.parametrize(
+    "scheme",
+    [
+        *("postgres", "PostgreSQL", " postgresql+psycopg2", "postgresql+asyncpg"),
+        *("SQLite", "sqlite+pysqlite", "sqlite+aiosqlite"),
+    ],
+)
+def test_a_url_as_other_programs_spell_it_works(scheme, request, tmp_path):
+    url = f"sqlite:///{tmp_path}/vmq.db"
+    if "postgres" in scheme.lower():
+        url = request.getfixturevalue("postgres").new_database()
+    with closing(Database(scheme + url[url.index("://") :])) as other, other.writing() as session:
+        assert session.scalar(select(1)) == 1
 
 
 def test_a_file_that_is_no_database_is_refused_and_left_alone(tmp_path):
