@@ -84,7 +84,7 @@ class BigCluster:
     def __init__(self, url: str, hosts: int, host_size: Sequence[int]) -> None:
         tune_garbage_collector()
         self.broker = Recorder()
-        settings = ControlSettings(database_url=url, broker_url="memory://")
+        settings = ControlSettings(database_url=url, broker_url="redis://")
         self.plane = make_plane(settings, Database(url), self.broker)
         self.guests: defaultdict[str, dict[str, ObservedState]] = defaultdict(dict)
         self._capacity = Capacity(cpus=host_size[0], memory_mib=host_size[1], disk_mib=4 * 1024**2)

@@ -25,7 +25,7 @@ def host_settings(name: str, **changes: Any) -> WorkerSettings:
         **{
             "name": name,
             "host_token": f"token of {name}",
-            "broker_url": "memory://",
+            "broker_url": "redis://",
             "api_url": "http://api.invalid",
             "state_dir": STATE_DIR,
             "migration": {"libvirt_uri": f"fake://{name}", "migrate_uri": f"tcp://{name}"},

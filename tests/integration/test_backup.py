@@ -45,7 +45,7 @@ def dump(path):
 
 
 def elsewhere(settings, url):
-    return type(settings)(database_url=url, broker_url="memory://")
+    return type(settings)(database_url=url, broker_url="redis://")
 
 
 def test_a_backup_is_one_private_file_with_every_row(backup, tmp_path):

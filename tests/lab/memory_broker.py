@@ -130,7 +130,7 @@ class MemoryBroker:
             self.users[host] = HostUser(frozenset([digest]))
 
     def url_for(self, host, password):
-        return f"memory://{host}:{password}@broker"
+        return f"redis://{host}:{password}@broker"
 
     def _connect(self):
         if not self.is_up:

@@ -86,7 +86,7 @@ class MemoryCluster:
         self._is_borrowed = database_url is None
         self.plane = make_plane(
             ControlSettings(
-                database_url=database_url or "sqlite://", broker_url="memory://", **settings or {}
+                database_url=database_url or "sqlite://", broker_url="redis://", **settings or {}
             ),
             memory_database.borrow() if self._is_borrowed else Database(database_url),
             self.broker,

@@ -16,12 +16,12 @@ from tests.lab.waiting import wait_for
 class RedisServer(Process):
     """It keeps its port through a restart, and none of its data."""
 
-    def __init__(self, folder: Path):
+    def __init__(self, folder: Path, *more_options):
         port = free_port()
         self.url = f"redis://127.0.0.1:{port}/0"
         self.client = redis.Redis(host="127.0.0.1", port=port)
         options = ("--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder)
-        super().__init__(("redis-server", *options), folder / "redis.log")
+        super().__init__(("redis-server", *options, *more_options), folder / "redis.log")
 
     def start(self):
         super().start()

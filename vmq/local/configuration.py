@@ -78,7 +78,7 @@ def _worker_table(home: Home, plan: Plan, host: str) -> Table:
         "name": host,
         # The supervisor fills in these two, once the API has issued them.
         "host_token": "",
-        "broker_url": "",
+        "broker_url": "redis://",
         "api_url": plan.url,
         "heartbeat": _HEARTBEAT,
         **({"ca_file": plan.ca_file} if plan.ca_file else {}),

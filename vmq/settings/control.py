@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, PositiveInt, SecretStr
 
 from vmq.model.units import DAY_S, MINUTE_S
 from vmq.scheduling.config import Config
+from vmq.settings.broker_url import BrokerUrl
 from vmq.settings.hooks import Hook
 from vmq.settings.loading import Interval, Section, Settings, Size, Span
 from vmq.settings.scheduler import Scheduler
@@ -90,7 +91,7 @@ class Wiki(Section):
 
 class ControlSettings(Settings):
     database_url: SecretStr
-    broker_url: SecretStr
+    broker_url: BrokerUrl
     data_dir: Path = Path("/var/lib/vmq-control")
     confine_hosts: bool = True
     """Give each host a Redis user of its own, which needs Redis 7 and the right to run ACL."""

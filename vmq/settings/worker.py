@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
 from vmq.model.units import WEEK_S
+from vmq.settings.broker_url import BrokerUrl
 from vmq.settings.devices import Devices
 from vmq.settings.hooks import Hook
 from vmq.settings.loading import AnyCase, Interval, Section, Settings, Size, Span
@@ -61,7 +62,7 @@ class Hooks(Section):
 class WorkerSettings(Settings):
     name: str
     host_token: SecretStr
-    broker_url: SecretStr
+    broker_url: BrokerUrl
     api_url: str
     ca_file: Path | None = None
     state_dir: Path = Path("/var/lib/vmq-worker")

@@ -13,8 +13,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from celery import Celery
-
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.celery_internals import run_embedded_worker
 from vmq.messaging.envelopes import signing_key
@@ -65,7 +63,7 @@ class _Service:
         self._output = Loop("sending output", _OUTPUT_EVERY_S)
         self._health = Loop("checking the host", _HEALTH_EVERY_S)
         check_name("host", settings.name)
-        self._app = _make_app(settings)
+        self._app = make_celery(settings.broker_url.get_secret_value())
         try:
             ledger = _lock_state_dir(settings.state_dir)
             self._ports = self._make_ports()
@@ -156,13 +154,6 @@ class _Service:
             before_create=settings.hooks.before_create,
             after_destroy=settings.hooks.after_destroy,
         )
-
-
-def _make_app(settings: WorkerSettings) -> Celery:
-    url = settings.broker_url.get_secret_value()
-    if not url.startswith(("redis://", "rediss://", "redis+socket://")):
-        raise BadSettings("broker_url does not begin with redis://, rediss:// or redis+socket://")
-    return make_celery(url)
 
 
 def _lock_state_dir(state_dir: Path) -> Ledger:
