@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs what is missing of the system's packages, for the purposes given: run, test, slow.
 # vmq and its tests start servers of their own, and use no service that a package may start.
+# Those of nginx and PgBouncer are neither started nor left enabled, unless they were here before.
 set -euf
 here=$(dirname "$0")
 
@@ -67,6 +68,35 @@ if [ -z "$has_python" ]; then
     version=$(LC_ALL=C apt-cache policy python3 | sed -n 's/^ *Candidate: //p')
     if dpkg --compare-versions "$version" ge 3.11; then python=python3; else python=python3.11; fi
     missing="$missing $python $python-venv $python-dev"
+fi
+
+services=""
+for package in $missing; do
+    case $package in
+        nginx-light) is_installed nginx-common || services="$services nginx" ;;
+        pgbouncer) services="$services pgbouncer" ;;
+    esac
+done
+
+# Debian asks this program before it starts a service. If the site has one, that one decides.
+policy=/usr/sbin/policy-rc.d has_own_policy=""
+
+disable_services() {
+    [ -z "$has_own_policy" ] || as_root rm -f "$policy"
+    for service in $services; do
+        [ -e "/etc/init.d/$service" ] || continue
+        as_root update-rc.d "$service" disable
+        [ ! -d /run/systemd/system ] || as_root systemctl disable --now --quiet "$service"
+    done
+}
+
+trap disable_services EXIT
+trap 'exit 1' HUP INT TERM
+if [ -n "$services" ] && [ ! -e "$policy" ]; then
+    has_own_policy=yes
+    printf '#!/bin/sh\ncase $* in *nginx* | *pgbouncer*) exit 101 ;; esac\n' |
+        as_root tee "$policy" >/dev/null
+    as_root chmod 755 "$policy"
 fi
 
 echo "Installing:$missing"
