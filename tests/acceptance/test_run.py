@@ -1,16 +1,17 @@
-"""`vmq run` and `vmq console`, on the small Linux guest."""
+"""`vmq run` and `vmq console`, on the small Linux guest, with the guide's nginx before the API."""
 
 import hashlib
 import json
 import os
 import pty
 import random
+import re
 import signal
 
 import pytest
 
-from tests.lab.cluster import local_cluster
 from tests.lab.linux_guest import linux_image
+from tests.lab.nginx import cluster_behind_nginx
 from tests.lab.waiting import wait_for
 
 RUN = ("run", "--image", "linux", "--network", "none")
@@ -19,7 +20,9 @@ AWKWARD = ["two words", "", "'\"", "$(reboot) `id` $HOME", "a\r\nb\n", "naïve \
 
 @pytest.fixture(scope="module")
 def running_cluster(tmp_path_factory):
-    with local_cluster(tmp_path_factory.mktemp("home"), hosts=2, host_memory="128M") as cluster:
+    with cluster_behind_nginx(
+        tmp_path_factory.mktemp("lab"), hosts=2, host_memory="128M"
+    ) as cluster:
         cluster.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
         yield cluster
 
@@ -100,3 +103,16 @@ def test_an_image_that_cannot_run_commands_says_so(cluster, tmp_path):
     blank = ("run", "--image", "blank", "--network", "none", "--boot-timeout", "1s")
     assert "needs cloud-init" in cluster.refused(*blank, "--", "true")
     assert cluster.guest_pids() == []
+
+
+def test_a_suspended_guest_moves_through_the_proxy_which_has_refused_nothing(cluster):
+    cluster.vmq(*("submit", "--image", "linux", "--network", "none", "--name", "mover", "--wait"))
+    cluster.wait_for_more_counts("mover")
+    for verb in ("suspend", "migrate", "resume"):
+        cluster.vmq(verb, "mover", "--wait")
+    cluster.assert_count_goes_on("mover")
+
+    requests = cluster.proxy.requests()
+    for method in ("PUT", "GET"):
+        assert re.search(rf"^200 {method} /v1/host/operations/\d+/files/memory$", requests, re.M)
+    assert not re.search("^(413|504) ", requests, re.M)

@@ -12,7 +12,14 @@ import msgspec
 
 from vmq.client.discovery import Endpoint
 from vmq.client.retry import ConnectionFailed, NoAnswer, Retrier, Unconfirmed, UntrustedCertificate
-from vmq.model.errors import HTTP_STATUS, Invalid, Unreachable, VmqError
+from vmq.model.errors import (
+    HTTP_STATUS,
+    TOO_LARGE_FOR_PROXY,
+    Invalid,
+    TooLarge,
+    Unreachable,
+    VmqError,
+)
 from vmq.model.units import to_utc
 
 _T = TypeVar("_T")
@@ -132,6 +139,8 @@ class Connection:
         try:
             detail = msgspec.json.decode(response.content, type=_Problem).detail
         except msgspec.DecodeError:
+            if response.status_code == HTTP_STATUS[TooLarge]:
+                return TooLarge(f"{self.url}: {TOO_LARGE_FOR_PROXY}")
             return Unreachable(f"{self.url} answered with HTTP status {response.status_code}")
         return _ERRORS.get(response.status_code, VmqError)(detail)
 

@@ -4,11 +4,14 @@ import ssl
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from vmq.client.discovery import Endpoint
 from vmq.model.errors import Refused, Unreachable
+
+_NOT_UPGRADED = 404
+"""What the API answers to a plain GET of a WebSocket's path."""
 
 
 class Tunnel:
@@ -46,7 +49,10 @@ def open_tunnel(endpoint: Endpoint, target: str) -> Iterator[Tunnel]:
             socket = stack.enter_context(opening)
             error = socket.recv(decode=True)
         except (OSError, WebSocketException) as cause:
-            raise Unreachable(f"cannot open a tunnel through {endpoint.url}: {cause}") from None
+            problem = f"cannot open a tunnel through {endpoint.url}: {cause}"
+            if isinstance(cause, InvalidStatus) and cause.response.status_code == _NOT_UPGRADED:
+                problem += "; a proxy must pass on the Upgrade and Connection headers"
+            raise Unreachable(problem) from None
         if error:
             raise Refused(error)
         yield Tunnel(socket)

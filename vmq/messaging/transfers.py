@@ -15,8 +15,10 @@ TUNNEL_PATH = "/v1/host/operations/{operation}/tunnel"
 """A WebSocket, for OPEN_TUNNEL."""
 
 CONSOLE = "console"
-MAX_OUTPUT_BYTES = 1024 * 1024
-"""The most data in the chunks of one request."""
+MAX_OUTPUT_BYTES = 720 * 1024
+"""The most data in the chunks of one request. In base64 it fits nginx's default limit of 1 MiB."""
+CHUNK_OVERHEAD_BYTES = 256
+"""What a chunk's other fields count for against that."""
 
 
 class Chunk(Struct, frozen=True):

@@ -49,3 +49,7 @@ HTTP_STATUS: dict[type[VmqError], int] = {
     Invalid: 422,
     Unreachable: 503,
 }
+
+TOO_LARGE_FOR_PROXY = (
+    "the request is too large for a proxy; raise its limit, which in nginx is client_max_body_size"
+)

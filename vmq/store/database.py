@@ -75,9 +75,7 @@ class Database:
         lock = _file_lock(self._lock_file) if self._lock_file else nullcontext()
         with self._connect() as connection, lock, connection.begin():
             connection.exec_driver_sql(
-                "BEGIN IMMEDIATE"
-                if self.is_sqlite
-                else postgresql.begin_writing(self.engine.url)
+                "BEGIN IMMEDIATE" if self.is_sqlite else postgresql.begin_writing(self.engine.url)
             )
             yield connection
 

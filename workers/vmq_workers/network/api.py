@@ -12,7 +12,7 @@ import msgspec
 
 from vmq.messaging.orders import SentFile
 from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, TUNNEL_PATH, Chunk
-from vmq.model.errors import Unreachable, VmqError
+from vmq.model.errors import TOO_LARGE_FOR_PROXY, TooLarge, Unreachable, VmqError
 from vmq.settings.loading import BadSettings
 from vmq_workers.network import tunnels
 from vmq_workers.virt.hypervisor import GuestStream
@@ -93,9 +93,13 @@ class HttpApi:
 
 def _refusal(answer: httpx2.Response) -> VmqError:
     status, request = answer.status_code, answer.request
+    reason = " ".join(answer.read()[:_MAX_REASON].decode(errors="replace").split())
     is_transient = answer.is_server_error or status == HTTPStatus.TOO_MANY_REQUESTS
-    reason = answer.read()[:_MAX_REASON].decode(errors="replace")
     kind = Unreachable if is_transient and status != HTTPStatus.INSUFFICIENT_STORAGE else VmqError
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+        kind = TooLarge
+        if answer.headers.get("Content-Type") != "application/json":
+            reason = TOO_LARGE_FOR_PROXY
     return kind(f"the API answered {request.method} {request.url.path} with {status}: {reason}")
 
 

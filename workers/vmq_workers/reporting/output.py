@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vmq.messaging.transfers import MAX_OUTPUT_BYTES, Chunk
-from vmq.model.errors import Unreachable, VmqError
+from vmq.messaging.transfers import CHUNK_OVERHEAD_BYTES, MAX_OUTPUT_BYTES, Chunk
+from vmq.model.errors import TooLarge, Unreachable, VmqError
 from vmq.model.units import MINUTE_S, WEEK_S
 from vmq_workers.layout import Layout
 from vmq_workers.ports import FileInfo, Ports
@@ -22,6 +22,7 @@ _log = logging.getLogger(__name__)
 _NAME = re.compile(r"(?P<log>(?P<vm>[^.]+)\.(?P<number>\d+)\.(?P<stream>[^.]+)\.log)(?P<rest>.*)")
 _ROTATED = re.compile(r"\.(\d+)")
 _CLAIMED = re.compile(r"\.part(\d+)")
+_MIN_BATCH_BYTES = 4096
 _PAUSE_AFTER_REFUSAL_S = MINUTE_S
 _KEEP_REFUSED_S = WEEK_S
 _SLOW_FAILURE_S = 1.0
@@ -52,6 +53,7 @@ class OutputShipper:
         self._arrived_bytes: dict[_Segment, int] = {}
         self._refused_at: dict[str, float] = {}
         self._hung_until = 0.0
+        self._batch_bytes = MAX_OUTPUT_BYTES
 
     def ship(self, only: Collection[str] | None = None) -> None:
         """Send what the files hold now, and remove the files that are complete and shipped."""
@@ -106,7 +108,7 @@ class OutputShipper:
         return parts
 
     def _read(self, files: dict[_Segment, _File]) -> dict[_Segment, Chunk]:
-        chunks, room_bytes = {}, MAX_OUTPUT_BYTES
+        chunks, room_bytes = {}, self._batch_bytes
         for at, file in files.items():
             offset = self._arrived_bytes.get(at, 0)
             wanted_bytes = min(file.info.size_bytes - offset, room_bytes)
@@ -114,7 +116,7 @@ class OutputShipper:
                 continue
             if data := self._read_unless_rotated(file, offset, wanted_bytes):
                 chunks[at] = Chunk(at.vm, at.stream, at.number, at.part, offset, data)
-                room_bytes -= len(data)
+                room_bytes -= len(data) + CHUNK_OVERHEAD_BYTES
         return chunks
 
     def _read_unless_rotated(self, file: _File, offset: int, max_bytes: int) -> bytes:
@@ -136,7 +138,11 @@ class OutputShipper:
                 self._hung_until = clock.monotonic() + MINUTE_S
             raise
         except VmqError as error:
-            self._isolate_refusal(chunks, error)
+            if isinstance(error, TooLarge) and self._batch_bytes > _MIN_BATCH_BYTES:
+                self._batch_bytes //= 2
+                _log.warning("sending output in batches of %d bytes: %s", self._batch_bytes, error)
+            else:
+                self._isolate_refusal(chunks, error)
             return True
         self._hung_until = 0.0
         self._arrived_bytes.update(zip(chunks, lengths, strict=True))
