@@ -84,6 +84,8 @@ class MigrationTarget:
     migrate_uri: str
     places: dict[str, str]
     """The paths and addresses in a domain's XML that differ from host to host."""
+    synchronous_writes: bool = False
+    """Whether its libvirt takes `VIR_MIGRATE_NON_SHARED_SYNCHRONOUS_WRITES`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -18,6 +18,17 @@ class Libvirt(Section):
     vnc_listen: str = "127.0.0.1"
     cpu_model: str | None = None
     machine: str | None = None
+    connections: int = Field(default=16, ge=4)
+    """For calls that may take long. Transfers and starts together never take all of them."""
+
+    @property
+    def max_transfers(self) -> int:
+        """Saves, restores and outgoing migrations."""
+        return self.connections // 2
+
+    @property
+    def max_starts(self) -> int:
+        return self.connections // 3
 
 
 class Offer(Section):
@@ -46,6 +57,8 @@ class Migration(Section):
     """How another host's libvirt daemon reaches this one's."""
     migrate_uri: str | None = None
     """Where this host's QEMU takes the guest's memory and disk."""
+    timeout_s: Interval | None = Field(default=None, alias="timeout")
+    """For a migration from this host. By default it depends on how much there is to copy."""
 
 
 class SharedStorage(Section):

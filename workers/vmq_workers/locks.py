@@ -1,7 +1,7 @@
-"""A lock for each key, so that one thread at a time works on a VM or fetches an image."""
+"""Locks and limits for steps, which are requeued rather than wait long for one."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from vmq_workers.ports import Clock
@@ -19,6 +19,8 @@ class Duplicate(Exception):
 
 
 class KeyedLock:
+    """A lock for each key, so that one thread at a time works on a VM or fetches an image."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._lock = threading.Lock()
@@ -30,11 +32,7 @@ class KeyedLock:
 
     @contextmanager
     def hold(self, key: str, holder: object) -> Iterator[None]:
-        deadline = self._clock.monotonic() + _MAX_WAIT_S
-        while not self._try(key, holder):
-            if self._clock.monotonic() >= deadline:
-                raise Busy
-            self._clock.sleep(_POLL_S)
+        _acquire(self._clock, lambda: self._try(key, holder))
         try:
             yield
         finally:
@@ -49,3 +47,37 @@ class KeyedLock:
             if self._holders[key] == holder:
                 raise Duplicate
             return False
+
+
+class Limit:
+    """Lets only so many steps do one kind of work at once."""
+
+    def __init__(self, clock: Clock, max_holders: int) -> None:
+        self._clock = clock
+        self._max_holders = max_holders
+        self._lock = threading.Lock()
+        self._holders = 0
+
+    @contextmanager
+    def hold(self, *, is_under_way: bool = False) -> Iterator[None]:
+        """Work that an earlier run of the worker left under way counts, but does not wait."""
+        _acquire(self._clock, lambda: self._try(is_under_way))
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holders -= 1
+
+    def _try(self, is_under_way: bool) -> bool:
+        with self._lock:
+            if is_admitted := is_under_way or self._holders < self._max_holders:
+                self._holders += 1
+            return is_admitted
+
+
+def _acquire(clock: Clock, attempt: Callable[[], bool]) -> None:
+    deadline = clock.monotonic() + _MAX_WAIT_S
+    while not attempt():
+        if clock.monotonic() >= deadline:
+            raise Busy
+        clock.sleep(_POLL_S)

@@ -19,6 +19,7 @@ from vmq_workers.devices.pool import DevicePool
 from vmq_workers.health.readiness import Readiness
 from vmq_workers.health.stalls import Stalls
 from vmq_workers.layout import Layout
+from vmq_workers.locks import Limit
 from vmq_workers.orders.chain import ChainAction, advance_chain
 from vmq_workers.orders.runner import Runner
 from vmq_workers.ports import Ports
@@ -93,6 +94,7 @@ class Worker:
                 devices=devices,
                 readiness=self._readiness,
                 stalls=Stalls(ports, ledger, self._observer, self._readiness),
+                transfers=Limit(ports.clock, settings.libvirt.max_transfers),
                 is_stopping=lambda: self._is_stopping,
             )
         )

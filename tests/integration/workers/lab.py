@@ -117,3 +117,16 @@ class Host(Process):
         outcome = self.await_outcome(self.send(action, vm, **details))
         assert outcome.error is None, outcome.error
         return outcome
+
+
+def real_host(folder, broker, api_url, daemon, **migration):
+    """A worker that runs emulated guests on this libvirt daemon."""
+    return Host(
+        folder,
+        broker,
+        api_url,
+        name=daemon.folder.name,
+        state_dir=str(daemon.state_dir),
+        libvirt={"uri": daemon.uri, "accel": "tcg"},
+        migration={"libvirt_uri": daemon.uri, "migrate_uri": daemon.migrate_uri, **migration},
+    )

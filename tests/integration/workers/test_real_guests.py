@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from tests.fakes.orders import make_vm
-from tests.integration.workers.lab import Host
+from tests.integration.workers.lab import real_host
 from tests.lab.waiting import wait_for
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Change, Power, Progress
@@ -21,18 +21,7 @@ from vmq.model.vms import ImageFormat, Interface, NetworkKind
 
 @pytest.fixture(scope="module")
 def hosts(folder, broker, api_url, libvirtds):
-    hosts = [
-        Host(
-            folder,
-            broker,
-            api_url,
-            name=daemon.folder.name,
-            state_dir=str(daemon.state_dir),
-            libvirt={"uri": daemon.uri, "accel": "tcg"},
-            migration={"libvirt_uri": daemon.uri, "migrate_uri": daemon.migrate_uri},
-        )
-        for daemon in (libvirtd.daemon for libvirtd in libvirtds)
-    ]
+    hosts = [real_host(folder, broker, api_url, libvirtd.daemon) for libvirtd in libvirtds]
     try:
         for host in hosts:
             host.await_registration()

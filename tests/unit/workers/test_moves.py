@@ -9,6 +9,9 @@ from tests.fakes.files import Volume
 from vmq.messaging.orders import Action, SentFile
 from vmq.messaging.reports import Power, Progress
 from vmq.model.operations import OperationKind
+from vmq.model.units import HOUR_S
+from vmq_workers.orders.chain import ChainAction
+from vmq_workers.virt.hypervisor import DomainState
 
 
 def migration(host, other, vm, **details):
@@ -61,6 +64,35 @@ def test_a_failed_migration_says_why_and_leaves_the_guest_running(host, other, v
     outcome = host.run(order)
     assert "No space left on device" in outcome.error
     assert outcome.observed.power is Power.RUNNING
+
+
+@pytest.mark.parametrize(("memory_mib", "span"), [(16, "12m"), (16 * 1024 - 1, "42m")])
+def test_a_migration_has_time_for_what_it_must_copy(rig, host, other, memory_mib, span):
+    rig.migration_network.migration_s = 2 * HOUR_S
+    vm = host.start(rig.vm(memory_mib=memory_mib))
+    order = migration(host, other, vm)
+    kill_during_migration(host, order)
+    rig.clock.sleep(HOUR_S)  # a restart of the worker does not set the deadline back
+    outcome = host.run(order)
+    assert f"it was 50% done after {span}; " in outcome.error
+    assert outcome.observed.power is Power.RUNNING
+    assert other.do(Action.CONFIRM_MIGRATION, vm).observed.power is Power.OFF
+
+
+def test_a_transfer_beyond_the_limit_waits_in_the_queue_with_its_guest_running(rig, vm):
+    host = rig.host(libvirt={"connections": 4})
+    orders = [host.order(Action.SUSPEND, host.start(each)) for each in (rig.vm(), rig.vm(), vm)]
+    seen = []
+
+    def save_next():
+        if orders[1:]:
+            host.faults.once("hypervisor.save", Moment.BEFORE, save_next)
+        action = host.step("save_memory", orders.pop(0))
+        seen.append((action, host.hypervisor.guests[vm.id].state))
+
+    save_next()
+    assert seen[0] == (ChainAction.REQUEUE, DomainState.RUNNING)
+    assert host.do(Action.SUSPEND, vm).observed.power is Power.SAVED
 
 
 def test_a_host_that_is_not_set_up_for_migration_says_what_to_set(rig, vm):

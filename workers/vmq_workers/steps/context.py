@@ -14,6 +14,7 @@ from vmq_workers.devices.pool import DevicePool
 from vmq_workers.health.readiness import Readiness
 from vmq_workers.health.stalls import Stalls
 from vmq_workers.layout import ImageFile, Layout, VmPaths
+from vmq_workers.locks import Limit
 from vmq_workers.ports import Files, Ports
 from vmq_workers.reporting.observer import DomainObserver
 from vmq_workers.reporting.outbox import Outbox
@@ -54,6 +55,8 @@ class Host:
     devices: DevicePool
     readiness: Readiness
     stalls: Stalls
+    transfers: Limit
+    """Held for a save, a restore or an outgoing migration."""
     is_stopping: Callable[[], bool]
 
 

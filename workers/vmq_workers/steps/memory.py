@@ -22,7 +22,8 @@ def save_memory(ctx: StepContext) -> Result:
     if ctx.state() is DomainState.RUNNING:
         disks.discard_memory(ctx)  # there is one only if someone else unpaused the guest
     if not ctx.files.exists(ctx.paths.memory):
-        duration_s = _save(ctx)
+        with ctx.host.transfers.hold(is_under_way=ctx.record.leaving):
+            duration_s = _save(ctx)
     ctx.files.sync(ctx.paths.disks)
     ctx.update_record(power=Power.SAVED)
     take_out_of_memory(ctx)
@@ -40,7 +41,8 @@ def restore_memory(ctx: StepContext) -> Result:
         raise Refused(f"{ctx.vm.name} has no saved memory on {ctx.order.host}")
     try:
         if not is_restored:
-            duration_s = _restore(ctx)
+            with ctx.host.transfers.hold():
+                duration_s = _restore(ctx)
         ctx.attempt()
         _finish_restore(ctx, paused=False)
     except (HypervisorError, OSError):

@@ -1,8 +1,11 @@
 """Live migration. Each host reports what it sees; the control plane decides who has the guest."""
 
+import math
+
 from vmq.messaging.orders import MigrationTarget
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
+from vmq.model.units import MIB, MINUTE_S, format_span
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.context import StepContext, deferring_on_error
 from vmq_workers.steps.registry import step
@@ -10,6 +13,8 @@ from vmq_workers.steps.starting import choose_hardware
 from vmq_workers.virt.hypervisor import DomainState, Migration
 
 _PROGRESS_EVERY_S = 1.0
+_BASE_TIMEOUT_S, _TIMEOUT_S_PER_GIB = 10 * MINUTE_S, 2 * MINUTE_S
+"""Enough for eight migrations that share a gigabit link."""
 
 
 @step
@@ -26,16 +31,27 @@ def await_migration(ctx: StepContext) -> Result:
         ctx.hypervisor.undefine(ctx.vm.id)
     hooks.before_create(ctx)
     ctx.update_record(power=Power.OFF, arriving=True)
-    return Result(target=MigrationTarget(uris.libvirt_uri, uris.migrate_uri, ctx.paths.to_text()))
+    places, synchronous_writes = ctx.paths.to_text(), ctx.hypervisor.node().synchronous_writes
+    target = MigrationTarget(uris.libvirt_uri, uris.migrate_uri, places, synchronous_writes)
+    return Result(target=target)
 
 
 @step
 def migrate(ctx: StepContext) -> None:
-    if not ctx.record.attempted:
-        _begin(ctx)
-    migration = _follow(ctx)
-    if not _has_left(ctx):
+    timeout_s = _timeout_s(ctx)
+    with ctx.host.transfers.hold(is_under_way=ctx.record.attempted):
+        if not ctx.record.attempted:
+            _begin(ctx)
+        migration = _follow(ctx, timeout_s)
         cause = migration.error or "it was interrupted"
+        if migration.is_active:
+            end_migration(ctx)
+            percent = min(math.floor(migration.fraction * 100), 99)
+            cause = (
+                f"it was {percent}% done after {format_span(timeout_s)}; suspend the job to "
+                f"move it, or raise migration.timeout on {ctx.order.host}"
+            )
+    if not _has_left(ctx):
         raise Refused(f"the migration of {ctx.vm.name} failed: {cause}")
 
 
@@ -59,6 +75,15 @@ def end_migration(ctx: StepContext) -> None:
         ctx.wait()
 
 
+def _timeout_s(ctx: StepContext) -> float:
+    if timeout_s := ctx.host.settings.migration.timeout_s:
+        return timeout_s
+    with deferring_on_error():
+        copied = {} if ctx.order.details.shared_storage else ctx.files.listing(ctx.paths.disks)
+    size_mib = ctx.vm.memory_mib + sum(info.used_bytes for info in copied.values()) / MIB
+    return _BASE_TIMEOUT_S + _TIMEOUT_S_PER_GIB * math.ceil(size_mib / 1024)
+
+
 def _begin(ctx: StepContext) -> None:
     details = ctx.order.details
     if details.target is None:
@@ -66,17 +91,20 @@ def _begin(ctx: StepContext) -> None:
     ctx.require_alive()
     disks.discard_memory(ctx)
     ctx.host.observer.observe(ctx.vm.id)  # records the state to report while in transit
-    ctx.update_record(leaving=True)
+    ctx.update_record(leaving=True, migrating_since=ctx.host.ports.clock.time())
     ctx.attempt()
     with deferring_on_error():  # when the order comes again, it sees whether the migration began
         copy_disks = not details.shared_storage
         ctx.hypervisor.begin_migration(ctx.vm.id, details.target, copy_disks=copy_disks)
 
 
-def _follow(ctx: StepContext) -> Migration:
+def _follow(ctx: StepContext, timeout_s: float) -> Migration:
+    """Return when the migration has ended, or its time is up."""
     clock = ctx.host.ports.clock
     due = clock.monotonic()
-    while (migration := _migration(ctx)).is_active:
+    # The ledger has the time of day, which outlasts the worker but may be set meanwhile.
+    deadline = due + timeout_s - (clock.time() - (ctx.record.migrating_since or clock.time()))
+    while (migration := _migration(ctx)).is_active and clock.monotonic() < deadline:
         if clock.monotonic() >= due:
             ctx.host.outbox.send_progress(ctx.order, migration.fraction)
             due = clock.monotonic() + _PROGRESS_EVERY_S

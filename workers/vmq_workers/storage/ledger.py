@@ -57,6 +57,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     ordered_at: float = 0.0
     attempted: bool = False
     """The order's one call that must not be repeated may have been made."""
+    migrating_since: float | None = None
     outage: Outage | None = msgspec.field(default=None, name="trouble")
     completion: Completion | None = msgspec.field(default=None, name="ending")
     unreported: bool = msgspec.field(default=False, name="owed")
@@ -118,6 +119,7 @@ class Ledger:
                     operation=order.operation,
                     ordered_at=now,
                     attempted=False,
+                    migrating_since=None,
                     outage=None,
                     completion=None,
                     unreported=False,

@@ -1,5 +1,7 @@
 """Describes vmq's domains, and caches what a running domain's XML says."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import libvirt
@@ -16,6 +18,7 @@ class DomainCache:
         """What only libvirt's events say of how a guest went down."""
         self._running: dict[str, tuple[int, Domain]] = {}
         """Each with libvirt's id for this run of the domain, during which its XML holds."""
+        self._transferring: set[str] = set()
 
     def describe(self, handle: libvirt.virDomain) -> Domain | None:
         """Return None for a domain that is not ours."""
@@ -25,7 +28,7 @@ class DomainCache:
             known = None
         if known is None and not is_ours(handle):
             return None
-        state, cause = read_state(handle)
+        state, cause = read_state(handle, is_transferring=vm in self._transferring)
         # To libvirt, a QEMU that was told to quit, as when its host shuts down, has powered off.
         if state in (DomainState.POWERED_OFF, DomainState.CRASHED) and vm in self._crashes:
             state, cause = DomainState.CRASHED, self._crashes[vm]
@@ -33,6 +36,15 @@ class DomainCache:
         if state is DomainState.RUNNING and handle.ID() >= 0:
             self._running[vm] = handle.ID(), domain
         return domain
+
+    @contextmanager
+    def transferring(self, vm: str) -> Iterator[None]:
+        """Around a save or a migration, of which libvirt could tell only by asking a busy QEMU."""
+        self._transferring.add(vm)
+        try:
+            yield
+        finally:
+            self._transferring.discard(vm)
 
     def mark_crashed(self, vm: str, cause: Cause) -> None:
         """The first cause stands, since QEMU's end follows from any other."""

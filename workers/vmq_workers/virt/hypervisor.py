@@ -80,6 +80,8 @@ class Node:
     capabilities: Capabilities
     hardware: Hardware
     """What a VM gets at its first start."""
+    synchronous_writes: bool = False
+    """Whether its libvirt can have a migrating guest's writes wait for the destination."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from vmq.settings.loading import BadSettings
 from vmq.settings.worker import Libvirt
 from vmq_workers.virt.domain_xml import DOMAIN_TYPES
 from vmq_workers.virt.hypervisor import Node
+from vmq_workers.virt.migration import has_synchronous_writes
 
 ARCH = "x86_64"
 _MACHINE = "pc"
@@ -51,7 +52,8 @@ def probe(conn: libvirt.virConnect, settings: Libvirt) -> Node:
         cpu_models=tuple(sorted(models)),
         machines=tuple(sorted({name for name in versions.values() if "i440fx" in name})),
     )
-    return Node(cpus, memory_mib, capabilities, Hardware(accel, model, machine))
+    hardware = Hardware(accel, model, machine)
+    return Node(cpus, memory_mib, capabilities, hardware, has_synchronous_writes(conn))
 
 
 def dotted(version: int) -> str:

@@ -1,5 +1,6 @@
 """The `Hypervisor` that runs real guests: QEMU, through libvirt."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from vmq.model.vms import GuestPort, Hardware, VmSpec
 from vmq.settings.worker import Libvirt
 from vmq_workers.layout import ImageFile, VmPaths
 from vmq_workers.virt import domain_xml, guest_ports, reading
-from vmq_workers.virt.connection import Connection
+from vmq_workers.virt.connection import Callbacks, Connection, ConnectionPool, ignoring
 from vmq_workers.virt.domain_cache import DomainCache
 from vmq_workers.virt.domain_xml import PREFIX
 from vmq_workers.virt.hypervisor import (
@@ -29,13 +30,8 @@ from vmq_workers.virt.hypervisor import (
 from vmq_workers.virt.migration import WHOLE_XML, OutgoingMigration
 from vmq_workers.virt.probing import ARCH, probe
 from vmq_workers.virt.states import CRASH_EVENTS
+from vmq_workers.virt.statistics import Statistics
 
-_STATISTICS = (
-    libvirt.VIR_DOMAIN_STATS_CPU_TOTAL
-    | libvirt.VIR_DOMAIN_STATS_BALLOON
-    | libvirt.VIR_DOMAIN_STATS_BLOCK
-    | libvirt.VIR_DOMAIN_STATS_INTERFACE
-)
 _GONE = libvirt.VIR_ERR_NO_DOMAIN
 _CHANGES = (
     libvirt.VIR_DOMAIN_EVENT_STOPPED,
@@ -45,7 +41,11 @@ _CHANGES = (
 
 
 class Qemu:
-    """`on_changed` is given the id of a VM whose guest has stopped, paused or gone on."""
+    """`on_changed` is given the id of a VM whose guest has stopped, paused or gone on.
+
+    A call that waits for a guest's QEMU may take any time, and so uses `_pool`. Events, and the
+    calls that the daemon answers by itself, share `_connection`.
+    """
 
     _ARCH = ARCH
 
@@ -54,12 +54,18 @@ class Qemu:
     ) -> None:
         self._settings = settings
         self._on_changed = on_changed
-        self._connection = Connection(settings.uri, self._on_event, self._on_watchdog, on_lost)
+        callbacks = Callbacks(self._on_event, self._on_watchdog, on_lost)
+        self._connection = Connection(settings.uri, callbacks)
+        self._pool = ConnectionPool([self._new_connection() for _ in range(settings.connections)])
+        self._starts = threading.Semaphore(settings.max_starts)
+        self._statistics = Statistics(self._pool)
         self._probed: tuple[libvirt.virConnect, Node] | None = None
         self._outgoing: dict[str, OutgoingMigration] = {}
         self._domains = DomainCache()
 
     def close(self) -> None:
+        self._statistics.close()
+        self._pool.close()
         self._connection.close()
 
     def node(self) -> Node:
@@ -81,7 +87,7 @@ class Qemu:
         domains, cpus, memory_kib = {}, 0, 0
         with self._connection.use() as conn:
             for handle in conn.listAllDomains():
-                with _ignoring(_GONE):
+                with ignoring(_GONE):
                     if domain := self._domains.describe(handle):
                         domains[domain.vm] = domain
                     elif handle.isActive():
@@ -90,25 +96,16 @@ class Qemu:
         return DomainList(domains, cpus, memory_kib // 1024)
 
     def counters(self) -> dict[str, Counters]:
-        flags = (
-            libvirt.VIR_CONNECT_GET_ALL_DOMAINS_STATS_ACTIVE
-            | libvirt.VIR_CONNECT_GET_ALL_DOMAINS_STATS_NOWAIT
-        )
-        with self._connection.use() as conn:
-            return {
-                handle.UUIDString(): reading.read_counters(stats)
-                for handle, stats in conn.getAllDomainStats(_STATISTICS, flags)
-                if "block.0.rd.bytes" in stats  # missing while a job holds the domain
-            }
+        return self._statistics.read()
 
     def domain(self, vm: str) -> Domain | None:
-        with self._connection.use() as conn, _ignoring(_GONE):
+        with self._connection.use() as conn, ignoring(_GONE):
             return self._domains.describe(conn.lookupByUUIDString(vm))
         return None
 
     def leases(self, vm: str) -> tuple[str, ...]:
         # The guest may have stopped since it was seen, and then has none.
-        with suppress(HypervisorError), self._ours(vm) as handle:
+        with suppress(HypervisorError), self._ours(vm, self._connection) as handle:
             found = handle.interfaceAddresses(libvirt.VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE)
             return tuple(lease["addr"] for nic in found.values() for lease in nic["addrs"] or ())
         return ()
@@ -121,63 +118,63 @@ class Qemu:
             conn.defineXML(domain_xml.build(vm, hardware, paths, self._ARCH, pci_functions))
 
     def persist(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._connection) as handle:
             if not handle.isPersistent():
                 handle.connect().defineXML(handle.XMLDesc(WHOLE_XML))
 
     def undefine(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._connection) as handle:
             handle.undefineFlags(libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE)
         self._domains.forget(vm)
 
     def start(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._starts, self._ours(vm, self._pool) as handle:
             handle.create()
 
     def destroy(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             handle.destroy()
 
     def press_power_button(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             handle.shutdown()
 
     def reboot(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             handle.reboot()
 
     def reset(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             handle.reset()
 
     def pause(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             handle.suspend()
 
     def unpause(self, vm: str) -> None:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             handle.resume()
 
     def save(self, vm: str, path: Path) -> None:
-        with self._ours(vm) as handle:
+        with self._transfer(vm) as handle:
             handle.save(str(path))
 
     def is_whole_save(self, vm: str, path: Path) -> bool:
         """libvirt writes the mark in a memory file's header last, and reads none without it."""
-        with self._connection.use() as conn, _ignoring(libvirt.VIR_ERR_OPERATION_FAILED):
+        with self._pool.use() as conn, ignoring(libvirt.VIR_ERR_OPERATION_FAILED):
             return fromstring(conn.saveImageGetXMLDesc(str(path))).findtext("uuid") == vm
         return False
 
     def restore_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, path: Path) -> None:
         """The XML in the file is not used: another host may have written anything there."""
-        with self._connection.use() as conn:
+        with self._pool.use() as conn:
             self._prepare_to_define(conn, vm.id)
             xml = domain_xml.build(vm, hardware, paths, self._ARCH)
             conn.restoreFlags(str(path), xml, libvirt.VIR_DOMAIN_SAVE_PAUSED)
 
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
-        with self._ours(vm) as handle:
-            outgoing = OutgoingMigration(handle, target, copy_disks=copy_disks)
+        with self._ours(vm, self._connection) as handle:
+            outgoing = OutgoingMigration(handle, target, self._transfer, copy_disks=copy_disks)
         outgoing.start()
         self._outgoing[vm] = outgoing
 
@@ -185,7 +182,7 @@ class Qemu:
         outgoing = self._outgoing.get(vm)
         is_ours_running = outgoing is not None and outgoing.is_alive()
         job = Migration(is_active=False)
-        with self._connection.use() as conn, _ignoring(_GONE):
+        with self._pool.use() as conn, ignoring(_GONE):
             job = reading.read_migration(conn.lookupByName(PREFIX + vm))
         if job.is_active or is_ours_running:
             return Migration(is_active=True, fraction=job.fraction)
@@ -193,30 +190,29 @@ class Qemu:
         return Migration(is_active=False, error=outgoing.error if outgoing else None)
 
     def abort_migration(self, vm: str) -> None:
-        with suppress(HypervisorError), self._ours(vm) as handle:
+        with suppress(HypervisorError), self._ours(vm, self._pool) as handle:
             handle.abortJob()
 
     def monitor(self, vm: str, command: str) -> str:
         is_qmp = command.lstrip().startswith("{")
         flags = 0 if is_qmp else libvirt_qemu.VIR_DOMAIN_QEMU_MONITOR_COMMAND_HMP
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             return str(libvirt_qemu.qemuMonitorCommand(handle, command, flags))
 
     def change_cdrom(self, vm: str, image: ImageFile | None) -> None:
         flags = libvirt.VIR_DOMAIN_AFFECT_LIVE | libvirt.VIR_DOMAIN_DEVICE_MODIFY_FORCE
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             handle.updateDeviceFlags(domain_xml.text_of(domain_xml.cdrom(image)), flags)
 
     def open_port(self, vm: str, port: GuestPort) -> GuestStream:
-        with self._ours(vm) as handle:
-            return (
-                guest_ports.Console(handle)
-                if port is GuestPort.CONSOLE
-                else guest_ports.SshPort(handle)
-            )
+        if port is GuestPort.CONSOLE:  # its stream stays on the connection
+            with self._ours(vm, self._connection) as handle:
+                return guest_ports.Console(handle)
+        with self._ours(vm, self._pool) as handle:
+            return guest_ports.SshPort(handle)
 
     def open_display(self, vm: str, password: str, until: float) -> str:
-        with self._ours(vm) as handle:
+        with self._ours(vm, self._pool) as handle:
             graphics = fromstring(handle.XMLDesc()).find("devices/graphics")
             if graphics is None:
                 raise HypervisorError(f"domain {handle.name()} has no display")
@@ -225,14 +221,22 @@ class Qemu:
         address = graphics.attrib["listen"]
         return f"{f'[{address}]' if ':' in address else address}:{graphics.attrib['port']}"
 
+    def _new_connection(self) -> Connection:
+        return Connection(self._settings.uri)
+
     @contextmanager
-    def _ours(self, vm: str) -> Iterator[libvirt.virDomain]:
-        with self._connection.use() as conn:
+    def _ours(self, vm: str, through: Connection | ConnectionPool) -> Iterator[libvirt.virDomain]:
+        with through.use() as conn:
             yield _require_ours(conn.lookupByUUIDString(vm))
+
+    @contextmanager
+    def _transfer(self, vm: str) -> Iterator[libvirt.virDomain]:
+        with self._ours(vm, self._pool) as handle, self._domains.transferring(vm):
+            yield handle
 
     def _prepare_to_define(self, conn: libvirt.virConnect, vm: str) -> None:
         """libvirt would replace a domain of the same name and UUID, whoever made it."""
-        with _ignoring(_GONE):
+        with ignoring(_GONE):
             _require_ours(conn.lookupByUUIDString(vm))
         self._domains.forget(vm)
 
@@ -256,12 +260,3 @@ def _require_ours(handle: libvirt.virDomain) -> libvirt.virDomain:
     if not reading.is_ours(handle):
         raise HypervisorError(f"domain {handle.name()} was not made by vmq, which leaves it alone")
     return handle
-
-
-@contextmanager
-def _ignoring(code: int) -> Iterator[None]:
-    try:
-        yield
-    except libvirt.libvirtError as error:
-        if error.get_error_code() != code:
-            raise

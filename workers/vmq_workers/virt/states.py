@@ -44,7 +44,9 @@ _ENDS = {
 }
 
 
-def read_state(handle: libvirt.virDomain) -> tuple[DomainState, Cause | None]:
+def read_state(
+    handle: libvirt.virDomain, *, is_transferring: bool
+) -> tuple[DomainState, Cause | None]:
     state, reason = handle.state()
     if state in (libvirt.VIR_DOMAIN_RUNNING, libvirt.VIR_DOMAIN_BLOCKED):
         return DomainState.RUNNING, None
@@ -55,7 +57,9 @@ def read_state(handle: libvirt.virDomain) -> tuple[DomainState, Cause | None]:
     if state != libvirt.VIR_DOMAIN_PAUSED or reason in _TRANSIENT_PAUSES:
         return DomainState.IN_TRANSIT, None
     # The reason outlasts an interrupted libvirt job, and changes when a job ends normally.
-    if reason in _JOB_PAUSES and (has_job(handle) or handle.state() != [state, reason]):
+    if reason in _JOB_PAUSES and (
+        is_transferring or has_job(handle) or handle.state() != [state, reason]
+    ):
         return DomainState.IN_TRANSIT, None
     if reason == libvirt.VIR_DOMAIN_PAUSED_IOERROR and is_out_of_space(handle):
         return DomainState.PAUSED, Cause.NO_SPACE

@@ -6,6 +6,7 @@ from pathlib import Path
 from vmq.model.hosts import Capabilities
 from vmq.model.vms import Hardware, VmSpec
 from vmq_workers.layout import VmPaths
+from vmq_workers.virt.connection import Connection
 from vmq_workers.virt.hypervisor import Counters, DomainList, Migration, Node
 from vmq_workers.virt.probing import dotted
 from vmq_workers.virt.qemu import Qemu
@@ -47,3 +48,7 @@ class TestDriver(Qemu):
 
     def migration(self, vm: str) -> Migration:
         return Migration(is_active=False, error="libvirt's test driver cannot migrate")
+
+    def _new_connection(self) -> Connection:
+        """A second connection to a node's file would have domains of its own."""
+        return self._connection
