@@ -5,6 +5,7 @@ import re
 import time
 from contextlib import contextmanager, suppress
 
+import psutil
 import pytest
 
 from tests.lab.cluster import local_cluster
@@ -132,6 +133,26 @@ def test_a_guest_is_migrated_away_from_a_full_disk_and_goes_on(cluster):
     wait_for(lambda: "written 0" in cluster.output("web"), "the write to succeed")
     assert_clock_is_right(cluster, "web")
     assert ask(cluster, "web", READ_BACK) == "0"
+
+
+@pytest.mark.slow
+def test_a_guest_sits_out_an_io_error_and_never_sees_it(cluster):
+    boot_linux(cluster, "web")
+    (qemu,) = map(psutil.Process, cluster.guest_pids())
+
+    def limit_file_size(size):
+        owner = ("setpriv", f"--reuid={qemu.uids().real}", f"--regid={qemu.gids().real}")
+        run(*AS_ROOT, *owner, "--clear-groups", "prlimit", f"--pid={qemu.pid}", f"--fsize={size}:")
+
+    limit_file_size(2 * MIB)
+    type_in(cluster, "web", WRITE)
+    assert "an I/O error on the disk of host1" in cluster.wait_for_state("web", "paused").reason
+    assert "I/O errors" in cluster.run("unpause", "web", "--wait").stderr
+    limit_file_size("unlimited")
+    cluster.wait_for_state("web", "running")
+    wait_for(lambda: "written 0" in cluster.output("web"), "the write to succeed")
+    assert ask(cluster, "web", READ_BACK) == "0"
+    assert sum("is paused" in line for line in cluster.vmq("events", "web").splitlines()) == 1
 
 
 def test_a_host_that_can_start_no_guest_fails_no_job(cluster):
