@@ -75,7 +75,7 @@ def equivalent_spec(cluster: Cluster, job: JobView) -> VmSpec:
         image=ImageRef(image.sha256, image.format, image.size_bytes),
         disk_mib=job.disk_mib,
         interfaces=(Interface("default", NetworkKind.USER, None, vm.macs[0]),),
-        hardware=Hardware("tcg", vm.cpu_model, vm.machine),
+        hardware=Hardware("tcg", vm.cpu_model, vm.machine, platform=job.platform),
     )
 
 

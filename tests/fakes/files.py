@@ -33,7 +33,7 @@ class Volume:
 
 
 class FakeFiles:
-    """`get` and `put` are for other fakes and for tests, and take no injected faults."""
+    """The methods that are not `injectable` are for other fakes and for tests."""
 
     PART = "files"
 
@@ -52,6 +52,18 @@ class FakeFiles:
         if len(data) - len(self.get(path) or b"") > self._volume(path).free_bytes:
             raise _error(errno.ENOSPC, path)
         self._folder_of(path)[path.name] = Entry(data, self._clock.time())
+
+    def put_folder(self, path: Path) -> None:
+        if self.get(path) is None:
+            self.put(path, b"")
+            self._volume(path).folders[str(path)] = {}
+
+    def delete(self, path: Path) -> None:
+        folders = self._volume(path).folders
+        if folders.pop(str(path), None):
+            for inner in [folder for folder in folders if folder.startswith(f"{path}/")]:
+                del folders[inner]
+        folders.get(_parent(path), {}).pop(path.name, None)
 
     def paths(self) -> list[str]:
         """Every file, and every folder of a VM."""
@@ -90,9 +102,7 @@ class FakeFiles:
 
     @injectable
     def make_folder(self, path: Path) -> None:
-        if self.get(path) is None:
-            self.put(path, b"")
-            self._volume(path).folders[str(path)] = {}
+        self.put_folder(path)
 
     @injectable
     def rename(self, path: Path, new_path: Path) -> None:
@@ -101,9 +111,7 @@ class FakeFiles:
 
     @injectable
     def remove(self, path: Path) -> None:
-        folders = self._volume(path).folders
-        folders.pop(str(path), None)
-        folders.get(_parent(path), {}).pop(path.name, None)
+        self.delete(path)
 
     @injectable
     def sync(self, path: Path) -> None:
@@ -150,7 +158,11 @@ class FakeDiskTool:
         self._files.put(path, user_data_bytes(vm.user_data, is_base64=vm.user_data_base64))
 
     @injectable
-    def rebase(self, path: Path, base: ImageFile) -> None:
+    def create_variables(self, path: Path, template: Path) -> None:
+        self._files.put(path, self.BLANK)
+
+    @injectable
+    def rebase(self, path: Path, base: ImageFile | None) -> None:
         self._files.put(path, self._files.get(path) or b"")
 
     @injectable

@@ -7,7 +7,7 @@ from typing import Any
 
 from tests.fakes.faults import Faults
 from tests.fakes.files import FakeDiskTool, FakeFiles, Volume
-from tests.fakes.hypervisor import FakeHypervisor
+from tests.fakes.hypervisor import SWTPM_DIR, FakeHypervisor
 from tests.fakes.migration_network import MigrationNetwork
 from tests.fakes.network import FakeAddresses, FakePublisher
 from tests.fakes.pci import FakePciBus
@@ -28,6 +28,7 @@ def host_settings(name: str, **changes: Any) -> WorkerSettings:
             "broker_url": "redis://",
             "api_url": "http://api.invalid",
             "state_dir": STATE_DIR,
+            "libvirt": {"swtpm_dir": SWTPM_DIR},
             "migration": {"libvirt_uri": f"fake://{name}", "migrate_uri": f"tcp://{name}"},
             **changes,
         }

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tests.fakes.faults import injectable
-from tests.fakes.files import FakeFiles
+from tests.fakes.files import FakeDiskTool, FakeFiles
 from tests.fakes.migration_network import ActiveMigration, MigrationNetwork
 from tests.fakes.network import EchoStream
 from vmq.messaging.orders import MigrationTarget
 from vmq.messaging.reports import Cause
 from vmq.model.errors import Unreachable
-from vmq.model.hosts import Capabilities
+from vmq.model.hosts import Capabilities, Feature
 from vmq.model.vms import GuestPort, Hardware, NetworkKind, VmSpec
-from vmq_workers.layout import ImageFile, VmPaths, disk_sizes_mib
+from vmq_workers.layout import ImageFile, VmPaths, lasting_files
 from vmq_workers.virt.hypervisor import (
     Counters,
     Domain,
@@ -25,9 +25,16 @@ from vmq_workers.virt.hypervisor import (
     Migration,
     Nic,
     Node,
+    UefiBuild,
 )
 
 HARDWARE = Hardware("tcg", "Westmere", "pc-i440fx-7.2")
+Q35 = "pc-q35-7.2"
+UEFI_BUILDS = tuple(
+    UefiBuild(loader=name, variables=Path("/vars"), has_secure_boot=secure, needs_smm=secure)
+    for name, secure in (("/plain.fd", False), ("/secure.fd", True))
+)
+SWTPM_DIR = Path("/state/swtpm")
 RUNNING, PAUSED, IN_TRANSIT = DomainState.RUNNING, DomainState.PAUSED, DomainState.IN_TRANSIT
 
 
@@ -63,8 +70,15 @@ class FakeHypervisor:
         self.migration_errors: dict[str, str] = {}
         self.corruptions: list[str] = []
         """The VMs whose memory was restored onto a disk that had changed since."""
-        offered = Capabilities(cpu_models=(HARDWARE.cpu_model,), machines=(HARDWARE.machine,))
-        self.machine = Node(8, 16384, offered, HARDWARE)
+        self.lost_states: list[str] = []
+        """The VMs that were booted with a variable store or a TPM that does not match the disk."""
+        offered = Capabilities(
+            cpu_models=(HARDWARE.cpu_model,),
+            machines=(HARDWARE.machine, Q35),
+            loaders=tuple(build.loader for build in UEFI_BUILDS),
+            features=(Feature.UEFI, Feature.SECURE_BOOT, Feature.TPM),
+        )
+        self.machine = Node(8, 16384, offered, HARDWARE, uefi_builds=UEFI_BUILDS, q35_machine=Q35)
         self._network = network
 
     # Events and faults that a test causes.
@@ -106,6 +120,17 @@ class FakeHypervisor:
     def print(self, vm: str, data: bytes) -> None:
         log = self.guests[vm].paths.log()
         self.files.put(log, (self.files.get(log) or b"") + data)
+
+    def tpm_state(self, vm: str) -> bytes | None:
+        return self.files.get(_tpm_file(vm))
+
+    def put_tpm_state(self, vm: str, state: bytes) -> None:
+        for folder in reversed(_tpm_file(vm).parents[:3]):
+            self.files.put_folder(folder)
+        self.files.put(_tpm_file(vm), state)
+
+    def remove_tpm_state(self, vm: str) -> None:
+        self.files.delete(SWTPM_DIR / vm)
 
     def restart_daemon(self) -> None:
         """Guests live on, migrations do not, and why a guest went down is forgotten."""
@@ -183,6 +208,7 @@ class FakeHypervisor:
         # Unlike libvirt, this gives a function to two guests if asked, so that tests can see it.
         if broken := self.broken_functions.intersection(guest.pci_functions):
             raise HypervisorError(f"vfio {min(broken)}: failed to open the device")
+        self._check_states(guest)
         self._run(guest)
 
     @injectable
@@ -241,6 +267,7 @@ class FakeHypervisor:
         self._open_disks(guest)
         if memory != self._memory_of(guest):
             self.corruptions.append(vm.id)
+        self._check_states(guest)
         self.guests[vm.id] = guest
 
     @injectable
@@ -279,8 +306,8 @@ class FakeHypervisor:
         return f"VM status: {self._guest(vm, RUNNING, PAUSED).state.name.lower()}"
 
     @injectable
-    def change_cdrom(self, vm: str, image: ImageFile | None) -> None:
-        self._guest(vm, RUNNING, PAUSED).cdrom = image
+    def change_cdrom(self, vm: VmSpec, image: ImageFile | None) -> None:
+        self._guest(vm.id, RUNNING, PAUSED).cdrom = image
 
     @injectable
     def open_display(self, vm: str, password: str, until: float) -> str:
@@ -303,10 +330,27 @@ class FakeHypervisor:
         return self.guests[vm]
 
     def _open_disks(self, guest: Guest) -> None:
-        disks = (guest.paths.disks / name for name in disk_sizes_mib(guest.vm))
-        for path in (*disks, guest.paths.image(guest.vm.image).path):
+        disks = (guest.paths.disks / name for name in lasting_files(guest.vm))
+        image = guest.paths.base(guest.vm)
+        for path in (*disks, *([image.path] if image else [])):
             if self.files.get(path) is None:
                 raise HypervisorError(f"libvirt: cannot access storage file {path}")
+
+    def _check_states(self, guest: Guest) -> None:
+        """Like libvirt, this makes a TPM where there is none."""
+        vm, stamp = guest.vm, self._stamp_of(guest)
+        if vm.platform.tpm and self.tpm_state(vm.id) is None:
+            try:
+                self.put_tpm_state(vm.id, FakeDiskTool.BLANK)
+            except OSError as error:
+                raise HypervisorError(f"libvirt: swtpm_setup: {error}") from None
+        if any(self.files.get(path) != stamp for path in _state_files(guest)):
+            self.lost_states.append(vm.id)
+
+    def _stamp_of(self, guest: Guest) -> bytes:
+        """How often it has run on its disk, in a fixed size so that a full disk has room."""
+        runs = (self.files.get(guest.paths.overlay) or b"").count(b".")
+        return b"%05d" % runs if runs else FakeDiskTool.BLANK
 
     def _memory_of(self, guest: Guest) -> bytes:
         return guest.vm.id.encode() + (self.files.get(guest.paths.overlay) or b"")
@@ -315,10 +359,22 @@ class FakeHypervisor:
         guest.state, guest.cause = RUNNING, None
         with suppress(OSError):  # a guest runs on a full disk, too
             self.files.put(guest.paths.overlay, (self.files.get(guest.paths.overlay) or b"") + b".")
+            for path in _state_files(guest):
+                self.files.put(path, self._stamp_of(guest))
 
     def _emit_change(self, vm: str) -> None:
         if self.is_up:
             self.on_changed(vm)
+
+
+def _tpm_file(vm: str) -> Path:
+    return SWTPM_DIR / vm / "tpm2/tpm2-00.permall"
+
+
+def _state_files(guest: Guest) -> list[Path]:
+    platform = guest.vm.platform
+    has = {guest.paths.variables: platform.is_uefi, _tpm_file(guest.vm.id): platform.tpm}
+    return [path for path in has if has[path]]
 
 
 def _describe(guest: Guest) -> Domain:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from vmq_workers.layout import disk_sizes_mib
+from vmq_workers.layout import lasting_files
 from vmq_workers.ports import Clock
 
 if TYPE_CHECKING:
@@ -43,12 +43,15 @@ class MigrationNetwork:
         source, destination = migration.source, migration.destination
         leaving, arriving = source.guests[vm], destination.guests[vm]
         try:
-            for name in disk_sizes_mib(leaving.vm) if migration.copy_disks else ():
+            for name in lasting_files(leaving.vm) if migration.copy_disks else ():
                 data = source.files.get(leaving.paths.disks / name) or b""
                 destination.files.put(arriving.paths.disks / name, data)
+            if leaving.vm.platform.tpm:
+                destination.put_tpm_state(vm, source.tpm_state(vm))
         except OSError as error:
             self.cancel(vm, str(error))
             return
         del self.migrations[vm]
         arriving.state, arriving.is_persistent = leaving.state, True
+        source.remove_tpm_state(vm)
         source.vanish(vm)

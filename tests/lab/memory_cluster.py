@@ -159,10 +159,10 @@ class MemoryCluster:
         self.callers[name], self.tokens[name] = Caller(name, admin, projects), issued.token
         return issued.token
 
-    def add_image(self, name, content=b"an image"):
+    def add_image(self, name, content=b"an image", **options):
         file = images.ImageFile(self.api_storage.add_image(content), 1)
         with self.plane.write(ADMIN) as tx:
-            images.add(tx, self.callers[ADMIN], name, file, ImageOptions(memory_mib=128))
+            images.add(tx, self.callers[ADMIN], name, file, ImageOptions(memory_mib=128, **options))
 
     # Requests. A job or a VM is given as on the command line, or by a job's number.
 

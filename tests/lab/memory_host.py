@@ -1,5 +1,6 @@
 """A host of the in-memory cluster: the real worker, its loops, and the faults of its machine."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -142,7 +143,7 @@ class MemoryHost(FakeHost):
 
     def leftovers(self):
         """Every domain, and every file of a VM."""
-        files = [path for path in self.files.paths() if "/vms/" in path or "/shared/" in path]
+        files = [path for path in self.files.paths() if re.search("/(vms|shared|swtpm)/", path)]
         return [*self.hypervisor.guests, *files]
 
 

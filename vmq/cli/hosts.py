@@ -113,6 +113,8 @@ def show(client: Client, name: str, as_json: bool) -> None:
             "qemu": capabilities.qemu_version,
             "arch": capabilities.arch,
             "accel": capabilities.accel,
+            "supports": capabilities.features,
+            "UEFI builds": capabilities.loaders,
             "bridges": capabilities.bridges,
             "libvirt networks": capabilities.networks,
             "shared storage": capabilities.shared_storage,

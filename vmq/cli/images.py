@@ -19,6 +19,7 @@ from vmq.cli.options import (
 )
 from vmq.cli.output import Columns, print_note, print_rows, report
 from vmq.cli.params import SIZE, Parsed, name_of
+from vmq.cli.platforms import describe_platform, platform_options
 from vmq.cli.progress import progress, wait_for_operation
 from vmq.client import Client
 from vmq.model.errors import Invalid
@@ -34,6 +35,7 @@ _COLUMNS: Columns[ImageView] = {
     "shared": lambda image: image.shared,
     "format": lambda image: image.format,
     "arch": lambda image: image.arch,
+    "platform": lambda image: describe_platform(image.platform),
     "file": lambda image: format_size(image.size_bytes / MIB),
     "disk": lambda image: format_size(image.disk_mib),
     "memory": lambda image: format_size(image.memory_mib),
@@ -74,6 +76,7 @@ def image() -> None:
 @click.option("--project", metavar="NAME", help="Keep it private to this project.")
 @click.option("--arch", metavar="NAME", help=f"By default, {ImageOptions.arch}.")
 @click.option("--memory", "memory_mib", type=SIZE, help="The default memory of its jobs.")
+@platform_options()
 @json_option
 @pass_client
 def add(
@@ -81,7 +84,8 @@ def add(
 ) -> None:
     """Add a disk image. SOURCE is a file or, for admins, a URL.
 
-    It may be raw, qcow2, VMDK, VHDX or VDI, and packed with xz, gzip or zstd.
+    It may be raw, qcow2, VMDK, VHDX or VDI, and packed with xz, gzip or zstd. Its jobs get
+    the firmware, TPM and models given here, unless they ask for others.
     """
     fields = only_given(given)
     if checksum:
@@ -96,7 +100,8 @@ def add(
             with _open(Path(source)) as file:
                 view = client.images.upload(name, _chunks(file, show), options)
     stored = f"{view.format}, {format_size(view.size_bytes / MIB)}, SHA-256 {view.sha256}"
-    report(view, f"added image {view.name}: stored as {stored}", as_json)
+    boots = describe_platform(view.platform)
+    report(view, f"added image {view.name}: stored as {stored}; boots with {boots}", as_json)
 
 
 def _open(path: Path) -> BinaryIO:

@@ -9,6 +9,7 @@ import click
 from vmq.cli.job_file import read_job_file
 from vmq.cli.options import Callback, only_given, stacked
 from vmq.cli.params import AMOUNT, DEVICES, SIZE, SPAN, TIME, name_of
+from vmq.cli.platforms import platform_options
 from vmq.cli.text_files import as_text, read_bytes, read_text
 from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec, Quota
@@ -89,6 +90,7 @@ job_options = stacked(
         help="Public keys that may log in.",
     ),
     _option("--vnc/--no-vnc", help="Give each VM a display, for `vmq vnc`."),
+    platform_options(JobOption),
 )
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Only say where and when it would start."
@@ -108,6 +110,8 @@ def job_spec(options: dict[str, Any]) -> JobSpec:
         fields[name] = readers[name](fields[name])
     if "user_data" in fields:
         fields["user_data"], fields["user_data_base64"] = _user_data(fields["user_data"])
+    if fields.get("install"):
+        fields.setdefault("vnc", True)
     return JobSpec(**fields)
 
 

@@ -11,6 +11,7 @@ import click
 from vmq.cli.options import examples, job_argument, json_option, pass_client
 from vmq.cli.output import Columns, print_details, print_json, print_note, print_rows, report, table
 from vmq.cli.params import SPAN
+from vmq.cli.platforms import describe_platform
 from vmq.cli.queue import estimate_details
 from vmq.client import Client
 from vmq.model.states import ENDED, State
@@ -119,6 +120,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "project": view.project,
             "user": view.user,
             "image": view.image,
+            "platform": view.platform and describe_platform(view.platform),
             "vCPUs a VM": view.cpus,
             "memory a VM": format_size(view.memory_mib),
             "disk a VM": format_size(view.disk_mib),

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vmq.cli.job_options import dry_run_option, job_options, job_spec
+from vmq.cli.job_options import JobOption, dry_run_option, job_options, job_spec
 from vmq.cli.options import at_most_one, connect, examples, json_option
 from vmq.cli.output import print_json, say
 from vmq.cli.params import Parsed
@@ -33,6 +33,11 @@ def _check_key(key: str) -> str:
     )
 )
 @job_options
+@click.option(
+    "--install/--no-install",
+    cls=JobOption,
+    help="Boot the image as a CD-ROM, beside a blank --disk. Implies --keep and --vnc.",
+)
 @click.option(
     "--idempotency-key",
     type=Parsed("key", _check_key),

@@ -15,11 +15,13 @@ from vmq.control.runtime.broker import CeleryBroker
 from vmq.doctor import machine
 from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
 from vmq.doctor.devices import check_devices
+from vmq.doctor.platforms import check_platforms
 from vmq.local.addresses import own_address
 from vmq.messaging.backlog import backlog
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.queues import host_queue
 from vmq.model.errors import Unreachable, VmqError
+from vmq.model.hosts import Capabilities
 from vmq.model.views.health import Finding, Level, ok, problem, warning
 from vmq.settings.control import Api, ControlSettings
 from vmq.settings.loading import read_table
@@ -47,7 +49,7 @@ def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
     yield machine.check_programs("qemu-img")
     yield (binding := machine.check_binding())
     if binding.level is Level.OK:
-        yield _hypervisor(settings.libvirt)
+        yield from _hypervisor(settings.libvirt)
     yield _folder("state_dir", settings.state_dir)
     if settings.shared_storage:
         yield _folder("shared dir", settings.shared_storage.dir)
@@ -56,7 +58,7 @@ def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
     yield _host_api(settings)
 
 
-def _hypervisor(libvirt: Libvirt) -> Finding:
+def _hypervisor(libvirt: Libvirt) -> Iterator[Finding]:
     from vmq_workers.virt.connection import Connection
     from vmq_workers.virt.probing import probe
 
@@ -66,11 +68,18 @@ def _hypervisor(libvirt: Libvirt) -> Finding:
             connection.use() as conn,
         ):
             if libvirt.uri.startswith("test:"):
-                return ok("libvirt", f"{libvirt.uri} answers, and runs no real guests")
+                yield ok("libvirt", f"{libvirt.uri} answers, and runs no real guests")
+                return
             capabilities = probe(conn, libvirt).capabilities
     except VmqError as error:
         remedy = "start libvirtd, put this user in the group libvirt, and check [libvirt]"
-        return problem("libvirt", str(error), remedy)
+        yield problem("libvirt", str(error), remedy)
+        return
+    yield _accelerator(capabilities, libvirt)
+    yield from check_platforms(capabilities, libvirt)
+
+
+def _accelerator(capabilities: Capabilities, libvirt: Libvirt) -> Finding:
     # It is libvirt's QEMU that must be able to open the device, and not this user.
     if capabilities.accel == "tcg" and libvirt.accel == "auto":
         remedy = "turn virtualization on in the firmware, and let libvirt's QEMU open /dev/kvm"

@@ -89,7 +89,11 @@ def _worker_table(home: Home, plan: Plan, host: str) -> Table:
     if not plan.options.has_daemons:
         return table | {"libvirt": {"uri": "test:///default"}}
     return table | {
-        "libvirt": {"uri": daemon.uri, "accel": plan.options.accel},
+        "libvirt": {
+            "uri": daemon.uri,
+            "accel": plan.options.accel,
+            "swtpm_dir": str(daemon.swtpm_dir),
+        },
         "migration": {"libvirt_uri": daemon.uri, "migrate_uri": daemon.migrate_uri},
     }
 

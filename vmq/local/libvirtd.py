@@ -46,6 +46,10 @@ class SessionDaemon:
         return self.root / "state"
 
     @property
+    def swtpm_dir(self) -> Path:
+        return self.root / "libvirt/qemu/swtpm"
+
+    @property
     def socket(self) -> Path:
         return self.root / "run/libvirt/libvirt-sock"
 

@@ -24,6 +24,12 @@ class Feature(StrEnum):
     """What a job may ask for that an older worker would ignore, or that not every host can do."""
 
     BINARY_USER_DATA = "gzipped user data"
+    VIDEO = "video cards"
+    UEFI = "UEFI"
+    SECURE_BOOT = "Secure Boot"
+    TPM = "TPMs"
+    DEVICE_MODELS = "emulated disks and interfaces"
+    BLANK_DISK = "installing from an ISO"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +56,8 @@ class Capabilities:
     qemu_version: str = ""
     cpu_models: tuple[str, ...] = ()
     machines: tuple[str, ...] = ()
+    loaders: tuple[str, ...] = ()
+    """The files of its builds of UEFI."""
     bridges: tuple[str, ...] = ()
     networks: tuple[str, ...] = ()
     """The active libvirt networks."""

@@ -9,6 +9,7 @@ from vmq.model.commands import Command
 from vmq.model.devices import check_devices
 from vmq.model.errors import Invalid
 from vmq.model.names import check_name
+from vmq.model.platforms import PLAIN, PlatformOptions
 from vmq.model.units import MAX_SIZE_MIB, MAX_SPAN_S, to_utc
 
 MAX_CPUS = 4096
@@ -28,7 +29,7 @@ class Quota(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class JobSpec:
+class JobSpec(PlatformOptions):
     """A request for `count` identical VMs. Sizes are those of one VM."""
 
     __pydantic_config__: ClassVar = {"extra": "forbid"}  # so that the API rejects a misspelt field
@@ -66,6 +67,8 @@ class JobSpec:
     """Whether `user_data` is the base64 of the bytes that the guest gets, as for gzip."""
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
+    install: bool = False
+    """The image is an ISO, which goes in the CD-ROM drive. The disk is blank, of `disk_mib`."""
     command: Command | None = field(default=None, repr=False)
     """Each VM runs it, and then powers off."""
     zone: str | None = None
@@ -83,6 +86,11 @@ class JobSpec:
         if isinstance(self.user_data, bytes):
             raise Invalid("user_data is text; give bytes in base64, with user_data_base64=True")
         check_devices(self.devices)
+        self.applied_to(PLAIN)
+        if self.install and self.disk_mib is None:
+            raise Invalid("--install needs the size of the blank disk; give --disk, such as 20G")
+        if self.install and self.command:
+            raise Invalid("an installer cannot run a command; use `vmq submit --install`")
         self._check_ranges()
         self._check_times()
 

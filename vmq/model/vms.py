@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from vmq.model.commands import Command
+from vmq.model.platforms import PLAIN, Platform
 
 
 class ImageFormat(StrEnum):
@@ -40,6 +41,11 @@ class Hardware:
     accel: str
     cpu_model: str
     machine: str
+    platform: Platform = PLAIN
+    loader: str | None = None
+    """The file of its build of UEFI."""
+    smm: bool = False
+    """Whether that build needs the CPU's system management mode."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,6 +69,10 @@ class VmSpec:
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
     devices: dict[str, int] = field(default_factory=dict, hash=False)
+    platform: Platform = PLAIN
+    """What it asks for. Once it has `hardware`, this is the same as there."""
+    has_blank_disk: bool = False
+    """The first disk begins empty, and not as a copy of the image."""
     hardware: Hardware | None = None
     command: Command | None = field(default=None, repr=False)
 

@@ -1,7 +1,9 @@
 """The settings of the worker on a hypervisor. `config/worker.toml` explains each."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
@@ -18,6 +20,7 @@ class Libvirt(Section):
     vnc_listen: str = "127.0.0.1"
     cpu_model: str | None = None
     machine: str | None = None
+    swtpm_dir: Path | None = None
     connections: int = Field(default=16, ge=4)
     """For calls that may take long. Transfers and starts together never take all of them."""
 
@@ -29,6 +32,14 @@ class Libvirt(Section):
     @property
     def max_starts(self) -> int:
         return self.connections // 3
+
+    @property
+    def tpm_states(self) -> Path:
+        """The folder in which the daemon keeps the state of each guest's TPM."""
+        if self.swtpm_dir or urlsplit(self.uri).path != "/session":
+            return self.swtpm_dir or Path("/var/lib/libvirt/swtpm")
+        config = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+        return Path(config, "libvirt/qemu/swtpm")
 
 
 class Offer(Section):

@@ -10,6 +10,7 @@ from vmq.model.vms import ImageFormat, ImageRef, VmSpec
 from vmq.settings.worker import WorkerSettings
 
 MEMORY = "memory"
+VARIABLES = "uefi-variables"
 SEED = "seed.iso"
 PARTIAL = ".partial"
 
@@ -23,6 +24,11 @@ def disk_sizes_mib(vm: VmSpec) -> dict[str, int]:
     """By file name. The first is the overlay on the VM's image."""
     sizes_mib = (vm.disk_mib, *vm.data_disks_mib)
     return {f"disk{index}.qcow2": size_mib for index, size_mib in enumerate(sizes_mib)}
+
+
+def lasting_files(vm: VmSpec) -> list[str]:
+    """The names of the files that a VM has beside its disks, with theirs, from start to end."""
+    return [*disk_sizes_mib(vm), *([VARIABLES] if vm.platform.is_uefi else [])]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +61,19 @@ class VmPaths:
         return self.disks / MEMORY
 
     @property
+    def variables(self) -> Path:
+        return self.disks / VARIABLES
+
+    @property
     def seed(self) -> Path:
         return self.home / SEED
 
     def image(self, image: ImageRef) -> ImageFile:
         return ImageFile(self.images / image.sha256, image.format)
+
+    def base(self, vm: VmSpec) -> ImageFile | None:
+        """What lies under the VM's first disk."""
+        return None if vm.has_blank_disk else self.image(vm.image)
 
     def log(self, stream: str = CONSOLE) -> Path:
         return self.output / f"{self.segment}.{stream}.log"

@@ -65,8 +65,9 @@ class DiskTool(Protocol):
 
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None: ...
     def create_seed(self, path: Path, vm: VmSpec) -> None: ...
-    def rebase(self, path: Path, base: ImageFile) -> None:
-        """Point the overlay at the new path of its unchanged base image."""
+    def create_variables(self, path: Path, template: Path) -> None: ...
+    def rebase(self, path: Path, base: ImageFile | None) -> None:
+        """Point the overlay at the new path of its unchanged base image, or at none."""
 
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         """Merge an overlay and its base. `check` is called meanwhile, and may raise to give up."""

@@ -97,6 +97,8 @@ class Auditor:
         for host in self.cluster.hosts.values():
             corrupted = host.hypervisor.corruptions
             require(2, not corrupted, f"{corrupted} resumed on a disk that had run on without it")
+            lost = host.hypervisor.lost_states
+            require(5, not lost, f"{lost} lost the state of its UEFI or TPM, or got an old one")
 
     def _check_devices(self, vms, guests):
         held = Counter((host.name, each) for host, guest in guests for each in guest.pci_functions)

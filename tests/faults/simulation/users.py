@@ -33,6 +33,7 @@ _GZIPPED_USER_DATA = {
     "user_data": base64.b64encode(gzip.compress(b"#cloud-config\n", mtime=0)).decode(),
     "user_data_base64": True,
 }
+_PLATFORMS = ({}, {"tpm": True}, {"secure_boot": True, "tpm": True}, {"install": True})
 
 
 class SimulatedUsers:
@@ -87,6 +88,7 @@ class SimulatedUsers:
             fields["devices"] = {"gpu": 1}
         if self._submissions % 2 == 0:
             fields |= _GZIPPED_USER_DATA
+        fields |= _PLATFORMS[(self._submissions + fields["count"]) % len(_PLATFORMS)]
         job = self._request(
             f"submit {kind}",
             f"{OWNERS[project]} submits {fields}",

@@ -19,6 +19,7 @@ from vmq.messaging.queues import host_queue
 from vmq.messaging.reports import Outcome, Power
 from vmq.model.errors import VmqError
 from vmq.model.operations import OperationKind
+from vmq.model.platforms import Platform
 from vmq.model.vms import ImageFormat, Interface, NetworkKind
 from vmq_workers.layout import ImageFile
 from vmq_workers.storage.disk_tools import QemuImg
@@ -46,7 +47,7 @@ def test_a_vm_goes_through_its_lifecycle_on_the_test_driver(launch, tick, tmp_pa
     host = launch(hooks={"before_create": [hook]})
     host.await_registration()
     nic = Interface("default", NetworkKind.USER, None, "52:54:00:00:00:01")
-    vm = make_vm(tick, interfaces=(nic,), user_data="secret")
+    vm = make_vm(tick, interfaces=(nic,), user_data="secret", platform=Platform(video=True))
     for action, power in (
         (Action.START, Power.RUNNING),
         (OperationKind.PAUSE, Power.PAUSED),

@@ -10,6 +10,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.operations.kinds.save_image import names_being_saved
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.names import check_name
+from vmq.model.platforms import PLAIN, Firmware, Platform
 from vmq.model.tick import tick_image
 from vmq.model.units import MIB, to_datetime
 from vmq.model.views.cluster import ImageOptions, ImageView
@@ -31,6 +32,7 @@ class ImageFile:
 
     ref: ImageRef
     disk_mib: int
+    firmware: Firmware = Firmware.BIOS
 
 
 def tick(tx: Transaction) -> Image:
@@ -51,6 +53,7 @@ def _new_row(
         arch=options.arch,
         disk_mib=file.disk_mib,
         memory_mib=options.memory_mib,
+        platform=options.applied_to(Platform(firmware=file.firmware)),
         added_at=tx.now,
     )
 
@@ -141,6 +144,7 @@ def view(image: Image) -> ImageView:
         disk_mib=image.disk_mib,
         memory_mib=image.memory_mib,
         added_at=to_datetime(image.added_at),
+        platform=image.platform or PLAIN,
     )
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import ssl
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from math import ceil
 
 import httpx2
@@ -11,6 +12,7 @@ from vmq.control.catalog import images
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.model.errors import Invalid, Refused, TooLarge
+from vmq.model.platforms import Firmware
 from vmq.model.units import MIB
 from vmq.model.views.cluster import ImageOptions, ImageView
 from vmq.model.vms import ImageRef
@@ -42,23 +44,26 @@ def add_image(
 def store(plane: ControlPlane, files: Files, blocks: Iterable[bytes]) -> images.ImageFile:
     """Store a disk that vmq itself made, such as a host's copy of a VM's, as it is."""
     with files.receiving(blocks, plane.settings.limits.image_mib) as disk:
-        return _keep(files, disk)
+        file = _describe(disk)
+        files.keep(disk, files.image(disk.sha256))
+    return file
 
 
 def _store_published(
     plane: ControlPlane, files: Files, blocks: Iterable[bytes]
 ) -> images.ImageFile:
     limits = plane.settings.limits
-    with (
-        files.receiving(blocks, limits.image_mib) as given,
-        disk_images.prepared(given, files, Budget(limits.image_mib, limits.conversion_s)) as disk,
-    ):
-        return _keep(files, disk)
+    with files.receiving(blocks, limits.image_mib) as given:
+        budget = Budget(limits.image_mib, limits.conversion_s)
+        with disk_images.prepared(given, files, budget) as disk:
+            file = _describe(disk)
+            needs_uefi = disk_images.needs_uefi(disk.path, file.ref.format, budget)
+            files.keep(disk, files.image(disk.sha256))
+    return replace(file, firmware=Firmware.UEFI) if needs_uefi else file
 
 
-def _keep(files: Files, disk: Received) -> images.ImageFile:
+def _describe(disk: Received) -> images.ImageFile:
     kind, disk_bytes = disk_images.inspect(disk.path)
-    files.keep(disk, files.image(disk.sha256))
     ref = ImageRef(disk.sha256, kind, disk.size_bytes)
     return images.ImageFile(ref, ceil(disk_bytes / MIB))
 

@@ -15,16 +15,18 @@ from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.supply import network_needs, option_needs
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
+from vmq.model.platforms import PLAIN, DiskBus, Platform
 from vmq.model.resources import Resources, extras_of
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import Explanation
-from vmq.model.vms import Interface
+from vmq.model.vms import ImageFormat, Interface
 from vmq.scheduling.decisions import Accepted
 from vmq.scheduling.selection import where
 from vmq.store.tables import Image, Job, Network, Project, Vm
 
 _MAC_PREFIX = 0x52 << 40
 """Locally administered and unicast, leaving 40 bits to count in."""
+_MIN_UEFI_MEMORY_MIB = 128
 _QUEUED = select(func.count()).where(Job.in_queue, Job.user == bindparam("user"))
 
 
@@ -90,11 +92,15 @@ def build_job(
     attached = [tx.once(networks.find_for, project.name, name) for name in wanted]
     spec = _with_defaults(asked, project, image)
     _check(tx, caller, project, image, replace(spec, host=None) if zone else spec)
+    platform = _platform(spec, image)
 
     job_id = tx.cluster.last_job + 1
     vms = [_new_vm(tx, index, attached) for index in range(spec.count)]
     if spec.command and not zone:
         commands.prepare(tx, caller, spec.command, image, vms)
+    if spec.install and not zone:
+        for vm in vms:
+            vm.cdrom = image.ref
     disk_mib = (spec.disk_mib or 0) + sum(spec.data_disks_mib)
     extras = extras_of(spec.resources, spec.devices)
     job = Job(
@@ -109,7 +115,8 @@ def build_job(
         size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras),
         image=image.ref,
         arch=image.arch,
-        needs=network_needs(vms[0].interfaces) | option_needs(spec),
+        platform=platform,
+        needs=network_needs(vms[0].interfaces) | option_needs(spec, platform),
         zone=zone.name if zone else None,
         revision=0,
         changed_at=tx.now,
@@ -151,7 +158,7 @@ def _with_defaults(spec: JobSpec, project: Project, image: Image) -> JobSpec:
         memory_mib=spec.memory_mib or image.memory_mib,
         disk_mib=spec.disk_mib or image.disk_mib,
         time_s=spec.time_s or (None if is_private else project.terms.ttl_s),
-        keep=is_private if spec.keep is None else spec.keep,
+        keep=(is_private or spec.install) if spec.keep is None else spec.keep,
     )
 
 
@@ -163,9 +170,22 @@ def _check(tx: Transaction, caller: Caller, project: Project, image: Image, spec
         find_host(tx, spec.host)
     if spec.where is not None:
         where.parse(spec.where)
-    if (spec.disk_mib or 0) < image.disk_mib:
+    if spec.install and image.ref.format is ImageFormat.QCOW2:
+        raise Refused(f"image {image.name} is a disk and not an ISO; leave out --install")
+    if not spec.install and (spec.disk_mib or 0) < image.disk_mib:
         size = format_size(image.disk_mib)
         raise Refused(f"image {image.name} needs a disk of at least {size}; raise --disk")
+
+
+def _platform(spec: JobSpec, image: Image) -> Platform:
+    """Every job gets a video card, since some boot loaders hang without one."""
+    platform = spec.applied_to(replace(image.platform or PLAIN, video=True))
+    if platform.is_uefi and (spec.memory_mib or 0) < _MIN_UEFI_MEMORY_MIB:
+        size = format_size(_MIN_UEFI_MEMORY_MIB)
+        raise Refused(f"a VM with UEFI needs at least {size} of memory; raise --memory")
+    if platform.disk_bus == DiskBus.IDE and len(spec.data_disks_mib) > 1:
+        raise Refused("IDE has room for only one data disk; give --disk-bus sata")
+    return platform
 
 
 def _new_vm(tx: Transaction, index: int, attached: list[Network]) -> Vm:

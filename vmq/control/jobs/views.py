@@ -54,6 +54,7 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         in_queue=job.in_queue,
         image=spec.image,
         devices=spec.devices,
+        platform=job.vms[0].platform,
         count=spec.count,
         cpus=job.size.cpus,
         memory_mib=job.size.memory_mib,
@@ -233,6 +234,7 @@ def _with_zone_details(tx: Transaction, job: Job, view: JobView) -> JobView:
         estimate_is_rough=bool(remote and remote.estimate_is_rough),
         disk_expires_at=remote.disk_expires_at if remote else None,
         hint=remote.hint if remote else None,
+        platform=remote.platform if remote else None,
         vms=vms,
     )
 

@@ -52,9 +52,13 @@ def boot_hint(job: Job) -> str | None:
 
 
 def mute_hint(vm: Vm) -> str:
+    image = vm.job.spec.image
+    remedy = f"if only UEFI can boot image {image}, give --firmware uefi"
+    if vm.platform.is_uefi:
+        remedy = f"check that image {image} boots with UEFI, and that it has enough memory"
     return (
         f"{guest_name(vm)} may not have booted: it has printed nothing and read almost nothing "
-        f"from its disk; check that image {vm.job.spec.image} boots with a BIOS, and not only UEFI"
+        f"from its disk; {remedy}"
     )
 
 

@@ -106,6 +106,8 @@ def _spec(vm: Vm) -> VmSpec:
         ssh_keys=spec.ssh_keys,
         vnc=spec.vnc,
         devices=spec.devices,
+        platform=vm.platform,
+        has_blank_disk=spec.install,
         hardware=vm.hardware,
         command=spec.command,
     )

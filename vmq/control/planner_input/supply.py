@@ -11,6 +11,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.cache import CachedHosts
 from vmq.model.hosts import Feature, HostState, Trait
 from vmq.model.jobs import JobSpec
+from vmq.model.platforms import Platform
 from vmq.model.resources import Resources, extras_of
 from vmq.model.vms import Hardware, Interface, NetworkKind
 from vmq.scheduling import snapshot
@@ -51,8 +52,13 @@ def network_needs(interfaces: Iterable[Interface]) -> frozenset[str]:
     return frozenset(_network_feature(i.kind, i.source) for i in attached)
 
 
-def option_needs(spec: JobSpec) -> frozenset[str]:
-    is_asked_for = {Feature.BINARY_USER_DATA: spec.user_data_base64}
+def option_needs(spec: JobSpec, platform: Platform) -> frozenset[str]:
+    """Nobody asks for the video card, so a worker that gives none may still start the job."""
+    is_asked_for = {
+        **{feature: feature is not Feature.VIDEO for feature in platform.features()},
+        Feature.BLANK_DISK: spec.install,
+        Feature.BINARY_USER_DATA: spec.user_data_base64,
+    }
     return frozenset(_support_for(feature) for feature, asked in is_asked_for.items() if asked)
 
 
@@ -61,12 +67,20 @@ def hardware_needs(hardware: Iterable[Hardware | None]) -> frozenset[str]:
         feature
         for fixed in hardware
         if fixed
-        for feature in _hardware_features(fixed.accel, [fixed.cpu_model], [fixed.machine])
+        for feature in (
+            *_hardware_features(fixed.accel, [fixed.cpu_model], [fixed.machine]),
+            *map(_support_for, fixed.platform.features()),
+            *map(_loader_feature, [fixed.loader] if fixed.loader else []),
+        )
     )
 
 
 def _support_for(feature: str) -> str:
     return f"support for {feature}"
+
+
+def _loader_feature(loader: str) -> str:
+    return f"firmware {loader}"
 
 
 def _network_feature(kind: NetworkKind, source: str | None) -> str:
@@ -105,6 +119,7 @@ def _describe(host: Host) -> snapshot.Host:
         *(_network_feature(NetworkKind.BRIDGE, name) for name in offered.bridges),
         *(_network_feature(NetworkKind.LIBVIRT, name) for name in offered.networks),
         *map(_support_for, offered.features),
+        *map(_loader_feature, offered.loaders),
     ]
     return snapshot.Host(
         name=host.name,

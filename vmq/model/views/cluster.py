@@ -10,6 +10,7 @@ from vmq.model.errors import Invalid
 from vmq.model.hosts import Capabilities, HostState
 from vmq.model.jobs import MIN_MEMORY_MIB
 from vmq.model.names import check_name
+from vmq.model.platforms import PLAIN, Platform, PlatformOptions
 from vmq.model.units import MAX_SIZE_MIB
 from vmq.model.vms import ImageFormat, NetworkKind
 
@@ -109,7 +110,9 @@ class MaintenanceView:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImageOptions:
+class ImageOptions(PlatformOptions):
+    """By default its firmware is a BIOS, unless only UEFI can boot it."""
+
     sha256: str | None = None
     sha512: str | None = None
     """Checksums that the file must have as it is given, before it is unpacked or converted."""
@@ -121,6 +124,7 @@ class ImageOptions:
 
     def __post_init__(self) -> None:
         check_name("architecture", self.arch)
+        self.applied_to(PLAIN)
         for bits, checksum in ((256, self.sha256), (512, self.sha512)):
             if checksum is not None and not re.fullmatch(f"[0-9a-fA-F]{{{bits // 4}}}", checksum):
                 raise Invalid(f"a SHA-{bits} checksum must be {bits // 4} hexadecimal digits")
@@ -141,6 +145,8 @@ class ImageView:
     disk_mib: int
     memory_mib: int
     added_at: datetime
+    platform: Platform = PLAIN
+    """What its jobs get, unless they ask for something else."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from vmq.model.jobs import Quota
 from vmq.model.operations import OperationKind, OperationState
+from vmq.model.platforms import Platform
 from vmq.model.states import State
 from vmq.model.vms import NetworkKind
 
@@ -79,6 +80,8 @@ class JobView:
     estimate_is_rough: bool = False
     estimated_suspension: datetime | None = None
     """When it will have to make way for a reservation or for maintenance."""
+    platform: Platform | None = None
+    """What its first VM has, or is to have. Null until a job's zone has said."""
 
 
 @dataclass(frozen=True)

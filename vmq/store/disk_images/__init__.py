@@ -10,8 +10,9 @@ from pathlib import Path
 
 from vmq.model.errors import Refused
 from vmq.model.vms import ImageFormat
-from vmq.store.disk_images import conversion, programs, qcow2, raw
+from vmq.store.disk_images import booting, conversion, programs, qcow2, raw
 from vmq.store.disk_images.programs import Budget
+from vmq.store.disk_images.qcow2_data import Qcow2Data
 from vmq.store.disk_images.signatures import (
     HEAD_BYTES,
     QCOW2_MAGIC,
@@ -48,6 +49,19 @@ def inspect(path: Path) -> tuple[ImageFormat, int]:
         return ImageFormat.RAW, size_bytes
     with path.open("rb") as file:
         return ImageFormat.QCOW2, qcow2.check(file, size_bytes)
+
+
+def needs_uefi(path: Path, kind: ImageFormat, budget: Budget) -> bool:
+    """Whether only UEFI can boot a disk that has been inspected."""
+    file_bytes = path.stat().st_size
+    with path.open("rb") as file:
+
+        def read_raw(offset: int, size_bytes: int) -> bytes:
+            file.seek(min(offset, file_bytes))
+            return file.read(size_bytes).ljust(size_bytes, b"\0")
+
+        is_raw = kind is ImageFormat.RAW
+        return booting.needs_uefi(read_raw if is_raw else Qcow2Data(file, file_bytes, budget).read)
 
 
 def _identify_unpacked(head: bytes, packing: Compression) -> ImageFormat | Container:

@@ -18,13 +18,13 @@ from vmq.store.disk_images.raw import SECTOR_BYTES, cut_short
 _HEADER = struct.Struct(">4xIQ4xIQIIQQI4xQQ20xI")
 _EXTENSION = struct.Struct(">II")
 _VERSION_2_HEADER_BYTES = 72
-_CORRUPT_BIT, _EXTERNAL_DATA_BIT, _SUBCLUSTERS_BIT = 1 << 1, 1 << 2, 1 << 4
+_CORRUPT_BIT, _EXTERNAL_DATA_BIT, SUBCLUSTERS_BIT = 1 << 1, 1 << 2, 1 << 4
 _DATA_FILE_EXTENSION = int.from_bytes(b"DATA")
 _MAX_EXTENSIONS = 64
 _MAX_TABLE_BYTES = 32 * MIB
-_OFFSET_BITS = 0x00FF_FFFF_FFFF_FE00
-_COMPRESSED_BIT, _ZERO_BIT = 1 << 62, 1
-_SUBCLUSTERS = 32
+OFFSET_BITS = 0x00FF_FFFF_FFFF_FE00
+COMPRESSED_BIT, ZERO_BIT = 1 << 62, 1
+SUBCLUSTERS = 32
 _WHAT = "a qcow2 image"
 _DAMAGED = "it is a qcow2 image that is damaged, or of an unknown version; download it again"
 
@@ -48,7 +48,7 @@ class _Header(NamedTuple):
 
 def check(file: BinaryIO, size_bytes: int) -> int:
     """Return the size of the disk in bytes."""
-    header = _read_header(file, size_bytes)
+    header = read_header(file, size_bytes)
     # A file that an image names would be opened on the host, with the hypervisor's rights.
     if header.backing_at:
         raise Refused("it names a backing file; flatten it with `qemu-img convert` first")
@@ -64,7 +64,7 @@ def check(file: BinaryIO, size_bytes: int) -> int:
     return header.disk_bytes
 
 
-def _read_header(file: BinaryIO, size_bytes: int) -> _Header:
+def read_header(file: BinaryIO, size_bytes: int) -> _Header:
     if size_bytes < _HEADER.size:
         raise cut_short(_WHAT, size_bytes, _HEADER.size)
     header = _Header(*_HEADER.unpack(file.read(_HEADER.size)))
@@ -99,8 +99,8 @@ def _ends(file: BinaryIO, header: _Header, size_bytes: int) -> Iterator[int]:
     cluster_bytes = 1 << header.cluster_bits
     refcounts_bytes = header.refcount_clusters * cluster_bytes
     yield max(header.l1_at + header.l1_entries * 8, header.refcounts_at + refcounts_bytes)
-    l1 = _table(file, header.l1_at, header.l1_entries * 8) & _OFFSET_BITS
-    refcounts = _table(file, header.refcounts_at, refcounts_bytes) & _OFFSET_BITS
+    l1 = _table(file, header.l1_at, header.l1_entries * 8) & OFFSET_BITS
+    refcounts = _table(file, header.refcounts_at, refcounts_bytes) & OFFSET_BITS
     yield max(int(l1.max()) + cluster_bytes, int(refcounts.max()) + cluster_bytes)
     yield header.snapshots_at + 1
 
@@ -110,23 +110,23 @@ def _ends(file: BinaryIO, header: _Header, size_bytes: int) -> Iterator[int]:
     for index in map(int, in_use):
         l2 = _table(file, int(l1[index]), cluster_bytes)
         bitmaps = None
-        if header.features & _SUBCLUSTERS_BIT:
+        if header.features & SUBCLUSTERS_BIT:
             l2, bitmaps = l2[::2], l2[1::2]
-        is_compressed = l2 & _COMPRESSED_BIT > 0
+        is_compressed = l2 & COMPRESSED_BIT > 0
         yield _end_of_compressed(l2[is_compressed], header.cluster_bits)
-        offsets = np.where(is_compressed | (l2 & _ZERO_BIT > 0), 0, l2 & _OFFSET_BITS)
+        offsets = np.where(is_compressed | (l2 & ZERO_BIT > 0), 0, l2 & OFFSET_BITS)
         if offsets[last := int(offsets.argmax())]:
             # The last cluster may be written only as far as the disk or its subclusters go.
             left_bytes = header.disk_bytes - (index * len(l2) + last) * cluster_bytes
-            parts = _SUBCLUSTERS if bitmaps is None else (int(bitmaps[last]) % 2**32).bit_length()
-            yield int(offsets[last]) + min(cluster_bytes * parts // _SUBCLUSTERS, left_bytes)
+            parts = SUBCLUSTERS if bitmaps is None else (int(bitmaps[last]) % 2**32).bit_length()
+            yield int(offsets[last]) + min(cluster_bytes * parts // SUBCLUSTERS, left_bytes)
 
 
 def _end_of_compressed(entries: _Entries, cluster_bits: int) -> int:
     """An entry has an offset and a count of further sectors, the last of which need not be full."""
     offset_bits = 70 - cluster_bits
     first = (entries & ((1 << offset_bits) - 1)) // SECTOR_BYTES
-    more = (entries & (_COMPRESSED_BIT - 1)) >> offset_bits
+    more = (entries & (COMPRESSED_BIT - 1)) >> offset_bits
     return int((first + more).max(initial=0)) * SECTOR_BYTES + 1
 
 

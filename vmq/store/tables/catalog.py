@@ -2,6 +2,7 @@
 
 from sqlalchemy.orm import Mapped, mapped_column
 
+from vmq.model.platforms import Platform
 from vmq.model.vms import ImageFormat, ImageRef, NetworkKind
 from vmq.store.columns import Json, Serial, Table
 
@@ -19,6 +20,8 @@ class Image(Table):
     arch: Mapped[str]
     disk_mib: Mapped[int]
     memory_mib: Mapped[int]
+    platform: Mapped[Platform | None] = mapped_column(Json(Platform))
+    """None for an image that the first release added."""
     added_at: Mapped[float]
 
     @property

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from vmq.messaging.reports import Cause
 from vmq.model.jobs import JobSpec
 from vmq.model.names import vm_name
+from vmq.model.platforms import Platform
 from vmq.model.resources import Resources
 from vmq.model.states import ENDED, WAITING, State
 from vmq.model.vms import Hardware, ImageRef, Interface
@@ -50,6 +51,8 @@ class Job(Table):
     """Of one VM, with all its disks."""
     image: Mapped[ImageRef] = mapped_column(Json(ImageRef))
     arch: Mapped[str]
+    platform: Mapped[Platform | None] = mapped_column(Json(Platform))
+    """What it and its image ask for. None for a job that the first release took."""
     needs: Mapped[frozenset[str]] = mapped_column(Json(frozenset[str]))
     zone: Mapped[str | None]
     """If set, the job has a `Delegation`, and its state mirrors that in the zone."""
@@ -172,6 +175,13 @@ class Vm(Table):
         """`host`, for a VM that is known to have been placed."""
         assert self.host is not None, "only a VM that has been placed is given orders"
         return self.host
+
+    @property
+    def platform(self) -> Platform:
+        """What it had at its first start, or else what it is to have."""
+        if self.hardware:
+            return self.hardware.platform
+        return self.job.platform or Platform(video=not self.has_disks)
 
     @property
     def has_booted(self) -> bool:

@@ -19,6 +19,8 @@ from vmq_workers.virt.hypervisor import Counters, Node
 
 _DISK_JITTER = 0.05
 """What the planner is told of the disk changes only when the truth differs by this fraction."""
+_FEATURES = (Feature.BINARY_USER_DATA, Feature.VIDEO, Feature.DEVICE_MODELS, Feature.BLANK_DISK)
+"""Those that this worker has on any host."""
 
 
 class HeartbeatCollector:
@@ -79,7 +81,7 @@ class HeartbeatCollector:
             labels=self._settings.labels,
             shared_storage=shared.name if shared else None,
             devices=self._devices.devices(),
-            features=(*node.capabilities.features, Feature.BINARY_USER_DATA),
+            features=(*node.capabilities.features, *_FEATURES),
         )
 
     def _capacity(self, node: Node) -> Capacity:

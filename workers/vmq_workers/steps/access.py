@@ -22,7 +22,7 @@ def monitor(ctx: StepContext) -> Result:
 def change_cdrom(ctx: StepContext) -> None:
     ctx.require_alive()
     cdrom = ctx.vm.cdrom
-    ctx.hypervisor.change_cdrom(ctx.vm.id, ctx.paths.image(cdrom) if cdrom else None)
+    ctx.hypervisor.change_cdrom(ctx.vm, ctx.paths.image(cdrom) if cdrom else None)
     ctx.update_record(images=tuple(image.sha256 for image in images_of(ctx.vm)))
 
 

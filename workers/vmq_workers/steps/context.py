@@ -73,8 +73,8 @@ class StepContext:
         return self.host.layout.paths(self.vm.id, self.order.number)
 
     @property
-    def base(self) -> ImageFile:
-        return self.paths.image(self.vm.image)
+    def base(self) -> ImageFile | None:
+        return self.paths.base(self.vm)
 
     @property
     def record(self) -> Record:

@@ -2,7 +2,8 @@
 
 from vmq.model.errors import Refused
 from vmq_workers.guest.nocloud import needs_seed
-from vmq_workers.layout import disk_sizes_mib, partial_path
+from vmq_workers.layout import disk_sizes_mib, lasting_files, partial_path
+from vmq_workers.steps import platforms
 from vmq_workers.steps.context import StepContext
 from vmq_workers.storage.transfers import writing_atomically
 
@@ -25,12 +26,18 @@ def make_missing(ctx: StepContext) -> None:
             with writing_atomically(ctx.files, path) as partial:
                 ctx.files.write(partial, ())
                 ctx.host.ports.disk_tool.create(partial, size_mib, base)
+    if ctx.vm.platform.is_uefi and not ctx.files.exists(ctx.paths.variables):
+        build = platforms.uefi_build(ctx, ctx.hypervisor.node())
+        with writing_atomically(ctx.files, ctx.paths.variables) as partial:
+            ctx.files.write(partial, ())
+            ctx.host.ports.disk_tool.create_variables(partial, build.variables)
 
 
 def require_all(ctx: StepContext) -> None:
-    for name in disk_sizes_mib(ctx.vm):
+    for name in lasting_files(ctx.vm):
         if not ctx.files.exists(path := ctx.paths.disks / name):
-            raise Refused(f"{ctx.vm.name}'s disk {path} is missing on {ctx.order.host}")
+            what = "UEFI variable store" if path == ctx.paths.variables else "disk"
+            raise Refused(f"{ctx.vm.name}'s {what} {path} is missing on {ctx.order.host}")
 
 
 def clear(ctx: StepContext) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
-from vmq_workers.layout import MEMORY, disk_sizes_mib
-from vmq_workers.steps import disks
+from vmq_workers.layout import MEMORY, lasting_files
+from vmq_workers.steps import disks, tpm
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.memory import take_out_of_memory
 from vmq_workers.steps.registry import step
@@ -17,24 +17,29 @@ _IMAGE = "image.qcow2"
 
 @step
 def upload_files(ctx: StepContext) -> Result:
-    names = list(disk_sizes_mib(ctx.vm))
+    names = lasting_files(ctx.vm)
     if ctx.files.exists(ctx.paths.memory):
         take_out_of_memory(ctx)
         names.append(MEMORY)
     ctx.require_down()
     disks.require_all(ctx)
-    if ctx.order.details.shared_storage:
-        return Result()
-    return Result(files=tuple(_upload(ctx, ctx.paths.disks / name) for name in names))
+    tpm.require_state(ctx)
+    paths = [] if ctx.order.details.shared_storage else [ctx.paths.disks / name for name in names]
+    if tpm.has_state(ctx):
+        paths.append(tpm.state_file(ctx))
+    return Result(files=tuple(_upload(ctx, path) for path in paths))
 
 
 @step
 def download_files(ctx: StepContext) -> None:
     ctx.require_down()
-    if not ctx.order.details.shared_storage:
+    if ctx.order.details.shared_storage:
+        disks.require_all(ctx)
+        disks.make_home(ctx)
+        _download_tpm_state(ctx)
+    else:
         _download_all(ctx)
-    disks.require_all(ctx)
-    disks.make_home(ctx)
+        disks.require_all(ctx)
     ctx.update_record(power=Power.OFF)
     ctx.host.ports.disk_tool.rebase(ctx.paths.overlay, ctx.base)
     ctx.files.sync(ctx.paths.disks)
@@ -45,7 +50,8 @@ def upload_image(ctx: StepContext) -> Result:
     ctx.require_down()
     disks.require_all(ctx)
     tool, image = ctx.host.ports.disk_tool, ctx.paths.home / _IMAGE
-    ctx.host.cache.fetch(ctx.vm.image, ctx.check)
+    if ctx.base:
+        ctx.host.cache.fetch(ctx.vm.image, ctx.check)
     tool.rebase(ctx.paths.overlay, ctx.base)  # a shared overlay may name another host's cache
     try:
         ctx.files.write(image, ())
@@ -60,15 +66,34 @@ def _upload(ctx: StepContext, path: Path) -> SentFile:
 
 
 def _download_all(ctx: StepContext) -> None:
-    sent_files = ctx.order.details.files
-    if unexpected := {sent.name for sent in sent_files} - {*disk_sizes_mib(ctx.vm), MEMORY}:
+    sent_files = [sent for sent in ctx.order.details.files if sent != _sent_tpm_state(ctx)]
+    if unexpected := {sent.name for sent in sent_files} - {*lasting_files(ctx.vm), MEMORY}:
         raise Refused(f"{min(unexpected)!r} is not one of {ctx.vm.name}'s files")
     if not ctx.record.attempted:  # after that, whatever is here was verified for this order
         disks.clear(ctx)
         ctx.attempt()
     disks.make_home(ctx)
+    _download_tpm_state(ctx)
     # The memory comes last, since with it the VM counts as saved.
     for sent in sorted(sent_files, key=lambda sent: sent.name == MEMORY):
         if not ctx.files.exists(path := ctx.paths.disks / sent.name):
-            blocks = ctx.host.ports.api.get_file(ctx.order.operation, sent.name)
-            transfers.download(ctx.files, blocks, sent, path, ctx.check)
+            _download(ctx, sent, path)
+
+
+def _download_tpm_state(ctx: StepContext) -> None:
+    """A VM that has never run has none, and must not be given what an earlier copy left here."""
+    tpm.discard(ctx)
+    if sent := _sent_tpm_state(ctx):
+        tpm.make_folders(ctx)
+        _download(ctx, sent, path := tpm.state_file(ctx))
+        ctx.files.sync(path.parent)
+
+
+def _sent_tpm_state(ctx: StepContext) -> SentFile | None:
+    sent_files = ctx.order.details.files if ctx.vm.platform.tpm else ()
+    return next((sent for sent in sent_files if sent.name == tpm.STATE), None)
+
+
+def _download(ctx: StepContext, sent: SentFile, path: Path) -> None:
+    blocks = ctx.host.ports.api.get_file(ctx.order.operation, sent.name)
+    transfers.download(ctx.files, blocks, sent, path, ctx.check)

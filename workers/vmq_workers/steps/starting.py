@@ -4,7 +4,7 @@ from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
 from vmq.model.errors import Refused
 from vmq.model.vms import Hardware, ImageRef, VmSpec
-from vmq_workers.steps import disks, hooks
+from vmq_workers.steps import disks, hooks, platforms, tpm
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.registry import step
 from vmq_workers.storage.ledger import Boot
@@ -28,6 +28,7 @@ def make_disks(ctx: StepContext) -> None:
     is_arriving = ctx.order.action == Action.PREPARE_MIGRATION
     if is_arriving:
         ctx.require_down()
+        tpm.discard(ctx)
     if details.shared_storage if is_arriving else details.has_disks:
         disks.require_all(ctx)
         disks.make_home(ctx)
@@ -51,6 +52,7 @@ def boot(ctx: StepContext) -> None:
     if state is not None and ctx.state() is not None:
         ctx.hypervisor.undefine(ctx.vm.id)  # or libvirt would still report how it last ended
     hardware = choose_hardware(ctx)
+    tpm.require_state(ctx)
     ctx.require_space()
     hooks.before_create(ctx)
     disks.discard_memory(ctx)
@@ -64,13 +66,16 @@ def boot(ctx: StepContext) -> None:
 
 
 def images_of(vm: VmSpec) -> tuple[ImageRef, ...]:
-    return (vm.image, vm.cdrom) if vm.cdrom else (vm.image,)
+    base = None if vm.has_blank_disk else vm.image
+    return tuple(image for image in (base, vm.cdrom) if image)
 
 
 def choose_hardware(ctx: StepContext) -> Hardware:
     """What the VM had before, which this host must then have, or else the host's own choice."""
     node = ctx.hypervisor.node()
-    hardware, offered = ctx.vm.hardware or node.hardware, node.capabilities
+    platforms.check_platform(ctx, node)
+    hardware = ctx.vm.hardware or platforms.with_platform(ctx, node, node.hardware)
+    offered = node.capabilities
     for what, wanted, available in (
         ("architecture", ctx.vm.arch, (offered.arch,)),
         ("accelerator", hardware.accel, (offered.accel,)),

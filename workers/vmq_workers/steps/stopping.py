@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
 from vmq_workers.layout import partial_path
-from vmq_workers.steps import disks, hooks
+from vmq_workers.steps import disks, hooks, tpm
 from vmq_workers.steps.context import Deferred, StepContext
 from vmq_workers.steps.migration import end_migration
 from vmq_workers.steps.registry import step
@@ -52,8 +52,10 @@ def remove_files(ctx: StepContext) -> None:
         hooks.after_destroy(ctx, moving=details.moving or details.shared_storage)
         if not details.shared_storage:
             ctx.files.remove(paths.disks)
+        tpm.discard(ctx)  # while the home folder still shows that the VM is here
         ctx.files.remove(paths.home)
     _drop_domain(ctx)  # a migration can begin to arrive for as long as there are files
+    tpm.discard(ctx)
     ctx.update_record(power=Power.ABSENT, cause=None, boot=None, images=())
 
 

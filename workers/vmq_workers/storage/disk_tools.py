@@ -26,12 +26,15 @@ class QemuImg:
     def create_seed(self, path: Path, vm: VmSpec) -> None:
         write_seed(path, vm, vendor_script(vm))
 
-    def rebase(self, path: Path, base: ImageFile) -> None:
+    def create_variables(self, path: Path, template: Path) -> None:
+        path.write_bytes(template.read_bytes())
+
+    def rebase(self, path: Path, base: ImageFile | None) -> None:
         # An overlay from another host could otherwise open any file here to its guest.
         info = json.loads(_run("info", "-f", "qcow2", "--output=json", path))
         if "data-file" in info["format-specific"]["data"]:
             raise VmqError(f"{path} names a data file, which no disk made by vmq does")
-        _run("rebase", "-f", "qcow2", *_on(base), path)
+        _run("rebase", "-f", "qcow2", *(_on(base) if base else ("-u", "-b", "")), path)
 
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         _run("convert", "-f", "qcow2", "-O", "qcow2", overlay, path, check=check)
@@ -42,7 +45,8 @@ class EmptyDisks:
 
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None: ...
     def create_seed(self, path: Path, vm: VmSpec) -> None: ...
-    def rebase(self, path: Path, base: ImageFile) -> None: ...
+    def create_variables(self, path: Path, template: Path) -> None: ...
+    def rebase(self, path: Path, base: ImageFile | None) -> None: ...
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         raise VmqError("a VM of libvirt's test driver has no disk to make an image of")
 

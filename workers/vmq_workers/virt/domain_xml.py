@@ -3,14 +3,17 @@
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
-from string import ascii_lowercase
 from xml.etree.ElementTree import Element, SubElement, fromstring, register_namespace, tostring
 
+import msgspec
+
 from vmq.model.commands import STREAMS
+from vmq.model.platforms import PLAIN, NicModel, Platform
 from vmq.model.units import to_datetime
 from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
 from vmq_workers.guest.nocloud import needs_seed
-from vmq_workers.layout import ImageFile, VmPaths, disk_sizes_mib
+from vmq_workers.layout import SEED, ImageFile, VmPaths, disk_sizes_mib
+from vmq_workers.virt import platform_xml
 from vmq_workers.virt.hostdev_xml import hostdev
 
 NAMESPACE = "urn:vmq:domain"
@@ -18,7 +21,6 @@ _METADATA_TAG = f"{{{NAMESPACE}}}vm"
 PREFIX = "vmq-"
 DOMAIN_TYPES = {"kvm": "kvm", "tcg": "qemu", "test": "test"}
 
-_CDROM, _SEED_CDROM = "hdc", "hdd"
 _EXPIRED_AT = 1.0
 _PAUSE_ON_ERROR = {"error_policy": "stop", "rerror_policy": "stop"}
 """An error of the host's storage that reached the guest could wreck its file system."""
@@ -33,8 +35,9 @@ def build(
     domain = Element("domain", type=DOMAIN_TYPES[hardware.accel])
     SubElement(domain, "name").text = PREFIX + vm.id
     SubElement(domain, "uuid").text = vm.id
+    platform = msgspec.json.encode(hardware.platform).decode()
     owner = {"name": vm.name, "job": str(vm.job_id), "project": vm.project, "user": vm.user}
-    SubElement(SubElement(domain, "metadata"), _METADATA_TAG, owner)
+    SubElement(SubElement(domain, "metadata"), _METADATA_TAG, owner, platform=platform)
     SubElement(domain, "memory", unit="MiB").text = str(vm.memory_mib)
     SubElement(domain, "vcpu").text = str(vm.cpus)
     system = SubElement(domain, "os")
@@ -48,20 +51,27 @@ def build(
     sleep_states = ("suspend-to-mem", "suspend-to-disk")
     SubElement(domain, "pm").extend([Element(state, enabled="no") for state in sleep_states])
     SubElement(domain, "on_crash").text = "destroy"
-    domain.append(_devices(vm, paths))
+    platform_xml.add_firmware(domain, hardware, paths.variables)
+    domain.append(_devices(vm, hardware.platform, paths))
     domain.findall("devices")[0].extend(map(hostdev, pci_functions))
     return text_of(domain)
 
 
+def platform_of(domain: Element) -> Platform:
+    """A domain that the first release made does not say."""
+    noted = domain.find(f"metadata/{_METADATA_TAG}[@platform]")
+    return PLAIN if noted is None else msgspec.json.decode(noted.attrib["platform"], type=Platform)
+
+
 def relocate(xml: str, paths: VmPaths) -> str:
     domain = fromstring(xml)
-    for disk in domain.iterfind("devices/disk"):
-        if disk.get("device") == "disk":
-            _move(disk.find("source"), paths.disks)
-            _move(disk.find("backingStore/source"), paths.images)
-        else:
-            is_seed = disk.find(f"target[@dev='{_SEED_CDROM}']") is not None
-            _move(disk.find("source"), paths.home if is_seed else paths.images)
+    for disk in domain.iterfind("devices/disk[@device='disk']"):
+        _move(disk.find("source"), paths.disks)
+        _move(disk.find("backingStore/source"), paths.images)
+    for source in domain.iterfind("devices/disk[@device='cdrom']/source[@file]"):
+        _move(source, paths.home if Path(source.attrib["file"]).name == SEED else paths.images)
+    for variables in domain.iterfind("os/nvram"):
+        variables.text = str(paths.variables)
     for log in domain.iterfind("devices/*/log"):
         log.set("file", str(paths.log(stream=log.attrib["file"].split(".")[-2])))
     for source in domain.iterfind("devices/channel[@type='file']/source"):
@@ -76,13 +86,13 @@ def relocate(xml: str, paths: VmPaths) -> str:
     return text_of(domain)
 
 
-def cdrom(image: ImageFile | None, target: str = _CDROM) -> Element:
+def cdrom(platform: Platform, image: ImageFile | None, *, is_seed: bool = False) -> Element:
     drive = Element("disk", type="file", device="cdrom")
     SubElement(drive, "driver", name="qemu", type=image.format if image else ImageFormat.RAW)
     if image:
         SubElement(drive, "source", file=str(image.path))
         SubElement(drive, "backingStore")
-    SubElement(drive, "target", dev=target, bus="ide")
+    drive.append(platform_xml.cdrom_target(platform, is_seed=is_seed))
     SubElement(drive, "readonly")
     return drive
 
@@ -96,13 +106,13 @@ def text_of(element: Element) -> str:
     return tostring(element, encoding="unicode")
 
 
-def _devices(vm: VmSpec, paths: VmPaths) -> Element:
+def _devices(vm: VmSpec, platform: Platform, paths: VmPaths) -> Element:
     devices = Element("devices")
-    devices.extend(_disks(vm, paths))
-    devices.append(cdrom(paths.image(vm.cdrom) if vm.cdrom else None))
+    devices.extend(_disks(vm, platform, paths))
+    devices.append(cdrom(platform, paths.image(vm.cdrom) if vm.cdrom else None))
     if needs_seed(vm):
-        devices.append(cdrom(ImageFile(paths.seed, ImageFormat.RAW), target=_SEED_CDROM))
-    devices.extend([_interface(interface) for interface in vm.interfaces])
+        devices.append(cdrom(platform, ImageFile(paths.seed, ImageFormat.RAW), is_seed=True))
+    devices.extend([_interface(interface, platform.nic_model) for interface in vm.interfaces])
     SubElement(SubElement(devices, "serial", type="pty"), "log", file=str(paths.log()), append="on")
     for stream in STREAMS if vm.command else ():
         channel = SubElement(devices, "channel", type="file")
@@ -116,35 +126,37 @@ def _devices(vm: VmSpec, paths: VmPaths) -> Element:
         graphics = SubElement(devices, "graphics", type="vnc", autoport="yes")
         SubElement(graphics, "listen", type="address", address=paths.vnc_listen)
         lock_display(graphics, secrets.token_urlsafe(6), until=_EXPIRED_AT)
+    if vm.vnc or platform.video:
         SubElement(SubElement(devices, "video"), "model", type="vga")
+    devices.extend(platform_xml.devices_of(platform))
     return devices
 
 
-def _disks(vm: VmSpec, paths: VmPaths) -> list[Element]:
+def _disks(vm: VmSpec, platform: Platform, paths: VmPaths) -> list[Element]:
     disks = []
-    for letter, name in zip(ascii_lowercase, disk_sizes_mib(vm), strict=False):
+    for index, name in enumerate(disk_sizes_mib(vm)):
         disk = Element("disk", type="file", device="disk")
         SubElement(disk, "driver", _PAUSE_ON_ERROR, name="qemu", type="qcow2", discard="unmap")
         SubElement(disk, "source", file=str(paths.disks / name))
         # The chain is spelt out to its end, so that libvirt never follows what an image names.
         backing = SubElement(disk, "backingStore")
-        if paths.disks / name == paths.overlay:
+        if paths.disks / name == paths.overlay and not vm.has_blank_disk:
             backing.set("type", "file")
             SubElement(backing, "format", type=vm.image.format)
             SubElement(backing, "source", file=str(paths.images / vm.image.sha256))
             SubElement(backing, "backingStore")
-        SubElement(disk, "target", dev=f"vd{letter}", bus="virtio")
+        disk.append(platform_xml.disk_target(platform, index))
         disks.append(disk)
     return disks
 
 
-def _interface(interface: Interface) -> Element:
+def _interface(interface: Interface, model: NicModel) -> Element:
     kind = "network" if interface.kind is NetworkKind.LIBVIRT else interface.kind.value
     element = Element("interface", type=kind)
     if interface.kind is not NetworkKind.USER:
         SubElement(element, "source", {kind: interface.source or interface.network})
     SubElement(element, "mac", address=interface.mac)
-    SubElement(element, "model", type="virtio")
+    SubElement(element, "model", type=model)
     SubElement(element, "rom", enabled="no")
     return element
 

@@ -71,6 +71,15 @@ class Counters:
     sent_bytes: int = 0
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class UefiBuild:
+    loader: str
+    variables: Path
+    """The template of a new VM's variable store."""
+    has_secure_boot: bool
+    needs_smm: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Node:
     """The machine as a whole."""
@@ -82,6 +91,9 @@ class Node:
     """What a VM gets at its first start."""
     synchronous_writes: bool = False
     """Whether its libvirt can have a migrating guest's writes wait for the destination."""
+    uefi_builds: tuple[UefiBuild, ...] = ()
+    q35_machine: str = ""
+    """The machine type of a VM with UEFI."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +155,7 @@ class Hypervisor(Protocol):
         """Ask libvirt to abort. The request may come too early or too late to have any effect."""
 
     def monitor(self, vm: str, command: str) -> str: ...
-    def change_cdrom(self, vm: str, image: ImageFile | None) -> None: ...
+    def change_cdrom(self, vm: VmSpec, image: ImageFile | None) -> None: ...
     def open_port(self, vm: str, port: GuestPort) -> GuestStream: ...
     def open_display(self, vm: str, password: str, until: float) -> str:
         """Return `address:port`."""

@@ -4,12 +4,13 @@ from xml.etree.ElementTree import Element, fromstring
 
 import libvirt
 
-from vmq.model.hosts import Capabilities
+from vmq.model.hosts import Capabilities, Feature
 from vmq.model.vms import Hardware
 from vmq.settings.loading import BadSettings
 from vmq.settings.worker import Libvirt
+from vmq_workers.virt import uefi
 from vmq_workers.virt.domain_xml import DOMAIN_TYPES
-from vmq_workers.virt.hypervisor import Node
+from vmq_workers.virt.hypervisor import Node, UefiBuild
 from vmq_workers.virt.migration import has_synchronous_writes
 
 ARCH = "x86_64"
@@ -44,20 +45,41 @@ def probe(conn: libvirt.virConnect, settings: Libvirt) -> Node:
     if model is None:
         raise BadSettings(f"libvirt.cpu_model: this host can run only {', '.join(sorted(models))}")
     _, memory_mib, cpus, *_ = conn.getInfo()
+    q35 = machine.replace("i440fx", "q35")
+    builds = uefi.find_builds(ARCH, q35) if q35 in versions else ()
     capabilities = Capabilities(
         arch=ARCH,
         accel=accel,
         libvirt_version=dotted(conn.getLibVersion()),
         qemu_version=dotted(conn.getVersion()),
         cpu_models=tuple(sorted(models)),
-        machines=tuple(sorted({name for name in versions.values() if "i440fx" in name})),
+        machines=tuple(sorted({name for name in versions.values() if name.startswith("pc-")})),
+        loaders=tuple(sorted({build.loader for build in builds})),
+        features=_platform_features(cpu, builds),
     )
-    hardware = Hardware(accel, model, machine)
-    return Node(cpus, memory_mib, capabilities, hardware, has_synchronous_writes(conn))
+    return Node(
+        cpus,
+        memory_mib,
+        capabilities,
+        Hardware(accel, model, machine),
+        synchronous_writes=has_synchronous_writes(conn),
+        uefi_builds=builds,
+        q35_machine=q35,
+    )
 
 
 def dotted(version: int) -> str:
     return f"{version // 1_000_000}.{version // 1000 % 1000}.{version % 1000}"
+
+
+def _platform_features(offered: Element, builds: tuple[UefiBuild, ...]) -> tuple[Feature, ...]:
+    backends = offered.iterfind("devices/tpm/enum[@name='backendModel']/value")
+    has = {
+        Feature.UEFI: any(not build.has_secure_boot for build in builds),
+        Feature.SECURE_BOOT: any(build.has_secure_boot for build in builds),
+        Feature.TPM: any(backend.text == "emulator" for backend in backends),
+    }
+    return tuple(feature for feature in has if has[feature])
 
 
 def _choose_accel(guest: Element, settings: Libvirt) -> str:

@@ -48,6 +48,7 @@ class Qemu:
     """
 
     _ARCH = ARCH
+    _UNDEFINE = libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE | libvirt.VIR_DOMAIN_UNDEFINE_KEEP_NVRAM
 
     def __init__(
         self, settings: Libvirt, on_changed: Callable[[str], None], on_lost: Callable[[], None]
@@ -124,7 +125,7 @@ class Qemu:
 
     def undefine(self, vm: str) -> None:
         with self._ours(vm, self._connection) as handle:
-            handle.undefineFlags(libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE)
+            handle.undefineFlags(self._UNDEFINE)
         self._domains.forget(vm)
 
     def start(self, vm: str) -> None:
@@ -199,10 +200,11 @@ class Qemu:
         with self._ours(vm, self._pool) as handle:
             return str(libvirt_qemu.qemuMonitorCommand(handle, command, flags))
 
-    def change_cdrom(self, vm: str, image: ImageFile | None) -> None:
+    def change_cdrom(self, vm: VmSpec, image: ImageFile | None) -> None:
         flags = libvirt.VIR_DOMAIN_AFFECT_LIVE | libvirt.VIR_DOMAIN_DEVICE_MODIFY_FORCE
-        with self._ours(vm, self._pool) as handle:
-            handle.updateDeviceFlags(domain_xml.text_of(domain_xml.cdrom(image)), flags)
+        drive = domain_xml.cdrom(vm.platform, image)
+        with self._ours(vm.id, self._pool) as handle:
+            handle.updateDeviceFlags(domain_xml.text_of(drive), flags)
 
     def open_port(self, vm: str, port: GuestPort) -> GuestStream:
         if port is GuestPort.CONSOLE:  # its stream stays on the connection

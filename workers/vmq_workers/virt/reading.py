@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, fromstring
 import libvirt
 
 from vmq.model.vms import Hardware
-from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX
+from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX, platform_of
 from vmq_workers.virt.hostdev_xml import pci_functions_of
 from vmq_workers.virt.hypervisor import Counters, Domain, DomainState, Migration, Nic
 
@@ -38,6 +38,9 @@ def read_domain(handle: libvirt.virDomain, state: DomainState) -> Domain:
             accel=_ACCELS[xml.attrib["type"]],
             cpu_model=xml.findtext("cpu/model", ""),
             machine=_attribute(xml, "os/type", "machine") or "",
+            platform=platform_of(xml),
+            loader=xml.findtext("os/loader[@type='pflash']"),
+            smm=_attribute(xml, "os/loader", "secure") == "yes",
         ),
         nics=tuple(
             Nic(

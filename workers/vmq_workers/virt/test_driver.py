@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import libvirt
+
 from vmq.model.hosts import Capabilities
 from vmq.model.vms import Hardware, VmSpec
 from vmq_workers.layout import VmPaths
@@ -18,6 +20,7 @@ class TestDriver(Qemu):
     """Stands in for the calls that the driver lacks. It has no migration and no monitor."""
 
     _ARCH = "i686"
+    _UNDEFINE = libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE
 
     def node(self) -> Node:
         with self._connection.use() as conn:
