@@ -1,7 +1,9 @@
 """Reads a service's settings, and says in one line what is wrong with them."""
 
 import difflib
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -105,13 +107,26 @@ class Settings(BaseSettings):
 
 def read_table(path: Path) -> dict[str, Any]:
     try:
-        return _in_lower_case(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        text = path.read_text(encoding="utf-8-sig")
+        return _in_lower_case(tomllib.loads(text))
     except OSError as error:
         raise BadSettings(f"cannot read the settings in {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise BadSettings(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError, SettingsError) as error:
+    except tomllib.TOMLDecodeError as error:
+        raise BadSettings(f"{path}: {error}{_stray_character(text, error)}") from None
+    except (RecursionError, SettingsError) as error:
         raise BadSettings(f"{path}: {error}") from None
+
+
+def _stray_character(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Text that is copied from a web page may have spaces and quotes that only look like TOML's."""
+    if at := re.search(r"\(at line (\d+), column (\d+)\)$", str(error)):
+        character = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 : int(at[2])]
+        if not character.isascii():
+            name = unicodedata.name(character, "character that is not ASCII").lower()
+            return f"; there is a {name} there, so type that line again"
+    return ""
 
 
 _FREE_KEYS = ("labels", "resources", "pools", "options", "costs", "devices", "device_weights")

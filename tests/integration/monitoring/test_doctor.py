@@ -176,6 +176,18 @@ def test_settings_that_are_missing_or_wrong(doctor, tmp_path):
     assert "did you mean broker_url?" in doctor("--config", path)["settings"]
 
 
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ('name =\N{NO-BREAK SPACE}"a"', "no-break space"),
+        ("name = “a”", "left double quotation mark"),
+    ],
+)
+def test_settings_that_were_copied_from_a_web_page(doctor, tmp_path, line, named):
+    (path := tmp_path / "settings.toml").write_text(f"# Ours\r\n{line}\r\n", encoding="utf-8")
+    assert f"there is a {named} there" in doctor("--config", path)["settings"]
+
+
 def test_a_worker_that_can_reach_nothing(cluster, doctor, tmp_path):
     (tmp_path / "file").touch()
     table = {
