@@ -9,8 +9,8 @@ from pathlib import Path
 from tests.fakes.faults import Faults, injectable
 from vmq.model.user_data import user_data_bytes
 from vmq.model.vms import VmSpec
-from vmq_workers.layout import ImageFile
-from vmq_workers.ports import Clock, FileInfo, Space
+from vmq_workers.layout import SHARE_MARKER, ImageFile
+from vmq_workers.ports import Clock, FileInfo, Mounting, Space
 
 
 @dataclass
@@ -40,9 +40,14 @@ class FakeFiles:
     def __init__(self, clock: Clock, faults: Faults, mounts: dict[Path, Volume]) -> None:
         self.faults = faults
         self._clock = clock
-        self._mounts = {str(point): volume for point, volume in mounts.items()}
-        for point, volume in self._mounts.items():
-            volume.folders.setdefault(point, {})
+        self._mounts: dict[str, Volume] = {}
+        self.mountings: dict[Path, Mounting] = {}
+        for point, volume in mounts.items():
+            self.mount(point, volume)
+
+    def mount(self, point: Path, volume: Volume, mounting: Mounting = Mounting.MOUNTED) -> None:
+        self._mounts[str(point)], self.mountings[point] = volume, mounting
+        volume.folders.setdefault(str(point), {})
 
     def get(self, path: Path) -> bytes | None:
         entry = self._volume(path).folders.get(_parent(path), {}).get(path.name)
@@ -72,6 +77,7 @@ class FakeFiles:
             for volume in self._mounts.values()
             for folder, entries in volume.folders.items()
             for name in entries
+            if name != SHARE_MARKER
         )
 
     @injectable
@@ -89,6 +95,10 @@ class FakeFiles:
     def space(self, folder: Path) -> Space:
         volume = self._volume(folder)
         return Space(volume.size_bytes, volume.free_bytes)
+
+    @injectable
+    def mounting(self, folder: Path) -> Mounting:
+        return self.mountings[folder]
 
     @injectable
     def read(self, path: Path, offset: int, max_bytes: int) -> bytes:

@@ -12,7 +12,7 @@ from tests.fakes.migration_network import MigrationNetwork
 from tests.fakes.network import FakeAddresses, FakePublisher
 from tests.fakes.pci import FakePciBus
 from vmq.settings.worker import WorkerSettings
-from vmq_workers.ports import Api, Clock, Hook, Ports, Publisher
+from vmq_workers.ports import Api, Clock, Hook, Mounting, Ports, Publisher
 from vmq_workers.storage.ledger import Ledger
 from vmq_workers.worker import Worker
 
@@ -57,6 +57,9 @@ class FakeHost:
         self.settings = settings
         self.faults = faults
         self.volume = Volume()
+        self.shared = shared
+        self.under_share = Volume()
+        """What lies at the mount point while the share is not mounted."""
         mounts = {STATE_DIR: self.volume} | ({SHARED_DIR: shared} if shared else {})
         self.files = FakeFiles(clock, faults, mounts)
         self.hypervisor = FakeHypervisor(f"fake://{settings.name}", network, self.files)
@@ -83,6 +86,13 @@ class FakeHost:
         self.hypervisor.migration_errors.clear()
         self.worker = Worker(self.settings, self.ports, Ledger(self._database))
         self.hypervisor.on_changed = self.worker.domain_changed
+
+    def unmount_share(self, mounting: Mounting = Mounting.PLAIN) -> None:
+        self.files.mount(SHARED_DIR, self.under_share, mounting)
+
+    def mount_share(self) -> None:
+        assert self.under_share.folders == {str(SHARED_DIR): {}}, "it wrote to the mount point"
+        self.files.mount(SHARED_DIR, self.shared)
 
     def close(self) -> None:
         self._database.close()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tests.fakes.faults import Faults, Killed, Moment, injectable
-from tests.fakes.host import FakeHost
+from tests.fakes.host import SHARED_DIR, FakeHost
 from tests.fakes.network import FakeApi
 from tests.lab.memory_broker import Reports
 from vmq.control.operations.kinds.save_image import note_upload
@@ -138,8 +138,10 @@ class MemoryHost(FakeHost):
         home = self.settings.state_dir / "vms" / vm
         if self.files.get(home) is None:
             return None
-        shared = self.settings.shared_storage
-        return self.files.get((shared.dir / vm if shared else home) / "disk0.qcow2")
+        if self.shared:  # whether or not it is mounted
+            disk = self.shared.folders.get(f"{SHARED_DIR}/{vm}", {}).get("disk0.qcow2")
+            return disk and disk.data
+        return self.files.get(home / "disk0.qcow2")
 
     def leftovers(self):
         """Every domain, and every file of a VM."""

@@ -1,5 +1,6 @@
 """The paths of a host's files. `docs/hosts.md` shows the tree."""
 
+import re
 import uuid
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -13,6 +14,8 @@ MEMORY = "memory"
 VARIABLES = "uefi-variables"
 SEED = "seed.iso"
 PARTIAL = ".partial"
+SHARE_MARKER = ".vmq-share"
+VM_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def partial_path(path: Path) -> Path:

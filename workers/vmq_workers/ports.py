@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
 
@@ -39,6 +40,14 @@ class Space:
         return min(min_free_mib * MIB, self.size_bytes // 20)
 
 
+class Mounting(Enum):
+    MOUNTED = auto()
+    """The folder is a mount point, or lies on a network file system."""
+    UNMOUNTED = auto()
+    """fstab names it, or a folder above it, and nothing is mounted there."""
+    PLAIN = auto()
+
+
 class Files(Protocol):
     """The host's folders. Methods raise `OSError`."""
 
@@ -47,6 +56,7 @@ class Files(Protocol):
         """Describe the folder's entries. A missing folder has none."""
 
     def space(self, folder: Path) -> Space: ...
+    def mounting(self, folder: Path) -> Mounting: ...
     def read(self, path: Path, offset: int, max_bytes: int) -> bytes: ...
     def write(self, path: Path, blocks: Iterable[bytes]) -> None:
         """Create or replace the file, readable only by its owner."""

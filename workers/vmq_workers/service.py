@@ -66,6 +66,7 @@ class _Service:
         self._app = make_celery(settings.broker_url.get_secret_value())
         try:
             ledger = _lock_state_dir(settings.state_dir)
+            _check_shared_folder(settings, ledger)
             self._ports = self._make_ports()
             self._worker = Worker(settings, self._ports, ledger, on_report=self._reports.wake)
         except OSError as error:
@@ -136,8 +137,6 @@ class _Service:
         is_test = settings.libvirt.uri.startswith("test:")
         if not is_test and not shutil.which("qemu-img"):
             raise BadSettings("qemu-img is not on the PATH; install qemu-utils")
-        if (shared := settings.shared_storage) and not shared.dir.is_dir():
-            raise BadSettings(f"shared_storage.dir: {shared.dir} is not a folder; mount it first")
         return Ports(
             clock=time,
             hypervisor=(TestDriver if is_test else Qemu)(
@@ -154,6 +153,13 @@ class _Service:
             before_create=settings.hooks.before_create,
             after_destroy=settings.hooks.after_destroy,
         )
+
+
+def _check_shared_folder(settings: WorkerSettings, ledger: Ledger) -> None:
+    """One that has never been there may be mistyped. Any other is waited for."""
+    shared, marked = settings.shared_storage, ledger.share and ledger.share.marked
+    if shared and str(shared.dir.absolute()) != marked and not shared.dir.is_dir():
+        raise BadSettings(f"shared_storage.dir: {shared.dir} is not a folder; mount it first")
 
 
 def _lock_state_dir(state_dir: Path) -> Ledger:

@@ -18,7 +18,7 @@ from vmq.settings.worker import WorkerSettings
 from vmq_workers.devices.pool import DevicePool
 from vmq_workers.health.readiness import Readiness
 from vmq_workers.health.stalls import Stalls
-from vmq_workers.layout import Layout
+from vmq_workers.layout import VM_ID, Layout
 from vmq_workers.locks import Limit
 from vmq_workers.orders.chain import ChainAction, advance_chain
 from vmq_workers.orders.runner import Runner
@@ -31,12 +31,12 @@ from vmq_workers.steps.context import Host
 from vmq_workers.steps.starting import images_of
 from vmq_workers.storage.cache import ImageCache
 from vmq_workers.storage.ledger import Ledger
+from vmq_workers.storage.share import Share
 from vmq_workers.virt.hypervisor import DomainState
 
 _log = logging.getLogger(__name__)
 
 TOMBSTONE_TTL_S = WEEK_S
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
@@ -57,6 +57,7 @@ class Worker:
         layout = Layout(settings)
         for folder in (layout.homes, layout.images, layout.output):
             ports.files.make_folder(folder)
+        share = Share(layout, ports.files, ledger)
         self.incarnation = ledger.next_incarnation(ports.clock.time())
         self._name = settings.name
         self._key = signing_key(settings.host_token.get_secret_value())
@@ -73,21 +74,32 @@ class Worker:
         self._cache = ImageCache(layout.images, settings.cache, ports, ledger)
         self._cache.discard_partial_files()
         self._output = OutputShipper(ports, layout, ledger)
-        self._observer = DomainObserver(ports, layout, ledger, on_change=self._report_change)
+        self._observer = DomainObserver(ports, layout, ledger, share, on_change=self._report_change)
         self._outbox = Outbox(
             self.incarnation, ports.publisher, ledger, self._output, self._observer.observe
         )
         devices = DevicePool(settings, ports)
         self._heartbeats = HeartbeatCollector(
-            settings, ports, layout, self._observer, self._cache, ledger, self._output, devices
+            settings,
+            ports,
+            layout,
+            share,
+            self._observer,
+            self._cache,
+            ledger,
+            self._output,
+            devices,
         )
-        self._readiness = Readiness(settings.capacity.min_free_disk_mib, ports, layout, self._cache)
+        self._readiness = Readiness(
+            settings.capacity.min_free_disk_mib, ports, layout, self._cache, share
+        )
         self._runner = Runner(
             Host(
                 settings=settings,
                 ports=ports,
                 layout=layout,
                 ledger=ledger,
+                share=share,
                 cache=self._cache,
                 observer=self._observer,
                 outbox=self._outbox,
@@ -202,7 +214,7 @@ class Worker:
             raise BadMessage(f"{step} on {self._name} is not part of {order}")
         # These become the names of files.
         hashes = (image.sha256 for image in images_of(order.vm))
-        if not _UUID.fullmatch(order.vm.id) or not all(map(_SHA256.fullmatch, hashes)):
+        if not VM_ID.fullmatch(order.vm.id) or not all(map(_SHA256.fullmatch, hashes)):
             raise BadMessage(f"{order} has a malformed id or checksum")
         return order
 

@@ -7,7 +7,7 @@ from vmq.messaging.reports import Cause
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 _READS = (
-    *("exists", "listing", "space", "read", "touch"),
+    *("exists", "listing", "space", "mounting", "read", "touch"),
     *("node", "list_domains", "counters", "domain", "migration"),
 )
 _WRITES = ("write", "make_folder", "rename", "sync", "create", "rebase", "flatten")
@@ -18,7 +18,7 @@ class FaultInjector:
         *("guest_powers_off", "guest_crashes", "guest_writes", "guest_ignores_the_button"),
         *("guest_is_paused_outside", "storage_fails", "device_breaks"),
         *("worker_dies", "worker_dies_in_a_step", "libvirt_fails", "libvirt_keeps_failing"),
-        *("libvirtd_goes_away", "write_fails", "disk_fills"),
+        *("libvirtd_goes_away", "write_fails", "disk_fills", "host_reboots_without_its_share"),
         *("host_is_cut_off", "host_reboots", "host_dies", "host_clock_jumps"),
         *("control_dies", "control_clock_is_off", "broker_is_wiped", "broker_goes_away"),
     )
@@ -175,6 +175,14 @@ class FaultInjector:
         if host.is_on:
             host.cut_power()
             host.power_on()
+
+    def host_reboots_without_its_share(self, host):
+        if not (host.is_on and host.shared):
+            return None
+        host.cut_power()
+        host.unmount_share()
+        host.power_on()
+        return host.mount_share
 
     def host_dies(self, host):
         if not host.is_on:

@@ -12,6 +12,7 @@ from vmq_workers.health.self_test import SelfTest
 from vmq_workers.layout import Layout
 from vmq_workers.ports import Ports
 from vmq_workers.storage.cache import ImageCache
+from vmq_workers.storage.share import Share
 
 _log = logging.getLogger(__name__)
 
@@ -27,11 +28,14 @@ class _Fault:
 
 
 class Readiness:
-    def __init__(self, min_free_mib: int, ports: Ports, layout: Layout, cache: ImageCache) -> None:
+    def __init__(
+        self, min_free_mib: int, ports: Ports, layout: Layout, cache: ImageCache, share: Share
+    ) -> None:
         self._min_free_mib = min_free_mib
         self._ports = ports
         self._folders = tuple(dict.fromkeys((layout.disks, layout.homes)))
         self._cache = cache
+        self._share = share
         self._self_test = SelfTest(ports, layout)
         self._testing = threading.Lock()
         self._tests_begun = 0
@@ -39,7 +43,7 @@ class Readiness:
 
     def problem(self) -> str | None:
         fault = self._fault
-        return self.lack_of_space() or (fault.text if fault else None)
+        return self._share.problem() or self.lack_of_space() or (fault.text if fault else None)
 
     def lack_of_space(self) -> str | None:
         for folder in self._folders:
@@ -77,6 +81,8 @@ class Readiness:
 
     def check(self) -> None:
         """Make room if room is short, and find out whether a fault is over."""
+        if self._share.problem():
+            return  # the self-test would make its disk there
         self.make_room()
         with self._testing:
             if self._fault and self._ports.clock.monotonic() >= self._fault.retest_at:

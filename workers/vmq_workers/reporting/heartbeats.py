@@ -15,6 +15,7 @@ from vmq_workers.reporting.observer import DomainObserver
 from vmq_workers.reporting.output import OutputShipper
 from vmq_workers.storage.cache import CacheContents, ImageCache
 from vmq_workers.storage.ledger import Ledger
+from vmq_workers.storage.share import Share
 from vmq_workers.virt.hypervisor import Counters, Node
 
 _DISK_JITTER = 0.05
@@ -29,6 +30,7 @@ class HeartbeatCollector:
         settings: WorkerSettings,
         ports: Ports,
         layout: Layout,
+        share: Share,
         observer: DomainObserver,
         cache: ImageCache,
         ledger: Ledger,
@@ -38,6 +40,7 @@ class HeartbeatCollector:
         self._settings = settings
         self._ports = ports
         self._layout = layout
+        self._share = share
         self._observer = observer
         self._cache = cache
         self._ledger = ledger
@@ -52,11 +55,14 @@ class HeartbeatCollector:
         counters = self._ports.hypervisor.counters()
         check_boots(self._ledger, self._output, counters, self._ports.clock.time())
         states, listed = self._observer.observe_all()
-        used_bytes = {seen.vm: self._used_bytes(seen.vm) for seen in states}
+        is_mounted = self._share.problem() is None
+        used_bytes = {seen.vm: self._used_bytes(seen.vm) if is_mounted else 0 for seen in states}
         contents = self._cache.contents()
-        space = self._ports.files.space(self._layout.disks)
-        self._measure_disk(space, sum(used_bytes.values()))
-        self._measure_usable(space, contents)
+        space = self._ports.files.space(self._layout.disks if is_mounted else self._layout.homes)
+        # Without its share, the host offers what it last did, or else its own disk's size.
+        if is_mounted or not self._disk_mib:
+            self._measure_disk(space, sum(used_bytes.values()))
+            self._measure_usable(space, contents)
         return Heartbeat(
             serial=serial,
             sent_at=self._ports.clock.time(),
@@ -69,7 +75,7 @@ class HeartbeatCollector:
             images=contents.images,
             images_used_mib=contents.used_mib,
             idle_s=idle_s,
-            free_disk_mib=space.free_bytes // MIB,
+            free_disk_mib=space.free_bytes // MIB if is_mounted else None,
         )
 
     def _capabilities(self, node: Node) -> Capabilities:

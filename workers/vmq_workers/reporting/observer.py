@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from vmq.messaging.reports import Cause, ObservedState, Power
 from vmq_workers.layout import MEMORY, Layout
 from vmq_workers.ports import Ports
 from vmq_workers.storage.ledger import Ledger, Record
+from vmq_workers.storage.share import Share
 from vmq_workers.virt.hypervisor import Domain, DomainList, DomainState, Nic
 
 ALIVE = (Power.RUNNING, Power.PAUSED)
@@ -15,11 +17,17 @@ ALIVE = (Power.RUNNING, Power.PAUSED)
 
 class DomainObserver:
     def __init__(
-        self, ports: Ports, layout: Layout, ledger: Ledger, on_change: Callable[[str], None]
+        self,
+        ports: Ports,
+        layout: Layout,
+        ledger: Ledger,
+        share: Share,
+        on_change: Callable[[str], None],
     ) -> None:
         self._ports = ports
         self._layout = layout
         self._ledger = ledger
+        self._share = share
         self._on_change = on_change
         self._retrying: set[str] = set()
         self._watched: dict[str, tuple[Nic, ...]] = {}
@@ -69,7 +77,7 @@ class DomainObserver:
         self._watch(vm, nics)
         if domain is None:
             disk = self._layout.paths(vm, 0).overlay
-            is_partial = power is Power.OFF and not self._ports.files.exists(disk)
+            is_partial = power is Power.OFF and self._has_file(disk) is False
             return ObservedState(vm, power, is_partial=is_partial, cause=cause)
         return ObservedState(
             vm,
@@ -93,7 +101,7 @@ class DomainObserver:
                 return Power.OFF if record.power is Power.ABSENT else record.power
             case None if not self._ports.files.exists(self._layout.homes / record.vm):
                 return Power.ABSENT
-            case _ if self._ports.files.exists(self._layout.disks / record.vm / MEMORY):
+            case _ if self._is_saved(record):
                 return Power.SAVED
             case state if state is DomainState.CRASHED or record.power is Power.CRASHED:
                 return Power.CRASHED
@@ -102,6 +110,14 @@ class DomainObserver:
             case _:
                 # A step that is taking the guest out of memory records the new state itself.
                 return record.power if record.leaving else Power.CRASHED
+
+    def _is_saved(self, record: Record) -> bool:
+        has_memory = self._has_file(self._layout.disks / record.vm / MEMORY)
+        return record.power is Power.SAVED if has_memory is None else has_memory
+
+    def _has_file(self, path: Path) -> bool | None:
+        """None while the shared storage is away, and with it the files that VMs do have."""
+        return None if self._share.problem() else self._ports.files.exists(path)
 
     def _watch(self, vm: str, nics: tuple[Nic, ...]) -> None:
         with self._watching:

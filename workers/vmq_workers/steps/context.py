@@ -20,6 +20,7 @@ from vmq_workers.reporting.observer import DomainObserver
 from vmq_workers.reporting.outbox import Outbox
 from vmq_workers.storage.cache import ImageCache
 from vmq_workers.storage.ledger import Ledger, Record
+from vmq_workers.storage.share import Share
 from vmq_workers.virt.hypervisor import DomainState, Hypervisor, HypervisorError
 
 _POLL_S = 0.05
@@ -49,6 +50,7 @@ class Host:
     ports: Ports
     layout: Layout
     ledger: Ledger
+    share: Share
     cache: ImageCache
     observer: DomainObserver
     outbox: Outbox
@@ -135,6 +137,11 @@ class StepContext:
 
     def require_alive(self) -> DomainState:
         return self.require(DomainState.RUNNING, DomainState.PAUSED)
+
+    def require_share(self) -> None:
+        """Call before making a VM's files, and before drawing any conclusion from their absence."""
+        if problem := self.host.share.problem():
+            raise Refused(problem)
 
     def require_space(self) -> None:
         """The order may have been given before the control plane heard that the disk is full."""

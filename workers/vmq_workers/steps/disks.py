@@ -10,6 +10,7 @@ from vmq_workers.storage.transfers import writing_atomically
 
 def make_home(ctx: StepContext) -> None:
     """The seed follows from the VM's description, so each host makes its own."""
+    ctx.require_share()
     for folder in dict.fromkeys((ctx.paths.home, ctx.paths.disks)):
         ctx.files.make_folder(folder)
     if needs_seed(ctx.vm) and not ctx.files.exists(ctx.paths.seed):
@@ -34,6 +35,7 @@ def make_missing(ctx: StepContext) -> None:
 
 
 def require_all(ctx: StepContext) -> None:
+    ctx.require_share()
     for name in lasting_files(ctx.vm):
         if not ctx.files.exists(path := ctx.paths.disks / name):
             what = "UEFI variable store" if path == ctx.paths.variables else "disk"

@@ -18,6 +18,7 @@ from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
 @step
 def save_memory(ctx: StepContext) -> Result:
+    ctx.require_share()
     duration_s = None
     if ctx.state() is DomainState.RUNNING:
         disks.discard_memory(ctx)  # there is one only if someone else unpaused the guest
@@ -33,6 +34,7 @@ def save_memory(ctx: StepContext) -> Result:
 
 @step
 def restore_memory(ctx: StepContext) -> Result:
+    ctx.require_share()
     duration_s = None
     is_restored = ctx.settled_state() in (DomainState.RUNNING, DomainState.PAUSED)
     if not is_restored and not ctx.files.exists(ctx.paths.memory):

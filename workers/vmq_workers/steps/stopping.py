@@ -45,6 +45,9 @@ def remove_domain(ctx: StepContext) -> None:
 @step
 def remove_files(ctx: StepContext) -> None:
     details, paths = ctx.order.details, ctx.paths
+    # A VM with no home here, as after a start that found no share, need not wait for the share.
+    if ctx.files.exists(paths.home) and (details.everywhere or not details.shared_storage):
+        ctx.require_share()  # or the disks would stay there, and nothing would name them
     if details.everywhere and paths.disks != paths.home:
         ctx.files.remove(paths.disks)
     # Otherwise disks in a shared folder are deleted only if the VM has a home folder here.

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from vmq_workers.ports import FileInfo, Space
+from vmq_workers.ports import FileInfo, Mounting, Space
+from vmq_workers.storage.mounts import mounting_of
 
 FOLDER_MODE = 0o711
 """A system libvirtd runs QEMU as another user, who must traverse folders but not list them."""
@@ -38,6 +39,9 @@ class LocalFiles:
     def space(self, folder: Path) -> Space:
         usage = shutil.disk_usage(folder)
         return Space(usage.total, usage.free)
+
+    def mounting(self, folder: Path) -> Mounting:
+        return mounting_of(folder)
 
     def read(self, path: Path, offset: int, max_bytes: int) -> bytes:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import threading
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -19,6 +20,7 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS incarnations (incarnation INTEGER PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS records (vm TEXT PRIMARY KEY, record BLOB NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS share (id INTEGER PRIMARY KEY, record BLOB NOT NULL);
 """
 
 
@@ -75,6 +77,15 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     images: tuple[str, ...] = ()
 
 
+class ShareRecord(msgspec.Struct, frozen=True):
+    """What is known of the folder of the shared storage. Each field is its path."""
+
+    inherited: str | None = None
+    """It was set when this host last ran the first release, which made no marker."""
+    marked: str | None = None
+    """Its marker has been seen."""
+
+
 class Ledger:
     """Reads from memory and writes through to SQLite."""
 
@@ -87,6 +98,20 @@ class Ledger:
         self._records = {vm: msgspec.json.decode(record, type=Record) for vm, record in rows}
         self._unreported = {vm: None for vm, record in self._records.items() if record.unreported}
         self._unwritten: set[str] = set()
+        row = database.execute("SELECT record FROM share").fetchone()
+        self.share = msgspec.json.decode(row[0], type=ShareRecord) if row else None
+
+    def set_share(self, record: ShareRecord) -> None:
+        """If the disk is full, it is written at a later call."""
+        if record != self.share:
+            with self._lock, suppress(sqlite3.OperationalError):
+                row = (msgspec.json.encode(record),)
+                self._database.execute("REPLACE INTO share VALUES (0, ?)", row)
+                self.share = record
+
+    def has_run_before(self) -> bool:
+        with self._lock:
+            return self._database.execute("SELECT 1 FROM incarnations").fetchone() is not None
 
     def next_incarnation(self, now: float) -> int:
         """It rises even if the ledger is lost or the clock is wrong, since both are used."""
