@@ -1,6 +1,5 @@
 """Checks a worker or a control node, by connecting as its services would."""
 
-import os
 import socket
 import ssl
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from vmq.doctor import machine
 from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
 from vmq.doctor.devices import check_devices
 from vmq.doctor.platforms import check_platforms
+from vmq.doctor.storage import check_folder, check_worker_folders, find_qemu_user
 from vmq.local.addresses import own_address
 from vmq.messaging.backlog import backlog
 from vmq.messaging.celery_app import make_celery
@@ -27,7 +27,6 @@ from vmq.settings.control import Api, ControlSettings
 from vmq.settings.loading import read_table
 from vmq.settings.worker import Libvirt, WorkerSettings
 from vmq.store.database import Database, DatabaseFull
-from vmq.store.disk_space import check_disk
 from vmq.store.tables import Cluster
 from vmq_workers.devices.sysfs import Sysfs
 from vmq_workers.network.api import HttpApi
@@ -50,9 +49,8 @@ def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
     yield (binding := machine.check_binding())
     if binding.level is Level.OK:
         yield from _hypervisor(settings.libvirt)
-    yield _folder("state_dir", settings.state_dir)
-    if settings.shared_storage:
-        yield _folder("shared dir", settings.shared_storage.dir)
+    qemu = find_qemu_user(settings.libvirt.uri) if binding.level is Level.OK else None
+    yield from check_worker_folders(settings, qemu)
     yield from check_devices(settings, Sysfs())
     yield _host_broker(settings)
     yield _host_api(settings)
@@ -72,7 +70,7 @@ def _hypervisor(libvirt: Libvirt) -> Iterator[Finding]:
                 return
             capabilities = probe(conn, libvirt).capabilities
     except VmqError as error:
-        remedy = "start libvirtd, put this user in the group libvirt, and check [libvirt]"
+        remedy = "start libvirtd.socket or virtqemud.socket, run this as root, and check [libvirt]"
         yield problem("libvirt", str(error), remedy)
         return
     yield _accelerator(capabilities, libvirt)
@@ -114,7 +112,7 @@ def _control(settings: ControlSettings, config: Path) -> Iterator[Finding]:
     settings.scheduler.config()
     yield ok("settings", f"{config} describes a control node")
     yield machine.check_secrets(config, settings.api.key_file)
-    yield _folder("data_dir", settings.data_dir)
+    yield check_folder("data_dir", settings.data_dir)
     yield _own_api(settings.api)
     url = settings.broker_url.get_secret_value()
     broker = CeleryBroker(make_celery(url), url, confines_hosts=settings.confine_hosts)
@@ -154,11 +152,3 @@ def _own_api(api: Api) -> Finding:
     except OSError as error:
         return problem("api", f"{address}:{api.port} does not answer: {error}", "start `vmq api`")
     return ok("api", f"{address}:{api.port} takes connections")
-
-
-def _folder(setting: str, folder: Path) -> Finding:
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not (existing.is_dir() and os.access(existing, os.W_OK)):
-        remedy = "make it a folder that belongs to the service's user, and run this as that user"
-        return problem(setting, f"cannot write to {folder}", remedy)
-    return check_disk(setting, folder)

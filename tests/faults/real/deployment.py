@@ -1,6 +1,7 @@
 """A cluster in the network lab, set up by the commands of `docs/deployment.md`."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -44,6 +45,13 @@ def _share_probes(host):
     host.run("sh", "-c", f"rm -rf {own} && ln -s {shared} {own}")
 
 
+def _install_modular_daemons(host, programs):
+    """As a system's packages would leave them."""
+    host.run("cp", "-r", programs, "/var/lib/daemons")
+    host.run("sh", "-c", "echo virtqemud.socket > /var/lib/enabled-units")
+    host.run("sh", "-c", "echo listen_tls = 1 > /etc/libvirt/virtproxyd.conf")
+
+
 class Deployment:
     def __init__(self, lab):
         self.control = lab.control
@@ -56,6 +64,8 @@ class Deployment:
         for node in self._nodes:
             (node.folder / "vmq").symlink_to(CHECKOUT)
             self._mount_disk(node)
+        if programs := os.environ.get("MODULAR_DAEMONS"):
+            _install_modular_daemons(lab.hypervisors[-1], programs)
         self.control.run("install", "-d", "-m", "1777", "/run/bmc")
 
     def follow(self, *sections):

@@ -1,6 +1,6 @@
 """Follows `docs/deployment.md` on three machines made of namespaces, and then loses a host.
 
-Every shell block of the page is run as it stands. The scripts in `stand_ins/bin` stand in for:
+Every shell block but SELinux's is run as it stands. The scripts in `stand_ins/bin` stand in for:
 
     apt-get           the programs are here already; it makes PostgreSQL's cluster and some folders,
                       and turns off libvirt's cgroups, namespaces and security driver
@@ -12,6 +12,9 @@ Every shell block of the page is run as it stands. The scripts in `stand_ins/bin
 
 The lab provides the names, the checkouts and the guests' bridge. Variables choose TCG and shorten
 the heartbeat and the timeouts. All that the page writes stays in the nodes' own mounts.
+
+Debian 12 has no virtqemud and virtproxyd. If $MODULAR_DAEMONS names a folder with those two
+programs, built from the installed libvirt's source, host2 runs them in place of libvirtd.
 """
 
 import json
@@ -28,12 +31,14 @@ from tests.lab.waiting import wait_for
 pytestmark = pytest.mark.timeout(600)
 
 LATER = ("Backup", "Upgrades")
+NEVER = ("SELinux",)
+SHARE = "/var/lib/share"
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with empty_machines(tmp_path_factory.mktemp("lab")) as site:
-        site.follow(*(section for section in blocks_by_section() if section not in LATER))
+        site.follow(*(each for each in blocks_by_section() if each not in LATER + NEVER))
         for host in site.hosts:
             site.wait_for_state(f"hosts/{host}", "up")
         yield site
@@ -60,6 +65,14 @@ def test_systemd_finds_no_fault_in_the_units(site):
     result = site.attempt(site.control, "systemd-analyze", "verify", *units)
     assert result.returncode == 0, result.stderr
     assert [line for line in result.stderr.splitlines() if "vmq" in line] == []
+
+
+def test_each_host_runs_one_kind_of_libvirt_daemon_and_the_workers_unit_starts_neither(site):
+    for host in site.hosts.values():
+        running = site.shell(host, "ls /run/*.running")
+        assert ("libvirtd" in running) != ("virtqemud" in running)
+    unit = (CHECKOUT / "config/systemd/vmq-worker.service").read_text()
+    assert not re.search("^(Wants|Requires|BindsTo)=.*virt", unit, re.M)
 
 
 def test_the_services_run_as_vmq_and_only_their_users_can_read_the_secrets(site):
@@ -160,6 +173,42 @@ def test_a_guest_runs_on_through_a_backup_and_an_upgrade(site):
     for verb in ("suspend", "resume"):
         site.vmq(verb, "steady", "--wait")
     assert_count_goes_on(site, "steady")
+    site.vmq("destroy", "steady", "--wait")
+
+
+def test_a_guest_on_a_share_migrates_and_its_saved_memory_outlasts_an_unmounting(site):
+    share = site.control.folder.with_name("share")
+    share.mkdir()
+    mount, restart = f"mount --bind {share} {SHARE}", "systemctl restart vmq-worker"
+    settings = f'[shared_storage]\nname = "nas"\ndir = "{SHARE}"'
+    for host in site.hosts.values():
+        site.shell(host, f"echo '{settings}' >> /etc/vmq/worker.toml")
+        site.shell(host, f"mkdir {SHARE}; {mount}; {restart}")
+    query = "runuser -u vmq -- psql -Atc 'SELECT capabilities FROM hosts'"
+    wait_for(lambda: site.shell(site.control, query).count('"nas"') == 2, "both to report it")
+    _, name = start(site, "sharer")
+    site.vmq("migrate", "sharer", "--wait")
+    site.vmq("suspend", "sharer", "--wait")
+
+    def doctor():
+        command = ("vmq", "doctor", "--json", "--config", "/etc/vmq/worker.toml")
+        findings = json.loads(site.attempt(host, *command).stdout)
+        return [each["text"] for each in findings if each["level"] == "problem"]
+
+    host = site.hosts[name]
+    host.run("umount", SHARE)
+    wait_for(lambda: "not mounted" in (site.get(f"hosts/{name}")["problem"] or ""), "the problem")
+    assert doctor() == [f"nothing is mounted at {SHARE}, and it has no .vmq-share"]
+    assert (site.get("jobs/sharer")["state"], host.run("ls", "-A", SHARE)) == ("suspended", "")
+
+    site.shell(host, f"{mount}; chmod 700 {SHARE}")
+    qemu = host.run("id", "-u", "libvirt-qemu").strip()
+    assert doctor() == [f"QEMU's user ({qemu}) may not pass through {SHARE}"]
+    host.run("chmod", "755", SHARE)
+    site.vmq("resume", "sharer", "--wait")
+    assert_count_goes_on(site, "sharer")
+    site.vmq("destroy", "sharer", "--wait")
+    assert host.run("ls", "-A", SHARE).split() == [".vmq-share"]
 
 
 def test_no_service_has_logged_a_traceback_or_a_python_warning(site):
