@@ -18,10 +18,15 @@ from vmq.settings.worker import WorkerSettings
 from vmq.store.disk_space import check_disk
 from vmq_workers.layout import SHARE_MARKER
 from vmq_workers.ports import Mounting
-from vmq_workers.storage.mounts import mounting_of
+from vmq_workers.storage.mounts import file_system_of, mounting_of
 
 _SHARE = "shared dir"
 _EXPORT_FOR_ROOT = "export it with no_root_squash, or with anonuid and anongid set to QEMU's"
+_QEMU_CONF = Path("/etc/libvirt/qemu.conf")
+_SHARED_FOR_LIBVIRT = re.compile(
+    r"nfs4?|cifs|ceph|gfs2|ocfs2|gpfs|afs|acfs|fuse\.(glusterfs|quobyte)"
+)
+"""The file systems that libvirt 9.0's `virFileIsSharedFS` knows."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,10 @@ def find_qemu_user(uri: str) -> QemuUser | None:
 def check_worker_folders(settings: WorkerSettings, qemu: QemuUser | None) -> Iterator[Finding]:
     yield from _check_for_qemu("state_dir", settings.state_dir, qemu)
     if settings.shared_storage:
-        yield from _check_share(settings.shared_storage.dir.absolute(), qemu)
+        folder = settings.shared_storage.dir.absolute()
+        yield from _check_share(folder, qemu)
+        if qemu and settings.migration.libvirt_uri and os.access(folder / SHARE_MARKER, os.F_OK):
+            yield from check_migration_on(folder, file_system_of(folder))
     if qemu:
         yield from check_selinux(settings)
 
@@ -57,6 +65,21 @@ def check_folder(setting: str, folder: Path) -> Finding:
             remedy += f"; if root may not write there, {_EXPORT_FOR_ROOT}"
         return problem(setting, f"cannot write to {folder}", remedy)
     return check_disk(setting, folder)
+
+
+def check_migration_on(
+    folder: Path, file_system: str | None, qemu_conf: Path = _QEMU_CONF
+) -> Iterator[Finding]:
+    """As a guest leaves, libvirt gives its disks back to root unless it takes them for shared."""
+    if _SHARED_FOR_LIBVIRT.fullmatch(file_system or "") or not os.access(qemu_conf, os.R_OK):
+        return
+    listed = re.search(
+        r"^\s*shared_filesystems\s*=\s*\[(.*?)\]", qemu_conf.read_text(), re.M | re.S
+    )
+    if not any(map(folder.is_relative_to, re.findall('"(.+?)"', listed[1] if listed else ""))):
+        text = f"libvirt may not take {folder} for shared, so migrated guests cannot be saved"
+        remedy = f"list it under shared_filesystems in {qemu_conf}, or leave [migration] unset"
+        yield warning(_SHARE, text, remedy)
 
 
 def _check_share(folder: Path, qemu: QemuUser | None) -> Iterator[Finding]:

@@ -176,7 +176,7 @@ def test_a_guest_runs_on_through_a_backup_and_an_upgrade(site):
     site.vmq("destroy", "steady", "--wait")
 
 
-def test_a_guest_on_a_share_migrates_and_its_saved_memory_outlasts_an_unmounting(site):
+def test_a_suspended_guest_outlasts_the_unmounting_of_its_share_and_then_migrates(site):
     share = site.control.folder.with_name("share")
     share.mkdir()
     mount, restart = f"mount --bind {share} {SHARE}", "systemctl restart vmq-worker"
@@ -186,8 +186,7 @@ def test_a_guest_on_a_share_migrates_and_its_saved_memory_outlasts_an_unmounting
         site.shell(host, f"mkdir {SHARE}; {mount}; {restart}")
     query = "runuser -u vmq -- psql -Atc 'SELECT capabilities FROM hosts'"
     wait_for(lambda: site.shell(site.control, query).count('"nas"') == 2, "both to report it")
-    _, name = start(site, "sharer")
-    site.vmq("migrate", "sharer", "--wait")
+    name, _ = start(site, "sharer")
     site.vmq("suspend", "sharer", "--wait")
 
     def doctor():
@@ -205,7 +204,8 @@ def test_a_guest_on_a_share_migrates_and_its_saved_memory_outlasts_an_unmounting
     qemu = host.run("id", "-u", "libvirt-qemu").strip()
     assert doctor() == [f"QEMU's user ({qemu}) may not pass through {SHARE}"]
     host.run("chmod", "755", SHARE)
-    site.vmq("resume", "sharer", "--wait")
+    for verb in ("resume", "migrate"):
+        site.vmq(verb, "sharer", "--wait")
     assert_count_goes_on(site, "sharer")
     site.vmq("destroy", "sharer", "--wait")
     assert host.run("ls", "-A", SHARE).split() == [".vmq-share"]

@@ -12,7 +12,7 @@ import pytest
 
 from tests.fakes.host import host_settings
 from vmq.doctor.selinux import check_selinux
-from vmq.doctor.storage import QemuUser, check_worker_folders
+from vmq.doctor.storage import QemuUser, check_migration_on, check_worker_folders
 from vmq.model.views.health import Level
 from vmq_workers.layout import SHARE_MARKER
 
@@ -99,6 +99,20 @@ def test_a_share_that_squashes_root(site, anonuid, owner, mode, expected):
         findings = list(check_worker_folders(settings, QEMU))
     found = faults(each for each in findings if each.check == "shared dir")
     assert [expected in fault for fault in found] == ([True] if expected else [])
+
+
+@pytest.mark.parametrize(
+    ("file_system", "conf", "warns"),
+    [
+        ("nfs4", "", False),
+        ("lustre", '#shared_filesystems = [ "/mnt/vmq" ]', True),
+        (None, 'shared_filesystems = [ "/mnt/v" ]', True),
+        ("lustre", 'shared_filesystems = [\n  "/srv",\n  "/mnt"\n]', False),
+    ],
+)
+def test_a_share_that_libvirt_takes_for_local(tmp_path, file_system, conf, warns):
+    (path := tmp_path / "qemu.conf").write_text(conf)
+    assert len(list(check_migration_on(Path("/mnt/vmq"), file_system, path))) == warns
 
 
 class Selinux:

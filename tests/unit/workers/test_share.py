@@ -1,5 +1,7 @@
 """A host whose shared storage is not mounted, and how a share comes by its marker."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.fakes.files import Volume
@@ -8,7 +10,7 @@ from tests.lab.memory_cluster import MemoryCluster
 from vmq.messaging.orders import Action
 from vmq_workers.layout import SHARE_MARKER
 from vmq_workers.ports import Mounting
-from vmq_workers.storage.mounts import mounting_of
+from vmq_workers.storage.mounts import file_system_of, mounting_of
 
 MARKER = SHARED_DIR / SHARE_MARKER
 
@@ -136,3 +138,8 @@ def test_the_tables_of_mounts_are_read(tmp_path, mounts, fstab, expected):
     folder = tmp_path / "link"
     folder.symlink_to("/my nas/vmq")
     assert mounting_of(folder, tmp_path / "mounts", tmp_path / "fstab") is expected
+
+
+def test_a_folders_file_system_is_the_nearest_and_the_last_mounted(tmp_path):
+    (mounts := tmp_path / "mounts").write_text("a /nas/vmq autofs\nb /nas/vmq nfs4\nc /nas xfs")
+    assert file_system_of(Path("/nas/vmq/disks"), mounts) == "nfs4"

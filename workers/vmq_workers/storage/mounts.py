@@ -22,8 +22,13 @@ def mounting_of(folder: Path, mounts: Path = _MOUNTS, fstab: Path = _FSTAB) -> M
     return Mounting.PLAIN
 
 
+def file_system_of(folder: Path, mounts: Path = _MOUNTS) -> str | None:
+    """Its type, or None if it is the root's."""
+    return next(iter(_table(mounts, folder.resolve()).values()), None)
+
+
 def _table(file: Path, folder: Path) -> dict[Path, str]:
-    """The type of each file system at or above the folder, but for the root's."""
+    """The type of each file system at or above the folder, nearest first, but for the root's."""
     lines = file.read_text(errors="replace").splitlines() if file.exists() else []
     rows = [row for row in map(str.split, lines) if len(row) > 2 and not row[0].startswith("#")]
     types = {Path(point.replace(r"\040", " ")): kind for _, point, kind, *_ in rows}
