@@ -16,16 +16,12 @@ is run as a shell command.
 memory. The ACPI button, `poweroff` and `reboot` work. There are drivers for virtio disks, network
 interfaces, balloons and serial ports (named in `/dev/virtio-ports`), and for CD-ROMs on IDE and
 virtio-scsi. SATA needs a kernel with AHCI, which Ubuntu's has and Debian's cloud kernel lacks.
-
-Building it takes apt's package lists, but not root.
 """
 
-import platform
-import re
 import shutil
 from pathlib import Path
 
-from tests.lab import boot_disk
+from tests.lab import boot_disk, kernel
 from tests.lab.image_cache import cached
 from tests.lab.programs import run
 
@@ -35,68 +31,22 @@ _DRIVERS = (
     *("virtio_pci", "virtio_console", "virtio_blk", "virtio_net", "virtio_balloon"),
     *("evdev", "button", "virtio_scsi", "ata_piix", "ahci", "sr_mod", "isofs"),
 )
-_DECOMPRESSORS = {".ko": ("cat",), ".xz": ("xz", "-dc"), ".zst": ("zstd", "-dc")}
-_KERNEL_ARGUMENTS = (
-    "console=ttyS0 quiet loglevel=2 panic=-1 no_timer_check tsc=reliable nokaslr mitigations=off "
-    "cryptomgr.notests init_on_alloc=0 audit=0 edd=off"
-)
 
 
 def linux_image() -> Path:
     files = sorted(path for path in _FILES.rglob("*") if path.is_file())
-    return cached("linux.qcow2", [Path(__file__), Path(boot_disk.__file__), *files], _build)
+    code = map(Path, (__file__, boot_disk.__file__, kernel.__file__))
+    return cached("linux.qcow2", [*code, *files], _build)
 
 
 def _build(target, scratch):
-    packages = _unpack(scratch, "busybox-static", *_kernel_packages())
-    [kernel] = packages.glob("boot/vmlinuz-*")
-    [busybox] = packages.glob("**/bin/busybox")
-
     root = shutil.copytree(_FILES, scratch / "root")
-    for folder in ("bin", "data", "dev", "modules", "proc", "root", "run", "seed", "sys", "tmp"):
+    for folder in ("data", "dev", "proc", "root", "run", "seed", "sys", "tmp"):
         (root / folder).mkdir()
     (root / "sbin").symlink_to("bin")
     (root / "usr").symlink_to(".")
-    shutil.copy(busybox, root / "bin")
-    for position, module in enumerate(_modules(packages)):
-        (root / "modules" / f"{position:02}.ko").write_bytes(module)
+    linux, initrd = kernel.kernel_and_initrd(scratch, _KERNELS, _DRIVERS, root)
 
-    # Reading the archive uncompressed is quicker than unpacking it under emulation.
-    initrd, data = scratch / "initrd", scratch / "data.ext4"
-    names = "".join(f"{path.relative_to(root)}\n" for path in sorted(root.rglob("*")))
-    run(busybox, "cpio", "-o", "-H", "newc", "-R", "0:0", "-F", initrd, input=names, cwd=root)
+    data = scratch / "data.ext4"
     run("mke2fs", "-q", "-t", "ext4", "-E", "lazy_itable_init=0", data, "16M")
-    boot_disk.write_boot_disk(target, kernel, initrd, _KERNEL_ARGUMENTS, data)
-
-
-def _kernel_packages():
-    """The current kernel, with its modules where those are a package of their own."""
-    names = [_KERNELS[platform.freedesktop_os_release()["ID"]]]
-    for name in names:
-        dependencies = run("apt-cache", "depends", "--important", name)
-        names += re.findall(r"Depends: (linux-(?:image|binary|modules)-\d\S+)", dependencies)
-    return names[1:]
-
-
-def _unpack(scratch, *names):
-    run("apt-get", "download", *names, cwd=scratch)
-    for package in scratch.glob("*.deb"):
-        run("dpkg-deb", "--extract", package, scratch / "packages")
-    return scratch / "packages"
-
-
-def _modules(packages):
-    """The drivers that the kernel has as modules, each after those that it depends on."""
-    paths = {path.name.split(".")[0].replace("-", "_"): path for path in packages.rglob("*.ko*")}
-    ordered = {}
-
-    def add(name):
-        if name in paths and name not in ordered:
-            module = run(*_DECOMPRESSORS[paths[name].suffix], paths[name], text=False)
-            for dependency in re.search(rb"\0depends=([^\0]*)", module)[1].decode().split(","):
-                add(dependency.replace("-", "_"))
-            ordered[name] = module
-
-    for driver in _DRIVERS:
-        add(driver)
-    return ordered.values()
+    boot_disk.write_boot_disk(target, linux, initrd, kernel.KERNEL_ARGUMENTS, data)
