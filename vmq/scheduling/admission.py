@@ -85,9 +85,10 @@ def beyond_rights(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | 
             text = f"project {job.project} has no right to --{right}; an admin can grant it"
             return Reason(Cause.QUOTA, text)
     if kind := next((kind for kind in job.size.devices if kind not in terms.devices), None):
+        kept = "".join(f"{other}={count}," for other, count in terms.devices.items())
         text = (
             f"project {job.project} has no allowance of {kind} devices; an admin can give it one "
-            f"with `vmq project set {job.project} --devices {kind}=N`"
+            f"with `vmq project set {job.project} --devices {kept}{kind}=N`"
         )
         return Reason(Cause.QUOTA, text)
     if terms.max_advance_s is not None and (job.at or now) - now > terms.max_advance_s:

@@ -89,7 +89,7 @@ def check_start(
         return Refusal(reasons.infeasible(cluster.inventory, waiting, demand.match))
     for host in hosts:
         row = cluster.inventory.row_of.get(host)
-        if row is None or not demand.match.suitable[row]:
+        if row is None or not demand.match.limit[row]:
             why = "does not exist" if row is None else cluster.inventory.hosts[row].unavailable
             why = why or "does not suit it"
             return Refusal(Reason(Cause.NO_HOST, f"host {host} {why}"))

@@ -3,6 +3,9 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from vmq.scheduling.capacity.arrays import Need, Rows
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.reasons import unschedulable
@@ -18,7 +21,7 @@ class StartOffer:
 
 
 class StartOffers:
-    """An offered job uses up its project's quotas, since all offers may be accepted at once."""
+    """An offered job uses up quotas and devices, since all offers may be accepted at once."""
 
     def __init__(self, snapshot: Snapshot, now: float) -> None:
         self._cluster = Cluster(snapshot, now)
@@ -47,4 +50,19 @@ class StartOffers:
         begin, room = cluster.timeline.profile.earliest(demand.need, demand.length_s, cluster.now)
         if begin == math.inf:
             return None
-        return cluster.inventory.names_of(cluster.costs.pick(demand, room))
+        rows = cluster.costs.pick(demand, room)
+        if demand.job.has_devices and not self._book_devices(demand, rows):
+            return None
+        return cluster.inventory.names_of(rows)
+
+    def _book_devices(self, demand: Demand, rows: Rows) -> bool:
+        """Return whether they are free now. If not, later jobs cannot keep the job waiting."""
+        cluster, kinds = self._cluster, self._cluster.inventory.devices
+        if (demand.job.at or 0) > cluster.now:
+            return False
+        size = np.zeros_like(demand.need.size)
+        size[kinds] = demand.need.size[kinds]
+        need = Need(size, len(rows), demand.on(rows).need.limit)
+        begin, _ = cluster.timeline.profile.earliest(need, demand.length_s, cluster.now)
+        cluster.timeline.hold(rows, size, begin, begin + demand.length_s)
+        return begin <= cluster.now

@@ -1,9 +1,9 @@
-"""The `[devices]` table of a worker's settings: for each kind, which PCI devices are of it."""
+"""Settings by kind of device: which PCI devices are of it, and what it weighs in fair share."""
 
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, NonNegativeFloat
 
 from vmq.model.errors import Invalid
 from vmq.model.names import check_name
@@ -12,11 +12,19 @@ _MODEL = re.compile(r"\[?(?:0x)?([0-9a-f]{4}):(?:0x)?([0-9a-f]{4})\]?")
 _ADDRESS = re.compile(r"(?:0*([0-9a-f]{4,}):)?([0-9a-f]{2}:[01][0-9a-f]\.[0-7])")
 
 
-def _kind(text: str) -> str:
-    try:
-        return check_name("device", text.lower())
-    except Invalid as error:
-        raise ValueError(str(error)) from None
+def _by_kind(table: object) -> object:
+    if not isinstance(table, dict):
+        raise ValueError("write a table, with a key for each kind of device, such as gpu")
+    folded = {}
+    for written, value in table.items():
+        try:
+            kind = check_name("device", written.strip().lower())
+        except Invalid as error:
+            raise ValueError(str(error)) from None
+        if kind in folded:
+            raise ValueError(f"the kind {kind} is given twice")
+        folded[kind] = value
+    return folded
 
 
 def _selector(text: str) -> str:
@@ -38,4 +46,5 @@ def _as_list(value: object) -> object:
 _Selectors = Annotated[
     tuple[Annotated[str, AfterValidator(_selector)], ...], BeforeValidator(_as_list)
 ]
-Devices = dict[Annotated[str, AfterValidator(_kind)], _Selectors]
+Devices = Annotated[dict[str, _Selectors], BeforeValidator(_by_kind)]
+DeviceWeights = Annotated[dict[str, NonNegativeFloat], BeforeValidator(_by_kind)]

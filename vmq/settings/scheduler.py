@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from vmq.scheduling.config import BUILT_IN_COSTS, DEFAULT_COSTS, Config, PolicyName
+from vmq.settings.devices import DeviceWeights
 from vmq.settings.loading import AnyCase, BadSettings, Interval, Section, Span
 
 
@@ -24,7 +25,7 @@ class Scheduler(Section):
     image_server_mib_s: PositiveFloat = Field(
         default=Config.image_server_mib_s, alias="image_server_rate"
     )
-    device_weights: dict[str, NonNegativeFloat] = Field(default_factory=dict)
+    device_weights: DeviceWeights = Field(default_factory=dict)
     pools: dict[str, NonNegativeInt] = Field(default_factory=dict)
     costs: dict[str, NonNegativeFloat] = Field(default_factory=lambda: dict(DEFAULT_COSTS))
     filters: tuple[str, ...] = ()

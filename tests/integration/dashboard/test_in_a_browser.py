@@ -216,3 +216,14 @@ def test_a_full_disk_shows_on_the_pages_of_the_job_and_the_hosts(page, cluster, 
     expect(page.locator(".reason")).to_contain_text(f"the disk of {vm.host} is full")
     page.goto(f"{cluster.url}/#/hosts")
     expect(page.get_by_role("row").filter(has_text="unavailable")).to_contain_text("disk is full")
+
+
+def test_devices_show_on_the_pages_of_the_job_and_the_hosts(page, cluster, visit):
+    cluster.add_host("gpus", gpus=3).hypervisor.broken_functions = {"0000:01:00.0"}
+    cluster.run("train", devices={"gpu": 1})
+    visit("jobs/1")
+    expect(page.locator(".facts")).to_contain_text("Devices1 gpu")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    expect(page.get_by_role("button", name="Suspend")).to_have_count(0)
+    page.goto(f"{cluster.url}/#/hosts")
+    expect(row(page, "gpus")).to_contain_text("1 of 2 gpu, 1 set aside")

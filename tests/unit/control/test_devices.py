@@ -4,11 +4,13 @@ import math
 
 import pytest
 
+from tests.unit.control.test_estimates import book_maintenance
 from tests.unit.control.test_queue import why
-from vmq.control.accounts import usage
+from vmq.control.accounts import projects, usage
 from vmq.control.monitoring.checkup import checkup
 from vmq.model.errors import Invalid, Refused
 from vmq.model.units import HOUR_S
+from vmq.store.tables import Project
 
 FIRST, SECOND = (("0000:01:00.0", "0000:01:00.1"), ("0000:02:00.0", "0000:02:00.1"))
 ONE = {"gpu": 1}
@@ -122,3 +124,65 @@ def test_a_device_that_a_stray_vm_has_after_a_restore_is_not_given_out(cluster):
     assert [device.problem for device in cluster.host("g").devices] == ["a stray VM has it", None]
     cluster.run("next", devices=ONE)
     assert functions_of(cluster, "next") == SECOND
+
+
+def test_withdrawing_an_allowance_holds_back_the_jobs_that_wait(cluster):
+    def allow(devices):
+        with cluster.plane.write() as tx:
+            project = tx.session.get_one(Project, "lab")
+            projects.change(tx, project, {"devices": devices})
+            return project.terms.devices
+
+    cluster.add_project("lab", devices={"gpu": 1, "fpga": 1})
+    cluster.add_user("ada", "lab")
+    cluster.run("first", by="ada", devices=ONE)
+    cluster.submit("second", by="ada", devices=ONE)
+    assert allow({}) == {"gpu": 0}
+    cluster.act("first", "destroy")
+    cluster.advance(30)
+    assert cluster.state("second") == "queued"
+    assert "cap of project lab is 0" in why(cluster, "second").reason
+    cluster.act("second", "destroy")
+    assert allow({}) == {}
+
+
+def test_the_advice_for_a_further_kind_keeps_the_allowance_of_the_others(cluster):
+    cluster.add_project("lab", devices={"fpga": 3})
+    cluster.add_user("ada", "lab")
+    with pytest.raises(Refused, match="--devices fpga=3,gpu=N"):
+        cluster.submit(by="ada", devices=ONE)
+
+
+def test_a_card_that_is_named_under_two_kinds_is_offered_once_and_reported_once(cluster):
+    host = cluster.add_host("h", devices={"gpu": "10de:2330", "big": FIRST[0]})
+    host.pci_bus.add_gpus(1)
+    cluster.advance(60)
+    assert cluster.host("h").bookable.devices == {"big": 0, "gpu": 1}
+    assert "offered as gpu 0000:01:00.0 already" in cluster.host("h").devices[1].problem
+    assert not [message for message in cluster.events() if f"gpu {FIRST[0]} of" in message]
+
+
+def test_the_vms_of_a_gang_get_a_device_each_and_a_crash_frees_one(cluster):
+    cluster.run("pair", count=2, devices=ONE)
+    assert {vm.pci_functions for vm in cluster.job("pair").vms} == {FIRST, SECOND}
+    cluster.crash("pair-0")
+    cluster.advance(30)
+    assert states(cluster).count("in use") == cluster.host("g").booked.devices.get("gpu", 0) < 2
+
+
+def test_a_reservation_for_a_device_suspends_what_has_the_vcpus_and_starts_on_time(cluster):
+    cluster.run("plain", host="g", cpus=4, time_s=HOUR_S)
+    cluster.submit("exam", devices=ONE, at=cluster.time_in(300), time_s=600)
+    cluster.advance(302, step_s=2)
+    assert (cluster.state("exam"), functions_of(cluster, "exam")) == ("running", FIRST)
+
+
+def test_an_extension_may_not_run_into_maintenance_or_a_reservation(cluster):
+    cluster.run("train", devices={"gpu": 2}, time_s=600)
+    cluster.submit("exam", devices=ONE, at=cluster.time_in(HOUR_S), time_s=600)
+    with pytest.raises(Refused, match="booked from"):
+        cluster.extend("train", HOUR_S)
+    cluster.act("exam", "destroy")
+    book_maintenance(cluster, "g", HOUR_S, 600)
+    with pytest.raises(Refused, match="booked from"):
+        cluster.extend("train", HOUR_S)

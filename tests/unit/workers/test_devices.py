@@ -6,6 +6,7 @@ from pydantic import ValidationError
 from tests.fakes.host import host_settings
 from tests.fakes.pci import AUDIO, GPU, FakePciBus, pci_function
 from vmq.doctor.devices import check_devices
+from vmq.settings.scheduler import Scheduler
 from vmq_workers.devices.selection import select_devices
 from vmq_workers.devices.sysfs import Sysfs
 
@@ -96,3 +97,14 @@ def test_two_cards_in_one_group_are_one_device():
     first, second = select([pci_function(CARD), pci_function("0000:02:00.0", iommu_group="01")])
     assert (first.problem, first.functions) == (None, (CARD, "0000:02:00.0"))
     assert second.problem.startswith(f"it is in the IOMMU group of {CARD}")
+
+
+def test_the_advice_warns_before_another_card_is_taken_from_the_host():
+    disk = pci_function("0000:01:01.0", "144d:a808", driver="nvme")
+    assert "if the host can spare that, run" in select([pci_function(CARD), disk])[0].problem
+
+
+def test_kinds_are_the_same_in_any_case_in_every_setting():
+    assert Scheduler(device_weights={"GPU": 32}).config().device_weights == {"gpu": 32}
+    with pytest.raises(ValidationError, match="the kind gpu is given twice"):
+        select([], {"gpu": GPU, "GPU": CARD})

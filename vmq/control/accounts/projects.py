@@ -1,6 +1,7 @@
 """Projects and their terms."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import msgspec
 from sqlalchemy import delete, exists, or_, select
@@ -54,8 +55,17 @@ def change(tx: Transaction, project: Project, changes: Mapping[str, object]) -> 
         terms = msgspec.convert({**vars(project.terms), **changes}, Terms)
     except msgspec.ValidationError as error:
         raise Invalid(str(error)) from None
-    _set_terms(tx, project, terms)
+    _set_terms(tx, project, _with_withdrawn_devices(tx, project, terms))
     tx.record("account", f"project {project.name} was changed")
+
+
+def _with_withdrawn_devices(tx: Transaction, project: Project, terms: Terms) -> Terms:
+    """A kind that is not named has no cap, so it stays at 0 if jobs have been accepted for it."""
+    if not (withdrawn := project.terms.devices.keys() - terms.devices.keys()):
+        return terms
+    sizes = tx.session.scalars(select(Job.size).where(Job.project == project.name, NOT_ENDED))
+    wanted = {kind for size in sizes for kind in size.devices}
+    return replace(terms, devices=terms.devices | dict.fromkeys(sorted(withdrawn & wanted), 0))
 
 
 def remove(tx: Transaction, project: Project) -> None:

@@ -34,16 +34,21 @@ def note_devices(
 
 
 def set_aside(tx: Transaction, host: Host, failed: Iterable[Device]) -> None:
-    by_address = {device.address: device for device in failed}
-    devices = tuple(by_address.get(each.address, each) for each in host.capabilities.devices)
+    by_key = {_key(device): device for device in failed}
+    devices = tuple(by_key.get(_key(each), each) for each in host.capabilities.devices)
     _record_changes(tx, host, devices)
     host.capabilities = replace(host.capabilities, devices=devices)
 
 
+def _key(device: Device) -> tuple[str, str]:
+    """Settings may name one address under two kinds."""
+    return device.kind, device.address
+
+
 def _record_changes(tx: Transaction, host: Host, devices: Iterable[Device]) -> None:
-    were_set_aside = {each.address for each in host.capabilities.devices if each.problem}
+    were_set_aside = {_key(each) for each in host.capabilities.devices if each.problem}
     for device in devices:
-        if bool(device.problem) != (device.address in were_set_aside):
+        if bool(device.problem) != (_key(device) in were_set_aside):
             how = f"is set aside: {device.problem}" if device.problem else "can be used again"
             message = f"{device.kind} {device.address} of host {host.name} {how}"
             tx.record("warning" if device.problem else "host", message, host=host.name)

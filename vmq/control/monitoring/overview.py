@@ -98,6 +98,7 @@ def _host_load(tx: Transaction, caller: Caller, host: Host, booked: load.Load) -
         bookable=load.amounts(bookable(host)),
         booked=load.amounts(booked.size),
         vms=booked.guests,
+        devices_set_aside=sum(bool(device.problem) for device in host.capabilities.devices),
     )
 
 

@@ -37,6 +37,7 @@ class HostLoad:
     """Set while it is in maintenance, in which its `state` is still `up`."""
     problem: str | None = None
     free_disk_mib: int | None = None
+    devices_set_aside: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,19 +11,23 @@ _VFIO = "vfio"
 
 
 def select_devices(settings: WorkerSettings, functions: Sequence[PciFunction]) -> Iterator[Device]:
-    first_in_group: dict[PciFunction, PciFunction] = {}
+    first_in_group: dict[PciFunction, tuple[str, PciFunction]] = {}
     for kind, selectors in settings.devices.items():
         named = [each for each in functions if each.address in selectors or each.model in selectors]
         for function in named:
-            group, first = _group_of(function, functions), first_in_group.get(function)
-            if first is None:
+            group = _group_of(function, functions)
+            first_kind, first = first_in_group.get(function, (None, function))
+            if first_kind is None:
                 problem = _problem(function, group, functions, settings.allow_unreset_devices)
-                first_in_group |= dict.fromkeys(group, function)
-            elif first.slot == function.slot:
-                continue  # such as a graphics card's audio
-            else:
+                first_in_group |= dict.fromkeys(group, (kind, function))
+            elif first.slot != function.slot:
                 problem = f"it is in the IOMMU group of {first.address}, and goes with that"
                 problem += "; move one of them to another slot"
+            elif first_kind != kind:
+                problem = f"it is offered as {first_kind} {first.address} already"
+                problem += "; name each card under one kind only"
+            else:
+                continue  # such as a graphics card's audio
             yield Device(
                 kind=kind,
                 address=function.address,
@@ -64,6 +68,8 @@ def _problem(
         which = "it" if each is function else f"{each.address}, which is in its IOMMU group,"
         if _VFIO not in (each.driver or ""):
             way_out = f"run `driverctl set-override {each.address} vfio-pci`"
+            if each.slot != function.slot:  # it may be the host's own disk or network
+                way_out = f"move the card to another slot or, if the host can spare that, {way_out}"
             return f"{which} is bound to {each.driver or 'no driver'}, not vfio-pci; {way_out}"
         if not (allow_unreset or _can_be_reset(each, group, functions)):
             return f"{which} cannot be reset between jobs; see `allow_unreset_devices`"

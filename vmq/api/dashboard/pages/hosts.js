@@ -30,6 +30,7 @@ export function view({ hosts, total }, { query }) {
     Memory: booked("memory_mib", size),
     Disk: booked("disk_mib", size),
     "Free disk": (host) => (host.free_disk_mib === null ? "–" : size(host.free_disk_mib)),
+    ...(hosts.some((host) => devices(host)) && { Devices: (host) => devices(host) || "–" }),
     Note: (host) => prose([host.reason, host.note].filter(Boolean).join("; ")),
   };
   return [
@@ -39,6 +40,13 @@ export function view({ hosts, total }, { query }) {
       table(hosts, columns, { key: (host) => host.name, none: "There is no such host." }),
     ),
   ];
+}
+
+function devices({ booked, bookable, devices_set_aside }) {
+  const kinds = Object.entries(bookable.devices).map(
+    ([kind, count]) => `${booked.devices[kind] ?? 0} of ${count} ${kind}`,
+  );
+  return [...kinds, ...(devices_set_aside ? [`${devices_set_aside} set aside`] : [])].join(", ");
 }
 
 function shownState({ state, maintenance_until, problem }) {

@@ -127,11 +127,12 @@ function facts(job, now) {
 
 function actions(job, act) {
   const hasEnded = ENDED.includes(job.state);
+  const isPossible = (verb) => verb !== "suspend" || !Object.keys(job.devices).length;
   const verbs = hasEnded
     ? job.disk_expires_at
       ? ["start", "destroy"]
       : []
-    : [...(VERBS[job.state] ?? []), "destroy"];
+    : [...(VERBS[job.state] ?? []).filter(isPossible), "destroy"];
   const ask = (verb) => {
     const isConfirmed =
       !WARNINGS[verb] || confirm(`${capitalized(verb)} ${job.name}? ${WARNINGS[verb]}`);
