@@ -106,7 +106,7 @@ def test_a_device_that_fails_to_attach_is_set_aside_and_costs_the_job_no_attempt
     assert [device.state for device in devices] == ["set aside"] * 3 + ["in use"]
     assert "failed to attach (vfio 0000:01:00.1" in devices[0].problem
     assert sum("of host h is set aside" in message for message in cluster.events()) == 3
-    assert "host h has set a gpu aside" in why(cluster, "waits").reason
+    assert "host h has gpu devices set aside" in why(cluster, "waits").reason
     (finding,) = (each for each in checkup(cluster.plane) if each.check == "devices")
     assert "gpu 0000:01:00.0 of h" in finding.text
 

@@ -7,6 +7,7 @@ from tests.fakes.host import host_settings
 from tests.fakes.pci import AUDIO, GPU, FakePciBus, pci_function
 from vmq.doctor.devices import check_devices
 from vmq.settings.scheduler import Scheduler
+from vmq_workers.devices.pool import attach_failure
 from vmq_workers.devices.selection import select_devices
 from vmq_workers.devices.sysfs import Sysfs
 
@@ -46,6 +47,7 @@ def test_a_card_is_offered_with_all_of_its_group_but_the_bridge(tmp_path):
     [
         *("10DE:2330", "[10de:2330]", "0x10de:0x2330", "01:00.0", "00000000:01:00.0"),
         *([CARD], f"{GPU},{AUDIO}", [GPU, CARD], [GPU, "10de:20b0"]),
+        *("pci_0000_01_00_0", [f"10de:20b0, {GPU}"]),
     ],
 )
 def test_a_device_may_be_named_as_any_tool_prints_it(selectors):
@@ -54,9 +56,17 @@ def test_a_device_may_be_named_as_any_tool_prints_it(selectors):
     assert (device.kind, device.address, device.problem) == ("gpu", CARD, None)
 
 
-@pytest.mark.parametrize("devices", [{"gpu": "nvidia"}, {"gpu": "01:00"}, {"a gpu": GPU}])
-def test_anything_else_is_refused(devices):
-    with pytest.raises(ValidationError, match=r"lspci|not a valid device name"):
+@pytest.mark.parametrize(
+    ("devices", "message"),
+    [
+        *(({"gpu": text}, "is neither a vendor and product") for text in ("nvidia", "01:00")),
+        *(({"gpu": value}, "name the devices in quotes") for value in (2, [0], {"vendor": "10de"})),
+        ({"a gpu": GPU}, "not a valid device name"),
+        ({"allow_unreset_devices": True}, "move it above the file's first"),
+    ],
+)
+def test_anything_else_is_refused(devices, message):
+    with pytest.raises(ValidationError, match=message):
         select([], devices)
 
 
@@ -108,3 +118,30 @@ def test_kinds_are_the_same_in_any_case_in_every_setting():
     assert Scheduler(device_weights={"GPU": 32}).config().device_weights == {"gpu": 32}
     with pytest.raises(ValidationError, match="the kind gpu is given twice"):
         select([], {"gpu": GPU, "GPU": CARD})
+
+
+def qemu_says(function, text):
+    device = f'{{"driver":"vfio-pci","host":"{function}","id":"hostdev0"}}'
+    return f"2026-01-01T00:00:00Z qemu-system-x86_64: -device {device}: {text}\n"
+
+
+BUSY = f"vfio {SOUND}: failed to open /dev/vfio/7: Device or resource busy"
+TAKEN = f"PCI device {CARD} is in use by driver QEMU, domain desktop"
+SLOW = qemu_says(CARD, f"warning: Failed to mmap {CARD} BAR 0. Performance may be slow")
+UNMAPPED = f"vfio {CARD}: memory listener initialization failed: vfio_dma_map() = -22"
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (qemu_says(SOUND, BUSY), BUSY),
+        (SLOW + qemu_says(SOUND, BUSY) + "A hint on a line of its own.", BUSY),
+        (TAKEN, TAKEN),
+        (SLOW + qemu_says("0000:02:00.0", "vfio 0000:02:00.0: group 8 is not viable"), None),
+        (qemu_says(CARD, "VFIO_MAP_DMA failed: Cannot allocate memory"), None),
+        (qemu_says(CARD, UNMAPPED), None),
+    ],
+)
+def test_a_failed_start_is_held_only_against_the_device_that_caused_it(error, cause):
+    (bus := FakePciBus()).add_gpus(1)
+    assert attach_failure(select(bus.present)[0], error) == cause

@@ -81,7 +81,8 @@ def devices_set_aside(inventory: Inventory, job: Job) -> list[str]:
     """A clause, if a host has set aside a device of a kind that the job needs."""
     for kind in job.size.devices:
         if host := next((host for host in inventory.hosts if kind in host.set_aside), None):
-            return [f"host {host.name} has set a {kind} aside; see `vmq host show {host.name}`"]
+            name = host.name
+            return [f"host {name} has {kind} devices set aside; see `vmq host show {name}`"]
     return []
 
 

@@ -5,6 +5,7 @@ that was set aside another try.
 """
 
 import logging
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,8 +22,9 @@ from vmq_workers.virt.hypervisor import HypervisorError
 
 _log = logging.getLogger(__name__)
 
-_LACK_OF_MEMORY = "Cannot allocate memory"
-"""QEMU names a device when it cannot pin the guest's memory, which is no fault of the device."""
+_MEMORY_ERRORS = ("Cannot allocate memory", "memory listener initialization failed")
+"""QEMU names a device when it cannot pin or map the guest's memory, though any would fail so."""
+_QEMU_ARGUMENT = re.compile(r".* -device \S+: ")
 
 
 class DevicesUnavailable(VmqError):
@@ -86,12 +88,21 @@ class DevicePool:
         return chosen
 
     def _set_aside(self, chosen: Sequence[Device], error: HypervisorError) -> list[Device]:
-        """libvirt and QEMU name the function that they could not attach."""
-        if _LACK_OF_MEMORY in str(error):
-            return []
-        problem = f"it failed to attach ({describe(error)}); restart the worker to try it again"
-        failed = [each for each in chosen if any(name in str(error) for name in each.functions)]
-        for device in failed:
-            _log.error("device %s is set aside: %s", device.address, problem)
-            self._failures[device.address] = problem
-        return [replace(device, problem=problem) for device in failed]
+        failed = []
+        for device in chosen:
+            if cause := attach_failure(device, str(error)):
+                problem = f"it failed to attach ({cause}); restart the worker to try it again"
+                _log.error("device %s is set aside: %s", device.address, problem)
+                self._failures[device.address] = problem
+                failed.append(replace(device, problem=problem))
+        return failed
+
+
+def attach_failure(device: Device, error: str) -> str | None:
+    """What a failed start's error holds against the device, which libvirt and QEMU name."""
+    if any(text in error for text in _MEMORY_ERRORS):
+        return None
+    for line in reversed(error.splitlines()):  # QEMU's log, which ends with what stopped it
+        if "warning: " not in line and any(function in line for function in device.functions):
+            return describe(HypervisorError(_QEMU_ARGUMENT.sub("", line)))
+    return None
