@@ -5,6 +5,7 @@ only to the loopback ports that it is given, which it finds at the address `OUTS
 """
 
 import base64
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ _DRIVERS = (
     *("virtio_pci", "virtio_net", "9pnet_virtio", "9p", "overlay"),
     *("vfio_iommu_type1", "vfio_pci", "pci_stub"),
 )
+_OUTER_FILES = "local,path=/,mount_tag=outer,readonly=on,security_model=none,multidevs=remap"
+_SECONDARY_BUS_RESET = 0x40
 _END = "exit status "
 
 
@@ -48,12 +51,26 @@ class IommuMachine:
             lines.append(line)
         raise AssertionError(f"the machine has stopped:\n{self.console()}")
 
+    def bind(self, address, driver):
+        """What `driverctl set-override` does."""
+        self.run(
+            f"cd /sys/bus/pci/devices/{address}; echo {driver} > driver_override\n"
+            f"if [ -e driver ]; then echo {address} > driver/unbind; fi\n"
+            f"echo {address} > /sys/bus/pci/drivers_probe"
+        )
+
+    def log_tails(self):
+        logs = "tail -n 25 /var/log/*.log /var/log/libvirt/qemu/*; dmesg | tail"
+        return self.attempt(logs)[1] if self._qemu.poll() is None else self.console()
+
     def console(self):
         return (self._folder / "console.log").read_text(errors="replace")
 
-    def config_writes(self):
-        """QEMU's trace of the writes to PCI configuration space, a line for each."""
-        return (self._folder / "trace.log").read_text().splitlines()
+    def bus_resets(self, bridge):
+        """How often the kernel has reset what is behind a bridge, by QEMU's own trace."""
+        trace = (self._folder / "trace.log").read_text()
+        writes = re.findall(rf" {bridge} @0x3e <- (0x\w+)\n", trace)  # to its control register
+        return sum(bool(int(value, 16) & _SECONDARY_BUS_RESET) for value in writes)
 
 
 @contextmanager
@@ -63,14 +80,14 @@ def iommu_machine(folder, devices, ports):
     boot = cached("iommu-machine", recipe, _build)
     forwards = (f"guestfwd=tcp:{OUTSIDE}:{port}-cmd:busybox nc 127.0.0.1 {port}" for port in ports)
     command = [
-        *("nice", "qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot"),
+        *("qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot"),
         *("-machine", "q35,accel=tcg", "-cpu", "Westmere", "-smp", 1, "-m", "3G"),
         *("-device", "intel-iommu,intremap=on"),
         *("-kernel", boot / "linux", "-initrd", boot / "initrd"),
         *("-append", f"{kernel.KERNEL_ARGUMENTS} intel_iommu=on apparmor=0"),
         *("-serial", f"file:{folder / 'console.log'}", "-serial", "stdio"),
         *("-trace", "pci_cfg_write", "-D", folder / "trace.log"),
-        *("-virtfs", "local,path=/,mount_tag=outer,readonly=on,security_model=none,multidevs=remap"),
+        *("-virtfs", _OUTER_FILES),
         *("-netdev", ",".join(("user,id=net,restrict=on,ipv6=off", *forwards))),
         *("-device", "virtio-net-pci,netdev=net,romfile="),
         *(word for device in devices for word in ("-device", device)),
