@@ -32,7 +32,7 @@ def run_doctor(cluster, *arguments):
     [
         (None, {"programs", "kvm", "processes", "api", "database", "broker", "hosts"}),
         ("control.toml", {"secrets", "data_dir", "api", "database", "broker", "scheduler"}),
-        ("host1.toml", {"secrets", "libvirt", "state_dir", "broker", "api"}),
+        ("host1.toml", {"secrets", "libvirt", "cpu", "state_dir", "broker", "api"}),
     ],
 )
 def test_the_doctor_finds_no_problem_on_any_node(cluster, config, expected):

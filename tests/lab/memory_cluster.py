@@ -20,6 +20,7 @@ from random import Random
 from string import ascii_lowercase
 
 from tests.fakes.clock import FakeClock
+from tests.fakes.cpus import fit_cpu
 from tests.fakes.files import Volume
 from tests.fakes.host import host_settings
 from tests.fakes.migration_network import MigrationNetwork
@@ -131,7 +132,9 @@ class MemoryCluster:
 
     # Setting up
 
-    def add_host(self, name, *, cpus=4, memory="1G", disk="10G", shared=False, gpus=0, **worker):
+    def add_host(
+        self, name, *, cpus=4, memory="1G", disk="10G", shared=False, gpus=0, cpu=None, **worker
+    ):
         """The sizes are bookable as they stand. `worker` are further settings of its worker."""
         issued = admin.add(self.plane, ADMIN, name)
         worker |= {"host_token": issued.host_token, "broker_url": issued.broker_url}
@@ -144,6 +147,8 @@ class MemoryCluster:
         settings = host_settings(name, **worker)
         host = self.hosts[name] = MemoryHost(self, settings, self.shared_volume if shared else None)
         host.pci_bus.add_gpus(gpus)
+        if cpu:
+            fit_cpu(host, cpu)
         host.beat()
         self.deliver()
         return host

@@ -20,6 +20,7 @@ from vmq.cli.output import (
 from vmq.cli.params import PAIR, name_of
 from vmq.cli.progress import progress
 from vmq.client import Client
+from vmq.model.cpus import HostCpu, level_of
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.units import format_size
@@ -109,6 +110,7 @@ def show(client: Client, name: str, as_json: bool) -> None:
             "set aside for": view.projects,
             "last seen": view.seen_at,
             "vmq": view.version,
+            **_cpu_details(capabilities.cpu),
             "libvirt": capabilities.libvirt_version,
             "qemu": capabilities.qemu_version,
             "arch": capabilities.arch,
@@ -124,6 +126,15 @@ def show(client: Client, name: str, as_json: bool) -> None:
     )
     if view.devices:
         click.echo("\n" + table(view.devices, _DEVICE_COLUMNS))
+
+
+def _cpu_details(cpu: HostCpu | None) -> dict[str, str]:
+    if cpu is None:
+        return {}
+    return {
+        "CPU": f"{cpu.model} {cpu.identity}, x86-64-v{level_of(cpu.features)}",
+        "CPU of new VMs": f"{cpu.default_model}, x86-64-v{level_of(cpu.default_features)}",
+    }
 
 
 @host.command(epilog=examples("vmq host add node7 > worker.toml"))

@@ -50,6 +50,8 @@ job_options = stacked(
     _option("--project", metavar="NAME", help="By default, your first project."),
     _option("--count", type=int, metavar="N", help="How many VMs. All start, or none."),
     _option("--cpus", type=int, metavar="N", help="vCPUs per VM."),
+    _option("--host-cpu/--no-host-cpu", help="Give each VM its host's whole CPU."),
+    _option("--nested/--no-nested", help="As --host-cpu, on a host where guests can run guests."),
     _option("--memory", "memory_mib", type=SIZE, help="Memory per VM. By default, the image's."),
     _option("--disk", "disk_mib", type=SIZE, help="Grow the disk to this size."),
     _option("--data-disk", "data_disks_mib", type=SIZE, multiple=True, help="Add an empty disk."),

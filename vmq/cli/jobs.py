@@ -51,6 +51,7 @@ _VM_COLUMNS: Columns[VmView] = {
     "host": lambda vm: vm.host,
     "addresses": lambda vm: vm.addresses,
     "macs": lambda vm: vm.macs,
+    "cpu": lambda vm: f"the host's ({vm.cpu_model})" if vm.has_host_cpu else vm.cpu_model,
 }
 _DEVICE_COLUMNS: Columns[VmView] = {"pci functions": lambda vm: vm.pci_functions}
 

@@ -13,6 +13,7 @@ from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.broker import CeleryBroker
 from vmq.doctor import machine
 from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
+from vmq.doctor.cpus import check_cpu
 from vmq.doctor.devices import check_devices
 from vmq.doctor.platforms import check_platforms
 from vmq.doctor.storage import check_folder, check_worker_folders, find_qemu_user
@@ -74,6 +75,8 @@ def _hypervisor(libvirt: Libvirt) -> Iterator[Finding]:
         yield problem("libvirt", str(error), remedy)
         return
     yield _accelerator(capabilities, libvirt)
+    if capabilities.cpu:
+        yield check_cpu(capabilities.cpu)
     yield from check_platforms(capabilities, libvirt)
 
 

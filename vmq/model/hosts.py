@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from vmq.model.cpus import HostCpu
 from vmq.model.devices import Device
 
 Trait = str | int | float | bool | tuple[str, ...]
@@ -23,6 +24,8 @@ class HostState(StrEnum):
 class Feature(StrEnum):
     """What a job may ask for that an older worker would ignore, or that not every host can do."""
 
+    HOST_CPU = "--host-cpu"
+    NESTED = "nested virtualisation"
     BINARY_USER_DATA = "gzipped user data"
     VIDEO = "video cards"
     UEFI = "UEFI"
@@ -54,6 +57,7 @@ class Capabilities:
     """`kvm`, `tcg` or `test`."""
     libvirt_version: str = ""
     qemu_version: str = ""
+    cpu: HostCpu | None = None
     cpu_models: tuple[str, ...] = ()
     machines: tuple[str, ...] = ()
     loaders: tuple[str, ...] = ()

@@ -39,6 +39,10 @@ class JobSpec(PlatformOptions):
     project: str | None = None
     count: int = 1
     cpus: int = 1
+    host_cpu: bool = False
+    """Each VM has its host's whole CPU, and moves only to a host with the very same."""
+    nested: bool = False
+    """As `host_cpu`, on a host that lets guests run guests."""
     memory_mib: int | None = None
     """By default, the image's default memory."""
     disk_mib: int | None = None

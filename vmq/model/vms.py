@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from vmq.model.commands import Command
+from vmq.model.cpus import Cpu
 from vmq.model.platforms import PLAIN, Platform
 
 
@@ -40,6 +41,8 @@ class Hardware:
 
     accel: str
     cpu_model: str
+    cpu: Cpu | None = field(default=None, kw_only=True)
+    """None if it has the named model as it stands, like every VM of the first release."""
     machine: str
     platform: Platform = PLAIN
     loader: str | None = None
@@ -58,6 +61,7 @@ class VmSpec:
     user: str
     arch: str
     cpus: int
+    host_cpu: bool = False
     memory_mib: int
     image: ImageRef
     disk_mib: int

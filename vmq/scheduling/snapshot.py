@@ -34,6 +34,7 @@ class Host:
     """Labels and capabilities, for `--where`."""
     features: frozenset[str] = frozenset()
     """What a job may need, such as `bridge br0` or `CPU model qemu64`."""
+    cpu_features: frozenset[str] = frozenset()
     projects: frozenset[str] = frozenset()
     """If not empty, the host is dedicated to these projects."""
     images: frozenset[str] = frozenset()
@@ -63,6 +64,8 @@ class Job:
     arch: str = "x86_64"
     needs: frozenset[str] = frozenset()
     """Features that a host must have, unless it already holds the VM's data."""
+    cpu_features: frozenset[str] = frozenset()
+    """Likewise. They are kept apart, since a VM has about a hundred."""
     host: str | None = None
     where: str | None = None
     apart: bool = False

@@ -19,6 +19,8 @@ class Libvirt(Section):
     accel: Annotated[Literal["auto", "kvm", "tcg"], AnyCase] = "auto"
     vnc_listen: str = "127.0.0.1"
     cpu_model: str | None = None
+    host_cpu: bool = True
+    """Whether a job may ask for the whole CPU."""
     machine: str | None = None
     swtpm_dir: Path | None = None
     connections: int = Field(default=16, ge=4)

@@ -116,7 +116,8 @@ class _Service:
             time.sleep(_POLL_S)
             with suppress(Unreachable):
                 node = self._ports.hypervisor.node()
-        _log.info("host %s makes new guests with %s", self._settings.name, node.hardware)
+        made = f"{node.hardware.cpu_model} on {node.hardware.machine}, under {node.hardware.accel}"
+        _log.info("host %s makes new guests with %s", self._settings.name, made)
 
     def _consume_queue(self) -> None:
         name = self._settings.name

@@ -18,6 +18,11 @@ IMAGE = "small"
 OWNERS = {"red": "rita", "blue": "ben"}
 _TIMING = {"tick": "30s", "shutdown_grace": "20s", "warn_before": "30s", "disk_grace": "10m"}
 _POLICIES = ("fcfs", "easy", "conservative", "preemptive")
+_CPUS = (
+    {},
+    {"a": "rome", "b": "rome", "c": "rome"},
+    {"a": "rome", "b": "milan", "c": "icelake"},
+)
 USER_DATA = "a secret"
 
 Vm = namedtuple("Vm", "id job index state host job_state reason project spec")
@@ -45,6 +50,7 @@ class SimulatedCluster(MemoryCluster):
         self.sizes = {}
         self.terms = {}
         self.foreign = {}
+        self.cpus = _CPUS[seed % len(_CPUS)]
         self._add_hosts()
         self._add_users()
 
@@ -96,6 +102,7 @@ class SimulatedCluster(MemoryCluster):
         shared = random.random() < 0.2
         self.has_gpus = random.random() < 0.3
         self.add_image(IMAGE)
+        self.log(f"the hosts' CPUs are {self.cpus or 'emulated'}")
         for name in "abc"[: random.choice((2, 2, 3))]:
             size = Size(
                 random.choice((2, 4)), random.choice((384, 640)), random.choice((900, 4000))
@@ -104,7 +111,15 @@ class SimulatedCluster(MemoryCluster):
             gpus = random.choice((1, 2)) if self.has_gpus and name != "b" else 0
             self.log(f"host {name} has {size}, {gpus} GPUs{' and shared storage' * shared}")
             memory, disk = f"{size.memory_mib}M", f"{size.disk_mib}M"
-            self.add_host(name, cpus=size.cpus, memory=memory, disk=disk, shared=shared, gpus=gpus)
+            self.add_host(
+                name,
+                cpus=size.cpus,
+                memory=memory,
+                disk=disk,
+                shared=shared,
+                gpus=gpus,
+                cpu=self.cpus.get(name),
+            )
         if random.random() < 0.3:
             self._add_foreign_domain(self.hosts["a"])
 

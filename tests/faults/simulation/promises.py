@@ -57,6 +57,7 @@ class Auditor:
             self._note_strays(vms, bookings)
         self._bookings, self._was_recovering = set(bookings), is_recovering
         self._check_devices(vms, guests)
+        self._check_cpus(guests)
         self._check_foreign_domains()
         self._check_kept_disks(vms, guests)
         self._check_secrets(vms, bookings)
@@ -110,6 +111,18 @@ class Auditor:
             require(7, [*cards.values()] == whole, f"{guest.vm.id} has {guest.pci_functions}")
         if not self.has_restored:
             self._check_allowances(vms)
+
+    def _check_cpus(self, guests):
+        """The fake hypervisor would run any CPU, so that this can see it."""
+        for host, guest in guests:
+            offered, cpu = host.hypervisor.machine.capabilities.cpu, guest.hardware.cpu
+            if offered and cpu:
+                lacked = cpu.feature_set.difference(offered.features)
+                require(3, not lacked, f"{guest.vm.id} runs on {host.name}, without {lacked}")
+                wanted = offered.identity if guest.vm.host_cpu else None
+                require(3, cpu.identity == wanted, f"{guest.vm.id} has another host's whole CPU")
+        refused = self.cluster.sql("SELECT error FROM operations WHERE error LIKE '%lacks the%'")
+        require(3, not (errors := refused.fetchall()), f"a VM was sent in vain: {errors}")
 
     def _check_allowances(self, vms):
         booked = Counter()

@@ -16,7 +16,7 @@ from tests.lab.transactions import without_cache
 from vmq.control.hosts import heartbeats
 from vmq.control.placement import forecasts, passes
 from vmq.control.placement.forecasts import Forecast, InQueue
-from vmq.control.planner_input import snapshots
+from vmq.control.planner_input import demand, snapshots, supply
 from vmq.control.runtime import periodic_tasks
 from vmq_workers.devices.pool import DevicePool
 from vmq_workers.storage.ledger import Ledger
@@ -95,6 +95,13 @@ def test_it_fails_if_two_passes_plan_from_one_snapshot_of_the_bookings(monkeypat
 def test_it_fails_if_hosts_give_out_devices_without_looking_at_their_guests(monkeypatch):
     monkeypatch.setattr(DevicePool, "_choose", lambda pool, vm: list(pool.devices()[:1]))
     assert first_broken_promise() == 7
+
+
+def test_it_fails_if_the_planner_ignores_the_features_of_cpus(monkeypatch):
+    monkeypatch.setattr(demand, "cpu_features", lambda hardware: frozenset())
+    monkeypatch.setattr(supply, "cpu_needs", lambda hardware: [])
+    mixed = (run_seed(seed).failure for seed in range(2, _MAX_SEEDS, 3))
+    assert "sent in vain" in next(filter(None, mixed))
 
 
 def test_it_fails_without_the_reconciler(monkeypatch):

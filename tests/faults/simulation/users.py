@@ -84,6 +84,8 @@ class SimulatedUsers:
             * (3 * ("private_cpus" in cluster.terms[project]))
         )
         fields |= more
+        if cluster.cpus and self._submissions % 3 == 0:
+            fields["host_cpu"] = True
         if cluster.has_gpus and random.random() < 0.7:
             fields["devices"] = {"gpu": 1}
         if self._submissions % 2 == 0:

@@ -158,6 +158,7 @@ def test_a_migration_that_runs_out_of_time_leaves_the_guest_running_at_its_sourc
     assert libvirtds[0].daemon.guests(f"vmq-{guest.vm.id}") == []
 
 
+@pytest.mark.slow
 def test_a_qemu_that_does_not_answer_costs_heartbeats_only_its_statistics(hosts, libvirtds, tick):
     a, _ = hosts
     hung, healthy = start(a, tick, 2)

@@ -253,6 +253,7 @@ def _vm_view(tx: Transaction, vm: Vm) -> VmView:
         addresses=vm.addresses,
         macs=tuple(interface.mac for interface in vm.interfaces),
         cpu_model=vm.hardware.cpu_model if vm.hardware else None,
+        has_host_cpu=bool(vm.hardware and vm.hardware.cpu and vm.hardware.cpu.identity),
         machine=vm.hardware.machine if vm.hardware else None,
         network_kinds=tuple(interface.kind for interface in vm.interfaces),
         exit_status=vm.exit_status,

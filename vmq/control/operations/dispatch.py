@@ -94,6 +94,7 @@ def _spec(vm: Vm) -> VmSpec:
         project=job.project,
         user=job.user,
         arch=job.arch,
+        host_cpu=spec.host_cpu or spec.nested,
         cpus=size.cpus,
         memory_mib=size.memory_mib,
         image=job.image,

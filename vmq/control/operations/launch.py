@@ -53,7 +53,7 @@ class Launch(Handler):
     def succeed(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         vm = operation.vm
         vm.has_disks, vm.may_be_unbuilt, vm.has_dirty_disk = True, False, True
-        vm.hardware = vm.hardware or outcome.observed.hardware
+        vm.hardware = outcome.observed.hardware or vm.hardware  # a boot may change the CPU
         vm.pci_functions = outcome.observed.pci_functions or None
         orders.finish(tx, operation)
         vms.set_state(tx, vm, State.RUNNING)

@@ -11,7 +11,6 @@ from sqlalchemy import select
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import JOB_COLUMNS, planner_job, time_left_s
-from vmq.control.planner_input.supply import hardware_needs
 from vmq.model.resources import Resources
 from vmq.model.states import ALIVE, ENDED, State
 from vmq.scheduling.snapshot import NO_PROJECT, Active, Holding, Phase, Waiting
@@ -87,7 +86,7 @@ def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
         is_idle = states <= ALIVE and not job.pause_reason and not any(row.kind for row in rows)
         phase = Phase.RUNNING if is_idle and (job.preemptible_at or 0) <= tx.now else Phase.BUSY
     active = Active(
-        job=planner_job(job, hardware_needs(row.hardware for row in rows)),
+        job=planner_job(job, [row.hardware for row in rows]),
         hosts=tuple(sorted(row.host for row in rows)),
         since=min(row.charged_since for row in rows),
         ends_at=ends_at,

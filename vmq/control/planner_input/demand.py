@@ -1,12 +1,16 @@
 """Describes a stored job in the planner's terms."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Row
 
+from vmq.control.planner_input.cpus import cpu_features
+from vmq.control.planner_input.supply import hardware_needs
 from vmq.model.jobs import JobSpec
 from vmq.model.units import MIB
+from vmq.model.vms import Hardware
 from vmq.scheduling import snapshot
 from vmq.store.tables import Job
 
@@ -17,7 +21,8 @@ JOB_COLUMNS = (
 """All that `planner_job` reads. A pass reads too many jobs to make objects of them."""
 
 
-def planner_job(job: Job | Row[Any], more_needs: frozenset[str] = frozenset()) -> snapshot.Job:
+def planner_job(job: Job | Row[Any], hardware: Sequence[Hardware | None] = ()) -> snapshot.Job:
+    """`hardware` is what its VMs have had since they started."""
     spec, image = job.spec, job.image
     return snapshot.Job(
         id=job.id,
@@ -31,7 +36,8 @@ def planner_job(job: Job | Row[Any], more_needs: frozenset[str] = frozenset()) -
         image=image.sha256,
         image_mib=math.ceil(image.size_bytes / MIB),
         arch=job.arch,
-        needs=job.needs | more_needs if more_needs else job.needs,
+        needs=job.needs | hardware_needs(hardware) if hardware else job.needs,
+        cpu_features=cpu_features(hardware) if hardware else frozenset(),
         host=spec.host,
         where=spec.where,
         apart=spec.apart,

@@ -9,7 +9,6 @@ from sqlalchemy import Row, select
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import JOB_COLUMNS, planner_job, time_left_s
-from vmq.control.planner_input.supply import hardware_needs
 from vmq.model.states import WAITING, State
 from vmq.scheduling.snapshot import Waiting
 from vmq.store.tables import Job, Vm
@@ -40,7 +39,7 @@ def as_waiting(job: Job | Row[Any], vms: Sequence[Vm | Row[Any]]) -> Waiting:
     """Describe the job as if just these of its VMs were waiting for room."""
     with_disks = [vm for vm in vms if vm.has_disks]
     return Waiting(
-        job=planner_job(job, hardware_needs(vm.hardware for vm in with_disks)),
+        job=planner_job(job, [vm.hardware for vm in with_disks]),
         count=len(vms),
         time_s=time_left_s(job.spec, job.used_s),
         ran_s=job.used_s,

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.cache import CachedHosts
+from vmq.control.planner_input.cpus import cpu_needs, cpu_offers, cpu_traits
 from vmq.model.hosts import Feature, HostState, Trait
 from vmq.model.jobs import JobSpec
 from vmq.model.platforms import Platform
@@ -58,6 +59,8 @@ def option_needs(spec: JobSpec, platform: Platform) -> frozenset[str]:
         **{feature: feature is not Feature.VIDEO for feature in platform.features()},
         Feature.BLANK_DISK: spec.install,
         Feature.BINARY_USER_DATA: spec.user_data_base64,
+        Feature.HOST_CPU: spec.host_cpu,
+        Feature.NESTED: spec.nested,
     }
     return frozenset(_support_for(feature) for feature, asked in is_asked_for.items() if asked)
 
@@ -68,7 +71,7 @@ def hardware_needs(hardware: Iterable[Hardware | None]) -> frozenset[str]:
         for fixed in hardware
         if fixed
         for feature in (
-            *_hardware_features(fixed.accel, [fixed.cpu_model], [fixed.machine]),
+            *_hardware_features(fixed.accel, cpu_needs(fixed), [fixed.machine]),
             *map(_support_for, fixed.platform.features()),
             *map(_loader_feature, [fixed.loader] if fixed.loader else []),
         )
@@ -87,10 +90,10 @@ def _network_feature(kind: NetworkKind, source: str | None) -> str:
     return f"bridge {source}" if kind is NetworkKind.BRIDGE else f"libvirt network {source}"
 
 
-def _hardware_features(accel: str, models: Iterable[str], machines: Iterable[str]) -> list[str]:
+def _hardware_features(accel: str, cpus: Iterable[str], machines: Iterable[str]) -> list[str]:
     return [
         f"accelerator {accel}",
-        *(f"CPU model {model}" for model in models),
+        *cpus,
         *(f"machine type {machine}" for machine in machines),
     ]
 
@@ -115,7 +118,7 @@ def _describe(host: Host) -> snapshot.Host:
         "qemu_version": offered.qemu_version,
     }
     features = [
-        *_hardware_features(offered.accel, offered.cpu_models, offered.machines),
+        *_hardware_features(offered.accel, cpu_offers(offered), offered.machines),
         *(_network_feature(NetworkKind.BRIDGE, name) for name in offered.bridges),
         *(_network_feature(NetworkKind.LIBVIRT, name) for name in offered.networks),
         *map(_support_for, offered.features),
@@ -128,8 +131,9 @@ def _describe(host: Host) -> snapshot.Host:
         unavailable=_why_unavailable(host),
         reachable=host.health is HostState.UP,
         arch=offered.arch,
-        traits={**offered.labels, **host.labels, **facts},
+        traits={**cpu_traits(offered), **offered.labels, **host.labels, **facts},
         features=frozenset(features),
+        cpu_features=frozenset(offered.cpu.features if offered.cpu else ()),
         projects=frozenset(host.projects),
         images=frozenset(host.images),
         usable_disk_mib=math.inf if usable_mib is None else usable_mib,

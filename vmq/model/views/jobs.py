@@ -20,6 +20,8 @@ class VmView:
     addresses: tuple[str, ...]
     macs: tuple[str, ...]
     cpu_model: str | None
+    has_host_cpu: bool = False
+    """Whether it has the whole CPU of a host, of which `cpu_model` is the closest name."""
     machine: str | None
     network_kinds: tuple[NetworkKind, ...] = ()
     exit_status: int | None = None

@@ -8,7 +8,7 @@ import numpy as np
 from vmq.scheduling.capacity.arrays import Floats, Mask, fitting
 from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.config import Config
-from vmq.scheduling.selection import where
+from vmq.scheduling.selection import needs, where
 from vmq.scheduling.selection.site import SiteError, site_filter
 from vmq.scheduling.snapshot import Job, Waiting
 
@@ -43,11 +43,12 @@ def match(
     Hosts that are not working then count too, and a site's filter that fails is left out.
     """
     job = waiting.job
-    if config.site_filters or waiting.failed_on or (waiting.homes and job.needs):
+    wanted = job.needs, job.cpu_features
+    if config.site_filters or waiting.failed_on or (waiting.homes and any(wanted)):
         return _match(inventory, waiting, config, all_hosts)
     project = job.project if inventory.any_dedicated else None
     size = (job.size.cpus, job.size.memory_mib, job.size.disk_mib, job.size.extras)
-    key = (size, job.arch, job.needs, job.host, job.where, job.apart, project, all_hosts)
+    key = (size, job.arch, wanted, job.host, job.where, job.apart, project, all_hosts)
     if job.image_mib > inventory.least_usable_disk_mib:
         return inventory.cached((key, job.image), _match, inventory, waiting, config, all_hosts)
     return inventory.cached(key, _match, inventory, waiting, config, all_hosts)
@@ -72,6 +73,7 @@ def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bo
     size = inventory.vector(job.size)
     known = all(name in inventory.extras for name, _ in job.size.extras)
     limit = np.minimum(fitting(inventory.capacity, size), 1 if job.apart else np.inf)
+    limit = needs.keep_to_own_vms(inventory, waiting, limit)
     fits = (limit > 0) & known
     for name in config.site_filters:
         try:
@@ -100,10 +102,7 @@ def _filters(inventory: Inventory, waiting: Waiting, all_hosts: bool) -> Iterato
     if inventory.any_dedicated:
         yield "project", _open_to(inventory, job.project)
     yield "architecture", _of_arch(inventory, job.arch)
-    for feature in sorted(job.needs):
-        passes = _with_feature(inventory, feature).copy()
-        passes[inventory.rows(waiting.homes)] = True
-        yield feature, passes
+    yield from needs.filters(inventory, waiting)
     if job.where is not None:
         yield "--where", _matching_where(inventory, job.where)
     if job.image_mib > inventory.least_usable_disk_mib and not all_hosts:
@@ -117,10 +116,6 @@ def _open_to(inventory: Inventory, project: str) -> Mask:
 
 def _of_arch(inventory: Inventory, arch: str) -> Mask:
     return inventory.cached(("arch", arch), inventory.mask, lambda host: host.arch == arch)
-
-
-def _with_feature(inventory: Inventory, feature: str) -> Mask:
-    return inventory.cached(("has", feature), inventory.mask, lambda host: feature in host.features)
 
 
 def _matching_where(inventory: Inventory, text: str) -> Mask:

@@ -15,6 +15,7 @@ from vmq.scheduling.decisions import Cause, Reason
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.filters import Match
+from vmq.scheduling.selection.needs import is_need
 from vmq.scheduling.snapshot import Job, Waiting
 
 _CAUSES = {CPUS: Cause.CPUS, MEMORY: Cause.MEMORY, DISK: Cause.DISK}
@@ -116,7 +117,7 @@ def _no_host(inventory: Inventory, waiting: Waiting, matched: Match) -> str:
         "room for the image": f"{hosts} has {format_size(job.image_mib)} of disk for its image",
         "--where": f"{hosts} matches --where {job.where!r}",
     }
-    other = f"has {last}" if last in job.needs else f"passes the filter {last}"
+    other = f"has {last}" if is_need(job, last) else f"passes the filter {last}"
     return texts.get(last, f"{hosts} {other}")
 
 

@@ -4,7 +4,7 @@ from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
 from vmq.model.errors import Refused
 from vmq.model.vms import Hardware, ImageRef, VmSpec
-from vmq_workers.steps import disks, hooks, platforms, tpm
+from vmq_workers.steps import cpus, disks, hooks, platforms, tpm
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.registry import step
 from vmq_workers.storage.ledger import Boot
@@ -51,7 +51,7 @@ def boot(ctx: StepContext) -> None:
         return
     if state is not None and ctx.state() is not None:
         ctx.hypervisor.undefine(ctx.vm.id)  # or libvirt would still report how it last ended
-    hardware = choose_hardware(ctx)
+    hardware = choose_hardware(ctx, is_boot=True)
     tpm.require_state(ctx)
     ctx.require_space()
     hooks.before_create(ctx)
@@ -70,7 +70,7 @@ def images_of(vm: VmSpec) -> tuple[ImageRef, ...]:
     return tuple(image for image in (base, vm.cdrom) if image)
 
 
-def choose_hardware(ctx: StepContext) -> Hardware:
+def choose_hardware(ctx: StepContext, *, is_boot: bool = False) -> Hardware:
     """What the VM had before, which this host must then have, or else the host's own choice."""
     node = ctx.hypervisor.node()
     platforms.check_platform(ctx, node)
@@ -79,11 +79,13 @@ def choose_hardware(ctx: StepContext) -> Hardware:
     for what, wanted, available in (
         ("architecture", ctx.vm.arch, (offered.arch,)),
         ("accelerator", hardware.accel, (offered.accel,)),
-        ("CPU model", hardware.cpu_model, offered.cpu_models),
         ("machine type", hardware.machine, offered.machines),
     ):
         if wanted not in available:
             raise Refused(f"{ctx.order.host} lacks the {what} {wanted} that {ctx.vm.name} needs")
+    if is_boot:
+        hardware = cpus.for_boot(ctx, node, hardware)
+    cpus.require_cpu(ctx, node, hardware)
     return hardware
 
 

@@ -14,6 +14,7 @@ from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
 from vmq_workers.guest.nocloud import needs_seed
 from vmq_workers.layout import SEED, ImageFile, VmPaths, disk_sizes_mib
 from vmq_workers.virt import platform_xml
+from vmq_workers.virt.cpu_xml import add_cpu
 from vmq_workers.virt.hostdev_xml import hostdev
 
 NAMESPACE = "urn:vmq:domain"
@@ -45,8 +46,7 @@ def build(
     for device in ("hd", "cdrom"):
         SubElement(system, "boot", dev=device)
     SubElement(domain, "features").extend([Element("acpi"), Element("apic")])
-    cpu = SubElement(domain, "cpu", mode="custom", match="exact", check="none")
-    SubElement(cpu, "model", fallback="forbid").text = hardware.cpu_model
+    add_cpu(domain, hardware)
     # A guest that put itself to sleep would neither run nor obey its power button.
     sleep_states = ("suspend-to-mem", "suspend-to-disk")
     SubElement(domain, "pm").extend([Element(state, enabled="no") for state in sleep_states])

@@ -10,13 +10,12 @@ from vmq.settings.loading import BadSettings
 from vmq.settings.worker import Libvirt
 from vmq_workers.virt import uefi
 from vmq_workers.virt.domain_xml import DOMAIN_TYPES
+from vmq_workers.virt.host_cpu import probe_cpu
 from vmq_workers.virt.hypervisor import Node, UefiBuild
 from vmq_workers.virt.migration import has_synchronous_writes
 
 ARCH = "x86_64"
 _MACHINE = "pc"
-_PLAIN_CPU_MODELS = ("Westmere", "Nehalem", "qemu64")
-"""Used when the host's own model is not usable. The first two meet x86-64-v2."""
 
 
 def probe(conn: libvirt.virConnect, settings: Libvirt) -> Node:
@@ -35,15 +34,8 @@ def probe(conn: libvirt.virConnect, settings: Libvirt) -> Node:
         raise BadSettings(
             f"libvirt.machine: {settings.machine} is not one of QEMU's pc-i440fx types"
         )
-    cpu = fromstring(conn.getDomainCapabilities(None, ARCH, machine, DOMAIN_TYPES[accel]))
-    models = [model.text or "" for model in cpu.iterfind("cpu/mode/model[@usable='yes']")]
-    own_model = cpu.findtext("cpu/mode[@name='host-model']/model", "") if accel == "kvm" else ""
-    wanted = (
-        (settings.cpu_model,) if settings.cpu_model else (own_model, *_PLAIN_CPU_MODELS, *models)
-    )
-    model = next((model for model in wanted if model in models), None)
-    if model is None:
-        raise BadSettings(f"libvirt.cpu_model: this host can run only {', '.join(sorted(models))}")
+    offered = fromstring(conn.getDomainCapabilities(None, ARCH, machine, DOMAIN_TYPES[accel]))
+    cpu = probe_cpu(conn, offered, settings)
     _, memory_mib, cpus, *_ = conn.getInfo()
     q35 = machine.replace("i440fx", "q35")
     builds = uefi.find_builds(ARCH, q35) if q35 in versions else ()
@@ -52,16 +44,17 @@ def probe(conn: libvirt.virConnect, settings: Libvirt) -> Node:
         accel=accel,
         libvirt_version=dotted(conn.getLibVersion()),
         qemu_version=dotted(conn.getVersion()),
-        cpu_models=tuple(sorted(models)),
+        cpu=cpu.host,
+        cpu_models=cpu.usable_models,
         machines=tuple(sorted({name for name in versions.values() if name.startswith("pc-")})),
         loaders=tuple(sorted({build.loader for build in builds})),
-        features=_platform_features(cpu, builds),
+        features=(*cpu.features, *_platform_features(offered, builds)),
     )
     return Node(
         cpus,
         memory_mib,
         capabilities,
-        Hardware(accel, model, machine),
+        Hardware(accel, cpu.model, machine, cpu=cpu.cpu),
         synchronous_writes=has_synchronous_writes(conn),
         uefi_builds=builds,
         q35_machine=q35,

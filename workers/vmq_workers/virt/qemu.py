@@ -16,6 +16,7 @@ from vmq.settings.worker import Libvirt
 from vmq_workers.layout import ImageFile, VmPaths
 from vmq_workers.virt import domain_xml, guest_ports, reading
 from vmq_workers.virt.connection import Callbacks, Connection, ConnectionPool, ignoring
+from vmq_workers.virt.cpu_xml import with_saved_cpu
 from vmq_workers.virt.domain_cache import DomainCache
 from vmq_workers.virt.domain_xml import PREFIX
 from vmq_workers.virt.hypervisor import (
@@ -167,10 +168,11 @@ class Qemu:
         return False
 
     def restore_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, path: Path) -> None:
-        """The XML in the file is not used: another host may have written anything there."""
+        """The XML is built anew: another host may have written anything in the file's."""
         with self._pool.use() as conn:
             self._prepare_to_define(conn, vm.id)
             xml = domain_xml.build(vm, hardware, paths, self._ARCH)
+            xml = with_saved_cpu(xml, conn.saveImageGetXMLDesc(str(path)))
             conn.restoreFlags(str(path), xml, libvirt.VIR_DOMAIN_SAVE_PAUSED)
 
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:

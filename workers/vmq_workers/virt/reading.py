@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, fromstring
 import libvirt
 
 from vmq.model.vms import Hardware
+from vmq_workers.virt.cpu_xml import cpu_model_of, cpu_of
 from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX, platform_of
 from vmq_workers.virt.hostdev_xml import pci_functions_of
 from vmq_workers.virt.hypervisor import Counters, Domain, DomainState, Migration, Nic
@@ -36,7 +37,8 @@ def read_domain(handle: libvirt.virDomain, state: DomainState) -> Domain:
         memory_mib=int(xml.findtext("memory", "0")) // _KIB_PER_MIB,
         hardware=Hardware(
             accel=_ACCELS[xml.attrib["type"]],
-            cpu_model=xml.findtext("cpu/model", ""),
+            cpu_model=cpu_model_of(xml),
+            cpu=cpu_of(xml),
             machine=_attribute(xml, "os/type", "machine") or "",
             platform=platform_of(xml),
             loader=xml.findtext("os/loader[@type='pflash']"),

@@ -1,0 +1,29 @@
+<!-- An EPYC whose kernel hides xsaves, so that its own model is not usable. -->
+<domainCapabilities>
+  <domain>kvm</domain>
+  <cpu>
+    <mode name='maximum' supported='yes'/>
+    <mode name='host-model' supported='yes'>
+      <model fallback='forbid'>EPYC-Rome</model>
+      <vendor>AMD</vendor>
+      <feature policy='require' name='x2apic'/>
+      <feature policy='require' name='hypervisor'/>
+      <feature policy='require' name='ssbd'/>
+      <feature policy='require' name='invtsc'/>
+      <feature policy='require' name='lbrv'/>
+      <feature policy='require' name='vgif'/>
+      <feature policy='disable' name='xsaves'/>
+    </mode>
+    <mode name='custom' supported='yes'>
+      <model usable='yes'>qemu64</model>
+      <model usable='yes'>Nehalem</model>
+      <model usable='yes'>Westmere</model>
+      <model usable='no'>IvyBridge-IBRS</model>
+      <model usable='no'>Skylake-Server-IBRS</model>
+      <model usable='no'>Icelake-Server</model>
+      <model usable='no'>EPYC</model>
+      <model usable='no'>EPYC-Rome</model>
+      <model usable='no'>EPYC-Milan</model>
+    </mode>
+  </cpu>
+</domainCapabilities>
