@@ -44,7 +44,7 @@ def is_near(time, expected):
     [
         *(("fcfs", seed) for seed in (0, 1, 2)),
         *(("easy", seed) for seed in (3, 4, 5, 16)),
-        *(("conservative", seed) for seed in (6, 7, 20, 27)),
+        *(("conservative", seed) for seed in (7, 8, 20, 27)),
     ],
 )
 def test_if_all_run_to_their_limits_and_none_arrives_each_job_starts_when_it_was_told(policy, seed):
