@@ -9,6 +9,9 @@ from vmq.model.devices import Device
 Trait = str | int | float | bool | tuple[str, ...]
 """The value of a label or capability, as `--where` sees it."""
 
+ASSUMED_MEMORY_MIB_S = 50.0
+"""How fast a host is taken to save and restore memory until it has been seen to."""
+
 
 class HostState(StrEnum):
     NEW = "new"

@@ -1,8 +1,8 @@
 """What the bookings hold, in the planner's terms."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from sqlalchemy import select
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import JOB_COLUMNS, planner_job, time_left_s
+from vmq.model.hosts import ASSUMED_MEMORY_MIB_S
 from vmq.model.resources import Resources
 from vmq.model.states import ALIVE, ENDED, State
 from vmq.scheduling.snapshot import NO_PROJECT, Active, Holding, Phase, Waiting
@@ -21,7 +22,7 @@ _BOOKINGS = (
     .add_columns(Vm.state.label("vm_state"), Vm.charged_since, Operation.deadline, Operation.kind)
     .add_columns(Job.state, Job.used_s, Job.expires_at, Job.suspensions, Job.preemptible_at)
     .add_columns(Job.changed_at, Job.desired_state, Job.disk_expires_at, Vm.hardware, *JOB_COLUMNS)
-    .add_columns(Job.clock_since, Job.pause_reason)
+    .add_columns(Job.clock_since, Job.pause_reason, Operation.created_at.label("ordered_at"))
     .join(Vm, Vm.id == Booking.vm_id)
     .join(Job, Job.id == Vm.job_id)
     .outerjoin(Operation, Operation.occupies == Vm.id)
@@ -39,9 +40,12 @@ def read(
         for row in tx.query(_BOOKINGS, **batch):
             rows_of[row.id].append(row)
     active, holdings, time_dependent = {}, {}, set()
+    running_of = {job: list(filter(_runs_there, rows)) for job, rows in rows_of.items()}
+    # Jobs that are being saved are time-dependent, so all of them are read together.
+    saved_at = _saved_at(tx, filter(_is_saving, running_of.values()))
     for job, rows in rows_of.items():
-        if running := [row for row in rows if _runs_there(row)]:
-            active[job] = _active(tx, running)
+        if running := running_of[job]:
+            active[job] = _active(tx, running, saved_at)
             # In any other case, when the job will end depends on the time of asking.
             if active[job].phase is not Phase.RUNNING and rows[0].state is not State.UNKNOWN:
                 time_dependent.add(job)
@@ -71,15 +75,37 @@ def _runs_there(row: Any) -> bool:
     return bool(row.active and (row.host == row.home or row.vm_state is not State.MIGRATING))
 
 
-def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
+def _is_saving(rows: Sequence[Any]) -> bool:
+    if not rows or rows[0].state is State.UNKNOWN:
+        return False
+    return all(row.vm_state in (State.SUSPENDING, State.SUSPENDED) for row in rows)
+
+
+def _saving_since(rows: Sequence[Any]) -> float:
+    return float(min(row.ordered_at or row.changed_at for row in rows))
+
+
+def _saved_at(tx: Transaction, saving: Iterable[Sequence[Any]]) -> dict[int, float]:
+    """When each job will be saved. The VMs of a host share its disk, as if they took turns."""
+    saved_at: dict[int, float] = {}
+    idle_at: dict[str, float] = defaultdict(float)
+    for rows in sorted(saving, key=lambda rows: (_saving_since(rows), rows[0].id)):
+        job, since, vms = rows[0], _saving_since(rows), Counter(row.host for row in rows)
+        for host, count in vms.items():
+            rate = tx.host(host).save_mib_s or ASSUMED_MEMORY_MIB_S
+            idle_at[host] = max(idle_at[host], since) + count * job.size.memory_mib / rate
+        saved_at[job.id] = max(idle_at[host] for host in vms)
+    return saved_at
+
+
+def _active(tx: Transaction, rows: Sequence[Any], saved_at: Mapping[int, float]) -> Active:
     job = rows[0]
     states = {row.vm_state for row in rows}
     ends_at = job.expires_at or tx.now + time_left_s(job.spec, job.used_s)
     if job.state is State.UNKNOWN:
         phase, ends_at = Phase.BUSY, math.inf
-    elif states <= {State.SUSPENDING, State.SUSPENDED}:
-        rates = [tx.host(row.host).save_mib_s or math.inf for row in rows]
-        phase, ends_at = Phase.LEAVING, job.changed_at + job.size.memory_mib / min(rates)
+    elif job.id in saved_at:
+        phase, ends_at = Phase.LEAVING, saved_at[job.id]
     elif states == {State.STOPPING}:
         phase, ends_at = Phase.LEAVING, _stopped_by(tx, rows)
     else:
@@ -94,7 +120,7 @@ def _active(tx: Transaction, rows: Sequence[Any]) -> Active:
         ran_s=job.used_s,
         suspensions=job.suspensions,
         data_mib=job.size.disk_mib,
-        is_saving=phase is Phase.LEAVING and State.STOPPING not in states,
+        is_saving=job.id in saved_at,
     )
     if active.is_saving and job.desired_state is State.RUNNING:
         return replace(active, resumes_as=_once_saved(active, job, max(ends_at, tx.now)))

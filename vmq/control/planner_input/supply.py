@@ -10,7 +10,7 @@ from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.cache import CachedHosts
 from vmq.control.planner_input.cpus import cpu_needs, cpu_offers, cpu_traits
-from vmq.model.hosts import Feature, HostState, Trait
+from vmq.model.hosts import ASSUMED_MEMORY_MIB_S, Feature, HostState, Trait
 from vmq.model.jobs import JobSpec
 from vmq.model.platforms import Platform
 from vmq.model.resources import Resources, extras_of
@@ -20,8 +20,6 @@ from vmq.store.tables import Host
 
 _STAMPS = select(Host.stamp).where(Host.incarnation > 0).order_by(Host.name)
 _STAMPED = select(Host).where(Host.stamp.in_(IDS))
-_ASSUMED_MIB_S = 50.0
-"""How fast a host is taken to save and restore memory until it has been seen to."""
 _UNAVAILABLE = {
     HostState.NEW: "has not reported yet",
     HostState.DRAINING: "is draining until `vmq host undrain`",
@@ -138,8 +136,8 @@ def _describe(host: Host) -> snapshot.Host:
         images=frozenset(host.images),
         usable_disk_mib=math.inf if usable_mib is None else usable_mib,
         set_aside=frozenset(device.kind for device in offered.devices if device.problem),
-        save_mib_s=host.save_mib_s or _ASSUMED_MIB_S,
-        restore_mib_s=host.restore_mib_s or _ASSUMED_MIB_S,
+        save_mib_s=host.save_mib_s or ASSUMED_MEMORY_MIB_S,
+        restore_mib_s=host.restore_mib_s or ASSUMED_MEMORY_MIB_S,
     )
 
 

@@ -24,7 +24,7 @@ class Resume(Launch):
 
     def succeed(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         vm, host = operation.vm, tx.host(self.host)
-        host.restore_mib_s = updated_rate(host.restore_mib_s, vm, outcome)
+        host.restore_mib_s = updated_rate(tx, host.restore_mib_s, operation, outcome)
         if not self.all_or_none:  # otherwise it may have to be saved again
             bookings.free_memory_file(vm)
         super().succeed(tx, operation, outcome)

@@ -32,7 +32,7 @@ class Suspend(Handler):
 
     def advance(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         vm, host, power = operation.vm, tx.host(operation.host), outcome.observed.power
-        host.save_mib_s = updated_rate(host.save_mib_s, vm, outcome)
+        host.save_mib_s = updated_rate(tx, host.save_mib_s, operation, outcome)
         if power is Power.SAVED:
             orders.finish(tx, operation)
             vms.set_state(tx, vm, State.SUSPENDED)
