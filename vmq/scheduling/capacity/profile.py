@@ -16,6 +16,18 @@ def _shifted(values: NDArray[Any], last: float) -> NDArray[Any]:
     return following
 
 
+def _steps(low: Ints, high: Ints) -> Ints:
+    """Each index, once for each level from `low` up to `high`, in order of level and index."""
+    indices = (high > low).nonzero()[0]
+    if high.max(initial=0) <= 1:
+        return indices
+    low = low[indices]
+    counts = high[indices] - low
+    levels = np.arange(counts.sum()) + (low + counts - counts.cumsum()).repeat(counts)
+    ordered: Ints = indices.repeat(counts)[levels.argsort(kind="stable")]
+    return ordered
+
+
 class Profile:
     """Intervals in which nothing changes, sorted by row and then by start."""
 
@@ -61,17 +73,11 @@ class Profile:
 
     def _openings(self, need: Need, length_s: float, after: float) -> tuple[Ints, Floats, Floats]:
         """Every span that is long enough for a row's first VM, for its second, and so on."""
-        room = need.room(self.free, self.rows)
-        firsts, lasts = [], []
-        for nth in range(1, int(min(need.count, room.max(initial=1))) + 1):
-            fits = room >= nth
-            goes_on = fits[1:] & fits[:-1] & ~self._first[1:]
-            begins, stops = fits.copy(), fits
-            begins[1:] &= ~goes_on
-            stops[:-1] &= ~goes_on
-            firsts.append(begins.nonzero()[0])
-            lasts.append(stops.nonzero()[0])
-        first, last = np.concatenate(firsts), np.concatenate(lasts)
+        room = np.minimum(need.room(self.free, self.rows), need.count).astype(np.intp)
+        before, following = np.empty_like(room), _shifted(room, 0)
+        before[1:] = room[:-1]
+        before[self._first], following[self.ends == np.inf] = 0, 0
+        first, last = _steps(before, room), _steps(following, room)
         opens, closes = np.maximum(self.starts[first], after), self.ends[last]
         long_enough = opens + length_s <= closes
         return self.rows[first[long_enough]], opens[long_enough], closes[long_enough]
