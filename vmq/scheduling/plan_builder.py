@@ -99,12 +99,18 @@ class PlanBuilder:
 
     def start_what_fits(self, queue: Iterable[Waiting]) -> Iterator[Demand]:
         """Start each job that fits, and yield those that wait for room."""
+        for demand in map(self.prefer_homes, self.without_own_obstacles(queue)):
+            if not self.try_start(demand):
+                yield demand
+
+    def without_own_obstacles(self, queue: Iterable[Waiting]) -> Iterator[Demand]:
+        """Lazily drop the jobs that have a `nonblocking_reason`, and leave them waiting."""
         for waiting in queue:
             demand = self.cluster.demand(waiting)
             if reason := self.nonblocking_reason(demand):
                 if len(self.waits) < self.cluster.config.depth:
                     self.wait(demand, reason)
-            elif not self.try_start(demand := self._prefer_homes(demand)):
+            else:
                 yield demand
 
     def nonblocking_reason(self, demand: Demand) -> Reason | None:
@@ -124,7 +130,7 @@ class PlanBuilder:
             self._reasons[key] = reasons.short_of_quota(cluster, demand, row)
         return self._reasons[key]
 
-    def _prefer_homes(self, demand: Demand) -> Demand:
+    def prefer_homes(self, demand: Demand) -> Demand:
         """Restrict a job to the hosts of its disks if those are free before a move could end."""
         if demand.move_s < _LONG_MOVE_S:
             return demand

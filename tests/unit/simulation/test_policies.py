@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks._workloads import batch_log
 from benchmarks.baselines.textbook import finishing_times
+from benchmarks.policies import GRID_MAX_RATIOS, figures_under, on_hosts, ratios
 from vmq.model.projects import Terms
 from vmq.model.resources import Resources
 from vmq.scheduling.config import Config
@@ -40,6 +41,14 @@ def test_preemptive_cuts_slowdown_and_wait_with_few_suspensions():
     assert ours.mean_bounded_slowdown <= easy.mean_bounded_slowdown / 5
     assert ours.mean_wait_s <= 0.8 * easy.mean_wait_s
     assert ours.suspensions_per_job <= 2
+
+
+@pytest.mark.parametrize("host_cpus", [4, 32])
+def test_preemptive_does_no_harm_where_large_guests_share_a_slow_disk(host_cpus):
+    log = batch_log(400, processors=64, load=0.5)
+    scenario = on_hosts(log, host_cpus, gib_per_cpu=8, rate_mib_s=50)
+    found = ratios(figures_under("preemptive", scenario), figures_under("easy", scenario))
+    assert all(ratio <= limit for ratio, limit in zip(found, GRID_MAX_RATIOS, strict=True)), found
 
 
 @pytest.mark.parametrize("policy", ["easy", "preemptive"])

@@ -40,10 +40,11 @@ class Inventory:
         self.least_usable_disk_mib = float(self.usable_disk_mib[self.working].min(initial=np.inf))
         self.save_mib_s = np.array([host.save_mib_s for host in hosts], np.float64)
         self.slowest_restore_mib_s = min((host.restore_mib_s for host in hosts), default=np.inf)
-        slowest_save_mib_s = float(self.save_mib_s.min(initial=np.inf))
-        self.suspension_s_per_mib = 1 / slowest_save_mib_s + 1 / self.slowest_restore_mib_s
+        self.slowest_save_mib_s = float(self.save_mib_s.min(initial=np.inf))
+        self.suspension_s_per_mib = 1 / self.slowest_save_mib_s + 1 / self.slowest_restore_mib_s
         cpus, memory_mib = np.maximum(self.capacity[:DISK].sum(axis=1), 1).tolist()
         self.mib_per_cpu: float = memory_mib / cpus
+        self.mib_per_host: float = memory_mib / max(len(hosts), 1)
         self.fraction = np.zeros_like(self.capacity[:DISK])
         """What one vCPU and one MiB are of each host, when the two count for half each."""
         for resource in (CPUS, MEMORY):

@@ -69,6 +69,12 @@ class Timeline:
             rows, ends, sizes = rows[ending], ends[ending], sizes.compress(ending, axis=1)
         self._changes.append((rows, ends, sizes))
 
+    def copy(self) -> "Timeline":
+        """A timeline with the same profile, on which to try changes."""
+        other = Timeline(self.free, self.now)
+        other._changes.append(self._gathered_changes())
+        return other
+
     def hold(
         self, rows: Rows, size: Floats, start: float, end: float, *, reserved: bool = False
     ) -> None:

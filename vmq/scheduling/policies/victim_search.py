@@ -1,23 +1,26 @@
 """Finds the running jobs to suspend for a queued job, among those that a policy allows."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
 
 from vmq.scheduling.capacity.arrays import DISK, Floats, Ints, Mask
-from vmq.scheduling.reservations.victims import claim_disk, save_s
+from vmq.scheduling.policies.save_queues import SaveQueues
+from vmq.scheduling.reservations.victims import claim_disk
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.snapshot import Active
 
 
 class VictimSearch:
-    def __init__(self, cluster: Cluster, candidates: Sequence[Active], cleared_at: float) -> None:
+    def __init__(
+        self, cluster: Cluster, candidates: Sequence[Active], saves: SaveQueues, cleared_at: float
+    ) -> None:
         """Earlier candidates are preferred. Jobs that are already leaving end by `cleared_at`."""
         self._cluster, self._candidates, self._cleared_at = cluster, candidates, cleared_at
-        inventory = cluster.inventory
+        self._saves, inventory = saves, cluster.inventory
         rows = [inventory.rows(active.hosts) for active in candidates]
         self._rows = np.fromiter(chain.from_iterable(rows), np.intp)
         self._owners = np.arange(len(rows)).repeat(np.fromiter(map(len, rows), np.intp))
@@ -25,8 +28,13 @@ class VictimSearch:
         self._sizes[DISK] = 0
         self._available = np.ones(len(candidates), np.bool_)
 
-    def make_room(self, demand: Demand, allowed: Mask) -> tuple[Allocation, list[Active]] | None:
-        """The job's allocation, and the victims, which are vacated on the timeline."""
+    def make_room(
+        self, demand: Demand, allowed: Mask, pays: Callable[[Sequence[Active], float], bool]
+    ) -> tuple[Allocation, list[Active]] | None:
+        """The job's allocation, and the victims, which are vacated on the timeline.
+
+        `pays` is given the victims and the time by which all would be saved.
+        """
         cluster = self._cluster
         chosen = self._choose(demand, (allowed & self._available).nonzero()[0])
         if chosen is None:
@@ -38,7 +46,9 @@ class VictimSearch:
                 self._available[index] = False
                 return None
 
-        gone_at = self._saved_at(victims)
+        gone_at = self._saves.saved_at(victims)
+        if gone_at is None or not pays(victims, gone_at):
+            return None
         for victim in victims:
             cluster.vacate(victim, gone_at)
         allocation = cluster.earliest(demand, cluster.now, prefer_busy=True)
@@ -48,18 +58,11 @@ class VictimSearch:
             return None
         for victim in victims:
             cluster.keep_disk_for_saving(victim)
+        self._saves.add(victims)
         self._available[chosen] = False
         if victims:
             self._cleared_at = max(gone_at, self._cleared_at)
         return allocation, victims
-
-    def _saved_at(self, victims: Sequence[Active]) -> float:
-        cluster = self._cluster
-        busy_s = np.zeros(len(cluster.inventory.hosts))
-        for victim in victims:
-            rows = cluster.inventory.rows(victim.hosts)
-            busy_s[rows] = busy_s[rows].max() + save_s(cluster, victim)
-        return cluster.now + cluster.config.margin_s + float(busy_s.max())
 
     def _choose(self, demand: Demand, indices: Ints) -> list[int] | None:
         """The shortest prefix of `indices` that makes room, less the victims it does not need."""

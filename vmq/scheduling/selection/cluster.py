@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from copy import copy
 from dataclasses import dataclass
 from itertools import chain, repeat
 
@@ -194,6 +195,13 @@ class Cluster:
         if self.quotas.scopes:
             parts.append((self.quotas.timeline, self.quotas.charged(demand.job, rows), size))
         return parts
+
+    def trial(self) -> "Cluster":
+        """A copy on which to vacate jobs and then ask for the `earliest` room."""
+        other = copy(self)
+        other.timeline, other.quotas = self.timeline.copy(), copy(self.quotas)
+        other.quotas.timeline = self.quotas.timeline.copy()
+        return other
 
     def vacate(self, active: Active, at: float) -> None:
         """Free a running job's hosts and quotas from `at`, by when it will be suspended."""
