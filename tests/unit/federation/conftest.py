@@ -13,8 +13,11 @@ from vmq.model.views.zones import ZoneChange
 
 
 class Site(ServedCluster):
-    def __init__(self, folder, hosts, *, seed, **options):
-        super().__init__(folder, hosts, **options)
+    def __init__(self, folder, hosts, *, seed, settings=None, **options):
+        """An API's first answer can take seconds on a busy machine."""
+        settings = settings or {}
+        zones = {"timeout": "1m"} | settings.get("zones", {})
+        super().__init__(folder, hosts, settings=settings | {"zones": zones}, **options)
         self.plane.random.seed(f"site {seed}")
         with self.plane.write() as tx:
             tx.cluster.id = tx.random.randbytes(16).hex()
