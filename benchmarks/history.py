@@ -13,8 +13,10 @@ from benchmarks._big_cluster import DATABASES, BigCluster, new_database
 from benchmarks.baselines.nova import HOST_SIZE
 from vmq.control.core.access import Caller
 from vmq.control.jobs import views
+from vmq.control.jobs.listing import Scope, list_jobs
 from vmq.control.placement.passes import place
 from vmq.model.operations import OperationState
+from vmq.model.selectors import Selector
 from vmq.model.states import State
 from vmq.store.tables import Charge, Event, Job, Operation, Vm
 
@@ -71,7 +73,7 @@ def idle_pass(cluster: BigCluster) -> float:
 
 def listing(cluster: BigCluster) -> float:
     with cluster.plane.read() as tx:
-        return timed(lambda: views.list_jobs(tx, _ADMIN, views.JobFilter()))
+        return timed(lambda: views.job_views(tx, list_jobs(tx, _ADMIN, Selector(), Scope())))
 
 
 def main() -> None:

@@ -31,10 +31,11 @@ from tests.lab.memory_broker import MemoryBroker, Reports, ResyncRequest, Step
 from tests.lab.memory_host import MemoryHost
 from vmq.control.accounts import projects, users
 from vmq.control.catalog import images
-from vmq.control.core.access import Caller, find_host, find_job, find_vm
+from vmq.control.core.access import Caller, find_host
 from vmq.control.hosts import admin, fencing
 from vmq.control.hosts import views as host_views
-from vmq.control.jobs import verbs, views, vms
+from vmq.control.jobs import commands, timers, verbs, views, vms
+from vmq.control.jobs.lookup import find_job, find_vm
 from vmq.control.recovery import rounds
 from vmq.control.runtime import bootstrap, periodic_tasks
 from vmq.control.runtime.assembly import make_plane
@@ -50,7 +51,7 @@ from vmq.model.views.accounts import UserView
 from vmq.model.views.cluster import ImageOptions
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
-from vmq.store.tables import Event, Operation
+from vmq.store.tables import Event, Operation, Vm
 from vmq_workers.virt.hypervisor import DomainState
 
 ADMIN = "admin"
@@ -234,6 +235,26 @@ class MemoryCluster:
 
     # Guests
 
+    def finish(self, vm, status=0):
+        """Let a guest's command exit, and deliver what follows."""
+        self.report_status(self.vm_id(vm), status)
+        self.power_off(vm)
+        self.deliver()
+
+    def report_status(self, vm_id, status):
+        """What the API does when the host has sent it."""
+        with self.plane.write() as tx:
+            if vm := tx.session.get(Vm, vm_id):
+                commands.apply_status(tx, vm, b"started\nexit %d\n" % status)
+
+    def give_up_on_statuses(self):
+        """The API's periodic task."""
+        with self.plane.write() as tx:
+            timers.give_up_on_statuses(tx)
+
+    def end_guest(self, host, vm_id, how=DomainState.POWERED_OFF):
+        self.hosts[host].hypervisor.end_guest(vm_id, how)
+
     def power_off(self, vm):
         self._end_guest(vm, DomainState.POWERED_OFF)
 
@@ -242,7 +263,7 @@ class MemoryCluster:
 
     def _end_guest(self, vm, how):
         (host,) = self.running_on(vm)
-        self.hosts[host].hypervisor.end_guest(self.vm_id(vm), how)
+        self.end_guest(host, self.vm_id(vm), how)
 
     # Messages and time
 

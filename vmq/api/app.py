@@ -11,6 +11,7 @@ from vmq.api.gateway import JobGateway
 from vmq.api.limits import BodyLimit
 from vmq.api.routes import (
     accounts,
+    batches,
     catalog,
     dashboard,
     health,
@@ -46,7 +47,7 @@ def make_app(server: Server) -> FastAPI:
     app.state.server, app.state.open_tunnels = server, {}
     app.add_middleware(BodyLimit, max_mib=server.plane.settings.limits.request_mib)
     add_error_handlers(app)
-    for group in (jobs, vms, hosts, zones, catalog, accounts, reports, overview):
+    for group in (jobs, batches, vms, hosts, zones, catalog, accounts, reports, overview):
         app.include_router(group.router, prefix="/v1")
     for group in (transfers, tunnels, health, dashboard):
         app.include_router(group.router)

@@ -7,10 +7,10 @@ job in a zone that transaction ends first, so that a slow zone never holds the w
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from vmq.control.core.access import Caller, find_job, find_vm
+from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import submit
+from vmq.control.jobs import selection, submit
 from vmq.control.jobs.handles import (
     JobHandle,
     LocalJobHandle,
@@ -19,13 +19,18 @@ from vmq.control.jobs.handles import (
     OperationHandle,
     VmHandle,
 )
+from vmq.control.jobs.lookup import find_job, find_vm
 from vmq.control.runtime.submissions import Submitter
 from vmq.federation import submitting
 from vmq.federation.relay import Relay
 from vmq.federation.remote_jobs import RemoteJobHandle, RemoteOperationHandle
 from vmq.federation.remote_vms import RemoteVmHandle
+from vmq.model.errors import VmqError
 from vmq.model.jobs import JobSpec
+from vmq.model.operations import JobAction
+from vmq.model.selectors import Selector
 from vmq.model.views.jobs import Explanation, JobView
+from vmq.model.views.selections import SelectionTicket
 from vmq.store.output import Output
 from vmq.store.tables import Job, RemoteOperation
 
@@ -46,6 +51,20 @@ class JobGateway:
             return answer
         with self._plane.read() as tx:
             return submit.dry_run(tx, caller, spec)
+
+    def act_on_selection(
+        self, caller: Caller, selector: Selector, verb: JobAction
+    ) -> SelectionTicket:
+        with self._plane.write(caller.name) as tx:
+            local, in_zones = selection.act(tx, caller, selector, verb)
+        tickets, refusals = list(local.tickets), list(local.refusals)
+        for job in in_zones:
+            try:
+                with self.job(caller, str(job), write=True) as handle:
+                    tickets.append(handle.act(verb))
+            except VmqError as error:
+                refusals.append(selection.refusal(job, error))
+        return SelectionTicket(tuple(tickets), tuple(refusals))
 
     @contextmanager
     def job(self, caller: Caller, ref: str, *, write: bool = False) -> Iterator[JobHandle]:

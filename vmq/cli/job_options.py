@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from vmq.cli.job_file import read_job_file
-from vmq.cli.options import Callback, only_given, stacked
+from vmq.cli.options import Callback, stacked
 from vmq.cli.params import AMOUNT, DEVICES, SIZE, SPAN, TIME, name_of
 from vmq.cli.platforms import platform_options
 from vmq.cli.text_files import as_text, read_bytes, read_text
@@ -21,17 +20,11 @@ _NO_NETWORK = "none"
 
 
 class JobOption(click.Option):
-    """An option that a job file may give too. Its name in Python is a field of `JobSpec`."""
+    """An option that a job file may give too. Its name in Python is that of the field it sets."""
 
 
-def _option(*names: str, help: str, **more: Any) -> Callback:
+def job_option(*names: str, help: str, **more: Any) -> Callback:
     return click.option(*names, cls=JobOption, help=help, **more)
-
-
-def _load_job_file(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
-    if path is not None and not ctx.resilient_parsing:
-        options = [each for each in ctx.command.params if isinstance(each, JobOption)]
-        ctx.default_map = read_job_file(path, options)
 
 
 job_options = stacked(
@@ -40,50 +33,67 @@ job_options = stacked(
         "-f",
         type=_FILE,
         metavar="JOB.toml",
-        is_eager=True,
-        expose_value=False,
-        callback=_load_job_file,
         help="Read the options from a file. Those given here override it.",
     ),
-    _option("--image", metavar="NAME", required=True, help="The image to boot."),
-    _option("--name", type=name_of("job"), help="What to call the job."),
-    _option("--project", metavar="NAME", help="By default, your first project."),
-    _option("--count", type=int, metavar="N", help="How many VMs. All start, or none."),
-    _option("--cpus", type=int, metavar="N", help="vCPUs per VM."),
-    _option("--host-cpu/--no-host-cpu", help="Give each VM its host's whole CPU."),
-    _option("--nested/--no-nested", help="As --host-cpu, on a host where guests can run guests."),
-    _option("--memory", "memory_mib", type=SIZE, help="Memory per VM. By default, the image's."),
-    _option("--disk", "disk_mib", type=SIZE, help="Grow the disk to this size."),
-    _option("--data-disk", "data_disks_mib", type=SIZE, multiple=True, help="Add an empty disk."),
-    _option("--resource", "resources", type=AMOUNT, multiple=True, help="Take an extra resource."),
-    _option("--device", "devices", type=DEVICES, multiple=True, help="Pass PCI devices through."),
-    _option(
+    job_option("--image", metavar="NAME", help="The image to boot. It is required."),
+    job_option("--name", type=name_of("job"), help="What to call the job."),
+    job_option("--project", metavar="NAME", help="By default, your first project."),
+    job_option("--count", type=int, metavar="N", help="How many VMs. All start, or none."),
+    job_option("--cpus", type=int, metavar="N", help="vCPUs per VM."),
+    job_option("--host-cpu/--no-host-cpu", help="Give each VM its host's whole CPU."),
+    job_option(
+        "--nested/--no-nested", help="As --host-cpu, on a host where guests can run guests."
+    ),
+    job_option("--memory", "memory_mib", type=SIZE, help="Memory per VM. By default, the image's."),
+    job_option("--disk", "disk_mib", type=SIZE, help="Grow the disk to this size."),
+    job_option(
+        "--data-disk", "data_disks_mib", type=SIZE, multiple=True, help="Add an empty disk."
+    ),
+    job_option(
+        "--resource", "resources", type=AMOUNT, multiple=True, help="Take an extra resource."
+    ),
+    job_option(
+        "--device", "devices", type=DEVICES, multiple=True, help="Pass PCI devices through."
+    ),
+    job_option(
         "--network",
         "networks",
         metavar="NAME",
         multiple=True,
         help=f"Add an interface on a network, or have `{_NO_NETWORK}`.",
     ),
-    _option("--time", "time_s", type=SPAN, help="The time limit. By default, the project's TTL."),
-    _option("--quota", type=click.Choice(Quota, case_sensitive=False), help="By default, shared."),
-    _option("--keep/--no-keep", default=None, help="Keep the disk until `destroy`."),
-    _option(
+    job_option(
+        "--time", "time_s", type=SPAN, help="The time limit. By default, the project's TTL."
+    ),
+    job_option(
+        "--quota", type=click.Choice(Quota, case_sensitive=False), help="By default, shared."
+    ),
+    job_option("--keep/--no-keep", default=None, help="Keep the disk until `destroy`."),
+    job_option(
         "--preempt/--no-preempt",
         "preemptible",
         default=True,
         help="Whether the job may be suspended for another. By default it may.",
     ),
-    _option("--requeue/--no-requeue", help="Queue the job again if its host is lost."),
-    _option("--priority", type=int, metavar="N", help="Only an admin may raise it above 0."),
-    _option("--at", type=TIME, help="Reserve this start."),
-    _option("--now", is_flag=True, help="Start at once, or be refused."),
-    _option("--deadline", type=TIME, help="End by then, or be refused."),
-    _option("--zone", metavar="NAME", help="Hand it to this zone, or to the best with `any`."),
-    _option("--host", metavar="NAME", help="Run on this host."),
-    _option("--where", metavar="EXPR", help="Run on hosts whose labels and capabilities match."),
-    _option("--apart/--no-apart", help="Put each VM on a host of its own."),
-    _option("--user-data", type=_FILE, metavar="FILE", help="For cloud-init: text, or gzip."),
-    _option(
+    job_option("--requeue/--no-requeue", help="Queue the job again if its host is lost."),
+    job_option(
+        "--retries", type=int, metavar="N", help="Try again so often if it does not succeed."
+    ),
+    job_option("--after", metavar="JOB", multiple=True, help="Start once that job has succeeded."),
+    job_option("--after-any", metavar="JOB", multiple=True, help="Start once that job has ended."),
+    job_option(
+        "--after-failure", metavar="JOB", multiple=True, help="Start if that job does not succeed."
+    ),
+    job_option("--priority", type=int, metavar="N", help="Only an admin may raise it above 0."),
+    job_option("--at", type=TIME, help="Reserve this start."),
+    job_option("--now", is_flag=True, help="Start at once, or be refused."),
+    job_option("--deadline", type=TIME, help="End by then, or be refused."),
+    job_option("--zone", metavar="NAME", help="Hand it to this zone, or to the best with `any`."),
+    job_option("--host", metavar="NAME", help="Run on this host."),
+    job_option("--where", metavar="EXPR", help="Run on hosts whose labels and capabilities match."),
+    job_option("--apart/--no-apart", help="Put each VM on a host of its own."),
+    job_option("--user-data", type=_FILE, metavar="FILE", help="For cloud-init: text, or gzip."),
+    job_option(
         "--ssh-key",
         "ssh_keys",
         type=_FILE,
@@ -91,17 +101,21 @@ job_options = stacked(
         multiple=True,
         help="Public keys that may log in.",
     ),
-    _option("--vnc/--no-vnc", help="Give each VM a display, for `vmq vnc`."),
+    job_option("--vnc/--no-vnc", help="Give each VM a display, for `vmq vnc`."),
     platform_options(JobOption),
+)
+install_option = job_option(
+    "--install/--no-install",
+    help="Boot the image as a CD-ROM, beside a blank --disk. Implies --keep and --vnc.",
 )
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Only say where and when it would start."
 )
 
 
-def job_spec(options: dict[str, Any]) -> JobSpec:
-    """Build the request from the values of `job_options`."""
-    fields = only_given(options)
+def job_spec(values: dict[str, Any]) -> JobSpec:
+    """Build the request from the values that were given for `job_options`."""
+    fields = dict(values)
     readers: dict[str, Callback] = {
         "resources": dict,
         "devices": _summed,

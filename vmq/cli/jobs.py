@@ -1,5 +1,6 @@
 """Looking at jobs, and changing their time and priority."""
 
+import shlex
 import sys
 import time
 from collections.abc import Callable
@@ -12,14 +13,17 @@ from vmq.cli.options import examples, job_argument, json_option, pass_client
 from vmq.cli.output import Columns, print_details, print_json, print_note, print_rows, report, table
 from vmq.cli.params import SPAN
 from vmq.cli.platforms import describe_platform
+from vmq.cli.progress import describe_tasks
 from vmq.cli.queue import estimate_details
+from vmq.cli.selectors import selector_options
 from vmq.client import Client
-from vmq.model.states import ENDED, State
+from vmq.model.states import ENDED
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import JobView, VmView
 
 _WATCH_S = 1.0
 _MAX_IN_CELL = 3
+_MAX_COMMAND_LENGTH = 40
 _NO_JOBS = "no jobs"
 
 
@@ -30,6 +34,35 @@ def _truncated(items: list[str]) -> list[str]:
 
 def _time(job: JobView) -> str:
     return format_span(job.time_used_s) + (f"/{format_span(job.time_s)}" if job.time_s else "")
+
+
+def _result(job: JobView) -> object:
+    if job.tasks is not None:
+        return describe_tasks(job)
+    return f"{job.result} ({job.exit_status})" if job.result and job.exit_status else job.result
+
+
+def _short_command(job: JobView) -> str:
+    """For a task, what sets it apart from the others."""
+    text = job.entry or shlex.join(job.command)
+    return text if len(text) <= _MAX_COMMAND_LENGTH else f"{text[: _MAX_COMMAND_LENGTH - 3]}..."
+
+
+def _columns(jobs: list[JobView]) -> Columns[JobView]:
+    """The last two only where they have something to show."""
+    has_results = any(job.result or job.tasks for job in jobs)
+    has_commands = any(job.command for job in jobs)
+    return {
+        **_COLUMNS,
+        **(_RESULT_COLUMNS if has_results else {}),
+        **(_COMMAND_COLUMNS if has_commands else {}),
+    }
+
+
+def _awaited(job: JobView) -> str:
+    return "; ".join(
+        f"{each.name} ({each.condition}{', met' if each.is_met else ''})" for each in job.awaits
+    )
 
 
 _COLUMNS: Columns[JobView] = {
@@ -45,6 +78,8 @@ _COLUMNS: Columns[JobView] = {
     "hosts": lambda job: _truncated(sorted({vm.host for vm in job.vms if vm.host})),
     "addresses": lambda job: _truncated([address for vm in job.vms for address in vm.addresses]),
 }
+_RESULT_COLUMNS: Columns[JobView] = {"result": _result}
+_COMMAND_COLUMNS: Columns[JobView] = {"command": _short_command}
 _VM_COLUMNS: Columns[VmView] = {
     "vm": lambda vm: vm.name,
     "state": lambda vm: vm.state,
@@ -56,17 +91,17 @@ _VM_COLUMNS: Columns[VmView] = {
 _DEVICE_COLUMNS: Columns[VmView] = {"pci functions": lambda vm: vm.pci_functions}
 
 
-@click.command("list", epilog=examples("vmq list", "vmq list --all --project physics --limit 50"))
-@click.option("--all", "-a", "ended", is_flag=True, help="Include the jobs that have ended.")
-@click.option("--project", metavar="NAME", help="Only this project's jobs.")
-@click.option("--user", metavar="NAME", help="Only this user's jobs.")
-@click.option("--host", metavar="NAME", help="Only those on this host.")
-@click.option(
-    "--state",
-    type=click.Choice(State, case_sensitive=False),
-    metavar="STATE",
-    help="Only those in this state, such as running.",
+@click.command(
+    "list",
+    epilog=examples(
+        "vmq list",
+        "vmq list --all --project physics --limit 50",
+        "vmq list --array sweep --result failed",
+    ),
 )
+@click.option("--all", "-a", "ended", is_flag=True, help="Include the jobs that have ended.")
+@selector_options
+@click.option("--host", metavar="NAME", help="Only those on this host.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Show a page of N jobs.")
 @click.option("--after", type=click.IntRange(0), metavar="ID", help="Begin after this job.")
 @click.option("--watch", is_flag=True, help="Show the list again as it changes, until Ctrl-C.")
@@ -78,7 +113,7 @@ def list_jobs(client: Client, ended: bool, watch: bool, as_json: bool, **filters
     jobs = fetch()
     if watch:
         _watch(partial(client.with_retries, fetch), as_json)
-    print_rows(jobs, _COLUMNS, as_json, empty=_NO_JOBS)
+    print_rows(jobs, _columns(jobs), as_json, empty=_NO_JOBS)
     if len(jobs) == filters["limit"] and not as_json:
         print_note(f"for the next page, add --after {jobs[-1].id}")
 
@@ -94,7 +129,7 @@ def _watch(fetch: Callable[[], list[JobView]], as_json: bool) -> None:
         if as_json and revisions != last:
             print_json(jobs, indent=-1)
         elif redraws or revisions != last:
-            click.echo(f"{table(jobs, _COLUMNS) if jobs else _NO_JOBS}\n")
+            click.echo(f"{table(jobs, _columns(jobs)) if jobs else _NO_JOBS}\n")
         last = revisions
         time.sleep(_WATCH_S)
 
@@ -113,10 +148,21 @@ def show(client: Client, job: str, as_json: bool) -> None:
         {
             "job": f"{view.id} ({view.name})",
             "state": view.state,
+            "result": view.result,
+            "exit status": view.exit_status,
+            "tasks": describe_tasks(view),
             "reason": view.reason,
             "hint": view.hint,
             "stopped because": view.stop_reason if view.wait_reason else None,
             **estimate_details(view),
+            "command": shlex.join(view.command),
+            "indices": view.indices,
+            "throttle": view.throttle,
+            "index": view.index,
+            "entry": view.entry,
+            "awaits": _awaited(view),
+            "retries": view.retries or None,
+            "earlier attempts": view.earlier_attempts or None,
             "zone": view.zone,
             "project": view.project,
             "user": view.user,
@@ -133,12 +179,17 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "time limit": format_span(view.time_s) if view.time_s else "none",
             "submitted": view.submitted_at,
             "started": view.started_at,
+            "first started": None
+            if view.first_started_at == view.started_at
+            else view.first_started_at,
             "ended": view.ended_at,
             "can start again until": view.disk_expires_at,
+            "can be retried until": view.retry_until,
         }
     )
     columns = {**_VM_COLUMNS, **(_DEVICE_COLUMNS if view.devices else {})}
-    click.echo(f"\n{table(view.vms, columns)}")
+    if view.vms:
+        click.echo(f"\n{table(view.vms, columns)}")
 
 
 @click.command(epilog=examples("vmq extend web 2h"))

@@ -16,7 +16,8 @@ SECTIONS = {
         "run": "run wait",
         "jobs": "list show extend priority",
         "queue": "queue why",
-        "verbs": "pause unpause suspend resume reboot reset shutdown start destroy hold release",
+        "verbs": "pause unpause suspend resume reboot reset shutdown start destroy "
+        "hold release retry",
     },
     "VMs": {"vms": "logs migrate monitor cdrom vnc", "terminal": "ssh console"},
     "Reports": {

@@ -21,10 +21,12 @@ Columns = Mapping[str, Callable[[_T], object]]
 """Each heading, with the way to get its cell from a row."""
 
 _COLOURS = {
-    **dict.fromkeys(("running", "up"), "green"),
+    **dict.fromkeys(("running", "up", "succeeded"), "green"),
     **dict.fromkeys(("queued", "held", "scheduled", "draining", "maintenance"), "yellow"),
     **dict.fromkeys(("paused", "suspended", "stopped"), "cyan"),
-    **dict.fromkeys(("failed", "unknown", "down", "incompatible", "fenced"), "red"),
+    **dict.fromkeys(
+        ("failed", "timed_out", "lost", "unknown", "down", "incompatible", "fenced"), "red"
+    ),
 }
 
 

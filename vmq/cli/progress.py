@@ -1,6 +1,8 @@
 """What is going on, on standard error, while a command waits."""
 
+import math
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,6 +12,8 @@ from vmq.client.retry import GaveUp
 from vmq.model.operations import OperationState
 from vmq.model.states import ON_HOST, TRANSITIONAL
 from vmq.model.views.jobs import JobView, OperationView
+
+_LINE_INTERVAL_S = 5.0
 
 
 @contextmanager
@@ -28,6 +32,38 @@ def progress() -> Iterator[Callable[[str], None]]:
         nonlocal last
         if line != last:
             print_note(last := line)
+
+    yield show
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
+    """Give a function that shows how many of how many are done, with a line.
+
+    A terminal gets a bar. Anything else gets the line when it has changed, but not too often.
+    """
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+        columns = (
+            BarColumn(20),
+            MofNCompleteColumn(),
+            TextColumn("{task.description}", markup=False),
+        )
+        with Progress(*columns, console=Console(stderr=True)) as bar:
+            task = bar.add_task("", total=None)
+            yield lambda done, total, line: bar.update(
+                task, completed=done, total=total, description=printable(line)
+            )
+        return
+    last, shown_at = None, -math.inf
+
+    def show(done: int, total: int, line: str) -> None:
+        nonlocal last, shown_at
+        if line != last and (done == total or time.monotonic() - shown_at > _LINE_INTERVAL_S):
+            last, shown_at = line, time.monotonic()
+            print_note(f"[{done}/{total}] {line}")
 
     yield show
 
@@ -67,6 +103,8 @@ def wait_for_operation(client: Client, operation: OperationView) -> OperationVie
 def describe_job(job: JobView) -> str:
     hosts = sorted({vm.host for vm in job.vms if vm.host and vm.state in ON_HOST})
     line = f"job {job.id} ({job.name}) is {job.state}"
+    if job.tasks is not None:
+        line += f" ({describe_tasks(job)})"
     if hosts:
         trouble = job.pause_reason or job.hint
         return f"{line} on {', '.join(hosts)}" + (f": {trouble}" if trouble else "")
@@ -75,6 +113,10 @@ def describe_job(job: JobView) -> str:
     if job.estimated_start:
         line += f"; estimated start {estimate(job.estimated_start, job.estimate_is_rough)}"
     return line
+
+
+def describe_tasks(array: JobView) -> str:
+    return ", ".join(f"{count:,} {status}" for status, count in (array.tasks or {}).items())
 
 
 def _describe_operation(operation: OperationView) -> str:

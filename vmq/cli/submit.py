@@ -6,17 +6,16 @@ from typing import Any
 
 import click
 
-from vmq.cli.job_options import JobOption, dry_run_option, job_options, job_spec
+from vmq.cli.job_options import dry_run_option, install_option, job_options
+from vmq.cli.job_requests import job_requests, only_job, submit_requests
 from vmq.cli.options import at_most_one, connect, examples, json_option
 from vmq.cli.output import print_json, say
 from vmq.cli.params import Parsed
 from vmq.cli.progress import describe_job, wait_until_started
 from vmq.cli.queue import print_explanation
-from vmq.client import Client, JobSpec
 from vmq.client.retry import GaveUp
-from vmq.model.errors import Invalid, Refused
+from vmq.model.errors import Invalid
 from vmq.model.units import format_span
-from vmq.model.views.jobs import JobView
 
 
 def _check_key(key: str) -> str:
@@ -33,11 +32,7 @@ def _check_key(key: str) -> str:
     )
 )
 @job_options
-@click.option(
-    "--install/--no-install",
-    cls=JobOption,
-    help="Boot the image as a CD-ROM, beside a blank --disk. Implies --keep and --vnc.",
-)
+@install_option
 @click.option(
     "--idempotency-key",
     type=Parsed("key", _check_key),
@@ -51,32 +46,27 @@ def submit(
 ) -> None:
     """Queue a job of one or more identical VMs.
 
-    --data-disk, --resource, --device, --network and --ssh-key may be repeated.
+    --data-disk, --resource, --device, --network, --ssh-key and each --after may be repeated.
     """
     at_most_one(dry_run=dry_run, wait=wait)
-    spec = job_spec(options)
+    requests = job_requests(options)
+    if wait:
+        only_job(requests, "--wait")
     with connect() as client:
         if dry_run:
-            print_explanation(client.jobs.dry_run(spec), as_json)
+            print_explanation(client.jobs.dry_run(only_job(requests, "--dry-run")), as_json)
             return
         key = idempotency_key or uuid.uuid4().hex
         try:
-            job = submit_job(client, spec, key)
+            jobs = submit_requests(client, requests, key)
         except GaveUp as error:
             raise GaveUp(f"{error}, or repeat the command with --idempotency-key {key}") from None
-        if not as_json:
+        for job in () if as_json else jobs:
             limit = f"a time limit of {format_span(job.time_s)}" if job.time_s else "no time limit"
             say(f"submitted job {job.id} ({job.name}) with {limit}")
         if wait:
-            job = wait_until_started(client, job.id)
+            jobs = [wait_until_started(client, jobs[0].id)]
     if as_json:
-        print_json(job)
-    elif wait or job.estimated_start:
-        say(describe_job(job))
-
-
-def submit_job(client: Client, spec: JobSpec, key: str | None = None) -> JobView:
-    try:
-        return client.jobs.submit(spec, idempotency_key=key)
-    except KeyboardInterrupt:
-        raise Refused("interrupted; the job may have been taken, so see `vmq list --all`") from None
+        print_json(jobs if len(jobs) > 1 else jobs[0])
+    elif wait or jobs[0].estimated_start:
+        say(describe_job(jobs[0]))

@@ -1,4 +1,4 @@
-"""Reads a small file that a person named."""
+"""Reads a file that a person named."""
 
 import io
 from pathlib import Path
@@ -9,14 +9,14 @@ from vmq.model.units import MIB, format_size
 MAX_FILE_MIB = 4
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, max_mib: int = MAX_FILE_MIB) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_MIB * MIB + 1)
+            data = file.read(max_mib * MIB + 1)
     except OSError as error:
         raise Invalid(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_MIB * MIB:
-        raise Invalid(f"{path} is too large; the limit is {format_size(MAX_FILE_MIB)}")
+    if len(data) > max_mib * MIB:
+        raise Invalid(f"{path} is too large; the limit is {format_size(max_mib)}")
     return data
 
 
@@ -27,5 +27,5 @@ def as_text(path: Path, data: bytes) -> str:
         raise Invalid(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
-def read_text(path: Path) -> str:
-    return as_text(path, read_bytes(path))
+def read_text(path: Path, max_mib: int = MAX_FILE_MIB) -> str:
+    return as_text(path, read_bytes(path, max_mib))

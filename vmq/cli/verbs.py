@@ -1,55 +1,89 @@
 """The commands that ask one thing of each of several jobs."""
 
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
 import click
 
-from vmq.cli.options import complete_job, examples, json_option, pass_client, wait_option
-from vmq.cli.output import print_error, print_json, say
+from vmq.cli.options import examples, json_option, pass_client, wait_option
+from vmq.cli.output import print_error, print_json, print_note, say
 from vmq.cli.progress import describe_job, wait_for_operation, wait_until_started, waiting_for
-from vmq.client import Client
+from vmq.cli.selectors import jobs_or_selectors, selector_of
+from vmq.client import Client, Result, Selector
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.operations import JobAction, Verb
 from vmq.model.views.jobs import JobView, Ticket
+from vmq.model.views.selections import SelectionTicket
 
-_T = TypeVar("_T")
-_R = TypeVar("_R")
+_DESTRUCTIVE = (Verb.DESTROY, Verb.SHUTDOWN, Verb.REBOOT, Verb.RESET)
 
 
 def _command(verb: JobAction, summary: str) -> click.Command:
-    @click.command(verb.value, help=summary, epilog=examples(f"vmq {verb} web 17 --wait"))
-    @click.argument("jobs", nargs=-1, required=True, metavar="JOB...", shell_complete=complete_job)
+    lines = (f"vmq {verb} web 17 --wait", f"vmq {verb} --name 'sweep-*' --user ada")
+
+    @click.command(verb.value, help=summary, epilog=examples(*lines))
+    @jobs_or_selectors
     @wait_option
     @json_option
     @pass_client
-    def command(client: Client, jobs: tuple[str, ...], wait: bool, as_json: bool) -> None:
-        names = list(dict.fromkeys(jobs))
-        tickets = _each(names, lambda job: client.jobs.act(job, verb))
-        views = _each(
-            tickets, lambda ticket: _outcome(client, verb, ticket) if wait else ticket.job
-        )
+    def command(
+        client: Client,
+        jobs: tuple[str, ...],
+        wait: bool,
+        as_json: bool,
+        yes: bool = False,
+        **filters: Any,
+    ) -> None:
+        selector = selector_of(jobs, filters)
+        if verb in _DESTRUCTIVE and selector.has_filters:
+            selector = _confirmed(client, selector, verb, asks=sys.stdin.isatty() and not yes)
+        answer = _act(client, selector, verb)
+        for refusal in answer.refusals:
+            print_error(refusal.error)
+        tickets = answer.tickets
+        views = [*_outcomes(client, verb, tickets)] if wait else [each.job for each in tickets]
+        if not (tickets or answer.refusals):
+            print_note("no job matches")
         if not as_json:
             for view in views:
                 say(describe_job(view))
-        elif views:
+        elif views or not jobs:
             print_json(views)
-        if len(views) < len(names):
+        if answer.refusals or len(views) < len(tickets):
             click.get_current_context().exit(1)
 
+    if verb in _DESTRUCTIVE:
+        help_ = "Do not ask before acting on the jobs that were selected."
+        command.params.append(click.Option(["--yes", "-y"], is_flag=True, help=help_))
     return command
 
 
-def _each(items: Iterable[_T], act: Callable[[_T], _R]) -> list[_R]:
-    """If one job is refused, print the error and go on with the others."""
-    results = []
-    for item in items:
+def _confirmed(client: Client, selector: Selector, verb: JobAction, *, asks: bool) -> Selector:
+    matches = client.jobs.count(selector, verb)
+    if matches.jobs:
+        jobs = "1 job matches" if matches.jobs == 1 else f"{matches.jobs:,} jobs match"
+        print_note(jobs + (f", with {matches.tasks:,} tasks" if matches.tasks else ""))
+        if asks and not click.confirm(f"{verb.capitalize()}?", err=True):
+            raise Refused("nothing was done")
+    return replace(selector, max_id=matches.max_id)
+
+
+def _act(client: Client, selector: Selector, verb: JobAction) -> SelectionTicket:
+    if len(selector.jobs) == 1:  # which a server of any version can do
+        return SelectionTicket((client.jobs.act(selector.jobs[0], verb),), ())
+    return client.jobs.act_on(selector, verb)
+
+
+def _outcomes(client: Client, verb: JobAction, tickets: Iterable[Ticket]) -> Iterator[JobView]:
+    """If one job fails, print the error and go on with the others."""
+    for ticket in tickets:
         try:
-            results.append(act(item))
+            yield _outcome(client, verb, ticket)
         except (Forbidden, NotFound, Refused) as error:
             print_error(str(error))
-    return results
 
 
 def _outcome(client: Client, verb: JobAction, ticket: Ticket) -> JobView:
@@ -58,7 +92,12 @@ def _outcome(client: Client, verb: JobAction, ticket: Ticket) -> JobView:
     for operation in ticket.operations:
         wait_for_operation(client, operation)
     with waiting_for(ticket.job.id):
-        return client.with_retries(partial(client.jobs.get, ticket.job.id))
+        if verb is not Verb.RETRY:
+            return client.with_retries(partial(client.jobs.get, ticket.job.id))
+        job = client.jobs.wait_for_result(ticket.job.id)
+    if job.result is not Result.SUCCEEDED:
+        raise Refused(describe_job(job))
+    return job
 
 
 pause = _command(Verb.PAUSE, "Freeze jobs in memory. They keep their resources.")
@@ -72,3 +111,4 @@ start = _command(Verb.START, "Queue stopped jobs again, on the disks that they h
 destroy = _command(Verb.DESTROY, "End jobs at once, and delete their disks, kept ones too.")
 hold = _command(Verb.HOLD, "Keep queued jobs from starting.")
 release = _command(Verb.RELEASE, "Let held jobs start.")
+retry = _command(Verb.RETRY, "Run again the jobs, or their tasks, that did not succeed.")

@@ -11,6 +11,19 @@ from vmq.model.errors import VmqError
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.operations import Verb
 from vmq.model.projects import Terms
+from vmq.model.results import Result
+from vmq.model.selectors import Selector
 from vmq.model.states import State
 
-__all__ = ["Client", "Command", "JobSpec", "Quota", "State", "Terms", "Verb", "VmqError"]
+__all__ = [
+    "Client",
+    "Command",
+    "JobSpec",
+    "Quota",
+    "Result",
+    "Selector",
+    "State",
+    "Terms",
+    "Verb",
+    "VmqError",
+]

@@ -1,7 +1,9 @@
 """Jobs that run a command: sending a folder in, following the output, and fetching results."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from vmq.client.connection import Routes, path
@@ -9,6 +11,7 @@ from vmq.client.jobs import JobRef, Jobs
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
 from vmq.model.errors import Refused
+from vmq.model.results import Result, exit_status_of
 from vmq.model.states import DOWN, State
 from vmq.model.units import MIB
 from vmq.model.views.jobs import JobView
@@ -39,23 +42,29 @@ class Commands(Routes):
         *,
         only: str | None = None,
     ) -> JobView:
-        """Forward all of `stdout` and `stderr`, and return the job when it is over."""
+        """Forward all of `stdout` and `stderr`, and return the job when it is over.
+
+        If the job is retried meanwhile, the output of each attempt follows that of the last.
+        """
         jobs, vms, retrier = Jobs(self._api), Vms(self._api), self._api.retrier
         view = retrier.read(partial(jobs.changed, job))
-        ids = [vm.id for vm in view.vms if only in (None, vm.id)]
-        offsets = {(vm, stream): 0 for vm in ids for stream in (STDOUT, STDERR)}
+        offsets: Counter[tuple[str, str]] = Counter()
+        last = view
 
-        def forward_new_output() -> None:
-            for vm, stream in offsets:
+        def forward_new_output(attempt: JobView) -> None:
+            ids = [vm.id for vm in attempt.vms if only in (None, vm.id)]
+            for vm, stream in product(ids, (STDOUT, STDERR)):
                 for data in vms.logs(vm, stream=stream, offset=offsets[vm, stream]):
                     on_output(stream, data)
                     offsets[vm, stream] += len(data)
 
         while True:
-            on_change(view)
+            if view.attempt != last.attempt:
+                forward_new_output(last)
+            on_change(last := view)
             try:
                 if view.command and view.time_used_s:
-                    forward_new_output()
+                    forward_new_output(view)
             except Refused:  # its zone is offline, which the job's state will say
                 if view.zone is None or view.state in DOWN:
                     raise
@@ -65,13 +74,22 @@ class Commands(Routes):
             view = retrier.read(partial(jobs.changed, view.id, view.revision, timeout_s))
 
     def fetch_results(self, job: JobView, into: Path) -> list[str]:
-        """Unpack the results, each VM's in a folder if there are several. Return those missing."""
+        """Unpack the results, and return those that are missing.
+
+        Each task of an array gets a folder named for its index, and each of several VMs one too.
+        """
         import tempfile
 
         from vmq.client import folders
 
         missing = []
+        for task in Jobs(self._api).list(array=job.id) if job.results and job.tasks else ():
+            lacking = self.fetch_results(task, into / str(task.index))
+            missing += [f"{task.index}/{each}" for each in lacking]
         for vm in job.vms if job.results else ():
+            if vm.exit_status is None:  # which a guest sends only after its results
+                missing += job.results
+                continue
             with tempfile.TemporaryFile() as archive:
                 archive.writelines(Vms(self._api).logs(vm.id, stream=RESULTS))
                 archive.seek(0)
@@ -81,6 +99,8 @@ class Commands(Routes):
 
     def _expects_more(self, job: JobView) -> bool:
         """A job can end while the API is away, and so before its host has sent what it wrote."""
+        if job.retries and job.result is None:  # it may yet be run again
+            return True
         if not job.command or job.state not in (State.DONE, State.STOPPED):
             return False
         if any(vm.exit_status is None for vm in job.vms):
@@ -89,8 +109,13 @@ class Commands(Routes):
 
 
 def exit_status(job: JobView) -> int:
-    """The first status that is not 0. Raise `Refused` if a command never finished."""
-    statuses = [vm.exit_status for vm in job.vms]
-    if None in statuses:
+    """The first status that is not 0. Raise `Refused` if a command never finished by itself.
+
+    For an array that has ended, this is 1 if any task did not succeed.
+    """
+    if job.tasks is not None and job.result is not None:
+        return int(job.result is not Result.SUCCEEDED)
+    status = exit_status_of([vm.exit_status for vm in job.vms])
+    if status is None or job.result not in (None, Result.SUCCEEDED, Result.FAILED):
         raise Refused(f"job {job.name} is {job.state}, and its command did not end: {job.reason}")
-    return next((status for status in statuses if status), 0)
+    return status

@@ -1,35 +1,51 @@
 """Submitting jobs, following them and acting on them."""
 
 import builtins
+import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
 from functools import partial
+from typing import TypeVar
 
 from vmq.client.connection import Routes, path
 from vmq.client.retry import LONG_POLL_S, GaveUp
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction
-from vmq.model.states import ENDED, State
+from vmq.model.results import Result
+from vmq.model.selectors import MAX_TASKS_AT_ONCE, Selector
+from vmq.model.states import DOWN, ENDED, State
 from vmq.model.views.jobs import Explanation, JobView, QueueEntry, Ticket
+from vmq.model.views.selections import Matches, SelectionTicket
 
 JobRef = int | str
 """A job's id, its name, or `project:name`."""
+
+_T = TypeVar("_T")
+_ARRAY_POLL_S = 0.2
+"""A busy array changes all the time."""
 
 
 class Jobs(Routes):
     def submit(self, spec: JobSpec, *, idempotency_key: str | None = None) -> JobView:
         """The same key gives the same job again, so a lost reply makes no second one."""
-        headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
-        request = {"body": spec.given(), "headers": headers}
-        post = partial(self._api.call, JobView, "POST", path("jobs"), **request)
-        try:
-            return self._api.retrier.confirm(post)
-        except GaveUp as error:
-            raise GaveUp(f"{error}; the job may have been taken, so see `vmq list --all`") from None
+        if spec.entries:  # which may be more than an ordinary request holds
+            return self.submit_all([spec], idempotency_key=idempotency_key)[0]
+        return self._submit(JobView, "jobs", spec.given(), idempotency_key)
+
+    def submit_all(
+        self, specs: Sequence[JobSpec], *, idempotency_key: str | None = None
+    ) -> builtins.list[JobView]:
+        """Submit all or none. They may await each other by name, in any order."""
+        body = {"jobs": [spec.given() for spec in specs]}
+        return self._submit(list[JobView], "workflows", body, idempotency_key)
 
     def dry_run(self, spec: JobSpec) -> Explanation:
         """Say where and when the job would start, or raise what `submit` would."""
+        if spec.entries and spec.array is None:
+            spec = replace(spec, entries=(), array=f"0-{len(spec.entries) - 1}")
         return self._api.post(Explanation, path("dry-run"), spec.given())
 
     def list(
@@ -42,12 +58,27 @@ class Jobs(Routes):
         host: str | None = None,
         after: int | None = None,
         limit: int | None = None,
+        name: str | None = None,
+        result: Result | None = None,
+        since: datetime | None = None,
+        array: JobRef | None = None,
+        flat: bool = False,
+        latest: bool = False,
     ) -> builtins.list[JobView]:
-        """The jobs that the caller may see, by id. The next page is `after` the last id."""
-        filters = {"project": project, "user": user, "state": state, "host": host}
-        return self._api.get(
-            list[JobView], path("jobs"), ended=ended, after=after, limit=limit, **filters
-        )
+        """The jobs that the caller may see, by id. The next page is `after` the last id.
+
+        `name` is a pattern as in a shell. With `array`, these are its tasks. With `flat`, the tasks
+        that have joined the queue stand in place of their arrays. With `latest`, an ended job is
+        left out if a later one has its name.
+        """
+        filters = {"project": project, "user": user, "state": state, "host": host, "name": name}
+        more = {"result": result, "since": since, "array": array, "flat": flat, "latest": latest}
+        page = partial(self._api.get, list[JobView], path("jobs"), ended=ended, **filters, **more)
+        jobs = last = page(after=after, limit=limit)
+        while array is not None and len(last) == MAX_TASKS_AT_ONCE and len(jobs) != limit:
+            last = page(after=jobs[-1].id, limit=limit and limit - len(jobs))
+            jobs = jobs + last
+        return jobs
 
     def get(self, job: JobRef) -> JobView:
         return self._api.get(JobView, path("jobs", job))
@@ -60,6 +91,15 @@ class Jobs(Routes):
 
     def act(self, job: JobRef, verb: JobAction) -> Ticket:
         return self._api.post(Ticket, path("jobs", job, verb))
+
+    def act_on(self, selector: Selector, verb: JobAction) -> SelectionTicket:
+        """Ask it of all that match, in one transaction. One that refuses is reported."""
+        target = path("selection", verb)
+        return self._api.call(SelectionTicket, "POST", target, body=selector, no_timeout=True)
+
+    def count(self, selector: Selector, verb: JobAction) -> Matches:
+        """How many jobs `act_on` would ask."""
+        return self._api.post(Matches, path("selection", verb, "count"), selector)
 
     def extend(self, job: JobRef, span_s: float) -> JobView:
         return self._api.post(JobView, path("jobs", job, "extend"), {"span_s": span_s})
@@ -88,7 +128,27 @@ class Jobs(Routes):
             if view.state in (*ENDED, State.STOPPED, State.SUSPENDED):
                 raise Refused(f"job {view.name} is {view.state}: {view.reason}")
 
+    def wait_for_result(
+        self, job: JobRef, on_change: Callable[[JobView], None] = lambda _: None
+    ) -> JobView:
+        """Return the job once it has a result, after any retries that it makes by itself."""
+        views = self.watch(job)
+        while True:
+            on_change(view := next(views))
+            if view.result is not None or (view.state in DOWN and not view.attempt):
+                return view
+            if view.tasks is not None:
+                time.sleep(_ARRAY_POLL_S)
+
     def changed(self, job: JobRef, revision: int = -1, timeout_s: float = LONG_POLL_S) -> JobView:
         """Return the job once its revision is not the one given, or the time is up."""
         target = path("jobs", job, "change")
         return self._api.get(JobView, target, revision=revision, timeout_s=timeout_s)
+
+    def _submit(self, answer: type[_T], route: str, body: object, key: str | None) -> _T:
+        headers = {"Idempotency-Key": key or uuid.uuid4().hex}
+        post = partial(self._api.call, answer, "POST", path(route), body=body, headers=headers)
+        try:
+            return self._api.retrier.confirm(post)
+        except GaveUp as error:
+            raise GaveUp(f"{error}; the job may have been taken, so see `vmq list --all`") from None

@@ -36,7 +36,7 @@ def update(tx: Transaction, delegation: Delegation, remote: JobView) -> None:
         job.spec = replace(job.spec, time_s=remote.time_s, priority=remote.priority)
         delegated.copy_state(tx, job, remote)
     if (delegation.claimed_until or 0) <= tx.now:
-        delegation.is_open = remote.state not in ENDED
+        delegation.is_open = remote.state not in ENDED or job.result is None
         set_claim(tx, delegation, _claim_of(job, remote))
 
 

@@ -68,6 +68,9 @@ class RemoteJobHandle:
     def act(self, verb: JobAction) -> Ticket:
         if verb is Verb.DESTROY:
             return self._destroy()
+        if verb is Verb.RETRY:
+            name, zone = self.relay.job_name, self.relay.zone
+            raise Refused(f"job {name} ran in zone {zone}, so cannot be retried; submit it again")
         if verb not in _NEED_ROOM or not self.relay.can_connect:
             return self._forward(verb)
         with self._write() as tx:

@@ -85,7 +85,7 @@ def _clear_hosts(
     hosts = table.plan.options.host_names
     url, token, ca_file = table.plan.url, endpoint.token, endpoint.ca_file
     with Client(url, token, ca_file=ca_file, timeout_s=_API_TIMEOUT_S) as client:
-        jobs = client.jobs.list()
+        jobs = client.jobs.list(flat=True)
         if guests is Guests.REFUSE:
             _refuse_if_any_runs(_on_hosts(jobs, hosts))
         if not _on_hosts(jobs, hosts) and not any(job.in_queue for job in jobs):
@@ -112,7 +112,7 @@ def _stop_jobs(
     client: Client, hosts: Collection[str], guests: Guests, show: Callable[[str], None]
 ) -> None:
     deadline = time.monotonic() + _STOP_TIMEOUT_S
-    while jobs := _on_hosts(client.jobs.list(), hosts):
+    while jobs := _on_hosts(client.jobs.list(flat=True), hosts):
         if guests is Guests.REFUSE:
             _refuse_if_any_runs(jobs)
         if time.monotonic() > deadline:

@@ -6,8 +6,10 @@ from enum import StrEnum
 from typing import ClassVar
 
 from vmq.model.commands import Command
+from vmq.model.dependencies import MAX_DEPENDENCIES, Condition
 from vmq.model.devices import check_devices
 from vmq.model.errors import Invalid
+from vmq.model.indices import MAX_TASKS, Indices, parse_indices
 from vmq.model.names import check_name
 from vmq.model.platforms import PLAIN, PlatformOptions
 from vmq.model.units import MAX_SIZE_MIB, MAX_SPAN_S, to_utc
@@ -16,6 +18,7 @@ MAX_CPUS = 4096
 MAX_DATA_DISKS = 8
 MAX_INTERFACES = 8
 MAX_PRIORITY = 1_000_000
+MAX_RETRIES = 100
 MIN_MEMORY_MIB = 2
 DEFAULT_NETWORK = "default"
 _YEARS = range(1971, 3000)
@@ -75,6 +78,20 @@ class JobSpec(PlatformOptions):
     """The image is an ISO, which goes in the CD-ROM drive. The disk is blank, of `disk_mib`."""
     command: Command | None = field(default=None, repr=False)
     """Each VM runs it, and then powers off."""
+    array: str | None = None
+    """Run the command once for each of these indices, such as `0-99:2,200`."""
+    entries: tuple[str, ...] = field(default=(), repr=False)
+    """Run the command once for each of these texts."""
+    throttle: int | None = None
+    """The most tasks of the array that may run at once."""
+    retries: int = 0
+    """How often the job, or each task, is run again by itself if it does not succeed."""
+    after: tuple[str, ...] = ()
+    """The jobs that must succeed first. Like the next three, by id or by name."""
+    after_any: tuple[str, ...] = ()
+    after_failure: tuple[str, ...] = ()
+    after_each: tuple[str, ...] = ()
+    """The arrays whose task with the same index must succeed before each task of this one."""
     zone: str | None = None
     """The zone to hand the job to, or `any` for the best, this cluster included."""
     via: tuple[str, ...] = ()
@@ -98,6 +115,25 @@ class JobSpec(PlatformOptions):
         self._check_ranges()
         self._check_times()
 
+    @property
+    def is_array(self) -> bool:
+        return self.array is not None or bool(self.entries)
+
+    @property
+    def indices(self) -> Indices:
+        """Of a job that has `array`."""
+        return parse_indices(self.array or "")
+
+    @property
+    def dependencies(self) -> list[tuple[Condition, str]]:
+        named = {
+            Condition.SUCCESS: self.after,
+            Condition.ANY: self.after_any,
+            Condition.FAILURE: self.after_failure,
+            Condition.EACH: self.after_each,
+        }
+        return [(condition, job) for condition, jobs in named.items() for job in jobs]
+
     def given(self) -> dict[str, object]:
         """The fields that differ from their defaults, which read the same in any version."""
         defaults = vars(JobSpec(image=""))
@@ -112,6 +148,9 @@ class JobSpec(PlatformOptions):
             ("disk in MiB", self.disk_mib, 1, MAX_SIZE_MIB),
             ("time in seconds", self.time_s, 1, MAX_SPAN_S),
             ("priority", self.priority, -MAX_PRIORITY, MAX_PRIORITY),
+            ("the throttle", self.throttle, 1, MAX_TASKS),
+            ("retries", self.retries, 0, MAX_RETRIES),
+            ("the number of dependencies", len(self.dependencies), 0, MAX_DEPENDENCIES),
             ("the number of data disks", len(self.data_disks_mib), 0, MAX_DATA_DISKS),
             ("the number of networks", len(self.networks), 0, MAX_INTERFACES),
             ("the number of zones passed through", len(self.via), 0, MAX_ZONE_HOPS),

@@ -49,6 +49,7 @@ class Verb(StrEnum):
     DESTROY = "destroy"
     HOLD = "hold"
     RELEASE = "release"
+    RETRY = "retry"
 
 
 JobAction = Verb | OperationKind

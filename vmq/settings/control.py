@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, PositiveInt, SecretStr
 
-from vmq.model.units import DAY_S, MINUTE_S
+from vmq.model.units import DAY_S, MINUTE_S, WEEK_S
 from vmq.scheduling.config import Config
 from vmq.settings.broker_url import BrokerUrl
 from vmq.settings.hooks import Hook
@@ -41,11 +41,13 @@ class Timing(Section):
     shutdown_grace_s: Span = Field(default=60.0, alias="shutdown_grace")
     warn_before_s: Span = Field(default=10 * MINUTE_S, alias="warn_before")
     disk_grace_s: Span = Field(default=DAY_S, alias="disk_grace")
+    retry_window_s: Span = Field(default=WEEK_S, alias="retry_window")
     history_s: Interval = Field(default=90 * DAY_S, alias="history")
 
 
 class Limits(Section):
     request_mib: Size = Field(default=2, alias="request")
+    workflow_mib: Size = Field(default=64, alias="workflow")
     user_data_kib: PositiveInt = 256
     vms_per_job: PositiveInt = 1000
     queued_per_user: PositiveInt = 100_000

@@ -1,12 +1,25 @@
 """The base of all tables, and columns that hold vmq's own types."""
 
+import zlib
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import Any, ClassVar
 
 import msgspec
-from sqlalchemy import BigInteger, Dialect, Double, Enum, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    Dialect,
+    Double,
+    Enum,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Text,
+    TypeDecorator,
+)
 from sqlalchemy.orm import DeclarativeBase
+
+from vmq.model.task_table import TaskTable
 
 Serial = BigInteger().with_variant(Integer, "sqlite")
 """An auto-incrementing key, which in SQLite must be a plain INTEGER."""
@@ -39,6 +52,17 @@ class SafeText(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and value.replace("\0", "\N{REPLACEMENT CHARACTER}")
+
+
+class CompressedTasks(TypeDecorator[TaskTable]):
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: TaskTable | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else zlib.compress(value.codes, 1)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> TaskTable | None:
+        return None if value is None else TaskTable(zlib.decompress(value))
 
 
 def _values(kind: type[StrEnum]) -> list[str]:

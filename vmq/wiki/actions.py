@@ -3,7 +3,7 @@
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import verbs
-from vmq.control.lifecycle import jobs
+from vmq.control.lifecycle import jobs, results
 from vmq.control.operations import gangs
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.control.operations.kinds.destroy import Destroy
@@ -13,6 +13,7 @@ from vmq.control.planner_input import snapshots
 from vmq.control.planner_input.demand import planner_job
 from vmq.model.errors import NotFound, Refused
 from vmq.model.operations import Verb
+from vmq.model.results import Result
 from vmq.model.states import ENDED, State
 from vmq.model.units import format_time
 from vmq.scheduling.checks import check_start
@@ -30,7 +31,12 @@ _CLOCK_SLACK_S = 5.0
 
 def find(tx: Transaction, label: JobLabel) -> Job:
     job = tx.session.get(Job, label.id)
-    if job is None or job.zone is not None or JobLabel.of(job.name, job.id) != label:
+    if (
+        job is None
+        or job.zone is not None
+        or job.is_array
+        or JobLabel.of(job.name, job.id) != label
+    ):
         raise NotFound(f"there is no job {label}")
     return job
 
@@ -66,6 +72,7 @@ def cancel(tx: Transaction, job: Job, cause: CancelCause) -> None:
     timed_out = cause is CancelCause.WALLCLOCK
     reason = "its time limit ran out, says Maui" if timed_out else "it was cancelled by Maui"
     jobs.set_stop_reason(job, reason)
+    results.note_interruption(job, Result.TIMED_OUT if timed_out else Result.CANCELLED)
     was_never_placed = not any(vm.order_count or vm.host for vm in job.vms)
     for vm in job.vms:
         if vm.state in ENDED or vm.state is State.STOPPED:

@@ -101,8 +101,10 @@ def _shown_jobs(tx: Transaction, named: ColumnElement[bool]) -> Iterator[Job]:
     wiki, is_granted = tx.settings.wiki, Job.granted_hosts.is_not(None)
     is_placed = Job.state.in_(_PLACED) & (~Job.in_queue | Job.started_at.is_not(None))
     ended_recently = Job.state.in_(_FINISHED) & (Job.changed_at > tx.now - wiki.show_ended_s)
-    groups = (is_placed | is_granted, Job.in_queue, ended_recently, Job.state == State.HELD)
-    ours = select(Job).where(named, Job.zone.is_(None)).options(*WITH_ITS_VMS)
+    is_held = (Job.state == State.HELD) | ((Job.state == State.QUEUED) & Job.awaits_turn)
+    groups = (is_placed | is_granted, Job.in_queue, ended_recently, is_held)
+    has_vms_here = Job.zone.is_(None) & ~Job.is_array & Job.attempt_of.is_(None)
+    ours = select(Job).where(named, has_vms_here).options(*WITH_ITS_VMS)
     seen = set()
     for group in groups:
         for job in tx.session.scalars(ours.where(group).order_by(Job.id).limit(wiki.most_jobs)):

@@ -17,6 +17,7 @@ from vmq_workers.layout import Layout
 IMAGE = "small"
 OWNERS = {"red": "rita", "blue": "ben"}
 _TIMING = {"tick": "30s", "shutdown_grace": "20s", "warn_before": "30s", "disk_grace": "10m"}
+_TIMING |= {"retry_window": "30m"}
 _POLICIES = ("fcfs", "easy", "conservative", "preemptive")
 _CPUS = (
     {},
@@ -25,7 +26,8 @@ _CPUS = (
 )
 USER_DATA = "a secret"
 
-Vm = namedtuple("Vm", "id job index state host job_state reason project spec")
+Vm = namedtuple("Vm", "id job origin index state host job_state reason project spec")
+"""`origin` is its job or, for a VM of an earlier attempt, the job that was retried."""
 Booking = namedtuple("Booking", "vm host active saved_mib")
 Size = namedtuple("Size", "cpus memory_mib disk_mib")
 
@@ -59,8 +61,8 @@ class SimulatedCluster(MemoryCluster):
 
     def vms(self):
         rows = self.sql(
-            'SELECT v.id, j.id, v."index", v.state, v.host, j.state, j.reason, j.project, j.spec'
-            " FROM vms v JOIN jobs j ON j.id = v.job_id ORDER BY 2, 3"
+            'SELECT v.id, j.id, coalesce(j.attempt_of, j.id), v."index", v.state, v.host, j.state,'
+            " j.reason, j.project, j.spec FROM vms v JOIN jobs j ON j.id = v.job_id ORDER BY 2, 4"
         )
         return [Vm(*row[:-1], _parse(row[-1])) for row in rows]
 

@@ -86,9 +86,10 @@ class Auditor:
         for vm in vms.values():
             match vm.job_state:
                 case "cancelled":
-                    require(1, vm.job in self.destroy_requested, f"nobody cancelled job {vm.job}")
+                    is_asked = vm.origin in self.destroy_requested
+                    require(1, is_asked, f"nobody cancelled job {vm.job}")
                 case "done":
-                    require(1, vm.job in self._has_run, f"job {vm.job} is done, but never ran")
+                    require(1, vm.origin in self._has_run, f"job {vm.job} is done, but never ran")
                 case "failed":
                     require(4, vm.reason, f"job {vm.job} failed without a cause")
 
@@ -193,7 +194,7 @@ class Auditor:
         running = {guest.vm.id: host for host, guest in guests}
         for vm in vms.values():
             is_due = vm.id in self._kept or vm.state == vm.job_state == "running"
-            if not (vm.spec["keep"] and is_due) or vm.job in self.destroy_requested:
+            if not (vm.spec["keep"] and is_due) or vm.origin in self.destroy_requested:
                 continue
             holders = [running[vm.id]] if vm.id in running else hosts
             written = max(len(host.disk_of(vm.id) or b"") for host in holders)
@@ -203,12 +204,16 @@ class Auditor:
                 self._kept[vm.id] = written
 
     def _check_secrets(self, vms, bookings):
-        """A job has its secrets for exactly as long as it has not ended or still has a disk."""
+        """A job has its secrets for exactly as long as it may run, or be started or retried."""
         query = "SELECT id FROM jobs WHERE user_data IS NOT NULL"
         holding = {job for (job,) in self.cluster.sql(query)}
         live = {vm.job for vm in vms.values() if vm.job_state not in ENDED}
         live |= {vms[booking.vm].job for booking in bookings}
-        require(6, holding <= live, f"jobs {sorted(holding - live)} are over, but keep secrets")
+        may_be_retried = (
+            "SELECT id FROM jobs WHERE result IS NULL OR retry_until = secrets_expire_at"
+        )
+        over = holding - live - {job for (job,) in self.cluster.sql(may_be_retried)}
+        require(6, not over, f"jobs {sorted(over)} are over, but keep secrets")
         # A restore may find the disk of a job that the backup took to be over.
         if not self.has_restored:
             bereft = (self._given_secrets & live) - holding
@@ -255,7 +260,8 @@ class Auditor:
             if guest.cause in STORAGE_CAUSES:
                 return f"{guest.vm.id} is still paused on {host.name} for {guest.cause}"
         for job, state, clock, reason in sql(
-            "SELECT id, state, clock_since, pause_reason FROM jobs WHERE ended_at IS NULL"
+            "SELECT id, state, clock_since, pause_reason FROM jobs"
+            " WHERE ended_at IS NULL AND NOT is_array"
         ):
             if state in ("running", "paused") and (clock is None) == (reason is None):
                 return f"job {job} is {state}, with the clock {clock} and the reason {reason}"
@@ -289,6 +295,7 @@ class Auditor:
             return None
         waiting = cluster.sql(
             "SELECT id FROM jobs WHERE state IN ('queued', 'scheduled')"
+            " AND coalesce(gate, '') NOT IN ('dependency', 'array', 'turn')"
             " OR state = 'suspended' AND desired_state = 'running' ORDER BY 1"
         ).fetchall()
         if not waiting:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from tests.fakes.faults import Killed
+from tests.faults.simulation.batch_promises import BatchAuditor
+from tests.faults.simulation.batch_users import BatchUsers
 from tests.faults.simulation.cluster import SimulatedCluster
 from tests.faults.simulation.injector import FaultInjector
 from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
@@ -20,6 +22,8 @@ _REQUESTS = 9
 _MAX_CONVERGENCE_ROUNDS = 40
 _MAX_MESSAGES = 2000
 _HOUR_S = 3600
+_BATCH_RATE = 0.3
+"""Of the seeds, how many run arrays and dependencies."""
 _GROUP_RATE = 0.3
 """How often a report is applied together with all the others that wait."""
 
@@ -60,7 +64,11 @@ class _Run:
         self.cluster = cluster
         self.random = random = cluster.random
         self.auditor = Auditor(cluster)
-        self.users = SimulatedUsers(cluster, self.auditor)
+        self.batches = BatchAuditor(cluster)
+        if random.random() < _BATCH_RATE:
+            self.users = BatchUsers(cluster, self.auditor, self.batches)
+        else:
+            self.users = SimulatedUsers(cluster, self.auditor)
         self.injector = FaultInjector(cluster, self.auditor)
         # A few kinds of fault, each injected often, find more than all kinds injected seldom.
         self._faults = [
@@ -119,6 +127,7 @@ class _Run:
         cluster.counts["restore"] += 1
         backup, self.auditor.acknowledged, self._last_event = self._backup
         cluster.control_dies_in, self.auditor.has_restored = None, True
+        self.batches.forget()
         cluster.restore(backup)
 
     def _run_without_faults(self):
@@ -133,9 +142,11 @@ class _Run:
     def _destroy_all(self):
         cluster = self.cluster
         cluster.log("EVERY JOB IS DESTROYED")
+        for (array,) in cluster.sql("SELECT job_id FROM arrays ORDER BY 1").fetchall():
+            self._step(self.users.ask_of, array, "destroy")
         booked = {booking.vm for booking in cluster.bookings()}
         left = {vm.job: vm for vm in cluster.vms() if vm.state not in ENDED or vm.id in booked}
-        for vm in left.values():
+        for vm in reversed(left.values()):  # so that none starts because another was cancelled
             self._step(self.users.ask, vm, "destroy")
         self._drain()
         if cluster.late:
@@ -149,11 +160,11 @@ class _Run:
     def _converge(self, find_problem):
         self._drain()
         for _ in range(_MAX_CONVERGENCE_ROUNDS):
-            if not find_problem():
+            if not (problem := find_problem() or self.batches.not_converged()):
                 return
             self._pass_time(55)
             self._drain()
-        require(4, not find_problem(), find_problem())
+        require(4, False, problem)
 
     def _drain(self):
         for _ in range(_MAX_MESSAGES):
@@ -175,6 +186,7 @@ class _Run:
         for _ in range(self.random.choice((0, 3, 6, 6))):
             self._carry_one()
         self._step(cluster.tick)
+        self._step(cluster.give_up_on_statuses)
 
     def _carry_one(self):
         """Return whether there was any message to carry."""
@@ -242,6 +254,7 @@ class _Run:
         for self._last_event, message in events.fetchall():
             cluster.log(f"    > {message}")
         self.auditor.check()
+        self.batches.check()
 
 
 class _NestedFailure(BaseException):

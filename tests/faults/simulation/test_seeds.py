@@ -14,6 +14,7 @@ from tests.faults.simulation.promises import Auditor
 from tests.faults.simulation.runner import run_seed
 from tests.lab.transactions import without_cache
 from vmq.control.hosts import heartbeats
+from vmq.control.lifecycle import attempts, dependencies
 from vmq.control.placement import forecasts, passes
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import demand, snapshots, supply
@@ -102,6 +103,20 @@ def test_it_fails_if_the_planner_ignores_the_features_of_cpus(monkeypatch):
     monkeypatch.setattr(supply, "cpu_needs", lambda hardware: [])
     mixed = (run_seed(seed).failure for seed in range(2, _MAX_SEEDS, 3))
     assert "sent in vain" in next(filter(None, mixed))
+
+
+def test_it_fails_if_retries_are_not_counted(monkeypatch):
+    monkeypatch.setattr(attempts, "is_retried", _has_failed)
+    assert first_broken_promise() == 8
+
+
+def _has_failed(job, result):
+    return result == "failed" and job.result is None and job.attempt_of is None
+
+
+def test_it_fails_if_dependencies_keep_no_job_waiting(monkeypatch):
+    monkeypatch.setattr(dependencies, "wait_reason", lambda _: None)
+    assert first_broken_promise() == 9
 
 
 def test_it_fails_without_the_reconciler(monkeypatch):

@@ -6,9 +6,10 @@ from functools import partial
 
 from tests.faults.simulation.cluster import IMAGE, OWNERS, USER_DATA
 from tests.faults.simulation.promises import ENDED, require
-from vmq.control.core.access import find_host, find_vm
+from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.control.jobs import vms
+from vmq.control.jobs.lookup import find_vm
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.jobs import Quota
 from vmq.model.operations import Verb
@@ -23,8 +24,8 @@ _SENSIBLE = {
     "suspended": "resume resume resume migrate destroy",
     "migrating": "cancel cancel destroy",
     "stopped": "start start start migrate save destroy",
-    "done": "start",
-    "failed": "start",
+    "done": "start start retry",
+    "failed": "start start retry",
 }
 _WEIGHTS = {"running": 12, "paused": 12, "suspended": 30, "stopped": 15, "migrating": 10, "held": 9}
 _ANYTHING = (*Verb, "migrate", "cancel", "extend", "save")

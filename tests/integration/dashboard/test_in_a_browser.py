@@ -227,3 +227,19 @@ def test_devices_show_on_the_pages_of_the_job_and_the_hosts(page, cluster, visit
     expect(page.get_by_role("button", name="Suspend")).to_have_count(0)
     page.goto(f"{cluster.url}/#/hosts")
     expect(row(page, "gpus")).to_contain_text("1 of 2 gpu, 1 set aside")
+
+
+def test_an_array_shows_its_counts_and_a_task_its_result(page, cluster, visit):
+    cluster.add_image("linux")
+    cluster.submit("sweep", image="linux", command=Command(argv=("a",)), array="1-9", throttle=1)
+    cluster.deliver()
+    cluster.finish("sweep.1", 3)
+    visit("jobs")
+    for place, text in (
+        ("jobs", "1 running, 1 failed, 7 queued"),
+        ("jobs/sweep", "1 running, 1 failed, 7 queued"),
+        ("jobs/sweep.1", "Resultfailed"),
+        ("jobs/sweep.9", "waits for its turn"),
+    ):
+        page.goto(f"{cluster.url}/#/{place}")
+        expect(page.get_by_role("main")).to_contain_text(text)

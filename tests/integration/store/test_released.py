@@ -35,7 +35,15 @@ def assert_shows_all_that_it_did(api, shows):
         new = get(api, route)
         if route.startswith("/v1/events"):
             new = new[: len(old)]  # the lab's cluster adds one as it starts
-        assert only_the_fields_of(old, new) == old, route
+        stored = [*map(_without_forecast, old)] if isinstance(old, list) else old
+        assert only_the_fields_of(stored, new) == stored, route
+
+
+def _without_forecast(shown):
+    """Estimates, and the reasons of waiting jobs and draining hosts, are worked out when asked."""
+    is_explained = shown.get("in_queue") or shown.get("state") == "draining"
+    derived = ("estimated_start", *["reason"] * bool(is_explained))
+    return {name: value for name, value in shown.items() if name not in derived}
 
 
 @pytest.fixture
@@ -77,6 +85,19 @@ def test_the_first_schemas_pending_order_is_sent_again(upgraded):
         cluster.clock.now += 60
         cluster.tick()
         assert [order.action for order in cluster.broker.sent] == ["prepare_migration"]
+
+
+def test_jobs_that_were_over_before_the_upgrade_get_their_results(upgraded):
+    with upgraded("0003") as (_, api):
+        jobs = get(api, "/v1/jobs?ended=true")
+    results = {job["name"]: job["result"] for job in jobs if job["result"]}
+    assert results == {
+        **dict.fromkeys(("done", "stopped", "image-to-upload", "image-uploaded"), "succeeded"),
+        **dict.fromkeys(("crashed", "swept-and-kept"), "lost"),
+        "timed-out": "timed_out",
+        "cancelled": "cancelled",
+    }
+    assert all(job["first_started_at"] for job in jobs if job["started_at"])
 
 
 def test_jobs_that_were_over_before_the_upgrade_lose_their_secrets(database_url, tmp_path):

@@ -8,9 +8,11 @@ import pytest
 from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.transactions import without_cache
 from vmq.control.accounts import usage
-from vmq.control.jobs import verbs, views
+from vmq.control.jobs import verbs
+from vmq.control.jobs.listing import Scope, list_jobs
 from vmq.control.placement import explanations
 from vmq.control.planner_input import snapshots
+from vmq.model.selectors import Selector
 from vmq.store.tables import Job
 
 
@@ -76,7 +78,7 @@ def test_a_day_in_the_life_of_a_cluster(cluster):
         "running",
     ]
     with cluster.plane.read() as tx:
-        assert [job.name for job in views.list_jobs(tx, admin, views.JobFilter())] == [
+        assert [job.name for job in list_jobs(tx, admin, Selector(), Scope())] == [
             "web",
             "large",
         ]

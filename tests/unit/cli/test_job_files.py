@@ -8,8 +8,10 @@ import click
 import pytest
 
 from tests.lab.ssh_keys import ADA_KEY, BO_KEY
-from vmq.cli.job_options import JobOption, job_options, job_spec
+from vmq.cli.job_options import JobOption, job_options
+from vmq.cli.job_requests import job_requests
 from vmq.cli.text_files import MAX_FILE_MIB
+from vmq.model.commands import Command
 from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.units import MIB
@@ -18,7 +20,8 @@ from vmq.model.units import MIB
 @click.command()
 @job_options
 def describe(**options):
-    return job_spec(options)
+    (request,) = job_requests(options)
+    return request.spec
 
 
 def spec_of(*arguments):
@@ -142,3 +145,76 @@ def test_a_private_key_is_never_sent(tmp_path):
     key.write_text("-----BEGIN OPENSSH PRIVATE KEY-----\n")
     with pytest.raises(Invalid, match="id: line 1: it is a private key"):
         spec_of("--image", "tick", "--ssh-key", key)
+
+
+@click.command()
+@job_options
+def describe_steps(**options):
+    return {each.spec.name: each.spec for each in job_requests(options)}
+
+
+@pytest.fixture
+def read_steps(tmp_path):
+    def read(content, *options):
+        (tmp_path / "steps.toml").write_text(f'image = "tick"\n{content}')
+        arguments = ["-f", str(tmp_path / "steps.toml"), *options]
+        return describe_steps.main(arguments, standalone_mode=False)
+
+    return read
+
+
+def test_a_file_holds_a_command_and_an_array(read, tmp_path):
+    (tmp_path / "lines").write_text("a\n\nb c\n")
+    spec = read("""
+        image = "tick"
+        command = ["make", "-j", 4]
+        each_line = "lines"
+        throttle = 2
+        fetch = "out"
+        env = { CI = true, N = 1 }
+    """)
+    env = {"CI": "true", "N": "1"}
+    assert spec.command == Command(argv=("make", "-j", "4"), env=env, results=("out",))
+    assert (spec.entries, spec.throttle) == (("a", "b c"), 2)
+    assert read('image = "tick"\ncommand = "a | b"').command.argv == ("sh", "-c", "a | b")
+
+
+@pytest.mark.parametrize("heading", ["[steps.{}]", "[Step.{}]", '[[steps]]\nname = "{}"'])
+def test_steps_take_the_defaults_of_the_file_and_the_name_of_the_workflow(read_steps, heading):
+    content = f"""
+        cpus = 2
+        env = ["A=1", "B=1"]
+        {heading.format("first")}
+        command = ["one"]
+        cpus = 4
+        env = ["B=2"]
+        {heading.format("last")}
+        command = ["two"]
+        after = ["first.3", "elsewhere"]
+    """
+    first, last = read_steps(content).values()
+    assert (first.name, first.cpus, first.command.env) == ("first", 4, {"A": "1", "B": "2"})
+    assert (last.cpus, last.after) == (2, ("first.3", "elsewhere"))
+    named = read_steps(content, "--name", "v2", "--cpus", "8")
+    assert (named["v2.first"].cpus, named["v2.last"].after) == (8, ("v2.first.3", "elsewhere"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("[steps.a]\ncomand = 'x'", "step a: there is no key 'comand'; did you mean command"),
+        ("[steps.a]\ncommand = []", "step a: the command is empty"),
+        ("[steps.a]\ncommand = {}", "write a line for the shell"),
+        ("[steps.a]\nfetch = 'out'", "step a: fetch, env and boot_timeout need a command"),
+        ("[steps.a]\nname = 'b'", "named by its heading"),
+        ("[steps.'a b']", "not a valid job name"),
+        ("[steps]\ncpus = 1", "under a heading like"),
+        ("[[steps]]\ncpus = 1", "under a heading like"),
+        ("steps = 3", "under a heading like"),
+        ("[steps.a]\n[step.a]", "two steps called a"),
+        ("array = '9-1'", "must rise"),
+    ],
+)
+def test_an_error_in_a_step_is_named(read_steps, content, cause):
+    with pytest.raises(Invalid, match=cause):
+        read_steps(content)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.waiting import wait_for
-from vmq.control.jobs import views
+from vmq.control.jobs import activity
 from vmq.control.runtime.submissions import Submitter
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec
@@ -52,7 +52,7 @@ def test_they_share_one_commit_and_each_event_names_its_own_user(cluster):
     jobs, commits = together(cluster, {}, {"user": "admin"}, {"name": "web"})
     assert commits == [{job.id for job in jobs}]
     with cluster.plane.read() as tx:
-        events = views.list_events(tx, cluster.callers["admin"], None, None, 3)
+        events = activity.list_events(tx, cluster.callers["admin"], None, None, 3)
     assert [(event.job, event.user) for event in events] == [(2, "ada"), (3, "admin"), (4, "ada")]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fakes.cpus import fit_cpu
 from tests.lab.memory_cluster import ADMIN
-from vmq.control.core.access import find_job
+from vmq.control.jobs.lookup import find_job
 from vmq.control.placement.explanations import why
 from vmq.model.errors import Refused
 

@@ -8,9 +8,10 @@ import pytest
 from tests.lab.estimated_workloads import told_and_happened
 from tests.unit.control.test_history import hook_writing_to
 from tests.unit.control.test_queue import queue, why
-from vmq.control.core.access import find_host, find_job
+from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.control.jobs import views
+from vmq.control.jobs.lookup import find_job
 from vmq.control.jobs.notifications import send_notifications
 from vmq.control.placement import forecasts
 from vmq.model.units import DAY_S, HOUR_S, format_time

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 from sqlalchemy import select
 
-from vmq.control.core.access import find_job, find_vm
 from vmq.control.jobs import commands, vms
+from vmq.control.jobs.lookup import find_job, find_vm
 from vmq.control.monitoring.checkup import checkup
 from vmq.control.placement import explanations
 from vmq.messaging.reports import Cause

@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import select
 
 from tests.faults.simulation.scenario_steps import deliver_some
-from vmq.control.core.access import find_job, find_vm
 from vmq.control.jobs import verbs, vms
+from vmq.control.jobs.lookup import find_job, find_vm
 from vmq.control.operations.registry import HANDLERS
 from vmq.messaging.orders import chain_of
 from vmq.model.errors import Invalid, Refused

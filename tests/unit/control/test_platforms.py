@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.fakes.hypervisor import Q35, SWTPM_DIR
-from vmq.control.core.access import find_job
+from vmq.control.jobs.lookup import find_job
 from vmq.model.commands import Command
 from vmq.model.errors import Invalid, Refused
 from vmq.model.platforms import DiskBus, Firmware, NicModel, Platform

@@ -3,8 +3,9 @@
 import pytest
 
 from vmq.control.accounts import projects
-from vmq.control.core.access import find_job, find_project
+from vmq.control.core.access import find_project
 from vmq.control.jobs import verbs
+from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
 from vmq.model.errors import Forbidden, Refused
 from vmq.model.jobs import Quota

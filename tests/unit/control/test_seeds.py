@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.lab.ssh_keys import ADA_KEY, BO_KEY
-from vmq.control.core.access import find_job
+from vmq.control.jobs.lookup import find_job
 from vmq.model.errors import Invalid, Refused, TooLarge
 from vmq.model.jobs import JobSpec
 from vmq.model.units import MIB

@@ -1,14 +1,18 @@
 import pytest
 
 from vmq.control.jobs import submit, views
+from vmq.control.jobs.listing import Scope, list_jobs
 from vmq.model.errors import Forbidden, Invalid, NotFound, Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
+from vmq.model.selectors import Selector
 from vmq.model.units import DAY_S
 
 
 def all_jobs(cluster):
     with cluster.plane.read() as tx:
-        return views.list_jobs(tx, cluster.callers["admin"], views.JobFilter(ended=True))
+        return views.job_views(
+            tx, list_jobs(tx, cluster.callers["admin"], Selector(), Scope(ended=True))
+        )
 
 
 def submit_with_key(cluster, key, by="admin", **fields):

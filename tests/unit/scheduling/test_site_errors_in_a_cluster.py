@@ -5,8 +5,8 @@ from importlib.metadata import EntryPoint, EntryPoints
 import pytest
 
 from tests.lab.memory_cluster import ADMIN, MemoryCluster
-from vmq.control.core.access import find_job
 from vmq.control.jobs import submit
+from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec

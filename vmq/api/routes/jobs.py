@@ -3,23 +3,26 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, Query
-from pydantic import WithJsonSchema
+from pydantic import AwareDatetime, WithJsonSchema
 from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import After, ByUser, Id
 from vmq.api.long_poll import Timeout, long_poll
-from vmq.control.core.access import find_job
-from vmq.control.jobs import verbs, views
+from vmq.control.jobs import listing, verbs, views
+from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction
+from vmq.model.results import Result
+from vmq.model.selectors import Selector
 from vmq.model.states import State
 from vmq.model.units import MAX_SPAN_S
 from vmq.model.views.jobs import Explanation, JobView, OperationView, QueueEntry, Ticket
 
 router = APIRouter(tags=["jobs"])
 
-_Verb = Annotated[JobAction, WithJsonSchema({"type": "string", "enum": [*verbs.NAMES]})]
+IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=200)]
+VerbName = Annotated[JobAction, WithJsonSchema({"type": "string", "enum": [*verbs.NAMES]})]
 _MAX_PAGE = 10_000
 
 
@@ -27,7 +30,7 @@ _MAX_PAGE = 10_000
 async def submit_job(
     call: ByUser,
     spec: JobSpec,
-    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=200)] = None,
+    idempotency_key: IdempotencyKey = None,
 ) -> JobView:
     """Repeating a request with the same `Idempotency-Key` gives the same job."""
     # Async for speed: FastAPI validates a sync route's response in a second trip to a thread.
@@ -49,10 +52,28 @@ def list_jobs(
     host: str | None = None,
     after: After = None,
     limit: Annotated[int | None, Query(ge=1, le=2**31)] = None,
+    name: str | None = None,
+    result: Result | None = None,
+    since: AwareDatetime | None = None,
+    array: str | None = None,
+    flat: bool = False,
+    latest: bool = False,
 ) -> list[JobView]:
-    which = views.JobFilter(ended=ended, project=project, user=user, state=state, host=host)
+    """An array is one job. With `array`, list its tasks, of which a page has at most 10,000."""
+    selector = Selector(
+        array=array,
+        name=name,
+        user=user or None,
+        project=project or None,
+        state=state,
+        result=result,
+        since=since,
+    )
+    scope = listing.Scope(
+        ended=ended, host=host, flat=flat, latest=latest, after=after or 0, limit=limit
+    )
     with call.read() as tx:
-        return views.list_jobs(tx, call.caller, which, after or 0, limit)
+        return views.job_views(tx, listing.list_jobs(tx, call.caller, selector, scope))
 
 
 @router.get("/queue")
@@ -76,7 +97,7 @@ async def await_job(call: ByUser, job: str, revision: int = -1, timeout_s: Timeo
         call.server.waiters,
         call.read,
         lambda tx: views.job_views(tx, [find_job(tx, call.caller, job)])[0],
-        lambda tx, view: views.revision_of(tx, view.id) != revision,
+        lambda tx, view: views.revision_of(tx, view) != revision,
         timeout_s,
     )
 
@@ -102,7 +123,7 @@ def set_priority(call: ByUser, job: str, priority: Annotated[int, Body(embed=Tru
 
 
 @router.post("/jobs/{job}/{verb}", status_code=202)
-def act_on_job(call: ByUser, job: str, verb: _Verb) -> Ticket:
+def act_on_job(call: ByUser, job: str, verb: VerbName) -> Ticket:
     """A verb takes no arguments, and any body is ignored."""
     with call.job(job, write=True) as handle:
         return handle.act(verb)

@@ -11,8 +11,8 @@ from pydantic import AwareDatetime
 from vmq import __version__
 from vmq.api.calls import After, ByAdmin, ByUser
 from vmq.control.accounts import usage, workload
-from vmq.control.core.access import find_job
-from vmq.control.jobs import views
+from vmq.control.jobs import activity
+from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
 from vmq.model.units import to_datetime
 from vmq.model.views.accounts import ShareRow, UsageRow
@@ -44,14 +44,14 @@ def list_events(
     """Oldest first: the latest events or, given an id, those after it."""
     with call.read() as tx:
         found = None if job is None else find_job(tx, call.caller, job)
-        return views.list_events(tx, call.caller, found, after, limit)
+        return activity.list_events(tx, call.caller, found, after, limit)
 
 
 @router.get("/stats")
 def list_stats(call: ByUser, job: str | None = None) -> list[VmStats]:
     with call.read() as tx:
         found = None if job is None else find_job(tx, call.caller, job)
-        return views.list_stats(tx, call.caller, found)
+        return activity.list_stats(tx, call.caller, found)
 
 
 @router.get("/usage")

@@ -15,6 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from vmq.api.calls import Call, Server, bearer_of
 from vmq.control.core import access
 from vmq.control.jobs import vms
+from vmq.control.jobs.lookup import find_vm
 from vmq.control.jobs.views import find_operation
 from vmq.messaging.transfers import TUNNEL_PATH
 from vmq.model.errors import Refused, VmqError
@@ -92,7 +93,7 @@ def _authenticate_host(socket: WebSocket) -> str:
 def _begin_opening(call: Call, ref: str, port: GuestPort) -> tuple[int, str] | None:
     """A VM has one operation at a time, so two tunnels that are asked for at once take turns."""
     with call.write() as tx:
-        operation = vms.open_tunnel(tx, access.find_vm(tx, call.caller, ref), port)
+        operation = vms.open_tunnel(tx, find_vm(tx, call.caller, ref), port)
         return (operation.id, operation.host) if operation else None
 
 

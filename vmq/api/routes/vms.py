@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 
 from vmq.api.calls import After, ByAdmin, ByUser
-from vmq.control.core.access import find_vm
 from vmq.control.hosts.transfers import FILE_NAME
 from vmq.control.jobs import vms
+from vmq.control.jobs.lookup import find_vm
 from vmq.control.jobs.views import job_view, operation_view
 from vmq.messaging.transfers import CONSOLE
 from vmq.model.views.jobs import Display, OperationView, VmOfJob

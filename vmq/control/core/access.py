@@ -1,20 +1,16 @@
 """Who is calling, and what they may see and touch. A project is the boundary."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, bindparam, select, true
 from sqlalchemy.orm import QueryableAttribute
 
-from vmq.control.core.loading import jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Forbidden, NotFound, Refused, Unauthenticated
-from vmq.model.states import ENDED
-from vmq.store.tables import Host, Job, Project, Token, User, Vm
+from vmq.store.tables import Host, Project, Token, User
 
-_ID = re.compile(r"[0-9]{1,18}")
 _BEARER = (
     select(User.name, User.admin, User.projects, Token.expires_at)
     .join(Token)
@@ -98,43 +94,3 @@ def check_projects(tx: Transaction, names: Iterable[str]) -> tuple[str, ...]:
 
 def _no_project(name: str | None) -> NotFound:
     return NotFound(f"there is no project {name!r}; see `vmq project list`")
-
-
-def find_job(tx: Transaction, caller: Caller, ref: str) -> Job:
-    job = _job(tx, caller, ref)
-    if job is None:
-        raise NotFound(f"there is no job {ref!r}; see `vmq list --all`")
-    return job
-
-
-def find_vm(tx: Transaction, caller: Caller, ref: str) -> Vm:
-    """By its id, by its job if that has one VM, or by its job and index as in `web-0`."""
-    if (vm := tx.session.get(Vm, ref)) and caller.sees(vm.job.project):
-        return vm
-    whole = _job(tx, caller, ref)
-    job_ref, _, index = ref.rpartition("-")
-    group = _job(tx, caller, job_ref) if _ID.fullmatch(index) else None
-    if group and int(index) < group.spec.count > 1 and (whole is None or whole.state in ENDED):
-        return group.vms[int(index)]
-    if whole is None:
-        raise NotFound(f"there is no VM {ref!r}; see `vmq list --all`")
-    if whole.spec.count > 1:
-        example = whole.vms[0].name
-        raise Refused(f"job {whole.name} has {whole.spec.count} VMs; name one, like {example}")
-    return whole.vms[0]
-
-
-def _job(tx: Transaction, caller: Caller, ref: str) -> Job | None:
-    """A name means the job that has not ended, or else the latest that has."""
-    if _ID.fullmatch(ref):
-        job = jobs_by_id(tx.session, [int(ref)]).get(int(ref))
-        return job if job and caller.sees(job.project) else None
-    visible = select(Job).where(caller.sees_rows(Job.project))
-    project, _, name = ref.rpartition(":")
-    named = visible.where(Job.name == name, Job.project == project if project else true())
-    live = tx.session.scalars(named.where(Job.ended_at.is_(None))).all()
-    own = [job for job in live if job.project in caller.projects] or live
-    if len(own) > 1:
-        choices = " or ".join(f"{job.project}:{name}" for job in own[:3])
-        raise Refused(f"several projects have a job {name}; say {choices}, or give its id")
-    return own[0] if own else tx.session.scalar(named.order_by(Job.id.desc()).limit(1))

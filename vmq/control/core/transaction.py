@@ -1,6 +1,6 @@
 """What a use case works with: the database at one moment, and what to send once it commits."""
 
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from vmq.control.core.loading import IDS, in_batches
 from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
-from vmq.store.tables import Cluster, Event, Host, Job, Operation
+from vmq.store.tables import Array, Cluster, Event, Host, Job, Operation
 
 _T = TypeVar("_T")
 _Arguments = TypeVarTuple("_Arguments")
@@ -76,6 +76,7 @@ class Transaction:
         # Copied before the first query, so that it is no newer than what this transaction sees.
         self._cache = cache.copy()
         self._hosts: dict[str, Host] = {}
+        self._arrays: dict[int, Array] = {}
         self._found: dict[Hashable, Any] = {}
 
     # Reading
@@ -109,6 +110,12 @@ class Transaction:
         for batch in in_batches(set(names) - self._hosts.keys()):
             self._hosts |= {host.name: host for host in self.session.scalars(_HOSTS, batch)}
         return self._hosts
+
+    def array(self, job_id: int) -> Array:
+        """One that is known to exist, read at most once: its table of tasks may be large."""
+        if job_id not in self._arrays:
+            self._arrays[job_id] = self.session.get_one(Array, job_id)
+        return self._arrays[job_id]
 
     def once(self, find: Callable[["Transaction", *_Arguments], _T], *arguments: *_Arguments) -> _T:
         """Look up something that this transaction does not change, unless it already has."""
@@ -147,7 +154,12 @@ class Transaction:
         state: State | None = None,
         notification: str | None = None,
     ) -> None:
-        """Add an event. With a `notification` it is also passed to the notification hooks."""
+        """Add an event. With a `notification` it is also passed to the notification hooks.
+
+        That does not hold for a task: the owner hears only of its array.
+        """
+        if job is not None and job.array_id is not None:
+            notification = None
         self.effects.events.append(
             {
                 "at": self.now,
@@ -169,15 +181,15 @@ class Transaction:
         The commit does this. So does whatever reads derived values before it: a view, a snapshot,
         and each report of a host.
         """
-        pending = deque(self.changed_jobs.take())
+        pending = OrderedDict.fromkeys(self.changed_jobs.take())
         while pending:
-            job = pending.popleft()
+            job, _ = pending.popitem(last=False)
             self._hooks.reconcile_job(self, job)
             job.revision += 1
             job.changed_at, job.change = self.now, self.last_change + 1
             self.has_changed_jobs = True
-            # One job's end may open another's gate.
-            pending.extend(other for other in self.changed_jobs.take() if other is not job)
+            # One job's end may open another's gate, and a task's changes its array.
+            pending.update((other, None) for other in self.changed_jobs.take() if other is not job)
 
     def send_outbox(self) -> None:
         self.hosts(operation.host for operation in self.outbox.values())

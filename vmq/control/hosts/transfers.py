@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 
 from sqlalchemy import exists, select
@@ -19,7 +20,7 @@ from vmq.model.errors import Forbidden, Invalid, NotFound
 from vmq.model.operations import OperationState
 from vmq.store.files import Files
 from vmq.store.output import Output
-from vmq.store.tables import Booking, Folder, Image, Job, Operation, Vm
+from vmq.store.tables import Array, Booking, Folder, Image, Job, Operation, Vm
 
 FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
@@ -74,9 +75,12 @@ def sweep_files(tx: Transaction, files: Files) -> None:
     operations = tx.session.scalars(select(Operation).filter_by(state=OperationState.PENDING)).all()
     refs = [image for operation in operations for image in handler_of(operation).images()]
     refs += tx.session.scalars(select(Folder.ref))
-    for is_open in (NOT_ENDED, Job.disk_expires_at > 0):
-        in_use = select(Job.image, Vm.cdrom).join(Job.vms).where(is_open).distinct()
-        refs += [ref for row in tx.session.execute(in_use) for ref in row if ref]
+    of_jobs = select(Job.image, Vm.cdrom).join(Job.vms)
+    of_arrays = select(Job.image, Array.cdrom).join(Array.job)
+    may_run = (NOT_ENDED, Job.disk_expires_at > 0, Job.status_due_at > 0, Job.retry_until > tx.now)
+    for query, is_open in product((of_jobs, of_arrays), may_run):
+        rows = tx.session.execute(query.where(is_open).distinct())
+        refs += [ref for row in rows for ref in row if ref]
     images = {*tx.session.scalars(select(Image.sha256)), *(ref.sha256 for ref in refs)}
     files.sweep(images, {operation.id for operation in operations}, tx.now)
 

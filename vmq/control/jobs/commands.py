@@ -9,11 +9,12 @@ from vmq.control.catalog import images
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import causes, jobs
+from vmq.control.lifecycle import causes, jobs, results
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.messaging.transfers import Chunk
 from vmq.model.commands import STATUS, Command
 from vmq.model.errors import NotFound, Refused
+from vmq.model.results import Result
 from vmq.model.states import ALIVE, State
 from vmq.model.units import DAY_S, format_span
 from vmq.model.vms import ImageFormat, ImageRef
@@ -58,11 +59,16 @@ def note_status(plane: ControlPlane, output: Output, chunks: Iterable[Chunk]) ->
     with plane.write() as tx:
         for vm in tx.session.scalars(select(Vm).where(Vm.id.in_(vms))).all():
             written, _ = output.read(vm.id, STATUS, 0, _MAX_STATUS_BYTES)
-            vm.awaits_command = False
-            statuses = _EXIT.findall(written.rpartition(b"started\n")[2])
-            status = int(statuses[-1]) if statuses else None
-            if status != vm.exit_status:
-                _note_exit(tx, vm, status)
+            apply_status(tx, vm, written)
+
+
+def apply_status(tx: Transaction, vm: Vm, written: bytes) -> None:
+    """`written` is all of the VM's status stream."""
+    vm.awaits_command = False
+    statuses = _EXIT.findall(written.rpartition(b"started\n")[2])
+    status = int(statuses[-1]) if statuses else None
+    if status != vm.exit_status:
+        _note_exit(tx, vm, status)
 
 
 def fail_unanswered(tx: Transaction) -> None:
@@ -74,6 +80,7 @@ def fail_unanswered(tx: Transaction) -> None:
             continue
         late = f"did not take the command within {format_span(command.boot_timeout_s)}"
         jobs.set_stop_reason(job, f"image {job.spec.image} {late}; {_likely_cause(job)}")
+        results.note_interruption(job, Result.LOST)
         keep = bool(job.spec.keep)
         for vm in job.vms:
             vm.awaits_command = False

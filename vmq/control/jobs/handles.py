@@ -69,8 +69,7 @@ class LocalJobHandle:
 
     def act(self, verb: JobAction) -> Ticket:
         operations = verbs.act(self.tx, self.caller, self.job, verb)
-        shown = tuple(views.operation_view(each, self.caller) for each in operations)
-        return Ticket(views.job_view(self.tx, self.job), shown)
+        return views.ticket(self.tx, self.caller, self.job, operations)
 
     def extend(self, span_s: float) -> JobView:
         verbs.extend(self.tx, self.caller, self.job, span_s)

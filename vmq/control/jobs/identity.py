@@ -18,8 +18,10 @@ from vmq.model.names import MAX_NAME_LENGTH
 from vmq.store.tables import Job
 
 _SAME_KEY = select(Job.id).filter_by(user=bindparam("user"), idempotency_key=bindparam("key"))
-_SAME_NAME = select(Job.id).filter_by(
-    name=bindparam("name"), project=bindparam("project"), ended_at=None
+_SAME_NAME = (
+    select(Job.id)
+    .filter_by(name=bindparam("name"), project=bindparam("project"), ended_at=None)
+    .where(Job.was_submitted)
 )
 
 
@@ -63,6 +65,6 @@ def _submitted_with(tx: Transaction, user: str, key: str) -> Job | None:
 
 def _job_named(tx: Transaction, project: str, name: str) -> int | None:
     for job in unwritten_jobs(tx):
-        if job.name == name and job.project == project:
+        if job.name == name and job.project == project and job.was_submitted:
             return job.id
     return tx.session.connection().scalar(_SAME_NAME, {"name": name, "project": project})

@@ -66,4 +66,7 @@ def _claim(plane: ControlPlane) -> tuple[int, dict[str, object]] | None:
             "name": job.name,
             "project": job.project,
             "user": job.user,
+            "result": job.result,
+            "command": job.spec.command.argv if job.spec.command else (),
+            "exit_status": job.exit_status,
         }

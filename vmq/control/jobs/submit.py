@@ -1,15 +1,15 @@
 """Takes a request for VMs: fills in its defaults, checks it, and puts it in the queue."""
 
 from dataclasses import dataclass, replace
-from uuid import UUID
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Select, bindparam, func, select
 
 from vmq.control.catalog import images, networks
 from vmq.control.core.access import Caller, find_host, find_project
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import commands, identity, seeds
-from vmq.control.lifecycle import jobs
+from vmq.control.jobs import batches, commands, identity, seeds
+from vmq.control.lifecycle import arrays, dependencies, jobs
+from vmq.control.lifecycle.vms import new_vms
 from vmq.control.placement import admission, explanations
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.supply import network_needs, option_needs
@@ -17,17 +17,21 @@ from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.platforms import PLAIN, DiskBus, Platform
 from vmq.model.resources import Resources, extras_of
+from vmq.model.states import WAITING
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import Explanation
 from vmq.model.vms import ImageFormat, Interface
 from vmq.scheduling.decisions import Accepted
 from vmq.scheduling.selection import where
-from vmq.store.tables import Image, Job, Network, Project, Vm
+from vmq.store.tables import Image, Job, Project
 
-_MAC_PREFIX = 0x52 << 40
-"""Locally administered and unicast, leaving 40 bits to count in."""
 _MIN_UEFI_MEMORY_MIB = 128
-_QUEUED = select(func.count()).where(Job.in_queue, Job.user == bindparam("user"))
+_QUEUED = select(func.count()).where(
+    Job.user == bindparam("user"),
+    Job.state.in_(sorted(WAITING)),
+    Job.in_queue | (Job.gate == "array"),
+)
+_QUEUED_BUT_FOR_TASKS = _QUEUED.where(Job.array_id.is_(None))
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,15 @@ def submit(
     if earlier := identity.find_repeated(tx, caller, spec, key):
         return earlier
     job, accepted = build_job(tx, caller, spec, zone)
+    awaited = batches.find_dependencies(tx, caller, job)
     job.idempotency_key = key
     tx.cluster.last_job = job.id
     tx.cluster.last_mac += spec.count * len(spec.networks)
-    jobs.add(tx, job)
+    if spec.is_array:
+        arrays.add(tx, job, spec.entries)
+    else:
+        jobs.add(tx, job)
+    dependencies.add(tx, job, awaited)
     admission.reserve(tx, job, accepted)
     return job
 
@@ -60,6 +69,8 @@ def submit(
 def dry_run(tx: Transaction, caller: Caller, spec: JobSpec) -> Explanation:
     """Plan as if the job had been submitted, and store nothing."""
     job, accepted = build_job(tx, caller, spec)
+    if reason := dependencies.wait_reason(batches.find_dependencies(tx, caller, job)):
+        return replace(explanations.outside_queue(job, reason), job=None)
     job.slot = accepted.slot
     snapshot = snapshots.build_snapshot(tx)
     waiting = [
@@ -84,18 +95,21 @@ def build_job(
 
     A job for a zone needs no network or host of this cluster.
     """
-    _check_limits(tx, caller, asked)
+    if asked.count > (max_vms := tx.settings.limits.vms_per_job):
+        raise TooLarge(f"a job may have at most {max_vms} VMs, not {asked.count}")
+    check_queue_has_room(tx, caller.name)
     seeds.check(asked, tx.settings.limits.user_data_kib)
     project = tx.once(find_project, caller, asked.project)
+    batches.check(asked, project)
     image = zone.image if zone else tx.once(images.find_for, project.name, asked.image)
     wanted = () if zone else asked.networks
     attached = [tx.once(networks.find_for, project.name, name) for name in wanted]
-    spec = _with_defaults(asked, project, image)
+    spec = _with_defaults(batches.without_entries(asked), project, image)
     _check(tx, caller, project, image, replace(spec, host=None) if zone else spec)
     platform = _platform(spec, image)
 
     job_id = tx.cluster.last_job + 1
-    vms = [_new_vm(tx, index, attached) for index in range(spec.count)]
+    vms = new_vms(tx, spec.count, [Interface(n.name, n.kind, n.source, "") for n in attached])
     if spec.command and not zone:
         commands.prepare(tx, caller, spec.command, image, vms)
     if spec.install and not zone:
@@ -123,6 +137,7 @@ def build_job(
         queued_at=tx.now,
         failed_on=(),
         suspensions=0,
+        retries_used=0,
         used_s=0.0,
         vms=vms,
     )
@@ -132,19 +147,20 @@ def build_job(
     return job, admission.check(tx, caller, asked.name or job.name, queued.as_waiting(job, vms))
 
 
-def _check_limits(tx: Transaction, caller: Caller, spec: JobSpec) -> None:
-    limits = tx.settings.limits
-    if spec.count > limits.vms_per_job:
-        raise TooLarge(f"a job may have at most {limits.vms_per_job} VMs, not {spec.count}")
-    # Counting is slow for a long queue, and needless until there have been that many jobs.
-    if tx.cluster.last_job >= limits.queued_per_user:
-        count = tx.session.connection().execute(_QUEUED, {"user": caller.name}).scalar_one()
-        count += sum(job.user == caller.name for job in identity.unwritten_jobs(tx))
-        if count >= limits.queued_per_user:
-            raise TooLarge(
-                f"user {caller.name} already has {limits.queued_per_user} jobs in the queue, "
-                "which is the limit; wait for some to start"
-            )
+def check_queue_has_room(tx: Transaction, user: str) -> None:
+    """An array counts as one job."""
+    limit = tx.settings.limits.queued_per_user
+
+    def count(query: Select[int]) -> int:
+        stored = tx.session.connection().execute(query, {"user": user}).scalar_one()
+        return stored + sum(job.user == user for job in identity.unwritten_jobs(tx))
+
+    # Each count is slower than the test before it. The first is read from an index alone.
+    if tx.cluster.last_job >= limit <= count(_QUEUED) and count(_QUEUED_BUT_FOR_TASKS) >= limit:
+        raise TooLarge(
+            f"user {user} already has {limit} jobs in the queue, which is the limit; wait for "
+            "some to start"
+        )
 
 
 def _with_defaults(spec: JobSpec, project: Project, image: Image) -> JobSpec:
@@ -186,21 +202,3 @@ def _platform(spec: JobSpec, image: Image) -> Platform:
     if platform.disk_bus == DiskBus.IDE and len(spec.data_disks_mib) > 1:
         raise Refused("IDE has room for only one data disk; give --disk-bus sata")
     return platform
-
-
-def _new_vm(tx: Transaction, index: int, attached: list[Network]) -> Vm:
-    first = tx.cluster.last_mac + 1 + index * len(attached)
-    interfaces = tuple(
-        Interface(net.name, net.kind, net.source, (_MAC_PREFIX | number).to_bytes(6).hex(":"))
-        for number, net in enumerate(attached, first)
-    )
-    return Vm(
-        id=str(UUID(bytes=tx.random.randbytes(16), version=4)),
-        index=index,
-        order_count=0,
-        has_disks=False,
-        interfaces=interfaces,
-        addresses=(),
-        bookings=[],
-        operation=None,
-    )

@@ -4,9 +4,10 @@ from sqlalchemy import ColumnElement, delete, select
 
 from vmq.control.core.loading import WITH_ITS_VMS
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import jobs, secrets
+from vmq.control.lifecycle import jobs, results, secrets
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.control.operations.kinds.shutdown import Shutdown
+from vmq.model.results import Result
 from vmq.model.states import ALIVE, State
 from vmq.model.units import format_span
 from vmq.store.tables import Event, Job, Maintenance, Operation
@@ -29,6 +30,7 @@ def enforce_time_limits(tx: Transaction) -> None:
     is_alive = Job.state.not_in(sorted(set(State) - ALIVE))
     for job in _due(tx, (Job.expires_at <= tx.now) & is_alive):
         jobs.set_stop_reason(job, f"its time limit of {format_span(job.spec.time_s or 0)} ran out")
+        results.note_interruption(job, Result.TIMED_OUT)
         for vm in job.vms:
             if vm.state in ALIVE:
                 Shutdown.of(job, disk_grace=True).begin(tx, vm)
@@ -48,6 +50,11 @@ def expire_disks(tx: Transaction) -> None:
 def expire_secrets(tx: Transaction) -> None:
     for job in _due(tx, Job.secrets_expire_at <= tx.now):
         secrets.drop_if_unneeded(tx, job)
+
+
+def give_up_on_statuses(tx: Transaction) -> None:
+    for job in _due(tx, Job.status_due_at <= tx.now):
+        results.give_up_on_status(job)
 
 
 def prune_history(tx: Transaction) -> None:

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from vmq.control.core.access import Caller, find_project
 from vmq.control.core.transaction import Transaction
+from vmq.control.jobs import arrays, retries
 from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.jobs.submit import check_time
-from vmq.control.lifecycle import clock, jobs
+from vmq.control.lifecycle import clock, jobs, results, tasks
 from vmq.control.operations import gangs
 from vmq.control.operations.checks import (
     check_can_be_saved,
@@ -25,17 +26,20 @@ from vmq.control.planner_input import load, queued, snapshots
 from vmq.control.planner_input.supply import bookable
 from vmq.model.errors import Invalid, Refused
 from vmq.model.operations import JobAction, OperationKind, Verb
+from vmq.model.results import Result
 from vmq.model.states import ALIVE, ENDED, State
 from vmq.model.units import format_span
 from vmq.scheduling import checks
 from vmq.store.tables import Job, Operation, Vm
 
+_FOR_ARRAYS = (Verb.DESTROY, Verb.HOLD, Verb.RELEASE, Verb.RETRY)
 _Action = Callable[[Transaction, Caller, Job], Sequence[Operation | None]]
 
 
 def act(tx: Transaction, caller: Caller, job: Job, verb: JobAction) -> list[Operation]:
     check_is_local(job, verb)
     check_is_not_recovering(tx)
+    _check_suits(job, verb)
     if action := _ACTIONS.get(verb):
         return [operation for operation in action(tx, caller, job) if operation is not None]
     kind = HANDLERS[OperationKind(verb)]
@@ -45,7 +49,9 @@ def act(tx: Transaction, caller: Caller, job: Job, verb: JobAction) -> list[Oper
 
 
 def extend(tx: Transaction, caller: Caller, job: Job, span_s: float) -> None:
-    if job.state in ENDED or job.state is State.STOPPING:
+    """For an array, this is the limit of the tasks that have yet to start or may be retried."""
+    job = tasks.stored(tx, job)
+    if not job.is_array and (job.state in ENDED or job.state is State.STOPPING):
         raise Refused(f"job {job.name} is {job.state}, so it cannot be extended")
     if job.spec.time_s is None:
         raise Refused(f"job {job.name} has no time limit")
@@ -55,6 +61,8 @@ def extend(tx: Transaction, caller: Caller, job: Job, span_s: float) -> None:
         raise admission.refused(f"job {job.name} cannot be extended", refusal)
     job.spec = spec
     clock.set_timers(tx, job)
+    if job.is_array:
+        arrays.pass_on_time_limit(tx, tx.array(job.id))
     tx.record("change", f"job {job.name} was extended by {format_span(span_s)}", job)
     tx.wake_placement()
 
@@ -64,19 +72,43 @@ def set_priority(tx: Transaction, caller: Caller, job: Job, priority: int) -> No
         caller.must_be_admin("raise a job's priority above 0")
     if job.state in ENDED:
         raise Refused(f"job {job.name} is {job.state}, so its priority no longer matters")
+    job = tasks.stored(tx, job)
     job.spec = replace(job.spec, priority=priority)
+    if job.is_array:
+        arrays.pass_on_priority(tx, tx.array(job.id))
     tx.record("change", f"job {job.name} now has priority {priority}", job)
     tx.wake_placement()
+
+
+def _check_suits(job: Job, verb: JobAction) -> None:
+    if job.is_array and verb not in _FOR_ARRAYS:
+        raise Refused(
+            f"cannot {verb} array {job.name} as a whole; select its tasks, as in "
+            f"`vmq {verb} --array {job.name} --state running`"
+        )
+    if job.attempt_of is not None and verb is not Verb.DESTROY:
+        raise Refused(
+            f"cannot {verb} job {job.id}: it is an earlier attempt of job {job.attempt_of}"
+        )
+    if job.array_id is not None and verb is Verb.START:
+        raise Refused(f"cannot start task {job.name}; `vmq retry` runs it again")
 
 
 def _shutdown(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None]:
     vms = check_ready(job, job.vms, ALIVE, "shut down")
     jobs.set_stop_reason(job, f"it was shut down by {caller.name}")
+    results.note_interruption(job, Result.CANCELLED if job.spec.command else Result.SUCCEEDED)
     return [Shutdown.of(job, disk_grace=False).begin(tx, vm) for vm in vms]
 
 
 def _destroy(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None]:
     """Allowed in any state, and safe to repeat."""
+    if job.is_array:
+        left = arrays.cancel(tx, caller, tx.array(job.id))
+        return [operation for task in left for operation in _destroy(tx, caller, task)]
+    if job.array_id is not None and not job.vms:
+        arrays.cancel_task(tx, caller, job)
+        return []
     vms = [vm for vm in job.vms if vm.state not in ENDED or vm.bookings]
     if not vms and job.state is not State.CANCELLED:
         raise Refused(
@@ -84,6 +116,7 @@ def _destroy(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None
         )
     if job.state not in ENDED:
         jobs.set_stop_reason(job, f"it was destroyed by {caller.name}")
+        results.note_interruption(job, Result.CANCELLED)
     return [
         vm.operation
         if vm.operation and vm.operation.kind is Destroy.kind
@@ -143,15 +176,28 @@ def _start(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
 
 
 def _hold(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
-    if job.state is not State.QUEUED:
+    if job.is_array:
+        arrays.hold(tx, caller, tx.array(job.id))
+    elif job.state is State.QUEUED:
+        jobs.hold(tx, tasks.stored(tx, job), caller.name)
+    else:
         raise Refused(f"cannot hold job {job.name}: it is {job.state}, not queued")
-    jobs.hold(tx, job, caller.name)
     return []
 
 
 def _release(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
-    _admit(tx, caller, job, check_ready(job, job.vms, [State.HELD], "release"))
-    jobs.release(tx, job)
+    if job.is_array:
+        arrays.release(tx, caller, tx.array(job.id))
+    elif job.array_id is not None and (array := tx.array(job.array_id)).is_held:
+        raise Refused(f"task {job.name} is held with its array; `vmq release {array.job.name}`")
+    else:
+        _admit(tx, caller, job, check_ready(job, job.vms, [State.HELD], "release"))
+        jobs.release(tx, job)
+    return []
+
+
+def _retry(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
+    retries.retry(tx, caller, job)
     return []
 
 
@@ -168,6 +214,7 @@ _ACTIONS: Mapping[str, _Action] = {
     Verb.START: _start,
     Verb.HOLD: _hold,
     Verb.RELEASE: _release,
+    Verb.RETRY: _retry,
 }
 """The verbs that are more than one order to each VM."""
 

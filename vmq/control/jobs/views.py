@@ -1,42 +1,32 @@
-"""Shows jobs, operations and events."""
+"""Shows jobs and operations."""
 
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-from msgspec.structs import asdict
 from sqlalchemy import bindparam, select
-from sqlalchemy.orm import selectinload, undefer
 
 from vmq.control.core.access import Caller
-from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import causes
+from vmq.control.lifecycle import causes, dependencies, tasks
 from vmq.control.lifecycle.vms import shown_state
 from vmq.control.placement import forecasts
 from vmq.model.errors import NotFound
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.operations import OperationKind
 from vmq.model.states import ENDED, State
+from vmq.model.task_table import PENDING
 from vmq.model.units import optional_time, to_datetime
-from vmq.model.views.jobs import EventView, JobView, OperationView, VmStats, VmView
-from vmq.store.tables import Booking, Delegation, Event, HostHeartbeat, Job, Operation, Vm
+from vmq.model.views.jobs import DependencyView, JobView, OperationView, Ticket, VmView
+from vmq.store.tables import Array, Delegation, Dependency, Job, Operation, Vm
 
 _REVISION = select(Job.revision).where(Job.id == bindparam("id"))
 _ENDED_AT = select(Operation.ended_at).where(Operation.id == bindparam("id"))
 
 
-@dataclass(frozen=True, kw_only=True)
-class JobFilter:
-    ended: bool = False
-    project: str | None = None
-    user: str | None = None
-    state: State | None = None
-    host: str | None = None
-
-
 def job_view(tx: Transaction, job: Job) -> JobView:
     tx.reconcile_jobs()
+    job = tasks.refreshed(tx, job)
     spec = job.spec
     view = JobView(
         id=job.id,
@@ -51,10 +41,10 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         wait_reason=job.wait_reason,
         estimated_start=optional_time(job.estimated_start),
         estimate_is_rough=job.estimated_start is not None and not _starts_as_booked(spec),
-        in_queue=job.in_queue,
+        in_queue=job.in_queue or job.state is State.QUEUED,
         image=spec.image,
         devices=spec.devices,
-        platform=job.vms[0].platform,
+        platform=job.vms[0].platform if job.vms else job.platform,
         count=spec.count,
         cpus=job.size.cpus,
         memory_mib=job.size.memory_mib,
@@ -72,6 +62,21 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         command=spec.command.argv if spec.command else (),
         results=spec.command.results if spec.command else (),
         vms=tuple(_vm_view(tx, vm) for vm in job.vms),
+        result=job.result,
+        exit_status=job.exit_status,
+        first_started_at=optional_time(job.first_started_at),
+        attempt=len(job.earlier_attempts or ()) + 1,
+        retries=spec.retries,
+        earlier_attempts=job.earlier_attempts or (),
+        retry_until=optional_time(job.retry_until),
+        awaits=tuple(_dependency_view(tx, each) for each in dependencies.of(tx, job)),
+        waits_for_dependency=job.gate == "dependency",
+        tasks=_task_counts(tx.array(job.id)) if job.is_array else None,
+        indices=spec.array,
+        throttle=spec.throttle,
+        array=job.array_id,
+        index=job.array_index,
+        entry=job.array_entry,
     )
     return view if job.zone is None else _with_zone_details(tx, job, view)
 
@@ -96,9 +101,10 @@ def _with_forecast(forecast: forecasts.Forecast, views: list[JobView]) -> list[J
     reasons = {each.job: each.reason for each in forecast.queue}
 
     def updated(view: JobView) -> JobView:
-        if reason := reasons.get(view.id):
+        job = forecast.next_tasks.get(view.id, view.id)
+        if reason := reasons.get(job):
             view = replace(view, reason=reason, wait_reason=reason)
-        estimate = forecast.estimate_of(view.id)
+        estimate = forecast.estimate_of(job)
         return replace(
             view,
             estimated_start=optional_time(estimate.start),
@@ -109,29 +115,16 @@ def _with_forecast(forecast: forecasts.Forecast, views: list[JobView]) -> list[J
     return [view if view.zone else updated(view) for view in views]
 
 
-def list_jobs(
-    tx: Transaction, caller: Caller, which: JobFilter, after: int = 0, limit: int | None = None
-) -> list[JobView]:
-    query = select(Job).where(caller.sees_rows(Job.project))
-    # Adding 0 keeps the planner of the database from walking every job in order of id.
-    order = Job.id if which.ended and not which.state else Job.id + 0
-    if which.state:
-        query = query.where(Job.state == which.state)
-    elif not which.ended:
-        query = query.where(NOT_ENDED)
-    if which.project:
-        query = query.where(Job.project == which.project)
-    if which.user:
-        query = query.where(Job.user == which.user)
-    if which.host:
-        query = query.where(Job.vms.any(Vm.host == which.host))
-    query = query.where(order > after).order_by(order).limit(limit)
-    with_vms = selectinload(Job.vms).joinedload(Vm.operation)
-    return job_views(tx, tx.session.scalars(query.options(with_vms)))
+def ticket(tx: Transaction, caller: Caller, job: Job, operations: Iterable[Operation]) -> Ticket:
+    return Ticket(job_view(tx, job), tuple(operation_view(each, caller) for each in operations))
 
 
-def revision_of(tx: Transaction, job: int) -> int | None:
-    return tx.session.connection().scalar(_REVISION, {"id": job})
+def revision_of(tx: Transaction, job: JobView) -> int | None:
+    """The revision that the job has now."""
+    if job.array is None:
+        return tx.session.connection().scalar(_REVISION, {"id": job.id})
+    array = tx.array(job.array)
+    return tasks.current(tx, array, array.position_of(job.id)).revision
 
 
 def has_ended(tx: Transaction, operation: int) -> bool:
@@ -162,53 +155,21 @@ def operation_view(operation: Operation, caller: Caller) -> OperationView:
     )
 
 
-def list_events(
-    tx: Transaction, caller: Caller, job: Job | None, after: int | None, limit: int
-) -> list[EventView]:
-    query = select(Event, Job.name).outerjoin(Job, Job.id == Event.job_id)
-    query = query.where(Event.job_id == job.id if job else caller.sees_rows(Job.project))
-    if after is None:
-        rows = tx.session.execute(query.order_by(Event.id.desc()).limit(limit)).all()[::-1]
-    else:
-        rows = tx.session.execute(
-            query.where(Event.id > after).order_by(Event.id).limit(limit)
-        ).all()
-    return [
-        EventView(
-            id=event.id,
-            at=to_datetime(event.at),
-            kind=event.kind,
-            job=event.job_id,
-            job_name=name,
-            vm=event.vm,
-            host=event.host,
-            user=event.user,
-            state=event.state,
-            message=event.message,
-        )
-        for event, name in rows
-    ]
+def _task_counts(array: Array) -> dict[str, int]:
+    counts = Counter(array.tasks.counts)
+    counts[State.HELD if array.is_held else State.QUEUED] += counts.pop(PENDING, 0)
+    return {str(status): count for status, count in counts.items() if count}
 
 
-def list_stats(tx: Transaction, caller: Caller, job: Job | None) -> list[VmStats]:
-    """The latest sample of each guest in memory, from the host that it is known to be on."""
-    query = select(Vm).join(Booking).join(Vm.job).where(Booking.active, Booking.host == Vm.host)
-    query = query.where(Job.id == job.id if job else caller.sees_rows(Job.project))
-    vms = tx.session.scalars(query.options(selectinload(Vm.job)).order_by(Job.id, Vm.index)).all()
-    heartbeats = select(HostHeartbeat).where(HostHeartbeat.host.in_({vm.host for vm in vms}))
-    samples = {
-        (heartbeat.host, sample.vm): (heartbeat, sample)
-        for heartbeat in tx.session.scalars(heartbeats.options(undefer(HostHeartbeat.samples)))
-        for sample in heartbeat.samples
-    }
-    stats = []
-    for vm in vms:
-        if found := samples.get((vm.host or "", vm.id)):
-            heartbeat, sample = found
-            place = {"job": vm.job_id, "project": vm.job.project, "host": heartbeat.host}
-            figures: dict[str, Any] = asdict(sample) | place | {"vm": vm.name}
-            stats.append(VmStats(at=to_datetime(heartbeat.seen_at or tx.now), **figures))
-    return stats
+def _dependency_view(tx: Transaction, dependency: Dependency) -> DependencyView:
+    awaited, position = dependency.awaited_id, dependency.position
+    return DependencyView(
+        job=awaited if position is None else tx.array(awaited).task_id(position),
+        name=dependency.awaited_name,
+        condition=dependency.condition,
+        result=dependency.result,
+        is_met=dependency.is_met,
+    )
 
 
 def _starts_as_booked(spec: JobSpec) -> bool:

@@ -6,7 +6,7 @@ from vmq.store.tables import Job
 
 
 def start(tx: Transaction, job: Job) -> None:
-    job.started_at = tx.now
+    job.started_at, job.first_started_at = tx.now, job.first_started_at or tx.now
     resume(tx, job)
 
 

@@ -1,7 +1,8 @@
 """The state of a job that was handed to a zone: it is copied from the zone, and not derived."""
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, job_state, vms
+from vmq.control.lifecycle import bookings, job_state, results, vms
+from vmq.model.results import Result
 from vmq.model.states import DOWN, ENDED, ON_HOST, State
 from vmq.model.views.jobs import JobView
 from vmq.store.tables import Job
@@ -15,11 +16,14 @@ def copy_state(tx: Transaction, job: Job, remote: JobView) -> None:
     for vm, theirs in zip(job.vms, remote.vms, strict=True):
         if theirs.state is not State.UNKNOWN:
             vms.force_state(vm, theirs.state)
+        vm.exit_status = theirs.exit_status
     started_at = remote.started_at.timestamp() if remote.started_at else None
     notification = None
     if started_at not in (None, job.started_at) and remote.state in ON_HOST:
         notification = "resumed" if job.used_s else "started"
+    first_started_at = remote.first_started_at and remote.first_started_at.timestamp()
     job.started_at = started_at
+    job.first_started_at = job.first_started_at or first_started_at or started_at
     job.estimated_start = remote.estimated_start.timestamp() if remote.estimated_start else None
 
     def renamed(reason: str | None) -> str | None:
@@ -41,6 +45,7 @@ def copy_state(tx: Transaction, job: Job, remote: JobView) -> None:
     else:
         job.stop_reason, job.wait_reason = renamed(remote.reason), None
     job_state.enter(tx, job, remote.state, notification)
+    results.set_result(tx, job, remote.result if remote.attempt else _inferred_result(job))
 
 
 def mark_unknown(tx: Transaction, job: Job, reason: str) -> None:
@@ -57,6 +62,16 @@ def end(tx: Transaction, job: Job, state: State, reason: str) -> None:
     job.stop_reason = reason
     job.clock_since = job.wait_reason = job.pause_reason = None
     job_state.enter(tx, job, state)
+    results.set_result(tx, job, results.of_its_end(job))
+
+
+def _inferred_result(job: Job) -> Result | None:
+    """For a zone whose version has no results."""
+    if job.state not in DOWN:
+        return None
+    if job.exit_status is None and (job.stop_reason or "").startswith("its time limit"):
+        return Result.TIMED_OUT
+    return results.of_its_end(job) or Result.LOST
 
 
 def _meter(tx: Transaction, job: Job, remote: JobView) -> None:

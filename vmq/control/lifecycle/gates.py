@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import arrays, dependencies, tasks
 from vmq.model.operations import OperationKind
 from vmq.model.states import WAITING, State
 from vmq.store.tables import Job
@@ -45,6 +46,27 @@ def hold(tx: Transaction, job: Job) -> str | None:
 def suspension(tx: Transaction, job: Job) -> str | None:
     stays_suspended = job.state is job.desired_state is State.SUSPENDED
     return "it is suspended until `vmq resume`" if stays_suspended else None
+
+
+@gate
+def dependency(tx: Transaction, job: Job) -> str | None:
+    if not job.has_dependencies or any(vm.has_disks for vm in job.vms):
+        return None
+    if job.is_array and arrays.only_awaits_counterparts(tx, tx.array(job.id)):
+        return job.wait_reason
+    return dependencies.wait_reason(dependencies.of(tx, job))
+
+
+@gate
+def array(tx: Transaction, job: Job) -> str | None:
+    """The planner sees an array's tasks, and never the array."""
+    return (job.wait_reason or "its tasks wait for room") if job.is_array else None
+
+
+@gate
+def turn(tx: Transaction, job: Job) -> str | None:
+    is_pending = job.awaits_turn and job.state is State.QUEUED
+    return tasks.turn_reason(tx, job) if is_pending else None
 
 
 @gate

@@ -43,6 +43,7 @@ def hold(tx: Transaction, job: Job, by: str) -> None:
 
 def release(tx: Transaction, job: Job) -> None:
     job.stop_reason = job.wait_reason = None
+    job.awaits_turn = job.array_id is not None
     _set_waiting_vms(tx, job, State.QUEUED)
 
 

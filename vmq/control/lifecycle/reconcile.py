@@ -1,7 +1,17 @@
-"""Derives a job's state, clock and gate from its VMs. It runs for every job that has changed."""
+"""Derives a job's state, clock, gate and result. It runs for every job that has changed."""
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, causes, clock, job_state, secrets
+from vmq.control.lifecycle import (
+    arrays,
+    attempts,
+    bookings,
+    causes,
+    clock,
+    job_state,
+    results,
+    secrets,
+    tasks,
+)
 from vmq.control.lifecycle.gates import closed_gate
 from vmq.control.lifecycle.vms import shown_state
 from vmq.model import states
@@ -12,9 +22,25 @@ _IN_MEMORY = ALIVE | {State.SUSPENDING, State.RESUMING, State.MIGRATING}
 
 
 def reconcile_job(tx: Transaction, job: Job) -> None:
-    if job.zone is None:  # otherwise the zone decides, and `delegated` copies what it says
+    if job.is_array:
+        arrays.follow_tasks(tx, job)
+        job.gate = closed.name if (closed := closed_gate(tx, job)) else None
+    elif job.zone is None:  # otherwise the zone decides, and `delegated` copies what it says
+        old_result = job.result
         _follow_vms(tx, job)
+        _update_result(tx, job)
+        if job.array_id is not None:
+            tasks.note_status(tx, job, old_result)
     secrets.drop_if_unneeded(tx, job)
+
+
+def _update_result(tx: Transaction, job: Job) -> None:
+    result = results.derive(tx, job)
+    if result and attempts.is_retried(job, result):
+        attempts.retry_by_itself(tx, job, result)
+        _follow_vms(tx, job)
+    else:
+        results.set_result(tx, job, result)
 
 
 def _follow_vms(tx: Transaction, job: Job) -> None:
@@ -34,6 +60,8 @@ def _follow_vms(tx: Transaction, job: Job) -> None:
     job_state.enter(tx, job, state, started or paused)
     if started and paused:
         job_state.record_state(tx, job, paused)
+    if state is State.QUEUED and job.array_id is not None and tx.array(job.array_id).is_held:
+        job.awaits_turn = True
     _update_gate(tx, job, was_in_queue)
 
 
@@ -80,6 +108,8 @@ def _update_gate(tx: Transaction, job: Job, was_in_queue: bool) -> None:
     in_queue = job.in_queue
     if not in_queue:
         job.slot = job.estimated_start = job.start_retry_at = None
+        if job.awaits_turn and job.state is State.QUEUED and closed:
+            job.wait_reason = closed.reason
     elif closed or has_opened:
         job.wait_reason = closed.reason if closed else None
     needs_pass = in_queue != was_in_queue or (in_queue and has_opened)

@@ -14,12 +14,14 @@ from vmq.store.tables import Job
 def may_run_until(job: Job) -> float:
     """The one rule for how long a job's secrets are needed.
 
-    `start` queues an ended job again for as long as it has a disk. A zone does that from its own
-    copy of the job, which has no disk here.
+    `start` queues an ended job again for as long as it has a disk, and `retry` for a set time if
+    it did not succeed. A zone starts its own copy of the job, and a task is retried from its array.
     """
-    if job.ended_at is None or any(vm.has_disks or vm.bookings for vm in job.vms):
+    if job.ended_at is None or job.status_due_at is not None:
         return math.inf
-    return job.ended_at
+    if any(vm.has_disks or vm.bookings for vm in job.vms):
+        return math.inf
+    return job.retry_until or job.ended_at
 
 
 def drop_if_unneeded(tx: Transaction, job: Job) -> None:

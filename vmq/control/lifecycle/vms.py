@@ -1,14 +1,54 @@
-"""Changes a VM's state and its home."""
+"""Makes VMs, and changes a VM's state and its home."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import replace
+from uuid import UUID
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import bookings, causes
 from vmq.messaging.reports import Cause
+from vmq.model.jobs import JobSpec
 from vmq.model.states import ENDED, ON_HOST, State, check_transition
+from vmq.model.vms import ImageRef, Interface
 from vmq.store.tables import Vm
 
 _MAY_STAY_PAUSED = (State.PAUSED, State.MIGRATING, State.SUSPENDING)
+_MAC_PREFIX = 0x52 << 40
+"""Locally administered and unicast, leaving 40 bits to count in."""
+
+
+def new_vms(tx: Transaction, count: int, interfaces: Sequence[Interface]) -> list[Vm]:
+    """They get the next MAC addresses, which are not yet taken thereby."""
+    macs = (
+        (_MAC_PREFIX | number).to_bytes(6).hex(":")
+        for number in itertools.count(tx.cluster.last_mac + 1)
+    )
+    return [
+        Vm(
+            id=str(UUID(bytes=tx.random.randbytes(16), version=4)),
+            index=index,
+            state=State.QUEUED,
+            order_count=0,
+            has_disks=False,
+            interfaces=tuple(replace(each, mac=next(macs)) for each in interfaces),
+            addresses=(),
+            bookings=[],
+            operation=None,
+        )
+        for index in range(count)
+    ]
+
+
+def take_new_vms(
+    tx: Transaction, spec: JobSpec, interfaces: Sequence[Interface], cdrom: ImageRef | None
+) -> list[Vm]:
+    """For a task, or another attempt at a job."""
+    made = new_vms(tx, spec.count, interfaces)
+    tx.cluster.last_mac += spec.count * len(interfaces)
+    for vm in made:
+        vm.awaits_command, vm.cdrom = spec.command is not None, cdrom
+    return made
 
 
 def set_state(tx: Transaction, vm: Vm, state: State) -> None:
@@ -71,7 +111,7 @@ def finish_stop(tx: Transaction, vm: Vm) -> None:
     if not vm.bookings:
         vm.has_disks, vm.hardware = False, None
         if target_state is State.QUEUED:
-            vm.host = None
+            vm.host = vm.exit_status = None
     if vm.state is State.STOPPING:
         set_state(tx, vm, target_state)
     if vm.state in ENDED and vm.bookings:

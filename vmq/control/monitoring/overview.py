@@ -56,10 +56,10 @@ def overview(tx: Transaction) -> Overview:
     hosts = tx.session.scalars(select(Host).options(*_WITHOUT_CAPABILITIES)).all()
     working = [host for host in hosts if host.health is HostState.UP]
     loads = load.by_host(tx)
-    jobs = tx.session.execute(select(Job.state, func.count()).where(NOT_ENDED).group_by(Job.state))
+    by_state = select(Job.state, func.count()).where(NOT_ENDED, ~Job.is_array).group_by(Job.state)
     return Overview(
         hosts=dict(Counter(host.state for host in hosts)),
-        jobs=dict(jobs.all()),
+        jobs=dict(tx.session.execute(by_state).all()),
         waiting=tx.session.scalars(select(func.count()).where(Job.in_queue)).one(),
         bookable=load.amounts(sum(map(bookable, working), Resources())),
         booked=load.amounts(sum((loads[host.name].size for host in working), Resources())),
@@ -115,6 +115,8 @@ def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView
     if wanted.host:
         there = select(Vm.job_id).join(Booking).where(Booking.host == wanted.host)
         query = query.where(Job.id.in_(there))
+    else:
+        query = query.where(Job.was_submitted)
     if wanted.before is not None:
         query = query.where(order < wanted.before)
     query = query.options(selectinload(Job.vms).joinedload(Vm.operation))

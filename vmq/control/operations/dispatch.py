@@ -9,10 +9,11 @@ from vmq.control.core.transaction import CommitHooks, Transaction
 from vmq.control.lifecycle.reconcile import reconcile_job
 from vmq.control.operations.registry import handler_of
 from vmq.messaging.orders import Action, Order
+from vmq.model.commands import Command
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.vms import VmSpec
-from vmq.store.tables import Host, Operation, Vm
+from vmq.store.tables import Host, Job, Operation, Vm
 
 MAX_BACK_OFF = 6
 """The wait between sendings grows to this many times the setting `resend`."""
@@ -110,5 +111,12 @@ def _spec(vm: Vm) -> VmSpec:
         platform=vm.platform,
         has_blank_disk=spec.install,
         hardware=vm.hardware,
-        command=spec.command,
+        command=_command(job),
     )
+
+
+def _command(job: Job) -> Command | None:
+    command, retries = job.spec.command, len(job.earlier_attempts or ())
+    if command is None or not retries:
+        return command
+    return replace(command, env=command.env | {"VMQ_RETRY": str(retries)})

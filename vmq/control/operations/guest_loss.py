@@ -1,11 +1,12 @@
 """What follows when a guest leaves memory without an order, or its host dies."""
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, causes, clock, jobs, vms
+from vmq.control.lifecycle import bookings, causes, clock, jobs, results, vms
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.messaging.reports import Cause, Power
 from vmq.model.hosts import HostState
+from vmq.model.results import Result
 from vmq.model.states import DOWN, ON_HOST, State
 from vmq.store.tables import Job, Vm
 
@@ -48,6 +49,7 @@ def _note_crash(tx: Transaction, vm: Vm, power: Power, cause: Cause | None) -> N
     message = f"job {job.name}: {reason}"
     tx.record(CRASH, message, job, vm=vm.name, host=vm.host, notification=notification)
     jobs.set_stop_reason(job, reason)
+    results.note_interruption(job, Result.LOST)
 
 
 def _power_off_reason(vm: Vm) -> str | None:
@@ -68,6 +70,8 @@ def _host_died(tx: Transaction, job: Job, reason: str) -> None:
     jobs.set_stop_reason(job, reason)
     if spec.requeue:
         clock.reset(job)
+    else:
+        results.note_interruption(job, Result.LOST)
     if target_state is not State.FAILED:
         message = f"job {job.name} will be {target_state}: {reason}"
         tx.record("lost", message, job, notification="failed")

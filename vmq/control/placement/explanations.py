@@ -26,8 +26,9 @@ def queue(tx: Transaction, caller: Caller, limit: int) -> list[QueueEntry]:
 def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = None) -> Explanation:
     is_needed = snapshot or forecasts.concerns(tx, job)
     forecast = forecasts.forecast(tx, snapshot) if is_needed else Forecast()
-    estimate = forecast.estimate_of(job.id)
-    place = next((index for index, each in enumerate(forecast.queue) if each.job == job.id), None)
+    first = forecast.next_tasks.get(job.id, job.id)
+    estimate = forecast.estimate_of(first)
+    place = next((index for index, each in enumerate(forecast.queue) if each.job == first), None)
     if place is None:
         own = InQueue(job.id, None, job.reason or forecasts.own_reason(tx, job))
         hosts = tuple(vm.host for vm in job.vms if vm.host)
@@ -49,6 +50,22 @@ def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = N
         hosts=hosts,
         removed=dict(own.removed),
         ahead=tuple(_entries(tx, caller, forecast, min(place or 0, _MAX_AHEAD))),
+    )
+
+
+def outside_queue(job: Job, reason: str) -> Explanation:
+    """For a job that the planner would not be asked about."""
+    return Explanation(
+        job=job.id,
+        name=job.name,
+        state=job.state,
+        reason=reason,
+        hosts=(),
+        removed={},
+        ahead=(),
+        cause=None,
+        position=None,
+        estimated_start=None,
     )
 
 

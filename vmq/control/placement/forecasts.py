@@ -1,10 +1,11 @@
 """Why each job in the queue waits, and when jobs will start, be suspended and resume."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import exists, func, select
 
+from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle.gates import closed_gate
 from vmq.control.placement import grants
@@ -15,13 +16,15 @@ from vmq.scheduling import planner
 from vmq.scheduling.decisions import Plan
 from vmq.scheduling.estimates import FULL_BUDGET, Estimate, estimate
 from vmq.scheduling.snapshot import Snapshot
-from vmq.store.tables import Booking, Job, Maintenance
+from vmq.store.tables import Array, Booking, Job, Maintenance
 
 _MAX_AGE_S = 5.0
 """For how long readers share a forecast, if nothing changes."""
 _SMALL_QUEUE, _SMALL_CLUSTER = 200, 2000
 """In waiting jobs, and in VMs."""
 _QUICK_BUDGET = FULL_BUDGET / 20
+
+_OPEN_ARRAYS = select(Array).join(Array.job).where(NOT_ENDED).order_by(Array.job_id)
 
 _HAS_ROOM = "there is room for it"
 _NO_SCHEDULER = "there is room for it, but the scheduler is not running; see `vmq doctor`"
@@ -42,6 +45,8 @@ class Forecast:
     queue: Sequence[InQueue] = ()
     """In order."""
     estimates: Mapping[int, Estimate] = field(default_factory=dict)
+    next_tasks: Mapping[int, int] = field(default_factory=dict)
+    """For each array with tasks in the queue, the first of them."""
 
     def estimate_of(self, job: int) -> Estimate:
         return self.estimates.get(job, Estimate())
@@ -86,11 +91,45 @@ def _forecast(tx: Transaction, planned: _Planned) -> Forecast:
         return Forecast([InQueue(each.job, None, _RECOVERING) for each in queue])
     if tx.settings.wiki.is_on:
         return Forecast(_under_maui(tx, queue))
-    return Forecast(queue, {} if is_stalled else planned.estimates)
+    arrays = tx.session.scalars(_OPEN_ARRAYS).all()
+    estimates = {} if is_stalled else _behind_arrays(planned, arrays)
+    return Forecast(queue, estimates, _next_tasks(queue, arrays))
+
+
+def _next_tasks(queue: Sequence[InQueue], arrays: Sequence[Array]) -> dict[int, int]:
+    found = {}
+    for array in arrays:
+        own = array.task_ids
+        if task := next((each.job for each in queue if each.job in own), None):
+            found[array.job_id] = task
+    return found
+
+
+def _behind_arrays(planned: _Planned, arrays: Sequence[Array]) -> Mapping[int, Estimate]:
+    """The planner has not seen an array's pending tasks, which are older than later jobs.
+
+    They go before the same user's later jobs, and perhaps before those of others.
+    """
+    ahead = [array for array in arrays if array.may_expand]
+    if not ahead:
+        return planned.estimates
+    estimates, starting = dict(planned.estimates), {start.job for start in planned.plan.starts}
+    for job in (waiting.job for waiting in planned.snapshot.waiting):
+        users = {
+            array.job.user
+            for array in ahead
+            if (array.job.queued_at, array.task_ids[-1]) < (job.submitted_at, job.id)
+        }
+        if users and job.id in estimates and not (job.promised or job.id in starting):
+            rough = replace(estimates[job.id], is_rough=True)
+            estimates[job.id] = Estimate() if job.user in users else rough
+    return estimates
 
 
 def concerns(tx: Transaction, job: Job) -> bool:
     """Whether a forecast may say anything of the job. If not, none need be made for it."""
+    if job.is_array:
+        return State.QUEUED in tx.array(job.id).tasks.counts or job.in_queue
     if job.state in ALIVE and job.zone is None:
         is_reserved = exists().where(Job.state == State.SCHEDULED)
         return bool(

@@ -6,6 +6,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import jobs
 from vmq.control.placement import grants
+from vmq.control.placement.expansion import expand_arrays
 from vmq.control.placement.plan_apply import apply_plan
 from vmq.control.planner_input import snapshots
 from vmq.scheduling import planner
@@ -29,6 +30,8 @@ def place(plane: ControlPlane) -> None:
             return
         for (job_id,) in tx.query(_RETRIES_DUE, now=tx.now):
             jobs.retry_start(tx.session.get_one(Job, job_id))
+        has_more_tasks = expand_arrays(tx)
+        tx.reconcile_jobs()
         plan = _decide(tx)
         errors = apply_plan(tx, plan)
         cluster.wants_pass = tx.effects.wakes_placement = False
@@ -37,6 +40,8 @@ def place(plane: ControlPlane) -> None:
         cluster.next_pass_at = min(rest_until, plan.next_pass_at or rest_until)
         if any(errors.get(start.job) for start in plan.starts):
             tx.wake_placement()  # other jobs can have the room
+        if plan.starts and has_more_tasks:
+            tx.wake_placement()
     if errors:
         raise ExceptionGroup(f"the pass left out the jobs {sorted(errors)}", [*errors.values()])
 

@@ -7,13 +7,14 @@ from sqlalchemy import select
 
 from vmq.control.core.loading import IDS, WITH_ITS_VMS, in_batches
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, clock, jobs, vms
+from vmq.control.lifecycle import bookings, clock, jobs, results, vms
 from vmq.control.operations import gangs
 from vmq.control.operations.guest_loss import guest_went_down
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.messaging.reports import ObservedState, Power
 from vmq.model.hosts import HostState
+from vmq.model.results import Result
 from vmq.model.states import ALIVE, DOWN, ENDED, ON_HOST, State
 from vmq.store.tables import Booking, Host, Job, Vm
 
@@ -111,6 +112,7 @@ def _adopt_guest(tx: Transaction, vm: Vm, copy: _Copy) -> None:
     state = IN_MEMORY.get(copy.observed.power, State.SUSPENDED)
     if state in ALIVE:
         jobs.set_stop_reason(vm.job, None)
+        results.forget_interruption(vm.job)
     elif vm.state not in (State.SUSPENDING, State.SUSPENDED, State.RESUMING):
         jobs.keep_suspended(vm.job, f"it was suspended {_SINCE}; `vmq resume` brings it back")
     _book_copy(tx, vm, copy, state)
@@ -128,6 +130,7 @@ def _adopt_disks(tx: Transaction, vm: Vm, copy: _Copy, *, has_started: bool) -> 
         is_clean = job.started_at is not None and copy.observed.power is Power.OFF
         state = State.STOPPED if job.spec.keep else State.DONE if is_clean else State.FAILED
         jobs.set_stop_reason(job, f"its guest went down {_SINCE}")
+        results.note_interruption(job, Result.LOST)
     _book_copy(tx, vm, copy, state)
     if not vm.has_disks:
         vm.has_disks = vm.may_be_unbuilt = True
@@ -150,6 +153,7 @@ def _adopt_absence(tx: Transaction, vm: Vm, *, may_requeue: bool) -> None:
     else:
         vms.force_state(vm, State.DONE if job.started_at else State.FAILED)
         jobs.set_stop_reason(job, f"no host has it: it ended or was destroyed {_SINCE}")
+        results.note_interruption(job, Result.LOST)
 
 
 def _book_copy(tx: Transaction, vm: Vm, copy: _Copy, state: State) -> None:

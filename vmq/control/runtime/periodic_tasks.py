@@ -11,6 +11,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
 from vmq.control.jobs import commands, notifications, timers
+from vmq.control.lifecycle.results import LATE_STATUS_S
 from vmq.control.operations import dispatch
 from vmq.control.recovery import rounds
 from vmq.control.runtime.periodic_runner import PeriodicTask
@@ -80,5 +81,12 @@ PERIODIC_TASKS = (
         service=Service.API,
         interval_s=5,
         start_delay_s=10,
+    ),
+    PeriodicTask(
+        "give_up_on_statuses",
+        _writing(timers.give_up_on_statuses),
+        service=Service.API,
+        interval_s=5,
+        start_delay_s=LATE_STATUS_S,
     ),
 )

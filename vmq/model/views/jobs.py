@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from vmq.model.dependencies import Condition
 from vmq.model.jobs import Quota
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.platforms import Platform
+from vmq.model.results import Result
 from vmq.model.states import State
 from vmq.model.vms import NetworkKind
 
@@ -30,6 +32,16 @@ class VmView:
     """The addresses on its host of the devices that it holds, with the rest of their groups."""
     disk_warning: str | None = None
     """For a VM that is off: why its disk may hold a damaged file system."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DependencyView:
+    job: int
+    name: str
+    condition: Condition
+    result: Result | None
+    """That of the job which is awaited."""
+    is_met: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +96,28 @@ class JobView:
     """When it will have to make way for a reservation or for maintenance."""
     platform: Platform | None = None
     """What its first VM has, or is to have. Null until a job's zone has said."""
+    result: Result | None = None
+    exit_status: int | None = None
+    """Of its command: the first that is not 0, once each VM has given one."""
+    first_started_at: datetime | None = None
+    """When this attempt first began to run."""
+    attempt: int = 0
+    """From 1. A server that knows no results leaves it at 0."""
+    retries: int = 0
+    earlier_attempts: tuple[int, ...] = ()
+    """The ids under which they can be shown, with their output."""
+    retry_until: datetime | None = None
+    awaits: tuple[DependencyView, ...] = ()
+    waits_for_dependency: bool = False
+    """Whether nothing of it can run until a job that it awaits has gone further."""
+    tasks: dict[str, int] | None = field(default=None, hash=False)
+    """For an array: how many of its tasks have each result or, lacking one, each state."""
+    indices: str | None = None
+    throttle: int | None = None
+    array: int | None = None
+    """For a task: its array's id, and then its own index and entry."""
+    index: int | None = None
+    entry: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Every table. Projects, users and hosts are named by their names, which history outlives."""
 
 from vmq.store.tables.accounts import Project, Token, User
+from vmq.store.tables.batches import Array, ArrayEntries, Dependency
 from vmq.store.tables.catalog import Folder, Image, Network
 from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
 from vmq.store.tables.history import Charge, Event, Usage
@@ -10,10 +11,13 @@ from vmq.store.tables.tasks import TaskFailure
 from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
 
 __all__ = [
+    "Array",
+    "ArrayEntries",
     "Booking",
     "Charge",
     "Cluster",
     "Delegation",
+    "Dependency",
     "Event",
     "Folder",
     "Host",

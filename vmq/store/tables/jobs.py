@@ -14,6 +14,7 @@ from vmq.model.jobs import JobSpec
 from vmq.model.names import vm_name
 from vmq.model.platforms import Platform
 from vmq.model.resources import Resources
+from vmq.model.results import Result, exit_status_of
 from vmq.model.states import ENDED, WAITING, State
 from vmq.model.vms import Hardware, ImageRef, Interface
 from vmq.scheduling.snapshot import Slot
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
 
 _Row = TypeVar("_Row", bound=Table)
 
-_OWNER_GATES = ("hold", "suspension")
-"""A job behind one of these gates waits for its owner, and is not listed in the queue."""
+_UNLISTED_GATES = ("hold", "suspension", "array", "turn")
+"""A job behind one of these waits for its owner, its tasks or its array, and not in the queue."""
 
 
 class Job(Table):
@@ -68,7 +69,30 @@ class Job(Table):
     pause_reason: Mapped[str | None]
     """Why a guest is paused without anyone having asked vmq. The job's clock is then stopped."""
     started_at: Mapped[float | None]
+    first_started_at: Mapped[float | None]
     ended_at: Mapped[float | None]
+
+    result: Mapped[Result | None]
+    stop_cause: Mapped[Result | None]
+    """The result that it is to have, since it was stopped before its work was over."""
+    status_due_at: Mapped[float | None] = mapped_column(index=True)
+    """Set while it is down, and the exit status of its command may still arrive."""
+    retries_used: Mapped[int] = mapped_column(default=0)
+    retry_until: Mapped[float | None] = mapped_column(index=True)
+    earlier_attempts: Mapped[tuple[int, ...] | None] = mapped_column(Json(tuple[int, ...]))
+    attempt_of: Mapped[int | None]
+    """Set if this row only keeps an earlier attempt of that job, with its VMs."""
+    has_dependencies: Mapped[bool] = mapped_column(default=False)
+    is_awaited: Mapped[bool] = mapped_column(default=False)
+
+    is_array: Mapped[bool] = mapped_column(default=False)
+    """If so it has an `Array` and no VMs, and its state follows from those of its tasks."""
+    array_id: Mapped[int | None]
+    """Set for a task, as is its index."""
+    array_index: Mapped[int | None]
+    array_entry: Mapped[str | None]
+    awaits_turn: Mapped[bool] = mapped_column(default=False)
+    """It is a task that its array has yet to let into the queue."""
 
     revision: Mapped[int]
     changed_at: Mapped[float]
@@ -101,17 +125,31 @@ class Job(Table):
 
     @hybrid_property
     def in_queue(self) -> bool:
-        return self.state in WAITING and self.zone is None and self.gate not in _OWNER_GATES
+        return self.state in WAITING and self.zone is None and self.gate not in _UNLISTED_GATES
 
     @in_queue.inplace.expression
     @classmethod
     def _in_queue(cls) -> ColumnElement[bool]:
-        is_listed = cls.gate.is_(None) | cls.gate.not_in(_OWNER_GATES)
+        is_listed = cls.gate.is_(None) | cls.gate.not_in(_UNLISTED_GATES)
         return cls.state.in_(sorted(WAITING)) & cls.zone.is_(None) & is_listed
+
+    @hybrid_property
+    def was_submitted(self) -> bool:
+        """Whether it is neither a task nor an earlier attempt, and so has a name of its own."""
+        return self.array_id is None and self.attempt_of is None
+
+    @was_submitted.inplace.expression
+    @classmethod
+    def _was_submitted(cls) -> ColumnElement[bool]:
+        return cls.array_id.is_(None) & cls.attempt_of.is_(None)
 
     @property
     def reason(self) -> str | None:
         return self.wait_reason or self.pause_reason or self.stop_reason
+
+    @property
+    def exit_status(self) -> int | None:
+        return exit_status_of([vm.exit_status for vm in self.vms])
 
     @property
     def waiting_vms(self) -> list["Vm"]:

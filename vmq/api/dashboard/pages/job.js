@@ -18,7 +18,7 @@ import {
   table,
   when,
 } from "../widgets.js";
-import { timeUsed } from "./jobs.js";
+import { taskCounts, timeUsed } from "./jobs.js";
 
 const EVENTS = 100;
 const HOUR_S = 3600;
@@ -32,6 +32,7 @@ const VERBS = {
   suspended: ["resume"],
   stopped: ["start"],
 };
+const ARRAY_VERBS = { queued: ["hold"], held: ["release"] };
 const WARNINGS = {
   reboot: "Its programs are stopped.",
   shutdown: "Unless it was submitted with --keep, that ends it and deletes its disks.",
@@ -45,7 +46,7 @@ export async function load({ item, query }, previous) {
   const stream = STREAMS.includes(query.stream) ? query.stream : defaultStream;
   const [events, output] = await Promise.all([
     get("events", { job: job.id, limit: EVENTS }),
-    tail(vm.id, stream, previous?.output),
+    vm && tail(vm.id, stream, previous?.output),
   ]);
   return { job, events, output };
 }
@@ -59,8 +60,6 @@ export function view({ job, events, output }, { query, now, act }) {
     Addresses: (vm) => vm.addresses.join(", ") || "–",
     ...(job.command.length && { "Exit status": (vm) => vm.exit_status ?? "–" }),
   };
-  const names = job.vms.map((vm, index) => [String(index), vm.name]);
-  const streams = STREAMS.map((stream) => [stream, stream]);
   const vms = job.vms.slice(offset, offset + PAGE_SIZE);
   return [
     heading([job.name, badge(job.state)], actions(job, act)),
@@ -77,32 +76,43 @@ export function view({ job, events, output }, { query, now, act }) {
       "div.columns",
       h(
         "div.stack",
-        card(
-          job.command.length ? "Output" : "Console",
-          [
-            job.command.length > 0 &&
-              choice("Stream", output.stream, streams, (stream) => updateQuery({ stream })),
-            job.count > 1 && choice("VM", query.vm ?? "0", names, (vm) => updateQuery({ vm })),
-          ],
-          output.length
-            ? h("div.console", { tabindex: 0, "data-follows": true }, h("pre", readable(output)))
-            : empty("It has printed nothing."),
-        ),
-        card(
-          counted(job.count, "VM"),
-          pager(query, job.count),
-          table(vms, vmColumns, { key: (vm) => vm.id }),
-        ),
+        output
+          ? [
+              outputCard(job, output, query),
+              card(
+                counted(job.count, "VM"),
+                pager(query, job.count),
+                table(vms, vmColumns, { key: (vm) => vm.id }),
+              ),
+            ]
+          : card(job.tasks ? "Tasks" : "VMs", null, empty(taskCounts(job) || "It has none.")),
       ),
       card("Events", null, eventList(events, now)),
     ),
   ];
 }
 
+function outputCard(job, output, query) {
+  const names = job.vms.map((vm, index) => [String(index), vm.name]);
+  const streams = STREAMS.map((stream) => [stream, stream]);
+  return card(
+    job.command.length ? "Output" : "Console",
+    [
+      job.command.length > 0 &&
+        choice("Stream", output.stream, streams, (stream) => updateQuery({ stream })),
+      job.count > 1 && choice("VM", query.vm ?? "0", names, (vm) => updateQuery({ vm })),
+    ],
+    output.length
+      ? h("div.console", { tabindex: 0, "data-follows": true }, h("pre", readable(output)))
+      : empty("It has printed nothing."),
+  );
+}
+
 function facts(job, now) {
   const time = (at) => at && when(at, now);
   return {
     Id: String(job.id),
+    Result: job.result?.replace("_", " "),
     Owner: `${job.user} in ${job.project}`,
     Zone: job.zone,
     Image: job.image,
@@ -132,7 +142,7 @@ function actions(job, act) {
     ? job.disk_expires_at
       ? ["start", "destroy"]
       : []
-    : [...(VERBS[job.state] ?? []).filter(isPossible), "destroy"];
+    : [...((job.tasks ? ARRAY_VERBS : VERBS)[job.state] ?? []).filter(isPossible), "destroy"];
   const ask = (verb) => {
     const isConfirmed =
       !WARNINGS[verb] || confirm(`${capitalized(verb)} ${job.name}? ${WARNINGS[verb]}`);

@@ -31,7 +31,7 @@ export function view(found, { query, now }) {
     Host: hostsOf,
     Time: timeUsed,
     Submitted: (job) => when(job.submitted_at, now),
-    Note: (job) => prose(job.reason ?? job.hint),
+    Note: (job) => prose(taskCounts(job) || (job.reason ?? job.hint)),
   };
   const onchange = (event) => updateQuery({ ended: event.target.checked, before: null });
   return [
@@ -59,6 +59,12 @@ export function view(found, { query, now }) {
 
 export function timeUsed(job) {
   return [span(job.time_used_s), job.time_s && h("span.quiet", ` of ${span(job.time_s)}`)];
+}
+
+export function taskCounts(job) {
+  return Object.entries(job.tasks ?? {})
+    .map(([status, count]) => `${count} ${status.replace("_", " ")}`)
+    .join(", ");
 }
 
 function hostsOf(job) {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings
+from vmq.control.lifecycle import bookings, results
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.control.operations.launch import MAX_ATTEMPTS, Launch, notify_of_giving_up
@@ -11,6 +11,7 @@ from vmq.messaging.orders import Action
 from vmq.messaging.reports import Outcome, Power
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind
+from vmq.model.results import Result
 from vmq.model.states import ALIVE, State
 from vmq.store.tables import Operation, Vm
 
@@ -42,6 +43,7 @@ class Start(Launch):
         elif self.keep_disks and job.spec.keep:
             target_state = State.STOPPED
             notify_of_giving_up(tx, job, target_state)
+            results.note_interruption(job, Result.LOST)
         else:
             target_state = State.FAILED
         stop = (Shutdown if self.keep_disks else CleanUp)(target_state, self.keep_disks)

@@ -1,0 +1,44 @@
+"""What of results, selectors and dependencies reaches into a zone."""
+
+import pytest
+
+from vmq.client import Command, JobSpec, Selector, Verb
+from vmq.model.errors import Refused
+
+WORK = {"image": "linux", "command": Command(argv=("work",))}
+
+
+@pytest.fixture(autouse=True)
+def images(parent, east):
+    for site in (parent, east):
+        site.add_image("linux")
+
+
+def test_a_job_here_awaits_the_result_of_one_in_a_zone(parent, east):
+    parent.send("far", **WORK)
+    parent.api.jobs.submit(JobSpec(image="tick", name="near", after_failure=("far",)))
+    parent.sync(east)
+    assert parent.state("near") == "queued"
+    east.finish(east.api.jobs.list()[0].id, 3)
+    parent.sync(east, polls=2)
+    far = parent.job("far")
+    assert (far.result, far.exit_status, parent.state("near")) == ("failed", 3, "running")
+    with pytest.raises(Refused, match="ran in zone east"):
+        parent.api.jobs.act("far", Verb.RETRY)
+
+
+def test_a_selector_reaches_jobs_here_and_in_a_zone(parent, east):
+    parent.send("job-far")
+    parent.run("job-near")
+    parent.sync(east)
+    answer = parent.api.jobs.act_on(Selector(name="job-*"), Verb.DESTROY)
+    parent.sync(east, polls=2)
+    assert (len(answer.tickets), parent.api.jobs.list(), east.api.jobs.list()) == (2, [], [])
+
+
+@pytest.mark.parametrize("fields", [{"array": "0-1"}, {"retries": 1}, {"after": ("first",)}])
+def test_the_rest_stays_in_this_cluster(parent, fields):
+    parent.submit("first")
+    with pytest.raises(Refused, match="only within one cluster"):
+        parent.send(**WORK, **fields)
+    assert parent.send(zone="any", **WORK, **fields).zone is None

@@ -1,0 +1,66 @@
+"""Requests about many jobs at once, each in one transaction."""
+
+from collections.abc import Iterable
+
+from fastapi import APIRouter, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import TypeAdapter, ValidationError
+
+from vmq.api.calls import ByUser, blocks_of
+from vmq.api.routes.jobs import IdempotencyKey, VerbName
+from vmq.control.jobs import selection, views, workflows
+from vmq.model.errors import TooLarge
+from vmq.model.selectors import Selector
+from vmq.model.units import MIB, format_size
+from vmq.model.views.jobs import JobView
+from vmq.model.views.selections import Matches, SelectionTicket
+from vmq.model.workflows import Workflow
+
+router = APIRouter(tags=["jobs"])
+
+_WORKFLOW = TypeAdapter(Workflow)
+_WORKFLOW_SCHEMA = {
+    "type": "object",
+    "required": ["jobs"],
+    "additionalProperties": False,
+    "properties": {"jobs": {"type": "array", "items": {"$ref": "#/components/schemas/JobSpec"}}},
+}
+_WORKFLOW_BODY = {"required": True, "content": {"application/json": {"schema": _WORKFLOW_SCHEMA}}}
+
+
+@router.post("/workflows", status_code=201, openapi_extra={"requestBody": _WORKFLOW_BODY})
+def submit_workflow(
+    call: ByUser, request: Request, idempotency_key: IdempotencyKey = None
+) -> list[JobView]:
+    """Submit all of these jobs or none. The body may be large enough for an array's entries."""
+    workflow = _read_workflow(blocks_of(request), call.server.plane.settings.limits.workflow_mib)
+    with call.write() as tx:
+        jobs = workflows.submit_workflow(tx, call.caller, workflow, idempotency_key)
+        return [views.job_view(tx, job) for job in jobs]
+
+
+@router.post("/selection/{verb}", status_code=202)
+def act_on_selection(call: ByUser, verb: VerbName, selector: Selector) -> SelectionTicket:
+    """A job that refuses is reported and skipped."""
+    return call.server.gateway.act_on_selection(call.caller, selector, verb)
+
+
+@router.post("/selection/{verb}/count")
+def count_selection(call: ByUser, verb: VerbName, selector: Selector) -> Matches:
+    """How many jobs the verb would be asked of. Nothing changes."""
+    with call.read() as tx:
+        return selection.count(tx, call.caller, selector, verb)
+
+
+def _read_workflow(blocks: Iterable[bytes], max_mib: int) -> Workflow:
+    """FastAPI would read the body before it has checked the token."""
+    body = bytearray()
+    for block in blocks:
+        body += block
+        if len(body) > max_mib * MIB:
+            raise TooLarge(f"the request is larger than the limit of {format_size(max_mib)}")
+    try:
+        return _WORKFLOW.validate_json(body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RequestValidationError([{**first, "loc": ("body", *first["loc"])}]) from None

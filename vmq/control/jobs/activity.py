@@ -1,0 +1,69 @@
+"""Shows what has happened to jobs, and what their guests use."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import QueryableAttribute, selectinload, undefer
+
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
+from vmq.model.units import to_datetime
+from vmq.model.views.jobs import EventView, VmStats
+from vmq.store.tables import Booking, Event, HostHeartbeat, Job, Vm
+
+
+def list_events(
+    tx: Transaction, caller: Caller, job: Job | None, after: int | None, limit: int
+) -> list[EventView]:
+    query = select(Event, Job.name).outerjoin(Job, Job.id == Event.job_id)
+    query = query.where(_is_of(job, Event.job_id) if job else caller.sees_rows(Job.project))
+    if after is None:
+        rows = tx.session.execute(query.order_by(Event.id.desc()).limit(limit)).all()[::-1]
+    else:
+        rows = tx.session.execute(
+            query.where(Event.id > after).order_by(Event.id).limit(limit)
+        ).all()
+    return [
+        EventView(
+            id=event.id,
+            at=to_datetime(event.at),
+            kind=event.kind,
+            job=event.job_id,
+            job_name=name,
+            vm=event.vm,
+            host=event.host,
+            user=event.user,
+            state=event.state,
+            message=event.message,
+        )
+        for event, name in rows
+    ]
+
+
+def list_stats(tx: Transaction, caller: Caller, job: Job | None) -> list[VmStats]:
+    """The latest sample of each guest in memory, from the host that it is known to be on."""
+    query = select(Vm).join(Booking).join(Vm.job).where(Booking.active, Booking.host == Vm.host)
+    query = query.where(_is_of(job, Job.id) if job else caller.sees_rows(Job.project))
+    vms = tx.session.scalars(query.options(selectinload(Vm.job)).order_by(Job.id, Vm.index)).all()
+    heartbeats = select(HostHeartbeat).where(HostHeartbeat.host.in_({vm.host for vm in vms}))
+    samples = {
+        (heartbeat.host, sample.vm): (heartbeat, sample)
+        for heartbeat in tx.session.scalars(heartbeats.options(undefer(HostHeartbeat.samples)))
+        for sample in heartbeat.samples
+    }
+    stats = []
+    for vm in vms:
+        if found := samples.get((vm.host or "", vm.id)):
+            heartbeat, sample = found
+            place = {"job": vm.job_id, "project": vm.job.project, "host": heartbeat.host}
+            figures: dict[str, Any] = asdict(sample) | place | {"vm": vm.name}
+            stats.append(VmStats(at=to_datetime(heartbeat.seen_at or tx.now), **figures))
+    return stats
+
+
+def _is_of(job: Job, job_id: QueryableAttribute[Any]) -> ColumnElement[bool]:
+    """An array stands for its tasks too."""
+    return (
+        job_id.between(job.id, job.id + len(job.spec.indices)) if job.is_array else job_id == job.id
+    )

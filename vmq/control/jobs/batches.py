@@ -1,0 +1,84 @@
+"""What a submission needs for arrays, retries and dependencies."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vmq.control.core.access import Caller
+from vmq.control.core.transaction import Transaction
+from vmq.control.jobs import lookup
+from vmq.control.lifecycle import dependencies
+from vmq.model.dependencies import Condition
+from vmq.model.errors import Invalid, Refused, TooLarge
+from vmq.model.indices import check_size
+from vmq.model.jobs import JobSpec, Quota
+from vmq.store.tables import Dependency, Job, Project
+
+_MAX_ENTRY_LENGTH = 16_000
+
+
+def check(asked: JobSpec, project: Project) -> None:
+    if asked.is_array:
+        _check_array(asked)
+    elif asked.throttle is not None or asked.after_each:
+        option = "--after-each" if asked.after_each else "--throttle"
+        raise Invalid(f"{option} is for arrays; give --array or --each-line too")
+    if (asked.keep or asked.install) and (asked.is_array or asked.retries):
+        raise Invalid("an array or a job with --retries cannot --keep its disk; use --fetch")
+    if asked.is_array or asked.retries or asked.dependencies:
+        _check_needs_no_booking(asked, project)
+
+
+def without_entries(spec: JobSpec) -> JobSpec:
+    """The entries are stored apart, and their tasks are numbered from 0."""
+    return replace(spec, entries=(), array=f"0-{len(spec.entries) - 1}") if spec.entries else spec
+
+
+def find_dependencies(tx: Transaction, caller: Caller, job: Job) -> Sequence[Dependency]:
+    found = {}
+    for condition, ref in job.spec.dependencies:
+        other = lookup.find_for(tx, caller, job.project, ref)
+        if condition is Condition.EACH:
+            _check_counterparts(job, other)
+        name = other.name if other.project == job.project else f"{other.project}:{other.name}"
+        found[condition, other.id] = dependencies.new(tx, condition, other, name)
+    return list(found.values())
+
+
+def _check_array(spec: JobSpec) -> None:
+    if spec.command is None:
+        raise Invalid("an array needs a command; for identical VMs, use --count")
+    if spec.array is not None and spec.entries:
+        raise Invalid("an array has either --array or --each-line, not both")
+    if spec.array is not None:
+        spec.indices.check_distinct()
+    check_size(len(spec.entries))
+    for index, entry in enumerate(spec.entries):
+        if len(entry) > _MAX_ENTRY_LENGTH:
+            raise TooLarge(f"the entry of task {index} has over {_MAX_ENTRY_LENGTH:,} characters")
+        if "\0" in entry:
+            raise Invalid(f"the entry of task {index} holds a null character")
+
+
+def _check_needs_no_booking(spec: JobSpec, project: Project) -> None:
+    """Nobody knows when such a job will want room, or how often."""
+    is_rationed = project.terms.max_reserved_cpu_hours is not None
+    options = {
+        "--at": spec.at,
+        "--now": spec.now,
+        "--deadline": spec.deadline,
+        "--quota private": spec.quota is Quota.PRIVATE,
+        "--no-preempt": is_rationed and not spec.preemptible,
+    }
+    if option := next((name for name, is_given in options.items() if is_given), None):
+        kind = "an array" if spec.is_array else "--retries" if spec.retries else "a dependency"
+        raise Refused(f"{option} books room in advance, so it cannot go with {kind}")
+
+
+def _check_counterparts(job: Job, other: Job) -> None:
+    if not other.is_array:
+        raise Refused(f"job {other.name} is not an array, so await it with --after")
+    if not job.spec.indices.is_same_as(other.spec.indices):
+        raise Refused(
+            f"--after-each needs the indices that {other.name} has, which are "
+            f"{(other.spec.array or '')[:80]}"
+        )

@@ -1,0 +1,141 @@
+"""Finds the jobs, or the tasks of an array, that match a selector."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import islice, takewhile
+
+from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy.orm import aliased, selectinload
+
+from vmq.control.core.access import Caller
+from vmq.control.core.loading import NOT_ENDED, jobs_by_id
+from vmq.control.core.transaction import Transaction
+from vmq.control.jobs import lookup
+from vmq.control.lifecycle import tasks
+from vmq.model.results import Result
+from vmq.model.selectors import MAX_TASKS_AT_ONCE, Selector
+from vmq.model.states import ENDED, State
+from vmq.model.task_table import PENDING, STATUSES, Status
+from vmq.store.tables import Array, Job, Vm
+
+_BATCH = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """Which rows a list looks through, and which page of them it shows."""
+
+    ended: bool = False
+    """Whether it includes the jobs that have ended, although no state or result asks for them."""
+    host: str | None = None
+    flat: bool = False
+    """Whether the tasks that have rows stand in place of their arrays. A host implies that."""
+    latest: bool = False
+    """Whether a job is left out if a later one has its name."""
+    after: int = 0
+    limit: int | None = None
+
+
+def list_jobs(tx: Transaction, caller: Caller, selector: Selector, scope: Scope) -> list[Job]:
+    if selector.array is not None:
+        limit = min(scope.limit or MAX_TASKS_AT_ONCE, MAX_TASKS_AT_ONCE)
+        return list(islice(matching_tasks(tx, caller, selector, scope.after), limit))
+    query = job_query(caller, selector, scope)
+    query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
+    if selector.name is None:
+        return list(tx.session.scalars(query.limit(scope.limit)))
+    found = jobs_by_id(tx.session, ids := matching_ids(tx, query, selector)[: scope.limit])
+    return [found[job] for job in ids]
+
+
+def job_query(caller: Caller, selector: Selector, scope: Scope) -> Select[Job]:
+    """Of a pattern for names it checks only the beginning, and `matching_ids` the rest."""
+    is_flat = scope.flat or scope.host
+    has_ended_jobs = scope.ended or selector.result
+    # Adding 0 keeps the planner of the database from walking every job in order of id.
+    order = Job.id if has_ended_jobs and not selector.state else Job.id + 0
+    conditions = [
+        caller.sees_rows(Job.project),
+        ~Job.is_array & Job.attempt_of.is_(None) if is_flat else Job.was_submitted,
+        order > scope.after,
+        *_conditions(selector),
+    ]
+    if not (has_ended_jobs or selector.state):
+        conditions.append(NOT_ENDED)
+    if scope.host:
+        conditions.append(Job.vms.any(Vm.host == scope.host))
+    if scope.latest:
+        conditions.append(NOT_ENDED | (Job.id == _latest_of_its_name()))
+    return select(Job).where(*conditions).order_by(order)
+
+
+def matching_ids(tx: Transaction, query: Select[Job], selector: Selector) -> list[int]:
+    """The databases differ in their patterns, so these are matched here."""
+    rows = tx.query(query.with_only_columns(Job.id, Job.name))
+    return [job for job, name in rows if _has_name(selector, name)]
+
+
+def matching_tasks(
+    tx: Transaction, caller: Caller, selector: Selector, after: int = 0
+) -> Iterator[Job]:
+    array = lookup.find_array(tx, caller, selector.array or "")
+    if not _covers(selector, array):
+        return
+    first = max(array.position_of(after) + 1, 0)
+    positions = array.tasks.positions(_statuses(selector), first)
+    if selector.name is not None:
+        positions = (n for n in positions if _has_name(selector, tasks.name_of(array, n)))
+    while batch := list(islice(positions, _BATCH)):
+        rows = jobs_by_id(tx.session, [array.task_id(position) for position in batch])
+        for position in batch:
+            task = tasks.with_known_row(tx, array, position, rows.get(array.task_id(position)))
+            if selector.state in (None, task.state):
+                yield task
+
+
+def _conditions(selector: Selector) -> Iterator[ColumnElement[bool]]:
+    wanted = {
+        Job.user: selector.user,
+        Job.project: selector.project,
+        Job.state: selector.state,
+        Job.result: selector.result,
+    }
+    yield from (column == value for column, value in wanted.items() if value)
+    if selector.since:
+        yield Job.submitted_at >= selector.since.timestamp()
+    if selector.max_id is not None:
+        yield Job.id + 0 <= selector.max_id
+    if start := "".join(takewhile(lambda letter: letter not in "*?[", selector.name or "")):
+        yield Job.name.startswith(start, autoescape=True)
+
+
+def _latest_of_its_name() -> ColumnElement[int]:
+    other = aliased(Job)
+    is_namesake = (other.name == Job.name) & (other.project == Job.project) & other.was_submitted
+    return select(func.max(other.id)).where(is_namesake).scalar_subquery()
+
+
+def _has_name(selector: Selector, name: str) -> bool:
+    return selector.name is None or fnmatchcase(name, selector.name)
+
+
+def _covers(selector: Selector, array: Array) -> bool:
+    """Whether the fields that all its tasks share match."""
+    job = array.job
+    is_recent = selector.since is None or job.submitted_at >= selector.since.timestamp()
+    return (
+        is_recent and selector.user in (None, job.user) and selector.project in (None, job.project)
+    )
+
+
+def _statuses(selector: Selector) -> frozenset[Status]:
+    """Those that a matching task may have. The table has a task's result in place of its end."""
+    if selector.result:
+        return frozenset([selector.result])
+    if selector.state is None:
+        return STATUSES
+    if selector.state in ENDED:
+        return frozenset([State.DONE, *Result])
+    is_waiting = selector.state in (State.QUEUED, State.HELD)
+    return frozenset([selector.state, *[PENDING] * is_waiting])

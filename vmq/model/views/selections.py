@@ -1,0 +1,27 @@
+"""The answers to a request about several jobs."""
+
+from dataclasses import dataclass
+
+from vmq.model.views.jobs import Ticket
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matches:
+    jobs: int
+    tasks: int
+    """In the arrays among those jobs."""
+    max_id: int
+    """For `Selector.max_id`, so that a verb reaches no job that has come since."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    job: str
+    """Its id or, if it was not found, what the request called it."""
+    error: str
+
+
+@dataclass(frozen=True)
+class SelectionTicket:
+    tickets: tuple[Ticket, ...]
+    refusals: tuple[Refusal, ...]
