@@ -52,7 +52,7 @@ def test_the_quickstart_and_the_clients_example(cluster):
     assert "counter moved from" in printed
     assert cluster.json("show", "class")["state"] == "scheduled"
 
-    (example,) = blocks("docs/api.md", "python")
+    example, _ = blocks("docs/api.md", "python")
     assert run(cluster, sys.executable, "-c", example).endswith("is cancelled\n")
     run(cluster, "sh", "-ec", stop)
     assert cluster.processes() == []

@@ -1,20 +1,26 @@
 """Jobs that run a command: sending a folder in, following the output, and fetching results."""
 
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vmq.client.connection import Routes, path
 from vmq.client.jobs import JobRef, Jobs
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
-from vmq.model.errors import Refused
+from vmq.model.errors import Invalid, Refused
+from vmq.model.jobs import JobSpec
 from vmq.model.results import Result, exit_status_of
 from vmq.model.states import DOWN, State
 from vmq.model.units import MIB
 from vmq.model.views.jobs import JobView
+
+if TYPE_CHECKING:
+    from vmq.client.futures import CommandFuture, Watcher
 
 _POLL_S = 0.15
 _LATE_STATUS_S = 30.0
@@ -96,6 +102,32 @@ class Commands(Routes):
                 folder = into if job.count == 1 else into / vm.name
                 missing += folders.unpack(archive, job.results, folder)
         return missing
+
+    def submit(self, spec: JobSpec, *, into: Path = Path()) -> "CommandFuture":
+        """Run the job's command. Its results are in `into` by the time that the future is done."""
+        if spec.command is None or spec.is_array:
+            raise Invalid("a future needs a job with a command; for an array, use `map`")
+        job = Jobs(self._api).submit(spec)
+        return self._watcher.watch(job, {job.id: into})[0]
+
+    def map(
+        self, spec: JobSpec, entries: Iterable[str], *, into: Path = Path()
+    ) -> list["CommandFuture"]:
+        """Run the command as one array, with each entry in the `VMQ_ENTRY` of one task.
+
+        Return a future for each entry, in order. A task's results go to `into/INDEX`.
+        """
+        if not (entries := tuple(entries)):
+            return []
+        job = Jobs(self._api).submit(replace(spec, entries=entries))
+        folders = {job.id + 1 + index: into / str(index) for index in range(len(entries))}
+        return self._watcher.watch(job, folders)
+
+    @cached_property
+    def _watcher(self) -> "Watcher":
+        from vmq.client.futures import Watcher
+
+        return Watcher(self._api)
 
     def _expects_more(self, job: JobView) -> bool:
         """A job can end while the API is away, and so before its host has sent what it wrote."""

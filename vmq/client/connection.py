@@ -2,6 +2,7 @@
 
 import ssl
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from datetime import datetime
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -53,6 +54,7 @@ class Connection:
     def __init__(self, endpoint: Endpoint, timeout_s: float, retrier: Retrier) -> None:
         self.endpoint, self.url = endpoint, endpoint.url
         self.retrier = retrier
+        self.on_close = ExitStack()
         self._timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
         is_plain = endpoint.url.lower().startswith("http://")
         try:
@@ -67,6 +69,7 @@ class Connection:
             raise Invalid(f"cannot use the URL, token or CA file for {self.url}: {error}") from None
 
     def close(self) -> None:
+        self.on_close.close()
         self._http.close()
 
     def get(self, answer: type[_T], target: str, **query: object) -> _T:

@@ -1,8 +1,5 @@
-"""`vmq run` and `vmq wait` for arrays, retries and steps, with the guests played by a thread."""
+"""`vmq run` and `vmq wait` for arrays, retries and steps."""
 
-import io
-import tarfile
-import threading
 from pathlib import Path
 
 import pytest
@@ -12,37 +9,6 @@ from vmq.client import Command, JobSpec
 from vmq.model.errors import Invalid, TooLarge
 
 WORK = ("run", "--image", "debian")
-
-
-@pytest.fixture
-def statuses(cluster):
-    """For each job's name, the statuses of its attempts. Any other attempt succeeds."""
-    statuses, is_over = {}, threading.Event()
-
-    def finish(job):
-        status = (statuses.get(job.name) or [0]).pop(0)
-        archive = io.BytesIO()
-        with tarfile.open(fileobj=archive, mode="w:gz") as tar:
-            text, member = (job.entry or job.name).encode(), tarfile.TarInfo("out")
-            member.size = len(text)
-            tar.addfile(member, io.BytesIO(text))
-        cluster.print_to_console(job.id, f"{job.name} says {status}\n".encode(), "stdout")
-        cluster.print_to_console(job.id, archive.getvalue(), "results")
-        cluster.finish(job.id, status)
-
-    def play():
-        while not is_over.wait(0.02):
-            cluster.clock.now += 0.01
-            cluster.deliver()
-            for job in client.jobs.list(flat=True, state="running"):
-                cluster.clock.now += 0.01
-                finish(job)
-
-    client, guests = cluster.client(), threading.Thread(target=play)
-    guests.start()
-    yield statuses
-    is_over.set()
-    guests.join()
 
 
 def exit_code(*arguments):
