@@ -88,6 +88,8 @@ def _clear_hosts(
         jobs = client.jobs.list(flat=True)
         if guests is Guests.REFUSE:
             _refuse_if_any_runs(_on_hosts(jobs, hosts))
+        if guests is Guests.SUSPEND:
+            _refuse_if_any_has_devices(_on_hosts(jobs, hosts))
         if not _on_hosts(jobs, hosts) and not any(job.in_queue for job in jobs):
             return
         try:
@@ -96,6 +98,14 @@ def _clear_hosts(
         except (VmqError, KeyboardInterrupt):
             undrain_hosts(client, home)
             raise
+
+
+def _refuse_if_any_has_devices(jobs: list[JobView]) -> None:
+    if unsavable := [job for job in jobs if job.devices and job.state is not State.STOPPING]:
+        raise Refused(
+            f"cannot suspend {_names(unsavable)}, since the state of devices cannot be saved; "
+            "add --destroy or --leave-running instead"
+        )
 
 
 def _drain(client: Client, home: Home, hosts: Collection[str]) -> None:
