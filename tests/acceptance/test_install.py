@@ -16,7 +16,7 @@ PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
 
 def copy_source(folder):
     ignored = shutil.ignore_patterns("__pycache__", "*.egg-info")
-    for name in ("vmq", "workers"):
+    for name in ("vmq", "workers", "plugins"):
         shutil.copytree(CHECKOUT / name, folder / name, ignore=ignored)
     for name in ("pyproject.toml", "setup.py", "README.md", ".gitignore"):
         shutil.copy(CHECKOUT / name, folder)
@@ -45,6 +45,7 @@ def install(requirement, venv):
     script = "import vmq, vmq_workers; print(vmq.__file__); print(vmq_workers.__file__)"
     for found in run(python, "-P", "-c", script).splitlines():
         assert Path(found).is_relative_to(packages)
+    assert (packages / "snakemake_executor_plugin_vmq/executor.py").exists()
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
