@@ -79,7 +79,7 @@ def take_command(values: dict[str, Any]) -> Command | None:
 
 def read_entries(path: Path) -> tuple[str, ...]:
     lines = read_text(path, _MAX_ENTRIES_MIB).split("\n")
-    if not (entries := tuple(line for line in lines if line.strip())):
+    if not (entries := tuple(filter(None, map(str.rstrip, lines)))):
         raise Invalid(f"{path} has only blank lines, so there would be no task")
     return entries
 

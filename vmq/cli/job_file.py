@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from vmq.cli.text_files import read_text
+from vmq.model import toml_errors
 from vmq.model.errors import Invalid
 
 _NEGATION = "no_"
@@ -27,10 +28,13 @@ class JobFile:
 
 
 def read_job_file(path: Path, options: Iterable[click.Option]) -> JobFile:
+    text = read_text(path)
     try:
-        table = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Invalid(f"{path} is not valid TOML: {error}") from None
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise Invalid(f"{path} is not valid TOML: {toml_errors.explain(error, text)}") from None
+    except RecursionError:
+        raise Invalid(f"{path} is not valid TOML: it is nested too deeply") from None
     known = {key: option for option in options for key in _keys(option)}
     listed = [table.pop(key) for key in list(table) if _normal(key) in _STEPS]
     steps: dict[str, Values] = {}

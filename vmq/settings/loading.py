@@ -1,9 +1,7 @@
 """Reads a service's settings, and says in one line what is wrong with them."""
 
 import difflib
-import re
 import tomllib
-import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +13,7 @@ from pydantic_settings import (
     SettingsError,
 )
 
+from vmq.model import toml_errors
 from vmq.model.errors import VmqError
 from vmq.model.units import parse_size, parse_span
 
@@ -114,22 +113,9 @@ def read_table(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise BadSettings(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise BadSettings(f"{path}: {error}{_stray_character(text, error)}") from None
+        raise BadSettings(f"{path}: {toml_errors.explain(error, text)}") from None
     except (RecursionError, SettingsError) as error:
         raise BadSettings(f"{path}: {error}") from None
-
-
-def _stray_character(text: str, error: tomllib.TOMLDecodeError) -> str:
-    """Text that is copied from a web page may have spaces and quotes that only look like TOML's."""
-    if at := re.search(r"\(at line (\d+), column (\d+)\)$", str(error)):
-        character = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 : int(at[2])]
-        if not character.isascii():
-            name = unicodedata.name(character, "character that is not ASCII").lower()
-            return f"; there is a {name} there, so type that line again"
-    return ""
-
-
-_FREE_KEYS = ("labels", "resources", "pools", "options", "costs", "devices", "device_weights")
 
 
 def _in_lower_case(table: dict[str, Any]) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def test_an_array_gives_each_tasks_files_and_the_first_failure(statuses, capsys)
     statuses["sweep.1"] = [5]
     options = ("--name", "sweep", "--each-line", "lines", "--fetch", "out", "--into", "back")
     assert exit_code(*WORK, *options, "--", "work") == 5
-    assert fetched("back") == {"0/out": "one", "1/out": " t w o ", "2/out": "three"}
+    assert fetched("back") == {"0/out": "one", "1/out": " t w o", "2/out": "three"}
     errors = capsys.readouterr().err
     assert "[3/3] sweep: 2 succeeded, 1 failed\ntask sweep.1 failed with status 5\n" in errors
     assert exit_code("retry", "sweep", "--wait") == exit_code("wait", "sweep") == 0

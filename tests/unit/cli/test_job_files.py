@@ -123,6 +123,7 @@ def test_a_file_saved_on_windows_and_typed_loosely_reads_the_same(read):
         ("preempt = true\nno_preempt = true", "no_preempt is given twice"),
         ('[job]\nname = "a"', "under no .heading."),
         ("wait = true", "no key 'wait'"),
+        ("cpus =\xa02", "there is a no-break space there"),
         ("cpus: 2", "not valid TOML.*line 2"),
         ('user_data = "gone.yaml"', "cannot read .*gone.yaml"),
         ('networks = ["none", "lab"]', "cannot be given with another"),
