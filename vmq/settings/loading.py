@@ -118,6 +118,9 @@ def read_table(path: Path) -> dict[str, Any]:
         raise BadSettings(f"{path}: {error}") from None
 
 
+_FREE_KEYS = ("labels", "resources", "pools", "options", "costs", "devices", "device_weights")
+
+
 def _in_lower_case(table: dict[str, Any]) -> dict[str, Any]:
     """Fold the names of settings, but not the names that a site chose for itself."""
     folded = {}
