@@ -1,4 +1,4 @@
-"""`vmq run`, `vmq ssh` and the clock on Debian with the real cloud-init, with no route out."""
+"""`vmq run`, `vmq ssh`, UEFI and the clock on Debian with real cloud-init, with no route out."""
 
 import subprocess
 import time
@@ -13,6 +13,11 @@ from tests.lab.waiting import wait_for
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(2400)]
 
 USER_DATA = "#cloud-config\nruncmd: [[sh, -c, 'sleep 2; echo prepared > /etc/note']]\n"
+SLOW_PACKAGES = """#cloud-config
+packages: [hello]
+apt:
+  conf: 'APT::Update::Pre-Invoke {"echo apt has begun > /dev/console; sleep 3600";};'
+"""
 SCRIPT = """
 cat /etc/note input; printf '[%s]' "$@"; echo complaint > /dev/stderr
 until [ -e /tmp/visited ]; do sleep 0.5; done
@@ -62,6 +67,31 @@ def test_a_command_runs_after_the_user_data_and_its_owner_can_log_in(node, tmp_p
     assert (result.returncode, result.stderr) == (7, "complaint\n")
     assert result.stdout == "prepared\nsent\n[a b][é\n$x]"  # read as text, which drops the CR
     assert run("cat", tmp_path / "result") == "debian\n"
+
+
+def test_it_boots_with_secure_boot_and_a_tpm_and_grows_to_its_disk(node, tmp_path):
+    (source := tmp_path / "source").mkdir()
+    (source / "input").write_text("sent\n")
+    facts = (
+        "cat input /sys/class/tpm/tpm0/tpm_version_major;"
+        "od -An -j4 -tu1 /sys/firmware/efi/efivars/SecureBoot-*;"
+        "df --output=size -BG / | tail -1"
+    )
+    machine = ("--secure-boot", "--tpm", "--disk=3G")
+    command = ("--boot-timeout=20m", "--send", source, "--", "sh", "-c", facts)
+    output = node.run("vmq", "run", "--image=debian", *machine, *command)
+    assert output.split() == ["sent", "2", "1", "3G"]
+
+
+def test_packages_count_towards_the_boot_timeout_and_the_error_says_so(node, tmp_path):
+    """apt waits for its hook, which stands for a slow mirror."""
+    (tmp_path / "user-data").write_text(SLOW_PACKAGES)
+    options = ("--name=late", "--user-data", tmp_path / "user-data", "--boot-timeout=5m")
+    command = node.command("vmq", "run", "--image=debian", *options, "--", "true")
+    result = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert "apt has begun" in node.run("vmq", "logs", "late", "--console", errors="replace")
+    assert result.returncode == 1
+    assert "that its user data installs count towards that" in result.stderr
 
 
 def test_the_clock_is_right_after_any_stop_and_also_in_a_later_boot(node, tmp_path):

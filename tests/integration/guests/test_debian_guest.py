@@ -19,9 +19,8 @@ BOOT_TIMEOUT_S = 600
 
 def boot(folder, seed, *options):
     cdrom = ("-drive", f"file={seed},media=cdrom")
-    return bare_guest(
-        folder, f"file={debian_image()},snapshot=on", *cdrom, *options, memory_mib=512
-    )
+    disk = f"file={debian_image()},snapshot=on"
+    return bare_guest(folder, disk, "-device", "VGA", *cdrom, *options, memory_mib=512)
 
 
 def test_cloud_init_takes_the_name_the_key_and_the_user_data(tmp_path):
@@ -53,5 +52,6 @@ def test_cloud_init_runs_both_scripts_one_of_them_gzipped_in_a_guest_with_no_net
     with boot(tmp_path, seed) as guest:
         guest.wait_for_output("finished at", BOOT_TIMEOUT_S)
 
+    assert "GRUB is loading Linux" in guest.console()
     assert "vendor script on web" in guest.console()
     assert "user script on web" in guest.console()
