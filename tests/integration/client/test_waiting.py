@@ -1,5 +1,7 @@
 """`vmq run` and `vmq wait` for arrays, retries and steps."""
 
+import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -85,3 +87,9 @@ def test_more_lines_than_an_ordinary_request_holds_are_taken_up_to_a_limit(clust
     monkeypatch.setitem(vars(cluster.plane.settings.limits), "workflow_mib", 1)
     with pytest.raises(TooLarge, match="larger than the limit of 1 MiB"):
         submit(*["x" * 1000] * 1100)
+
+
+def test_a_terminal_gets_a_progress_bar(statuses, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert exit_code(*WORK, "--name", "sweep", "--array", "1-3", "--", "work") == 0
+    assert re.search("━+.*3/3.*sweep: 3 succeeded", capsys.readouterr().err)
