@@ -1,5 +1,6 @@
 """The manual's commands work as they stand, and its links lead somewhere."""
 
+import inspect
 import re
 import subprocess
 import sys
@@ -71,9 +72,8 @@ def test_links(page):
 def test_every_method_of_the_client_is_listed():
     page = (ROOT / "docs/api.md").read_text()
     with Client("http://127.0.0.1", "token") as client:
-        groups = {
-            name: type(each) for name, each in vars(client).items() if isinstance(each, Routes)
-        }
+        members = inspect.getmembers(client, lambda each: isinstance(each, Routes))
+    groups = {name: type(each) for name, each in members}
     for name, group in groups.items():
         methods = ", ".join(f"`{method}`" for method in vars(group) if method[0] != "_")
         assert f"| `{name}` | {methods} |" in page
