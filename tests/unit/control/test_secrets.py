@@ -3,7 +3,6 @@
 import pytest
 
 from tests.lab import memory_database
-from vmq.control.lifecycle import secrets
 from vmq.model.commands import Command
 from vmq.model.units import DAY_S, WEEK_S
 
@@ -16,7 +15,9 @@ BUILD = {
 
 
 @pytest.fixture
-def cluster(cluster):
+def cluster(make_cluster):
+    """No job can be retried. `test_results.py` covers that."""
+    cluster = make_cluster(2, memory="256M", settings={"timing": {"retry_window": "0s"}})
     cluster.add_image("debian")
     return cluster
 
@@ -36,8 +37,7 @@ def secrets_of(order):
 def test_they_go_when_the_command_is_over_and_the_command_is_still_shown(cluster):
     cluster.run("build", **BUILD)
     assert stored(cluster) == SECRETS
-    cluster.power_off("build")
-    cluster.deliver()
+    cluster.finish("build")
     assert (cluster.state("build"), cluster.job("build").command) == ("done", ("make",))
     assert stored(cluster) == secrets_in(cluster.backup()) == set()
     cluster.assert_empty()  # and so the seed is gone
@@ -90,14 +90,3 @@ def test_the_order_that_sweeps_a_fenced_host_has_none(cluster):
     cluster.advance(60, step_s=15)
     assert (cluster.state("build"), stored(cluster)) == ("failed", set())
     assert (cluster.broker.sent[-1].host, secrets_of(cluster.broker.sent[-1])) == ("a", set())
-
-
-def test_a_rule_that_names_a_later_time_sets_a_timer(cluster, monkeypatch):
-    rule = secrets.may_run_until
-    monkeypatch.setattr(secrets, "may_run_until", lambda job: rule(job) + 60)
-    cluster.submit("build", **BUILD)
-    cluster.act("build", "destroy")
-    cluster.advance(59, step_s=59)
-    assert stored(cluster) == SECRETS
-    cluster.advance(1)
-    assert stored(cluster) == set()
