@@ -303,7 +303,9 @@ class Auditor:
         with cluster.plane.read() as tx:
             reasons = {each.job: each.reason for each in forecasts.forecast(tx).queue}
         for (job,) in waiting:
-            if "disk" not in reasons.get(job, ""):
+            # A foreign domain's CPU comes out of the shared quota, perhaps after a job's admission.
+            excuses = ("disk", "the shared quota is") if cluster.foreign else ("disk",)
+            if not any(excuse in reasons.get(job, "") for excuse in excuses):
                 return f"job {job} waits on an idle cluster: {reasons.get(job)}"
         return None
 
