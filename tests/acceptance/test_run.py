@@ -116,3 +116,26 @@ def test_a_suspended_guest_moves_through_the_proxy_which_has_refused_nothing(clu
     for method in ("PUT", "GET"):
         assert re.search(rf"^200 {method} /v1/host/operations/\d+/files/memory$", requests, re.M)
     assert not re.search("^(413|504) ", requests, re.M)
+
+
+WINDS_UP = """
+(trap 'sleep 1; echo saved >> state; exit' TERM; echo ready; while :; do sleep 0.1; done) &
+echo begun > state; wait
+"""
+
+
+@pytest.mark.parametrize("time_limit", [None, pytest.param("45s", marks=pytest.mark.slow)])
+def test_a_command_that_is_stopped_gets_sigterm_and_its_results_are_sent(
+    cluster, tmp_path, time_limit
+):
+    options = ("--fetch=state", "--into", tmp_path, "--time", time_limit or "1h", "--name=long")
+    with cluster.start(*RUN, *options, "--", "sh", "-c", WINDS_UP) as process:
+        assert process.stdout.readline() == "ready\n"
+        if time_limit is None:
+            cluster.vmq("shutdown", "long")
+        assert process.wait() != 0
+
+    assert (tmp_path / "state").read_text() == "begun\nsaved\n"
+    job = cluster.client.jobs.get("long")
+    assert (job.vms[0].exit_status, job.vms[0].disk_warning) == (128 + signal.SIGTERM, None)
+    assert ("time limit" if time_limit else "shut down") in job.reason

@@ -223,6 +223,12 @@ class FakeHypervisor:
             self.end_guest(vm, DomainState.POWERED_OFF)
 
     @injectable
+    def stop_command(self, vm: str, within_s: float) -> bool:
+        """No script runs in these guests."""
+        self._guest(vm, RUNNING)
+        return False
+
+    @injectable
     def reboot(self, vm: str) -> None:
         self._guest(vm, RUNNING)
 

@@ -14,7 +14,7 @@ class Action(StrEnum):
     """Bring the VM's image into the cache, and nothing else."""
     START = "start"
     SHUTDOWN = "shutdown"
-    """Press the power button. The order is sent again until the guest is off."""
+    """Stop the command, or press the power button. It is sent again until the guest is off."""
     RELEASE = "release"
     """Remove the domain, by force if need be, and keep its disks and saved memory."""
     DESTROY = "destroy"
@@ -94,6 +94,8 @@ class Details:
 
     force: bool = False
     """SHUTDOWN: the grace time is over."""
+    grace_s: float = 0.0
+    """SHUTDOWN: how much of it is left."""
     has_disks: bool = False
     """START: the VM has run before, so missing disks are an error and are not made anew."""
     shared_storage: bool = False

@@ -36,6 +36,7 @@ class Feature(StrEnum):
     TPM = "TPMs"
     DEVICE_MODELS = "emulated disks and interfaces"
     BLANK_DISK = "installing from an ISO"
+    CHANNELS = "channels into guests"
 
 
 @dataclass(frozen=True, kw_only=True)

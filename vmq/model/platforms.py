@@ -37,6 +37,8 @@ class Platform:
     nic_model: NicModel = NicModel.VIRTIO
     video: bool = False
     """Whether it has a video card. A VM with a display has one in any case."""
+    channels: int = 0
+    """How many virtio channels it has for `vmq exec`. With any, a command has one to stop it."""
 
     @property
     def is_uefi(self) -> bool:
@@ -51,11 +53,14 @@ class Platform:
             Feature.TPM: self.tpm,
             Feature.DEVICE_MODELS: not is_virtio,
             Feature.VIDEO: self.video,
+            Feature.CHANNELS: self.channels > 0,
         }
         return [feature for feature, needed in is_needed.items() if needed]
 
 
 PLAIN = Platform()
+CHANNELS = 4
+"""For a new VM. Each costs its guest half a MiB, and carries one session at a time."""
 
 
 @dataclass(frozen=True, kw_only=True)

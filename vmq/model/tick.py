@@ -5,6 +5,9 @@ the BIOS timer (18.2 a second), sleeps between them, and powers off on the ACPI 
 ports are where SeaBIOS puts them on QEMU's machines.
 """
 
+import hashlib
+from functools import cache
+
 _IMAGE_BYTES = 1 << 20
 _BOOT_SIGNATURE = b"\x55\xaa"
 
@@ -63,3 +66,8 @@ def tick_image() -> bytes:
     code = b"".join(bytes.fromhex(line.partition("|")[0])[1:] for line in lines)
     sector = (code + _PREFIX + _DIGITS).ljust(510, b"\0") + _BOOT_SIGNATURE
     return sector.ljust(_IMAGE_BYTES, b"\0")
+
+
+@cache
+def tick_sha256() -> str:
+    return hashlib.sha256(tick_image()).hexdigest()

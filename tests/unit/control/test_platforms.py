@@ -51,7 +51,7 @@ def test_a_vm_has_a_video_card_and_what_its_job_or_else_its_image_asks_for(
     cluster.add_image("base", **image)
     shown = cluster.run("web", image="base", **job).platform
     hardware = hardware_of(cluster, "web")
-    assert shown == hardware.platform == Platform(video=True, **expected)
+    assert shown == hardware.platform == Platform(video=True, channels=4, **expected)
     assert (hardware.machine == Q35) == (hardware.loader is not None) == shown.is_uefi
 
 

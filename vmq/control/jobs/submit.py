@@ -15,9 +15,10 @@ from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.supply import network_needs, option_needs
 from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
-from vmq.model.platforms import PLAIN, DiskBus, Platform
+from vmq.model.platforms import CHANNELS, PLAIN, DiskBus, Platform
 from vmq.model.resources import Resources, extras_of
 from vmq.model.states import WAITING
+from vmq.model.tick import tick_sha256
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import Explanation
 from vmq.model.vms import ImageFormat, Interface
@@ -195,7 +196,8 @@ def _check(tx: Transaction, caller: Caller, project: Project, image: Image, spec
 
 def _platform(spec: JobSpec, image: Image) -> Platform:
     """Every job gets a video card, since some boot loaders hang without one."""
-    platform = spec.applied_to(replace(image.platform or PLAIN, video=True))
+    channels = 0 if image.ref.sha256 == tick_sha256() else CHANNELS
+    platform = spec.applied_to(replace(image.platform or PLAIN, video=True, channels=channels))
     if platform.is_uefi and (spec.memory_mib or 0) < _MIN_UEFI_MEMORY_MIB:
         size = format_size(_MIN_UEFI_MEMORY_MIB)
         raise Refused(f"a VM with UEFI needs at least {size} of memory; raise --memory")

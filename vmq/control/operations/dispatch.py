@@ -69,6 +69,7 @@ def _order(tx: Transaction, operation: Operation, host: Host) -> Order:
     details = replace(
         operation.details,
         force=operation.deadline is not None and operation.deadline <= tx.now,
+        grace_s=max(operation.deadline - tx.now, 0.0) if operation.deadline else 0.0,
         moving=bool(others),
         has_disks=vm.has_booted,
         shared_storage=storage is not None

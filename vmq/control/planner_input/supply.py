@@ -52,9 +52,11 @@ def network_needs(interfaces: Iterable[Interface]) -> frozenset[str]:
 
 
 def option_needs(spec: JobSpec, platform: Platform) -> frozenset[str]:
-    """Nobody asks for the video card, so a worker that gives none may still start the job."""
+    """Every job is given a video card and channels, but can start on a worker that has neither."""
     is_asked_for = {
-        **{feature: feature is not Feature.VIDEO for feature in platform.features()},
+        **dict.fromkeys(platform.features(), True),
+        Feature.VIDEO: False,
+        Feature.CHANNELS: False,
         Feature.BLANK_DISK: spec.install,
         Feature.BINARY_USER_DATA: spec.user_data_base64,
         Feature.HOST_CPU: spec.host_cpu,

@@ -1,6 +1,5 @@
 """The NoCloud seed: a CD-ROM from which cloud-init learns a guest's name, keys and user data."""
 
-import hashlib
 import io
 import json
 import re
@@ -9,17 +8,15 @@ from pathlib import Path
 
 from pycdlib.pycdlib import PyCdlib
 
-from vmq.model.tick import tick_image
+from vmq.model.tick import tick_sha256
 from vmq.model.user_data import user_data_bytes
 from vmq.model.vms import VmSpec
 from vmq_workers.guest.host_names import host_name
 
-_TICK_SHA256 = hashlib.sha256(tick_image()).hexdigest()
-
 
 def needs_seed(vm: VmSpec) -> bool:
     """A cloud image needs one even for its host name; only `tick` is known to do without."""
-    return bool(vm.user_data or vm.ssh_keys) or vm.image.sha256 != _TICK_SHA256
+    return bool(vm.user_data or vm.ssh_keys) or vm.image.sha256 != tick_sha256()
 
 
 def write_seed(path: Path, vm: VmSpec, vendor_data: str = "") -> None:

@@ -1,19 +1,9 @@
 # Runs a job's command in its guest and answers on virtio channels. cloud-init calls it once, as
 # vendor data. It needs only a POSIX shell and what busybox has. `vendor_data.py` puts before it:
-#   vmq_command   a function that becomes the command
+#   ports.sh
+#   vmq_command   the text of a script that becomes the command
 #   vmq_results   a function that writes the results as a gzipped tar
 #   has_folder    not empty if a CD-ROM holds the folder
-
-port() {
-    for name in /sys/class/virtio-ports/*/name; do
-        if [ "$(cat "$name" 2> /dev/null)" = "vmq.$1" ]; then
-            name=${name%/name}
-            echo "/dev/${name##*/}"
-            return
-        fi
-    done
-    return 1
-}
 
 unpack_folder() {
     for drive in /dev/sr*; do
@@ -52,17 +42,45 @@ END
     chmod +x "$1"
 }
 
+# In a session of its own, so that a signal can reach all of its processes and none of ours.
+start_command() {
+    exec setsid sh /run/vmq/command
+}
+
+# The host sends the seconds that the command has to end in, again and again until the guest is
+# off. A write to a channel blocks while the host is not connected, so waiting costs nothing.
+obey_stop() {
+    until [ -s /run/vmq/pid ]; do sleep 0.2; done
+    read -r group < /run/vmq/pid
+    while echo; do
+        read -r seconds || continue
+        echo stopping
+        [ ! -e /run/vmq/stopping ] || continue
+        : > /run/vmq/stopping
+        kill -TERM "-$group"
+        { sleep "$seconds"; kill -KILL "-$group"; } > /dev/null &
+    done <> "$1" >&0
+}
+
+# The command's children may still be writing after a signal has ended the command itself.
+await_stopped_children() {
+    read -r group < /run/vmq/pid || return
+    while [ -e /run/vmq/stopping ] && kill -0 "-$group"; do sleep 0.1; done
+}
+
 run() {
     # The user's own cloud-init data, which may install what the command needs, comes after ours.
     while kill -0 "$PPID" 2> /dev/null; do sleep 0.1; done
     relay stdout
     relay stderr
+    stop=$(port stop) && obey_stop "$stop" &
     (
         exec > /run/vmq/stdout 2> /run/vmq/stderr
         [ -z "$has_folder" ] || unpack_folder || exit 125
-        cd /work && vmq_command
+        cd /work && start_command
     )
     status=$?
+    await_stopped_children
     await_relays
     (cd /work && vmq_results) > "$(port results)"
     rm -f "$on_reboot"
@@ -71,16 +89,12 @@ run() {
     poweroff || poweroff -f
 }
 
-modprobe virtio_console 2> /dev/null
-for _ in $(seq 100); do
-    port status > /dev/null && break
-    sleep 0.1
-done
-port status > /dev/null || exit 1
+await_port status || exit 1
 
 export HOME=/root USER=root
 on_reboot=/var/lib/cloud/scripts/per-boot/vmq
 mkdir -p /run/vmq /work
+(umask 077; printf 'echo $$ > /run/vmq/pid\n%s\n' "$vmq_command" > /run/vmq/command)
 report_a_reboot "$on_reboot"
 echo started > "$(port status)"
 run < /dev/null > /dev/null 2>&1 &

@@ -10,6 +10,7 @@ from importlib.resources import files
 from vmq.model.commands import Command
 from vmq.model.vms import VmSpec
 
+_PORTS = files(__package__).joinpath("ports.sh").read_text()
 _RUNNER = files(__package__).joinpath("run_command.sh").read_text()
 _CLOCK = files(__package__).joinpath("sync_clock.sh").read_text()
 _PER_BOOT = "/var/lib/cloud/scripts/per-boot"
@@ -31,11 +32,12 @@ def _run(vm: VmSpec, command: Command) -> str:
     variables = {"VMQ_JOB": str(vm.job_id), "VMQ_VM": vm.name, **command.env}
     exports = shlex.join(f"{name}={value}" for name, value in variables.items())
     paths = shlex.join(f"./{path}" for path in command.results)
+    script = f"export {exports}; exec {shlex.join(command.argv)}"
     definitions = (
-        f"vmq_command() {{ export {exports}; exec {shlex.join(command.argv)}; }}\n"
+        f"vmq_command={shlex.quote(script)}\n"
         f"vmq_results() {{ {f'tar -cf - {paths} | gzip -1' if paths else ':'}; }}\n"
         f"has_folder={'yes' if command.folder else ''}\n"
     )
     # Encoded, so that nothing on the way can change a line ending or an accent in an argument.
     encoded = base64.b64encode(definitions.encode()).decode()
-    return f'eval "$(base64 -d << END\n{encoded}\nEND\n)"\n{_RUNNER}'
+    return f'eval "$(base64 -d << END\n{encoded}\nEND\n)"\n{_PORTS}\n{_RUNNER}'

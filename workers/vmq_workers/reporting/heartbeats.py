@@ -20,7 +20,13 @@ from vmq_workers.virt.hypervisor import Counters, Node
 
 _DISK_JITTER = 0.05
 """What the planner is told of the disk changes only when the truth differs by this fraction."""
-_FEATURES = (Feature.BINARY_USER_DATA, Feature.VIDEO, Feature.DEVICE_MODELS, Feature.BLANK_DISK)
+_FEATURES = (
+    Feature.BINARY_USER_DATA,
+    Feature.VIDEO,
+    Feature.DEVICE_MODELS,
+    Feature.BLANK_DISK,
+    Feature.CHANNELS,
+)
 """Those that this worker has on any host."""
 
 

@@ -12,6 +12,9 @@ from vmq_workers.steps.migration import end_migration
 from vmq_workers.steps.registry import step
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
+_COMMANDS_SHARE_OF_GRACE = 0.5
+"""The rest is for sending its results and powering off."""
+
 
 @step
 def power_off(ctx: StepContext) -> None:
@@ -27,7 +30,7 @@ def power_off(ctx: StepContext) -> None:
         if state is DomainState.PAUSED:
             disks.discard_memory(ctx)
             ctx.hypervisor.unpause(ctx.vm.id)
-        if state is not DomainState.IN_TRANSIT:
+        if state is not DomainState.IN_TRANSIT and not _stop_command(ctx):
             ctx.hypervisor.press_power_button(ctx.vm.id)
         raise Deferred
 
@@ -60,6 +63,12 @@ def remove_files(ctx: StepContext) -> None:
     _drop_domain(ctx)  # a migration can begin to arrive for as long as there are files
     tpm.discard(ctx)
     ctx.update_record(power=Power.ABSENT, cause=None, boot=None, images=())
+
+
+def _stop_command(ctx: StepContext) -> bool:
+    """The power button would end the script that sends the command's results, too."""
+    within_s = ctx.order.details.grace_s * _COMMANDS_SHARE_OF_GRACE
+    return ctx.vm.command is not None and ctx.hypervisor.stop_command(ctx.vm.id, within_s)
 
 
 def _drop_domain(ctx: StepContext) -> None:

@@ -13,7 +13,7 @@ from vmq.model.units import to_datetime
 from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
 from vmq_workers.guest.nocloud import needs_seed
 from vmq_workers.layout import SEED, ImageFile, VmPaths, disk_sizes_mib
-from vmq_workers.virt import platform_xml
+from vmq_workers.virt import channels, platform_xml
 from vmq_workers.virt.cpu_xml import add_cpu
 from vmq_workers.virt.hostdev_xml import hostdev
 
@@ -118,6 +118,7 @@ def _devices(vm: VmSpec, platform: Platform, paths: VmPaths) -> Element:
         channel = SubElement(devices, "channel", type="file")
         SubElement(channel, "source", path=str(paths.log(stream)), append="on")
         SubElement(channel, "target", type="virtio", name=f"vmq.{stream}")
+    devices.extend(channels.devices_of(vm, platform))
     SubElement(SubElement(devices, "rng", model="virtio"), "backend", model="builtin")
     SubElement(devices, "panic", model="isa")
     SubElement(devices, "controller", type="usb", model="none")

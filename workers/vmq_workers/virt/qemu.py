@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from xml.etree.ElementTree import fromstring
+from xml.etree.ElementTree import Element, fromstring
 
 import libvirt
 import libvirt_qemu
@@ -14,7 +14,7 @@ from vmq.messaging.reports import Cause
 from vmq.model.vms import GuestPort, Hardware, VmSpec
 from vmq.settings.worker import Libvirt
 from vmq_workers.layout import ImageFile, VmPaths
-from vmq_workers.virt import domain_xml, guest_ports, reading
+from vmq_workers.virt import channels, domain_xml, guest_ports, reading
 from vmq_workers.virt.connection import Callbacks, Connection, ConnectionPool, ignoring
 from vmq_workers.virt.cpu_xml import with_saved_cpu
 from vmq_workers.virt.domain_cache import DomainCache
@@ -141,6 +141,9 @@ class Qemu:
         with self._ours(vm, self._pool) as handle:
             handle.shutdown()
 
+    def stop_command(self, vm: str, within_s: float) -> bool:
+        return channels.stop_command(self._live_xml(vm), within_s)
+
     def reboot(self, vm: str) -> None:
         with self._ours(vm, self._pool) as handle:
             handle.reboot()
@@ -224,6 +227,10 @@ class Qemu:
             handle.updateDeviceFlags(domain_xml.text_of(graphics), libvirt.VIR_DOMAIN_AFFECT_LIVE)
         address = graphics.attrib["listen"]
         return f"{f'[{address}]' if ':' in address else address}:{graphics.attrib['port']}"
+
+    def _live_xml(self, vm: str) -> Element:
+        with self._ours(vm, self._connection) as handle:
+            return fromstring(handle.XMLDesc())
 
     def _new_connection(self) -> Connection:
         return Connection(self._settings.uri)

@@ -53,7 +53,7 @@ class SaveImage(SingleOrder):
             arch=job.arch,
             disk_mib=job.spec.disk_mib or 0,
             memory_mib=job.size.memory_mib,
-            platform=replace(operation.vm.platform, video=False),
+            platform=replace(operation.vm.platform, video=False, channels=0),
             added_at=tx.now,
         )
         tx.session.add(image)
