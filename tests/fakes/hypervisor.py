@@ -224,9 +224,11 @@ class FakeHypervisor:
 
     @injectable
     def stop_command(self, vm: str, within_s: float) -> bool:
-        """No script runs in these guests."""
-        self._guest(vm, RUNNING)
-        return False
+        if not self._guest(vm, RUNNING).hardware.platform.channels:
+            return False
+        if self.obeys_power_button:
+            self.end_guest(vm, DomainState.POWERED_OFF)
+        return True
 
     @injectable
     def reboot(self, vm: str) -> None:

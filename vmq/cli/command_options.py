@@ -73,7 +73,7 @@ def take_command(values: dict[str, Any]) -> Command | None:
         return None
     if "argv" not in fields:
         raise Invalid("fetch, env and boot_timeout need a command")
-    fields["env"] = dict(map(_variable, fields.get("env", ())))
+    fields["env"] = dict(map(variable, fields.get("env", ())))
     return Command(**fields)
 
 
@@ -84,7 +84,7 @@ def read_entries(path: Path) -> tuple[str, ...]:
     return entries
 
 
-def _variable(text: str) -> tuple[str, str]:
+def variable(text: str) -> tuple[str, str]:
     name, has_value, value = text.partition("=")
     if not has_value and name not in os.environ:
         raise Invalid(f"there is no variable {name!r} to pass on; write {name}=VALUE")

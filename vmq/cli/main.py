@@ -19,7 +19,11 @@ SECTIONS = {
         "verbs": "pause unpause suspend resume reboot reset shutdown start destroy "
         "hold release retry",
     },
-    "VMs": {"vms": "logs migrate monitor cdrom vnc", "terminal": "ssh console"},
+    "VMs": {
+        "vms": "logs migrate monitor cdrom vnc",
+        "sessions": "exec cp",
+        "terminal": "ssh console",
+    },
     "Reports": {
         "reports": "events stats usage shares export",
         "simulate": "simulate",

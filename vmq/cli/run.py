@@ -3,13 +3,14 @@
 import shlex
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
+from vmq.cli.attached import InputFailed, wait_with_input, wait_with_terminal
 from vmq.cli.command_options import command_options
 from vmq.cli.job_options import dry_run_option, job_options
 from vmq.cli.job_requests import JobRequest, job_requests, only_job, submit_requests
@@ -24,6 +25,7 @@ from vmq.model.views.jobs import JobView
 
 _INTERRUPTED = 128 + signal.SIGINT
 _FOLDER = click.Path(file_okay=False, path_type=Path)
+_Waiter = Callable[[Client, JobView, Path], int]
 
 _into_option = click.option(
     "--into", type=_FOLDER, default=".", help="Where results go. By default, the current folder."
@@ -36,6 +38,7 @@ _into_option = click.option(
         "vmq run --image debian --cpus 4 --send . --fetch report.xml -- make test",
         "vmq run --image debian --env CI=true --detach -- sh -c 'apt-get update && make'",
         "vmq run --image debian --array 0-99 --throttle 10 --send . --fetch out -- ./simulate",
+        "vmq run --image debian --pty -- bash",
         "vmq run -f pipeline.toml",
     ),
     context_settings={"allow_interspersed_args": False},  # options after the command are its own
@@ -43,6 +46,8 @@ _into_option = click.option(
 @job_options
 @command_options
 @_into_option
+@click.option("--stdin", "-i", is_flag=True, help="Pass standard input on to the command.")
+@click.option("--pty", "-t", is_flag=True, help="Give it a terminal, and pass the keys on.")
 @click.option("--detach", "-d", is_flag=True, help="Only submit; `vmq wait` picks it up.")
 @dry_run_option
 @json_option
@@ -50,14 +55,19 @@ _into_option = click.option(
 def run(into: Path, detach: bool, dry_run: bool, as_json: bool, **options: Any) -> None:
     """Run a command in a new VM, and exit with its status.
 
-    The image needs cloud-init. The command runs as root, without a shell and without input.
-    Ctrl-C cancels the job.
+    The image needs cloud-init. The command runs as root, without a shell and by default
+    without input. Ctrl-C cancels the job.
     """
     if as_json and not (detach or dry_run):
         raise click.UsageError("--json needs --detach or --dry-run, since the command prints too")
     if detach and only_given({"into": into}):
         raise click.UsageError("--detach fetches nothing, so give --into to `vmq wait` instead")
+    has_input = options["stdin"] or options["pty"]
+    if has_input and detach:
+        raise click.UsageError("--stdin and --pty need `vmq run` to stay, so leave out --detach")
     requests = _with_commands(options)
+    if has_input:
+        only_job(requests, "--pty" if options["pty"] else "--stdin")
     if dry_run and requests[0].spec.zone:
         warn_if_given("send", no_effect="on a dry run, but keeps the real job out of every zone")
     with connect() as client:
@@ -71,7 +81,7 @@ def run(into: Path, detach: bool, dry_run: bool, as_json: bool, **options: Any) 
             for job in jobs:
                 say(f"submitted job {job.id} ({job.name}); see `vmq wait {job.id}`")
         else:
-            sys.exit(_wait_or_cancel(client, jobs, into))
+            sys.exit(_wait_or_cancel(client, jobs, into, _waiter(options)))
 
 
 @click.command(
@@ -116,7 +126,13 @@ def _matching(client: Client, selector: Selector) -> list[JobView]:
     return client.jobs.list(ended=bool(selector.name or selector.since), latest=True, **filters)
 
 
-def _wait_or_cancel(client: Client, jobs: Sequence[JobView], into: Path) -> int:
+def _waiter(options: dict[str, Any]) -> _Waiter:
+    if options["pty"]:
+        return wait_with_terminal
+    return wait_with_input if options["stdin"] else wait_for_job
+
+
+def _wait_or_cancel(client: Client, jobs: Sequence[JobView], into: Path, waiter: _Waiter) -> int:
     # A CI system cancels with SIGTERM, and a closed terminal with SIGHUP.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
@@ -124,11 +140,15 @@ def _wait_or_cancel(client: Client, jobs: Sequence[JobView], into: Path) -> int:
     try:
         with _naming_the_way_back(jobs, into):
             if len(jobs) == 1:
-                return wait_for_job(client, jobs[0], into)
+                return waiter(client, jobs[0], into)
             code, unneeded = wait_for_jobs(client, jobs, into)
     except (KeyboardInterrupt, BrokenPipeError):
         _cancel(client, jobs)
         return _INTERRUPTED
+    except InputFailed as error:
+        print_error(str(error))
+        _cancel(client, jobs)
+        return 1
     if unneeded:
         _cancel(client, unneeded)
     return code
@@ -138,7 +158,7 @@ def _wait_or_cancel(client: Client, jobs: Sequence[JobView], into: Path) -> int:
 def _naming_the_way_back(jobs: Sequence[JobView], into: Path) -> Iterator[None]:
     try:
         yield
-    except (NotFound, Refused):
+    except (NotFound, Refused, InputFailed):
         raise  # which waiting again would not change
     except VmqError as error:
         ids = [str(job.id) for job in jobs]

@@ -3,15 +3,12 @@
 import os
 import shlex
 import sys
-import termios
 import threading
-import tty
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
+from vmq.cli.local_terminal import raw_mode
 from vmq.cli.options import examples, pass_client, vm_argument, warn_if_given
 from vmq.cli.output import print_note
 from vmq.client import Client
@@ -33,8 +30,10 @@ def console(client: Client, vm: str) -> None:
     """Attach to a VM's serial line, until Ctrl-]. It displaces whoever else is attached."""
     with client.vms.tunnel(vm, GuestPort.CONSOLE) as tunnel:
         print_note(f"attached to {vm}; leave with Ctrl-]")
-        with _raw_terminal():
+        with raw_mode():
             _join(tunnel, _ESCAPE)
+        if sys.stdin.isatty():
+            click.echo(err=True)
 
 
 @click.command(
@@ -107,18 +106,3 @@ def _join(tunnel: Tunnel, escape: bytes | None = None) -> None:
     threading.Thread(target=carry_input, daemon=True).start()
     for data in tunnel:
         click.echo(data, nl=False)
-
-
-@contextmanager
-def _raw_terminal() -> Iterator[None]:
-    """Let every key, Ctrl-C too, reach the guest."""
-    if not sys.stdin.isatty():
-        yield
-        return
-    before = termios.tcgetattr(sys.stdin)
-    tty.setraw(sys.stdin, termios.TCSANOW)
-    try:
-        yield
-    finally:
-        termios.tcsetattr(sys.stdin, termios.TCSADRAIN, before)
-        click.echo(err=True)

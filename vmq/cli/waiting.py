@@ -1,6 +1,6 @@
 """Waits for jobs with their output and results, for `vmq run` and `vmq wait`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from vmq.cli.output import print_error, print_note, write_output
@@ -22,11 +22,17 @@ class _Blocked(Exception):
 
 
 def wait_for_job(
-    client: Client, job: JobView, into: Path, blocked: Collection[int] | None = None
+    client: Client,
+    job: JobView,
+    into: Path,
+    blocked: Collection[int] | None = None,
+    *,
+    on_output: Callable[[str, bytes], None] = write_output,
+    on_change: Callable[[JobView], None] = lambda _: None,
 ) -> int:
     """Return the exit code. Given the jobs that are `blocked`, do not wait behind a failure."""
     if job.tasks is None:
-        return _wait_for_command(client, job, into, blocked)
+        return _wait_for_command(client, job, into, blocked, on_output, on_change)
     return _wait_for_array(client, job, into, blocked)
 
 
@@ -63,13 +69,19 @@ def _check_not_blocked(job: JobView, blocked: Collection[int] | None) -> None:
 
 
 def _wait_for_command(
-    client: Client, job: JobView, into: Path, blocked: Collection[int] | None
+    client: Client,
+    job: JobView,
+    into: Path,
+    blocked: Collection[int] | None,
+    on_output: Callable[[str, bytes], None],
+    on_change: Callable[[JobView], None],
 ) -> int:
     reported: set[tuple[State, str | None]] = set()
     attempts = {job.attempt}
 
     def show_progress(job: JobView) -> None:
         """Say why there is no output, and otherwise leave standard error to the command."""
+        on_change(job)
         _check_not_blocked(job, blocked)
         if job.attempt not in attempts:
             attempts.add(job.attempt)
@@ -80,7 +92,7 @@ def _wait_for_command(
             reported.add((job.state, why))
             print_note(describe_job(job))
 
-    job = client.commands.follow(job.id, write_output, show_progress)
+    job = client.commands.follow(job.id, on_output, show_progress)
     if not job.command:
         if job.state in (State.FAILED, State.CANCELLED):
             raise Refused(describe_job(job))

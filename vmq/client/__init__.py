@@ -6,6 +6,7 @@
 """
 
 from vmq.client.client import Client
+from vmq.client.terminals import Terminal
 from vmq.model.commands import Command
 from vmq.model.errors import VmqError
 from vmq.model.jobs import JobSpec, Quota
@@ -23,6 +24,7 @@ __all__ = [
     "Result",
     "Selector",
     "State",
+    "Terminal",
     "Terms",
     "Verb",
     "VmqError",

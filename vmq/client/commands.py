@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from vmq.client.connection import Routes, path
 from vmq.client.jobs import JobRef, Jobs
+from vmq.client.terminals import Terminal
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
 from vmq.model.errors import Invalid, Refused
@@ -78,6 +79,27 @@ class Commands(Routes):
                 return view
             timeout_s = 10 * _POLL_S if view.in_queue else _POLL_S
             view = retrier.read(partial(jobs.changed, view.id, view.revision, timeout_s))
+
+    def send_input(self, job: JobRef, blocks: Iterable[bytes]) -> None:
+        """For a command with `stdin`. Return once its guest has all of them, or is down."""
+        from vmq.client import attaching, connecting  # SSH would slow every command's start
+
+        attaching.send_input(connecting.Connector(self._api, job, waits_at_rest=True), blocks)
+
+    def attach(
+        self,
+        job: JobRef,
+        terminal: Terminal,
+        keys: Iterable[bytes],
+        on_screen: Callable[[bytes], None],
+        *,
+        on_wait: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """For a command with `pty`. Return once it has ended, or its guest is down."""
+        from vmq.client import attaching, connecting
+
+        connector = connecting.Connector(self._api, job, on_wait=on_wait, waits_at_rest=True)
+        attaching.attach(connector, terminal, keys, on_screen)
 
     def fetch_results(self, job: JobView, into: Path) -> list[str]:
         """Unpack the results, and return those that are missing.

@@ -14,12 +14,13 @@ _CD_ROM_SLACK_BYTES = 256 * 1024
 """Linux reads ahead on a CD-ROM, and fails on the last sectors if nothing follows them."""
 
 
-def pack(folder: Path, file: IO[bytes]) -> None:
-    def as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        member.uid = member.gid = 0
-        member.uname = member.gname = "root"
-        return member
+def as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    member.uid = member.gid = 0
+    member.uname = member.gname = "root"
+    return member
 
+
+def pack(folder: Path, file: IO[bytes]) -> None:
     with tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT) as tar:
         tar.add(folder.resolve(), arcname=WORK, filter=as_root)
     file.write(bytes(_CD_ROM_SLACK_BYTES))

@@ -1,10 +1,11 @@
-"""A two-way stream of bytes to a guest's console or ssh port, by way of the API."""
+"""A two-way stream of bytes to one of a guest's ports, by way of the API."""
 
 import ssl
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection, connect
 
 from vmq.client.discovery import Endpoint
@@ -12,6 +13,10 @@ from vmq.model.errors import Refused, Unreachable
 
 _NOT_UPGRADED = 404
 """What the API answers to a plain GET of a WebSocket's path."""
+
+
+class TryAgain(Refused):
+    """The tunnel cannot be opened now, for a reason that may pass."""
 
 
 class Tunnel:
@@ -23,6 +28,12 @@ class Tunnel:
     def send(self, data: bytes) -> None:
         with suppress(ConnectionClosed):
             self._socket.send(data)
+
+    def receive(self, timeout_s: float) -> bytes:
+        """Return b"" at the end, and raise `TimeoutError` if nothing has come."""
+        with suppress(ConnectionClosed):
+            return self._socket.recv(timeout_s, decode=False)
+        return b""
 
     def close(self) -> None:
         self._socket.close()
@@ -54,5 +65,7 @@ def open_tunnel(endpoint: Endpoint, target: str) -> Iterator[Tunnel]:
                 problem += "; a proxy must pass on the Upgrade and Connection headers"
             raise Unreachable(problem) from None
         if error:
-            raise Refused(error)
+            with suppress(ConnectionClosed):
+                socket.recv()
+            raise (TryAgain if socket.close_code == CloseCode.TRY_AGAIN_LATER else Refused)(error)
         yield Tunnel(socket)

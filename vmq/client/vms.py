@@ -1,7 +1,7 @@
 """Requests about one VM, which is given by its id, its name, or its job if that has one VM."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,9 +12,11 @@ from vmq.model.views.output import Chunk
 from vmq.model.vms import GuestPort
 
 if TYPE_CHECKING:
+    from vmq.client.sessions import Captured, Session
     from vmq.client.tunnels import Tunnel
 
 _FOLLOW_S = 0.2
+_BOOT_TIMEOUT_S = 300.0
 
 
 class Vms(Routes):
@@ -75,3 +77,23 @@ class Vms(Routes):
         from vmq.client.tunnels import open_tunnel  # WebSockets would slow every command's start
 
         return open_tunnel(self._api.endpoint, path("vms", vm, "tunnel", door))
+
+    def session(
+        self,
+        vm: str | int,
+        *,
+        timeout_s: float = _BOOT_TIMEOUT_S,
+        on_wait: Callable[[str], None] = lambda _: None,
+    ) -> AbstractContextManager["Session"]:
+        """Connect to a guest as root, to run commands and to copy files.
+
+        Wait for as long as it is in the queue or on the move, and then for `timeout_s`.
+        """
+        from vmq.client.connecting import Connector  # SSH would slow every command's start
+
+        return Connector(self._api, vm, timeout_s=timeout_s, on_wait=on_wait).session()
+
+    def exec(self, vm: str | int, argv: Sequence[str], *, stdin: bytes = b"") -> "Captured":
+        """Run one command in a session of its own, and gather its output."""
+        with self.session(vm) as session:
+            return session.capture(argv, stdin=[stdin])

@@ -98,6 +98,8 @@ def _why_local_only(spec: JobSpec) -> str | None:
         return "a private quota is a part of this cluster, so use the shared one"
     if spec.command and spec.command.folder:
         return "its folder is in this cluster, so leave out --send"
+    if spec.command and spec.command.needs_client:
+        return "input reaches only this cluster's guests, so leave out --stdin and --pty"
     return None
 
 

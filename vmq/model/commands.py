@@ -30,6 +30,18 @@ class Command:
     """Paths within `/work` to send back."""
     boot_timeout_s: float = 5 * MINUTE_S
     """How long the guest may run without taking the command, before the job fails."""
+    stdin: bool = False
+    """Whether it reads what a client gives to `commands.send_input`."""
+    pty: bool = False
+    """Whether it runs in a terminal, and so begins only once a client calls `commands.attach`."""
+
+    @property
+    def needs_client(self) -> bool:
+        return self.stdin or self.pty
+
+    def given(self) -> dict[str, object]:
+        """Without the later fields that it does not use, which an older server would refuse."""
+        return {name: v for name, v in vars(self).items() if v or name not in ("stdin", "pty")}
 
     def __post_init__(self) -> None:
         if not self.argv or not self.argv[0]:

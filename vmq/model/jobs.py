@@ -112,6 +112,7 @@ class JobSpec(PlatformOptions):
             raise Invalid("--install needs the size of the blank disk; give --disk, such as 20G")
         if self.install and self.command:
             raise Invalid("an installer cannot run a command; use `vmq submit --install`")
+        self._check_input()
         self._check_ranges()
         self._check_times()
 
@@ -138,7 +139,17 @@ class JobSpec(PlatformOptions):
         """The fields that differ from their defaults, which read the same in any version."""
         defaults = vars(JobSpec(image=""))
         changed = {name: value for name, value in vars(self).items() if value != defaults[name]}
+        if self.command:
+            changed["command"] = self.command.given()
         return {"image": self.image, **changed}
+
+    def _check_input(self) -> None:
+        is_once = self.count == 1 and not (self.is_array or self.retries or self.requeue)
+        if self.command and self.command.needs_client and not is_once:
+            raise Invalid(
+                "input can be read only once, so --stdin and --pty go with none of --count, "
+                "--array, --each-line, --retries and --requeue"
+            )
 
     def _check_ranges(self) -> None:
         ranges: list[tuple[str, float | None, int, int]] = [

@@ -86,6 +86,8 @@ class GuestPort(StrEnum):
 
     CONSOLE = "console"
     SSH = "ssh"
+    EXEC = "exec"
+    """A free one of the virtio channels on which the guest starts an sshd."""
 
 
 Door = GuestPort

@@ -269,9 +269,10 @@ def test_no_verb_and_no_way_of_naming_reaches_another_projects_job(world, job):
         assert world.api.get(url, headers=world.headers("outsider")).status_code == 404
 
 
+@pytest.mark.parametrize("port", ["console", "exec"])
 @pytest.mark.parametrize("caller", ["anonymous", "host", "outsider"])
-def test_a_tunnel_is_for_owners(world, caller):
-    before, url = world.stored(), "/v1/vms/{vm}/tunnel/console".format(**world.names)
+def test_a_tunnel_is_for_owners(world, caller, port):
+    before, url = world.stored(), f"/v1/vms/{world.names['vm']}/tunnel/{port}"
     with world.api.websocket_connect(url, headers=world.headers(caller)) as socket:
         assert socket.receive_text().startswith(("the token is unknown", "there is no VM"))
     assert world.stored() == before

@@ -42,3 +42,8 @@ def test_the_rest_stays_in_this_cluster(parent, fields):
     with pytest.raises(Refused, match="only within one cluster"):
         parent.send(**WORK, **fields)
     assert parent.send(zone="any", **WORK, **fields).zone is None
+
+
+def test_a_command_with_input_stays_out_of_zones(parent, east):
+    with pytest.raises(Refused, match="leave out --stdin"):
+        parent.send("far", **WORK | {"command": Command(argv=("cat",), stdin=True)})

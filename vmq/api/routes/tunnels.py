@@ -1,7 +1,8 @@
-"""Joins a client's WebSocket to the one that a host opens to a guest's console or ssh port.
+"""Joins a client's WebSocket to the one that a host opens to one of a guest's ports.
 
 Hosts only connect outwards, so this works wherever the API can be reached. Bytes travel as binary
 messages. The client's first message is text: empty once the tunnel is open, or else the error.
+If an error of `exec` may pass, the close code that follows is 1013, "try again later".
 """
 
 import asyncio
@@ -9,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import anyio
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
 from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import Call, Server, bearer_of
@@ -43,9 +44,13 @@ def _tunnels_by_operation(socket: WebSocket) -> dict[int, _Tunnel]:
 async def client_end(socket: WebSocket, vm: str, port: GuestPort) -> None:
     await socket.accept()
     open_tunnels, number = _tunnels_by_operation(socket), None
+    close_code = status.WS_1000_NORMAL_CLOSURE
     try:
         with anyio.fail_after(_TIMEOUT_S):
             call = await run_in_threadpool(_authenticate_user, socket)
+            if port is GuestPort.EXEC:
+                await run_in_threadpool(_check_sessions, call, vm)
+                close_code = status.WS_1013_TRY_AGAIN_LATER
             while (begun := await run_in_threadpool(_begin_opening, call, vm, port)) is None:
                 await anyio.sleep(_POLL_S)
             number, host = begun
@@ -57,6 +62,7 @@ async def client_end(socket: WebSocket, vm: str, port: GuestPort) -> None:
     except (VmqError, TimeoutError) as error:
         with suppress(WebSocketDisconnect):
             await socket.send_text(str(error) or f"the host of {vm} did not open the tunnel")
+            await socket.close(close_code)
     finally:
         if number is not None:
             open_tunnels.pop(number).closed.set()
@@ -90,10 +96,15 @@ def _authenticate_host(socket: WebSocket) -> str:
         return access.authenticate_host(tx, bearer_of(socket))
 
 
+def _check_sessions(call: Call, ref: str) -> None:
+    with call.read() as tx:
+        vms.check_sessions(call.caller, find_vm(tx, call.caller, ref))
+
+
 def _begin_opening(call: Call, ref: str, port: GuestPort) -> tuple[int, str] | None:
     """A VM has one operation at a time, so two tunnels that are asked for at once take turns."""
     with call.write() as tx:
-        operation = vms.open_tunnel(tx, find_vm(tx, call.caller, ref), port)
+        operation = vms.open_tunnel(tx, call.caller, find_vm(tx, call.caller, ref), port)
         return (operation.id, operation.host) if operation else None
 
 

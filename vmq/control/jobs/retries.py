@@ -57,6 +57,8 @@ def _check_did_not_succeed(job: Job) -> None:
 
 def _readmit(tx: Transaction, caller: Caller, job: Job) -> None:
     """A job that has ended must pass what a new one would."""
+    if job.spec.command and job.spec.command.needs_client:
+        raise Refused(f"job {job.name} had its input from a client, so run it again from there")
     if job.state not in ENDED:
         return
     if job.spec.via:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from vmq.control.catalog import images
-from vmq.control.core.access import find_host
+from vmq.control.core.access import Caller, find_host
 from vmq.control.core.transaction import Transaction
+from vmq.control.operations.checks import check_is_local
 from vmq.control.operations.kinds import migrate
 from vmq.control.operations.kinds.change_cdrom import ChangeCdrom
 from vmq.control.operations.kinds.monitor import Monitor
@@ -16,9 +17,10 @@ from vmq.control.operations.single_order import SingleOrder
 from vmq.control.placement import admission
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.demand import time_left_s
-from vmq.model.errors import Refused
+from vmq.model.errors import Forbidden, Refused
 from vmq.model.resources import Resources
 from vmq.model.states import ALIVE
+from vmq.model.tick import tick_sha256
 from vmq.model.vms import GuestPort
 from vmq.scheduling import checks
 from vmq.scheduling.decisions import Refusal
@@ -56,11 +58,31 @@ def open_display(tx: Transaction, vm: Vm) -> tuple[Operation, str]:
     return _request(tx, vm, OpenDisplay(password)), password
 
 
-def open_tunnel(tx: Transaction, vm: Vm, port: GuestPort) -> Operation | None:
+def check_sessions(caller: Caller, vm: Vm) -> None:
+    """Raise what waiting would not change. A session is root's, and can read the job's secrets."""
+    if caller.name != vm.job.user and not caller.admin:
+        raise Forbidden(
+            f"only {vm.job.user}, whose job it is, or an admin may act within {vm.name}"
+        )
+    check_is_local(vm.job, "open a session in")
+    if not vm.platform.channels:
+        is_tick = vm.job.image.sha256 == tick_sha256()
+        cause = "its image runs no commands" if is_tick else "it is from an older version of vmq"
+        raise Refused(
+            f"{vm.name} has no channel for a session, since {cause}; see `vmq console {vm.name}`"
+        )
+
+
+def open_tunnel(tx: Transaction, caller: Caller, vm: Vm, port: GuestPort) -> Operation | None:
     """Return None while another tunnel to the VM is being opened."""
+    if port is GuestPort.EXEC:
+        check_sessions(caller, vm)
     if vm.operation is not None and vm.operation.kind is OpenTunnel.kind:
         return None
-    return _request(tx, vm, OpenTunnel(port))
+    operation = _request(tx, vm, OpenTunnel(port))
+    if port is GuestPort.EXEC:
+        tx.record("operation", f"{caller.name} opens a session in {vm.name}", vm.job, vm=vm.name)
+    return operation
 
 
 def save_image(tx: Transaction, vm: Vm, name: str) -> Operation:

@@ -56,7 +56,7 @@ def option_needs(spec: JobSpec, platform: Platform) -> frozenset[str]:
     is_asked_for = {
         **dict.fromkeys(platform.features(), True),
         Feature.VIDEO: False,
-        Feature.CHANNELS: False,
+        Feature.CHANNELS: spec.command is not None and spec.command.needs_client,
         Feature.BLANK_DISK: spec.install,
         Feature.BINARY_USER_DATA: spec.user_data_base64,
         Feature.HOST_CPU: spec.host_cpu,

@@ -1,6 +1,8 @@
 # Runs a job's command in its guest and answers on virtio channels. cloud-init calls it once, as
 # vendor data. It needs only a POSIX shell and what busybox has. `vendor_data.py` puts before it:
 #   ports.sh
+#   no_input.sh, take_input.sh or give_terminal.sh, for `prepare_input` and `start_command`. That
+#                 starts a session, so that a signal reaches the command's processes and not ours
 #   vmq_command   the text of a script that becomes the command
 #   vmq_results   a function that writes the results as a gzipped tar
 #   has_folder    not empty if a CD-ROM holds the folder
@@ -42,23 +44,18 @@ END
     chmod +x "$1"
 }
 
-# In a session of its own, so that a signal can reach all of its processes and none of ours.
-start_command() {
-    exec setsid sh /run/vmq/command
-}
-
 # The host sends the seconds that the command has to end in, again and again until the guest is
 # off. A write to a channel blocks while the host is not connected, so waiting costs nothing.
 obey_stop() {
-    until [ -s /run/vmq/pid ]; do sleep 0.2; done
-    read -r group < /run/vmq/pid
     while echo; do
         read -r seconds || continue
         echo stopping
         [ ! -e /run/vmq/stopping ] || continue
         : > /run/vmq/stopping
+        read -r group < /run/vmq/pid || { poweroff; continue; }
         kill -TERM "-$group"
-        { sleep "$seconds"; kill -KILL "-$group"; } > /dev/null &
+        # A terminal that nobody reads would never close.
+        { sleep "$seconds"; kill -KILL "-$group"; cat /run/vmq/screen; } > /dev/null &
     done <> "$1" >&0
 }
 
@@ -93,8 +90,10 @@ await_port status || exit 1
 
 export HOME=/root USER=root
 on_reboot=/var/lib/cloud/scripts/per-boot/vmq
-mkdir -p /run/vmq /work
-(umask 077; printf 'echo $$ > /run/vmq/pid\n%s\n' "$vmq_command" > /run/vmq/command)
+mkdir -m 700 /run/vmq
+mkdir -p /work
+printf 'echo $$ > /run/vmq/pid\n%s\n' "$vmq_command" > /run/vmq/command
+prepare_input
 report_a_reboot "$on_reboot"
 echo started > "$(port status)"
 run < /dev/null > /dev/null 2>&1 &

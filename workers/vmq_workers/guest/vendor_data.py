@@ -1,31 +1,38 @@
-"""The seed's vendor data: a script that keeps a guest's clock right, and runs a job's command.
+"""The seed's vendor data: scripts that keep the clock right, serve sessions and run a command.
 
 It needs no agent of ours and no network, and leaves the user data alone.
 """
 
 import base64
 import shlex
+from functools import cache
 from importlib.resources import files
 
 from vmq.model.commands import Command
 from vmq.model.vms import VmSpec
 
-_PORTS = files(__package__).joinpath("ports.sh").read_text()
-_RUNNER = files(__package__).joinpath("run_command.sh").read_text()
-_CLOCK = files(__package__).joinpath("sync_clock.sh").read_text()
 _PER_BOOT = "/var/lib/cloud/scripts/per-boot"
 """cloud-init runs vendor data only at the first boot, and the scripts in here at every boot."""
-_INSTALL_CLOCK = f"""
-mkdir -p {_PER_BOOT}
-cat > {_PER_BOOT}/vmq-clock << 'END'
-{_CLOCK}END
-chmod +x {_PER_BOOT}/vmq-clock
-sh {_PER_BOOT}/vmq-clock
-"""
 
 
 def vendor_script(vm: VmSpec) -> str:
-    return f"#!/bin/sh{_INSTALL_CLOCK}{_run(vm, vm.command) if vm.command else ''}"
+    parts = ["#!/bin/sh\n", _install("vmq-clock", _read("sync_clock"))]
+    if vm.platform.channels:
+        parts.append(_install("vmq-sessions", "#!/bin/sh\n" + _read("ports", "serve_sessions")))
+    if vm.command:
+        parts.append(_run(vm, vm.command))
+    return "".join(parts)
+
+
+@cache
+def _read(*scripts: str) -> str:
+    return "\n".join(files(__package__).joinpath(f"{name}.sh").read_text() for name in scripts)
+
+
+def _install(name: str, script: str) -> str:
+    """Start the script now, and at each later boot."""
+    path = f"{_PER_BOOT}/{name}"
+    return f"mkdir -p {_PER_BOOT}\ncat > {path} << 'END'\n{script}END\nchmod +x {path}\nsh {path}\n"
 
 
 def _run(vm: VmSpec, command: Command) -> str:
@@ -40,4 +47,6 @@ def _run(vm: VmSpec, command: Command) -> str:
     )
     # Encoded, so that nothing on the way can change a line ending or an accent in an argument.
     encoded = base64.b64encode(definitions.encode()).decode()
-    return f'eval "$(base64 -d << END\n{encoded}\nEND\n)"\n{_PORTS}\n{_RUNNER}'
+    source = "give_terminal" if command.pty else "take_input" if command.stdin else "no_input"
+    runner = _read("ports", source, "run_command")
+    return f'eval "$(base64 -d << END\n{encoded}\nEND\n)"\n{runner}'

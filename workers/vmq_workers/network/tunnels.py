@@ -1,4 +1,4 @@
-"""Relays a guest's console or ssh port to the API, over a WebSocket that the host opens."""
+"""Relays one of a guest's ports to the API, over a WebSocket that the host opens."""
 
 import ssl
 import threading

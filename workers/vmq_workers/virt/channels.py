@@ -6,15 +6,44 @@ connection that carried its stream.
 
 import math
 import socket
+import threading
 from contextlib import suppress
 from xml.etree.ElementTree import Element, SubElement
 
 from vmq.model.platforms import Platform
 from vmq.model.vms import VmSpec
+from vmq_workers.virt.guest_ports import SocketStream
+from vmq_workers.virt.hypervisor import HypervisorError
 
 _STOP = "vmq.stop"
 _EXEC = "vmq.exec"
 _ANSWER_S = 1.0
+
+
+class ExecChannels:
+    """Knows which channels are in use, since QEMU would let a second client wait unanswered."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._streams: dict[str, SocketStream] = {}
+
+    def open(self, domain: Element) -> SocketStream:
+        paths = [
+            source.attrib["path"]
+            for channel in domain.iterfind("devices/channel[@type='unix']")
+            if channel.findall("target")[0].get("name", "").startswith(_EXEC)
+            for source in channel.iterfind("source[@path]")
+        ]
+        with self._lock:
+            self._streams = {path: each for path, each in self._streams.items() if each.is_open}
+            free = next((path for path in paths if path not in self._streams), None)
+            if free is None:
+                raise HypervisorError(f"all {len(paths)} channels of the guest are in use")
+            try:
+                stream = self._streams[free] = SocketStream(_connect(free, timeout_s=None))
+            except OSError as error:
+                raise HypervisorError(f"cannot connect to {free}: {error}") from None
+            return stream
 
 
 def devices_of(vm: VmSpec, platform: Platform) -> list[Element]:
@@ -25,19 +54,29 @@ def devices_of(vm: VmSpec, platform: Platform) -> list[Element]:
 
 
 def stop_command(domain: Element, within_s: float) -> bool:
-    """Return whether the guest listens, which it does from when its command has begun."""
+    """Return whether the guest listens, which it does once its user data has been applied."""
     source = domain.find(f"devices/channel/target[@name='{_STOP}'][@state='connected']/../source")
     if source is None:
         return False
     # The guest may miss what is sent just before a disconnection. If it is slow, it is asked again.
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as channel:
-        channel.settimeout(_ANSWER_S)
-        channel.connect(source.attrib["path"])
+    with suppress(OSError), _connect(source.attrib["path"], _ANSWER_S) as channel:
         channel.sendall(b"%d\n" % math.ceil(within_s))
         for _ in range(3):
             if b"stopping" in channel.recv(4096):
                 break
     return True
+
+
+def _connect(path: str, timeout_s: float | None) -> socket.socket:
+    channel = socket.socket(socket.AF_UNIX)
+    channel.settimeout(_ANSWER_S)
+    try:
+        channel.connect(path)
+    except OSError:
+        channel.close()
+        raise
+    channel.settimeout(timeout_s)
+    return channel
 
 
 def _device(name: str) -> Element:

@@ -46,25 +46,13 @@ class Console:
             self._stream.abort()
 
 
-class SshPort:
-    """Through the user-mode network, by a forward on loopback that lasts until it is used."""
+class SocketStream:
+    def __init__(self, connected: socket.socket) -> None:
+        self._socket = connected
 
-    def __init__(self, domain: libvirt.virDomain) -> None:
-        alias = fromstring(domain.XMLDesc()).find("devices/interface[@type='user']/alias")
-        if alias is None:
-            raise HypervisorError("the guest has no interface on a user-mode network")
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        forward = f"host{alias.get('name')} tcp:127.0.0.1:{port}"
-        if error_text := _ask(domain, f"hostfwd_add {forward}-:{_SSH_PORT}"):
-            raise HypervisorError(f"QEMU: {error_text}")
-        try:
-            self._socket = socket.create_connection(("127.0.0.1", port))
-        finally:
-            # QEMU accepts in the loop that also serves its monitor, so it has accepted by the time
-            # that it answers this.
-            _ask(domain, "info status")
-            _ask(domain, f"hostfwd_remove {forward}")
+    @property
+    def is_open(self) -> bool:
+        return self._socket.fileno() >= 0
 
     def read(self) -> bytes:
         with suppress(OSError):
@@ -79,6 +67,27 @@ class SshPort:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
         self._socket.close()
+
+
+class SshPort(SocketStream):
+    """Through the user-mode network, by a forward on loopback that lasts until it is used."""
+
+    def __init__(self, domain: libvirt.virDomain) -> None:
+        alias = fromstring(domain.XMLDesc()).find("devices/interface[@type='user']/alias")
+        if alias is None:
+            raise HypervisorError("the guest has no interface on a user-mode network")
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        forward = f"host{alias.get('name')} tcp:127.0.0.1:{port}"
+        if error_text := _ask(domain, f"hostfwd_add {forward}-:{_SSH_PORT}"):
+            raise HypervisorError(f"QEMU: {error_text}")
+        try:
+            super().__init__(socket.create_connection(("127.0.0.1", port)))
+        finally:
+            # QEMU accepts in the loop that also serves its monitor, so it has accepted by the time
+            # that it answers this.
+            _ask(domain, "info status")
+            _ask(domain, f"hostfwd_remove {forward}")
 
 
 def _ask(domain: libvirt.virDomain, command: str) -> str:

@@ -64,6 +64,7 @@ class Qemu:
         self._probed: tuple[libvirt.virConnect, Node] | None = None
         self._outgoing: dict[str, OutgoingMigration] = {}
         self._domains = DomainCache()
+        self._channels = channels.ExecChannels()
 
     def close(self) -> None:
         self._statistics.close()
@@ -212,6 +213,8 @@ class Qemu:
             handle.updateDeviceFlags(domain_xml.text_of(drive), flags)
 
     def open_port(self, vm: str, port: GuestPort) -> GuestStream:
+        if port is GuestPort.EXEC:
+            return self._channels.open(self._live_xml(vm))
         if port is GuestPort.CONSOLE:  # its stream stays on the connection
             with self._ours(vm, self._connection) as handle:
                 return guest_ports.Console(handle)

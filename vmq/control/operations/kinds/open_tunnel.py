@@ -1,4 +1,4 @@
-"""Has a host connect a guest's console, or its ssh port, to the API."""
+"""Has a host connect a guest's console, its ssh port or one of its channels to the API."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,8 @@ class OpenTunnel(SingleOrder):
     port: GuestPort
 
     def check(self, tx: Transaction, vm: Vm) -> None:
-        check_ready(vm.job, [vm], self.states, f"open the {self.port} of")
+        what = "a session in" if self.port is GuestPort.EXEC else f"the {self.port} of"
+        check_ready(vm.job, [vm], self.states, f"open {what}")
         has_user_network = any(each.kind is NetworkKind.USER for each in vm.interfaces)
         if self.port is GuestPort.SSH and not has_user_network:
             raise Refused(f"{vm.name} is on no user-mode network; reach it by its address")

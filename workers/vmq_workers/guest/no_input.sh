@@ -1,0 +1,7 @@
+prepare_input() {
+    :
+}
+
+start_command() {
+    exec setsid sh /run/vmq/command
+}
