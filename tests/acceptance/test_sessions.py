@@ -1,6 +1,7 @@
-"""`vmq exec`, `vmq cp` and `vmq run` with input, on the small guest with sshd."""
+"""`vmq exec`, `vmq cp`, `vmq run` with input, and the GitLab driver, on the guest with sshd."""
 
 import hashlib
+import json
 import random
 import signal
 import subprocess
@@ -9,6 +10,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.lab.cluster import local_cluster
+from tests.lab.gitlab_runner import BUILD_FAILURE, SYSTEM_FAILURE, Runner
 from tests.lab.linux_guest import linux_image
 from tests.lab.sshd_guest import sshd_image
 from tests.lab.terminal import IN_A_TERMINAL, TerminalWindow, use_the_terminal
@@ -181,3 +183,41 @@ def test_an_image_without_sshd_says_so_and_its_job_is_cancelled(cluster):
     assert result.returncode == 1
     assert "it has no sshd" in result.stderr
     cluster.wait_for_state("plain", "cancelled")
+
+
+def test_gitlabs_stages_share_a_vm_and_survive_its_migration(cluster, tmp_path):
+    runner = Runner(cluster, tmp_path)
+    assert json.loads(runner.call("config").stdout)["cache_dir"] == "/cache"
+    assert runner.call("prepare", *GUEST).returncode == 0
+    [job] = cluster.client.jobs.list(name="gitlab.*")
+
+    (kept := tmp_path / "caches").mkdir()
+    folder = kept / job.name.split(".")[1] / "7"
+    for name in ("protected/lab/deps/cache.zip", "unprotected/lab/deps/cache.zip"):
+        (folder / name).parent.mkdir(parents=True)
+        (folder / name).write_text(name)
+    restored = runner.call(*runner.stage("restore_cache", "cp /cache/lab/deps/cache.zip /tmp/deps"))
+    assert restored.returncode == 0, restored
+
+    script = "cat /tmp/deps; echo; until [ -e /tmp/go ]; do sleep 0.1; done; echo oops >&2; exit 42"
+    with runner.start(*runner.stage("build_script", script)) as stage:
+        assert stage.stdout.readline() == "unprotected/lab/deps/cache.zip\n"
+        cluster.vmq("migrate", job.id, "--wait")
+        cluster.client.vms.exec(job.id, ["touch", "/tmp/go"])
+        assert (stage.stdout.read(), stage.wait()) == ("oops\n", BUILD_FAILURE)
+    assert runner.exit_code_file.read_text() == "42\n"
+
+    script = (
+        "mkdir -p /cache/lab/deps; cd /cache/lab; echo new > deps/cache.zip; ln -s /etc/passwd ."
+    )
+    assert runner.call(*runner.stage("archive_cache_on_failure", script)).returncode == 0
+    assert {
+        str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*") if p.is_file()
+    } == {
+        "protected/lab/deps/cache.zip": "protected/lab/deps/cache.zip",
+        "unprotected/lab/deps/cache.zip": "new\n",
+    }
+
+    assert runner.call("cleanup").returncode == 0
+    cluster.wait_for_state(job.id, "cancelled")
+    assert runner.call(*runner.stage("after_script", "true")).returncode == SYSTEM_FAILURE
