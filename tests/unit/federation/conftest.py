@@ -13,11 +13,8 @@ from vmq.model.views.zones import ZoneChange
 
 
 class Site(ServedCluster):
-    def __init__(self, folder, hosts, *, seed, settings=None, **options):
-        """An API's first answer can take seconds on a busy machine."""
-        settings = settings or {}
-        zones = {"timeout": "1m"} | settings.get("zones", {})
-        super().__init__(folder, hosts, settings=settings | {"zones": zones}, **options)
+    def __init__(self, folder, hosts, *, seed, **options):
+        super().__init__(folder, hosts, **options)
         self.plane.random.seed(f"site {seed}")
         with self.plane.write() as tx:
             tx.cluster.id = tx.random.randbytes(16).hex()
@@ -27,6 +24,7 @@ class Site(ServedCluster):
         return self.client()
 
     def add_zone(self, name, child, **weights):
+        child.api.zones.summary()  # its first answer can take longer than a zone may
         token = child.add_user(f"parent{len(child.tokens)}", "default")
         return self.api.zones.add(name, ZoneChange(url=child.url, token=token, **weights))
 
