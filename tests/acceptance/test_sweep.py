@@ -16,17 +16,19 @@ network = "none"
 fetch = "out"
 
 [steps.square]
-each_line = "numbers"
+each_line = "names"
+dataset = "numbers"
 retries = 1
 command = '''
 [ $VMQ_INDEX = 1 -a -z "$VMQ_RETRY" ] && exit 3
 [ $VMQ_INDEX = 0 ] && echo waiting && until [ -e /go ]; do sleep 0.1; done
-echo $((VMQ_ENTRY * VMQ_ENTRY)) > out
+read -r number < "/data/numbers/$VMQ_ENTRY"
+echo $((number * number)) > out
 '''
 
 [steps.gather]
-after = "square"
-command = "echo gathered > out"
+input = "square"
+command = "cat /input/square/*/out | awk '{ sum += $1 } END { print sum }' > out"
 """
 
 
@@ -51,7 +53,11 @@ def restart_control_plane(cluster):
 
 
 def test_a_sweep_comes_through_a_failure_a_preemption_and_a_restart(cluster, tmp_path):
-    (tmp_path / "numbers").write_text("3\n4\n\n12\n")
+    (tmp_path / "numbers").mkdir()
+    for name, number in {"three": 3, "four": 4, "a dozen": 12}.items():
+        (tmp_path / "numbers" / name).write_text(f"{number}\n")
+    cluster.vmq("dataset", "add", "numbers", tmp_path / "numbers")
+    (tmp_path / "names").write_text("three\nfour\n\na dozen\n")
     (tmp_path / "sweep.toml").write_text(STEPS)
     cluster.vmq("submit", "-f", tmp_path / "sweep.toml")
     assert "it waits for job sweep.square to succeed" in cluster.vmq("why", "sweep.gather")
@@ -69,7 +75,7 @@ def test_a_sweep_comes_through_a_failure_a_preemption_and_a_restart(cluster, tmp
 
     squares = tmp_path / "back" / "sweep.square"
     assert [(squares / index / "out").read_text() for index in "012"] == ["9\n", "16\n", "144\n"]
-    assert (tmp_path / "back" / "sweep.gather" / "out").read_text() == "gathered\n"
+    assert (tmp_path / "back" / "sweep.gather" / "out").read_text() == "169\n"
     tasks = cluster.json("list", "--array", "sweep.square")
     assert [(task["result"], task["attempt"]) for task in tasks] == [
         ("succeeded", attempt) for attempt in (1, 2, 1)

@@ -13,7 +13,7 @@ from vmq.messaging.orders import MigrationTarget
 from vmq.messaging.reports import Cause
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import Capabilities, Feature
-from vmq.model.vms import GuestPort, Hardware, NetworkKind, VmSpec
+from vmq.model.vms import GuestPort, Hardware, NetworkKind, VmSpec, files_of
 from vmq_workers.layout import ImageFile, VmPaths, lasting_files
 from vmq_workers.virt.hypervisor import (
     Counters,
@@ -340,7 +340,8 @@ class FakeHypervisor:
     def _open_disks(self, guest: Guest) -> None:
         disks = (guest.paths.disks / name for name in lasting_files(guest.vm))
         image = guest.paths.base(guest.vm)
-        for path in (*disks, *([image.path] if image else [])):
+        attached = (guest.paths.image(file).path for file in files_of(guest.vm.attachments))
+        for path in (*disks, *([image.path] if image else []), *attached):
             if self.files.get(path) is None:
                 raise HypervisorError(f"libvirt: cannot access storage file {path}")
 

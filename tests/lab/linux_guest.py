@@ -29,7 +29,7 @@ _FILES = Path(__file__).with_name("linux_guest_files")
 _KERNELS = {"debian": "linux-image-cloud-amd64", "ubuntu": "linux-image-virtual"}
 _DRIVERS = (
     *("virtio_pci", "virtio_console", "virtio_blk", "virtio_net", "virtio_balloon"),
-    *("evdev", "button", "virtio_scsi", "ata_piix", "ahci", "sr_mod", "isofs"),
+    *("evdev", "button", "virtio_scsi", "ata_piix", "ahci", "sr_mod", "isofs", "squashfs"),
 )
 
 

@@ -14,6 +14,7 @@ from vmq.api.routes import (
     batches,
     catalog,
     dashboard,
+    data,
     health,
     hosts,
     jobs,
@@ -47,7 +48,7 @@ def make_app(server: Server) -> FastAPI:
     app.state.server, app.state.open_tunnels = server, {}
     app.add_middleware(BodyLimit, max_mib=server.plane.settings.limits.request_mib)
     add_error_handlers(app)
-    for group in (jobs, batches, vms, hosts, zones, catalog, accounts, reports, overview):
+    for group in (jobs, batches, vms, hosts, zones, catalog, data, accounts, reports, overview):
         app.include_router(group.router, prefix="/v1")
     for group in (transfers, tunnels, health, dashboard):
         app.include_router(group.router)

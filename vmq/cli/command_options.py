@@ -26,10 +26,31 @@ command_options = stacked(
     job_option(
         "--send",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
-        help="Copy this folder to /work, where the command runs.",
+        help="Copy this folder, less what .vmqignore names, to /work, where the command runs.",
     ),
     job_option(
         "--fetch", "results", metavar="PATH", multiple=True, help="Bring this back from /work."
+    ),
+    job_option(
+        "--dataset",
+        "datasets",
+        metavar="NAME[:PATH]",
+        multiple=True,
+        help="Mount a dataset read-only. By default, at /data/NAME.",
+    ),
+    job_option(
+        "--input",
+        "inputs",
+        metavar="JOB[:PATH]",
+        multiple=True,
+        help="Await a job, and get the files that it fetched. By default, in /input/JOB.",
+    ),
+    job_option(
+        "--cache",
+        "caches",
+        metavar="KEY:PATH",
+        multiple=True,
+        help="Restore this folder, and save it if the command succeeds.",
     ),
     job_option(
         "--env",

@@ -13,6 +13,7 @@ from vmq.cli.job_file import JobFile, read_job_file
 from vmq.cli.job_options import JobOption, install_option, job_options, job_spec
 from vmq.cli.options import only_given, stacked
 from vmq.client import Client, JobSpec
+from vmq.model.data import DataKind, parse_request
 from vmq.model.errors import Invalid, Refused
 from vmq.model.views.jobs import JobView
 
@@ -46,6 +47,8 @@ def job_requests(options: dict[str, Any]) -> list[JobRequest]:
         for option in values.keys() & _REFERENCES if prefix else ():
             values[option] = tuple(_in_workflow(ref, prefix, file) for ref in values[option])
         try:
+            if prefix and "inputs" in values:
+                values["inputs"] = tuple(_input(text, prefix, file) for text in values["inputs"])
             requests.append(_request(values))
         except Invalid as error:
             raise Invalid(f"{path}: step {name}: {error}") from None
@@ -92,6 +95,12 @@ def _request(values: dict[str, Any]) -> JobRequest:
     if "entries" in values:
         values["entries"] = read_entries(values["entries"])
     return JobRequest(job_spec(values | {"command": command}), send)
+
+
+def _input(text: str, prefix: str, file: JobFile) -> str:
+    """A step's files go to a folder with its own name, whatever the workflow is called."""
+    request = parse_request(DataKind.INPUT, text)
+    return str(replace(request, ref=_in_workflow(request.ref, prefix, file)))
 
 
 def _in_workflow(ref: str, prefix: str | None, file: JobFile) -> str:

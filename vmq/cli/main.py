@@ -24,6 +24,7 @@ SECTIONS = {
         "sessions": "exec cp",
         "terminal": "ssh console",
     },
+    "Data": {"data": "dataset cache"},
     "Reports": {
         "reports": "events stats usage shares export",
         "simulate": "simulate",

@@ -15,6 +15,7 @@ from vmq.client.vms import Vms
 if TYPE_CHECKING:
     from vmq.client.accounts import Projects, Users
     from vmq.client.catalog import Images, Networks
+    from vmq.client.data import Caches, Datasets
     from vmq.client.hosts import Hosts
     from vmq.client.monitoring import Monitoring
     from vmq.client.reports import Reports
@@ -62,6 +63,18 @@ class Client:
         from vmq.client.catalog import Images
 
         return Images(self._api)
+
+    @cached_property
+    def datasets(self) -> "Datasets":
+        from vmq.client.data import Datasets
+
+        return Datasets(self._api)
+
+    @cached_property
+    def caches(self) -> "Caches":
+        from vmq.client.data import Caches
+
+        return Caches(self._api)
 
     @cached_property
     def networks(self) -> "Networks":

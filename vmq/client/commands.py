@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import product
@@ -13,11 +14,10 @@ from vmq.client.jobs import JobRef, Jobs
 from vmq.client.terminals import Terminal
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
-from vmq.model.errors import Invalid, Refused
+from vmq.model.errors import Invalid, NotFound, Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.results import Result, exit_status_of
 from vmq.model.states import DOWN, State
-from vmq.model.units import MIB
 from vmq.model.views.jobs import JobView
 
 if TYPE_CHECKING:
@@ -30,16 +30,18 @@ _LATE_STATUS_S = 30.0
 
 class Commands(Routes):
     def send_folder(self, folder: Path) -> str:
-        """Return the id for `Command.folder`, which is good for a day."""
-        import tempfile  # which, with tarfile, would slow every other command's start
+        """Return the id for `Command.folder`, which is good for a day.
 
-        from vmq.client import folders
+        What its `.vmqignore` names is left out. A folder that is unchanged is not uploaded again.
+        """
+        from vmq.client import folders  # which would slow every other command's start
 
-        with tempfile.TemporaryFile() as tar:
-            folders.pack(folder, tar)
-            tar.seek(0)
-            blocks = iter(partial(tar.read, MIB), b"")
-            return self._api.call(str, "POST", path("folders"), upload=blocks, no_timeout=True)
+        tar = folders.for_command(folder)
+        with suppress(NotFound):  # from an older server
+            reuse, digest = path("folders", "reuse"), folders.digest_of(tar)
+            if known := self._api.post(str | None, reuse, digest):  # type: ignore[arg-type]
+                return str(known)
+        return self._api.call(str, "POST", path("folders"), upload=tar.blocks(), no_timeout=True)
 
     def follow(
         self,

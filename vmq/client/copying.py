@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING
 
-from vmq.client.folders import as_root
+from vmq.client.packing import as_root
 from vmq.model.commands import STDOUT
 from vmq.model.errors import Refused
 from vmq.model.units import MIB

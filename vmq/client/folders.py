@@ -1,5 +1,6 @@
 """Packs the folder that a command works in, and unpacks the results that come back."""
 
+import hashlib
 import shutil
 import tarfile
 import zlib
@@ -7,23 +8,29 @@ from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from vmq.client.packing import FolderTar
 from vmq.model.commands import WORK
 from vmq.model.errors import Refused
+from vmq.model.views.data import FolderDigest
 
 _CD_ROM_SLACK_BYTES = 256 * 1024
 """Linux reads ahead on a CD-ROM, and fails on the last sectors if nothing follows them."""
 
 
-def as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    member.uid = member.gid = 0
-    member.uname = member.gname = "root"
-    return member
+def for_command(folder: Path) -> FolderTar:
+    return FolderTar(folder, WORK, _CD_ROM_SLACK_BYTES)
 
 
 def pack(folder: Path, file: IO[bytes]) -> None:
-    with tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT) as tar:
-        tar.add(folder.resolve(), arcname=WORK, filter=as_root)
-    file.write(bytes(_CD_ROM_SLACK_BYTES))
+    file.writelines(for_command(folder).blocks())
+
+
+def digest_of(tar: FolderTar) -> FolderDigest:
+    checksum, size_bytes = hashlib.sha256(), 0
+    for block in tar.blocks():
+        checksum.update(block)
+        size_bytes += len(block)
+    return FolderDigest(checksum.hexdigest(), size_bytes)
 
 
 def unpack(file: IO[bytes], wanted: Collection[str], into: Path) -> list[str]:

@@ -94,6 +94,8 @@ def _named_zone(tx: Transaction, spec: JobSpec, name: str) -> Zone:
 def _why_local_only(spec: JobSpec) -> str | None:
     if spec.is_array or spec.retries or spec.dependencies:
         return "arrays, retries and dependencies work only within one cluster"
+    if spec.data:
+        return "datasets, inputs and caches work only within one cluster"
     if spec.quota is Quota.PRIVATE:
         return "a private quota is a part of this cluster, so use the shared one"
     if spec.command and spec.command.folder:

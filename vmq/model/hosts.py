@@ -37,6 +37,7 @@ class Feature(StrEnum):
     DEVICE_MODELS = "emulated disks and interfaces"
     BLANK_DISK = "installing from an ISO"
     CHANNELS = "channels into guests"
+    ATTACHMENTS = "datasets, inputs and caches"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import ClassVar
 
 from vmq.model.commands import Command
+from vmq.model.data import DataKind, DataRequest, check_together, parse_request
 from vmq.model.dependencies import MAX_DEPENDENCIES, Condition
 from vmq.model.devices import check_devices
 from vmq.model.errors import Invalid
@@ -92,6 +93,12 @@ class JobSpec(PlatformOptions):
     after_failure: tuple[str, ...] = ()
     after_each: tuple[str, ...] = ()
     """The arrays whose task with the same index must succeed before each task of this one."""
+    datasets: tuple[str, ...] = ()
+    """Each is `NAME[:PATH]`, and is mounted read-only for the command."""
+    inputs: tuple[str, ...] = ()
+    """Each is `JOB[:PATH]`. The command gets the files that that job fetched."""
+    caches: tuple[str, ...] = ()
+    """Each is `KEY:PATH`: a folder that is restored for the command, and saved if it succeeds."""
     zone: str | None = None
     """The zone to hand the job to, or `any` for the best, this cluster included."""
     via: tuple[str, ...] = ()
@@ -113,6 +120,8 @@ class JobSpec(PlatformOptions):
         if self.install and self.command:
             raise Invalid("an installer cannot run a command; use `vmq submit --install`")
         self._check_input()
+        if self.datasets or self.inputs or self.caches:
+            self._check_data()
         self._check_ranges()
         self._check_times()
 
@@ -124,6 +133,20 @@ class JobSpec(PlatformOptions):
     def indices(self) -> Indices:
         """Of a job that has `array`."""
         return parse_indices(self.array or "")
+
+    @property
+    def data(self) -> list[DataRequest]:
+        asked = {
+            DataKind.DATASET: self.datasets,
+            DataKind.INPUT: self.inputs,
+            DataKind.CACHE: self.caches,
+        }
+        return [parse_request(kind, text) for kind, texts in asked.items() for text in texts]
+
+    @property
+    def input_jobs(self) -> list[str]:
+        """Each must succeed first, unless it is among the `dependencies`."""
+        return [parse_request(DataKind.INPUT, text).ref for text in self.inputs]
 
     @property
     def dependencies(self) -> list[tuple[Condition, str]]:
@@ -150,6 +173,11 @@ class JobSpec(PlatformOptions):
                 "input can be read only once, so --stdin and --pty go with none of --count, "
                 "--array, --each-line, --retries and --requeue"
             )
+
+    def _check_data(self) -> None:
+        check_together(requests := self.data)
+        if self.command is None:
+            raise Invalid(f"--{requests[0].kind} needs a command; use `vmq run`")
 
     def _check_ranges(self) -> None:
         ranges: list[tuple[str, float | None, int, int]] = [

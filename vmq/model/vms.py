@@ -1,10 +1,12 @@
 """Everything that a host must know to build one VM."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from vmq.model.commands import Command
 from vmq.model.cpus import Cpu
+from vmq.model.data import DataKind
 from vmq.model.platforms import PLAIN, Platform
 
 
@@ -18,6 +20,34 @@ class ImageRef:
     sha256: str
     format: ImageFormat
     size_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class InputSource:
+    job: int
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A read-only disk for a command: a dataset to mount, or a tar of inputs or of a cache."""
+
+    kind: DataKind
+    name: str
+    path: str
+    file: ImageRef | None = None
+    """Hosts fetch and cache it like an image. None until it is known, and for a new cache."""
+    sources: tuple[InputSource, ...] = ()
+    is_per_task: bool = False
+    """Each task gets the files of only its counterpart in each source."""
+
+
+def files_of(attachments: Iterable[Attachment] | None) -> list[ImageRef]:
+    return [each.file for each in attachments or () if each.file]
+
+
+def cache_keys(attachments: Iterable[Attachment]) -> list[str]:
+    return [each.name for each in attachments if each.kind is DataKind.CACHE]
 
 
 class NetworkKind(StrEnum):
@@ -79,6 +109,7 @@ class VmSpec:
     """The first disk begins empty, and not as a copy of the image."""
     hardware: Hardware | None = None
     command: Command | None = field(default=None, repr=False)
+    attachments: tuple[Attachment, ...] = ()
 
 
 class GuestPort(StrEnum):

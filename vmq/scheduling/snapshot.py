@@ -75,6 +75,17 @@ class Job:
     deadline: float | None = None
     keep: bool = False
     """Whether its disks stay for good once it has stopped."""
+    data: tuple[tuple[str, int], ...] = ()
+    """What else a host fetches and caches for it, such as its datasets: each id with its MiB."""
+
+    @property
+    def files(self) -> tuple[tuple[str, int], ...]:
+        """Its image and its data."""
+        return self.data if self.image is None else ((self.image, self.image_mib), *self.data)
+
+    @property
+    def files_mib(self) -> int:
+        return self.image_mib + sum(mib for _, mib in self.data) if self.data else self.image_mib
 
     @property
     def promised(self) -> bool:

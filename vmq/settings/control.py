@@ -42,6 +42,7 @@ class Timing(Section):
     warn_before_s: Span = Field(default=10 * MINUTE_S, alias="warn_before")
     disk_grace_s: Span = Field(default=DAY_S, alias="disk_grace")
     retry_window_s: Span = Field(default=WEEK_S, alias="retry_window")
+    cache_expiry_s: Interval = Field(default=30 * DAY_S, alias="cache_expiry")
     history_s: Interval = Field(default=90 * DAY_S, alias="history")
 
 
@@ -54,6 +55,11 @@ class Limits(Section):
     image_mib: Size = Field(default=256 * 1024, alias="image")
     conversion_s: Interval = Field(default=30 * MINUTE_S, alias="conversion")
     folder_mib: Size = Field(default=4096, alias="folder")
+    dataset_mib: Size = Field(default=256 * 1024, alias="dataset")
+    input_mib: Size = Field(default=16 * 1024, alias="input")
+    files: PositiveInt = 2_000_000
+    cache_mib: Size = Field(default=4096, alias="cache")
+    caches_per_project: PositiveInt = 200
     output_mib: Size = Field(default=1024, alias="output")
 
 

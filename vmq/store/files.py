@@ -11,6 +11,7 @@ from pathlib import Path
 
 from vmq.model.errors import TooLarge
 from vmq.model.units import MIB, format_size
+from vmq.model.vms import ImageFormat, ImageRef
 
 _UNCLAIMED_S = 30.0
 """How long a new image is kept without a row that names it."""
@@ -74,6 +75,12 @@ class Files:
             file.flush()
             os.fsync(file.fileno())
             yield Received(path, file.tell(), checksum.hexdigest())
+
+    def store(self, blocks: Iterable[bytes], max_mib: int | None = None) -> ImageRef:
+        """Keep a stream by its content, where hosts can fetch it. A row must soon name it."""
+        with self.receiving(blocks, max_mib, sparse=True) as received:
+            self.keep(received, self.image(received.sha256))
+        return ImageRef(received.sha256, ImageFormat.RAW, received.size_bytes)
 
     def keep(self, received: Received, path: Path) -> None:
         path.parent.mkdir(exist_ok=True)

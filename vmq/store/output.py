@@ -1,10 +1,11 @@
 """What guests have written, as one file for each segment that a host sent."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from vmq.messaging.transfers import Chunk
+from vmq.model.errors import TooLarge
 from vmq.model.units import MIB, format_size
 
 _TRUNCATION_NOTE = "~cut-off"
@@ -47,6 +48,20 @@ class Output:
                     data += file.read(min(size - offset, max_bytes - len(data)))
             offset = max(offset - size, 0)
         return data, sum(sizes.values())
+
+    def blocks(self, vm: str, stream: str) -> Iterator[bytes]:
+        """All of a stream that its guest has finished. One that was cut off is `TooLarge`."""
+        folder = self._root / vm / stream
+        if (folder / _TRUNCATION_NOTE).exists():
+            limit = format_size(self._max_mib)
+            raise TooLarge(f"a guest sent more than the limit of {limit} for one output")
+        for path in self._sizes(folder):
+            with path.open("rb") as file:
+                while block := file.read(MIB):
+                    yield block
+
+    def discard(self, vm: str, stream: str) -> None:
+        shutil.rmtree(self._root / vm / stream, ignore_errors=True)
 
     def prune(self, in_use: Collection[str], older_than: float) -> None:
         for folder in self._root.iterdir():

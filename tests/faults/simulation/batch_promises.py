@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter, defaultdict
 
+from tests.faults.simulation.data import SimulatedData
 from tests.faults.simulation.promises import require
 
 _RESULTS = {"S": "succeeded", "F": "failed", "T": "timed_out", "C": "cancelled", "L": "lost"}
@@ -12,6 +13,7 @@ _PENDING = "."
 class BatchAuditor:
     def __init__(self, cluster):
         self.cluster = cluster
+        self.data = SimulatedData(cluster)
         self.submitted = {}
         """For each job that has a command, what it was submitted with."""
         self.retried = Counter()
@@ -24,6 +26,7 @@ class BatchAuditor:
     def forget(self):
         """A restore brings back jobs that have run since the backup."""
         self.submitted.clear()
+        self.data.forget()
 
     def ids_of(self, job):
         """Those of the job's tasks, or else its own."""
@@ -33,6 +36,7 @@ class BatchAuditor:
     def check(self):
         if not self.submitted:
             return
+        self.data.check()
         results = self._read_results()
         for job, result in results.items():
             self._results[job].add(result)
@@ -49,6 +53,8 @@ class BatchAuditor:
     def not_converged(self):
         """No command runs any more, so each task has a result or a reason to wait."""
         sql = self.cluster.sql
+        for job, gate in sql("SELECT id, gate FROM jobs WHERE gate IN ('inputs', 'cache')"):
+            return f"job {job} still waits for its {gate}"
         for job, gate, may_expand, packed in sql(
             "SELECT id, gate, may_expand, tasks FROM jobs JOIN arrays ON job_id = id"
         ):

@@ -1,6 +1,7 @@
 """Users who run commands as arrays and with dependencies, and the guests that finish them."""
 
 from tests.faults.simulation.cluster import IMAGE, OWNERS, USER_DATA
+from tests.faults.simulation.data import DATASET, FETCHED
 from tests.faults.simulation.users import SimulatedUsers
 from vmq.model.commands import Command
 
@@ -45,8 +46,15 @@ class BatchUsers(SimulatedUsers):
             if option != "after_each" and random.random() < 0.3:
                 awaited = random.choice(self.batches.ids_of(awaited))
             fields[option] = (str(awaited),)
+            if random.random() < 0.6:
+                fields["inputs"] = fields[option]
+        if random.random() < 0.4:
+            self.batches.data.add_dataset(OWNERS[_PROJECT])
+            fields["datasets"] = (DATASET,)
+        if random.random() < 0.5:
+            fields["caches"] = ("deps:/deps",)
         same = {"image": IMAGE, "disk_mib": 100, "user_data": USER_DATA}
-        command = Command(argv=("work",), boot_timeout_s=86_400)
+        command = Command(argv=("work",), results=(FETCHED,), boot_timeout_s=86_400)
         job = self._request(
             "submit array" if is_array else "submit command",
             f"{OWNERS[_PROJECT]} submits {fields}",
@@ -55,6 +63,8 @@ class BatchUsers(SimulatedUsers):
         if job:
             earlier[job.id] = fields | ({"tasks": 3} if is_array else {})
             cluster.log(f"  it is job {job.id}")
+        if random.random() < 0.3:
+            self.batches.data.remove_dataset(OWNERS[_PROJECT])
 
     def ask(self, vm, verb):
         self._note(vm.job, verb)
@@ -84,6 +94,7 @@ class BatchUsers(SimulatedUsers):
             cluster.log(f"the command of job {vm.job_id} ({vm.id[:4]}) exits with {status}")
             cluster.counts["command ended"] += 1
             self.batches.statuses[vm.job_id].append(status)
+            self.batches.data.ended[vm.id] = vm.job_id, status
             arrives = random.choice(("first",) * 6 + ("late", "never"))
             if arrives == "first":
                 cluster.report_status(vm.id, status)

@@ -115,6 +115,7 @@ class _Run:
                 self._pass_time(random.choice((3, 12, 35, 55)))
                 self._step(self.users.fence_dead_hosts)
             self._step(self.users.do_something)
+            self._step(self.batches.data.run_api_tasks)
 
     def _back_up(self):
         self.cluster.log("A BACKUP IS TAKEN")
@@ -187,6 +188,7 @@ class _Run:
             self._carry_one()
         self._step(cluster.tick)
         self._step(cluster.give_up_on_statuses)
+        self._step(self.batches.data.run_api_tasks)
 
     def _carry_one(self):
         """Return whether there was any message to carry."""

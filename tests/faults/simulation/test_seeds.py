@@ -14,7 +14,7 @@ from tests.faults.simulation.promises import Auditor
 from tests.faults.simulation.runner import run_seed
 from tests.lab.transactions import without_cache
 from vmq.control.hosts import heartbeats
-from vmq.control.lifecycle import attempts, dependencies
+from vmq.control.lifecycle import attachments, attempts, dependencies
 from vmq.control.placement import forecasts, passes
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import demand, snapshots, supply
@@ -135,3 +135,8 @@ def test_a_job_that_waits_for_disk_does_not_excuse_one_that_starves():
         with patch.object(forecasts, "forecast", return_value=forecast):
             problem = Auditor(cluster).not_converged()
     assert problem == f"job {starving} waits on an idle cluster: it needs 1 vCPU"
+
+
+def test_it_fails_if_a_job_starts_before_its_inputs_are_packed(monkeypatch):
+    monkeypatch.setattr(attachments, "input_reason", lambda job: None)
+    assert first_broken_promise() == 10

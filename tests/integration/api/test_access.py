@@ -11,6 +11,8 @@ from vmq.control.hosts import admin
 from vmq.model.operations import Verb
 from vmq.model.tick import tick_image
 from vmq.model.views.cluster import HostChange
+from vmq.model.vms import ImageFormat, ImageRef
+from vmq.store.tables import Cache, Dataset
 
 
 class For(Enum):
@@ -86,6 +88,13 @@ ROUTES = {
     "DELETE /v1/images/{image}": (For.OWNERS,),
     "POST /v1/images/{image}/fetch": (For.ADMINS, {"url": "not a URL"}),
     "POST /v1/images/{image}/share": (For.OWNERS,),
+    "POST /v1/folders/reuse": (For.USERS, {"sha256": "0" * 64, "size_bytes": 4}),
+    "GET /v1/datasets": (For.USERS,),
+    "PUT /v1/datasets/{dataset}": (For.OWNERS, b"not a tar"),
+    "POST /v1/datasets/{dataset}/check": (For.OWNERS, {"project": "lab"}),
+    "DELETE /v1/datasets/{dataset}": (For.OWNERS,),
+    "GET /v1/caches": (For.USERS,),
+    "DELETE /v1/caches/{cache}": (For.OWNERS,),
     "GET /v1/networks": (For.USERS,),
     "POST /v1/networks": (For.ADMINS, {"name": "new", "kind": "user"}),
     "PATCH /v1/networks/{network}": (For.ADMINS, {"projects": ["lab"]}),
@@ -157,6 +166,9 @@ class World:
         image = api.put("/v1/images/private-image?project=lab", content=tick_image()).json()
         with cluster.plane.write() as tx:
             admin.change(tx, find_host(tx, "b"), HostChange(note="private note"))
+            owned = {"project": "lab", "ref": ImageRef("0" * 64, ImageFormat.RAW, 512)}
+            tx.session.add(Dataset(name="private-set", user="", files=1, added_at=0, **owned))
+            tx.session.add(Cache(key="private-key", job_id=1, saved_at=0, used_at=tx.now, **owned))
             later = tx.now + 10**6
             booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
         self.names = {
@@ -169,6 +181,8 @@ class World:
             "zone": "far",
             "network": "default",
             "image": "private-image",
+            "dataset": "private-set",
+            "cache": "private-key",
             "sha256": image["sha256"],
             "name": "index.html",
             "project": "lab",

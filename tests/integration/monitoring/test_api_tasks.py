@@ -17,7 +17,7 @@ def test_unused_files_are_deleted_and_a_failure_to_do_so_is_shown(cluster):
     transfers.touch()
     with pytest.raises(TaskFailed):
         cluster.tick_api()
-    (finding,) = findings()
+    (finding,) = (each for each in findings() if "delete_unused_files" in each.text)
     assert finding.text.startswith("task delete_unused_files has been failing")
     assert str(transfers) in finding.text
 

@@ -47,3 +47,17 @@ def test_the_rest_stays_in_this_cluster(parent, fields):
 def test_a_command_with_input_stays_out_of_zones(parent, east):
     with pytest.raises(Refused, match="leave out --stdin"):
         parent.send("far", **WORK | {"command": Command(argv=("cat",), stdin=True)})
+
+
+@pytest.mark.parametrize(
+    "fields", [{"datasets": ("set",)}, {"inputs": ("first",)}, {"caches": ("key:/path",)}]
+)
+def test_a_job_with_data_goes_to_no_zone(parent, fields):
+    with pytest.raises(Refused, match="caches work only within one cluster"):
+        parent.send(**WORK, **fields)
+
+
+def test_a_job_in_a_zone_is_no_input(parent):
+    parent.send("far", image="linux", command=Command(argv=("work",), results=("out",)))
+    with pytest.raises(Refused, match="is in zone east, so it cannot be an --input"):
+        parent.api.jobs.submit(JobSpec(inputs=("far",), **WORK))

@@ -8,6 +8,7 @@ from vmq.api.calls import ByAdmin, ByUser, blocks_of
 from vmq.control.catalog import images, networks, uploads
 from vmq.control.jobs import commands
 from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
+from vmq.model.views.data import FolderDigest
 
 router = APIRouter(tags=["images and networks"])
 
@@ -56,6 +57,13 @@ def upload_folder(call: ByUser, request: Request) -> str:
     """The body is a tar of a folder named `work`. The answer is the id for a command's `folder`."""
     plane, files = call.server.plane, call.server.files
     return commands.store_folder(plane, files, call.caller, blocks_of(request))
+
+
+@router.post("/folders/reuse")
+def reuse_folder(call: ByUser, digest: FolderDigest) -> str | None:
+    """The id of this tar, if the caller has sent it lately. It is then good for another day."""
+    with call.write() as tx:
+        return commands.reuse_folder(tx, call.server.files, call.caller, digest)
 
 
 @router.get("/networks")

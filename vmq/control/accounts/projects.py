@@ -16,7 +16,18 @@ from vmq.model.names import check_name
 from vmq.model.projects import Terms
 from vmq.model.views.accounts import ProjectView
 from vmq.scheduling import checks
-from vmq.store.tables import Host, Image, Job, Network, Project, Usage, User
+from vmq.store.tables import (
+    Cache,
+    CacheSave,
+    Dataset,
+    Host,
+    Image,
+    Job,
+    Network,
+    Project,
+    Usage,
+    User,
+)
 
 
 def list_projects(tx: Transaction, caller: Caller) -> list[ProjectView]:
@@ -75,6 +86,8 @@ def remove(tx: Transaction, project: Project) -> None:
         raise Refused(f"project {name} has jobs or their disks; destroy them first")
     if image := tx.session.scalar(select(Image.name).where(Image.project == name, ~Image.shared)):
         raise Refused(f"project {name} has the private image {image}; share or remove it first")
+    if dataset := tx.session.scalar(select(Dataset.name).where(Dataset.project == name)):
+        raise Refused(f"project {name} has the dataset {dataset}; remove it first")
     for host in tx.session.scalars(select(Host)):
         if name in host.projects:
             raise Refused(f"host {host.name} is set aside for {name}; see `vmq host set`")
@@ -83,7 +96,8 @@ def remove(tx: Transaction, project: Project) -> None:
             holder.projects = tuple(other for other in holder.projects if other != name)
     for shared in tx.session.scalars(select(Image).where(Image.project == name)):
         shared.project = None
-    tx.session.execute(delete(Usage).where(Usage.project == name))
+    for table in (Usage, Cache, CacheSave):
+        tx.session.execute(delete(table).where(table.project == name))
     tx.session.delete(project)
     tx.record("account", f"project {name} was removed")
     tx.wake_placement()

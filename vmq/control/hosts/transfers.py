@@ -18,16 +18,18 @@ from vmq.messaging.orders import Action, SentFile
 from vmq.messaging.transfers import Chunk
 from vmq.model.errors import Forbidden, Invalid, NotFound
 from vmq.model.operations import OperationState
+from vmq.model.vms import files_of
 from vmq.store.files import Files
 from vmq.store.output import Output
-from vmq.store.tables import Array, Booking, Folder, Image, Job, Operation, Vm
+from vmq.store.tables import Array, Booking, Cache, Dataset, Folder, Image, Job, Operation, Vm
 
 FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 
 def image_path(tx: Transaction, files: Files, host: str, sha256: str) -> Path:
     for operation in pending_on(tx, host):
-        named = (*handler_of(operation).images(), operation.vm.cdrom, operation.vm.job.image)
+        vm, job = operation.vm, operation.vm.job
+        named = (*handler_of(operation).images(), vm.cdrom, job.image, *files_of(job.attachments))
         if any(image and image.sha256 == sha256 for image in named):
             return _existing(files.image(sha256))
     raise Forbidden(f"no order of host {host} names that image")
@@ -74,13 +76,14 @@ def store_output(tx: Transaction, output: Output, host: str, chunks: Sequence[Ch
 def sweep_files(tx: Transaction, files: Files) -> None:
     operations = tx.session.scalars(select(Operation).filter_by(state=OperationState.PENDING)).all()
     refs = [image for operation in operations for image in handler_of(operation).images()]
-    refs += tx.session.scalars(select(Folder.ref))
-    of_jobs = select(Job.image, Vm.cdrom).join(Job.vms)
-    of_arrays = select(Job.image, Array.cdrom).join(Array.job)
+    for named in (Folder.ref, Dataset.ref, Cache.ref):
+        refs += tx.session.scalars(select(named))
+    of_jobs = select(Job.image, Vm.cdrom, Job.attachments).join(Job.vms)
+    of_arrays = select(Job.image, Array.cdrom, Job.attachments).join(Array.job)
     may_run = (NOT_ENDED, Job.disk_expires_at > 0, Job.status_due_at > 0, Job.retry_until > tx.now)
     for query, is_open in product((of_jobs, of_arrays), may_run):
-        rows = tx.session.execute(query.where(is_open).distinct())
-        refs += [ref for row in rows for ref in row if ref]
+        for image, cdrom, attachments in tx.session.execute(query.where(is_open).distinct()):
+            refs += filter(None, (image, cdrom, *files_of(attachments)))
     images = {*tx.session.scalars(select(Image.sha256)), *(ref.sha256 for ref in refs)}
     files.sweep(images, {operation.id for operation in operations}, tx.now)
 

@@ -24,7 +24,7 @@ def check(asked: JobSpec, project: Project) -> None:
         raise Invalid(f"{option} is for arrays; give --array or --each-line too")
     if (asked.keep or asked.install) and (asked.is_array or asked.retries):
         raise Invalid("an array or a job with --retries cannot --keep its disk; use --fetch")
-    if asked.is_array or asked.retries or asked.dependencies:
+    if asked.is_array or asked.retries or asked.dependencies or asked.inputs:
         _check_needs_no_booking(asked, project)
 
 
@@ -34,9 +34,16 @@ def without_entries(spec: JobSpec) -> JobSpec:
 
 
 def find_dependencies(tx: Transaction, caller: Caller, job: Job) -> Sequence[Dependency]:
+    def find(ref: str) -> Job:
+        return lookup.find_for(tx, caller, job.project, ref)
+
+    awaited = [(condition, find(ref)) for condition, ref in job.spec.dependencies]
+    named = {other.id for _, other in awaited}
+    for source in map(find, job.spec.input_jobs):
+        if named.isdisjoint((source.id, source.array_id)):
+            awaited.append((Condition.SUCCESS, source))
     found = {}
-    for condition, ref in job.spec.dependencies:
-        other = lookup.find_for(tx, caller, job.project, ref)
+    for condition, other in awaited:
         if condition is Condition.EACH:
             _check_counterparts(job, other)
         name = other.name if other.project == job.project else f"{other.project}:{other.name}"

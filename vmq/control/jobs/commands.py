@@ -13,10 +13,11 @@ from vmq.control.lifecycle import causes, jobs, results
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.messaging.transfers import Chunk
 from vmq.model.commands import STATUS, Command
-from vmq.model.errors import NotFound, Refused
+from vmq.model.errors import NotFound, Refused, TooLarge
 from vmq.model.results import Result
 from vmq.model.states import ALIVE, State
-from vmq.model.units import DAY_S, format_span
+from vmq.model.units import DAY_S, MIB, format_size, format_span
+from vmq.model.views.data import FolderDigest
 from vmq.model.vms import ImageFormat, ImageRef
 from vmq.store.files import Files
 from vmq.store.output import Output
@@ -28,15 +29,28 @@ _MAX_STATUS_BYTES = 4096
 
 def store_folder(plane: ControlPlane, files: Files, caller: Caller, tar: Iterable[bytes]) -> str:
     """Hosts fetch and cache it like an image, and the guest finds it in its CD-ROM drive."""
-    with files.receiving(tar, plane.settings.limits.folder_mib) as received:
-        files.keep(received, files.image(received.sha256))
-    ref = ImageRef(received.sha256, ImageFormat.RAW, received.size_bytes)
+    ref = files.store(tar, plane.settings.limits.folder_mib)
     with plane.write() as tx:
         folder = Folder(
             id=tx.random.randbytes(16).hex(), user=caller.name, ref=ref, added_at=tx.now
         )
         tx.session.add(folder)
         return folder.id
+
+
+def reuse_folder(tx: Transaction, files: Files, caller: Caller, digest: FolderDigest) -> str | None:
+    """Only a folder that the caller has sent counts, so that knowing a hash gives nothing."""
+    if digest.size_bytes > (max_mib := tx.settings.limits.folder_mib) * MIB:
+        raise TooLarge(
+            f"the folder is larger than the limit of {format_size(max_mib)}; name what is not "
+            "needed in .vmqignore, or see `vmq dataset add`"
+        )
+    ref = ImageRef(digest.sha256, ImageFormat.RAW, digest.size_bytes)
+    folder = tx.session.scalar(select(Folder).filter_by(user=caller.name, ref=ref).limit(1))
+    if folder is None or not files.image(folder.ref.sha256).exists():
+        return None
+    folder.added_at = tx.now
+    return folder.id
 
 
 def prepare(

@@ -7,7 +7,7 @@ from sqlalchemy import Select, bindparam, func, select
 from vmq.control.catalog import images, networks
 from vmq.control.core.access import Caller, find_host, find_project
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import batches, commands, identity, seeds
+from vmq.control.jobs import attachments, batches, commands, identity, seeds
 from vmq.control.lifecycle import arrays, dependencies, jobs
 from vmq.control.lifecycle.vms import new_vms
 from vmq.control.placement import admission, explanations
@@ -129,6 +129,7 @@ def build_job(
         user_data=asked.user_data,
         size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras),
         image=image.ref,
+        attachments=attachments.find_all(tx, caller, project.name, spec),
         arch=image.arch,
         platform=platform,
         needs=network_needs(vms[0].interfaces) | option_needs(spec, platform),

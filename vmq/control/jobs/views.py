@@ -11,6 +11,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import causes, dependencies, tasks
 from vmq.control.lifecycle.vms import shown_state
 from vmq.control.placement import forecasts
+from vmq.model.data import DataKind, parse_request
 from vmq.model.errors import NotFound
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.operations import OperationKind
@@ -77,6 +78,9 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         array=job.array_id,
         index=job.array_index,
         entry=job.array_entry,
+        datasets=_with_paths(DataKind.DATASET, spec.datasets),
+        inputs=_with_paths(DataKind.INPUT, spec.inputs),
+        caches=_with_paths(DataKind.CACHE, spec.caches),
     )
     return view if job.zone is None else _with_zone_details(tx, job, view)
 
@@ -95,6 +99,10 @@ def job_views(tx: Transaction, jobs: Iterable[Job]) -> list[JobView]:
     is_needed = any(view.in_queue and view.wait_reason and not view.zone for view in views)
     forecast = forecasts.quick_forecast(tx) if is_needed else None
     return _with_forecast(forecast, views) if forecast else views
+
+
+def _with_paths(kind: DataKind, texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(str(parse_request(kind, text)) for text in texts)
 
 
 def _with_forecast(forecast: forecasts.Forecast, views: list[JobView]) -> list[JobView]:

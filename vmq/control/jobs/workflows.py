@@ -43,7 +43,8 @@ def _in_order(tx: Transaction, caller: Caller, specs: Sequence[JobSpec]) -> list
 
     steps = TopologicalSorter[int](dict.fromkeys(range(len(specs)), ()))
     for place, (spec, project) in enumerate(zip(specs, projects, strict=True)):
-        awaited = (place_of(ref, project) for _, ref in spec.dependencies)
+        refs = [*(ref for _, ref in spec.dependencies), *spec.input_jobs]
+        awaited = (place_of(ref, project) for ref in refs)
         steps.add(place, *(other for other in awaited if other is not None))
     try:
         return list(steps.static_order())

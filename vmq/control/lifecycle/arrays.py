@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import dependencies, job_state, jobs, results
+from vmq.control.lifecycle import attachments, dependencies, job_state, jobs, results
 from vmq.model import states
 from vmq.model.dependencies import Condition
 from vmq.model.jobs import JobSpec
@@ -119,7 +119,8 @@ def _result(job: Job, tasks: TaskTable) -> Result:
 def _obstacle_to_all(tx: Transaction, array: Array) -> str | None:
     if array.is_held:
         return "it is held until `vmq release`"
-    return dependencies.wait_reason(dependencies.of(tx, array.job))
+    unmet = dependencies.wait_reason(dependencies.of(tx, array.job))
+    return unmet or attachments.input_reason(array.job)
 
 
 def _obstacle_to_next(tx: Transaction, array: Array) -> str | None:

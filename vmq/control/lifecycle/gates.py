@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import arrays, dependencies, tasks
+from vmq.control.lifecycle import arrays, attachments, dependencies, tasks
 from vmq.model.operations import OperationKind
 from vmq.model.states import WAITING, State
 from vmq.store.tables import Job
@@ -58,6 +58,13 @@ def dependency(tx: Transaction, job: Job) -> str | None:
 
 
 @gate
+def inputs(tx: Transaction, job: Job) -> str | None:
+    """The API packs those of the jobs behind this gate."""
+    is_due = job.attachments and not job.awaits_turn and not any(vm.has_disks for vm in job.vms)
+    return attachments.input_reason(job) if is_due else None
+
+
+@gate
 def array(tx: Transaction, job: Job) -> str | None:
     """The planner sees an array's tasks, and never the array."""
     return (job.wait_reason or "its tasks wait for room") if job.is_array else None
@@ -67,6 +74,12 @@ def array(tx: Transaction, job: Job) -> str | None:
 def turn(tx: Transaction, job: Job) -> str | None:
     is_pending = job.awaits_turn and job.state is State.QUEUED
     return tasks.turn_reason(tx, job) if is_pending else None
+
+
+@gate
+def cache(tx: Transaction, job: Job) -> str | None:
+    is_due = job.attachments and job.slot is None and not any(vm.has_disks for vm in job.vms)
+    return attachments.cache_reason(tx, job) if is_due else None
 
 
 @gate

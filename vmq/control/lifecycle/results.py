@@ -5,7 +5,7 @@ status can be the later of the two, and the result is then unknown for a while.
 """
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import dependencies
+from vmq.control.lifecycle import attachments, dependencies
 from vmq.model.results import Result, describe
 from vmq.model.states import DOWN, State
 from vmq.store.tables import Job
@@ -70,4 +70,6 @@ def set_result(tx: Transaction, job: Job, result: Result | None) -> None:
     if result and job.spec.command:
         message = f"job {job.name} {describe(result, job.exit_status)}"
         tx.record("result", message, job, notification="ended")
+    if result is Result.SUCCEEDED:
+        attachments.note_success(tx, job)
     dependencies.note_result(tx, job)

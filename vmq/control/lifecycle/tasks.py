@@ -25,6 +25,7 @@ _INHERITED = (
     "arch",
     "platform",
     "needs",
+    "attachments",
 )
 
 

@@ -19,7 +19,7 @@ from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.units import HOUR_S, MINUTE_S, format_span
 from vmq.model.views.health import Finding, ok, problem, warning
-from vmq.store import migrations
+from vmq.store import migrations, squashfs
 from vmq.store.database import Database, DatabaseFull
 from vmq.store.disk_images.programs import check_programs
 from vmq.store.disk_space import check_disk
@@ -59,6 +59,7 @@ def checkup(plane: ControlPlane) -> list[Finding]:
             *_devices(up),
             image_store,
             check_programs(),
+            squashfs.check_program(),
             *_guests(tx),
             *_operations(tx),
         ]

@@ -113,6 +113,7 @@ def _spec(vm: Vm) -> VmSpec:
         has_blank_disk=spec.install,
         hardware=vm.hardware,
         command=_command(job),
+        attachments=job.attachments or (),
     )
 
 

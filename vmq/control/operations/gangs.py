@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, jobs
+from vmq.control.lifecycle import attachments, bookings, jobs
 from vmq.control.operations.kinds.resume import Resume
 from vmq.control.operations.kinds.start import Start
 from vmq.control.operations.kinds.suspend import Suspend
@@ -17,6 +17,8 @@ def launch(tx: Transaction, job: Job, hosts: Sequence[str]) -> None:
     waiting = job.waiting_vms
     has_disks = any(vm.has_disks for vm in waiting)
     jobs.note_placed(job)
+    if not any(vm.has_disks for vm in job.vms):
+        attachments.take_latest_caches(tx, job)
     for vm, host in zip(waiting, hosts, strict=True):
         if vm.state is State.SUSPENDED:
             Resume(host, all_or_none=True).begin(tx, vm)

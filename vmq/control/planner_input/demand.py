@@ -10,13 +10,13 @@ from vmq.control.planner_input.cpus import cpu_features
 from vmq.control.planner_input.supply import hardware_needs
 from vmq.model.jobs import JobSpec
 from vmq.model.units import MIB
-from vmq.model.vms import Hardware
+from vmq.model.vms import Attachment, Hardware, files_of
 from vmq.scheduling import snapshot
 from vmq.store.tables import Job
 
 JOB_COLUMNS = (
     *(Job.id, Job.project, Job.user, Job.queued_at),
-    *(Job.spec, Job.size, Job.image, Job.arch, Job.needs),
+    *(Job.spec, Job.size, Job.image, Job.attachments, Job.arch, Job.needs),
 )
 """All that `planner_job` reads. A pass reads too many jobs to make objects of them."""
 
@@ -35,6 +35,7 @@ def planner_job(job: Job | Row[Any], hardware: Sequence[Hardware | None] = ()) -
         priority=spec.priority,
         image=image.sha256,
         image_mib=math.ceil(image.size_bytes / MIB),
+        data=_data(job.attachments) if job.attachments else (),
         arch=job.arch,
         needs=job.needs | hardware_needs(hardware) if hardware else job.needs,
         cpu_features=cpu_features(hardware) if hardware else frozenset(),
@@ -46,6 +47,11 @@ def planner_job(job: Job | Row[Any], hardware: Sequence[Hardware | None] = ()) -
         deadline=spec.deadline.timestamp() if spec.deadline else None,
         keep=bool(spec.keep),
     )
+
+
+def _data(attachments: tuple[Attachment, ...]) -> tuple[tuple[str, int], ...]:
+    sizes_mib = {file.sha256: math.ceil(file.size_bytes / MIB) for file in files_of(attachments)}
+    return tuple(sizes_mib.items())
 
 
 def time_left_s(spec: JobSpec, used_s: float) -> float:

@@ -58,6 +58,7 @@ def option_needs(spec: JobSpec, platform: Platform) -> frozenset[str]:
         Feature.VIDEO: False,
         Feature.CHANNELS: spec.command is not None and spec.command.needs_client,
         Feature.BLANK_DISK: spec.install,
+        Feature.ATTACHMENTS: bool(spec.datasets or spec.inputs or spec.caches),
         Feature.BINARY_USER_DATA: spec.user_data_base64,
         Feature.HOST_CPU: spec.host_cpu,
         Feature.NESTED: spec.nested,

@@ -7,10 +7,11 @@ from collections.abc import Callable
 
 from sqlalchemy import exists, select
 
+from vmq.control.catalog import caches
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
-from vmq.control.jobs import commands, notifications, timers
+from vmq.control.jobs import commands, inputs, notifications, timers
 from vmq.control.lifecycle.results import LATE_STATUS_S
 from vmq.control.operations import dispatch
 from vmq.control.recovery import rounds
@@ -52,6 +53,20 @@ def _prune_output(plane: ControlPlane) -> None:
         transfers.prune_output(tx, Output(tx.settings.data_dir, tx.settings.limits.output_mib))
 
 
+def _expire_caches(plane: ControlPlane) -> None:
+    caches.expire(plane, Files(plane.settings.data_dir))
+
+
+def _with_storage(
+    work: Callable[[ControlPlane, Files, Output], None],
+) -> Callable[[ControlPlane], None]:
+    def run(plane: ControlPlane) -> None:
+        data_dir = plane.settings.data_dir
+        work(plane, Files(data_dir), Output(data_dir, plane.settings.limits.output_mib))
+
+    return run
+
+
 PERIODIC_TASKS = (
     PeriodicTask("record_tick", _writing(health.note_tick)),
     PeriodicTask("mark_silent_hosts", _writing(health.mark_silent_hosts), needs_fresh_reports=True),
@@ -73,6 +88,9 @@ PERIODIC_TASKS = (
     # Only the API can reach `data_dir`.
     PeriodicTask("delete_unused_files", _delete_unused_files, service=Service.API, interval_s=5),
     PeriodicTask("prune_output", _prune_output, service=Service.API, interval_s=HOUR_S),
+    PeriodicTask("expire_caches", _expire_caches, service=Service.API, interval_s=MINUTE_S),
+    PeriodicTask("pack_inputs", _with_storage(inputs.pack_awaited), "inputs", Service.API),
+    PeriodicTask("save_caches", _with_storage(caches.save_sent_folders), "caches", Service.API),
     # A guest's answer comes through the API, so its absence counts only while the API listens.
     # The delay lets hosts send what they could not while the API was away.
     PeriodicTask(

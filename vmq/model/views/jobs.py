@@ -118,6 +118,10 @@ class JobView:
     """For a task: its array's id, and then its own index and entry."""
     index: int | None = None
     entry: str | None = None
+    datasets: tuple[str, ...] = ()
+    """Each is `NAME:PATH`, as are the inputs and the caches."""
+    inputs: tuple[str, ...] = ()
+    caches: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,16 @@ class Inventory:
             lambda: self.mask(lambda host: image is not None and image not in host.images),
         )
 
+    def lacking_mib(self, files: tuple[tuple[str, int], ...]) -> Floats:
+        """How much of these each host would have to fetch."""
+        return self.cached(("files", files), self._lacking_mib, files)
+
+    def _lacking_mib(self, files: tuple[tuple[str, int], ...]) -> Floats:
+        sizes_mib = np.zeros(len(self.hosts))
+        for file, size_mib in files:
+            sizes_mib += self.lacking(file) * size_mib
+        return sizes_mib
+
     def matrix(self, sizes: Sequence[Resources]) -> Floats:
         amounts = [
             [size.cpus for size in sizes],

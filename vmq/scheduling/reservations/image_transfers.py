@@ -1,10 +1,12 @@
 """The image server's bandwidth, allocated to the images that reservations need.
 
-The server sends one image at a time, the one that is needed soonest first.
+The server sends one image at a time, the one that is needed soonest first. A job's data counts
+as further images.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 
 from vmq.scheduling.decisions import Fetch
 from vmq.scheduling.selection.cluster import Allocation, Cluster
@@ -25,13 +27,12 @@ def transfers_for(cluster: Cluster, allocations: Iterable[Allocation]) -> list[T
     at = cluster.now
     for allocation in sorted(allocations, key=lambda allocation: allocation.begin):
         job = allocation.demand.job
-        length_s = job.image_mib / cluster.config.image_server_mib_s
-        lacking = cluster.inventory.lacking(job.image)
-        for row in allocation.rows:
-            if lacking[row] and (job.image, row) not in transfers:
+        for row, (image, size_mib) in product(allocation.rows, job.files):
+            if cluster.inventory.lacking(image)[row] and (image, row) not in transfers:
+                length_s = size_mib / cluster.config.image_server_mib_s
                 at += length_s
-                transfers[job.image, row] = Transfer(
-                    job.id, job.image, cluster.inventory.names[row], length_s, allocation.begin, at
+                transfers[image, row] = Transfer(
+                    job.id, image, cluster.inventory.names[row], length_s, allocation.begin, at
                 )
     return list(transfers.values())
 
@@ -52,9 +53,10 @@ def delay_s(cluster: Cluster, allocation: Allocation, others: list[Allocation]) 
 def fetches_for(cluster: Cluster, allocations: Iterable[Allocation]) -> list[Fetch]:
     """The most urgent job's images, and any that cannot wait for those to arrive."""
     transfers = transfers_for(cluster, allocations)
-    return [
-        Fetch(transfer.job, transfer.host)
+    due = (
+        (transfer.job, transfer.host)
         for transfer in transfers
         if transfer.job == transfers[0].job
         or transfer.needed_at - transfer.done_at <= cluster.config.margin_s
-    ]
+    )
+    return [Fetch(job, host) for job, host in dict.fromkeys(due)]

@@ -74,7 +74,8 @@ def _with_image(
     allocation = cluster.earliest(demand, after)
     if allocation is None or delay_s(cluster, allocation, others) <= _TOLERANCE_S:
         return allocation
-    cached = cluster.earliest(demand.within(~cluster.inventory.lacking(demand.job.image)), after)
+    has_files = cluster.inventory.lacking_mib(demand.job.files) == 0
+    cached = cluster.earliest(demand.within(has_files), after)
     while allocation and (delay := delay_s(cluster, allocation, others)) > _TOLERANCE_S:
         allocation = cluster.earliest(demand, allocation.begin + delay)
     return min(filter(None, (cached, allocation)), key=lambda found: found.begin, default=None)

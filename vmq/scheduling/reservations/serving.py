@@ -92,8 +92,8 @@ def _start_outside_slot(builder: PlanBuilder, allocation: Allocation) -> bool:
     if not _may_start(builder, demand):
         builder.wake_at((demand.job.at or 0) - cluster.config.lead_s)
         return False
-    if demand.job.image_mib and allocation.begin > cluster.now:
-        demand = demand.within(~cluster.inventory.lacking(demand.job.image))
+    if demand.job.files_mib and allocation.begin > cluster.now:
+        demand = demand.within(cluster.inventory.lacking_mib(demand.job.files) == 0)
     cluster.release(allocation)
     if builder.try_start(demand):
         del builder.waits[demand.job.id]

@@ -14,6 +14,8 @@ from vmq.scheduling.config import Config
 from vmq.scheduling.selection.demand import Demand
 
 _MAX_RANKINGS = 256
+_DATA_TO_IMAGE = 5.0
+"""Lacking a job's data costs this many times as much as lacking its image, which others share."""
 _LAST_RESORT = 10_000.0
 """Outweighs any other cost."""
 
@@ -42,6 +44,9 @@ class Costs:
     def _fixed(self, demand: Demand) -> Floats:
         """The costs that do not depend on a host's load."""
         costs = self._inventory.lacking(demand.job.image) * self._config.costs.get("image", 0.0)
+        if data := demand.job.data:
+            lacking = self._inventory.lacking_mib(data) / sum(size_mib for _, size_mib in data)
+            costs = costs + lacking * self._config.costs.get("image", 0.0) * _DATA_TO_IMAGE
         if demand.site_costs is not None:
             costs = costs + demand.site_costs
         if (disk_mib := demand.job.size.disk_mib) > self._inventory.least_usable_disk_mib:
@@ -71,7 +76,7 @@ class Costs:
 
     def _ranking(self, demand: Demand) -> _Ranking:
         job, log = demand.job, self._timeline.changed
-        key = (demand.match, job.image, job.id if self._config.site_costs else None)
+        key = (demand.match, job.image, job.data, job.id if self._config.site_costs else None)
         ranking = self._rankings.get(key)
         if ranking is None:
             if len(self._rankings) >= _MAX_RANKINGS:

@@ -49,6 +49,9 @@ def demand_of(inventory: Inventory, waiting: Waiting, config: Config) -> Demand:
     # A reservation's image is prefetched, so the transfer takes none of the job's time.
     if job.image_mib and not job.promised and inventory.lacking(job.image).any():
         length_s += job.image_mib * waiting.count / config.image_server_mib_s
+    if job.data and not job.promised:
+        data_mib = inventory.lacking_mib(job.data).max(initial=0)
+        length_s += float(data_mib) * waiting.count / config.image_server_mib_s
     if not waiting.homes:
         return Demand(waiting, job, matched, need, length_s, [], costs)
 

@@ -49,8 +49,8 @@ def match(
     project = job.project if inventory.any_dedicated else None
     size = (job.size.cpus, job.size.memory_mib, job.size.disk_mib, job.size.extras)
     key = (size, job.arch, wanted, job.host, job.where, job.apart, project, all_hosts)
-    if job.image_mib > inventory.least_usable_disk_mib:
-        return inventory.cached((key, job.image), _match, inventory, waiting, config, all_hosts)
+    if job.files_mib > inventory.least_usable_disk_mib:
+        return inventory.cached((key, job.files), _match, inventory, waiting, config, all_hosts)
     return inventory.cached(key, _match, inventory, waiting, config, all_hosts)
 
 
@@ -105,8 +105,8 @@ def _filters(inventory: Inventory, waiting: Waiting, all_hosts: bool) -> Iterato
     yield from needs.filters(inventory, waiting)
     if job.where is not None:
         yield "--where", _matching_where(inventory, job.where)
-    if job.image_mib > inventory.least_usable_disk_mib and not all_hosts:
-        lacks_room = inventory.lacking(job.image) & (inventory.usable_disk_mib < job.image_mib)
+    if job.files_mib > inventory.least_usable_disk_mib and not all_hosts:
+        lacks_room = inventory.lacking_mib(job.files) > np.maximum(inventory.usable_disk_mib, 0)
         yield "room for the image", ~(lacks_room & inventory.working)
 
 

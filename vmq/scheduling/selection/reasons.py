@@ -114,7 +114,8 @@ def _no_host(inventory: Inventory, waiting: Waiting, matched: Match) -> str:
         "working": "no host is working",
         "project": f"{hosts} is open to project {job.project}",
         "architecture": f"{hosts} has the architecture {job.arch}",
-        "room for the image": f"{hosts} has {format_size(job.image_mib)} of disk for its image",
+        "room for the image": f"{hosts} has {format_size(job.files_mib)} of disk for its image"
+        + (" and data" if job.data else ""),
         "--where": f"{hosts} matches --where {job.where!r}",
     }
     other = f"has {last}" if is_need(job, last) else f"passes the filter {last}"

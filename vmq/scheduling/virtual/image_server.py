@@ -26,20 +26,25 @@ class ImageServer:
         self._sending, self.done_at = None, math.inf
 
     def prefetch(self, job: Job, host: str, now: float) -> None:
-        if job.image is not None:
-            self._sending = (job.image, host)
-            self.done_at = now + self._left_s.get(self._sending, job.image_mib / self._rate_mib_s)
+        for image, left_s in self._lacking(job, host)[:1]:
+            self._sending, self.done_at = (image, host), now + left_s
 
     def send_now(self, job: Job, hosts: tuple[str, ...]) -> float:
-        """Return how long a starting job waits for its image."""
-        if job.image is None:
-            return 0.0
-        lacking = {name for name in hosts if job.image not in self.hosts[self._index[name]].images}
-        whole_s = job.image_mib / self._rate_mib_s
-        wait_s = sum(self._left_s.get((job.image, name), whole_s) for name in lacking)
-        for name in lacking:
-            self._deliver(job.image, name)
+        """Return how long a starting job waits for its image and its data."""
+        wait_s = 0.0
+        for name in hosts if job.files else ():
+            for image, left_s in self._lacking(job, name):
+                wait_s += left_s
+                self._deliver(image, name)
         return wait_s
+
+    def _lacking(self, job: Job, name: str) -> list[tuple[str, float]]:
+        """The job's files that the host lacks, each with how long it would still take."""
+        return [
+            (image, self._left_s.get((image, name), size_mib / self._rate_mib_s))
+            for image, size_mib in job.files
+            if image not in self.hosts[self._index[name]].images
+        ]
 
     def _deliver(self, image: str, name: str) -> None:
         self._left_s.pop((image, name), None)

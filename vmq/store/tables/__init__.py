@@ -4,6 +4,7 @@ from vmq.store.tables.accounts import Project, Token, User
 from vmq.store.tables.batches import Array, ArrayEntries, Dependency
 from vmq.store.tables.catalog import Folder, Image, Network
 from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
+from vmq.store.tables.data import Cache, CacheSave, Dataset
 from vmq.store.tables.history import Charge, Event, Usage
 from vmq.store.tables.jobs import Booking, Job, Vm
 from vmq.store.tables.operations import Operation
@@ -14,8 +15,11 @@ __all__ = [
     "Array",
     "ArrayEntries",
     "Booking",
+    "Cache",
+    "CacheSave",
     "Charge",
     "Cluster",
+    "Dataset",
     "Delegation",
     "Dependency",
     "Event",

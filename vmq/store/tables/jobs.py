@@ -16,7 +16,7 @@ from vmq.model.platforms import Platform
 from vmq.model.resources import Resources
 from vmq.model.results import Result, exit_status_of
 from vmq.model.states import ENDED, WAITING, State
-from vmq.model.vms import Hardware, ImageRef, Interface
+from vmq.model.vms import Attachment, Hardware, ImageRef, Interface
 from vmq.scheduling.snapshot import Slot
 from vmq.store.columns import Json, Table
 
@@ -51,6 +51,7 @@ class Job(Table):
     size: Mapped[Resources] = mapped_column(Json(Resources))
     """Of one VM, with all its disks."""
     image: Mapped[ImageRef] = mapped_column(Json(ImageRef))
+    attachments: Mapped[tuple[Attachment, ...] | None] = mapped_column(Json(tuple[Attachment, ...]))
     arch: Mapped[str]
     platform: Mapped[Platform | None] = mapped_column(Json(Platform))
     """What it and its image ask for. None for a job that the first release took."""
@@ -61,7 +62,7 @@ class Job(Table):
     state: Mapped[State] = mapped_column(index=True)
     desired_state: Mapped[State]
     """`running`, or `suspended` if the job is to stay so until its owner resumes it."""
-    gate: Mapped[str | None]
+    gate: Mapped[str | None] = mapped_column(index=True)
     """The name of the gate that keeps a waiting job from the planner."""
     stop_reason: Mapped[str | None] = mapped_column("reason", key="stop_reason")
     """Why it stopped running, or why its last start or suspension failed."""

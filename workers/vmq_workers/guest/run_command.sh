@@ -6,6 +6,7 @@
 #   vmq_command   the text of a script that becomes the command
 #   vmq_results   a function that writes the results as a gzipped tar
 #   has_folder    not empty if a CD-ROM holds the folder
+#   vmq_attach and vmq_send_caches, which are in `attachments.py`
 
 unpack_folder() {
     for drive in /dev/sr*; do
@@ -74,12 +75,14 @@ run() {
     (
         exec > /run/vmq/stdout 2> /run/vmq/stderr
         [ -z "$has_folder" ] || unpack_folder || exit 125
+        vmq_attach || exit 125
         cd /work && start_command
     )
     status=$?
     await_stopped_children
     await_relays
     (cd /work && vmq_results) > "$(port results)"
+    [ "$status" != 0 ] || vmq_send_caches
     rm -f "$on_reboot"
     sync
     echo "exit $status" > "$(port status)"

@@ -10,6 +10,7 @@ from importlib.resources import files
 
 from vmq.model.commands import Command
 from vmq.model.vms import VmSpec
+from vmq_workers.guest import attachments
 
 _PER_BOOT = "/var/lib/cloud/scripts/per-boot"
 """cloud-init runs vendor data only at the first boot, and the scripts in here at every boot."""
@@ -44,6 +45,7 @@ def _run(vm: VmSpec, command: Command) -> str:
         f"vmq_command={shlex.quote(script)}\n"
         f"vmq_results() {{ {f'tar -cf - {paths} | gzip -1' if paths else ':'}; }}\n"
         f"has_folder={'yes' if command.folder else ''}\n"
+        f"{attachments.shell_functions(vm)}"
     )
     # Encoded, so that nothing on the way can change a line ending or an accent in an argument.
     encoded = base64.b64encode(definitions.encode()).decode()

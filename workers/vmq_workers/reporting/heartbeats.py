@@ -26,6 +26,7 @@ _FEATURES = (
     Feature.DEVICE_MODELS,
     Feature.BLANK_DISK,
     Feature.CHANNELS,
+    Feature.ATTACHMENTS,
 )
 """Those that this worker has on any host."""
 

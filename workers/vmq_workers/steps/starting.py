@@ -3,7 +3,7 @@
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
 from vmq.model.errors import Refused
-from vmq.model.vms import Hardware, ImageRef, VmSpec
+from vmq.model.vms import Hardware, ImageRef, VmSpec, files_of
 from vmq_workers.steps import cpus, disks, hooks, platforms, tpm
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.registry import step
@@ -67,7 +67,7 @@ def boot(ctx: StepContext) -> None:
 
 def images_of(vm: VmSpec) -> tuple[ImageRef, ...]:
     base = None if vm.has_blank_disk else vm.image
-    return tuple(image for image in (base, vm.cdrom) if image)
+    return tuple(image for image in (base, vm.cdrom, *files_of(vm.attachments)) if image)
 
 
 def choose_hardware(ctx: StepContext, *, is_boot: bool = False) -> Hardware:

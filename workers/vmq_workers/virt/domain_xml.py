@@ -13,7 +13,7 @@ from vmq.model.units import to_datetime
 from vmq.model.vms import Hardware, ImageFormat, Interface, NetworkKind, VmSpec
 from vmq_workers.guest.nocloud import needs_seed
 from vmq_workers.layout import SEED, ImageFile, VmPaths, disk_sizes_mib
-from vmq_workers.virt import channels, platform_xml
+from vmq_workers.virt import attachment_xml, channels, platform_xml
 from vmq_workers.virt.cpu_xml import add_cpu
 from vmq_workers.virt.hostdev_xml import hostdev
 
@@ -68,7 +68,7 @@ def relocate(xml: str, paths: VmPaths) -> str:
     for disk in domain.iterfind("devices/disk[@device='disk']"):
         _move(disk.find("source"), paths.disks)
         _move(disk.find("backingStore/source"), paths.images)
-    for source in domain.iterfind("devices/disk[@device='cdrom']/source[@file]"):
+    for source in domain.iterfind("devices/disk[readonly]/source[@file]"):
         _move(source, paths.home if Path(source.attrib["file"]).name == SEED else paths.images)
     for variables in domain.iterfind("os/nvram"):
         variables.text = str(paths.variables)
@@ -108,13 +108,13 @@ def text_of(element: Element) -> str:
 
 def _devices(vm: VmSpec, platform: Platform, paths: VmPaths) -> Element:
     devices = Element("devices")
-    devices.extend(_disks(vm, platform, paths))
+    devices.extend([*_disks(vm, platform, paths), *attachment_xml.disks(vm, paths)])
     devices.append(cdrom(platform, paths.image(vm.cdrom) if vm.cdrom else None))
     if needs_seed(vm):
         devices.append(cdrom(platform, ImageFile(paths.seed, ImageFormat.RAW), is_seed=True))
     devices.extend([_interface(interface, platform.nic_model) for interface in vm.interfaces])
     SubElement(SubElement(devices, "serial", type="pty"), "log", file=str(paths.log()), append="on")
-    for stream in STREAMS if vm.command else ():
+    for stream in (*STREAMS, *attachment_xml.streams(vm)) if vm.command else ():
         channel = SubElement(devices, "channel", type="file")
         SubElement(channel, "source", path=str(paths.log(stream)), append="on")
         SubElement(channel, "target", type="virtio", name=f"vmq.{stream}")

@@ -1,4 +1,4 @@
-"""Brings a waiting job's image into a host's cache ahead of the job's start."""
+"""Brings a waiting job's image and datasets into a host's cache ahead of the job's start."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from vmq.control.operations.registry import Handler
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Outcome
 from vmq.model.operations import OperationKind
+from vmq.model.vms import files_of
 from vmq.store.tables import Operation, Vm
 
 
@@ -21,10 +22,11 @@ class Prefetch(Handler):
         return orders.open_operation(tx, vm, self, Action.PREFETCH, self.host)
 
     def advance(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
-        host, sha256 = tx.host(self.host), operation.vm.job.image.sha256
+        host, job = tx.host(self.host), operation.vm.job
+        fetched = {file.sha256 for file in (job.image, *files_of(job.attachments))}
         if outcome.error:
             operation.vm.retry_at = tx.now + tx.settings.timing.resend_s
-        elif sha256 not in host.images:
-            host.images += (sha256,)
+        elif new := fetched.difference(host.images):
+            host.images += tuple(sorted(new))
         orders.finish(tx, operation, outcome.error)
         tx.wake_placement()

@@ -1,0 +1,63 @@
+"""Datasets and caches."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+from fastapi import APIRouter, Query, Request
+
+from vmq.api.calls import ByUser, blocks_of
+from vmq.control.catalog import caches, datasets
+from vmq.model.views.data import CacheView, DatasetOptions, DatasetView
+
+router = APIRouter(tags=["data"])
+
+
+@dataclass(frozen=True)
+class NoArguments:
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+
+@router.get("/datasets")
+def list_datasets(call: ByUser) -> list[DatasetView]:
+    with call.read() as tx:
+        return datasets.list_datasets(tx, call.caller)
+
+
+@router.post("/datasets/{dataset}/check", status_code=204)
+def check_dataset(call: ByUser, dataset: str, options: DatasetOptions) -> None:
+    """Give the refusal that an upload would get, if it is known before any of it is sent."""
+    with call.read() as tx:
+        datasets.check_new(tx, call.caller, dataset, options)
+
+
+@router.put("/datasets/{dataset}", status_code=201)
+def upload_dataset(
+    call: ByUser,
+    dataset: str,
+    request: Request,
+    project: Annotated[str | None, Query()] = None,
+    shared: bool = False,
+) -> DatasetView:
+    """The body is a plain tar of what the folder holds."""
+    size_bytes = int(request.headers.get("Content-Length", 0))
+    options = DatasetOptions(project=project, shared=shared, size_bytes=size_bytes)
+    plane, files = call.server.plane, call.server.files
+    return datasets.add(plane, files, call.caller, dataset, options, blocks_of(request))
+
+
+@router.delete("/datasets/{dataset}", status_code=204)
+def remove_dataset(call: ByUser, dataset: str, _: NoArguments | None = None) -> None:
+    with call.write() as tx:
+        datasets.remove(tx, call.caller, dataset)
+
+
+@router.get("/caches")
+def list_caches(call: ByUser) -> list[CacheView]:
+    with call.read() as tx:
+        return caches.list_caches(tx, call.caller)
+
+
+@router.delete("/caches/{cache}", status_code=204)
+def remove_cache(call: ByUser, cache: str, _: NoArguments | None = None) -> None:
+    with call.write() as tx:
+        caches.remove(tx, call.caller, cache)

@@ -1,0 +1,164 @@
+"""The projects' caches: making them from what guests have sent, listing them, and removing them."""
+
+import gzip
+import io
+import tarfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import delete, func, select
+
+from vmq.control.core.access import Caller
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import attachments
+from vmq.model.data import cache_stream
+from vmq.model.errors import NotFound, Refused, TooLarge
+from vmq.model.units import MIB, to_datetime
+from vmq.model.views.data import CacheView
+from vmq.model.vms import ImageRef, cache_keys
+from vmq.store.archives import BlockReader
+from vmq.store.files import Files
+from vmq.store.output import Output
+from vmq.store.tables import Cache, CacheSave, Job
+
+
+@dataclass(frozen=True)
+class SentFolder:
+    """A `CacheSave`, with where its folder is."""
+
+    id: int
+    project: str
+    key: str
+    job: int
+    vms: tuple[str, ...]
+    """The first VM's folder is the one that is saved."""
+    stream: str
+
+
+def list_caches(tx: Transaction, caller: Caller) -> list[CacheView]:
+    visible = select(Cache).where(caller.sees_rows(Cache.project))
+    return [
+        CacheView(
+            key=cache.key,
+            project=cache.project,
+            size_bytes=cache.ref.size_bytes,
+            job=cache.job_id,
+            saved_at=to_datetime(cache.saved_at),
+            expires_at=to_datetime(cache.used_at + tx.settings.timing.cache_expiry_s),
+        )
+        for cache in tx.session.scalars(visible.order_by(Cache.key, Cache.project))
+    ]
+
+
+def remove(tx: Transaction, caller: Caller, ref: str) -> None:
+    """By its key, or by `project:key`."""
+    project, _, key = ref.rpartition(":")
+    named = select(Cache).where(Cache.key == key, caller.sees_rows(Cache.project))
+    found = [
+        c for c in tx.session.scalars(named.order_by(Cache.project)) if project in ("", c.project)
+    ]
+    if not found:
+        raise NotFound(f"there is no cache {ref[:80]!r}; see `vmq cache list`")
+    if len(found) > 1:
+        choices = " or ".join(f"{cache.project}:{key}" for cache in found[:3])
+        raise Refused(f"several projects have a cache {key}; say {choices}")
+    tx.session.delete(found[0])
+    tx.record("catalog", f"cache {key} was removed")
+
+
+def expire(plane: ControlPlane, files: Files) -> None:
+    """Also those whose file is gone, as after a restore, since no job could start with one."""
+
+    def expired(tx: Transaction) -> list[Cache]:
+        oldest = tx.now - tx.settings.timing.cache_expiry_s
+        found = tx.session.scalars(select(Cache))
+        return [c for c in found if c.used_at < oldest or not files.image(c.ref.sha256).exists()]
+
+    with plane.read() as tx:
+        if not expired(tx):
+            return
+    with plane.write() as tx:
+        for cache in expired(tx):
+            tx.session.delete(cache)
+
+
+def save_sent_folders(plane: ControlPlane, files: Files, output: Output) -> None:
+    """Of several for one key, only the latest that is whole is stored."""
+    with plane.read() as tx:
+        pending = sent_folders(tx)
+    for sent in pending:
+        saved, problems = None, {}
+        for folder in reversed(sent):
+            try:
+                saved = (
+                    folder,
+                    files.store(_tar_of(output, folder), plane.settings.limits.cache_mib),
+                )
+                break
+            except (Refused, TooLarge) as problem:
+                problems[folder.job] = str(problem)
+        with plane.write() as tx:
+            finish_saving(tx, sent, saved, problems)
+        for folder in sent:
+            for vm in folder.vms:
+                output.discard(vm, folder.stream)
+
+
+def sent_folders(tx: Transaction) -> list[list[SentFolder]]:
+    """For each cache that has any, those that wait to be saved, oldest first."""
+    by_cache = defaultdict(list)
+    for save in tx.session.scalars(select(CacheSave).order_by(CacheSave.id)).all():
+        job = tx.session.get_one(Job, save.job_id)
+        vms = tuple(vm.id for vm in job.vms)
+        stream = cache_stream(save.key, cache_keys(job.attachments or ()))
+        folder = SentFolder(save.id, save.project, save.key, job.id, vms, stream)
+        by_cache[save.project, save.key].append(folder)
+    return list(by_cache.values())
+
+
+def finish_saving(
+    tx: Transaction,
+    sent: Sequence[SentFolder],
+    saved: tuple[SentFolder, ImageRef] | None,
+    problems: dict[int, str],
+) -> None:
+    """`sent` are for one cache, and `problems` say by job why some could not be stored."""
+    project, key = sent[-1].project, sent[-1].key
+    done = delete(CacheSave).filter_by(project=project, key=key).where(CacheSave.id <= sent[-1].id)
+    if not tx.session.connection().execute(done).rowcount:  # its project has been removed
+        return
+    if saved and _has_room(tx, project, key):
+        times = {"saved_at": tx.now, "used_at": tx.now}
+        tx.session.merge(
+            Cache(project=project, key=key, ref=saved[1], job_id=saved[0].job, **times)
+        )
+    elif saved:
+        limit = tx.settings.limits.caches_per_project
+        full = f"project {project} has {limit} caches, which is the limit; see `vmq cache remove`"
+        problems = problems | {saved[0].job: full}
+    for job_id, problem in problems.items():
+        job = tx.session.get_one(Job, job_id)
+        tx.record("warning", f"job {job.name} did not save cache {key}: {problem}", job)
+    attachments.wake_jobs_awaiting_caches(tx, project)
+
+
+def _has_room(tx: Transaction, project: str, key: str) -> bool:
+    others = select(func.count()).where(Cache.project == project, Cache.key != key)
+    return tx.session.scalars(others).one() < tx.settings.limits.caches_per_project
+
+
+def _tar_of(output: Output, folder: SentFolder) -> Iterator[bytes]:
+    """Only a guest of the same project unpacks it, so it is checked just for being whole."""
+    sent, size_bytes = BlockReader(output.blocks(folder.vms[0], folder.stream)), 0
+    try:
+        with gzip.open(io.BufferedReader(sent)) as tar:
+            while block := tar.read(MIB):
+                size_bytes += len(block)
+                yield block
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Refused("its folder arrived damaged or cut short") from None
+    if not size_bytes or size_bytes % tarfile.BLOCKSIZE:
+        raise Refused("the guest could not pack its folder")
