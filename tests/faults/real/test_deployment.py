@@ -191,7 +191,9 @@ def test_a_suspended_guest_outlasts_the_unmounting_of_its_share_and_then_migrate
 
     def doctor():
         command = ("vmq", "doctor", "--json", "--config", "/etc/vmq/worker.toml")
-        findings = json.loads(site.attempt(host, *command).stdout)
+        answer = site.attempt(host, *command)
+        assert answer.stdout, answer.stderr
+        findings = json.loads(answer.stdout)
         return [each["text"] for each in findings if each["level"] == "problem"]
 
     host = site.hosts[name]
