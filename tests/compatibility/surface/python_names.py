@@ -7,6 +7,7 @@ import re
 import types
 import typing
 from enum import Enum
+from functools import cached_property
 from pathlib import Path
 
 PAGE = Path(__file__).parents[3] / "docs/compatibility.md"
@@ -87,9 +88,10 @@ class PythonNames:
         for name, member in inspect.getmembers(kind):
             if name.startswith("_") and name not in _OPERATORS:
                 continue
-            if isinstance(member, property):
-                yield f"{item}.{name}", self._types("gives", self._hints(member.fget)["return"])
-            elif inspect.isfunction(member):
+            if isinstance(member, property | cached_property):
+                getter = member.fget if isinstance(member, property) else member.func
+                yield f"{item}.{name}", self._types("gives", self._hints(getter)["return"])
+            elif inspect.isfunction(member) and member.__module__.startswith("vmq"):
                 yield from self._function(f"{item}.{name}()", member, is_method=True)
 
     def _fields(self, item, kind):
