@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import pkgutil
 import re
+import sys
 import types
 import typing
 from enum import Enum
@@ -91,7 +92,7 @@ class PythonNames:
             if isinstance(member, property | cached_property):
                 getter = member.fget if isinstance(member, property) else member.func
                 yield f"{item}.{name}", self._types("gives", self._hints(getter)["return"])
-            elif inspect.isfunction(member) and member.__module__.startswith("vmq"):
+            elif inspect.isfunction(member) and not _is_from_standard_library(member):
                 yield from self._function(f"{item}.{name}()", member, is_method=True)
 
     def _fields(self, item, kind):
@@ -125,6 +126,10 @@ class PythonNames:
         is_union = typing.get_origin(hint) in (typing.Union, types.UnionType)
         members = typing.get_args(hint) if is_union else [hint]
         return [f"{verb} {self.name_of(member)}" for member in members]
+
+
+def _is_from_standard_library(function):
+    return (function.__module__ or "").partition(".")[0] in sys.stdlib_module_names
 
 
 def _passing(parameter, position):
