@@ -31,6 +31,7 @@ def running_cluster(tmp_path_factory):
         yield cluster
 
 
+@pytest.mark.slow
 def test_data_follows_a_guest_from_host_to_host_and_reaches_the_next_job(cluster, tmp_path):
     # It is larger than the guest's memory and its disk, so it cannot have been copied there.
     content = random.Random(1).randbytes(1024**2)

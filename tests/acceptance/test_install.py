@@ -48,7 +48,7 @@ def install(requirement, venv):
     assert (packages / "snakemake_executor_plugin_vmq/executor.py").exists()
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.slow)])
 def test_an_installed_vmq_runs_a_guest(tmp_path, monkeypatch, package):
     monkeypatch.chdir(tmp_path)
     copy_source(tmp_path / "source")

@@ -123,6 +123,7 @@ def test_an_evacuation_takes_stopped_and_suspended_vms_along(cluster):
     wait_for(lambda: cluster.counts("stopped").count(0) == 2, "the log to hold both boots")
 
 
+@pytest.mark.slow
 def test_a_saved_image_holds_what_the_guest_wrote_and_outlives_its_name(cluster):
     cluster.submit("maker", image="linux", keep=True, networks=(), user_data=KEEPS_A_FILE)
     checksum = next_checksum(cluster, "maker")

@@ -145,6 +145,7 @@ def test_run_gets_each_byte_of_its_input_once_through_a_suspension_and_a_migrati
         assert process.wait() == 0
 
 
+@pytest.mark.slow
 def test_run_keeps_its_terminal_through_a_migration(cluster, window):
     def migrate():
         cluster.vmq("migrate", "shell", "--wait")
@@ -185,6 +186,7 @@ def test_an_image_without_sshd_says_so_and_its_job_is_cancelled(cluster):
     cluster.wait_for_state("plain", "cancelled")
 
 
+@pytest.mark.slow
 def test_gitlabs_stages_share_a_vm_and_survive_its_migration(cluster, tmp_path):
     runner = Runner(cluster, tmp_path)
     assert json.loads(runner.call("config").stdout)["cache_dir"] == "/cache"

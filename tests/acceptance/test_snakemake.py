@@ -42,6 +42,7 @@ def running_cluster(tmp_path_factory):
         yield cluster
 
 
+@pytest.mark.slow
 def test_a_workflow_fans_out_and_joins_and_a_failure_says_why(cluster, tmp_path):
     (tmp_path / "Snakefile").write_text(SNAKEFILE)
     (tmp_path / "words").mkdir()

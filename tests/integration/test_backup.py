@@ -155,6 +155,7 @@ def test_a_cluster_is_restored_on_postgresql_and_moves_to_sqlite_and_back(tmp_pa
         cluster.run("next", by="ann")
 
 
+@pytest.mark.slow
 def test_real_guests_that_started_and_moved_since_the_backup_are_adopted(tmp_path):
     backup = tmp_path / "backup"
     with local_cluster(tmp_path / "home", hosts=2, host_memory="384M") as cluster:

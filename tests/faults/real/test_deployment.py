@@ -24,11 +24,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.faults.real.deployment import CHECKOUT, URL, blocks_by_section, empty_machines
+from tests.lab.cluster import VMQ
 from tests.lab.counts import assert_unbroken, counts_in, wait_for_more
 from tests.lab.linux_guest import linux_image
 from tests.lab.waiting import wait_for
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 LATER = ("Backup", "Upgrades")
 NEVER = ("SELinux",)
@@ -190,7 +191,7 @@ def test_a_suspended_guest_outlasts_the_unmounting_of_its_share_and_then_migrate
     site.vmq("suspend", "sharer", "--wait")
 
     def doctor():
-        command = ("vmq", "doctor", "--json", "--config", "/etc/vmq/worker.toml")
+        command = (VMQ, "doctor", "--json", "--config", "/etc/vmq/worker.toml")
         answer = site.attempt(host, *command)
         assert answer.stdout, answer.stderr
         findings = json.loads(answer.stdout)

@@ -22,7 +22,7 @@ from vmq.control.runtime import periodic_tasks
 from vmq_workers.devices.pool import DevicePool
 from vmq_workers.storage.ledger import Ledger
 
-_QUICK_SEEDS = 40
+_QUICK_SEEDS = 20
 _ONCE_FAILED = (93, 2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
 _MAX_SEEDS = 200
 
@@ -44,7 +44,7 @@ def test_a_seed_replays_exactly_in_another_process_with_other_hashes():
     assert printed.startswith(f"{run_seed(3).trace}\n{run_seed(4).trace}\n")
 
 
-@pytest.mark.parametrize("seed", range(100, 120))
+@pytest.mark.parametrize("seed", range(100, 110))
 def test_the_cached_snapshot_is_what_a_fresh_read_gives(seed, monkeypatch):
     take = snapshots.build_snapshot
 

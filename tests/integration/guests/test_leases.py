@@ -3,6 +3,7 @@
 import json
 import tomllib
 
+import pytest
 import tomli_w
 
 from tests.lab.linux_guest import linux_image
@@ -19,6 +20,7 @@ NETWORK = """
 """
 
 
+@pytest.mark.slow
 def test_without_the_right_to_capture_a_worker_says_so_once_and_uses_the_leases(tmp_path):
     with network_lab(tmp_path, hypervisors=1) as lab:
         (node,) = lab.hypervisors
