@@ -296,7 +296,7 @@ class Auditor:
         waiting = cluster.sql(
             "SELECT id FROM jobs WHERE state IN ('queued', 'scheduled')"
             " AND coalesce(gate, '') NOT IN ('dependency', 'array', 'turn')"
-            " OR state = 'suspended' AND desired_state = 'running' ORDER BY 1"
+            " OR state = 'suspended' AND desired_state = 'running' AND NOT is_array ORDER BY 1"
         ).fetchall()
         if not waiting:
             return None
