@@ -21,7 +21,7 @@ def may_run_until(job: Job) -> float:
         return math.inf
     if any(vm.has_disks or vm.bookings for vm in job.vms):
         return math.inf
-    return job.retry_until or job.ended_at
+    return job.retry_until or -math.inf
 
 
 def drop_if_unneeded(tx: Transaction, job: Job) -> None:
