@@ -23,7 +23,7 @@ from vmq_workers.devices.pool import DevicePool
 from vmq_workers.storage.ledger import Ledger
 
 _QUICK_SEEDS = 20
-_ONCE_FAILED = (93, 362, 875, 2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
+_ONCE_FAILED = (93, 362, 875, 1485, 2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
 _MAX_SEEDS = 200
 
 

@@ -57,6 +57,9 @@ def check_can_be_saved(job: Job, to: str) -> None:
 def check_can_leave_host(tx: Transaction, vm: Vm) -> None:
     is_at_rest = vm.state not in TRANSITIONAL and vm.has_disks
     check_ready(vm.job, [vm], [vm.state] if is_at_rest else ALIVE, "migrate")
+    # If one of them fails, this VM must go back with it, which it cannot in mid-migration.
+    if any(other.state in (State.STARTING, State.RESUMING) for other in vm.job.vms):
+        raise Refused(f"cannot migrate {vm.name} until the other VMs of its job have started")
     if vm.state is State.SUSPENDED and vm.is_active:
         raise Refused(f"cannot migrate {vm.name} while only some VMs of its job are suspended")
     check_host_is_up(tx, vm)
