@@ -117,6 +117,10 @@ class Transaction:
             self._arrays[job_id] = self.session.get_one(Array, job_id)
         return self._arrays[job_id]
 
+    def array_of(self, task: Job) -> Array:
+        assert task.array_id is not None, "only a task has an array"
+        return self.array(task.array_id)
+
     def once(self, find: Callable[["Transaction", *_Arguments], _T], *arguments: *_Arguments) -> _T:
         """Look up something that this transaction does not change, unless it already has."""
         if (key := (find, *arguments)) not in self._found:

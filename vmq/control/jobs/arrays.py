@@ -54,7 +54,7 @@ def cancel(tx: Transaction, caller: Caller, array: Array) -> list[Job]:
 
 def cancel_task(tx: Transaction, caller: Caller, task: Job) -> None:
     """For one that has no row."""
-    array = tx.array(task.array_id or 0)
+    array = tx.array_of(task)
     tasks = array.tasks.with_status(array.position_of(task.id), Result.CANCELLED)
     arrays.set_tasks(tx, array, tasks)
     tx.record("change", f"task {task.name} was destroyed by {caller.name}", array.job)

@@ -73,7 +73,7 @@ def parts_of(tx: Transaction, job_id: int, attachment: Attachment) -> list[Part]
     owner = Caller(job.user, user.admin, user.projects) if user else Caller(job.user, False, ())
     position = None
     if attachment.is_per_task:
-        position = tx.array(job.array_id or 0).position_of(job.id)
+        position = tx.array_of(job).position_of(job.id)
     return [part for source in attachment.sources for part in _parts(tx, owner, source, position)]
 
 

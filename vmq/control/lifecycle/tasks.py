@@ -75,7 +75,7 @@ def enqueue(tx: Transaction, array: Array, position: int) -> None:
 
 
 def turn_reason(tx: Transaction, task: Job) -> str:
-    name = tx.array(task.array_id or 0).job.name
+    name = tx.array_of(task).job.name
     return f"it waits for its turn in array {name}; see `vmq why {name}`"
 
 
@@ -85,7 +85,7 @@ def status_of(task: Job) -> Status:
 
 
 def note_status(tx: Transaction, task: Job, old_result: Result | None) -> None:
-    array = tx.array(task.array_id or 0)
+    array = tx.array_of(task)
     position, status = array.position_of(task.id), status_of(task)
     is_current = old_result in (None, array.tasks[position])
     if is_current and array.tasks[position] != status:
