@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from tests.lab.cluster import local_cluster
-from tests.lab.linux_guest import linux_image
+from tests.lab.cluster import linux_cluster
 from tests.lab.waiting import wait_for
 from vmq.model.vms import GuestPort
 
@@ -16,8 +15,7 @@ pytestmark = pytest.mark.slow
 def running_cluster(tmp_path_factory):
     worker = {"libvirt": {"cpu_model": "host-model"}}
     home = tmp_path_factory.mktemp("home")
-    with local_cluster(home, worker=worker, hosts=2, host_memory="512M") as cluster:
-        cluster.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
+    with linux_cluster(home, worker=worker, hosts=2, host_memory="512M") as cluster:
         yield cluster
 
 

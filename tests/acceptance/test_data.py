@@ -5,9 +5,8 @@ import random
 
 import pytest
 
-from tests.lab.cluster import local_cluster
+from tests.lab.cluster import linux_cluster
 from tests.lab.debian_guest import debian_image
-from tests.lab.linux_guest import linux_image
 from tests.lab.waiting import wait_for
 from vmq.model.vms import GuestPort
 
@@ -26,8 +25,7 @@ cd /work; mkdir out; echo built > out/program; ln out/program out/same; ln -s /e
 
 @pytest.fixture(scope="module")
 def running_cluster(tmp_path_factory):
-    with local_cluster(tmp_path_factory.mktemp("lab"), hosts=2, host_memory="128M") as cluster:
-        cluster.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
+    with linux_cluster(tmp_path_factory.mktemp("lab"), hosts=2, host_memory="128M") as cluster:
         yield cluster
 
 
@@ -80,8 +78,7 @@ def test_debian_needs_nothing_installed_for_any_of_it(tmp_path):
     cache = ("--cache", "deps:/root/.cache/deps")
     first = "echo input > out; echo cache > /root/.cache/deps/file"
     second = "cat /data/corpus/file /input/first/out /root/.cache/deps/file"
-    with local_cluster(tmp_path / "home", hosts=1, host_memory="512M") as cluster:
-        cluster.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
+    with linux_cluster(tmp_path / "home", hosts=1, host_memory="512M") as cluster:
         cluster.vmq("image", "add", "debian", debian_image(), "--memory", "512M")
         cluster.vmq("dataset", "add", "corpus", tmp_path / "corpus")
         cluster.vmq(*RUN, "--name", "first", "--fetch", "out", *cache, "--", "sh", "-c", first)

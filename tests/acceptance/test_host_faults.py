@@ -8,8 +8,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from tests.lab.cluster import local_cluster
-from tests.lab.linux_guest import linux_image
+from tests.lab.cluster import linux_cluster
 from tests.lab.programs import AS_ROOT, run
 from tests.lab.waiting import wait_for
 from vmq.model.units import MIB
@@ -27,10 +26,9 @@ def running_cluster(tmp_path_factory):
     run(*AS_ROOT, "mount", "-t", "tmpfs", "-o", f"size=200M,uid={os.geteuid()}", "small", small)
     notify = {"command": ["sh", "-c", f'echo "$VMQ_HOOK_EVENT: $VMQ_HOOK_MESSAGE" >> {home}/told']}
     try:
-        with local_cluster(
+        with linux_cluster(
             home, control={"hooks": {"notify": [notify]}}, hosts=2, host_memory="512M"
         ) as cluster:
-            cluster.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
             yield cluster
     finally:
         run(*AS_ROOT, "umount", "--lazy", small)

@@ -4,8 +4,7 @@ import socket
 
 import pytest
 
-from tests.lab.cluster import local_cluster
-from tests.lab.linux_guest import linux_image
+from tests.lab.cluster import linux_cluster
 from tests.lab.waiting import wait_for
 
 HOSTS = {"host1", "host2"}
@@ -23,8 +22,7 @@ KEEPS_A_FILE = """#!/bin/sh
 
 @pytest.fixture(scope="module")
 def running_cluster(tmp_path_factory):
-    with local_cluster(tmp_path_factory.mktemp("home"), hosts=2, host_memory="256M") as cluster:
-        cluster.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
+    with linux_cluster(tmp_path_factory.mktemp("home"), hosts=2, host_memory="256M") as cluster:
         yield cluster
 
 

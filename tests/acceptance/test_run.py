@@ -10,7 +10,6 @@ import signal
 
 import pytest
 
-from tests.lab.linux_guest import linux_image
 from tests.lab.nginx import cluster_behind_nginx
 from tests.lab.waiting import wait_for
 
@@ -23,7 +22,7 @@ def running_cluster(tmp_path_factory):
     with cluster_behind_nginx(
         tmp_path_factory.mktemp("lab"), hosts=2, host_memory="128M"
     ) as cluster:
-        cluster.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
+        cluster.add_linux_image()
         yield cluster
 
 

@@ -11,7 +11,6 @@ import pytest
 
 from tests.lab.cluster import local_cluster
 from tests.lab.gitlab_runner import BUILD_FAILURE, SYSTEM_FAILURE, Runner
-from tests.lab.linux_guest import linux_image
 from tests.lab.sshd_guest import sshd_image
 from tests.lab.terminal import IN_A_TERMINAL, TerminalWindow, use_the_terminal
 from tests.lab.waiting import wait_for
@@ -178,7 +177,7 @@ def test_a_command_that_ignores_sigterm_is_killed_in_time_for_its_results(cluste
 
 @pytest.mark.slow
 def test_an_image_without_sshd_says_so_and_its_job_is_cancelled(cluster):
-    cluster.vmq("image", "add", "plain", linux_image(), "--memory", "128M")
+    cluster.add_linux_image("plain")
     run = ("run", "--image=plain", "--network=none", "--name=plain", "--stdin", "--", "cat")
     result = cluster.run(*run)
     assert result.returncode == 1

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab.cluster import local_cluster
-from tests.lab.linux_guest import linux_image
+from tests.lab.cluster import linux_cluster
 
 PLUGINS = Path(__file__).parents[2] / "plugins"
 SNAKEFILE = """
@@ -37,8 +36,7 @@ rule in_python:
 
 @pytest.fixture(scope="module")
 def running_cluster(tmp_path_factory):
-    with local_cluster(tmp_path_factory.mktemp("lab"), hosts=1, host_memory="256M") as cluster:
-        cluster.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
+    with linux_cluster(tmp_path_factory.mktemp("lab"), hosts=1, host_memory="256M") as cluster:
         yield cluster
 
 

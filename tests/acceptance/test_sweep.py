@@ -3,8 +3,7 @@
 import psutil
 import pytest
 
-from tests.lab.cluster import local_cluster
-from tests.lab.linux_guest import linux_image
+from tests.lab.cluster import linux_cluster
 from tests.lab.postgres import postgres_server
 from tests.lab.waiting import wait_for
 from vmq.model.vms import GuestPort
@@ -36,8 +35,7 @@ command = "cat /input/square/*/out | awk '{ sum += $1 } END { print sum }' > out
 def cluster(tmp_path):
     with postgres_server() as postgres:
         control = {"database_url": postgres.new_database(), "timing": {"resend": "2s"}}
-        with local_cluster(tmp_path / "home", control=control, hosts=2, host_memory="128M") as lab:
-            lab.vmq("image", "add", "linux", linux_image(), "--memory", "128M")
+        with linux_cluster(tmp_path / "home", control=control, hosts=2, host_memory="128M") as lab:
             yield lab
 
 

@@ -23,6 +23,7 @@ import psutil
 import tomli_w
 
 from tests.lab.counts import assert_unbroken, counts_in, wait_for_more
+from tests.lab.linux_guest import linux_image
 from tests.lab.waiting import wait_for
 from vmq.client import Client, JobSpec, State, Verb
 from vmq.local.down import Guests, shut_down
@@ -116,6 +117,9 @@ class Cluster:
         ]
         self._forget_client()
         return self.json("up", "--detach", "--accel=tcg", *flags)
+
+    def add_linux_image(self, name="linux"):
+        self.vmq("image", "add", name, linux_image(), "--memory", "128M")
 
     @property
     def client(self):
@@ -219,4 +223,12 @@ def local_cluster(home, *, control=None, worker=None, environment=None, **option
     with Cluster(home, environment=environment) as cluster:
         cluster.configure(control=control, worker=worker)
         cluster.up(**options)
+        yield cluster
+
+
+@contextmanager
+def linux_cluster(home, **options):
+    """A `local_cluster` that has the small Linux guest as its image `linux`, of 128 MiB."""
+    with local_cluster(home, **options) as cluster:
+        cluster.add_linux_image()
         yield cluster
