@@ -31,7 +31,7 @@ from tests.lab.memory_broker import MemoryBroker, Reports, ResyncRequest, Step
 from tests.lab.memory_host import MemoryHost
 from vmq.control.accounts import projects, users
 from vmq.control.catalog import images
-from vmq.control.core.access import Caller, find_host
+from vmq.control.core.access import Caller, authenticate, find_host
 from vmq.control.hosts import admin, fencing
 from vmq.control.hosts import views as host_views
 from vmq.control.jobs import commands, timers, verbs, views, vms
@@ -46,6 +46,7 @@ from vmq.model.errors import Unreachable
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb
 from vmq.model.projects import Terms
+from vmq.model.roles import Role
 from vmq.model.tick import tick_image
 from vmq.model.views.accounts import UserView
 from vmq.model.views.cluster import ImageOptions
@@ -158,11 +159,12 @@ class MemoryCluster:
         with self.plane.write(ADMIN) as tx:
             projects.add(tx, name, Terms(**terms))
 
-    def add_user(self, name, *projects, admin=False):
+    def add_user(self, name, *projects, admin=False, role="member"):
         """Return their token. From now on they can be named as `by`."""
+        wanted = UserView(name=name, admin=admin, roles=dict.fromkeys(projects, Role(role)))
         with self.plane.write(ADMIN) as tx:
-            (issued,) = users.add(tx, [UserView(name=name, admin=admin, projects=projects)], None)
-        self.callers[name], self.tokens[name] = Caller(name, admin, projects), issued.token
+            (issued,) = users.add(tx, [wanted], None)
+            self.callers[name], self.tokens[name] = authenticate(tx, issued.token), issued.token
         return issued.token
 
     def add_image(self, name, content=b"an image", **options):

@@ -16,6 +16,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.handles import JobHandle, VmHandle
 from vmq.model.errors import Unauthenticated
+from vmq.model.roles import Action
 from vmq.store.files import Files
 from vmq.store.output import Output
 
@@ -44,11 +45,15 @@ class Call:
     def write(self) -> AbstractContextManager[Transaction]:
         return self.server.plane.write(self.caller.name)
 
-    def job(self, ref: str, *, write: bool = False) -> AbstractContextManager[JobHandle]:
-        return self.server.gateway.job(self.caller, ref, write=write)
+    def job(
+        self, ref: str, *, write: bool = False, to: Action = Action.CONTROL
+    ) -> AbstractContextManager[JobHandle]:
+        return self.server.gateway.job(self.caller, ref, write=write, to=to)
 
-    def vm(self, ref: str, *, write: bool = False) -> AbstractContextManager[VmHandle]:
-        return self.server.gateway.vm(self.caller, ref, write=write)
+    def vm(
+        self, ref: str, *, write: bool = False, to: Action = Action.CONTROL
+    ) -> AbstractContextManager[VmHandle]:
+        return self.server.gateway.vm(self.caller, ref, write=write, to=to)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ from vmq.federation.remote_vms import RemoteVmHandle
 from vmq.model.errors import VmqError
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction
+from vmq.model.roles import Action
 from vmq.model.selectors import Selector
 from vmq.model.views.jobs import Explanation, JobView
 from vmq.model.views.selections import SelectionTicket
@@ -67,9 +68,12 @@ class JobGateway:
         return SelectionTicket(tuple(tickets), tuple(refusals))
 
     @contextmanager
-    def job(self, caller: Caller, ref: str, *, write: bool = False) -> Iterator[JobHandle]:
+    def job(
+        self, caller: Caller, ref: str, *, write: bool = False, to: Action = Action.CONTROL
+    ) -> Iterator[JobHandle]:
+        """With `write`, the caller must be allowed the action `to`. The same holds for `vm`."""
         with self._transaction(caller, write=write) as tx:
-            job = find_job(tx, caller, ref)
+            job = find_job(tx, caller, ref, to if write else Action.SEE)
             if job.zone is None:
                 yield LocalJobHandle(tx, caller, job)
                 return
@@ -77,9 +81,11 @@ class JobGateway:
         yield remote
 
     @contextmanager
-    def vm(self, caller: Caller, ref: str, *, write: bool = False) -> Iterator[VmHandle]:
+    def vm(
+        self, caller: Caller, ref: str, *, write: bool = False, to: Action = Action.CONTROL
+    ) -> Iterator[VmHandle]:
         with self._transaction(caller, write=write) as tx:
-            vm = find_vm(tx, caller, ref)
+            vm = find_vm(tx, caller, ref, to if write else Action.SEE)
             if vm.job.zone is None:
                 yield LocalVmHandle(tx, caller, vm, self._output)
                 return
@@ -91,7 +97,7 @@ class JobGateway:
         """A zone is given up to `timeout_s` to end its operation before it shows it."""
         with self._plane.read() as tx:
             row = tx.session.get(RemoteOperation, number)
-            if row is None or not caller.sees((job := tx.session.get_one(Job, row.job_id)).project):
+            if row is None or not caller.sees_job(job := tx.session.get_one(Job, row.job_id)):
                 yield LocalOperationHandle(tx, caller, number)
                 return
             relay = Relay.of(self._plane, tx, caller, job)

@@ -38,6 +38,8 @@ class Terms:
     """How far ahead the project may reserve."""
     devices: dict[str, int] = field(default_factory=dict, hash=False)
     """How many of each kind its jobs may hold at once. Only admins may ask for any other kind."""
+    isolated: bool = False
+    """Whether its members see and act on only their own jobs and data."""
 
     @property
     def has_cap(self) -> bool:

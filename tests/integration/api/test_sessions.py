@@ -26,7 +26,10 @@ def refusal(cluster, api):
 
 def test_only_the_owner_and_admins_get_past_the_check_of_rights(cluster, refusal):
     cluster.submit("web", image="debian", by="ada")
-    forbidden = "only ada, whose job it is, or an admin may act within web"
+    forbidden = (
+        "user bo is a member of project default, and may not use exec and cp for ada; ask one of "
+        "its managers"
+    )
     assert refusal("web", "bo") == (forbidden, FOR_GOOD)
     for user in ("ada", "admin"):
         text, code = refusal("web", user)

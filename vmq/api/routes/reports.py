@@ -10,7 +10,7 @@ from pydantic import AwareDatetime
 
 from vmq import __version__
 from vmq.api.calls import After, ByAdmin, ByUser
-from vmq.control.accounts import usage, workload
+from vmq.control.accounts import usage, users, workload
 from vmq.control.jobs import activity
 from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
@@ -24,14 +24,17 @@ router = APIRouter(tags=["reports"])
 
 @router.get("/about")
 def about(call: ByUser) -> ClusterView:
-    caller, now = call.caller, to_datetime(call.server.plane.clock())
-    return ClusterView(
-        version=__version__,
-        time=now,
-        user=caller.name,
-        admin=caller.admin,
-        projects=caller.projects,
-    )
+    """Who the caller is, and what they may do."""
+    with call.read() as tx:
+        return ClusterView(
+            version=__version__,
+            time=to_datetime(tx.now),
+            user=call.caller.name,
+            admin=call.caller.admin,
+            projects=call.caller.projects,
+            access=users.access_of(tx, call.caller),
+            confined_to=call.caller.confined_to,
+        )
 
 
 @router.get("/events")

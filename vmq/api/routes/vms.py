@@ -10,6 +10,7 @@ from vmq.control.jobs import vms
 from vmq.control.jobs.lookup import find_vm
 from vmq.control.jobs.views import job_view, operation_view
 from vmq.messaging.transfers import CONSOLE
+from vmq.model.roles import Action
 from vmq.model.views.jobs import Display, OperationView, VmOfJob
 
 router = APIRouter(prefix="/vms/{vm}", tags=["vms"])
@@ -77,4 +78,5 @@ def open_display(call: ByUser, vm: str) -> Display:
 @router.post("/save-image", status_code=202)
 def save_image(call: ByUser, vm: str, name: _Text) -> OperationView:
     with call.write() as tx:
-        return operation_view(vms.save_image(tx, find_vm(tx, call.caller, vm), name), call.caller)
+        found = find_vm(tx, call.caller, vm, Action.PUBLISH_IMAGE)
+        return operation_view(vms.save_image(tx, found, name), call.caller)

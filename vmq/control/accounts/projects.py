@@ -6,6 +6,7 @@ from dataclasses import replace
 import msgspec
 from sqlalchemy import delete, exists, or_, select
 
+from vmq.control.accounts import users
 from vmq.control.core.access import Caller
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
@@ -14,6 +15,7 @@ from vmq.control.planner_input import load, snapshots
 from vmq.model.errors import Invalid, Refused
 from vmq.model.names import check_name
 from vmq.model.projects import Terms
+from vmq.model.roles import Action
 from vmq.model.views.accounts import ProjectView
 from vmq.scheduling import checks
 from vmq.store.tables import (
@@ -32,7 +34,12 @@ from vmq.store.tables import (
 
 def list_projects(tx: Transaction, caller: Caller) -> list[ProjectView]:
     visible = select(Project).where(caller.sees_rows(Project.name)).order_by(Project.name)
-    return views(tx, list(tx.session.scalars(visible)))
+    return [_as_seen_by(caller, view) for view in views(tx, list(tx.session.scalars(visible)))]
+
+
+def _as_seen_by(caller: Caller, view: ProjectView) -> ProjectView:
+    seen = tuple(user for user in view.users if caller.may(Action.SEE, view.name, user))
+    return replace(view, users=seen)
 
 
 def views(tx: Transaction, projects: list[Project]) -> list[ProjectView]:
@@ -91,16 +98,23 @@ def remove(tx: Transaction, project: Project) -> None:
     for host in tx.session.scalars(select(Host)):
         if name in host.projects:
             raise Refused(f"host {host.name} is set aside for {name}; see `vmq host set`")
-    for holder in (*tx.session.scalars(select(User)), *tx.session.scalars(select(Network))):
-        if isinstance(holder, User | Network) and holder.projects and name in holder.projects:
-            holder.projects = tuple(other for other in holder.projects if other != name)
+    _drop_references(tx, name)
+    tx.session.delete(project)
+    tx.record("account", f"project {name} was removed")
+    tx.wake_placement()
+
+
+def _drop_references(tx: Transaction, name: str) -> None:
+    for user in tx.session.scalars(select(User)).all():
+        if name in user.projects:
+            users.leave(tx, user, name)
+    for network in tx.session.scalars(select(Network)):
+        if network.projects and name in network.projects:
+            network.projects = tuple(other for other in network.projects if other != name)
     for shared in tx.session.scalars(select(Image).where(Image.project == name)):
         shared.project = None
     for table in (Usage, Cache, CacheSave):
         tx.session.execute(delete(table).where(table.project == name))
-    tx.session.delete(project)
-    tx.record("account", f"project {name} was removed")
-    tx.wake_placement()
 
 
 def _set_terms(tx: Transaction, project: Project, terms: Terms) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Invalid
+from vmq.model.roles import Action
 from vmq.model.units import HOUR_S
 from vmq.model.views.accounts import UsageRow
 from vmq.store.tables import Booking, Charge, Delegation, Job, Vm
@@ -45,7 +46,8 @@ def usage(
     totals: defaultdict[tuple[str, str], _Total] = defaultdict(_Total)
     for charge in _charges(tx, since, until):
         span_s = min(charge.end_at, until) - max(charge.start_at, since)
-        if span_s > 0 and caller.sees(charge.project) and project in (None, charge.project):
+        is_wanted = span_s > 0 and project in (None, charge.project)
+        if is_wanted and caller.may(Action.SEE, charge.project, charge.user):
             total = totals[charge.project, charge.user]
             total.jobs.add(charge.job_id)
             total.cpu_s += charge.cpus * span_s

@@ -1,6 +1,6 @@
 """Users and their tokens, of which only hashes are kept."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import exists, select
 
@@ -9,8 +9,10 @@ from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import NotFound, Refused
 from vmq.model.names import check_name
+from vmq.model.roles import Action, Reach, Role
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.accounts import IssuedToken, TokenView, UserChange, UserView
+from vmq.model.views.cluster import Access
 from vmq.store.tables import Token, User
 
 
@@ -32,20 +34,32 @@ def add(tx: Transaction, wanted: Sequence[UserView], lifetime_s: float | None) -
     for each in wanted:
         if tx.session.get(User, check_name("user", each.name)):
             raise Refused(f"there is a user {each.name} already; `vmq user token` issues a token")
-        projects = access.check_projects(tx, each.projects)
-        tx.session.add(user := User(name=each.name, admin=each.admin, projects=projects))
+        user = User(name=each.name, admin=each.admin)
+        set_roles(tx, user, dict.fromkeys(each.projects, Role.MEMBER) | each.roles)
+        tx.session.add(user)
         issued.append(issue_token(tx, user, lifetime_s))
     return issued
 
 
 def change(tx: Transaction, user: User, wanted: UserChange) -> None:
-    if wanted.projects is not None:
-        user.projects = access.check_projects(tx, wanted.projects)
+    projects = user.projects if wanted.projects is None else wanted.projects
+    kept = {project: user.role_in(project) or Role.MEMBER for project in projects}
+    set_roles(tx, user, kept | (wanted.roles or {}))
     if wanted.admin is False:
         _check_is_not_last_admin(tx, user)
     if wanted.admin is not None:
         user.admin = wanted.admin
     tx.record("account", f"user {user.name} was changed")
+
+
+def set_roles(tx: Transaction, user: User, roles: Mapping[str, Role]) -> None:
+    """Put the user in exactly these projects, of which the first is their default."""
+    user.projects = tx.once(access.check_projects, tuple(roles))
+    user.roles = {project: role for project, role in roles.items() if role is not Role.MEMBER}
+
+
+def leave(tx: Transaction, user: User, project: str) -> None:
+    set_roles(tx, user, {name: role for name, role in user.memberships.items() if name != project})
 
 
 def remove(tx: Transaction, user: User) -> None:
@@ -91,7 +105,21 @@ def revoke_token(tx: Transaction, user: User, number: int) -> None:
 
 
 def view(user: User) -> UserView:
-    return UserView(name=user.name, admin=user.admin, projects=user.projects)
+    return UserView(
+        name=user.name, admin=user.admin, projects=user.projects, roles=user.memberships
+    )
+
+
+def access_of(tx: Transaction, caller: Caller) -> dict[str, Access]:
+    def allowed(project: str) -> dict[str, Reach]:
+        reaches = {action.value: caller.reach(action, project) for action in Action}
+        return {action: reach for action, reach in reaches.items() if reach is not Reach.NONE}
+
+    return {
+        project: Access(role=role, isolated=access.is_isolated(tx, project), may=allowed(project))
+        for project in caller.projects
+        if (role := caller.role_in(project))
+    }
 
 
 def _check_is_not_last_admin(tx: Transaction, user: User) -> None:

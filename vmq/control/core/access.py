@@ -1,42 +1,25 @@
-"""Who is calling, and what they may see and touch. A project is the boundary."""
+"""Finds out who is calling, and finds the projects and hosts that they name."""
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
-from sqlalchemy import ColumnElement, bindparam, select, true
-from sqlalchemy.orm import QueryableAttribute
+from sqlalchemy import bindparam, select
 
+from vmq.control.core.callers import Caller as Caller
 from vmq.control.core.transaction import Transaction
-from vmq.model.errors import Forbidden, NotFound, Refused, Unauthenticated
+from vmq.model.errors import NotFound, Refused, Unauthenticated
+from vmq.model.roles import Role
 from vmq.store.tables import Host, Project, Token, User
 
 _BEARER = (
-    select(User.name, User.admin, User.projects, Token.expires_at)
+    select(User.name, User.admin, User.projects, User.roles, Token.expires_at, Token.confined_to)
     .join(Token)
     .where(Token.digest == bindparam("digest"))
 )
-
-
-@dataclass(frozen=True)
-class Caller:
-    name: str
-    admin: bool
-    projects: tuple[str, ...]
-    expires_at: float | None = None
-    """When the token that they showed does."""
-
-    def sees(self, project: str) -> bool:
-        return self.admin or project in self.projects
-
-    def sees_rows(
-        self, project: QueryableAttribute[str] | QueryableAttribute[str | None]
-    ) -> ColumnElement[bool]:
-        return true() if self.admin else project.in_(self.projects)
-
-    def must_be_admin(self, to: str) -> None:
-        if not self.admin:
-            raise Forbidden(f"only an admin may {to}")
+_TERMS = select(Project.name, Project.terms).where(
+    Project.name.in_(bindparam("names", expanding=True))
+)
 
 
 def new_secret(tx: Transaction) -> str:
@@ -54,7 +37,34 @@ def authenticate(tx: Transaction, secret: str) -> Caller:
         raise Unauthenticated("the token is unknown or revoked; ask an admin for a new one")
     if found.expires_at is not None and found.expires_at <= tx.now:
         raise Unauthenticated("the token has expired; ask an admin for a new one")
-    return Caller(*found)
+    caller = Caller(found.name, found.admin, found.projects, found.expires_at, found.roles or {})
+    if found.confined_to is not None:
+        caller = _confined(caller, found.confined_to)
+    return _knowing_isolation(tx, caller)
+
+
+def caller_of(tx: Transaction, user: User) -> Caller:
+    """With all the user's rights."""
+    caller = Caller(user.name, user.admin, user.projects, roles=user.roles or {})
+    return _knowing_isolation(tx, caller)
+
+
+def _confined(caller: Caller, projects: tuple[str, ...]) -> Caller:
+    """Whatever the user has been given since, the token gives its issuer nothing more."""
+    return replace(
+        caller,
+        admin=False,
+        projects=tuple(project for project in caller.projects if project in projects),
+        roles={project: role for project, role in caller.roles.items() if role is Role.VIEWER},
+        confined_to=projects,
+    )
+
+
+def _knowing_isolation(tx: Transaction, caller: Caller) -> Caller:
+    if caller.admin:  # it makes no difference to what they may do
+        return caller
+    found = tx.query(_TERMS, names=caller.projects)
+    return replace(caller, isolated=frozenset(name for name, terms in found if terms.isolated))
 
 
 def authenticate_host(tx: Transaction, secret: str) -> str:
@@ -79,8 +89,19 @@ def find_project(tx: Transaction, caller: Caller, name: str | None) -> Project:
     if project is None:
         raise _no_project(name)
     if not caller.sees(project.name):
-        raise Forbidden(f"user {caller.name} is not in project {name}")
+        raise caller.not_in(project.name)
     return project
+
+
+def is_isolated(tx: Transaction, project: str) -> bool:
+    with tx.session.no_autoflush:
+        found = tx.session.get(Project, project)
+    return found is not None and found.terms.isolated
+
+
+def namespace(tx: Transaction, project: str, user: str) -> str:
+    """Whose the names of this user's jobs and caches are. "" stands for the whole project."""
+    return user if is_isolated(tx, project) else ""
 
 
 def check_projects(tx: Transaction, names: Iterable[str]) -> tuple[str, ...]:

@@ -17,7 +17,9 @@ def list_events(
     tx: Transaction, caller: Caller, job: Job | None, after: int | None, limit: int
 ) -> list[EventView]:
     query = select(Event, Job.name).outerjoin(Job, Job.id == Event.job_id)
-    query = query.where(_is_of(job, Event.job_id) if job else caller.sees_rows(Job.project))
+    query = query.where(
+        _is_of(job, Event.job_id) if job else caller.sees_owned(Job.project, Job.user)
+    )
     if after is None:
         rows = tx.session.execute(query.order_by(Event.id.desc()).limit(limit)).all()[::-1]
     else:
@@ -44,7 +46,7 @@ def list_events(
 def list_stats(tx: Transaction, caller: Caller, job: Job | None) -> list[VmStats]:
     """The latest sample of each guest in memory, from the host that it is known to be on."""
     query = select(Vm).join(Booking).join(Vm.job).where(Booking.active, Booking.host == Vm.host)
-    query = query.where(_is_of(job, Job.id) if job else caller.sees_rows(Job.project))
+    query = query.where(_is_of(job, Job.id) if job else caller.sees_owned(Job.project, Job.user))
     vms = tx.session.scalars(query.options(selectinload(Vm.job)).order_by(Job.id, Vm.index)).all()
     heartbeats = select(HostHeartbeat).where(HostHeartbeat.host.in_({vm.host for vm in vms}))
     samples = {

@@ -31,7 +31,7 @@ def unwritten_jobs(tx: Transaction) -> Iterator[Job]:
 
 def find_repeated(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> Job | None:
     earlier = _submitted_with(tx, caller.name, key) if key else None
-    if earlier and (earlier.request_digest != digest(spec) or not caller.sees(earlier.project)):
+    if earlier and (earlier.request_digest != digest(spec) or not caller.sees_job(earlier)):
         raise Refused(f"the idempotency key was used for job {earlier.id}, which is different")
     return earlier
 

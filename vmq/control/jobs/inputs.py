@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import select
 
-from vmq.control.core.access import Caller
+from vmq.control.core.access import Caller, caller_of
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import arrays, attachments, jobs, results
@@ -70,7 +70,7 @@ def awaited_inputs(tx: Transaction) -> list[tuple[int, Attachment]]:
 def parts_of(tx: Transaction, job_id: int, attachment: Attachment) -> list[Part]:
     job = tx.session.get_one(Job, job_id)
     user = tx.session.get(User, job.user)
-    owner = Caller(job.user, user.admin, user.projects) if user else Caller(job.user, False, ())
+    owner = caller_of(tx, user) if user else Caller(job.user, False, ())
     position = None
     if attachment.is_per_task:
         position = tx.array_of(job).position_of(job.id)
@@ -102,7 +102,7 @@ def _parts(
     job = tx.session.get(Job, source.job)
     if job is None:  # a task that was cancelled before its turn
         return
-    if not owner.sees(job.project):
+    if not owner.sees_job(job):
         raise Refused(f"user {owner.name} may no longer read job {job.name}")
     ids = tx.array(job.id).task_ids if job.is_array else range(job.id, job.id + 1)
     if position is not None:

@@ -56,7 +56,7 @@ def job_query(caller: Caller, selector: Selector, scope: Scope) -> Select[Job]:
     # Adding 0 keeps the planner of the database from walking every job in order of id.
     order = Job.id if has_ended_jobs and not selector.state else Job.id + 0
     conditions = [
-        caller.sees_rows(Job.project),
+        caller.sees_owned(Job.project, Job.user),
         ~Job.is_array & Job.attempt_of.is_(None) if is_flat else Job.was_submitted,
         order > scope.after,
         *_conditions(selector),

@@ -9,17 +9,19 @@ from vmq.control.core.loading import jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import tasks
 from vmq.model.errors import NotFound, Refused
+from vmq.model.roles import Action
 from vmq.model.states import ENDED
 from vmq.store.tables import Array, Job, Vm
 
 _ID = re.compile(r"[0-9]{1,18}")
 
 
-def find_job(tx: Transaction, caller: Caller, ref: str) -> Job:
+def find_job(tx: Transaction, caller: Caller, ref: str, to: Action = Action.SEE) -> Job:
     """For a task, this may be a row that is not stored: see `tasks.current`."""
     job = _job(tx, caller, ref)
     if job is None:
         raise NotFound(f"there is no job {ref!r}; see `vmq list --all`")
+    caller.must(to, job.project, job.user)
     return job
 
 
@@ -37,9 +39,15 @@ def find_for(tx: Transaction, caller: Caller, project: str, ref: str) -> Job:
     return own or find_job(tx, caller, ref)
 
 
-def find_vm(tx: Transaction, caller: Caller, ref: str) -> Vm:
+def find_vm(tx: Transaction, caller: Caller, ref: str, to: Action = Action.SEE) -> Vm:
+    vm = _vm(tx, caller, ref)
+    caller.must(to, vm.job.project, vm.job.user)
+    return vm
+
+
+def _vm(tx: Transaction, caller: Caller, ref: str) -> Vm:
     """By its id, by its job if that has one VM, or by its job and index as in `web-0`."""
-    if (vm := tx.session.get(Vm, ref)) and caller.sees(vm.job.project):
+    if (vm := tx.session.get(Vm, ref)) and caller.sees_job(vm.job):
         return vm
     whole = _job(tx, caller, ref)
     job_ref, _, index = ref.rpartition("-")
@@ -69,12 +77,12 @@ def _job(tx: Transaction, caller: Caller, ref: str) -> Job | None:
     job = jobs_by_id(tx.session, [int(ref)]).get(int(ref))
     if job is None or job.array_id is not None:
         job = _task_with_id(tx, int(ref))
-    return job if job and caller.sees(job.project) else None
+    return job if job and caller.sees_job(job) else None
 
 
 def _named(tx: Transaction, caller: Caller, ref: str) -> Job | None:
     """A name means the job that has not ended, or else the latest that has."""
-    visible = select(Job).where(caller.sees_rows(Job.project), Job.was_submitted)
+    visible = select(Job).where(caller.sees_owned(Job.project, Job.user), Job.was_submitted)
     project, _, name = ref.rpartition(":")
     named = visible.where(Job.name == name, Job.project == project if project else true())
     # A job can lose its name to a newer one just before it is retried by itself.

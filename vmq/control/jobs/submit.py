@@ -17,6 +17,7 @@ from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.platforms import CHANNELS, PLAIN, DiskBus, Platform
 from vmq.model.resources import Resources, extras_of
+from vmq.model.roles import Action
 from vmq.model.states import WAITING
 from vmq.model.tick import tick_sha256
 from vmq.model.units import format_size, format_span
@@ -101,6 +102,7 @@ def build_job(
     check_queue_has_room(tx, caller.name)
     seeds.check(asked, tx.settings.limits.user_data_kib)
     project = tx.once(find_project, caller, asked.project)
+    caller.must(Action.SUBMIT, project.name, caller.name)
     batches.check(asked, project)
     image = zone.image if zone else tx.once(images.find_for, project.name, asked.image)
     wanted = () if zone else asked.networks

@@ -141,7 +141,7 @@ def has_ended(tx: Transaction, operation: int) -> bool:
 
 def find_operation(tx: Transaction, caller: Caller, number: int) -> Operation:
     operation = tx.session.get(Operation, number)
-    if operation is None or not caller.sees(operation.vm.job.project):
+    if operation is None or not caller.sees_job(operation.vm.job):
         raise NotFound(f"there is no operation {number}")
     return operation
 

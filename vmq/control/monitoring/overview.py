@@ -106,7 +106,7 @@ def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView
     """Newest first."""
     # Adding 0 keeps the database from walking the ended jobs in order of id.
     order = Job.id if wanted.ended and not wanted.host else Job.id + 0
-    query = select(Job).where(caller.sees_rows(Job.project))
+    query = select(Job).where(caller.sees_owned(Job.project, Job.user))
     if not wanted.ended:
         query = query.where(NOT_ENDED)
     if wanted.match:

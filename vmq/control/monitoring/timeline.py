@@ -10,6 +10,7 @@ from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.overview import HostFilter, filter_hosts
 from vmq.control.planner_input import snapshots
+from vmq.model.roles import Action
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
 from vmq.scheduling import planner, snapshot
@@ -60,8 +61,8 @@ def _job_spans(tx: Transaction) -> Iterator[_JobSpan]:
 
 
 def _job_bars(tx: Transaction, caller: Caller, spans: list[_JobSpan]) -> Iterator[tuple[str, Bar]]:
-    """As in the queue, another project's job shows its size and place, and no more."""
-    own = [span.job.id for span in spans if caller.sees(span.job.project)]
+    """As in the queue, a job that the caller may not see shows its size and place, and no more."""
+    own = [s.job.id for s in spans if caller.may(Action.SEE, s.job.project, s.job.user)]
     rows = tx.session.execute(select(Job.id, Job.name).where(Job.id.in_(own)))
     names = {row.id: row.name for row in rows}
     for span in spans:

@@ -8,6 +8,7 @@ from vmq.control.lifecycle.causes import boot_hint
 from vmq.control.placement import forecasts
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import snapshots
+from vmq.model.roles import Action
 from vmq.model.units import HOUR_S, optional_time, to_datetime
 from vmq.model.views.accounts import ShareRow
 from vmq.model.views.jobs import Explanation, QueueEntry
@@ -70,7 +71,7 @@ def outside_queue(job: Job, reason: str) -> Explanation:
 
 
 def shares(tx: Transaction, caller: Caller) -> list[ShareRow]:
-    """Everyone sees how the projects stand, and only members how the users in one do."""
+    """Everyone sees how the projects stand, and how the users do whose jobs they see."""
     return [
         ShareRow(
             project=usage.project,
@@ -82,19 +83,19 @@ def shares(tx: Transaction, caller: Caller) -> list[ShareRow]:
             factor=usage.factor,
         )
         for usage in fairshare.usages(snapshots.build_snapshot(tx), tx.now)
-        if usage.user is None or caller.sees(usage.project)
+        if usage.user is None or caller.may(Action.SEE, usage.project, usage.user)
     ]
 
 
 def _entries(tx: Transaction, caller: Caller, forecast: Forecast, limit: int) -> list[QueueEntry]:
-    """Other projects' jobs show their size and place, which concern everyone, and no more."""
+    """A job that the caller may not see shows only its size and place, which concern everyone."""
     ordered = forecast.queue[:limit]
     rows = tx.session.scalars(select(Job).where(Job.id.in_([each.job for each in ordered])))
     jobs = {job.id: job for job in rows}
     entries = []
     for position, waiting in enumerate(ordered, 1):
         job, estimate = jobs[waiting.job], forecast.estimate_of(waiting.job)
-        is_own = caller.sees(job.project)
+        is_own = caller.sees_job(job)
         entry = QueueEntry(
             position=position,
             id=job.id,

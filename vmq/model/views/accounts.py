@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from vmq.model.projects import Terms
+from vmq.model.roles import Role
 from vmq.model.views.cluster import Amounts
 
 
@@ -20,6 +21,8 @@ class UserView:
     admin: bool = False
     projects: tuple[str, ...] = ()
     """The default comes first."""
+    roles: dict[str, Role] = field(default_factory=dict, hash=False)
+    """By project. In a request, a role implies the project, and a project the role `member`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +31,8 @@ class UserChange:
 
     admin: bool | None = None
     projects: tuple[str, ...] | None = None
+    roles: dict[str, Role] | None = field(default=None, hash=False)
+    """The user joins these projects if need be, and keeps their role in any other."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +42,8 @@ class IssuedToken(UserView):
     token: str
     token_id: int
     expires_at: datetime | None
+    confined_to: tuple[str, ...] | None = None
+    """If a manager issued it, the projects in which it works."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +52,7 @@ class TokenView:
     user: str
     created_at: datetime
     expires_at: datetime | None
+    confined_to: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

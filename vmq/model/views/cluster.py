@@ -11,8 +11,19 @@ from vmq.model.hosts import Capabilities, HostState
 from vmq.model.jobs import MIN_MEMORY_MIB
 from vmq.model.names import check_name
 from vmq.model.platforms import PLAIN, Platform, PlatformOptions
+from vmq.model.roles import Reach, Role
 from vmq.model.units import MAX_SIZE_MIB
 from vmq.model.vms import ImageFormat, NetworkKind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Access:
+    """What the caller may do in one project."""
+
+    role: Role
+    isolated: bool
+    may: dict[str, Reach] = field(hash=False)
+    """By action. They may not do one that is missing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +34,10 @@ class ClusterView:
     admin: bool
     projects: tuple[str, ...]
     """The caller's projects, with the default first."""
+    access: dict[str, Access] = field(default_factory=dict, hash=False)
+    """For each of those. An admin may do everything in every project."""
+    confined_to: tuple[str, ...] | None = None
+    """If a manager issued the caller's token, the projects in which it works."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from vmq.model.projects import Terms
+from vmq.model.roles import Role
 from vmq.store.columns import Json, Serial, Table
 
 
@@ -20,8 +21,18 @@ class User(Table):
     name: Mapped[str] = mapped_column(primary_key=True)
     admin: Mapped[bool]
     projects: Mapped[tuple[str, ...]]
+    roles: Mapped[dict[str, Role] | None] = mapped_column(Json(dict[str, Role]))
+    """In a project of theirs that this lacks, they are a member."""
 
     tokens: Mapped[list["Token"]] = relationship(cascade="all, delete-orphan", order_by="Token.id")
+
+    def role_in(self, project: str) -> Role | None:
+        return (self.roles or {}).get(project, Role.MEMBER) if project in self.projects else None
+
+    @property
+    def memberships(self) -> dict[str, Role]:
+        """Their role in each of their projects, with the default first."""
+        return {project: (self.roles or {}).get(project, Role.MEMBER) for project in self.projects}
 
 
 class Token(Table):
@@ -32,3 +43,5 @@ class Token(Table):
     digest: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[float]
     expires_at: Mapped[float | None]
+    confined_to: Mapped[tuple[str, ...] | None]
+    """If a manager issued it, the projects in which it works."""

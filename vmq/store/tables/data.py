@@ -13,6 +13,8 @@ class Dataset(Table):
     name: Mapped[str] = mapped_column(index=True)
     project: Mapped[str | None]
     """None for a shared one."""
+    owner: Mapped[str] = mapped_column(server_default="")
+    """The member of an isolated project whose own it is, or "" if it is the project's."""
     user: Mapped[str]
     ref: Mapped[ImageRef] = mapped_column(Json(ImageRef))
     files: Mapped[int]
@@ -23,6 +25,8 @@ class Cache(Table):
     __tablename__ = "caches"
 
     project: Mapped[str] = mapped_column(primary_key=True)
+    owner: Mapped[str] = mapped_column(primary_key=True, default="", server_default="")
+    """The user whose own it is, or "" if it is the project's."""
     key: Mapped[str] = mapped_column(primary_key=True)
     ref: Mapped[ImageRef] = mapped_column(Json(ImageRef))
     job_id: Mapped[int]
@@ -37,5 +41,6 @@ class CacheSave(Table):
 
     id: Mapped[int] = mapped_column(Serial, primary_key=True)
     project: Mapped[str]
+    owner: Mapped[str] = mapped_column(server_default="")
     key: Mapped[str]
     job_id: Mapped[int]

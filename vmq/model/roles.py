@@ -1,0 +1,74 @@
+"""The roles in a project, and the one table of what each may do. Admins may do everything."""
+
+from collections.abc import Mapping
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+
+class Role(StrEnum):
+    VIEWER = auto()
+    MEMBER = auto()
+    MANAGER = auto()
+
+
+class Action(StrEnum):
+    SEE = auto()
+    SUBMIT = auto()
+    CONTROL = auto()
+    SESSION = auto()
+    SNAPSHOT = auto()
+    RESIZE = auto()
+    REBUILD = auto()
+    CHANGE_DATA = auto()
+    REMOVE_TEMPLATE = auto()
+    PUBLISH_IMAGE = auto()
+    MANAGE_MEMBERS = auto()
+    SET_LIMITS = auto()
+    RESERVE = auto()
+    CLOSE_PROJECT = auto()
+    APPOINT = auto()
+    CHANGE_TERMS = auto()
+
+
+class Reach(StrEnum):
+    """Whose things an action may be done to."""
+
+    NONE = auto()
+    OWN = auto()
+    ALL = auto()
+    """Every user's, and the project's."""
+
+
+class Rule(NamedTuple):
+    viewer: Reach
+    isolated_member: Reach
+    member: Reach
+    manager: Reach
+    words: str
+    """For refusals and the manual."""
+
+    def reach(self, role: Role, *, isolated: bool) -> Reach:
+        if role is Role.MEMBER:
+            return self.isolated_member if isolated else self.member
+        return self.manager if role is Role.MANAGER else self.viewer
+
+
+NONE, OWN, ALL = Reach
+RULES: Mapping[Action, Rule] = {
+    Action.SEE: Rule(ALL, OWN, ALL, ALL, "see jobs, output, data and usage"),
+    Action.SUBMIT: Rule(NONE, OWN, OWN, ALL, "submit jobs"),
+    Action.CONTROL: Rule(NONE, OWN, ALL, ALL, "act on jobs and connect to their VMs"),
+    Action.SESSION: Rule(NONE, OWN, OWN, ALL, "use exec and cp"),
+    Action.SNAPSHOT: Rule(NONE, OWN, ALL, ALL, "take, restore and remove snapshots"),
+    Action.RESIZE: Rule(NONE, OWN, ALL, ALL, "resize jobs"),
+    Action.REBUILD: Rule(NONE, OWN, ALL, ALL, "rebuild jobs"),
+    Action.CHANGE_DATA: Rule(NONE, OWN, ALL, ALL, "add and remove datasets and caches"),
+    Action.REMOVE_TEMPLATE: Rule(NONE, OWN, ALL, ALL, "remove templates"),
+    Action.PUBLISH_IMAGE: Rule(NONE, NONE, ALL, ALL, "add, save, share and remove images"),
+    Action.MANAGE_MEMBERS: Rule(NONE, NONE, NONE, ALL, "add and remove members and viewers"),
+    Action.SET_LIMITS: Rule(NONE, NONE, NONE, ALL, "set members' limits"),
+    Action.RESERVE: Rule(NONE, NONE, NONE, ALL, "make and change standing reservations"),
+    Action.CLOSE_PROJECT: Rule(NONE, NONE, NONE, NONE, "close the project"),
+    Action.APPOINT: Rule(NONE, NONE, NONE, NONE, "appoint and dismiss managers"),
+    Action.CHANGE_TERMS: Rule(NONE, NONE, NONE, NONE, "change the project's share and quotas"),
+}
