@@ -4,7 +4,6 @@ import builtins
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import TypeVar
@@ -12,7 +11,7 @@ from typing import TypeVar
 from vmq.client.connection import Routes, path
 from vmq.client.retry import LONG_POLL_S, GaveUp
 from vmq.model.errors import Refused
-from vmq.model.jobs import JobSpec
+from vmq.model.jobs import JobSpec, without_entries
 from vmq.model.operations import JobAction
 from vmq.model.results import Result
 from vmq.model.selectors import MAX_TASKS_AT_ONCE, Selector
@@ -44,9 +43,7 @@ class Jobs(Routes):
 
     def dry_run(self, spec: JobSpec) -> Explanation:
         """Say where and when the job would start, or raise what `submit` would."""
-        if spec.entries and spec.array is None:
-            spec = replace(spec, entries=(), array=f"0-{len(spec.entries) - 1}")
-        return self._api.post(Explanation, path("dry-run"), spec.given())
+        return self._api.post(Explanation, path("dry-run"), without_entries(spec).given())
 
     def list(
         self,

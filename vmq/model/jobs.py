@@ -1,6 +1,6 @@
 """What a person asks for when they submit a job."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar
@@ -210,3 +210,10 @@ class JobSpec(PlatformOptions):
         at, deadline = (time and to_utc(time) for time in (self.at, self.deadline))
         if at and deadline and deadline <= at:
             raise Invalid("a job's --deadline must come after its --at")
+
+
+def without_entries(spec: JobSpec) -> JobSpec:
+    """Give indices from 0 in place of the entries. A spec with both is left to be refused."""
+    if spec.entries and spec.array is None:
+        return replace(spec, entries=(), array=f"0-{len(spec.entries) - 1}")
+    return spec

@@ -1,7 +1,6 @@
 """What a submission needs for arrays, retries and dependencies."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
@@ -26,11 +25,6 @@ def check(asked: JobSpec, project: Project) -> None:
         raise Invalid("an array or a job with --retries cannot --keep its disk; use --fetch")
     if asked.is_array or asked.retries or asked.dependencies or asked.inputs:
         _check_needs_no_booking(asked, project)
-
-
-def without_entries(spec: JobSpec) -> JobSpec:
-    """The entries are stored apart, and their tasks are numbered from 0."""
-    return replace(spec, entries=(), array=f"0-{len(spec.entries) - 1}") if spec.entries else spec
 
 
 def find_dependencies(tx: Transaction, caller: Caller, job: Job) -> Sequence[Dependency]:

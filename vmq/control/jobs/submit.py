@@ -14,7 +14,7 @@ from vmq.control.placement import admission, explanations
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.supply import network_needs, option_needs
 from vmq.model.errors import Refused, TooLarge
-from vmq.model.jobs import JobSpec, Quota
+from vmq.model.jobs import JobSpec, Quota, without_entries
 from vmq.model.platforms import CHANNELS, PLAIN, DiskBus, Platform
 from vmq.model.resources import Resources, extras_of
 from vmq.model.roles import Action
@@ -107,7 +107,7 @@ def build_job(
     image = zone.image if zone else tx.once(images.find_for, project.name, asked.image)
     wanted = () if zone else asked.networks
     attached = [tx.once(networks.find_for, project.name, name) for name in wanted]
-    spec = _with_defaults(batches.without_entries(asked), project, image)
+    spec = _with_defaults(without_entries(asked), project, image)
     _check(tx, caller, project, image, replace(spec, host=None) if zone else spec)
     platform = _platform(spec, image)
 
