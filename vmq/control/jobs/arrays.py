@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, select
 from vmq.control.core.access import Caller
 from vmq.control.core.loading import NOT_ENDED, WITH_ITS_VMS
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import arrays, jobs, results
+from vmq.control.lifecycle import arrays, jobs
 from vmq.model.errors import Refused
 from vmq.model.results import Result
 from vmq.model.states import ENDED, State
@@ -38,14 +38,11 @@ def release(tx: Transaction, caller: Caller, array: Array) -> None:
     tx.record("change", f"array {job.name} was released by {caller.name}", job)
 
 
-def cancel(tx: Transaction, caller: Caller, array: Array) -> list[Job]:
+def cancel(tx: Transaction, array: Array) -> list[Job]:
     """Cancel the tasks that are pending, and return those that have rows to be destroyed."""
     job = array.job
     left = _rows(tx, array, NOT_ENDED | Job.disk_expires_at.is_not(None))
-    if job.state not in ENDED:
-        jobs.set_stop_reason(job, f"it was destroyed by {caller.name}")
-        results.note_interruption(job, Result.CANCELLED)
-    elif not left and job.state is not State.CANCELLED:
+    if job.state in ENDED and job.state is not State.CANCELLED and not left:
         raise Refused(f"cannot destroy array {job.name}: it is done, and nothing is left of it")
     arrays.set_held(tx, array, is_held=False)
     arrays.set_tasks(tx, array, array.tasks.with_all([PENDING], Result.CANCELLED))

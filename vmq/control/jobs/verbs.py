@@ -106,7 +106,8 @@ def _shutdown(tx: Transaction, caller: Caller, job: Job) -> list[Operation | Non
 def _destroy(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None]:
     """Allowed in any state, and safe to repeat."""
     if job.is_array:
-        left = arrays.cancel(tx, caller, tx.array(job.id))
+        _note_destruction(job, caller)
+        left = arrays.cancel(tx, tx.array(job.id))
         return [operation for task in left for operation in _destroy(tx, caller, task)]
     if job.array_id is not None and not job.vms:
         arrays.cancel_task(tx, caller, job)
@@ -116,15 +117,19 @@ def _destroy(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None
         raise Refused(
             f"cannot destroy job {job.name}: it is {job.state}, and nothing is left of it"
         )
-    if job.state not in ENDED:
-        jobs.set_stop_reason(job, f"it was destroyed by {caller.name}")
-        results.note_interruption(job, Result.CANCELLED)
+    _note_destruction(job, caller)
     return [
         vm.operation
         if vm.operation and vm.operation.kind is Destroy.kind
         else Destroy().begin(tx, vm)
         for vm in vms
     ]
+
+
+def _note_destruction(job: Job, caller: Caller) -> None:
+    if job.state not in ENDED:
+        jobs.set_stop_reason(job, f"it was destroyed by {caller.name}")
+        results.note_interruption(job, Result.CANCELLED)
 
 
 def _suspend(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:

@@ -118,7 +118,7 @@ def _result(job: Job, tasks: TaskTable) -> Result:
 
 def _obstacle_to_all(tx: Transaction, array: Array) -> str | None:
     if array.is_held:
-        return "it is held until `vmq release`"
+        return jobs.HELD_REASON
     unmet = dependencies.wait_reason(dependencies.of(tx, array.job))
     return unmet or attachments.input_reason(array.job)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import arrays, attachments, dependencies, tasks
+from vmq.control.lifecycle import arrays, attachments, dependencies, jobs, tasks
 from vmq.model.operations import OperationKind
 from vmq.model.states import WAITING, State
 from vmq.store.tables import Job
@@ -39,7 +39,7 @@ def gate(function: _Gate) -> _Gate:
 
 @gate
 def hold(tx: Transaction, job: Job) -> str | None:
-    return "it is held until `vmq release`" if job.state is State.HELD else None
+    return jobs.HELD_REASON if job.state is State.HELD else None
 
 
 @gate

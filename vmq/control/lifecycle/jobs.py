@@ -15,6 +15,7 @@ from vmq.scheduling.decisions import Wait
 from vmq.scheduling.snapshot import Slot
 from vmq.store.tables import Job, Vm
 
+HELD_REASON = "it is held until `vmq release`"
 _START_RETRY_S = 60.0
 
 
