@@ -1,6 +1,7 @@
 """Jobs that await others, alone and as the steps of a workflow."""
 
 import pytest
+from sqlalchemy import event
 
 from vmq.control.jobs import submit, workflows
 from vmq.model.commands import Command
@@ -150,3 +151,18 @@ def test_one_wrong_step_leaves_nothing_submitted(cluster, last, error, cause):
         submit_steps(cluster, a={"array": "0-1"}, b={"after": ("c",)}, c=last)
     with cluster.plane.read() as tx:
         assert tx.session.query(Job).count() == 0
+
+
+def test_reconciling_an_array_reads_its_dependencies_once(cluster):
+    _, second = submit_steps(
+        cluster, first={"array": "0-2"}, second={"array": "0-2", "after_each": ("first",)}
+    )
+    statements = []
+    with cluster.plane.write() as tx:
+        event.listen(
+            tx.session.connection(),
+            "before_cursor_execute",
+            lambda *call: statements.append(call[2]),
+        )
+        tx.changed_jobs.add(tx.session.get_one(Job, second))
+    assert sum("FROM dependencies" in each for each in statements) == 1

@@ -70,8 +70,11 @@ def follow_tasks(tx: Transaction, job: Job) -> None:
     if has_started:
         job.started_at, job.first_started_at = tx.now, job.first_started_at or tx.now
     job_state.enter(tx, job, _state(array, is_over=is_over), "started" if has_started else None)
-    results.set_result(tx, job, _result(job, tasks) if is_over else None)
-    dependencies.note_result(tx, job)
+    result = _result(job, tasks) if is_over else None
+    if result is job.result:
+        dependencies.note_result(tx, job)  # that of a task may have changed
+    else:
+        results.set_result(tx, job, result)
 
     obstacle = _obstacle_to_all(tx, array) if has_pending else None
     array.may_expand = has_pending and obstacle is None

@@ -31,9 +31,8 @@ def add(tx: Transaction, job: Job, dependencies: Sequence[Dependency]) -> None:
 
 
 def of(tx: Transaction, job: Job) -> Sequence[Dependency]:
-    if not job.has_dependencies:
-        return ()
-    return tx.session.scalars(select(Dependency).filter_by(job_id=job.id).order_by("id")).all()
+    """They are fixed when the job is submitted, so a transaction reads them once."""
+    return tx.once(_read, job) if job.has_dependencies else ()
 
 
 def note_result(tx: Transaction, awaited: Job) -> None:
@@ -61,6 +60,10 @@ def wait_reason(dependencies: Sequence[Dependency]) -> str | None:
     if first.result is Result.SUCCEEDED:
         return f"{waits}, but that succeeded; it will never start, so destroy it"
     return f"{waits}, but that {describe(first.result)}; `vmq retry {name}` may still release it"
+
+
+def _read(tx: Transaction, job: Job) -> Sequence[Dependency]:
+    return tx.session.scalars(select(Dependency).filter_by(job_id=job.id).order_by("id")).all()
 
 
 def _result_now(tx: Transaction, dependency: Dependency, awaited: Job) -> Result | None:
