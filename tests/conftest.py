@@ -1,10 +1,14 @@
 """What holds for every test."""
 
+import gc
 import os
 import signal
 
 import pytest
 
+from vmq.settings.garbage_collection import tune_garbage_collector
+
+tune_garbage_collector()
 pytest.register_assert_rewrite("tests.lab")
 
 
@@ -22,6 +26,11 @@ def _no_outside_cluster(tmp_path_factory):
 def _ctrl_c_is_heeded():
     """A run in a shell's background ignores SIGINT, and the commands under test would too."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    """The modules and the tests last to the end, so no garbage collection need look at them."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

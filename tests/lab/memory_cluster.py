@@ -86,20 +86,19 @@ class MemoryCluster:
         self.api_storage.add_image(tick_image())
         self.shared_volume = Volume()
         self.hosts = {}
-        self._is_borrowed = database_url is None
+        database_url = database_url or "sqlite://"
+        is_new = memory_database.is_new(database_url)
         self.plane = make_plane(
-            ControlSettings(
-                database_url=database_url or "sqlite://", broker_url="redis://", **settings or {}
-            ),
-            memory_database.borrow() if self._is_borrowed else Database(database_url),
+            ControlSettings(database_url=database_url, broker_url="redis://", **settings or {}),
+            memory_database.new(database_url) if is_new else Database(database_url),
             self.broker,
             self.clock.time,
             Random(seed),
         )
-        if not self._is_borrowed:
+        if not is_new:
             bootstrap.prepare(self.plane)
         with self.plane.write() as tx:
-            if self._is_borrowed:
+            if is_new:
                 bootstrap.populate(tx)
             self.tokens = {ADMIN: bootstrap.admin_token(tx)}
         self.callers = {ADMIN: Caller(ADMIN, True, (bootstrap.DEFAULT_PROJECT,))}
@@ -127,10 +126,7 @@ class MemoryCluster:
     def close(self):
         for host in self.hosts.values():
             host.close()
-        if self._is_borrowed:
-            memory_database.give_back(self.plane.database)
-        else:
-            self.plane.database.close()
+        self.plane.database.close()
 
     # Setting up
 

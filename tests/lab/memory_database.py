@@ -1,26 +1,37 @@
-"""New in-memory databases in a millisecond each."""
+"""New SQLite databases in a millisecond or two each, in memory or in a file."""
 
 import atexit
 import sqlite3
 from contextlib import closing
 from functools import cache
+from pathlib import Path
+
+from sqlalchemy import make_url
 
 from vmq.store import migrations
 from vmq.store.database import Database
 
-# SQLAlchemy compiles each statement once for each engine, which would outweigh a short test.
-_idle = []
+_compiled_statements = {}
 
 
-def borrow():
-    """An empty database with the whole schema."""
-    database = _idle.pop() if _idle else _open()
-    _template().backup(raw(database))
+def is_new(url):
+    """Whether it names a SQLite database that does not exist yet."""
+    url = make_url(url)
+    return url.drivername == "sqlite" and not (url.database and Path(url.database).exists())
+
+
+def new(url):
+    """An empty database with the whole schema.
+
+    SQLAlchemy compiles each statement once for each engine, which would outweigh a short test. So
+    these engines share one cache, and the dialect that is part of its keys.
+    """
+    database, template = Database(url), _template()
+    database.engine.dialect = template.engine.dialect
+    database.engine.update_execution_options(compiled_cache=_compiled_statements)
+    with closing(database.engine.raw_connection()) as connection:
+        raw(template).backup(connection.dbapi_connection)
     return database
-
-
-def give_back(database):
-    _idle.append(database)
 
 
 def load(database, content):
@@ -34,18 +45,9 @@ def raw(database):
     return database.engine.pool.connection.dbapi_connection
 
 
-def _open():
-    database = Database("sqlite://")
-    database.engine.connect().close()
-    atexit.register(database.close)
-    return database
-
-
 @cache
 def _template():
-    database, template = _open(), sqlite3.connect(":memory:", check_same_thread=False)
+    database = Database("sqlite://")
     migrations.upgrade(database)
-    raw(database).backup(template)
-    give_back(database)
-    atexit.register(template.close)
-    return template
+    atexit.register(database.close)
+    return database

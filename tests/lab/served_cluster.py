@@ -20,6 +20,15 @@ from vmq.messaging.transfers import CONSOLE, Chunk
 from vmq.model.hosts import Capacity, HostState
 from vmq.store.tables import Host, HostHeartbeat
 
+_prepared = {}
+
+
+def app_for(server):
+    """FastAPI takes half a second to prepare an app's routes, so all use those of the first."""
+    app = make_app(server)
+    app.router.routes = _prepared.setdefault("routes", app.router.routes)
+    return app
+
 
 class ServedCluster(MemoryCluster):
     """Its clock begins at the real time. Its database is a file, since the API has threads."""
@@ -35,7 +44,7 @@ class ServedCluster(MemoryCluster):
         self.server = open_server(self.plane)
         monitor = TaskMonitor(self.plane, Service.API)
         self._api_tasks = PeriodicRunner(self.plane, PERIODIC_TASKS, monitor, run_now)
-        self._app = make_app(self.server)
+        self._app = app_for(self.server)
         self._port = 0
         self._clients = []
         self.start_api()
