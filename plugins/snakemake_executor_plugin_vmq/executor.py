@@ -64,7 +64,7 @@ class Executor(RemoteExecutor):
         workflow.async_run(job.prepare())  # which removes the outputs of an earlier run
         with tempfile.TemporaryDirectory(dir=self.tmpdir) as folder:
             stage(job, Path(folder))
-            sent = self._client.commands.send_folder(Path(folder))
+            sent = self._client.commands.send_folder(Path(folder), spec.project)
         command = spec.command and replace(spec.command, folder=sent)
         return self._client.commands.submit(replace(spec, command=command), into=Path.cwd())
 

@@ -94,6 +94,16 @@ ByAdmin = Annotated[Call, Depends(_admin_call)]
 ByHost = Annotated[HostCall, Depends(_host_call)]
 
 
+async def _declared_size(
+    request: Request, size_bytes: Annotated[int, Query(ge=0, le=MAX_ID)] = 0
+) -> int:
+    return size_bytes or int(request.headers.get("Content-Length", 0))
+
+
+DeclaredSize = Annotated[int, Depends(_declared_size)]
+"""How many bytes an upload says that it has, or 0. It may turn out to have more."""
+
+
 def bearer_of(socket: WebSocket) -> str:
     return socket.headers.get("Authorization", "").removeprefix("Bearer ")
 

@@ -98,7 +98,9 @@ def add(
             view = client.images.fetch(name, source, options)
         else:
             with _open(Path(source)) as file:
-                view = client.images.upload(name, _chunks(file, show), options)
+                size_bytes = os.fstat(file.fileno()).st_size
+                chunks = _chunks(file, size_bytes, show)
+                view = client.images.upload(name, chunks, options, size_bytes=size_bytes)
     stored = f"{view.format}, {format_size(view.size_bytes / MIB)}, SHA-256 {view.sha256}"
     boots = describe_platform(view.platform)
     report(view, f"added image {view.name}: stored as {stored}; boots with {boots}", as_json)
@@ -111,8 +113,8 @@ def _open(path: Path) -> BinaryIO:
         raise Invalid(f"cannot read {path}: {error.strerror}") from None
 
 
-def _chunks(file: BinaryIO, show: Callable[[str], None]) -> Iterator[bytes]:
-    size_bytes, sent_bytes = os.fstat(file.fileno()).st_size, 0
+def _chunks(file: BinaryIO, size_bytes: int, show: Callable[[str], None]) -> Iterator[bytes]:
+    sent_bytes = 0
     while chunk := file.read(MIB):
         yield chunk
         sent_bytes += len(chunk)

@@ -66,7 +66,9 @@ def submit_requests(
 ) -> list[JobView]:
     send_folder = cache(client.commands.send_folder)
     specs = [
-        replace(each.spec, command=replace(command, folder=send_folder(each.send)))
+        replace(
+            each.spec, command=replace(command, folder=send_folder(each.send, each.spec.project))
+        )
         if each.send and (command := each.spec.command)
         else each.spec
         for each in requests

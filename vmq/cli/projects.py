@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from vmq.cli.options import examples, json_option, only_given, pass_client, stacked
-from vmq.cli.output import Columns, print_rows, report
+from vmq.cli.output import Columns, print_details, print_json, print_rows, report
 from vmq.cli.params import SIZE, SPAN, OrNone, Parsed, name_of, parse_devices
 from vmq.client import Client
 from vmq.model.errors import Invalid
 from vmq.model.projects import Right, Terms
-from vmq.model.units import format_size, format_span
+from vmq.model.units import format_bytes, format_size, format_span
 from vmq.model.views.accounts import ProjectView
 
 
@@ -71,6 +71,12 @@ _terms_options = stacked(
     click.option("--max-memory", "max_memory_mib", type=OrNone(SIZE), help="A cap on memory."),
     click.option("--max-disk", "max_disk_mib", type=OrNone(SIZE), help="A cap on disk."),
     click.option(
+        "--max-storage",
+        "max_storage_mib",
+        type=OrNone(SIZE),
+        help="A cap on its images, datasets, caches and all else that it stores.",
+    ),
+    click.option(
         "--devices",
         type=Parsed("kind=n,...|none", _parse_allowance),
         help="How many devices of each kind its jobs may hold at once. Initially none.",
@@ -128,6 +134,21 @@ def change(client: Client, name: str, as_json: bool, **terms: Any) -> None:
 def list_projects(client: Client, as_json: bool) -> None:
     """List projects, with what each has booked of its caps."""
     print_rows(client.projects.list(), _COLUMNS, as_json, empty="no projects")
+
+
+@project.command(epilog=examples("vmq project storage physics"))
+@click.argument("name")
+@json_option
+@pass_client
+def storage(client: Client, name: str, as_json: bool) -> None:
+    """Show what a project stores, by kind, and its storage quota."""
+    view = client.projects.storage(name)
+    if as_json:
+        print_json(view)
+        return
+    quota = None if view.max_bytes is None else format_bytes(view.max_bytes)
+    kinds = {kind: format_bytes(size_bytes) for kind, size_bytes in view.kinds.items()}
+    print_details(kinds | {"total": _of(format_bytes(view.used_bytes), quota)})
 
 
 @project.command(epilog=examples("vmq project remove physics"))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from vmq.client.connection import Routes, path
 from vmq.model.projects import Terms
 from vmq.model.views.accounts import IssuedToken, ProjectView, TokenView, UserChange, UserView
+from vmq.model.views.limits import StorageView
 
 _DEFAULTS = Terms()
 
@@ -23,6 +24,9 @@ class Projects(Routes):
 
     def remove(self, name: str) -> None:
         self._api.delete(path("projects", name))
+
+    def storage(self, name: str) -> StorageView:
+        return self._api.get(StorageView, path("projects", name, "storage"))
 
 
 class Users(Routes):

@@ -2,9 +2,12 @@
 
 import builtins
 from collections.abc import Iterable
+from contextlib import suppress
 
 from vmq.client.connection import Routes, path
+from vmq.model.errors import NotFound
 from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
+from vmq.model.views.data import PlannedImage
 
 _DEFAULTS = ImageOptions()
 
@@ -14,13 +17,23 @@ class Images(Routes):
         return self._api.get(list[ImageView], path("images"))
 
     def upload(
-        self, name: str, chunks: Iterable[bytes], options: ImageOptions = _DEFAULTS
+        self,
+        name: str,
+        chunks: Iterable[bytes],
+        options: ImageOptions = _DEFAULTS,
+        *,
+        size_bytes: int | None = None,
     ) -> ImageView:
-        """Send a disk image in pieces. The server unpacks and converts it, if need be."""
-        target = path("images", name)
-        return self._api.call(
-            ImageView, "PUT", target, query=vars(options), upload=chunks, no_timeout=True
-        )
+        """Send a disk image in pieces. The server unpacks and converts it, if need be.
+
+        With `size_bytes`, one that has no room is refused before any of it is sent.
+        """
+        if size_bytes:
+            planned = PlannedImage(project=options.project, size_bytes=size_bytes)
+            with suppress(NotFound):  # from an older server; any other, the upload gets too
+                self._api.request("POST", path("images", name, "check"), body=planned)
+        target, query = path("images", name), vars(options) | {"size_bytes": size_bytes}
+        return self._api.call(ImageView, "PUT", target, query=query, upload=chunks, no_timeout=True)
 
     def fetch(self, name: str, url: str, options: ImageOptions = _DEFAULTS) -> ImageView:
         """Have the server download an image. Only admins may."""

@@ -18,30 +18,41 @@ from vmq.model.errors import Invalid, NotFound, Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.results import Result, exit_status_of
 from vmq.model.states import DOWN, State
+from vmq.model.units import MIB
+from vmq.model.views.data import FolderDigest
 from vmq.model.views.jobs import JobView
 
 if TYPE_CHECKING:
     from vmq.client.futures import CommandFuture, Watcher
 
 _POLL_S = 0.15
+_SLOW_TO_HASH_BYTES = 64 * MIB
 _LATE_STATUS_S = 30.0
 """A host sends a command's results before its status, and they may be large."""
 
 
 class Commands(Routes):
-    def send_folder(self, folder: Path) -> str:
+    def send_folder(self, folder: Path, project: str | None = None) -> str:
         """Return the id for `Command.folder`, which is good for a day.
 
         What its `.vmqignore` names is left out. A folder that is unchanged is not uploaded again.
+        It counts against the storage quota of `project`, which is by default your first.
         """
         from vmq.client import folders  # which would slow every other command's start
 
         tar = folders.for_command(folder)
+        size_bytes = tar.size_bytes
         with suppress(NotFound):  # from an older server
-            reuse, digest = path("folders", "reuse"), folders.digest_of(tar)
+            reuse = path("folders", "reuse")
+            if size_bytes > _SLOW_TO_HASH_BYTES:
+                self._api.request("POST", reuse, body=FolderDigest(None, size_bytes, project))
+            digest = folders.digest_of(tar, project)
             if known := self._api.post(str | None, reuse, digest):  # type: ignore[arg-type]
                 return str(known)
-        return self._api.call(str, "POST", path("folders"), upload=tar.blocks(), no_timeout=True)
+        query = {"project": project, "size_bytes": size_bytes}
+        return self._api.call(
+            str, "POST", path("folders"), query=query, upload=tar.blocks(), no_timeout=True
+        )
 
     def follow(
         self,

@@ -34,7 +34,7 @@ class Datasets(Routes):
                 yield block
                 on_progress(sent_bytes := sent_bytes + len(block), options.size_bytes)
 
-        target, query = path("datasets", name), {"project": project, "shared": shared}
+        target, query = path("datasets", name), vars(options)
         return self._api.call(
             DatasetView, "PUT", target, query=query, upload=blocks(), no_timeout=True
         )

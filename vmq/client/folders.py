@@ -25,12 +25,12 @@ def pack(folder: Path, file: IO[bytes]) -> None:
     file.writelines(for_command(folder).blocks())
 
 
-def digest_of(tar: FolderTar) -> FolderDigest:
+def digest_of(tar: FolderTar, project: str | None = None) -> FolderDigest:
     checksum, size_bytes = hashlib.sha256(), 0
     for block in tar.blocks():
         checksum.update(block)
         size_bytes += len(block)
-    return FolderDigest(checksum.hexdigest(), size_bytes)
+    return FolderDigest(checksum.hexdigest(), size_bytes, project)
 
 
 def unpack(file: IO[bytes], wanted: Collection[str], into: Path) -> list[str]:

@@ -29,6 +29,8 @@ class Terms:
     max_cpus: int | None = None
     max_memory_mib: int | None = None
     max_disk_mib: int | None = None
+    max_storage_mib: int | None = None
+    """A cap on what it stores beside its VMs' disks: images, datasets, caches and the like."""
     private_cpus: int = 0
     private_memory_mib: int = 0
     rights: tuple[Right, ...] = ()

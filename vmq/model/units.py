@@ -126,6 +126,13 @@ def format_size(size_mib: float) -> str:
     return f"{round(size_mib, 1):g} MiB"
 
 
+def format_bytes(size_bytes: int) -> str:
+    """Like `format_size`, but a small file is not rounded to nothing."""
+    if 0 < size_bytes < MIB:
+        return f"{-(-size_bytes // 1024)} KiB"
+    return format_size(size_bytes / MIB)
+
+
 def format_span(span_s: float) -> str:
     """Write a span, to the second, so that `parse_span` reads it back."""
     rest, parts = round(span_s), []

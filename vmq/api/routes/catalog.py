@@ -4,11 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, Request
 
-from vmq.api.calls import ByAdmin, ByUser, blocks_of
-from vmq.control.catalog import images, networks, uploads
-from vmq.control.jobs import commands
+from vmq.api.calls import ByAdmin, ByUser, DeclaredSize, blocks_of
+from vmq.control.catalog import folders, images, networks, uploads
 from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
-from vmq.model.views.data import FolderDigest
+from vmq.model.views.data import FolderDigest, PlannedImage
 
 router = APIRouter(tags=["images and networks"])
 
@@ -21,11 +20,21 @@ def list_images(call: ByUser) -> list[ImageView]:
         return images.list_images(tx, call.caller)
 
 
+@router.post("/images/{image}/check", status_code=204)
+def check_image(call: ByUser, image: str, planned: PlannedImage) -> None:
+    """Give the refusal that an upload would get, if it is known before any of it is sent."""
+    options = ImageOptions(project=planned.project)
+    with call.read() as tx:
+        uploads.check_new(tx, call.caller, image, options, planned.size_bytes)
+
+
 @router.put("/images/{image}", status_code=201)
-def upload_image(call: ByUser, image: str, options: _Options, request: Request) -> ImageView:
+def upload_image(
+    call: ByUser, image: str, options: _Options, size: DeclaredSize, request: Request
+) -> ImageView:
     """The body is a raw, qcow2, VMDK, VHDX or VDI file: plain, or in xz, gzip or zstd."""
     plane, files = call.server.plane, call.server.files
-    return uploads.add_image(plane, files, call.caller, image, options, blocks_of(request))
+    return uploads.add_image(plane, files, call.caller, image, options, blocks_of(request), size)
 
 
 @router.post("/images/{image}/fetch", status_code=201)
@@ -53,17 +62,19 @@ def remove_image(call: ByUser, image: str) -> None:
 
 
 @router.post("/folders", status_code=201)
-def upload_folder(call: ByUser, request: Request) -> str:
+def upload_folder(
+    call: ByUser, size: DeclaredSize, request: Request, project: str | None = None
+) -> str:
     """The body is a tar of a folder named `work`. The answer is the id for a command's `folder`."""
     plane, files = call.server.plane, call.server.files
-    return commands.store_folder(plane, files, call.caller, blocks_of(request))
+    return folders.store(plane, files, call.caller, project, size, blocks_of(request))
 
 
 @router.post("/folders/reuse")
 def reuse_folder(call: ByUser, digest: FolderDigest) -> str | None:
     """The id of this tar, if the caller has sent it lately. It is then good for another day."""
     with call.write() as tx:
-        return commands.reuse_folder(tx, call.server.files, call.caller, digest)
+        return folders.reuse(tx, call.server.files, call.caller, digest)
 
 
 @router.get("/networks")

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 
 from fastapi import APIRouter, Query, Request
 
-from vmq.api.calls import ByUser, blocks_of
+from vmq.api.calls import ByUser, DeclaredSize, blocks_of
 from vmq.control.catalog import caches, datasets
 from vmq.model.views.data import CacheView, DatasetOptions, DatasetView
 
@@ -34,12 +34,12 @@ def check_dataset(call: ByUser, dataset: str, options: DatasetOptions) -> None:
 def upload_dataset(
     call: ByUser,
     dataset: str,
+    size_bytes: DeclaredSize,
     request: Request,
     project: Annotated[str | None, Query()] = None,
     shared: bool = False,
 ) -> DatasetView:
     """The body is a plain tar of what the folder holds."""
-    size_bytes = int(request.headers.get("Content-Length", 0))
     options = DatasetOptions(project=project, shared=shared, size_bytes=size_bytes)
     plane, files = call.server.plane, call.server.files
     return datasets.add(plane, files, call.caller, dataset, options, blocks_of(request))

@@ -22,11 +22,13 @@ from vmq.store.tables import (
     Cache,
     CacheSave,
     Dataset,
+    Folder,
     Host,
     Image,
     Job,
     Network,
     Project,
+    Upload,
     Usage,
     User,
 )
@@ -113,7 +115,7 @@ def _drop_references(tx: Transaction, name: str) -> None:
             network.projects = tuple(other for other in network.projects if other != name)
     for shared in tx.session.scalars(select(Image).where(Image.project == name)):
         shared.project = None
-    for table in (Usage, Cache, CacheSave):
+    for table in (Usage, Cache, CacheSave, Folder, Upload):
         tx.session.execute(delete(table).where(table.project == name))
 
 

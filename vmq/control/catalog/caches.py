@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select
 
+from vmq.control.catalog import claims
+from vmq.control.core import storage
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
@@ -93,10 +95,7 @@ def save_sent_folders(plane: ControlPlane, files: Files, output: Output) -> None
         saved, problems = None, {}
         for folder in reversed(sent):
             try:
-                saved = (
-                    folder,
-                    files.store(_tar_of(output, folder), plane.settings.limits.cache_mib),
-                )
+                saved = folder, _store(plane, files, output, folder)
                 break
             except (Refused, TooLarge) as problem:
                 problems[folder.job] = str(problem)
@@ -130,24 +129,37 @@ def finish_saving(
     done = delete(CacheSave).filter_by(project=project, key=key).where(CacheSave.id <= sent[-1].id)
     if not tx.session.connection().execute(done).rowcount:  # its project has been removed
         return
-    if saved and _has_room(tx, project, key):
+    if saved and (full := _lack_of_room(tx, *saved)):
+        problems = problems | {saved[0].job: full}
+    elif saved:
         times = {"saved_at": tx.now, "used_at": tx.now}
         tx.session.merge(
-            Cache(project=project, key=key, ref=saved[1], job_id=saved[0].job, **times)
+            Cache(project=project, owner="", key=key, ref=saved[1], job_id=saved[0].job, **times)
         )
-    elif saved:
-        limit = tx.settings.limits.caches_per_project
-        full = f"project {project} has {limit} caches, which is the limit; see `vmq cache remove`"
-        problems = problems | {saved[0].job: full}
     for job_id, problem in problems.items():
         job = tx.session.get_one(Job, job_id)
         tx.record("warning", f"job {job.name} did not save cache {key}: {problem}", job)
     attachments.wake_jobs_awaiting_caches(tx, project)
 
 
-def _has_room(tx: Transaction, project: str, key: str) -> bool:
-    others = select(func.count()).where(Cache.project == project, Cache.key != key)
-    return tx.session.scalars(others).one() < tx.settings.limits.caches_per_project
+def _store(plane: ControlPlane, files: Files, output: Output, folder: SentFolder) -> ImageRef:
+    with plane.read() as tx:
+        old_bytes = _replaced_bytes(tx, folder)
+    with claims.claimed(plane, folder.project, "it", frees_bytes=old_bytes) as claim:
+        return files.store(claim.metered(_tar_of(output, folder)), plane.settings.limits.cache_mib)
+
+
+def _replaced_bytes(tx: Transaction, folder: SentFolder) -> int:
+    old = tx.session.scalar(select(Cache.ref).filter_by(project=folder.project, key=folder.key))
+    return old.size_bytes if old else 0
+
+
+def _lack_of_room(tx: Transaction, folder: SentFolder, ref: ImageRef) -> str | None:
+    project, limit = folder.project, tx.settings.limits.caches_per_project
+    others = select(func.count()).where(Cache.project == project, Cache.key != folder.key)
+    if tx.session.scalars(others).one() >= limit:
+        return f"project {project} has {limit} caches, which is the limit; see `vmq cache remove`"
+    return storage.refusal(tx, project, ref.size_bytes - _replaced_bytes(tx, folder), "it")
 
 
 def _tar_of(output: Output, folder: SentFolder) -> Iterator[bytes]:

@@ -2,10 +2,13 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from sqlalchemy import ColumnElement, select
 
+from vmq.control.catalog import claims
+from vmq.control.core import storage
 from vmq.control.core.access import Caller, find_project
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
@@ -51,6 +54,7 @@ def check_new(tx: Transaction, caller: Caller, name: str, options: DatasetOption
         _allowance(tx).take(options.size_bytes)
     except TooLarge as refusal:
         raise TooLarge(f"dataset {name} is refused: {refusal}") from None
+    storage.check(tx, project, options.size_bytes, f"dataset {name}")
     return project
 
 
@@ -63,21 +67,25 @@ def add(
     tar: Iterable[bytes],
 ) -> DatasetView:
     with plane.read() as tx:
-        check_new(tx, caller, name, options)
+        project = check_new(tx, caller, name, options)
         allowance = _allowance(tx)
-    try:
-        ref, count = _store(files, tar, allowance)
-    except (Refused, TooLarge) as refusal:
-        raise type(refusal)(f"dataset {name} is refused: {refusal}") from None
-    with plane.write(caller.name) as tx:
-        return _view(record(tx, caller, name, options, ref, count))
+    with claims.claimed(plane, project, "it") as claim:
+        try:
+            claim.hold(options.size_bytes)
+            ref, count = _store(files, claim.metered(tar), allowance)
+        except (Refused, TooLarge) as refusal:
+            raise type(refusal)(f"dataset {name} is refused: {refusal}") from None
+        with plane.write(caller.name) as tx:
+            claim.release(tx)
+            return _view(record(tx, caller, name, options, ref, count))
 
 
 def record(
     tx: Transaction, caller: Caller, name: str, options: DatasetOptions, ref: ImageRef, files: int
 ) -> Dataset:
     """Give a stored file system its name."""
-    project = check_new(tx, caller, name, options)
+    project = check_new(tx, caller, name, replace(options, size_bytes=0))
+    storage.check(tx, project, ref.size_bytes, f"dataset {name}")
     dataset = Dataset(
         name=name, project=project, user=caller.name, ref=ref, files=files, added_at=tx.now
     )

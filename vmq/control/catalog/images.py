@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, bindparam, exists, select
 
+from vmq.control.core import storage
 from vmq.control.core.access import Caller, find_project
 from vmq.control.core.transaction import Transaction
 from vmq.control.operations.kinds.save_image import names_being_saved
@@ -107,6 +108,7 @@ def add(
     tx: Transaction, caller: Caller, name: str, file: ImageFile, options: ImageOptions
 ) -> Image:
     image = _new_row(tx, name, owner_for_new(tx, caller, name, options), file, options)
+    storage.check(tx, image.project, image.size_bytes, f"image {name}")
     tx.session.add(image)
     tx.record("catalog", f"image {name} was added")
     return image

@@ -8,12 +8,14 @@ from math import ceil
 
 import httpx2
 
-from vmq.control.catalog import images
+from vmq.control.catalog import claims, images
+from vmq.control.core import storage
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Invalid, Refused, TooLarge
 from vmq.model.platforms import Firmware
-from vmq.model.units import MIB
+from vmq.model.units import MIB, format_size
 from vmq.model.views.cluster import ImageOptions, ImageView
 from vmq.model.vms import ImageRef
 from vmq.store import disk_images
@@ -23,6 +25,18 @@ from vmq.store.files import Files, Received
 _DOWNLOAD_TIMEOUT_S = 30
 
 
+def check_new(
+    tx: Transaction, caller: Caller, name: str, options: ImageOptions, size_bytes: int
+) -> str | None:
+    """Check all that can be known before the upload, and return the project. None means shared."""
+    project = images.owner_for_new(tx, caller, name, options)
+    if size_bytes > (max_mib := tx.settings.limits.image_mib) * MIB:
+        limit = format_size(max_mib)
+        raise TooLarge(f"image {name} is refused: the file is larger than the limit of {limit}")
+    storage.check(tx, project, size_bytes, f"image {name}")
+    return project
+
+
 def add_image(
     plane: ControlPlane,
     files: Files,
@@ -30,15 +44,20 @@ def add_image(
     name: str,
     options: ImageOptions,
     blocks: Iterable[bytes],
+    size_bytes: int = 0,
 ) -> ImageView:
+    """`size_bytes` is 0 if it is unknown."""
     with plane.read() as tx:  # so that a refusal does not wait for gigabytes to arrive
-        images.owner_for_new(tx, caller, name, options)
-    try:
-        file = _store_published(plane, files, _verified(blocks, options))
-    except (Refused, TooLarge) as refusal:
-        raise type(refusal)(f"image {name} is refused: {refusal}") from None
-    with plane.write(caller.name) as tx:
-        return images.view(images.add(tx, caller, name, file, options))
+        project = check_new(tx, caller, name, options, size_bytes)
+    with claims.claimed(plane, project, "it") as claim:
+        try:
+            claim.hold(size_bytes)
+            file = _store_published(plane, files, _verified(blocks, options), claim)
+        except (Refused, TooLarge) as refusal:
+            raise type(refusal)(f"image {name} is refused: {refusal}") from None
+        with plane.write(caller.name) as tx:
+            claim.release(tx)
+            return images.view(images.add(tx, caller, name, file, options))
 
 
 def store(plane: ControlPlane, files: Files, blocks: Iterable[bytes]) -> images.ImageFile:
@@ -50,12 +69,13 @@ def store(plane: ControlPlane, files: Files, blocks: Iterable[bytes]) -> images.
 
 
 def _store_published(
-    plane: ControlPlane, files: Files, blocks: Iterable[bytes]
+    plane: ControlPlane, files: Files, blocks: Iterable[bytes], claim: claims.Claim
 ) -> images.ImageFile:
     limits = plane.settings.limits
-    with files.receiving(blocks, limits.image_mib) as given:
+    with files.receiving(claim.metered(blocks), limits.image_mib) as given:
         budget = Budget(limits.image_mib, limits.conversion_s)
-        with disk_images.prepared(given, files, budget) as disk:
+        with disk_images.prepared(given, files, budget, claim.metered) as disk:
+            claim.hold(disk.size_bytes)
             file = _describe(disk)
             needs_uefi = disk_images.needs_uefi(disk.path, file.ref.format, budget)
             files.keep(disk, files.image(disk.sha256))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import exists, select
 
-from vmq.control.catalog import uploads
+from vmq.control.catalog import claims, uploads
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
@@ -41,17 +41,26 @@ def file_path(tx: Transaction, files: Files, host: str, number: int, name: str) 
 
 
 def store_file(
-    plane: ControlPlane, files: Files, host: str, number: int, name: str, blocks: Iterable[bytes]
+    plane: ControlPlane,
+    files: Files,
+    host: str,
+    number: int,
+    name: str,
+    blocks: Iterable[bytes],
+    size_bytes: int = 0,
 ) -> SentFile:
     with plane.read() as tx:
-        action = _ordered(tx, host, number, name, Action.EXPORT, Action.SAVE_IMAGE).action
+        operation = _ordered(tx, host, number, name, Action.EXPORT, Action.SAVE_IMAGE)
+        action, project = operation.action, operation.vm.job.project
     if action == Action.EXPORT:
         with files.receiving(blocks) as received:
             files.keep(received, files.transfer(number, name))
         return SentFile(name, received.size_bytes, received.sha256)
-    image = uploads.store(plane, files, blocks).ref
-    with plane.write() as tx:
-        note_upload(_ordered(tx, host, number, name, action), image)
+    with claims.claimed(plane, project, "the image") as claim:
+        claim.hold(size_bytes)
+        image = uploads.store(plane, files, claim.metered(blocks)).ref
+        with plane.write() as tx:
+            note_upload(_ordered(tx, host, number, name, action), image)
     return SentFile(name, image.size_bytes, image.sha256)
 
 

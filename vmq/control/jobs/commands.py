@@ -1,11 +1,11 @@
-"""Jobs that run a command: the folders sent in for them, and what their guests say of it."""
+"""Jobs that run a command: what they are given, and what their guests say of it."""
 
 import re
 from collections.abc import Iterable
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import select
 
-from vmq.control.catalog import images
+from vmq.control.catalog import folders, images
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
@@ -13,44 +13,15 @@ from vmq.control.lifecycle import causes, jobs, results
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.messaging.transfers import Chunk
 from vmq.model.commands import STATUS, Command
-from vmq.model.errors import NotFound, Refused, TooLarge
+from vmq.model.errors import NotFound, Refused
 from vmq.model.results import Result
 from vmq.model.states import ALIVE, State
-from vmq.model.units import DAY_S, MIB, format_size, format_span
-from vmq.model.views.data import FolderDigest
-from vmq.model.vms import ImageFormat, ImageRef
-from vmq.store.files import Files
+from vmq.model.units import format_span
 from vmq.store.output import Output
 from vmq.store.tables import Folder, Image, Job, Vm
 
 _EXIT = re.compile(rb"^exit (\d{1,3})\n", re.MULTILINE)
 _MAX_STATUS_BYTES = 4096
-
-
-def store_folder(plane: ControlPlane, files: Files, caller: Caller, tar: Iterable[bytes]) -> str:
-    """Hosts fetch and cache it like an image, and the guest finds it in its CD-ROM drive."""
-    ref = files.store(tar, plane.settings.limits.folder_mib)
-    with plane.write() as tx:
-        folder = Folder(
-            id=tx.random.randbytes(16).hex(), user=caller.name, ref=ref, added_at=tx.now
-        )
-        tx.session.add(folder)
-        return folder.id
-
-
-def reuse_folder(tx: Transaction, files: Files, caller: Caller, digest: FolderDigest) -> str | None:
-    """Only a folder that the caller has sent counts, so that knowing a hash gives nothing."""
-    if digest.size_bytes > (max_mib := tx.settings.limits.folder_mib) * MIB:
-        raise TooLarge(
-            f"the folder is larger than the limit of {format_size(max_mib)}; name what is not "
-            "needed in .vmqignore, or see `vmq dataset add`"
-        )
-    ref = ImageRef(digest.sha256, ImageFormat.RAW, digest.size_bytes)
-    folder = tx.session.scalar(select(Folder).filter_by(user=caller.name, ref=ref).limit(1))
-    if folder is None or not files.image(folder.ref.sha256).exists():
-        return None
-    folder.added_at = tx.now
-    return folder.id
 
 
 def prepare(
@@ -61,6 +32,8 @@ def prepare(
     folder = None if command.folder is None else tx.session.get(Folder, command.folder)
     if command.folder is not None and (folder is None or folder.user != caller.name):
         raise NotFound("the folder for the command is unknown or has expired; send it again")
+    if folder:
+        folders.count_again(tx, folder)
     for vm in vms:
         vm.awaits_command, vm.cdrom = True, folder.ref if folder else None
 
@@ -100,13 +73,6 @@ def fail_unanswered(tx: Transaction) -> None:
             vm.awaits_command = False
             if vm.state in ALIVE:
                 CleanUp(State.STOPPED if keep else State.FAILED, keep_disks=keep).begin(tx, vm)
-
-
-def forget_old_folders(tx: Transaction) -> None:
-    """The jobs that use one keep its file."""
-    old = Folder.added_at < tx.now - DAY_S
-    if tx.session.scalar(select(exists().where(old))):
-        tx.session.execute(delete(Folder).where(old))
 
 
 def _likely_cause(job: Job) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from sqlalchemy import exists, select
 
-from vmq.control.catalog import caches
+from vmq.control.catalog import caches, folders
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
@@ -79,7 +79,7 @@ PERIODIC_TASKS = (
     PeriodicTask("answer_for_fenced_hosts", _writing(fencing.answer_for_fenced_hosts)),
     PeriodicTask("resend_orders", _writing(dispatch.resend_due), needs_fresh_reports=True),
     PeriodicTask("prune_history", _writing(timers.prune_history)),
-    PeriodicTask("expire_folders", _writing(commands.forget_old_folders), interval_s=MINUTE_S),
+    PeriodicTask("expire_folders", _writing(folders.forget_old), interval_s=MINUTE_S),
     # These wait for Redis or for a site's hook.
     PeriodicTask("add_missing_broker_users", broker_users.add_missing, thread="broker"),
     PeriodicTask("reconcile_broker_users", broker_users.reconcile, thread="broker", interval_s=15),

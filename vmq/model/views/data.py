@@ -49,5 +49,18 @@ class FolderDigest:
 
     __pydantic_config__: ClassVar = {"extra": "forbid"}
 
-    sha256: str
+    sha256: str | None
+    """Null asks only whether the size is within the limit, before the time goes into hashing."""
+    size_bytes: int
+    project: str | None = None
+    """Whose storage it counts against. By default, the caller's first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlannedImage:
+    """An image that is about to be uploaded."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    project: str | None = None
     size_bytes: int

@@ -3,7 +3,7 @@
 Only packed and converted images need other programs. A refusal speaks of the file as "it".
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -24,15 +24,24 @@ from vmq.store.files import Files, Received
 
 
 @contextmanager
-def prepared(given: Received, files: Files, budget: Budget) -> Iterator[Received]:
-    """The file unpacked and converted, as far as it needs to be. What is no disk is refused."""
+def prepared(
+    given: Received,
+    files: Files,
+    budget: Budget,
+    metered: Callable[[Iterable[bytes]], Iterable[bytes]] = iter,
+) -> Iterator[Received]:
+    """The file unpacked and converted, as far as it needs to be. What is no disk is refused.
+
+    What is unpacked passes through `metered`, which may refuse it.
+    """
     with ExitStack() as scratch:
         file, kind = given, identify(_head(given.path))
         if isinstance(kind, Compression):
             with closing(programs.unpack(file.path, kind, budget)) as blocks:
                 first = next(blocks, b"")
                 kind = _identify_unpacked(first[:HEAD_BYTES], kind)
-                file = scratch.enter_context(files.receiving(chain([first], blocks), sparse=True))
+                unpacked = metered(chain([first], blocks))
+                file = scratch.enter_context(files.receiving(unpacked, sparse=True))
         if isinstance(kind, Container):
             target = scratch.enter_context(files.scratch())
             conversion.to_qcow2(file.path, kind, target, budget)

@@ -2,7 +2,7 @@
 
 from vmq.store.tables.accounts import Project, Token, User
 from vmq.store.tables.batches import Array, ArrayEntries, Dependency
-from vmq.store.tables.catalog import Folder, Image, Network
+from vmq.store.tables.catalog import Folder, Image, Network, Upload
 from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
 from vmq.store.tables.data import Cache, CacheSave, Dataset
 from vmq.store.tables.history import Charge, Event, Usage
@@ -35,6 +35,7 @@ __all__ = [
     "RemoteOperation",
     "TaskFailure",
     "Token",
+    "Upload",
     "Usage",
     "User",
     "Vm",

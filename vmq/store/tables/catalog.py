@@ -50,5 +50,18 @@ class Folder(Table):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     user: Mapped[str]
+    project: Mapped[str | None]
+    """Whose storage quota it counts against."""
     ref: Mapped[ImageRef] = mapped_column(Json(ImageRef))
     added_at: Mapped[float] = mapped_column(index=True)
+
+
+class Upload(Table):
+    """The room that a file holds in a project's storage quota while it arrives."""
+
+    __tablename__ = "uploads"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    project: Mapped[str]
+    size_bytes: Mapped[int]
+    expires_at: Mapped[float]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import select
 
+from vmq.control.core import storage
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle.causes import dirty_disk_warning
 from vmq.control.operations import orders
@@ -33,6 +34,8 @@ class SaveImage(SingleOrder):
         if not vm.has_disks:
             raise Refused(f"{vm.name} has never run, so it has no disk to save")
         check_host_is_up(tx, vm)
+        if not storage.fits(tx, vm.job.project, 1):  # only its host knows the image's size
+            raise Refused(storage.describe_room(tx, vm.job.project))
 
     def begin(self, tx: Transaction, vm: Vm) -> Operation:
         if warning := dirty_disk_warning(vm):
@@ -44,6 +47,9 @@ class SaveImage(SingleOrder):
         sent = [file.sha256 for file in outcome.result.files]
         if outcome.error or upload is None or sent != [upload.sha256]:
             orders.finish(tx, operation, outcome.error or "the image did not arrive whole")
+            return
+        if full := storage.refusal(tx, job.project, upload.size_bytes, f"image {self.name}"):
+            orders.finish(tx, operation, full)
             return
         image = Image(
             name=self.name,

@@ -1,0 +1,100 @@
+"""The folders that are sent in for commands. A job finds its own in its CD-ROM drive."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import delete, exists, select
+
+from vmq.control.catalog import claims
+from vmq.control.core import storage
+from vmq.control.core.access import Caller, find_project
+from vmq.control.core.plane import ControlPlane
+from vmq.control.core.transaction import Transaction
+from vmq.model.errors import TooLarge
+from vmq.model.units import DAY_S, MIB, format_size
+from vmq.model.views.data import FolderDigest
+from vmq.model.vms import ImageFormat, ImageRef
+from vmq.store.files import Files
+from vmq.store.tables import Folder
+
+_WHAT = "the folder"
+
+
+def store(
+    plane: ControlPlane,
+    files: Files,
+    caller: Caller,
+    project: str | None,
+    size_bytes: int,
+    tar: Iterable[bytes],
+) -> str:
+    """Hosts fetch and cache it like an image. `size_bytes` is 0 if it is unknown."""
+    with plane.read() as tx:
+        _check_limit(tx, size_bytes)
+        project = _charged(tx, caller, project)
+    with claims.claimed(plane, project, _WHAT) as claim:
+        claim.hold(size_bytes)
+        ref = files.store(claim.metered(tar), plane.settings.limits.folder_mib)
+        with plane.write() as tx:
+            claim.release(tx)
+            storage.check(tx, _charged(tx, caller, project), ref.size_bytes, _WHAT)
+            name = tx.random.randbytes(16).hex()
+            folder = Folder(id=name, user=caller.name, project=project, ref=ref, added_at=tx.now)
+            tx.session.add(folder)
+            return name
+
+
+def reuse(tx: Transaction, files: Files, caller: Caller, digest: FolderDigest) -> str | None:
+    """Only a folder that the caller has sent counts, so that knowing a hash gives nothing.
+
+    If there is none, this gives the refusal that the upload would get.
+    """
+    _check_limit(tx, digest.size_bytes)
+    project = _charged(tx, caller, digest.project)
+    if digest.sha256 is None:
+        return None
+    ref = ImageRef(digest.sha256, ImageFormat.RAW, digest.size_bytes)
+    sent = select(Folder).filter_by(user=caller.name, project=project, ref=ref)
+    folder = tx.session.scalar(sent.order_by(Folder.added_at.desc()).limit(1))
+    if folder is None or not files.image(ref.sha256).exists():
+        storage.check(tx, project, ref.size_bytes, _WHAT)
+        return None
+    count_again(tx, folder)
+    folder.added_at = tx.now
+    return folder.id
+
+
+def count_again(tx: Transaction, folder: Folder) -> None:
+    """Refuse the use of a spare folder, if its room has been taken meanwhile."""
+    project = folder.project
+    if project is None or tx.now - folder.added_at <= storage.FOLDER_GRACE_S:
+        return
+    if storage.quota_bytes(tx, project) is not None and folder in storage.spare_folders(
+        tx, project
+    ):
+        storage.check(tx, project, folder.ref.size_bytes, _WHAT)
+
+
+def forget_old(tx: Transaction) -> None:
+    """After a day, or when a project needs the room. The jobs that use one keep its file."""
+    old = Folder.added_at < tx.now - DAY_S
+    if tx.session.scalar(select(exists().where(old))):
+        tx.session.execute(delete(Folder).where(old))
+    for project in tx.session.scalars(select(Folder.project).distinct()).all():
+        if project is not None and (room := storage.room_bytes(tx, project)) is not None:
+            for folder in reversed(storage.spare_folders(tx, project)):
+                if (room := room - folder.ref.size_bytes) < 0:
+                    tx.session.delete(folder)
+
+
+def _check_limit(tx: Transaction, size_bytes: int) -> None:
+    if size_bytes > (max_mib := tx.settings.limits.folder_mib) * MIB:
+        raise TooLarge(
+            f"the folder is larger than the limit of {format_size(max_mib)}; name what is not "
+            "needed in .vmqignore, or see `vmq dataset add`"
+        )
+
+
+def _charged(tx: Transaction, caller: Caller, project: str | None) -> str | None:
+    if project is None and not caller.projects:  # who can submit only if they are an admin
+        return None
+    return find_project(tx, caller, project).name
