@@ -124,7 +124,8 @@ def test_the_clock_is_right_after_any_stop_and_also_in_a_later_boot(node, tmp_pa
         node.run("vmq", go_on, "web", "--wait")
         assert abs(clock_error_s()) < 2
 
-    node.run("vmq", "submit", "--image=debian", "--name=web", "--ssh-key", tmp_path / "key.pub")
+    node.run("vmq", "key", "add", tmp_path / "key.pub")
+    node.run("vmq", "submit", "--image=debian", "--name=web")
     await_boot(1)
     assert node.run(*ssh, "cloud-init status --wait").endswith("status: done\n")
     stop_for_a_while("suspend", "resume")

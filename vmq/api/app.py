@@ -18,6 +18,7 @@ from vmq.api.routes import (
     health,
     hosts,
     jobs,
+    keys,
     limits,
     overview,
     reports,
@@ -52,6 +53,7 @@ def make_app(server: Server) -> FastAPI:
     for group in (jobs, batches, vms, hosts, zones, catalog, data, accounts, reports, overview):
         app.include_router(group.router, prefix="/v1")
     app.include_router(limits.router, prefix="/v1")
+    app.include_router(keys.router, prefix="/v1")
     for group in (transfers, tunnels, health, dashboard):
         app.include_router(group.router)
     return app

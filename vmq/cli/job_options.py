@@ -9,10 +9,9 @@ import click
 from vmq.cli.options import Callback, stacked
 from vmq.cli.params import AMOUNT, DEVICES, SIZE, SPAN, TIME, name_of
 from vmq.cli.platforms import platform_options
-from vmq.cli.text_files import as_text, read_bytes, read_text
+from vmq.cli.text_files import as_text, read_bytes, read_public_keys
 from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec, Quota
-from vmq.model.ssh_keys import public_keys
 from vmq.model.user_data import GZIP_MAGIC
 
 _FILE = click.Path(path_type=Path, readable=False)
@@ -120,7 +119,7 @@ def job_spec(values: dict[str, Any]) -> JobSpec:
         "resources": dict,
         "devices": _summed,
         "networks": _networks,
-        "ssh_keys": _public_keys,
+        "ssh_keys": read_public_keys,
     }
     for name in readers.keys() & fields.keys():
         fields[name] = readers[name](fields[name])
@@ -149,14 +148,3 @@ def _user_data(path: Path) -> tuple[str, bool]:
     if data.startswith(GZIP_MAGIC):
         return base64.b64encode(data).decode(), True
     return as_text(path, data), False
-
-
-def _public_keys(paths: tuple[Path, ...]) -> tuple[str, ...]:
-    keys: list[str] = []
-    for path in paths:
-        text = read_text(path)
-        try:
-            keys += public_keys(text)
-        except Invalid as error:
-            raise Invalid(f"{path}: {error}") from None
-    return tuple(keys)

@@ -23,6 +23,7 @@ SECTIONS = {
         "vms": "logs migrate monitor cdrom vnc",
         "sessions": "exec cp",
         "terminal": "ssh console",
+        "keys": "key",
     },
     "Data": {"data": "dataset cache"},
     "Reports": {

@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 
 from vmq.model.errors import Invalid
+from vmq.model.ssh_keys import public_keys
 from vmq.model.units import MIB, format_size
 
 MAX_FILE_MIB = 4
@@ -29,3 +30,14 @@ def as_text(path: Path, data: bytes) -> str:
 
 def read_text(path: Path, max_mib: int = MAX_FILE_MIB) -> str:
     return as_text(path, read_bytes(path, max_mib))
+
+
+def read_public_keys(paths: tuple[Path, ...]) -> tuple[str, ...]:
+    keys: list[str] = []
+    for path in paths:
+        text = read_text(path)
+        try:
+            keys += public_keys(text)
+        except Invalid as error:
+            raise Invalid(f"{path}: {error}") from None
+    return tuple(keys)

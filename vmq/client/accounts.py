@@ -1,11 +1,19 @@
-"""Projects, users and their tokens."""
+"""Projects, users, and their tokens and ssh keys."""
 
 import builtins
 from collections.abc import Sequence
 
 from vmq.client.connection import Routes, path
 from vmq.model.projects import Terms
-from vmq.model.views.accounts import IssuedToken, ProjectView, TokenView, UserChange, UserView
+from vmq.model.views.accounts import (
+    IssuedToken,
+    KeyChange,
+    KeyView,
+    ProjectView,
+    TokenView,
+    UserChange,
+    UserView,
+)
 from vmq.model.views.limits import StorageView
 
 _DEFAULTS = Terms()
@@ -55,3 +63,13 @@ class Users(Routes):
 
     def revoke_token(self, name: str, token: int) -> None:
         self._api.delete(path("users", name, "tokens", token))
+
+    def keys(self, name: str) -> builtins.list[KeyView]:
+        return self._api.get(list[KeyView], path("users", name, "keys"))
+
+    def add_keys(self, name: str, text: str) -> KeyChange:
+        """Add those in the text of a `.pub` or an `authorized_keys` file to the user's profile."""
+        return self._api.post(KeyChange, path("users", name, "keys"), {"keys": text})
+
+    def remove_key(self, name: str, key: int) -> KeyChange:
+        return self._api.call(KeyChange, "DELETE", path("users", name, "keys", key))

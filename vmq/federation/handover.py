@@ -9,7 +9,7 @@ from sqlalchemy import exists, select
 
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import jobs
+from vmq.control.lifecycle import jobs, profile_keys
 from vmq.federation import caps, mirror, offers
 from vmq.federation.link import Link, in_parallel
 from vmq.model.errors import Unreachable, VmqError
@@ -41,15 +41,18 @@ def lease_request(tx: Transaction, delegation: Delegation, link: Link) -> ZoneRe
     job, remote = delegation.job, delegation.remote
     if not delegation.is_sent:
         delegation.is_sent = True
+        for vm in job.vms:
+            profile_keys.copy_to(tx, vm)
         jobs.set_wait_reason(job, f"it is being handed to zone {link.name}")
         mirror.set_claim(tx, delegation, caps.full_claim(job))
     delegation.due_at = tx.now + _LEASE_TIMEOUTS * link.timeout_s
     # One project of the zone holds the jobs of all our projects, and perhaps of other parents.
     name = f"{job.name[:_NAME_LENGTH]}.{tx.cluster.id[:6]}.{job.id}"
+    spec, keys = offers.forwarded_spec(tx, job.spec), profile_keys.all_keys(job.vms[0])
     return ZoneRequest(
         job_id=job.id,
         link=link,
-        spec=replace(offers.forwarded_spec(tx, job.spec), name=name, user_data=job.user_data),
+        spec=replace(spec, name=name, user_data=job.user_data, ssh_keys=keys),
         key=f"{tx.cluster.id}-{job.vms[0].id}",
         destroy_id=remote.id if remote else None,
     )

@@ -5,7 +5,10 @@ No message quotes a line, since what was given by mistake may be a secret.
 
 import base64
 import binascii
+import hashlib
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from vmq.model.errors import BadLine, Invalid
 
@@ -36,6 +39,27 @@ _OTHER_FORMATS = {
     "BEGIN PUBLIC KEY": "not in OpenSSH's format; convert it with `ssh-keygen -i -m PKCS8 -f`",
     "BEGIN RSA PUBLIC KEY": "not in OpenSSH's format; convert it with `ssh-keygen -i -m PEM -f`",
 }
+
+
+@dataclass(frozen=True)
+class KeyDescription:
+    type: str
+    fingerprint: str
+    """As `ssh-keygen -l` prints it. A certificate's is that of the whole certificate."""
+    comment: str
+
+
+def describe(line: str) -> KeyDescription:
+    """For a line that `public_keys` has given."""
+    key = _KEY.fullmatch(line)
+    assert key is not None, "only a key that has been checked is described"
+    digest = base64.b64encode(hashlib.sha256(base64.b64decode(key["data"])).digest()).decode()
+    return KeyDescription(key["type"], f"SHA256:{digest.rstrip('=')}", key["comment"].strip())
+
+
+def fingerprints(lines: Iterable[str]) -> set[str]:
+    """Leaves out the lines that are no key, which the first release let a job have."""
+    return {describe(line).fingerprint for line in lines if not _fault_of(line)}
 
 
 def public_keys(text: str) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from starlette.websockets import WebSocketDisconnect
 
+from tests.lab.ssh_keys import ADA_KEY
 from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.model.operations import Verb
@@ -112,6 +113,9 @@ ROUTES = {
     "GET /v1/users/{user}/tokens": (For.OWNERS,),
     "POST /v1/users/{user}/tokens": (For.OWNERS,),
     "DELETE /v1/users/{user}/tokens/{token}": (For.OWNERS,),
+    "GET /v1/users/{user}/keys": (For.OWNERS,),
+    "POST /v1/users/{user}/keys": (For.OWNERS, {"keys": ADA_KEY}),
+    "DELETE /v1/users/{user}/keys/{key}": (For.OWNERS,),
     "GET /v1/events": (For.USERS,),
     "GET /v1/stats": (For.USERS,),
     "GET /v1/usage": (For.USERS,),
@@ -173,6 +177,7 @@ class World:
             tx.session.add(Cache(key="private-key", job_id=1, saved_at=0, used_at=tx.now, **owned))
             later = tx.now + 10**6
             booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
+        api.post("/v1/users/private-user/keys", json={"keys": ADA_KEY})
         self.names = {
             "job": job.id,
             "vm": job.vms[0].id,
@@ -190,6 +195,7 @@ class World:
             "project": "lab",
             "user": "private-user",
             "token": 2,
+            "key": 1,
             "port": "console",
         }
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.lab.ssh_keys import ADA_KEY, BO_KEY
 from vmq.client import Command, JobSpec, Verb
 from vmq.client.jobs import Jobs
 from vmq.federation import handover
@@ -258,3 +259,15 @@ def test_the_owner_is_told_here_that_a_host_of_the_zone_has_paused_the_guest(eas
     with parent.plane.read() as tx:
         told = [event.notification for event in tx.session.query(Event).order_by(Event.id)]
     assert list(filter(None, told)) == ["started", "paused", "unpaused"]
+
+
+def test_a_job_takes_the_keys_that_its_owner_had_when_it_was_first_sent(east, parent, lose_replies):
+    east.add_image("debian")
+    parent.api.users.add_keys("admin", ADA_KEY)
+    parent.send("web", image="debian")
+    lose_replies.undo()
+    assert parent.api.users.add_keys("admin", BO_KEY).booted_vms == 1
+    parent.sync(east, polls=3)
+    assert only_job(parent).state == "running"
+    with east.plane.read() as tx:
+        assert tx.session.get(Job, only_job(east).id).spec.ssh_keys == (ADA_KEY,)

@@ -6,6 +6,7 @@ from sqlalchemy import select, update
 
 from vmq.control.core.loading import WITH_ITS_VM
 from vmq.control.core.transaction import CommitHooks, Transaction
+from vmq.control.lifecycle import profile_keys
 from vmq.control.lifecycle.reconcile import reconcile_job
 from vmq.control.operations.registry import handler_of
 from vmq.messaging.orders import Action, Order
@@ -106,7 +107,7 @@ def _spec(vm: Vm) -> VmSpec:
         cdrom=vm.cdrom,
         user_data=job.user_data,
         user_data_base64=spec.user_data_base64,
-        ssh_keys=spec.ssh_keys,
+        ssh_keys=profile_keys.all_keys(vm),
         vnc=spec.vnc,
         devices=spec.devices,
         platform=vm.platform,

@@ -56,6 +56,30 @@ class TokenView:
 
 
 @dataclass(frozen=True, kw_only=True)
+class KeyView:
+    """An ssh key in a user's profile."""
+
+    id: int
+    user: str
+    type: str
+    fingerprint: str
+    comment: str
+    key: str
+    """The whole line."""
+    added_at: datetime
+    confined_to: tuple[str, ...] | None
+    """The projects whose VMs get it, if not all do."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyChange:
+    keys: tuple[KeyView, ...]
+    """Those that were added, or the one that was removed."""
+    booted_vms: int
+    """How many of the user's VMs the change does not reach, since they have booted."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class UsageRow:
     project: str
     user: str

@@ -25,6 +25,9 @@ class User(Table):
     """In a project of theirs that this lacks, they are a member."""
 
     tokens: Mapped[list["Token"]] = relationship(cascade="all, delete-orphan", order_by="Token.id")
+    ssh_keys: Mapped[list["SshKey"]] = relationship(
+        cascade="all, delete-orphan", order_by="SshKey.id"
+    )
 
     def role_in(self, project: str) -> Role | None:
         return (self.roles or {}).get(project, Role.MEMBER) if project in self.projects else None
@@ -45,3 +48,14 @@ class Token(Table):
     expires_at: Mapped[float | None]
     confined_to: Mapped[tuple[str, ...] | None]
     """If a manager issued it, the projects in which it works."""
+
+
+class SshKey(Table):
+    __tablename__ = "ssh_keys"
+
+    id: Mapped[int] = mapped_column(Serial, primary_key=True)
+    user: Mapped[str] = mapped_column(ForeignKey("users.name"), index=True)
+    line: Mapped[str]
+    added_at: Mapped[float]
+    confined_to: Mapped[tuple[str, ...] | None]
+    """If it was added with a manager's token, the projects whose VMs get it."""

@@ -186,6 +186,8 @@ class Vm(Table):
     pci_functions: Mapped[tuple[str, ...] | None]
     """Those of its host's devices that its guest has."""
     cdrom: Mapped[ImageRef | None] = mapped_column(Json(ImageRef))
+    profile_keys: Mapped[tuple[str, ...] | None]
+    """The ssh keys that it had from its owner's profile at its first boot."""
     awaits_command: Mapped[bool] = mapped_column(default=False, index=True)
     """It has a command to run, and has not yet said that it will."""
     exit_status: Mapped[int | None]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, results
+from vmq.control.lifecycle import bookings, profile_keys, results
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.control.operations.launch import MAX_ATTEMPTS, Launch, notify_of_giving_up
@@ -24,6 +24,11 @@ class Start(Launch):
 
     keep_disks: bool
     """The job has run before, so a failure must not discard its disks."""
+
+    def begin(self, tx: Transaction, vm: Vm) -> Operation:
+        if not vm.has_booted:
+            profile_keys.copy_to(tx, vm)
+        return super().begin(tx, vm)
 
     def succeed(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         bookings.free_memory_file(operation.vm)
