@@ -56,10 +56,10 @@ test-packages:
 $(VENV)/pyvenv.cfg: | run-packages
 	python=$$(scripts/find-python.sh) && "$$python" -m venv "$(VENV)"
 
-$(VENV)/.run: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+$(VENV)/.run: pyproject.toml constraints.txt package-lock.json | $(VENV)/pyvenv.cfg
 	$(INSTALL) ".[worker]"
 	@touch $@
 
-$(VENV)/.dev: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+$(VENV)/.dev: pyproject.toml constraints.txt package-lock.json | $(VENV)/pyvenv.cfg
 	$(INSTALL) ".[worker,dev]"
 	@touch $@ $(VENV)/.run

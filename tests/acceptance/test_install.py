@@ -12,13 +12,14 @@ from tests.lab.programs import run
 
 CHECKOUT = Path(__file__).parents[2]
 PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
+NPM_FILES = ("package.json", "package-lock.json")
 
 
 def copy_source(folder):
-    ignored = shutil.ignore_patterns("__pycache__", "*.egg-info")
+    ignored = shutil.ignore_patterns("__pycache__", "*.egg-info", "libraries")
     for name in ("vmq", "workers", "plugins"):
         shutil.copytree(CHECKOUT / name, folder / name, ignore=ignored)
-    for name in ("pyproject.toml", "setup.py", "README.md", ".gitignore"):
+    for name in ("pyproject.toml", "setup.py", "README.md", ".gitignore", *NPM_FILES):
         shutil.copy(CHECKOUT / name, folder)
 
 
@@ -46,6 +47,8 @@ def install(requirement, venv):
     for found in run(python, "-P", "-c", script).splitlines():
         assert Path(found).is_relative_to(packages)
     assert (packages / "snakemake_executor_plugin_vmq/executor.py").exists()
+    for name in ("xterm/lib/xterm.mjs", "xterm/LICENSE", "novnc/core/rfb.js", "novnc/LICENSE.txt"):
+        assert (packages / "vmq/api/libraries" / name).exists()
 
 
 @pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.slow)])

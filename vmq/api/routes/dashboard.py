@@ -9,21 +9,24 @@ from vmq.model.errors import NotFound
 
 router = APIRouter(include_in_schema=False)
 
-_FOLDER = Path(__file__).parents[1] / "dashboard"
+_API = Path(__file__).parents[1]
 _MEDIA_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
     ".js": "text/javascript",
+    ".mjs": "text/javascript",
     ".svg": "image/svg+xml",
 }
 _FILES = {
-    str(path.relative_to(_FOLDER)): path
-    for path in _FOLDER.rglob("*")
-    if path.suffix in _MEDIA_TYPES
+    str(path.relative_to(_API)).removeprefix("dashboard/"): path
+    for folder in ("dashboard", "libraries")  # setup.py fills the second
+    for path in (_API / folder).rglob("*")
+    if path.is_file()
 }
 _POLICY = (
     "default-src 'none'",
-    *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
+    *(f"{kind}-src 'self'" for kind in ("script", "style", "connect")),
+    "img-src 'self' data:",  # noVNC draws the guest's pointer from a data: URL
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
@@ -47,4 +50,5 @@ async def front_page() -> FileResponse:
 async def dashboard_file(name: str) -> FileResponse:
     if (path := _FILES.get(name)) is None:
         raise NotFound("the dashboard has no such file")
-    return FileResponse(path, headers=_HEADERS, media_type=_MEDIA_TYPES[path.suffix])
+    media_type = _MEDIA_TYPES.get(path.suffix, "text/plain")  # the licences
+    return FileResponse(path, headers=_HEADERS, media_type=media_type)
