@@ -23,6 +23,7 @@ from vmq.store.output import Output
 MAX_ID = 2**63 - 1
 Id = Annotated[int, Path(ge=0, le=MAX_ID)]
 After = Annotated[int | None, Query(ge=0, le=MAX_ID)]
+_PROTOCOL, _BEARER_PROTOCOL = "vmq", "bearer."
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,15 @@ DeclaredSize = Annotated[int, Depends(_declared_size)]
 
 
 def bearer_of(socket: WebSocket) -> str:
+    """A browser can set no header but the subprotocols, so it offers `vmq` and `bearer.TOKEN`."""
+    for offered in socket.scope.get("subprotocols", ()):
+        if offered.startswith(_BEARER_PROTOCOL):
+            return str(offered.removeprefix(_BEARER_PROTOCOL))
     return socket.headers.get("Authorization", "").removeprefix("Bearer ")
+
+
+async def accept(socket: WebSocket) -> None:
+    await socket.accept(_PROTOCOL if _PROTOCOL in socket.scope.get("subprotocols", ()) else None)
 
 
 def blocks_of(request: Request) -> Iterator[bytes]:

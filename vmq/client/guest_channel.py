@@ -7,10 +7,10 @@ The cluster vouches for the guest, whose host key is therefore not checked.
 import logging
 import time
 from collections.abc import Callable
+from typing import Protocol
 
 import paramiko
 
-from vmq.client.tunnels import Tunnel
 from vmq.model.errors import Refused, Unreachable
 
 _PROMPT = b"vmq: ready"
@@ -28,10 +28,17 @@ class SessionLost(Unreachable):
     """The connection to a guest has ended before its work did."""
 
 
+class _Tunnel(Protocol):
+    def send(self, data: bytes) -> None: ...
+
+    def receive(self, timeout_s: float) -> bytes:
+        """Return b"" at the end, and raise `TimeoutError` if nothing has come."""
+
+
 class _Socket:
     """As much of a socket as paramiko uses."""
 
-    def __init__(self, tunnel: Tunnel) -> None:
+    def __init__(self, tunnel: _Tunnel) -> None:
         self._tunnel = tunnel
         self._timeout_s = 1.0
         self._closed = False
@@ -69,7 +76,7 @@ class _Socket:
         return line
 
 
-def log_in(tunnel: Tunnel, vm: str, on_silence: Callable[[], None]) -> paramiko.Transport:
+def log_in(tunnel: _Tunnel, vm: str, on_silence: Callable[[], None]) -> paramiko.Transport:
     """`on_silence` is called each second while the guest has not answered, and may raise."""
     socket, key = _Socket(tunnel), paramiko.ECDSAKey.generate()
     socket.send(_BLANK_LINE)

@@ -38,6 +38,7 @@ class Feature(StrEnum):
     BLANK_DISK = "installing from an ISO"
     CHANNELS = "channels into guests"
     ATTACHMENTS = "datasets, inputs and caches"
+    DISPLAY_TUNNELS = "tunnels to displays"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -119,6 +119,8 @@ class GuestPort(StrEnum):
     SSH = "ssh"
     EXEC = "exec"
     """A free one of the virtio channels on which the guest starts an sshd."""
+    DISPLAY = "display"
+    """Its VNC server, which then asks for no password."""
 
 
 Door = GuestPort

@@ -1,129 +1,35 @@
-"""Joins a client's WebSocket to the one that a host opens to one of a guest's ports.
+"""WebSockets to a guest's ports, and to a shell in it.
 
-Hosts only connect outwards, so this works wherever the API can be reached. Bytes travel as binary
-messages. The client's first message is text: empty once the tunnel is open, or else the error.
-If an error of `exec` may pass, the close code that follows is 1013, "try again later".
+Bytes travel as binary messages. The client's first message is text: empty once the tunnel is open,
+or else the error. If an error of `exec` may pass, the close code that follows is 1013, "try again
+later".
 """
 
-import asyncio
-from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import partial
 
-import anyio
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter, WebSocket
 
-from vmq.api.calls import Call, Server, bearer_of
-from vmq.control.core import access
-from vmq.control.jobs import vms
-from vmq.control.jobs.lookup import find_vm
-from vmq.control.jobs.views import find_operation
+from vmq.api import shells, tunnels
 from vmq.messaging.transfers import TUNNEL_PATH
-from vmq.model.errors import Refused, VmqError
 from vmq.model.vms import GuestPort
 
 router = APIRouter()
 
-_TIMEOUT_S = 30
-_POLL_S = 0.05
-
-
-@dataclass
-class _Tunnel:
-    host: str
-    host_socket: WebSocket | None = None
-    closed: asyncio.Event = field(default_factory=asyncio.Event)
-
-
-def _tunnels_by_operation(socket: WebSocket) -> dict[int, _Tunnel]:
-    open_tunnels: dict[int, _Tunnel] = socket.app.state.open_tunnels
-    return open_tunnels
-
 
 @router.websocket("/v1/vms/{vm}/tunnel/{port}")
 async def client_end(socket: WebSocket, vm: str, port: GuestPort) -> None:
-    await socket.accept()
-    open_tunnels, number = _tunnels_by_operation(socket), None
-    close_code = status.WS_1000_NORMAL_CLOSURE
-    try:
-        with anyio.fail_after(_TIMEOUT_S):
-            call = await run_in_threadpool(_authenticate_user, socket)
-            if port is GuestPort.EXEC:
-                await run_in_threadpool(_check_sessions, call, vm)
-                close_code = status.WS_1013_TRY_AGAIN_LATER
-            while (begun := await run_in_threadpool(_begin_opening, call, vm, port)) is None:
-                await anyio.sleep(_POLL_S)
-            number, host = begun
-            tunnel = open_tunnels[number] = _Tunnel(host)
-            while not await run_in_threadpool(_is_open, call, number) or not tunnel.host_socket:
-                await anyio.sleep(_POLL_S)
-        await socket.send_text("")
-        await _splice(socket, tunnel.host_socket)
-    except (VmqError, TimeoutError) as error:
-        with suppress(WebSocketDisconnect):
-            await socket.send_text(str(error) or f"the host of {vm} did not open the tunnel")
-            await socket.close(close_code)
-    finally:
-        if number is not None:
-            open_tunnels.pop(number).closed.set()
+    await tunnels.serve_client(socket, vm, port, tunnels.splice)
+
+
+@router.websocket("/v1/vms/{vm}/shell")
+async def shell(
+    socket: WebSocket, vm: str, rows: shells.Cells = 24, columns: shells.Cells = 80
+) -> None:
+    """Root's shell in a terminal. The text `{"rows": 24, "columns": 80}` resizes it."""
+    carry = partial(shells.serve, size=shells.Size(rows=rows, columns=columns))
+    await tunnels.serve_client(socket, vm, GuestPort.EXEC, carry)
 
 
 @router.websocket(TUNNEL_PATH)
 async def host_end(socket: WebSocket, operation: int) -> None:
-    try:
-        host = await run_in_threadpool(_authenticate_host, socket)
-    except VmqError:
-        return await socket.close()
-    if operation not in _tunnels_by_operation(socket):
-        await anyio.sleep(10 * _POLL_S)  # the host may connect before the tunnel is registered
-    tunnel = _tunnels_by_operation(socket).get(operation)
-    if tunnel is None or tunnel.host != host or tunnel.host_socket:
-        return await socket.close()
-    await socket.accept()
-    tunnel.host_socket = socket
-    await tunnel.closed.wait()
-    return None
-
-
-def _authenticate_user(socket: WebSocket) -> Call:
-    server: Server = socket.app.state.server
-    with server.plane.read() as tx:
-        return Call(server, access.authenticate(tx, bearer_of(socket)))
-
-
-def _authenticate_host(socket: WebSocket) -> str:
-    with socket.app.state.server.plane.read() as tx:
-        return access.authenticate_host(tx, bearer_of(socket))
-
-
-def _check_sessions(call: Call, ref: str) -> None:
-    with call.read() as tx:
-        vms.check_sessions(call.caller, find_vm(tx, call.caller, ref))
-
-
-def _begin_opening(call: Call, ref: str, port: GuestPort) -> tuple[int, str] | None:
-    """A VM has one operation at a time, so two tunnels that are asked for at once take turns."""
-    with call.write() as tx:
-        operation = vms.open_tunnel(tx, call.caller, find_vm(tx, call.caller, ref), port)
-        return (operation.id, operation.host) if operation else None
-
-
-def _is_open(call: Call, number: int) -> bool:
-    with call.read() as tx:
-        operation = find_operation(tx, call.caller, number)
-        if operation.error:
-            raise Refused(f"the tunnel could not be opened: {operation.error}")
-        return operation.ended_at is not None
-
-
-async def _splice(one: WebSocket, other: WebSocket) -> None:
-    async with anyio.create_task_group() as both:
-
-        async def pump(source: WebSocket, sink: WebSocket) -> None:
-            with suppress(WebSocketDisconnect, RuntimeError):  # the latter if the sink has closed
-                while data := (await source.receive()).get("bytes"):
-                    await sink.send_bytes(data)
-            both.cancel_scope.cancel()
-
-        both.start_soon(pump, one, other)
-        both.start_soon(pump, other, one)
+    await tunnels.serve_host(socket, operation)

@@ -27,6 +27,7 @@ _FEATURES = (
     Feature.BLANK_DISK,
     Feature.CHANNELS,
     Feature.ATTACHMENTS,
+    Feature.DISPLAY_TUNNELS,
 )
 """Those that this worker has on any host."""
 

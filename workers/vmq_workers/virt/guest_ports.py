@@ -1,4 +1,4 @@
-"""Streams to a running guest's serial console and ssh port."""
+"""Streams to a running guest's serial console, display and ssh port."""
 
 import socket
 import time
@@ -67,6 +67,16 @@ class SocketStream:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
         self._socket.close()
+
+
+class DisplayPort(SocketStream):
+    """QEMU takes one end of a socket pair as a VNC client that has logged in."""
+
+    def __init__(self, domain: libvirt.virDomain) -> None:
+        descriptor = domain.openGraphicsFD(0, libvirt.VIR_DOMAIN_OPEN_GRAPHICS_SKIPAUTH)
+        connected = socket.socket(fileno=descriptor)
+        connected.setblocking(True)
+        super().__init__(connected)
 
 
 class SshPort(SocketStream):

@@ -219,6 +219,8 @@ class Qemu:
             with self._ours(vm, self._connection) as handle:
                 return guest_ports.Console(handle)
         with self._ours(vm, self._pool) as handle:
+            if port is GuestPort.DISPLAY:
+                return guest_ports.DisplayPort(handle)
             return guest_ports.SshPort(handle)
 
     def open_display(self, vm: str, password: str, until: float) -> str:
