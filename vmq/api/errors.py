@@ -1,4 +1,7 @@
-"""Turns every failure into a status and one line, as `{"detail": "..."}`."""
+"""Turns every failure into a status and one line, as `{"detail": "..."}`.
+
+If one field of the request is to blame, `field` names it.
+"""
 
 import errno
 import logging
@@ -25,8 +28,16 @@ def add_error_handlers(app: FastAPI) -> None:
 async def _respond(_: Request, error: Exception) -> JSONResponse:
     status, detail = _describe(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
-    text = detail.encode(errors="replace").decode()
-    return JSONResponse({"detail": text}, status, headers)
+    body = {"detail": detail.encode(errors="replace").decode()}
+    if field := _field_of(error):
+        body["field"] = field
+    return JSONResponse(body, status, headers)
+
+
+def _field_of(error: Exception) -> str | None:
+    if isinstance(error, RequestValidationError):
+        error = error.errors()[0].get("ctx", {}).get("error")
+    return error.field if isinstance(error, VmqError) else None
 
 
 def _describe(error: Exception) -> tuple[int, str]:

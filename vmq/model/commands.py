@@ -45,14 +45,17 @@ class Command:
 
     def __post_init__(self) -> None:
         if not self.argv or not self.argv[0]:
-            raise Invalid("the command is empty")
+            raise Invalid("the command is empty", field="command")
         if any("\0" in text for text in (*self.argv, *self.env.values(), *self.results)):
             raise Invalid("a command's arguments and variables cannot hold a null character")
         for name in self.env:
             if not _VARIABLE.fullmatch(name):
-                raise Invalid(f"{name[:80]!r} cannot be the name of a variable")
+                raise Invalid(f"{name[:80]!r} cannot be the name of a variable", field="env")
         for result in map(PurePosixPath, self.results):
             if result.is_absolute() or ".." in result.parts:
-                raise Invalid(f"{result} is outside the command's folder; give a path within it")
+                raise Invalid(
+                    f"{result} is outside the command's folder; give a path within it",
+                    field="results",
+                )
         if not 1 <= self.boot_timeout_s <= DAY_S:
             raise Invalid("the boot timeout must be from a second to a day")

@@ -1,8 +1,18 @@
 """The ways in which a request can fail. A message names the thing, the cause and the way out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class VmqError(Exception):
     """A failure whose message is fit to show to a person."""
+
+    field: str | None = None
+    """The field of the request that caused it, at which a form shows the message."""
+
+    def __init__(self, *args: object, field: str | None = None) -> None:
+        super().__init__(*args)
+        self.field = field
 
 
 class Invalid(VmqError, ValueError):
@@ -38,6 +48,16 @@ class Forbidden(VmqError):
 
 class Unreachable(VmqError):
     """A server that the request needs does not answer."""
+
+
+@contextmanager
+def concerning(field: str) -> Iterator[None]:
+    """Blame this field for an error that names none."""
+    try:
+        yield
+    except VmqError as error:
+        error.field = error.field or field
+        raise
 
 
 HTTP_STATUS: dict[type[VmqError], int] = {

@@ -9,7 +9,7 @@ from vmq.model.commands import Command
 from vmq.model.data import DataKind, DataRequest, check_together, parse_request
 from vmq.model.dependencies import MAX_DEPENDENCIES, Condition
 from vmq.model.devices import check_devices
-from vmq.model.errors import Invalid
+from vmq.model.errors import Invalid, concerning
 from vmq.model.indices import MAX_TASKS, Indices, parse_indices
 from vmq.model.names import check_name
 from vmq.model.platforms import PLAIN, PlatformOptions
@@ -106,7 +106,8 @@ class JobSpec(PlatformOptions):
 
     def __post_init__(self) -> None:
         if self.name is not None:
-            check_name("job", self.name)
+            with concerning("name"):
+                check_name("job", self.name)
         if self.zone is not None:
             check_name("zone", self.zone)
         for cluster_id in self.via:
@@ -132,7 +133,8 @@ class JobSpec(PlatformOptions):
     @property
     def indices(self) -> Indices:
         """Of a job that has `array`."""
-        return parse_indices(self.array or "")
+        with concerning("array"):
+            return parse_indices(self.array or "")
 
     @property
     def data(self) -> list[DataRequest]:
@@ -180,25 +182,26 @@ class JobSpec(PlatformOptions):
             raise Invalid(f"--{requests[0].kind} needs a command; use `vmq run`")
 
     def _check_ranges(self) -> None:
-        ranges: list[tuple[str, float | None, int, int]] = [
-            ("count", self.count, 1, 10**6),
-            ("cpus", self.cpus, 1, MAX_CPUS),
-            ("memory in MiB", self.memory_mib, MIN_MEMORY_MIB, MAX_SIZE_MIB),
-            ("disk in MiB", self.disk_mib, 1, MAX_SIZE_MIB),
-            ("time in seconds", self.time_s, 1, MAX_SPAN_S),
-            ("priority", self.priority, -MAX_PRIORITY, MAX_PRIORITY),
-            ("the throttle", self.throttle, 1, MAX_TASKS),
-            ("retries", self.retries, 0, MAX_RETRIES),
-            ("the number of dependencies", len(self.dependencies), 0, MAX_DEPENDENCIES),
-            ("the number of data disks", len(self.data_disks_mib), 0, MAX_DATA_DISKS),
-            ("the number of networks", len(self.networks), 0, MAX_INTERFACES),
-            ("the number of zones passed through", len(self.via), 0, MAX_ZONE_HOPS),
-            *(("a data disk in MiB", size, 1, MAX_SIZE_MIB) for size in self.data_disks_mib),
-            *((check_name("resource", name), n, 1, 10**6) for name, n in self.resources.items()),
+        disks, resources = self.data_disks_mib, self.resources.items()
+        ranges: list[tuple[str, str, float | None, int, int]] = [
+            ("count", "count", self.count, 1, 10**6),
+            ("cpus", "cpus", self.cpus, 1, MAX_CPUS),
+            ("memory_mib", "memory in MiB", self.memory_mib, MIN_MEMORY_MIB, MAX_SIZE_MIB),
+            ("disk_mib", "disk in MiB", self.disk_mib, 1, MAX_SIZE_MIB),
+            ("time_s", "time in seconds", self.time_s, 1, MAX_SPAN_S),
+            ("priority", "priority", self.priority, -MAX_PRIORITY, MAX_PRIORITY),
+            ("throttle", "the throttle", self.throttle, 1, MAX_TASKS),
+            ("retries", "retries", self.retries, 0, MAX_RETRIES),
+            ("after", "the number of dependencies", len(self.dependencies), 0, MAX_DEPENDENCIES),
+            ("data_disks_mib", "the number of data disks", len(disks), 0, MAX_DATA_DISKS),
+            ("networks", "the number of networks", len(self.networks), 0, MAX_INTERFACES),
+            ("via", "the number of zones passed through", len(self.via), 0, MAX_ZONE_HOPS),
+            *(("data_disks_mib", "a data disk in MiB", n, 1, MAX_SIZE_MIB) for n in disks),
+            *(("resources", check_name("resource", name), n, 1, 10**6) for name, n in resources),
         ]
-        for what, value, low, high in ranges:
+        for name, what, value, low, high in ranges:
             if value is not None and not low <= value <= high:
-                raise Invalid(f"{what} must be from {low} to {high}, not {value}")
+                raise Invalid(f"{what} must be from {low} to {high}, not {value}", field=name)
 
     def _check_times(self) -> None:
         if any(time and time.tzinfo is None for time in (self.at, self.deadline)):

@@ -34,7 +34,9 @@ def find_for(tx: Transaction, caller: Caller, project: str, ref: str) -> Dataset
     ]
     if not found:
         hint = "a PATH must begin with /" if ":" in ref else "see `vmq dataset list`"
-        raise NotFound(f"project {project} can use no dataset {ref[:80]!r}; {hint}")
+        raise NotFound(
+            f"project {project} can use no dataset {ref[:80]!r}; {hint}", field="datasets"
+        )
     return min(found, key=lambda dataset: dataset.project is None)
 
 
@@ -48,7 +50,9 @@ def check_new(tx: Transaction, caller: Caller, name: str, options: DatasetOption
     project = None if options.shared else find_project(tx, caller, options.project).name
     if _named(tx, caller, f"{project or ''}:{name}"):
         among = "a shared dataset" if project is None else f"in project {project} a dataset"
-        raise Refused(f"there is {among} {name} already; remove it, or pick another name")
+        raise Refused(
+            f"there is {among} {name} already; remove it, or pick another name", field="name"
+        )
     squashfs.require_program()
     try:
         _allowance(tx).take(options.size_bytes)

@@ -68,7 +68,9 @@ def list_images(tx: Transaction, caller: Caller) -> list[ImageView]:
 def find_for(tx: Transaction, project: str, name: str) -> Image:
     image = tx.session.scalar(_USABLE, {"name": name, "project": project})
     if image is None:
-        raise NotFound(f"project {project} has no image {name!r}; see `vmq image list`")
+        raise NotFound(
+            f"project {project} has no image {name!r}; see `vmq image list`", field="image"
+        )
     return image
 
 
@@ -121,7 +123,9 @@ def check_name_is_free(tx: Transaction, name: str, project: str | None) -> None:
     is_being_saved = project is not None and name in names_being_saved(tx, project)
     if is_being_saved or tx.session.scalar(select(taken)):
         among = "a shared image" if project is None else f"in project {project} an image"
-        raise Refused(f"there is {among} {name} already; remove it, or pick another name")
+        raise Refused(
+            f"there is {among} {name} already; remove it, or pick another name", field="name"
+        )
 
 
 def share(tx: Transaction, image: Image, *, shared: bool) -> None:

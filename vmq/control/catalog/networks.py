@@ -22,7 +22,9 @@ def find(tx: Transaction, name: str) -> Network:
 def find_for(tx: Transaction, project: str, name: str) -> Network:
     network = find(tx, name)
     if network.projects is not None and project not in network.projects:
-        raise Forbidden(f"project {project} may not use network {name}; an admin can allow it")
+        raise Forbidden(
+            f"project {project} may not use network {name}; an admin can allow it", field="networks"
+        )
     return network
 
 

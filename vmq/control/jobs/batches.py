@@ -7,7 +7,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import lookup
 from vmq.control.lifecycle import dependencies
 from vmq.model.dependencies import Condition
-from vmq.model.errors import Invalid, Refused, TooLarge
+from vmq.model.errors import Invalid, Refused, TooLarge, concerning
 from vmq.model.indices import check_size
 from vmq.model.jobs import JobSpec, Quota
 from vmq.store.tables import Dependency, Job, Project
@@ -29,7 +29,8 @@ def check(asked: JobSpec, project: Project) -> None:
 
 def find_dependencies(tx: Transaction, caller: Caller, job: Job) -> Sequence[Dependency]:
     def find(ref: str) -> Job:
-        return lookup.find_for(tx, caller, job.project, ref)
+        with concerning("after"):
+            return lookup.find_for(tx, caller, job.project, ref)
 
     awaited = [(condition, find(ref)) for condition, ref in job.spec.dependencies]
     named = {other.id for _, other in awaited}
@@ -51,7 +52,8 @@ def _check_array(spec: JobSpec) -> None:
     if spec.array is not None and spec.entries:
         raise Invalid("an array has either --array or --each-line, not both")
     if spec.array is not None:
-        spec.indices.check_distinct()
+        with concerning("array"):
+            spec.indices.check_distinct()
     check_size(len(spec.entries))
     for index, entry in enumerate(spec.entries):
         if len(entry) > _MAX_ENTRY_LENGTH:

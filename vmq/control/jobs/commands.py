@@ -28,7 +28,9 @@ def prepare(
     tx: Transaction, caller: Caller, command: Command, image: Image, vms: Iterable[Vm]
 ) -> None:
     if image.sha256 == images.tick(tx).sha256:
-        raise Refused(f"image {image.name} cannot run commands; use one that has cloud-init")
+        raise Refused(
+            f"image {image.name} cannot run commands; use one that has cloud-init", field="image"
+        )
     folder = None if command.folder is None else tx.session.get(Folder, command.folder)
     if command.folder is not None and (folder is None or folder.user != caller.name):
         raise NotFound("the folder for the command is unknown or has expired; send it again")

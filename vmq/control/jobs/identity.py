@@ -42,7 +42,10 @@ def digest(spec: JobSpec) -> str:
 
 def check_name_is_free(tx: Transaction, project: str, name: str) -> None:
     if (other := _job_named(tx, project, name)) is not None:
-        raise Refused(f"project {project} already has a job {name} (id {other}); pick another name")
+        raise Refused(
+            f"project {project} already has a job {name} (id {other}); pick another name",
+            field="name",
+        )
 
 
 def choose_name(tx: Transaction, project: str, asked: str | None, image: str, job_id: int) -> str:

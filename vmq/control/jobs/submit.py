@@ -86,7 +86,8 @@ def check_time(project: Project, spec: JobSpec) -> None:
     if spec.quota is Quota.SHARED and (spec.time_s or 0) > project.terms.ttl_s:
         raise Refused(
             f"a shared job of project {project.name} may run for at most "
-            f"{format_span(project.terms.ttl_s)}, not {format_span(spec.time_s or 0)}"
+            f"{format_span(project.terms.ttl_s)}, not {format_span(spec.time_s or 0)}",
+            field="time_s",
         )
 
 
@@ -98,7 +99,7 @@ def build_job(
     A job for a zone needs no network or host of this cluster.
     """
     if asked.count > (max_vms := tx.settings.limits.vms_per_job):
-        raise TooLarge(f"a job may have at most {max_vms} VMs, not {asked.count}")
+        raise TooLarge(f"a job may have at most {max_vms} VMs, not {asked.count}", field="count")
     check_queue_has_room(tx, caller.name)
     seeds.check(asked, tx.settings.limits.user_data_kib)
     project = tx.once(find_project, caller, asked.project)
@@ -194,7 +195,9 @@ def _check(tx: Transaction, caller: Caller, project: Project, image: Image, spec
         raise Refused(f"image {image.name} is a disk and not an ISO; leave out --install")
     if not spec.install and (spec.disk_mib or 0) < image.disk_mib:
         size = format_size(image.disk_mib)
-        raise Refused(f"image {image.name} needs a disk of at least {size}; raise --disk")
+        raise Refused(
+            f"image {image.name} needs a disk of at least {size}; raise --disk", field="disk_mib"
+        )
 
 
 def _platform(spec: JobSpec, image: Image) -> Platform:
@@ -203,7 +206,9 @@ def _platform(spec: JobSpec, image: Image) -> Platform:
     platform = spec.applied_to(replace(image.platform or PLAIN, video=True, channels=channels))
     if platform.is_uefi and (spec.memory_mib or 0) < _MIN_UEFI_MEMORY_MIB:
         size = format_size(_MIN_UEFI_MEMORY_MIB)
-        raise Refused(f"a VM with UEFI needs at least {size} of memory; raise --memory")
+        raise Refused(
+            f"a VM with UEFI needs at least {size} of memory; raise --memory", field="memory_mib"
+        )
     if platform.disk_bus == DiskBus.IDE and len(spec.data_disks_mib) > 1:
         raise Refused("IDE has room for only one data disk; give --disk-bus sata")
     return platform

@@ -7,7 +7,7 @@ from vmq.control.planner_input.snapshots import build_empty_snapshot, build_snap
 from vmq.model.errors import Refused
 from vmq.model.units import format_time
 from vmq.scheduling import admission
-from vmq.scheduling.decisions import Accepted, Refusal
+from vmq.scheduling.decisions import Accepted, Cause, Refusal
 from vmq.scheduling.snapshot import Waiting
 from vmq.store.tables import Job
 
@@ -17,7 +17,7 @@ def check(tx: Transaction, caller: Caller, name: str, waiting: Waiting) -> Accep
     snapshot = build_snapshot(tx) if needs_timeline else tx.once(build_empty_snapshot)
     answer = admission.admit(snapshot, waiting, tx.now, admin=caller.admin)
     if isinstance(answer, Refusal):
-        raise refused(f"job {name} is refused", answer)
+        raise refused(f"job {name} is refused", answer, _field_to_blame(waiting, answer))
     return answer
 
 
@@ -29,8 +29,21 @@ def reserve(tx: Transaction, job: Job, accepted: Accepted) -> None:
         jobs.reserve(tx.session.get_one(Job, job_id), slot)
 
 
-def refused(what: str, refusal: Refusal) -> Refused:
+def refused(what: str, refusal: Refusal, field: str | None = None) -> Refused:
     message = f"{what}: {refusal.reason.text}"
     if refusal.earliest is not None:
         message += f"; the earliest time that would do is {format_time(refusal.earliest)}"
-    return Refused(message)
+    return Refused(message, field=field)
+
+
+def _field_to_blame(waiting: Waiting, refusal: Refusal) -> str | None:
+    if waiting.job.at is not None and refusal.earliest is not None:
+        return "at"
+    fields = {
+        Cause.CPUS: "cpus",
+        Cause.MEMORY: "memory_mib",
+        Cause.DISK: "disk_mib",
+        Cause.RESOURCE: "devices" if waiting.job.has_devices else "resources",
+        Cause.RESERVED: "at",
+    }
+    return fields.get(refusal.reason.cause)
