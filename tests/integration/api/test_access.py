@@ -124,13 +124,22 @@ ROUTES = {
     "GET /v1/overview": (For.USERS,),
     "GET /v1/overview/hosts": (For.USERS,),
     "GET /v1/overview/jobs": (For.USERS,),
+    "GET /v1/overview/jobs/{job}": (For.OWNERS,),
+    "GET /v1/overview/jobs/{job}/extensions": (For.OWNERS,),
+    "GET /v1/overview/queue": (For.USERS,),
+    "GET /v1/overview/choices/{project}": (For.OWNERS,),
+    "GET /v1/overview/usage": (For.USERS,),
     "GET /v1/timeline": (For.USERS,),
     "GET /v1/host/images/{sha256}": (For.HOSTS,),
     "GET /v1/host/operations/{operation}/files/{name}": (For.HOSTS,),
     "PUT /v1/host/operations/{operation}/files/{name}": (For.HOSTS, b"disk"),
     "POST /v1/host/output": (For.HOSTS, []),
 }
-SOCKETS = {"/v1/vms/{vm}/tunnel/{port}", "/v1/host/operations/{operation}/tunnel"}
+SOCKETS = {
+    "/v1/vms/{vm}/tunnel/{port}",
+    "/v1/vms/{vm}/shell",
+    "/v1/host/operations/{operation}/tunnel",
+}
 IGNORE_UNKNOWN_FIELDS = {
     *(f"POST /v1/jobs/{{job}}/{end}" for end in ("extend", "priority", "{verb}")),
     *(f"POST /v1/vms/{{vm}}/{end}" for end in ("migrate", "cancel-migration", "monitor")),
@@ -291,10 +300,10 @@ def test_no_verb_and_no_way_of_naming_reaches_another_projects_job(world, job):
         assert world.api.get(url, headers=world.headers("outsider")).status_code == 404
 
 
-@pytest.mark.parametrize("port", ["console", "exec"])
+@pytest.mark.parametrize("end", ["tunnel/console", "tunnel/exec", "tunnel/display", "shell"])
 @pytest.mark.parametrize("caller", ["anonymous", "host", "outsider"])
-def test_a_tunnel_is_for_owners(world, caller, port):
-    before, url = world.stored(), f"/v1/vms/{world.names['vm']}/tunnel/{port}"
+def test_a_tunnel_is_for_owners(world, caller, end):
+    before, url = world.stored(), f"/v1/vms/{world.names['vm']}/{end}"
     with world.api.websocket_connect(url, headers=world.headers(caller)) as socket:
         assert socket.receive_text().startswith(("the token is unknown", "there is no VM"))
     assert world.stored() == before

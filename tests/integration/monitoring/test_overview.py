@@ -1,11 +1,15 @@
 """The timeline, and the pages of hosts and jobs."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import pytest
 
 from tests.lab import web
 from tests.lab.postgres import postgres_server
 from tests.lab.served_cluster import ServedCluster
 from vmq.control.monitoring.timeline import MAX_BARS
+from vmq.control.placement import shared_plan
 from vmq.model.errors import Invalid
 from vmq.model.units import HOUR_S
 
@@ -68,7 +72,86 @@ def test_jobs_are_paged_newest_first_and_filtered(cluster):
     assert names(ended=True, limit=2) == ["gone", "t_o"]
     assert names(ended=True, before=3) == ["two", "one"]
     assert names(match="T_O") == ["t_o"]
-    assert names(host="a") == ["one"]
+    assert names(host="a") == names(match="a") == ["one"]
+    assert names(host="a", ended=True) == ["gone", "one"]
+    assert names(match=" Running") == names(state="running", user="admin") == names()
+    assert names(match="succeeded") == names(state="done") == ["gone"]
+
+
+def test_the_queue_is_paged_in_the_order_of_its_starts(cluster):
+    cluster.run("full", cpus=4, count=2, time_s=HOUR_S)
+    cluster.submit("exam", time_s=HOUR_S, at=cluster.time_in(5 * HOUR_S))
+    for name in ("first", "second"):
+        cluster.submit(name, cpus=4, count=2, time_s=HOUR_S)
+
+    def page(**query):
+        answer = get(cluster, "/v1/overview/queue", **query).json()
+        return answer["offset"], [entry["name"] for entry in answer["entries"]]
+
+    assert page() == (0, ["first", "second", "exam"])
+    assert page(offset=50, limit=2) == (2, ["exam"])
+
+
+def test_readers_that_come_together_share_one_plan(cluster, monkeypatch):
+    cluster.run("full", cpus=4, count=2, time_s=HOUR_S)
+    cluster.submit("next", cpus=4)
+    cluster.deliver()
+    plans, make = [], shared_plan.make
+    monkeypatch.setattr(shared_plan, "make", lambda *given: plans.append(1) or make(*given))
+    paths = ["/v1/timeline", "/v1/overview/queue", "/v1/overview/jobs/next", "/v1/queue"] * 5
+    with ThreadPoolExecutor(len(paths)) as tabs:
+        assert {each.status_code for each in tabs.map(partial(get, cluster), paths)} == {200}
+    assert len(plans) == 1
+
+    cluster.submit("last", cpus=4)
+    assert get(cluster, "/v1/overview/queue").json()["total"] == 2
+
+
+def test_the_plan_of_a_large_cluster_lags_but_shows_no_job_that_has_gone(cluster, monkeypatch):
+    monkeypatch.setattr(shared_plan, "SMALL_QUEUE", 0)
+    cluster.run("full", cpus=4, count=2, time_s=HOUR_S)
+    cluster.submit("gone", cpus=4)
+
+    def queued():
+        return [each["name"] for each in get(cluster, "/v1/overview/queue").json()["entries"]]
+
+    assert queued() == ["gone"]
+    cluster.act("gone", "destroy")
+    cluster.submit("new", cpus=4)
+    assert queued() == []
+    assert "gone" not in get(cluster, "/v1/timeline").text
+    cluster.clock.now += shared_plan.MAX_AGE_S
+    assert queued() == ["new"]
+
+
+def test_use_over_time_adds_up_to_the_usage(cluster):
+    edges = [cluster.time_in(hours * HOUR_S).isoformat() for hours in (-1, 0.5, 1, 2, 3)]
+    cluster.run("web", cpus=2, time_s=5 * HOUR_S)
+    cluster.advance(1.5 * HOUR_S, step_s=1.5 * HOUR_S)
+    (series,) = get(cluster, "/v1/overview/usage", edge=edges).json()
+    assert (series["name"], series["cpu_hours"]) == ("default", pytest.approx([1, 1, 1, 0]))
+    assert cluster.client().reports.usage()[0].cpu_hours == pytest.approx(3)
+    (series,) = get(cluster, "/v1/overview/usage", edge=edges, project="default").json()
+    assert series["name"] == "admin"
+    assert get(cluster, "/v1/overview/usage", edge=edges[::-1]).status_code == 422
+
+
+def test_a_refusal_names_the_field_that_caused_it(cluster):
+    headers = {"Authorization": f"Bearer {cluster.tokens['admin']}"}
+    refused = {
+        "name": "my vm",
+        "image": "missing",
+        "cpus": 5,
+        "count": 0,
+        "memory_mib": 4096,
+        "time_s": 48 * HOUR_S,
+        "after": ["missing"],
+        "at": "2001-01-01T00:00Z",
+    }
+    for field, value in refused.items():
+        spec = {"image": "tick", field: value}
+        answer = web.post(f"{cluster.url}/v1/dry-run", json=spec, headers=headers)
+        assert answer.json()["field"] == field
 
 
 def test_the_dashboard_serves_only_its_own_files_under_a_strict_policy(cluster):

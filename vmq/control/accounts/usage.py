@@ -1,8 +1,10 @@
 """Totals of what was used."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -13,6 +15,7 @@ from vmq.model.errors import Invalid
 from vmq.model.roles import Action
 from vmq.model.units import HOUR_S
 from vmq.model.views.accounts import UsageRow
+from vmq.model.views.overview import UsageSeries
 from vmq.store.tables import Booking, Charge, Delegation, Job, Vm
 
 _BATCH_ROWS = 10_000
@@ -44,10 +47,9 @@ def usage(
     if until < since:
         raise Invalid("the period ends before it begins")
     totals: defaultdict[tuple[str, str], _Total] = defaultdict(_Total)
-    for charge in _charges(tx, since, until):
+    for charge in _visible_charges(tx, caller, since, until, project):
         span_s = min(charge.end_at, until) - max(charge.start_at, since)
-        is_wanted = span_s > 0 and project in (None, charge.project)
-        if is_wanted and caller.may(Action.SEE, charge.project, charge.user):
+        if span_s > 0:
             total = totals[charge.project, charge.user]
             total.jobs.add(charge.job_id)
             total.cpu_s += charge.cpus * span_s
@@ -65,6 +67,41 @@ def usage(
         )
         for (name, user), total in sorted(totals.items())
     ]
+
+
+def usage_over_time(
+    tx: Transaction, caller: Caller, edges: Sequence[float], project: str | None
+) -> list[UsageSeries]:
+    """Between each two edges: by project or, within one project, by user. The largest is first."""
+    if any(later <= earlier for earlier, later in pairwise(edges)):
+        raise Invalid("each edge must come after the one before it")
+    periods = len(edges) - 1
+    totals: defaultdict[str, list[list[float]]] = defaultdict(
+        lambda: [[0.0] * periods for _ in range(3)]
+    )
+    for charge in _visible_charges(tx, caller, edges[0], edges[-1], project):
+        cpus, memory, devices = totals[charge.user if project else charge.project]
+        first = max(bisect_right(edges, charge.start_at) - 1, 0)
+        for period in range(first, min(bisect_left(edges, charge.end_at), periods)):
+            span_s = min(charge.end_at, edges[period + 1]) - max(charge.start_at, edges[period])
+            hours = max(span_s, 0) / HOUR_S
+            cpus[period] += charge.cpus * hours
+            memory[period] += charge.memory_mib / 1024 * hours
+            devices[period] += sum((charge.devices or {}).values()) * hours
+    series = [
+        UsageSeries(name=name, cpu_hours=(*a,), memory_gib_hours=(*b,), device_hours=(*c,))
+        for name, (a, b, c) in totals.items()
+    ]
+    return sorted(series, key=lambda each: (-sum(each.cpu_hours), each.name))
+
+
+def _visible_charges(
+    tx: Transaction, caller: Caller, since: float, until: float, project: str | None
+) -> Iterator[_Interval]:
+    for charge in _charges(tx, since, until):
+        is_wanted = project in (None, charge.project)
+        if is_wanted and caller.may(Action.SEE, charge.project, charge.user):
+            yield charge
 
 
 def _charges(tx: Transaction, since: float, until: float) -> Iterator[_Interval]:

@@ -140,6 +140,11 @@ class Transaction:
     def keep_in_cache(self, value: object) -> None:
         self._cache[type(value)] = self._shared_cache[type(value)] = value
 
+    def shared(self, kind: type[_T]) -> _T:
+        """The one instance in this process, which other transactions may be using meanwhile."""
+        value: _T = self._shared_cache.setdefault(kind, kind())
+        return value
+
     # Writing
 
     def wake_placement(self) -> None:

@@ -25,6 +25,7 @@ from vmq.control.placement import admission
 from vmq.control.planner_input import load, queued, snapshots
 from vmq.control.planner_input.supply import bookable
 from vmq.model.errors import Invalid, Refused
+from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction, OperationKind, Verb
 from vmq.model.results import Result
 from vmq.model.roles import Action
@@ -53,6 +54,16 @@ def act(tx: Transaction, caller: Caller, job: Job, verb: JobAction) -> list[Oper
 def extend(tx: Transaction, caller: Caller, job: Job, span_s: float) -> None:
     """For an array, this is the limit of the tasks that have yet to start or may be retried."""
     job = tasks.stored(tx, job)
+    job.spec = extended_spec(tx, caller, job, span_s)
+    clock.set_timers(tx, job)
+    if job.is_array:
+        arrays.pass_on_time_limit(tx, tx.array(job.id))
+    tx.record("change", f"job {job.name} was extended by {format_span(span_s)}", job)
+    tx.wake_placement()
+
+
+def extended_spec(tx: Transaction, caller: Caller, job: Job, span_s: float) -> JobSpec:
+    """Refuse more time, or return the spec that has it. Nothing changes."""
     if not job.is_array and (job.state in ENDED or job.state is State.STOPPING):
         raise Refused(f"job {job.name} is {job.state}, so it cannot be extended")
     if job.spec.time_s is None:
@@ -61,12 +72,7 @@ def extend(tx: Transaction, caller: Caller, job: Job, span_s: float) -> None:
     check_time(find_project(tx, caller, job.project), spec)
     if refusal := checks.check_extension(snapshots.build_snapshot(tx), job.id, span_s, tx.now):
         raise admission.refused(f"job {job.name} cannot be extended", refusal)
-    job.spec = spec
-    clock.set_timers(tx, job)
-    if job.is_array:
-        arrays.pass_on_time_limit(tx, tx.array(job.id))
-    tx.record("change", f"job {job.name} was extended by {format_span(span_s)}", job)
-    tx.wake_placement()
+    return spec
 
 
 def set_priority(tx: Transaction, caller: Caller, job: Job, priority: int) -> None:

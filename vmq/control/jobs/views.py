@@ -93,6 +93,14 @@ def current_view(tx: Transaction, job: Job) -> JobView:
     )
 
 
+def recent_view(tx: Transaction, job: Job) -> JobView:
+    """Like `current_view`, for a page that asks again and again."""
+    view = job_view(tx, job)
+    if not forecasts.concerns(tx, job):
+        return view
+    return _with_forecast(forecasts.recent_forecast(tx), [view])[0]
+
+
 def job_views(tx: Transaction, jobs: Iterable[Job]) -> list[JobView]:
     """Like `current_view` where that is cheap, for the jobs that a pass has left waiting."""
     views = [job_view(tx, job) for job in jobs]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import load_only, raiseload, selectinload
@@ -17,6 +17,8 @@ from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.model.hosts import HostState
 from vmq.model.resources import Resources
+from vmq.model.results import Result
+from vmq.model.states import ENDED, State
 from vmq.model.views.jobs import JobView
 from vmq.model.views.overview import HostLoad, HostPage, Overview
 from vmq.store.tables import Booking, Host, Job, Vm
@@ -45,8 +47,12 @@ class HostFilter:
 @dataclass(frozen=True, kw_only=True)
 class JobFilter:
     match: str = ""
-    """A part of the job's, the user's or the project's name."""
+    """A part of the job's, user's or project's name, or the whole of a state, result or host."""
     ended: bool = False
+    """A state or a result includes the ended jobs that have it."""
+    state: State | None = None
+    result: Result | None = None
+    user: str | None = None
     host: str | None = None
     before: int | None = None
     limit: int = 50
@@ -104,16 +110,22 @@ def _host_load(tx: Transaction, caller: Caller, host: Host, booked: load.Load) -
 
 def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView]:
     """Newest first."""
+    wanted = _with_match_resolved(tx, wanted)
+    has_ended_jobs = wanted.ended or wanted.result or wanted.state in ENDED
     # Adding 0 keeps the database from walking the ended jobs in order of id.
-    order = Job.id if wanted.ended and not wanted.host else Job.id + 0
+    order = Job.id if has_ended_jobs and not wanted.host else Job.id + 0
     query = select(Job).where(caller.sees_owned(Job.project, Job.user))
-    if not wanted.ended:
+    if not has_ended_jobs:
         query = query.where(NOT_ENDED)
+    exact = {Job.state: wanted.state, Job.result: wanted.result, Job.user: wanted.user}
+    query = query.where(*(column == value for column, value in exact.items() if value))
     if wanted.match:
         names = Job.name + " " + Job.user + " " + Job.project
         query = query.where(names.icontains(wanted.match, autoescape=True))
     if wanted.host:
         there = select(Vm.job_id).join(Booking).where(Booking.host == wanted.host)
+        if has_ended_jobs:
+            there = select(Vm.job_id).where(Vm.host == wanted.host)
         query = query.where(Job.id.in_(there))
     else:
         query = query.where(Job.was_submitted)
@@ -122,3 +134,16 @@ def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView
     query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
     jobs = tx.session.scalars(query.order_by(order.desc()).limit(wanted.limit))
     return job_views(tx, jobs)
+
+
+def _with_match_resolved(tx: Transaction, wanted: JobFilter) -> JobFilter:
+    """`failed` is both a result and a state, and people mean the result."""
+    word = wanted.match.strip()
+    status = word.lower().replace(" ", "_")
+    if status in tuple(Result):
+        return replace(wanted, match="", result=Result(status))
+    if status in tuple(State):
+        return replace(wanted, match="", state=State(status))
+    if word and tx.hosts([word]).get(word):
+        return replace(wanted, match="", host=word)
+    return replace(wanted, match=word)

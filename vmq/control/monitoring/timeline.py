@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from vmq.control.core.access import Caller
+from vmq.control.core.loading import IDS, NOT_ENDED, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.overview import HostFilter, filter_hosts
-from vmq.control.planner_input import snapshots
+from vmq.control.placement import shared_plan
 from vmq.model.roles import Action
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
-from vmq.scheduling import planner, snapshot
+from vmq.scheduling import snapshot
 from vmq.scheduling.decisions import Plan
 from vmq.store.tables import Host, Job, Maintenance
 
 MAX_BARS = 40
 """In one lane."""
+_JOBS = select(Job.id, Job.name, Job.state).where(Job.id.in_(IDS), NOT_ENDED)
 
 
 @dataclass(frozen=True)
@@ -45,14 +47,14 @@ def timeline(tx: Transaction, caller: Caller, wanted: HostFilter, span_s: float)
 
 
 def _job_spans(tx: Transaction) -> Iterator[_JobSpan]:
-    cluster = snapshots.build_snapshot(tx)
+    planned = shared_plan.recent(tx)
     # An outside scheduler's plans are not known.
-    plan = Plan() if tx.settings.wiki.is_on else planner.plan(cluster, tx.now)
+    cluster, plan = planned.snapshot, Plan() if tx.settings.wiki.is_on else planned.plan
     leaving = {**plan.planned_suspensions, **{each.job: tx.now for each in plan.suspends}}
     for active in cluster.active:
         job, end = active.job, max(active.ends_at, tx.now)
         yield _JobSpan(BarKind.RUNNING, job, active.hosts, active.since, end, leaving.get(job.id))
-    slots = {wait.job: wait.slot for wait in plan.waits}
+    slots = {wait.job: wait.slot for wait in plan.waits if wait.slot}
     slots |= {start.job: snapshot.Slot(start.hosts, tx.now) for start in plan.starts}
     for waiting in cluster.waiting:
         if slot := slots.get(waiting.job.id):
@@ -62,10 +64,12 @@ def _job_spans(tx: Transaction) -> Iterator[_JobSpan]:
 
 def _job_bars(tx: Transaction, caller: Caller, spans: list[_JobSpan]) -> Iterator[tuple[str, Bar]]:
     """As in the queue, a job that the caller may not see shows its size and place, and no more."""
-    own = [s.job.id for s in spans if caller.may(Action.SEE, s.job.project, s.job.user)]
-    rows = tx.session.execute(select(Job.id, Job.name).where(Job.id.in_(own)))
-    names = {row.id: row.name for row in rows}
+    ids = [span.job.id for span in spans]
+    rows = {row.id: row for batch in in_batches(ids) for row in tx.query(_JOBS, **batch)}
     for span in spans:
+        if (row := rows.get(span.job.id)) is None:  # it has ended since the plan was made
+            continue
+        is_seen = caller.may(Action.SEE, span.job.project, span.job.user)
         for host, vms in Counter(span.hosts).items():
             bar = Bar(
                 kind=span.kind,
@@ -74,7 +78,8 @@ def _job_bars(tx: Transaction, caller: Caller, spans: list[_JobSpan]) -> Iterato
                 suspend_at=optional_time(span.suspend_at),
                 job=span.job.id,
                 project=span.job.project,
-                name=names.get(span.job.id),
+                name=row.name if is_seen else None,
+                state=row.state,
                 vms=vms,
                 cpus=span.job.size.cpus * vms,
                 memory_mib=span.job.size.memory_mib * vms,

@@ -1,5 +1,8 @@
 """`queue`, `why` and `shares`: what the planner says of the cluster as it is now."""
 
+import math
+from collections.abc import Iterable
+
 from sqlalchemy import select
 
 from vmq.control.core.access import Caller
@@ -12,6 +15,7 @@ from vmq.model.roles import Action
 from vmq.model.units import HOUR_S, optional_time, to_datetime
 from vmq.model.views.accounts import ShareRow
 from vmq.model.views.jobs import Explanation, QueueEntry
+from vmq.model.views.overview import QueuePage
 from vmq.scheduling.policies import fairshare
 from vmq.scheduling.snapshot import Snapshot
 from vmq.store.tables import Job
@@ -21,7 +25,19 @@ _HIDDEN = "-"
 
 
 def queue(tx: Transaction, caller: Caller, limit: int) -> list[QueueEntry]:
-    return _entries(tx, caller, forecasts.forecast(tx), limit)
+    forecast = forecasts.forecast(tx)
+    return _entries(tx, caller, forecast, range(min(limit, len(forecast.queue))))
+
+
+def queue_page(tx: Transaction, caller: Caller, offset: int, limit: int) -> QueuePage:
+    """In the order of their estimated starts. A page past the end gives the last."""
+    forecast = forecasts.recent_forecast(tx)
+    starts = {job: each.start for job, each in forecast.estimates.items() if each.start is not None}
+    queue = forecast.queue
+    places = sorted(range(len(queue)), key=lambda place: starts.get(queue[place].job, math.inf))
+    offset = min(offset, max(len(queue) - 1, 0) // limit * limit)
+    entries = _entries(tx, caller, forecast, places[offset : offset + limit])
+    return QueuePage(total=len(queue), offset=offset, entries=tuple(entries))
 
 
 def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = None) -> Explanation:
@@ -50,7 +66,7 @@ def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = N
         booked_start=optional_time(own.booked_start),
         hosts=hosts,
         removed=dict(own.removed),
-        ahead=tuple(_entries(tx, caller, forecast, min(place or 0, _MAX_AHEAD))),
+        ahead=tuple(_entries(tx, caller, forecast, range(min(place or 0, _MAX_AHEAD)))),
     )
 
 
@@ -87,13 +103,18 @@ def shares(tx: Transaction, caller: Caller) -> list[ShareRow]:
     ]
 
 
-def _entries(tx: Transaction, caller: Caller, forecast: Forecast, limit: int) -> list[QueueEntry]:
+def _entries(
+    tx: Transaction, caller: Caller, forecast: Forecast, places: Iterable[int]
+) -> list[QueueEntry]:
     """A job that the caller may not see shows only its size and place, which concern everyone."""
-    ordered = forecast.queue[:limit]
-    rows = tx.session.scalars(select(Job).where(Job.id.in_([each.job for each in ordered])))
+    ordered = {place + 1: forecast.queue[place] for place in places}
+    ids = [each.job for each in ordered.values()]
+    rows = tx.session.scalars(select(Job).where(Job.id.in_(ids), Job.in_queue))
     jobs = {job.id: job for job in rows}
     entries = []
-    for position, waiting in enumerate(ordered, 1):
+    for position, waiting in ordered.items():
+        if waiting.job not in jobs:  # it has left the queue since the forecast
+            continue
         job, estimate = jobs[waiting.job], forecast.estimate_of(waiting.job)
         is_own = caller.sees_job(job)
         entry = QueueEntry(

@@ -8,20 +8,13 @@ from sqlalchemy import exists, func, select
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle.gates import closed_gate
-from vmq.control.placement import grants
-from vmq.control.planner_input import snapshots
-from vmq.control.planner_input.overheads import measured_overheads
+from vmq.control.placement import grants, shared_plan
+from vmq.control.placement.shared_plan import SMALL_CLUSTER, SMALL_QUEUE, Planned
 from vmq.model.states import ALIVE, State
-from vmq.scheduling import planner
-from vmq.scheduling.decisions import Plan
-from vmq.scheduling.estimates import FULL_BUDGET, Estimate, estimate
+from vmq.scheduling.estimates import FULL_BUDGET, Estimate
 from vmq.scheduling.snapshot import Snapshot
 from vmq.store.tables import Array, Booking, Job, Maintenance
 
-_MAX_AGE_S = 5.0
-"""For how long readers share a forecast, if nothing changes."""
-_SMALL_QUEUE, _SMALL_CLUSTER = 200, 2000
-"""In waiting jobs, and in VMs."""
 _QUICK_BUDGET = FULL_BUDGET / 20
 
 _OPEN_ARRAYS = select(Array).join(Array.job).where(NOT_ENDED).order_by(Array.job_id)
@@ -52,33 +45,29 @@ class Forecast:
         return self.estimates.get(job, Estimate())
 
 
-@dataclass(frozen=True)
-class _Planned:
-    snapshot: Snapshot
-    at: float
-    budget: float
-    plan: Plan
-    estimates: Mapping[int, Estimate]
-
-
 def forecast(tx: Transaction, snapshot: Snapshot | None = None) -> Forecast:
     """`snapshot` stands in for the cluster as it is, in a dry run."""
     if snapshot:
-        return _forecast(tx, _plan(tx, snapshot, FULL_BUDGET))
-    return _forecast(tx, _shared_plan(tx, FULL_BUDGET))
+        return _forecast(tx, shared_plan.make(tx, snapshot))
+    return _forecast(tx, shared_plan.current(tx))
+
+
+def recent_forecast(tx: Transaction) -> Forecast:
+    """On a large cluster it may lack the changes of the last few seconds."""
+    return _forecast(tx, shared_plan.recent(tx))
 
 
 def quick_forecast(tx: Transaction) -> Forecast | None:
     """For a list, which is mostly read for other things. None on a long queue or large cluster."""
-    waiting = select(Job.id).where(Job.in_queue).limit(_SMALL_QUEUE + 1).subquery()
-    booked = select(Booking.vm_id).limit(_SMALL_CLUSTER + 1).subquery()
-    for rows, limit in ((waiting, _SMALL_QUEUE), (booked, _SMALL_CLUSTER)):
+    waiting = select(Job.id).where(Job.in_queue).limit(SMALL_QUEUE + 1).subquery()
+    booked = select(Booking.vm_id).limit(SMALL_CLUSTER + 1).subquery()
+    for rows, limit in ((waiting, SMALL_QUEUE), (booked, SMALL_CLUSTER)):
         if tx.session.scalars(select(func.count()).select_from(rows)).one() > limit:
             return None
-    return _forecast(tx, _shared_plan(tx, _QUICK_BUDGET))
+    return _forecast(tx, shared_plan.current(tx, _QUICK_BUDGET))
 
 
-def _forecast(tx: Transaction, planned: _Planned) -> Forecast:
+def _forecast(tx: Transaction, planned: Planned) -> Forecast:
     is_stalled = tx.cluster.ticked_at > 0 and not tx.is_ticking
     has_room = _NO_SCHEDULER if is_stalled else _HAS_ROOM
     queue = [InQueue(start.job, None, has_room) for start in planned.plan.starts]
@@ -105,7 +94,7 @@ def _next_tasks(queue: Sequence[InQueue], arrays: Sequence[Array]) -> dict[int, 
     return found
 
 
-def _behind_arrays(planned: _Planned, arrays: Sequence[Array]) -> Mapping[int, Estimate]:
+def _behind_arrays(planned: Planned, arrays: Sequence[Array]) -> Mapping[int, Estimate]:
     """The planner has not seen an array's pending tasks, which are older than later jobs.
 
     They go before the same user's later jobs, and perhaps before those of others.
@@ -151,23 +140,6 @@ _NOT_WAITING = {
     State.STOPPED: "it is stopped until `vmq start`",
     State.UNKNOWN: "its host is silent; see `vmq host list`",
 }
-
-
-def _shared_plan(tx: Transaction, budget: float) -> _Planned:
-    snapshot, last = snapshots.build_snapshot(tx), tx.cached(_Planned)
-    is_recent = last and 0 <= tx.now - last.at < _MAX_AGE_S
-    if last and is_recent and last.budget >= budget and last.snapshot == snapshot:
-        return last
-    tx.keep_in_cache(planned := _plan(tx, snapshot, budget))
-    return planned
-
-
-def _plan(tx: Transaction, snapshot: Snapshot, budget: float) -> _Planned:
-    plan = planner.plan(snapshot, tx.now, explain=True)
-    if tx.settings.wiki.is_on:
-        return _Planned(snapshot, tx.now, budget, plan, {})
-    estimates = estimate(snapshot, tx.now, plan, measured_overheads(tx), budget)
-    return _Planned(snapshot, tx.now, budget, plan, estimates)
 
 
 def _under_maui(tx: Transaction, queue: Sequence[InQueue]) -> list[InQueue]:

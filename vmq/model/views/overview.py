@@ -7,6 +7,7 @@ from enum import StrEnum
 from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.model.views.cluster import Amounts
+from vmq.model.views.jobs import QueueEntry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +48,23 @@ class HostPage:
     hosts: tuple[HostLoad, ...]
 
 
+@dataclass(frozen=True, kw_only=True)
+class QueuePage:
+    total: int
+    offset: int
+    entries: tuple[QueueEntry, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class UsageSeries:
+    """What a project, or a user, used in each of a row of periods."""
+
+    name: str
+    cpu_hours: tuple[float, ...]
+    memory_gib_hours: tuple[float, ...]
+    device_hours: tuple[float, ...]
+
+
 class BarKind(StrEnum):
     RUNNING = "running"
     RESERVATION = "reservation"
@@ -74,6 +92,8 @@ class Bar:
     cpus: int = 0
     memory_mib: int = 0
     """CPUs and memory are totals over the bar's VMs."""
+    state: State | None = None
+    """The job's. One of the kind `running` may be paused, or on a silent host."""
 
 
 @dataclass(frozen=True, kw_only=True)

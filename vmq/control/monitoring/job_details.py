@@ -1,0 +1,65 @@
+"""What a job's page needs beyond the job's view: what is under way, and what can be done."""
+
+from sqlalchemy import func, select
+
+from vmq.control.core.access import Caller, find_project
+from vmq.control.core.transaction import Transaction
+from vmq.control.jobs import verbs, views
+from vmq.model.errors import Refused
+from vmq.model.jobs import Quota
+from vmq.model.operations import OperationKind, OperationState
+from vmq.model.units import DAY_S, HOUR_S, MINUTE_S
+from vmq.model.views.choices import Extensions, JobDetails
+from vmq.store.tables import Job, Operation, Vm
+
+_MAX_OPERATIONS = 20
+_UNREMARKABLE = (OperationKind.PREFETCH, OperationKind.OPEN_TUNNEL, OperationKind.SWEEP)
+_ROUND_SPANS_S = (
+    *(minutes * MINUTE_S for minutes in (5, 15, 30)),
+    *(hours * HOUR_S for hours in (1, 2, 4, 8)),
+    *(days * DAY_S for days in (1, 3, 7)),
+)
+
+
+def details(tx: Transaction, caller: Caller, job: Job) -> JobDetails:
+    is_local = job.zone is None
+    return JobDetails(
+        job=views.recent_view(tx, job),
+        operations=tuple(views.operation_view(each, caller) for each in _operations(tx, job)),
+        max_time_s=_max_time_s(tx, caller, job),
+        has_disk=any(vm.has_disks for vm in job.vms),
+        has_display=is_local and job.spec.vnc,
+        has_shell=is_local and any(vm.platform.channels for vm in job.vms),
+    )
+
+
+def extensions(tx: Transaction, caller: Caller, job: Job) -> Extensions:
+    time_s, max_time_s = job.spec.time_s, _max_time_s(tx, caller, job)
+    spans_s: set[float] = {*_ROUND_SPANS_S}
+    if time_s and max_time_s and max_time_s - time_s >= 1:
+        spans_s.add(max_time_s - time_s)
+    allowed, refusal = [], None
+    try:
+        for span_s in sorted(spans_s):
+            verbs.extended_spec(tx, caller, job, span_s)
+            allowed.append(span_s)
+    except Refused as error:
+        refusal = str(error)
+    return Extensions(time_s=time_s, spans_s=tuple(allowed), refusal=refusal)
+
+
+def _max_time_s(tx: Transaction, caller: Caller, job: Job) -> float | None:
+    is_shared = job.spec.quota is Quota.SHARED
+    return find_project(tx, caller, job.project).terms.ttl_s if is_shared else None
+
+
+def _operations(tx: Transaction, job: Job) -> list[Operation]:
+    latest = (
+        select(func.max(Operation.id))
+        .join(Operation.vm)
+        .where(Vm.job_id == job.id, Operation.kind.not_in(_UNREMARKABLE))
+        .group_by(Operation.vm_id)
+    )
+    is_of_note = Operation.state.in_([OperationState.PENDING, OperationState.FAILED])
+    query = select(Operation).where(Operation.id.in_(latest), is_of_note)
+    return list(tx.session.scalars(query.order_by(Operation.id).limit(_MAX_OPERATIONS)))
