@@ -19,7 +19,7 @@ from vmq.store.database import Database
 _LATER_MIGRATION = """
 from alembic import op
 
-revision, down_revision = "later", "{present}"
+revision, down_revision = "9999", "{present}"
 
 def upgrade():
     op.execute("UPDATE jobs SET name = name || ', migrated'")
@@ -103,13 +103,13 @@ def test_an_older_backup_is_migrated(cluster, backup, tmp_path, monkeypatch):
     monkeypatch.setattr(migrations, "__file__", str(scripts / "__init__.py"))
     with cluster.plane.database.locked() as connection:
         present = backups.revision_of(connection)
-    (scripts / "versions" / "later.py").write_text(_LATER_MIGRATION.format(present=present))
+    (scripts / "versions" / "9999_later.py").write_text(_LATER_MIGRATION.format(present=present))
 
     url = f"sqlite:///{tmp_path}/new.db"
     restore(elsewhere(cluster.plane.settings, url), backup, replace=False)
 
     with closing(Database(url)) as database, database.locked() as connection:
-        assert backups.revision_of(connection) == "later"
+        assert backups.revision_of(connection) == "9999"
         assert connection.exec_driver_sql("SELECT name FROM jobs").all() == [("web, migrated",)]
 
 

@@ -2,6 +2,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import inspect, text
@@ -16,6 +17,15 @@ def test_the_migrated_schema_is_the_one_that_the_tables_describe(database):
     with database.locked() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
         assert set(Table.metadata.tables) < set(inspect(connection).get_table_names())
+
+
+def test_a_database_is_up_to_date_once_it_has_alembics_last_revision(database):
+    with database.locked() as connection:
+        assert not migrations.is_up_to_date(connection)
+        command.upgrade(migrations.alembic_config(connection), "0003")
+        assert not migrations.is_up_to_date(connection)
+        command.upgrade(migrations.alembic_config(connection), "head")
+        assert migrations.is_up_to_date(connection)
 
 
 def test_services_that_start_together_migrate_once(database, database_url):
