@@ -9,6 +9,7 @@ import click
 from vmq import __version__
 from vmq.cli.output import print_error
 from vmq.model.errors import Invalid, VmqError
+from vmq.settings.garbage_collection import tune_garbage_collector
 
 SECTIONS = {
     "Jobs": {
@@ -104,6 +105,7 @@ def vmq() -> None:
 
 
 def main() -> NoReturn:
+    tune_garbage_collector()
     sys.exit(run(sys.argv[1:]))
 
 

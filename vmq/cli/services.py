@@ -7,7 +7,6 @@ import click
 
 from vmq.cli.options import Callback, examples, json_option
 from vmq.cli.output import report
-from vmq.settings.garbage_collection import tune_garbage_collector
 
 if TYPE_CHECKING:
     from vmq.settings.control import ControlSettings
@@ -38,7 +37,6 @@ def local_or_system_config() -> Path:
 
 
 def _set_up_service(config: Path) -> "ControlSettings":
-    tune_garbage_collector()
     from vmq.settings.control import ControlSettings
     from vmq.settings.logs import start_logging
 
@@ -111,7 +109,6 @@ def wiki(config: Path) -> None:
 @config_option(_WORKER_FILE)
 def worker(config: Path) -> None:
     """Run the guests of one host."""
-    tune_garbage_collector()
     from vmq.local.programs import require_libvirt
     from vmq.settings.logs import start_logging
     from vmq.settings.worker import WorkerSettings
