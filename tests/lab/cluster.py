@@ -22,15 +22,21 @@ import libvirt
 import psutil
 import tomli_w
 
+from tests.lab import memory_database
 from tests.lab.counts import assert_unbroken, counts_in, wait_for_more
 from tests.lab.linux_guest import linux_image
+from tests.lab.memory_broker import MemoryBroker
 from tests.lab.waiting import wait_for
 from vmq.client import Client, JobSpec, State, Verb
+from vmq.client.discovery import Endpoint
+from vmq.control.runtime import bootstrap
+from vmq.control.runtime.assembly import make_plane
 from vmq.local.down import Guests, shut_down
-from vmq.local.home import Home
+from vmq.local.home import Home, save
 from vmq.local.status import read_status
 from vmq.model.errors import Refused
 from vmq.model.states import ENDED
+from vmq.settings.control import ControlSettings
 
 VMQ = Path(sys.executable).with_name("vmq")
 _COMMAND_TIMEOUT_S = 180
@@ -108,6 +114,18 @@ class Cluster:
         for service, table in (("control", control), ("worker", worker)):
             if table is not None:
                 Home(self.home).own_settings(service).write_text(tomli_w.dumps(table))
+
+    def initialize(self):
+        """Make the database and the admin's token here, so that `up` need not run `vmq init`."""
+        home = Home(self.home)
+        home.create()
+        url = f"sqlite:///{home.data_dir}/vmq.db"
+        settings = ControlSettings(database_url=url, broker_url="redis://")
+        plane = make_plane(settings, memory_database.new(url), MemoryBroker())
+        with closing(plane.database), plane.write() as tx:
+            bootstrap.populate(tx)
+            token = bootstrap.admin_token(tx)
+        save(home.endpoint_file, Endpoint("http://127.0.0.1", token))  # `up` corrects the URL
 
     def up(self, **options):
         """`host_memory="256M"` stands for `--host-memory 256M`, and `flower=True` for a flag."""
@@ -219,9 +237,11 @@ class Cluster:
 
 @contextmanager
 def local_cluster(home, *, control=None, worker=None, environment=None, **options):
-    """A cluster that is up. `control` and `worker` are settings, and the rest options of `up`."""
+    """A new cluster, up. `control` and `worker` are settings, and the rest options of `up`."""
     with Cluster(home, environment=environment) as cluster:
         cluster.configure(control=control, worker=worker)
+        if "database_url" not in (control or {}):
+            cluster.initialize()
         cluster.up(**options)
         yield cluster
 
