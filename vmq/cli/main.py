@@ -38,6 +38,7 @@ SECTIONS = {
         "networks": "network",
         "projects": "project",
         "users": "user",
+        "limits": "limit",
         "zones": "zone",
         "doctor": "doctor",
         "backup": "backup restore",

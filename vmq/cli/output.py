@@ -54,6 +54,14 @@ def cell(value: object) -> str:
     return printable(str(value))
 
 
+def used_of(used: _T, cap: _T | None, write: Callable[[_T], str] = str) -> str:
+    return write(used) if cap is None else f"{write(used)} of {write(cap)}"
+
+
+def devices_of(used: Mapping[str, int], caps: Mapping[str, int]) -> dict[str, str]:
+    return {kind: used_of(used.get(kind, 0), caps.get(kind)) for kind in sorted({*used, *caps})}
+
+
 def estimate(start: datetime | None, is_rough: bool) -> str:
     return f"roughly {cell(start)}" if start and is_rough else cell(start)
 

@@ -61,6 +61,11 @@ def parse_devices(text: str) -> tuple[str, int]:
         raise Invalid(f"{text!r} is not a number of devices; write KIND=N, like gpu=2") from None
 
 
+def _parse_allowance(text: str) -> dict[str, int]:
+    items = text.replace(",", " ").split()
+    return {} if text.lower() == "none" else dict(map(parse_devices, items))
+
+
 def name_of(kind: str) -> Parsed:
     """The type of the name of a job, host, image, network, project or user."""
     return Parsed("name", partial(check_name, kind))
@@ -74,4 +79,5 @@ TIME = Parsed("time", parse_time)
 """Gives a datetime in UTC."""
 PAIR = Parsed("name=value", parse_pair)
 AMOUNT = Parsed("name=n", _parse_amount)
+ALLOWANCE = Parsed("kind=n,...|none", _parse_allowance)
 DEVICES = Parsed("kind[=n]", parse_devices)

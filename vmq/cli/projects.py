@@ -4,9 +4,18 @@ from typing import Any
 
 import click
 
+from vmq.cli.limits import limit_options
 from vmq.cli.options import examples, json_option, only_given, pass_client, stacked
-from vmq.cli.output import Columns, print_details, print_json, print_rows, report
-from vmq.cli.params import SIZE, SPAN, OrNone, Parsed, name_of, parse_devices
+from vmq.cli.output import (
+    Columns,
+    devices_of,
+    print_details,
+    print_json,
+    print_rows,
+    report,
+    used_of,
+)
+from vmq.cli.params import ALLOWANCE, SIZE, SPAN, OrNone, Parsed, name_of
 from vmq.client import Client
 from vmq.model.errors import Invalid
 from vmq.model.projects import Right, Terms
@@ -24,27 +33,6 @@ def _parse_rights(text: str) -> tuple[Right, ...]:
         raise Invalid(f"{text!r} is not a list of {', '.join(Right)}, nor all or none") from None
 
 
-def _parse_allowance(text: str) -> dict[str, int]:
-    items = text.replace(",", " ").split()
-    return {} if text.lower() == "none" else dict(map(parse_devices, items))
-
-
-def _devices(project: ProjectView) -> dict[str, str]:
-    booked, allowed = project.booked.devices, project.devices
-    return {
-        kind: _of(str(booked.get(kind, 0)), str(allowed[kind]) if kind in allowed else None)
-        for kind in sorted({*booked, *allowed})
-    }
-
-
-def _of(booked: str, cap: str | None) -> str:
-    return booked if cap is None else f"{booked} of {cap}"
-
-
-def _size_of(booked_mib: int, cap_mib: int | None) -> str:
-    return _of(format_size(booked_mib), None if cap_mib is None else format_size(cap_mib))
-
-
 def _private(project: ProjectView) -> str | None:
     if not (project.private_cpus or project.private_memory_mib):
         return None
@@ -55,10 +43,10 @@ _COLUMNS: Columns[ProjectView] = {
     "name": lambda project: project.name,
     "share": lambda project: project.share,
     "ttl": lambda project: format_span(project.ttl_s),
-    "cpus": lambda p: _of(str(p.booked.cpus), None if p.max_cpus is None else str(p.max_cpus)),
-    "memory": lambda project: _size_of(project.booked.memory_mib, project.max_memory_mib),
-    "disk": lambda project: _size_of(project.booked.disk_mib, project.max_disk_mib),
-    "devices": _devices,
+    "cpus": lambda p: used_of(p.booked.cpus, p.max_cpus),
+    "memory": lambda p: used_of(p.booked.memory_mib, p.max_memory_mib, format_size),
+    "disk": lambda p: used_of(p.booked.disk_mib, p.max_disk_mib, format_size),
+    "devices": lambda project: devices_of(project.booked.devices, project.devices),
     "private": _private,
     "users": lambda project: len(project.users),
     "rights": lambda project: project.rights,
@@ -78,7 +66,7 @@ _terms_options = stacked(
     ),
     click.option(
         "--devices",
-        type=Parsed("kind=n,...|none", _parse_allowance),
+        type=ALLOWANCE,
         help="How many devices of each kind its jobs may hold at once. Initially none.",
     ),
     click.option("--private-cpus", type=int, metavar="N", help="Guaranteed vCPUs."),
@@ -97,6 +85,7 @@ _terms_options = stacked(
     click.option(
         "--max-advance", "max_advance_s", type=OrNone(SPAN), help="How far ahead it may reserve."
     ),
+    limit_options("user-", "each of its users"),
 )
 
 
@@ -112,7 +101,11 @@ def project() -> None:
 @pass_client
 def add(client: Client, name: str, as_json: bool, **terms: Any) -> None:
     """Add a project."""
-    report(client.projects.add(name, Terms(**only_given(terms))), f"added project {name}", as_json)
+    given = only_given(terms)
+    view = client.projects.add(name, Terms(**given))
+    if view.isolated and given.get("user_max_reserved_cpu_hours", 0) is None:
+        view = client.projects.change(name, user_max_reserved_cpu_hours=None)  # not its default
+    report(view, f"added project {name}", as_json)
 
 
 @project.command("set", epilog=examples("vmq project set physics --ttl 7d --max-cpus none"))
@@ -146,9 +139,8 @@ def storage(client: Client, name: str, as_json: bool) -> None:
     if as_json:
         print_json(view)
         return
-    quota = None if view.max_bytes is None else format_bytes(view.max_bytes)
     kinds = {kind: format_bytes(size_bytes) for kind, size_bytes in view.kinds.items()}
-    print_details(kinds | {"total": _of(format_bytes(view.used_bytes), quota)})
+    print_details(kinds | {"total": used_of(view.used_bytes, view.max_bytes, format_bytes)})
 
 
 @project.command(epilog=examples("vmq project remove physics"))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from vmq.client.catalog import Images, Networks
     from vmq.client.data import Caches, Datasets
     from vmq.client.hosts import Hosts
+    from vmq.client.limits import Limits
     from vmq.client.monitoring import Monitoring
     from vmq.client.reports import Reports
     from vmq.client.zones import Zones
@@ -87,6 +88,12 @@ class Client:
         from vmq.client.accounts import Projects
 
         return Projects(self._api)
+
+    @cached_property
+    def limits(self) -> "Limits":
+        from vmq.client.limits import Limits
+
+        return Limits(self._api)
 
     @cached_property
     def users(self) -> "Users":

@@ -1,11 +1,12 @@
-"""Holds a project to its cap when its jobs run in zones, where the local planner cannot."""
+"""Holds projects and users to their caps when jobs run in zones, where the planner cannot."""
 
 from dataclasses import replace
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input import snapshots
+from vmq.control.planner_input.demand import planner_job
 from vmq.model.resources import Resources, extras_of
-from vmq.scheduling.caps import CapUsage, exceeds_cap
+from vmq.scheduling.caps import CapUsage, Shortage, exceeds_cap
 from vmq.store.tables import Job, Project
 
 
@@ -18,8 +19,10 @@ def full_claim(job: Job) -> Resources:
 
 
 def never_fits(tx: Transaction, job: Job) -> str | None:
-    """Why the job would be past the cap even on its own, if it would."""
-    reason = exceeds_cap(snapshots.build_empty_snapshot(tx), job.project, full_claim(job), tx.now)
+    """Why the job would be past a cap even on its own, if it would."""
+    reason = exceeds_cap(
+        snapshots.build_empty_snapshot(tx), planner_job(job), full_claim(job), tx.now
+    )
     return reason.text if reason else None
 
 
@@ -30,10 +33,12 @@ class Headroom:
         self._tx = tx
         self._usage: CapUsage | None = None
 
-    def take(self, job: Job, more: Resources) -> str | None:
-        """Count this much more against the job's cap, or say why it does not fit."""
-        if not self._tx.session.get_one(Project, job.project).terms.has_cap:
+    def take(self, job: Job, more: Resources) -> Shortage | None:
+        """Count this much more against the job's caps, or say why it does not fit."""
+        project = self._tx.session.get_one(Project, job.project)
+        if not (project.terms.has_cap or project.limits_of(job.user).has_cap):
             return None
-        self._usage = self._usage or CapUsage(snapshots.build_snapshot(self._tx), self._tx.now)
-        reason = self._usage.take(job.project, more)
-        return reason.text if reason else None
+        if self._usage is None:  # only the first job may be one that is not yet in a zone
+            snapshot = replace(snapshots.build_snapshot(self._tx), newcomer=planner_job(job))
+            self._usage = CapUsage(snapshot, self._tx.now)
+        return self._usage.take((job.project, job.user), more)

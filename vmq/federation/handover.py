@@ -99,7 +99,7 @@ def request_cancel(tx: Transaction, delegation: Delegation, by: str) -> None:
 
 
 def _lease_due(tx: Transaction) -> list[list[ZoneRequest]]:
-    """Return a list for each online zone. No job overtakes one of its project that awaits room."""
+    """Return a list for each online zone. No job overtakes one that awaits room in its cap."""
     query = select(Delegation, Zone).join(Zone, Zone.cluster_id == Delegation.cluster_id)
     query = query.where(Delegation.due_at <= tx.now, Zone.online).order_by(Delegation.job_id)
     headroom, full = caps.Headroom(tx), set()
@@ -109,12 +109,12 @@ def _lease_due(tx: Transaction) -> list[list[ZoneRequest]]:
         if len(requests[zone.name]) == _MAX_REQUESTS_PER_TICK:
             continue
         if not delegation.is_sent:
-            if job.project in full:
+            if (job.project, None) in full or (job.project, job.user) in full:
                 continue
             if shortage := headroom.take(job, caps.full_claim(job)):
-                jobs.set_wait_reason(job, shortage)
+                jobs.set_wait_reason(job, shortage.text)
                 if not caps.never_fits(tx, job):
-                    full.add(job.project)
+                    full.add((job.project, shortage.user))
                 continue
         requests[zone.name].append(lease_request(tx, delegation, Link.to(tx, zone)))
     return [some for some in requests.values() if some]

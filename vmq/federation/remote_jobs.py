@@ -9,7 +9,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.jobs.submit import check_time
 from vmq.control.jobs.views import job_view
-from vmq.control.placement import explanations
+from vmq.control.placement import admission, explanations
 from vmq.federation import caps, handover, mirror
 from vmq.federation.relay import Relay
 from vmq.model.errors import Refused, Unreachable, VmqError
@@ -87,6 +87,7 @@ class RemoteJobHandle:
             job = self._job(tx)
             longer = replace(job.spec, time_s=(job.spec.time_s or 0) + span_s)
             check_time(find_project(tx, self.relay.caller, job.project), longer)
+            admission.check_more_reserved_time(tx, self.relay.caller, job, span_s)
         with self.relay.connect() as (client, theirs):
             seen = client.jobs.extend(theirs.id, span_s)
         with self._write() as tx:
@@ -178,7 +179,7 @@ def _claim_room(tx: Transaction, delegation: Delegation) -> None:
     full = caps.full_claim(job)
     more = replace(full, disk_mib=full.disk_mib - held.disk_mib)
     if shortage := caps.Headroom(tx).take(job, more):
-        raise Refused(f"job {job.name} cannot go on yet: {shortage}")
+        raise Refused(f"job {job.name} cannot go on yet: {shortage.text}")
     delegation.is_open = True
     delegation.claimed_until = tx.now + _CLAIM_TIMEOUTS * tx.settings.zones.timeout_s
     mirror.set_claim(tx, delegation, full)

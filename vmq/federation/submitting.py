@@ -90,13 +90,14 @@ def _admit(tx: Transaction, caller: Caller, job: Job) -> str | None:
     Return why the job must wait here first, if it must.
     """
     if not caller.admin and not planner_job(job).yields:
-        snapshot = snapshots.build_snapshot(tx)
-        if reason := beyond_rights(snapshot, queued.as_waiting(job, job.vms), tx.now):
+        snapshot, waiting = snapshots.build_snapshot(tx), queued.as_waiting(job, job.vms)
+        if reason := beyond_rights(snapshot, waiting, tx.now):
             raise admission.refused(f"job {job.name} is refused", Refusal(reason))
+        admission.check_reserved_time(tx, caller, f"job {job.name} is refused", waiting)
     shortage = caps.Headroom(tx).take(job, caps.full_claim(job))
     if shortage and (planner_job(job).promised or caps.never_fits(tx, job)):
-        raise Refused(f"job {job.name} is refused: {shortage}")
-    return shortage
+        raise Refused(f"job {job.name} is refused: {shortage.text}")
+    return shortage.text if shortage else None
 
 
 def _in_zone(link: Link, spec: JobSpec, offer: Offer) -> submit.InZone:

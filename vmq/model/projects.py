@@ -5,8 +5,8 @@ from enum import StrEnum
 from typing import ClassVar
 
 from vmq.model.errors import Invalid
-from vmq.model.names import check_name
-from vmq.model.units import DAY_S, MAX_SIZE_MIB, MAX_SPAN_S
+from vmq.model.limits import UserLimits, check_allowance, check_cap
+from vmq.model.units import DAY_S, MAX_SPAN_S
 
 
 class Right(StrEnum):
@@ -42,6 +42,27 @@ class Terms:
     """How many of each kind its jobs may hold at once. Only admins may ask for any other kind."""
     isolated: bool = False
     """Whether its members see and act on only their own jobs and data."""
+    user_max_cpus: int | None = None
+    user_max_memory_mib: int | None = None
+    user_max_jobs: int | None = None
+    user_devices: dict[str, int] = field(default_factory=dict, hash=False)
+    user_max_reserved_cpu_hours: float | None = None
+    """These five are the `UserLimits` of each user who has not been given others."""
+
+    @property
+    def user_limits(self) -> UserLimits:
+        return UserLimits(
+            max_cpus=self.user_max_cpus,
+            max_memory_mib=self.user_max_memory_mib,
+            max_jobs=self.user_max_jobs,
+            devices=self.user_devices,
+            max_reserved_cpu_hours=self.user_max_reserved_cpu_hours,
+        )
+
+    @property
+    def has_user_cap(self) -> bool:
+        caps = (self.user_max_cpus, self.user_max_memory_mib, self.user_max_jobs)
+        return caps != (None, None, None) or bool(self.user_devices)
 
     @property
     def has_cap(self) -> bool:
@@ -54,9 +75,7 @@ class Terms:
         if not 1 <= self.ttl_s <= MAX_SPAN_S:
             raise Invalid("a project's TTL must be from a second to ten years")
         for name, value in vars(self).items():
-            if name.startswith(("max_", "private_")) and not 0 <= (value or 0) <= MAX_SIZE_MIB:
-                raise Invalid(f"{name} must be from 0 to {MAX_SIZE_MIB}, not {value}")
-        for kind, count in self.devices.items():
-            check_name("device", kind)
-            if not 0 <= count <= 10**6:
-                raise Invalid(f"an allowance of {kind} must be from 0 to {10**6}, not {count}")
+            if name.startswith(("max_", "private_", "user_max_")):
+                check_cap(name, value)
+        check_allowance(self.devices)
+        check_allowance(self.user_devices)

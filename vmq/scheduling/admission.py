@@ -28,7 +28,7 @@ def needs_timeline(job: Job) -> bool:
 def admit(snapshot: Snapshot, waiting: Waiting, now: float, *, admin: bool) -> Accepted | Refusal:
     job = waiting.job
     others = [each for each in snapshot.waiting if each.job.id != job.id]
-    snapshot = replace(snapshot, waiting=others)
+    snapshot = replace(snapshot, waiting=others, newcomer=job)
     reason = None if admin else beyond_rights(snapshot, waiting, now)
     if reason := reason or _never_fits(snapshot, waiting, now):
         return Refusal(reason)
@@ -56,7 +56,7 @@ def _never_fits(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | No
     if inventory.hosts and matched.max_vms < waiting.count:
         return reasons.infeasible(inventory, waiting, matched)
     quotas = Quotas(snapshot, inventory, now, all_hosts=True)
-    total = matched.size * waiting.count
+    total = inventory.total(matched.size, waiting.count)
     if waiting.homes:
         total[DISK] = 0
     row = quotas.own_shortage(job, total)

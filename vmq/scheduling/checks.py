@@ -10,7 +10,7 @@ from vmq.model.units import format_time
 from vmq.scheduling.admission import admit, over_reserved_hours
 from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY
 from vmq.scheduling.capacity.inventory import inventory_of
-from vmq.scheduling.capacity.quotas import guaranteed
+from vmq.scheduling.capacity.scopes import guaranteed
 from vmq.scheduling.decisions import Cause, Reason, Refusal
 from vmq.scheduling.estimates import Estimate, estimate
 from vmq.scheduling.planner import plan
@@ -50,7 +50,9 @@ def check_extension(snapshot: Snapshot, job_id: int, extra_s: float, now: float)
             waiting and waiting.job.promised and cluster.allocation_of(cluster.demand(waiting))
         )
         if not allocation:
-            return None
+            vm_s = waiting.count * extra_s if waiting else 0
+            reason = waiting and over_reserved_hours(snapshot, waiting.job, vm_s, now)
+            return Refusal(reason) if reason else None
         job, rows, end = allocation.demand.job, allocation.rows, allocation.end
         vacate_all(cluster)
     if end == math.inf or not rows:

@@ -11,6 +11,9 @@ from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.reasons import unschedulable
 from vmq.scheduling.snapshot import Snapshot, Waiting
 
+_NEXT_POLL_S = 300.0
+"""A job whose start lies further ahead will be offered anew before then, so it takes no quota."""
+
 
 @dataclass(frozen=True, slots=True)
 class StartOffer:
@@ -37,7 +40,7 @@ class StartOffers:
         if hosts is None:
             return None
         own = [row for row in quotas.of(waiting.job) if quotas.scopes[row].project]
-        if own:
+        if own and (waiting.job.at or 0) <= cluster.now + _NEXT_POLL_S:
             quotas.timeline.hold(own, total, cluster.now, math.inf)
         return StartOffer(hosts, depends_on_others=bool(own or hosts))
 

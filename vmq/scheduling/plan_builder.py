@@ -70,7 +70,8 @@ class PlanBuilder:
         has_closed_hosts = cluster.maintenance_ends or "working" in demand.match.removed
         if count * job.size.cpus > cluster.idle_cpus and not (self._explain or has_closed_hosts):
             return reasons.too_few_cpus(count * job.size.cpus, cluster.idle_cpus)
-        key = (demand.match, count, job.project, job.quota, demand.waiting.homes)
+        user = cluster.quotas.capped_user(job)
+        key = (demand.match, count, job.project, user, job.quota, demand.waiting.homes)
         if key not in self._reasons:
             reason = obstacles.shortage(cluster, demand)
             if reason is None and self._explain:
@@ -114,15 +115,15 @@ class PlanBuilder:
                 yield demand
 
     def nonblocking_reason(self, demand: Demand) -> Reason | None:
-        """A reason to wait that lies with the job or its project, and so blocks no other job."""
+        """A reason to wait that lies with the job or its owners, and so blocks no other job."""
         cluster = self.cluster
         if reason := reasons.unschedulable(cluster, demand):
             return reason
         quotas = cluster.quotas
         if not quotas.scopes:
             return None
-        job = demand.job
-        key = (demand.match, demand.need.count, job.project, bool(demand.homes), job.quota)
+        job, user = demand.job, quotas.capped_user(demand.job)
+        key = (demand.match, demand.need.count, job.project, user, bool(demand.homes), job.quota)
         if key not in self._reasons:
             row = quotas.own_shortage(job, cluster.total(demand))
             if row is None:

@@ -10,6 +10,7 @@ from enum import Enum, auto
 
 from vmq.model.hosts import Trait
 from vmq.model.jobs import Quota
+from vmq.model.limits import Owner, OwnLimits
 from vmq.model.projects import Terms
 from vmq.model.resources import Resources
 from vmq.scheduling.config import Config
@@ -217,4 +218,10 @@ class Snapshot:
     uses: Sequence[Usage] = ()
     elsewhere: Mapping[str, Resources] = field(default_factory=dict)
     """What each project has in other clusters, which counts against its cap and nothing else."""
+    users_elsewhere: Mapping[Owner, Sequence[Resources]] = field(default_factory=dict)
+    """The same for each user, job by job."""
+    own_limits: Mapping[str, Mapping[str, OwnLimits]] = field(default_factory=dict)
+    """By project and user, for those who have any."""
+    newcomer: Job | None = None
+    """A job that is asked about, though it is not among the waiting."""
     config: Config = field(default_factory=Config)

@@ -172,6 +172,22 @@ def test_a_cap_counts_jobs_here_and_in_zones_together(east, parent):
     assert parent.state("first") == "running"
 
 
+def test_a_users_caps_count_jobs_in_zones_and_hold_up_no_other_user(east, parent):
+    parent.add_project("course", user_max_jobs=1, user_max_cpus=1)
+    for user in ("ada", "bo"):
+        parent.add_user(user, "course")
+    with pytest.raises(Refused, match="cap of user ada in project course is 1"):
+        parent.send(by="ada", cpus=2)
+    for name, user in (("first", "ada"), ("second", "ada"), ("other", "bo")):
+        parent.send(name, by=user)
+    parent.submit("local", by="ada")
+    parent.sync(east, polls=2)
+    assert (parent.state("first"), parent.state("other")) == ("running", "running")
+    for name in ("second", "local"):
+        assert "cap of user ada in project course is 1" in parent.api.jobs.why(name).reason
+    assert [row.used.jobs for row in parent.api.limits.list("course")] == [1, 1]
+
+
 @pytest.mark.parametrize("is_seen_running", [True, False])
 def test_a_jobs_time_is_charged_here_even_if_no_poll_saw_it_run(east, parent, is_seen_running):
     parent.send("web", cpus=2)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 from unittest import mock
 
 import pytest
@@ -20,6 +20,7 @@ from vmq.simulation.scenario import UNLIMITED_DISK_MIB, Scenario
 from vmq.simulation.workload import Request
 
 SLACK_S = 0.01
+USER_CAPS = {"user_max_cpus": (2, 3), "user_max_memory_mib": (3000,), "user_max_jobs": (1, 2)}
 seeded = settings(
     max_examples=25,
     derandomize=True,
@@ -31,7 +32,7 @@ seeded = settings(
 
 
 @st.composite
-def scenarios(draw, policy, kinds):
+def scenarios(draw, policy, kinds, caps_users=False):
     """Hypothesis picks the seed, since its own first choices are too small to fill a cluster."""
     rng = draw(st.randoms(use_true_random=True))
     hosts = tuple(
@@ -46,6 +47,9 @@ def scenarios(draw, policy, kinds):
         "p": Terms(max_cpus=rng.choice((None, 4)) if len(kinds) > 1 else None),
         "q": Terms(private_cpus=private, private_memory_mib=1000 * private),
     }
+    for name in projects if caps_users else ():
+        caps = {key: rng.choice((None, *values)) for key, values in USER_CAPS.items()}
+        projects[name] = replace(projects[name], **caps)
     now, requests = 0, []
     for number in range(rng.randint(5, 20)):
         now += rng.choice((0, 30, 200, 700))
@@ -63,7 +67,7 @@ def scenarios(draw, policy, kinds):
         job = Job(
             id=number,
             project=rng.choice("pq") if len(kinds) > 1 else "p",
-            user="u",
+            user=rng.choice("uv") if caps_users else "u",
             size=Resources(rng.randint(1, 2), rng.choice((500, 1000, 2000)), 0, licences),
             submitted_at=now,
             apart=rng.random() < 0.2,
@@ -78,6 +82,8 @@ def limits_of(scenario):
     limits = {"licence": 3, ("cap", "p"): scenario.projects["p"].max_cpus}
     for host in scenario.hosts:
         limits |= {(host.name, "cpus"): host.size.cpus, (host.name, "memory"): host.size.memory_mib}
+    for (project, terms), user, cap in product(scenario.projects.items(), "uv", USER_CAPS):
+        limits[cap, project, user] = getattr(terms, cap)
     private = scenario.projects["q"].private_cpus
     cpus = sum(host.size.cpus for host in scenario.hosts)
     return limits | {Quota.PRIVATE: private, Quota.SHARED: cpus - private}
@@ -87,7 +93,11 @@ def held_at(time, intervals, jobs):
     held = Counter()
     for interval in intervals:
         job = jobs[interval.job]
-        for host in interval.hosts * (interval.start <= time < interval.end):
+        is_running, owner = interval.start <= time < interval.end, (job.project, job.user)
+        held["user_max_jobs", *owner] += is_running
+        for host in interval.hosts * is_running:
+            held["user_max_cpus", *owner] += job.size.cpus
+            held["user_max_memory_mib", *owner] += job.size.memory_mib
             held.update(
                 dict.fromkeys(((host, "cpus"), ("cap", job.project), job.quota), job.size.cpus)
             )
@@ -107,11 +117,12 @@ def comes_to_an_end():
 EVERY_KIND = ("plain",) * 6 + ("fixed", "at", "at", "now", "deadline", "window", "private")
 
 
+@pytest.mark.parametrize("caps_users", [False, True])
 @pytest.mark.parametrize("policy", POLICIES)
 @seeded
 @given(data=st.data())
-def test_no_limit_is_exceeded_and_every_reservation_is_kept(policy, data):
-    scenario = data.draw(scenarios(policy, EVERY_KIND))
+def test_no_limit_is_exceeded_and_every_reservation_is_kept(policy, caps_users, data):
+    scenario = data.draw(scenarios(policy, EVERY_KIND, caps_users))
     outcome = simulate(scenario, comes_to_an_end())
     jobs, limits = {r.job.id: r.job for r in scenario.requests}, limits_of(scenario)
     by_job = defaultdict(list)

@@ -90,6 +90,18 @@ def test_only_as_many_jobs_are_idle_as_the_cap_allows(cluster, maui):
     assert [maui.state(job) for job in jobs] == ["Removed", "Idle", "Idle"]
 
 
+def test_a_users_cap_holds_only_their_own_jobs_and_refuses_their_start(cluster, maui):
+    cluster.add_project("course", user_max_jobs=1, rights=("at",))
+    for user in ("ada", "bo"):
+        cluster.add_user(user, "course")
+    cluster.submit(by="ada", at=cluster.time_in(86_400), time_s=60)
+    jobs = [cluster.submit(by=user, time_s=60, count=2) for user in ("ada", "ada", "bo")]
+    assert [maui.state(job) for job in jobs] == ["Idle", "Hold", "Idle"]
+    maui.start(jobs[0], "a", "a")
+    assert "user ada may run 1 job at once" in maui.start(jobs[1], "b", "b")
+    assert maui.start(jobs[2], "b", "b") == "SC=0 RESPONSE=ok"
+
+
 def test_a_job_that_only_some_hosts_suit_is_pinned_or_held(cluster, maui):
     job = cluster.submit(count=2, where="name == b")
     assert maui.record(job)["HOSTLIST"] == "b:b"

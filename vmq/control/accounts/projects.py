@@ -13,6 +13,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.placement import admission
 from vmq.control.planner_input import load, snapshots
 from vmq.model.errors import Invalid, Refused
+from vmq.model.limits import ISOLATED_RESERVED_CPU_HOURS
 from vmq.model.names import check_name
 from vmq.model.projects import Terms
 from vmq.model.roles import Action
@@ -62,7 +63,7 @@ def add(tx: Transaction, name: str, terms: Terms) -> Project:
     if tx.session.get(Project, check_name("project", name)):
         raise Refused(f"there is a project {name} already; change it with `vmq project set`")
     tx.session.add(project := Project(name=name, terms=Terms()))
-    _set_terms(tx, project, terms)
+    _set_terms(tx, project, _with_reserved_time_limited(terms) if terms.isolated else terms)
     tx.record("account", f"project {name} was added")
     return project
 
@@ -75,8 +76,18 @@ def change(tx: Transaction, project: Project, changes: Mapping[str, object]) -> 
         terms = msgspec.convert({**vars(project.terms), **changes}, Terms)
     except msgspec.ValidationError as error:
         raise Invalid(str(error)) from None
+    becomes_isolated = terms.isolated and not project.terms.isolated
+    if becomes_isolated and "user_max_reserved_cpu_hours" not in changes:
+        terms = _with_reserved_time_limited(terms)
     _set_terms(tx, project, _with_withdrawn_devices(tx, project, terms))
     tx.record("account", f"project {project.name} was changed")
+
+
+def _with_reserved_time_limited(terms: Terms) -> Terms:
+    """Members get the rights that managers need, and could otherwise book the whole cluster."""
+    if terms.user_max_reserved_cpu_hours is not None:
+        return terms
+    return replace(terms, user_max_reserved_cpu_hours=ISOLATED_RESERVED_CPU_HOURS)
 
 
 def _with_withdrawn_devices(tx: Transaction, project: Project, terms: Terms) -> Terms:

@@ -1,6 +1,6 @@
 """Users and their tokens, of which only hashes are kept."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import exists, select
 
@@ -13,7 +13,7 @@ from vmq.model.roles import Action, Reach, Role
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.accounts import IssuedToken, TokenView, UserChange, UserView
 from vmq.model.views.cluster import Access
-from vmq.store.tables import Token, User
+from vmq.store.tables import Project, Token, User
 
 
 def find(tx: Transaction, caller: Caller, name: str) -> User:
@@ -54,6 +54,7 @@ def change(tx: Transaction, user: User, wanted: UserChange) -> None:
 
 def set_roles(tx: Transaction, user: User, roles: Mapping[str, Role]) -> None:
     """Put the user in exactly these projects, of which the first is their default."""
+    _forget_limits(tx, user, set(user.projects or ()) - roles.keys())
     user.projects = tx.once(access.check_projects, tuple(roles))
     user.roles = {project: role for project, role in roles.items() if role is not Role.MEMBER}
 
@@ -65,6 +66,7 @@ def leave(tx: Transaction, user: User, project: str) -> None:
 def remove(tx: Transaction, user: User) -> None:
     """Their jobs belong to projects, and go on."""
     _check_is_not_last_admin(tx, user)
+    _forget_limits(tx, user, tx.session.scalars(select(Project.name)).all())
     tx.session.delete(user)
     tx.record("account", f"user {user.name} was removed")
 
@@ -120,6 +122,12 @@ def access_of(tx: Transaction, caller: Caller) -> dict[str, Access]:
         for project in caller.projects
         if (role := caller.role_in(project))
     }
+
+
+def _forget_limits(tx: Transaction, user: User, projects: Iterable[str]) -> None:
+    for name in projects:
+        if project := tx.session.get(Project, name):
+            project.forget_limits_of(user.name)
 
 
 def _check_is_not_last_admin(tx: Transaction, user: User) -> None:

@@ -6,6 +6,7 @@ from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import lookup
 from vmq.control.lifecycle import dependencies
+from vmq.control.placement.admission import max_reserved_hours
 from vmq.model.dependencies import Condition
 from vmq.model.errors import Invalid, Refused, TooLarge, concerning
 from vmq.model.indices import check_size
@@ -15,7 +16,7 @@ from vmq.store.tables import Dependency, Job, Project
 _MAX_ENTRY_LENGTH = 16_000
 
 
-def check(asked: JobSpec, project: Project) -> None:
+def check(asked: JobSpec, project: Project, caller: Caller) -> None:
     if asked.is_array:
         _check_array(asked)
     elif asked.throttle is not None or asked.after_each:
@@ -24,7 +25,7 @@ def check(asked: JobSpec, project: Project) -> None:
     if (asked.keep or asked.install) and (asked.is_array or asked.retries):
         raise Invalid("an array or a job with --retries cannot --keep its disk; use --fetch")
     if asked.is_array or asked.retries or asked.dependencies or asked.inputs:
-        _check_needs_no_booking(asked, project)
+        _check_needs_no_booking(asked, project, caller)
 
 
 def find_dependencies(tx: Transaction, caller: Caller, job: Job) -> Sequence[Dependency]:
@@ -62,9 +63,10 @@ def _check_array(spec: JobSpec) -> None:
             raise Invalid(f"the entry of task {index} holds a null character")
 
 
-def _check_needs_no_booking(spec: JobSpec, project: Project) -> None:
+def _check_needs_no_booking(spec: JobSpec, project: Project, caller: Caller) -> None:
     """Nobody knows when such a job will want room, or how often."""
-    is_rationed = project.terms.max_reserved_cpu_hours is not None
+    users_hours = max_reserved_hours(caller, project, caller.name)
+    is_rationed = (project.terms.max_reserved_cpu_hours, users_hours) != (None, None)
     options = {
         "--at": spec.at,
         "--now": spec.now,

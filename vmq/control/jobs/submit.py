@@ -104,7 +104,7 @@ def build_job(
     seeds.check(asked, tx.settings.limits.user_data_kib)
     project = tx.once(find_project, caller, asked.project)
     caller.must(Action.SUBMIT, project.name, caller.name)
-    batches.check(asked, project)
+    batches.check(asked, project, caller)
     image = zone.image if zone else tx.once(images.find_for, project.name, asked.image)
     wanted = () if zone else asked.networks
     attached = [tx.once(networks.find_for, project.name, name) for name in wanted]

@@ -72,6 +72,7 @@ def extended_spec(tx: Transaction, caller: Caller, job: Job, span_s: float) -> J
     check_time(find_project(tx, caller, job.project), spec)
     if refusal := checks.check_extension(snapshots.build_snapshot(tx), job.id, span_s, tx.now):
         raise admission.refused(f"job {job.name} cannot be extended", refusal)
+    admission.check_more_reserved_time(tx, caller, job, span_s)
     return spec
 
 

@@ -1,17 +1,21 @@
 """How the jobs that were handed to zones count here, against caps and in fair share."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import select
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import JOB_COLUMNS, planner_job
+from vmq.model.limits import Owner
 from vmq.model.resources import Resources
 from vmq.scheduling.policies import fairshare
 from vmq.scheduling.snapshot import Usage
 from vmq.store.tables import Delegation, Job, Vm
 
-_CLAIMS = select(Job.project, Delegation.claim).join(Delegation.job).where(Delegation.is_open)
+_CLAIMS = (
+    select(Job.project, Job.user, Delegation.claim).join(Delegation.job).where(Delegation.is_open)
+)
 _RUNNING = (
     select(Vm.charged_since, *JOB_COLUMNS)
     .select_from(Delegation)
@@ -21,11 +25,18 @@ _RUNNING = (
 )
 
 
-def claims(tx: Transaction) -> dict[str, Resources]:
-    """What each project's jobs in zones take of its cap."""
+def claims_by_owner(tx: Transaction) -> dict[Owner, list[Resources]]:
+    """What each job in a zone takes of its user's and its project's caps."""
+    claims = defaultdict(list)
+    for project, user, claim in tx.query(_CLAIMS):
+        claims[project, user].append(claim)
+    return dict(claims)
+
+
+def by_project(claims: Mapping[Owner, Sequence[Resources]]) -> dict[str, Resources]:
     totals: defaultdict[str, Resources] = defaultdict(Resources)
-    for project, claim in tx.query(_CLAIMS):
-        totals[project] += claim
+    for (project, _), sizes in claims.items():
+        totals[project] = sum(sizes, totals[project])
     return dict(totals)
 
 

@@ -26,7 +26,7 @@ def by_host(tx: Transaction, only: str | None = None) -> defaultdict[str, Load]:
 def by_project(tx: Transaction) -> defaultdict[str, Load]:
     """As quotas count it: each VM once, and without its memory file."""
     loads = _sum(tx, Job.project, Booking.host == Vm.host, Booking.saved_mib * 0)
-    for project, claim in delegated.claims(tx).items():
+    for project, claim in delegated.by_project(delegated.claims_by_owner(tx)).items():
         loads[project].size += claim
     return loads
 

@@ -16,7 +16,7 @@ from vmq.store.tables import Booking, Job, Project, Vm
 
 _T = TypeVar("_T")
 
-_PROJECTS = select(Project.name, Project.terms)
+_PROJECTS = select(Project.name, Project.terms, Project.own_limits)
 _USAGES = select(*tables.Usage.__table__.columns)
 _MAINTENANCE = select(
     tables.Maintenance.host, tables.Maintenance.start_at, tables.Maintenance.end_at
@@ -30,16 +30,18 @@ _CHANGED = _JOBS.where(Job.change > bindparam("change"))
 
 def build_empty_snapshot(tx: Transaction) -> Snapshot:
     """The hosts and projects alone, which is all that an ordinary submission is checked against."""
+    projects = tx.query(_PROJECTS)
     return Snapshot(
         hosts=planner_hosts(tx),
-        projects={row.name: row.terms for row in tx.query(_PROJECTS)},
+        projects={row.name: row.terms for row in projects},
+        own_limits={row.name: row.own_limits for row in projects if row.own_limits},
         config=tx.settings.planner,
     )
 
 
 def build_snapshot(tx: Transaction) -> Snapshot:
     tx.reconcile_jobs()
-    jobs = _read_jobs(tx)
+    jobs, in_zones = _read_jobs(tx), delegated.claims_by_owner(tx)
     return replace(
         build_empty_snapshot(tx),
         waiting=_by_id(jobs.waiting),
@@ -47,7 +49,8 @@ def build_snapshot(tx: Transaction) -> Snapshot:
         holdings=[holding for holdings in _by_id(jobs.holdings) for holding in holdings],
         maintenance=maintenance_ahead(tx),
         uses=[*(Usage(*row) for row in tx.query(_USAGES)), *delegated.uncharged_usage(tx)],
-        elsewhere=delegated.claims(tx),
+        elsewhere=delegated.by_project(in_zones),
+        users_elsewhere=in_zones,
     )
 
 

@@ -12,6 +12,8 @@ from vmq.scheduling.snapshot import Host, Snapshot
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 
+JOBS = "running jobs"
+"""The last extra, if any user's jobs are capped. Each VM takes one, and hosts have no end of it."""
 _MAX_CACHED = 1024
 
 
@@ -24,14 +26,15 @@ class Inventory:
         self.names = [host.name for host in hosts]
         self.row_of = {name: row for row, name in enumerate(self.names)}
         offered = (name for host in hosts for name, _ in host.size.extras)
-        self.extras = sorted(pools.union(capped, offered))
+        self.counts_jobs = JOBS in capped
+        self.extras = sorted(pools.union(capped, offered), key=lambda name: (name == JOBS, name))
         self.devices = [n for n, name in enumerate(self.extras, DISK + 1) if is_device(name)]
         """Which resources are kinds of device."""
         self._cache: dict[Hashable, Any] = {}
 
         self.capacity = self.matrix([host.size for host in hosts])
         for resource, name in enumerate(self.extras, DISK + 1):
-            if name in pools:
+            if name in pools or name == JOBS:
                 self.capacity[resource] = np.inf
         self.working = self.mask(lambda host: host.working)
         self.reachable = {host.name for host in hosts if host.reachable}
@@ -82,9 +85,16 @@ class Inventory:
             [size.cpus for size in sizes],
             [size.memory_mib for size in sizes],
             [size.disk_mib for size in sizes],
-            *([dict(size.extras).get(name, 0) for size in sizes] for name in self.extras),
+            *(_amounts_of(name, sizes) for name in self.extras),
         ]
         return np.array(amounts, np.float64)
+
+    def total(self, size: Floats, count: int) -> Floats:
+        """Of one job that has so many VMs."""
+        total = size * count
+        if self.counts_jobs:
+            total[-1] = size[-1]
+        return total
 
     def vector(self, size: Resources) -> Floats:
         return self.cached(size, lambda: self.matrix([size]).ravel())
@@ -97,7 +107,20 @@ class Inventory:
         return tuple(map(self.names.__getitem__, rows))
 
 
+def _amounts_of(extra: str, sizes: Sequence[Resources]) -> list[int]:
+    if extra == JOBS:
+        return [size.cpus > 0 for size in sizes]
+    return [dict(size.extras).get(extra, 0) for size in sizes]
+
+
 _latest = Inventory((), frozenset(), frozenset())
+
+
+def _caps_jobs(snapshot: Snapshot) -> bool:
+    own = (each.values for users in snapshot.own_limits.values() for each in users.values())
+    return any(terms.user_max_jobs is not None for terms in snapshot.projects.values()) or any(
+        limits.max_jobs is not None for limits in own
+    )
 
 
 def inventory_of(snapshot: Snapshot) -> Inventory:
@@ -105,6 +128,8 @@ def inventory_of(snapshot: Snapshot) -> Inventory:
     inventory, pools = _latest, frozenset(snapshot.config.pools)
     projects = snapshot.projects.values()
     capped = frozenset(device_extra(kind) for terms in projects for kind in terms.devices)
+    if _caps_jobs(snapshot):
+        capped |= {JOBS}
     if inventory.hosts is not snapshot.hosts or (inventory.pools, inventory.capped) != (
         pools,
         capped,

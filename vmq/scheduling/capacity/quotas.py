@@ -1,42 +1,25 @@
-"""The limits that span hosts: caps, private quotas, the shared quota and pools.
+"""The limits that span hosts: projects' and users' caps, private and shared quotas, and pools.
 
 Each is a row of a timeline of its own, so that it is allocated ahead just as a host is.
 """
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 
 import numpy as np
 
 from vmq.model.jobs import Quota
-from vmq.model.resources import extras_of
-from vmq.scheduling.capacity.arrays import CPUS, MEMORY, Floats, Ints, Need, Rows
+from vmq.model.limits import Owner
+from vmq.scheduling.capacity.arrays import Floats, Ints, Need, Rows
 from vmq.scheduling.capacity.inventory import Inventory
+from vmq.scheduling.capacity.scopes import (
+    QuotaKind,
+    QuotaScope,
+    project_limits,
+    projects_that_cap_users,
+    user_limits,
+)
 from vmq.scheduling.capacity.timeline import Timeline
 from vmq.scheduling.snapshot import Job, Snapshot
-
-
-class QuotaKind(Enum):
-    CAP = auto()
-    PRIVATE = auto()
-    SHARED = auto()
-    POOL = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class QuotaScope:
-    kind: QuotaKind
-    project: str | None = None
-
-    def __str__(self) -> str:
-        return {
-            QuotaKind.CAP: f"the cap of project {self.project}",
-            QuotaKind.PRIVATE: f"the private quota of project {self.project}",
-            QuotaKind.SHARED: "the shared quota",
-            QuotaKind.POOL: "the cluster's pool",
-        }[self.kind]
 
 
 class Quotas:
@@ -47,21 +30,28 @@ class Quotas:
     ):
         """With `all_hosts`, the shared quota is what it would be if every host were working."""
         self._inventory = inventory
-        limits = _limits(snapshot, inventory, all_hosts)
+        limits = project_limits(snapshot, inventory, all_hosts)
+        self._capping_users = projects_that_cap_users(snapshot)
+        if self._capping_users:
+            limits.update(user_limits(snapshot, inventory, self._capping_users))
         self.scopes = list(limits)
         self._row_of = {scope: row for row, scope in enumerate(self.scopes)}
         self._shared = self._row_of.get(QuotaScope(QuotaKind.SHARED)) if limits else None
-        self._of: dict[tuple[str, Quota, bool], Rows] = {}
+        self._per_job = {
+            row for row, scope in enumerate(self.scopes) if scope.kind is QuotaKind.USER_JOBS
+        }
+        self._of: dict[tuple[str, Quota, bool, str | None], Rows] = {}
         self.capacity = np.full((len(inventory.capacity), len(limits)), np.inf)
         for row, limit in enumerate(limits.values()):
             self.capacity[: len(limit), row] = limit
         self.timeline = Timeline(self.capacity, now)
 
     def of(self, job: Job) -> Rows:
-        """The quotas that a job counts against, its project's own first."""
+        """The quotas that a job counts against, its user's and its project's own first."""
         if not self.scopes:
             return []
-        key = (job.project, job.quota, bool(job.size.extras))
+        user = job.user if job.project in self._capping_users else None
+        key = (job.project, job.quota, bool(job.size.extras), user)
         if key not in self._of:
             private = job.quota is Quota.PRIVATE
             wanted = [
@@ -70,18 +60,32 @@ class Quotas:
                 None if private else QuotaScope(QuotaKind.SHARED),
                 QuotaScope(QuotaKind.POOL) if job.size.extras else None,
             ]
-            self._of[key] = [self._row_of[scope] for scope in wanted if scope in self._row_of]
+            rows = [self._row_of[scope] for scope in wanted if scope in self._row_of]
+            self._of[key] = rows if user is None else self.of_user((job.project, user)) + rows
         return self._of[key]
+
+    def of_user(self, owner: Owner) -> Rows:
+        scopes = (QuotaScope(kind, *owner) for kind in (QuotaKind.USER, QuotaKind.USER_JOBS))
+        return [self._row_of[scope] for scope in scopes if scope in self._row_of]
+
+    def capped_user(self, job: Job) -> str | None:
+        """The job's user, if the users of its project may differ in what is left to them."""
+        return job.user if job.project in self._capping_users else None
 
     def cap_of(self, project: str) -> int | None:
         return self._row_of.get(QuotaScope(QuotaKind.CAP, project))
+
+    def caps_of(self, owner: Owner) -> Rows:
+        """The user's, and then the project's."""
+        cap = self.cap_of(owner[0])
+        return self.of_user(owner) + ([] if cap is None else [cap])
 
     def charged(self, job: Job, hosts: Rows) -> Rows:
         """An entry for each VM and quota. The shared quota counts only the working hosts."""
         return [
             scope
             for scope in self.of(job)
-            for host in hosts
+            for host in (hosts[:1] if scope in self._per_job else hosts)
             if scope != self._shared or self._inventory.working[host]
         ]
 
@@ -94,6 +98,9 @@ class Quotas:
             rows = np.array([some[nth] if nth < len(some) else -1 for some in drawn], np.intp)
             rows = rows[owners]
             counted = (rows >= 0) & ((rows != self._shared) | self._inventory.working[hosts])
+            if self._per_job:
+                is_first_vm = np.diff(owners, prepend=-1) != 0
+                counted &= is_first_vm | ~np.isin(rows, list(self._per_job))
             self.timeline.load(rows[counted], sizes.compress(counted, axis=1), ends[counted])
 
     def first_exceeded(self, job: Job, total: Floats, until: float) -> int | None:
@@ -110,7 +117,7 @@ class Quotas:
         )
 
     def own_shortage(self, job: Job, total: Floats) -> int | None:
-        """A quota of the job's own project that is too full, or any quota that is too small."""
+        """A quota of the job's user or project that is too full, or any that is too small."""
         for row in self.of(job):
             left = self.timeline.free if self.scopes[row].project else self.capacity
             if _exceeds(total, left[:, row]):
@@ -137,39 +144,3 @@ class Quotas:
 def _exceeds(total: Floats, left: Floats) -> bool:
     pairs = zip(total.tolist(), left.tolist(), strict=True)
     return any(amount > free and amount > 0 for amount, free in pairs)
-
-
-def guaranteed(snapshot: Snapshot) -> tuple[int, int]:
-    """The vCPUs and the MiB of all private quotas."""
-    projects = snapshot.projects.values()
-    return sum(t.private_cpus for t in projects), sum(t.private_memory_mib for t in projects)
-
-
-def _limits(
-    snapshot: Snapshot, inventory: Inventory, all_hosts: bool
-) -> dict[QuotaScope, list[float]]:
-    limits: dict[QuotaScope, list[float]] = {}
-    for project, terms in snapshot.projects.items():
-        if terms.has_cap:
-            allowed = dict(extras_of({}, terms.devices))
-            caps = [terms.max_cpus, terms.max_memory_mib, terms.max_disk_mib]
-            caps += map(allowed.get, inventory.extras)
-            limits[QuotaScope(QuotaKind.CAP, project)] = [
-                math.inf if cap is None else cap for cap in caps
-            ]
-        if terms.private_cpus or terms.private_memory_mib:
-            limits[QuotaScope(QuotaKind.PRIVATE, project)] = [
-                terms.private_cpus,
-                terms.private_memory_mib,
-            ]
-    cpus, memory_mib = guaranteed(snapshot)
-    if cpus or memory_mib:
-        whole = inventory.capacity.compress(inventory.working | all_hosts, axis=1).sum(axis=1)
-        limits[QuotaScope(QuotaKind.SHARED)] = [
-            max(0, whole[CPUS] - cpus),
-            max(0, whole[MEMORY] - memory_mib),
-        ]
-    if pools := snapshot.config.pools:
-        extras = [pools.get(name, math.inf) for name in inventory.extras]
-        limits[QuotaScope(QuotaKind.POOL)] = [math.inf, math.inf, math.inf, *extras]
-    return limits

@@ -70,14 +70,23 @@ def _record(builder: PlanBuilder, allocation: Allocation) -> None:
     text = f"it is booked to start {when} {format_time(slot.start)}"
     if allocation.begin <= cluster.now or demand.job.at is demand.job.deadline is None:
         text = "its hosts are being cleared for it"
-    # Disks that the project's ended jobs keep count against its cap, and nothing will clear them.
-    is_stuck = allocation.begin <= cluster.now and all(
-        active.job.project != demand.job.project for active in cluster.snapshot.active
-    )
+    is_stuck = allocation.begin <= cluster.now and not _cap_can_be_cleared(builder, demand)
     obstacle = builder.nonblocking_reason(demand) if is_stuck else None
     builder.wait(demand, obstacle or Reason(Cause.RESERVED, text), allocation)
     # A late job keeps its original slot, and so its place among the reservations.
     builder.waits[demand.job.id] = replace(builder.waits[demand.job.id], slot=slot)
+
+
+def _cap_can_be_cleared(builder: PlanBuilder, demand: Demand) -> bool:
+    """A cap may have been lowered, or be taken by what stays, such as ended jobs' disks."""
+    cluster, quotas = builder.cluster, builder.cluster.quotas
+    total = cluster.total(demand)
+    if (row := quotas.own_shortage(demand.job, total)) is None:
+        return any(each.job.project == demand.job.project for each in cluster.snapshot.active)
+    return bool((total <= quotas.capacity[:, row]).all()) and any(
+        (each.job.yields or each.phase is Phase.LEAVING) and row in quotas.of(each.job)
+        for each in cluster.snapshot.active
+    )
 
 
 def _may_start(builder: PlanBuilder, demand: Demand) -> bool:

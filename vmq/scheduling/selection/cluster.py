@@ -54,6 +54,9 @@ class Cluster:
         for project, size in snapshot.elsewhere.items():
             if (cap := self.quotas.cap_of(project)) is not None:
                 self.quotas.timeline.hold([cap], self.inventory.matrix([size])[:, 0], now, np.inf)
+        for owner, sizes in snapshot.users_elsewhere.items():
+            if caps := self.quotas.of_user(owner):
+                self.quotas.timeline.hold(caps, self.inventory.matrix(sizes).sum(1), now, np.inf)
         for work in snapshot.maintenance:
             for row in self.inventory.rows([work.host]):
                 self.timeline.hold(
@@ -119,7 +122,7 @@ class Cluster:
     def total(self, demand: Demand) -> Floats:
         """What the job adds to its quotas. A disk that exists is counted there already."""
         size = without_disk(demand.need.size) if demand.homes else demand.need.size
-        return size if demand.need.count == 1 else size * demand.need.count
+        return size if demand.need.count == 1 else self.inventory.total(size, demand.need.count)
 
     def exceeded_quota(self, demand: Demand, until: float | None = None) -> int | None:
         if not self.quotas.of(demand.job):

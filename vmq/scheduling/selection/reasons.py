@@ -10,7 +10,8 @@ from vmq.model.resources import is_device
 from vmq.model.units import format_size
 from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Need, fitting
 from vmq.scheduling.capacity.inventory import Inventory
-from vmq.scheduling.capacity.quotas import QuotaKind, Quotas
+from vmq.scheduling.capacity.quotas import Quotas
+from vmq.scheduling.capacity.scopes import QuotaKind
 from vmq.scheduling.decisions import Cause, Reason
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand
@@ -138,6 +139,11 @@ def over_quota(
 ) -> Reason:
     scope, limits = quotas.scopes[row], quotas.capacity[:, row]
     cause = Cause.RESOURCE if scope.kind is QuotaKind.POOL else Cause.QUOTA
+    if scope.kind is QuotaKind.USER_JOBS and left[-1] < 1:
+        jobs = f"{limits[-1]:.0f} job{'' if limits[-1] == 1 else 's'}"
+        text = f"user {scope.user} may run {jobs} at once in project {scope.project}"
+        taken = limits[-1] - left[-1]
+        return Reason(cause, f"{text}, and has {taken:.0f}" if taken else text)
     for resource, (wanted, free) in enumerate(zip(total, left, strict=True)):
         if wanted > max(free, 0):
             needs, limit = amount(inventory, resource, wanted), limits[resource]

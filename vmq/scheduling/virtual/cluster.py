@@ -83,11 +83,18 @@ class VirtualCluster:
             maintenance=[work for work in self._base.maintenance if work.end > self.now],
             uses=[*self._base.uses, *self._new_uses.values()],
             elsewhere=self._base.elsewhere,
+            users_elsewhere=self._base.users_elsewhere,
+            own_limits=self._base.own_limits,
         )
 
     def empty_snapshot(self) -> Snapshot:
         base = self._base
-        return Snapshot(hosts=self._images.hosts, projects=base.projects, config=base.config)
+        return Snapshot(
+            hosts=self._images.hosts,
+            projects=base.projects,
+            own_limits=base.own_limits,
+            config=base.config,
+        )
 
     @property
     def has_victims(self) -> bool:

@@ -3,6 +3,7 @@
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from vmq.model.limits import OwnLimits, UserLimits
 from vmq.model.projects import Terms
 from vmq.model.roles import Role
 from vmq.store.columns import Json, Serial, Table
@@ -13,6 +14,15 @@ class Project(Table):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     terms: Mapped[Terms] = mapped_column(Json(Terms))
+    own_limits: Mapped[dict[str, OwnLimits] | None] = mapped_column(Json(dict[str, OwnLimits]))
+    """By user, for those who have any."""
+
+    def limits_of(self, user: str) -> UserLimits:
+        return (self.own_limits or {}).get(user, OwnLimits()).over(self.terms.user_limits)
+
+    def forget_limits_of(self, user: str) -> None:
+        if self.own_limits and user in self.own_limits:
+            self.own_limits = {name: own for name, own in self.own_limits.items() if name != user}
 
 
 class User(Table):
