@@ -22,6 +22,7 @@ from vmq.api.routes import (
     limits,
     overview,
     reports,
+    reservations,
     transfers,
     tunnels,
     vms,
@@ -50,7 +51,19 @@ def make_app(server: Server) -> FastAPI:
     app.state.server, app.state.open_tunnels = server, {}
     app.add_middleware(BodyLimit, max_mib=server.plane.settings.limits.request_mib)
     add_error_handlers(app)
-    for group in (jobs, batches, vms, hosts, zones, catalog, data, accounts, reports, overview):
+    for group in (
+        jobs,
+        batches,
+        vms,
+        hosts,
+        zones,
+        catalog,
+        data,
+        accounts,
+        reports,
+        overview,
+        reservations,
+    ):
         app.include_router(group.router, prefix="/v1")
     app.include_router(limits.router, prefix="/v1")
     app.include_router(keys.router, prefix="/v1")

@@ -87,6 +87,7 @@ job_options = stacked(
     job_option("--at", type=TIME, help="Reserve this start."),
     job_option("--now", is_flag=True, help="Start at once, or be refused."),
     job_option("--deadline", type=TIME, help="End by then, or be refused."),
+    job_option("--reservation", metavar="NAME", help="Run during this standing reservation."),
     job_option("--zone", metavar="NAME", help="Hand it to this zone, or to the best with `any`."),
     job_option("--host", metavar="NAME", help="Run on this host."),
     job_option("--where", metavar="EXPR", help="Run on hosts whose labels and capabilities match."),

@@ -167,6 +167,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "retries": view.retries or None,
             "earlier attempts": view.earlier_attempts or None,
             "zone": view.zone,
+            "reservation": view.reservation,
             "project": view.project,
             "user": view.user,
             "image": view.image,

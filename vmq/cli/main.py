@@ -17,6 +17,7 @@ SECTIONS = {
         "run": "run wait",
         "jobs": "list show extend priority",
         "queue": "queue why",
+        "reservations": "reservation",
         "verbs": "pause unpause suspend resume reboot reset shutdown start destroy "
         "hold release retry",
     },

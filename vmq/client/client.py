@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from vmq.client.limits import Limits
     from vmq.client.monitoring import Monitoring
     from vmq.client.reports import Reports
+    from vmq.client.reservations import Reservations
     from vmq.client.zones import Zones
     from vmq.model.views.cluster import ClusterView
 
@@ -70,6 +71,12 @@ class Client:
         from vmq.client.data import Datasets
 
         return Datasets(self._api)
+
+    @cached_property
+    def reservations(self) -> "Reservations":
+        from vmq.client.reservations import Reservations
+
+        return Reservations(self._api)
 
     @cached_property
     def caches(self) -> "Caches":

@@ -22,7 +22,7 @@ MAX_PRIORITY = 1_000_000
 MAX_RETRIES = 100
 MIN_MEMORY_MIB = 2
 DEFAULT_NETWORK = "default"
-_YEARS = range(1971, 3000)
+YEARS = range(1971, 3000)
 ANY_ZONE = "any"
 MAX_ZONE_HOPS = 8
 
@@ -56,16 +56,19 @@ class JobSpec(PlatformOptions):
     devices: dict[str, int] = field(default_factory=dict)
     """How many PCI devices of each kind. A guest that has any cannot be saved or moved live."""
     time_s: float | None = None
-    """By default the project's TTL under the shared quota, and no limit under a private one."""
+    """By default the project's TTL under the shared quota, and no limit under a private one or
+    in a reservation."""
     quota: Quota = Quota.SHARED
     keep: bool | None = None
-    """By default, true under a private quota."""
+    """By default, true under a private quota, and in a reservation unless it has a command."""
     preemptible: bool = True
     requeue: bool = False
     priority: int = 0
     at: datetime | None = None
     now: bool = False
     deadline: datetime | None = None
+    reservation: str | None = None
+    """A standing reservation of the project. The job runs only during its occurrences."""
     host: str | None = None
     where: str | None = None
     apart: bool = False
@@ -110,6 +113,8 @@ class JobSpec(PlatformOptions):
                 check_name("job", self.name)
         if self.zone is not None:
             check_name("zone", self.zone)
+        if self.reservation is not None:
+            self._check_member(self.reservation)
         for cluster_id in self.via:
             check_name("cluster", cluster_id)
         if isinstance(self.user_data, bytes):
@@ -168,6 +173,22 @@ class JobSpec(PlatformOptions):
             changed["command"] = self.command.given()
         return {"image": self.image, **changed}
 
+    def _check_member(self, reservation: str) -> None:
+        check_name("reservation", reservation)
+        when, what = "its reservation says when it runs", "a seat has only vCPUs and memory"
+        for option, is_given, why in (
+            ("--at", self.at, when),
+            ("--now", self.now, when),
+            ("--deadline", self.deadline, when),
+            ("--no-preempt", not self.preemptible, when),
+            ("--quota private", self.quota is Quota.PRIVATE, "seats are of the shared quota"),
+            ("--device", self.devices, what),
+            ("--resource", self.resources, what),
+            ("--zone", self.zone, "the seats are in this cluster"),
+        ):
+            if is_given:
+                raise Invalid(f"{option} cannot go with --reservation: {why}")
+
     def _check_input(self) -> None:
         is_once = self.count == 1 and not (self.is_array or self.retries or self.requeue)
         if self.command and self.command.needs_client and not is_once:
@@ -206,8 +227,8 @@ class JobSpec(PlatformOptions):
     def _check_times(self) -> None:
         if any(time and time.tzinfo is None for time in (self.at, self.deadline)):
             raise Invalid("a job's start and deadline need a time zone, like 2030-01-31T14:00Z")
-        if any(time and time.year not in _YEARS for time in (self.at, self.deadline)):
-            raise Invalid(f"a job's times must be in a year from {_YEARS[0]} to {_YEARS[-1]}")
+        if any(time and time.year not in YEARS for time in (self.at, self.deadline)):
+            raise Invalid(f"a job's times must be in a year from {YEARS[0]} to {YEARS[-1]}")
         if self.now and self.at:
             raise Invalid("a job starts either --now or --at a time, not both")
         at, deadline = (time and to_utc(time) for time in (self.at, self.deadline))

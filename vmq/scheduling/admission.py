@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from vmq.model.jobs import Quota
 from vmq.model.projects import Right, Terms
 from vmq.model.units import HOUR_S, format_span, format_time
@@ -10,11 +12,14 @@ from vmq.scheduling.capacity.arrays import DISK
 from vmq.scheduling.capacity.inventory import inventory_of
 from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.decisions import Accepted, Cause, Reason, Refusal
+from vmq.scheduling.reservations.clashes import find_seats
+from vmq.scheduling.reservations.members import misfit
 from vmq.scheduling.reservations.search import reserve, reserved_allocations
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.filters import match
-from vmq.scheduling.snapshot import Job, Snapshot, Waiting
+from vmq.scheduling.selection.firm_room import seats_by_row
+from vmq.scheduling.snapshot import Job, Snapshot, Standing, Waiting
 
 _PAST_S = 60.0
 """How far in the past `--at` may lie, since clocks differ and people type whole minutes."""
@@ -34,6 +39,9 @@ def admit(snapshot: Snapshot, waiting: Waiting, now: float, *, admin: bool) -> A
         return Refusal(reason)
     if not job.promised:
         return Accepted()
+    if job.reservation:
+        reason = _unfit_member(snapshot, waiting, now)
+        return Refusal(reason) if reason else Accepted()
     if job.at is not None and job.deadline is None and job.at < now - _PAST_S:
         text = f"its start, {format_time(job.at)}, is in the past; give a later time, or --now"
         return Refusal(Reason(Cause.RESERVED, text))
@@ -44,6 +52,43 @@ def admit(snapshot: Snapshot, waiting: Waiting, now: float, *, admin: bool) -> A
     if isinstance(found, Allocation):
         return Accepted(cluster.slot_of(found))
     return _by_moving_others(cluster, waiting, existing) or found
+
+
+def admit_standing(
+    snapshot: Snapshot, standing: Standing, count: int, now: float, *, admin: bool
+) -> tuple[str, ...] | Refusal:
+    """The host of each of a new standing reservation's `count` seats."""
+    if standing.starts[0] < now - _PAST_S or standing.next_start(now) is None:
+        text = f"its start, {format_time(standing.starts[0])}, is in the past; give a later time"
+        return Refusal(Reason(Cause.RESERVED, text))
+    if not admin:
+        terms = snapshot.projects.get(standing.project, Terms())
+        if standing.length_s > terms.ttl_s:
+            limit = format_span(terms.ttl_s)
+            text = f"project {standing.project} may hold room for at most {limit} at a time"
+            return Refusal(Reason(Cause.QUOTA, text))
+        last = replace(standing.seat, at=standing.starts[-1])
+        in_all = Waiting(job=last, count=count, time_s=standing.time_left_s(now))
+        if reason := beyond_rights(snapshot, in_all, now):
+            return Refusal(reason)
+    return find_seats(snapshot, standing, count, now)
+
+
+def _unfit_member(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | None:
+    """More jobs than seats are accepted, since seats come free. They wait their turn."""
+    job, inventory = waiting.job, inventory_of(snapshot)
+    standing = next((each for each in snapshot.standing if each.key == job.reservation_key), None)
+    if standing is None or standing.next_start(now) is None:
+        text = f"project {job.project} has no reservation {job.reservation}"
+        return Reason(Cause.RESERVED, f"{text}; see `vmq reservation list`")
+    if reason := misfit(standing, waiting):
+        return reason
+    limit = match(inventory, waiting, snapshot.config, all_hosts=True).limit
+    if np.minimum(limit, seats_by_row(inventory, standing)).sum() < waiting.count:
+        hosts = ", ".join(dict.fromkeys(standing.hosts))
+        text = f"the hosts of reservation {standing.name} do not suit it; they are {hosts}"
+        return Reason(Cause.NO_HOST, text)
+    return None
 
 
 def _never_fits(snapshot: Snapshot, waiting: Waiting, now: float) -> Reason | None:
@@ -107,6 +152,11 @@ def over_reserved_hours(snapshot: Snapshot, job: Job, vm_s: float, now: float) -
         other.size.cpus * length_s / HOUR_S
         for other, length_s in to_run
         if other.project == job.project and rights_used(other)
+    )
+    taken += sum(
+        len(each.hosts) * each.size.cpus * each.time_left_s(now) / HOUR_S
+        for each in snapshot.standing
+        if each.project == job.project
     )
     wanted = job.size.cpus * vm_s / HOUR_S
     if taken + wanted <= limit:

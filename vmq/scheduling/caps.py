@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from vmq.model.limits import Owner
 from vmq.model.resources import Resources
+from vmq.scheduling.capacity.arrays import DISK
 from vmq.scheduling.capacity.inventory import inventory_of
 from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.decisions import Reason
@@ -48,5 +49,11 @@ class CapUsage:
                 free = quotas.timeline.free[:, row]
                 reason = reasons.over_quota(inventory, quotas, row, total, free)
                 return Shortage(reason.text, quotas.scopes[row].user)
+        if rows and self._cluster.standing:
+            firm, now = self._cluster.firm.scopes, self._cluster.now
+            if (total[:DISK, None] > firm.profile.lowest(now, math.inf)[:, rows]).any():
+                text = f"what is left of the cap of project {owner[0]} is kept for seats"
+                return Shortage(f"{text} of a standing reservation", None)
+            firm.hold(rows, total[:DISK], now, math.inf)
         quotas.timeline.hold(rows, total, self._cluster.now, math.inf)
         return None

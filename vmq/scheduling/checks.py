@@ -14,10 +14,13 @@ from vmq.scheduling.capacity.scopes import guaranteed
 from vmq.scheduling.decisions import Cause, Reason, Refusal
 from vmq.scheduling.estimates import Estimate, estimate
 from vmq.scheduling.planner import plan
+from vmq.scheduling.reservations.clashes import format_dates
 from vmq.scheduling.reservations.search import reserved_allocations
 from vmq.scheduling.reservations.victims import vacate_all
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Cluster
+from vmq.scheduling.selection.firm_room import held_s
+from vmq.scheduling.selection.obstacles import seats_in_the_way
 from vmq.scheduling.snapshot import Maintenance, Snapshot, Waiting
 from vmq.scheduling.virtual.cluster import Overheads
 
@@ -55,10 +58,15 @@ def check_extension(snapshot: Snapshot, job_id: int, extra_s: float, now: float)
             return Refusal(reason) if reason else None
         job, rows, end = allocation.demand.job, allocation.rows, allocation.end
         vacate_all(cluster)
-    if end == math.inf or not rows:
+    if end == math.inf or not rows or job.reservation:
         return None
     if reason := over_reserved_hours(snapshot, job, len(rows) * extra_s, now):
         return Refusal(reason)
+
+    if cluster.avoids_seats(job):
+        longer = cluster.demand(Waiting(job=job, count=len(rows))).on(rows)
+        if reason := seats_in_the_way(cluster, replace(longer, length_s=extra_s), end):
+            return Refusal(reason)
 
     size = cluster.inventory.vector(job.size)
     held = ((cluster.timeline, rows), (cluster.quotas.timeline, cluster.quotas.charged(job, rows)))
@@ -140,6 +148,15 @@ def check_maintenance(snapshot: Snapshot, work: Maintenance, now: float) -> Refu
     if row is None:
         return Refusal(Reason(Cause.NO_HOST, f"there is no host {work.host}"))
     start = max(work.start, now)
+    for standing in snapshot.standing:
+        first = start - held_s(cluster.inventory, snapshot.config, standing)
+        met = standing.starts_between(first, work.end + snapshot.config.lead_s)
+        if met and work.host in standing.hosts:
+            text = (
+                f"{standing.name_for(None)} has seats on it at {format_dates(met)}; skip that, or "
+                "drain the host first, which moves the seats"
+            )
+            return Refusal(Reason(Cause.RESERVED, text))
     spans = [
         (each.job.id, now, cluster.end_of(each))
         for each in snapshot.active

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from vmq.scheduling.snapshot import Slot
+from vmq.scheduling.snapshot import Slot, Standing
 
 
 class Cause(StrEnum):
@@ -42,7 +42,8 @@ class Start:
 class Suspend:
     job: int
     for_job: int | None
-    """None if the job is suspended for maintenance."""
+    """None if the job is suspended for maintenance, or at the end of its occurrence."""
+    ends_occurrence: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,8 @@ class Plan:
     """The jobs left waiting, in order of priority."""
     planned_suspensions: Mapping[int, float] = field(default_factory=dict)
     """When active jobs will have to be suspended, as things stand."""
+    reseated: Sequence[Standing] = ()
+    """The standing reservations whose seats have moved, to be passed back in the next snapshot."""
     next_pass_at: float | None = None
     """When there is something to do even if nothing changes."""
 

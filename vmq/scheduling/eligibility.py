@@ -34,6 +34,8 @@ class StartOffers:
         cluster, quotas = self._cluster, self._cluster.quotas
         demand = cluster.demand(waiting)
         total = cluster.total(demand)
+        if waiting.job.reservation:  # no outside scheduler knows of its occurrences
+            return None
         if unschedulable(cluster, demand) or quotas.own_shortage(waiting.job, total) is not None:
             return None
         hosts = self._required_hosts(demand)

@@ -12,7 +12,7 @@ from vmq.scheduling.decisions import Cause, Plan, Wait
 from vmq.scheduling.planner import plan
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.reasons import unschedulable
-from vmq.scheduling.snapshot import Snapshot
+from vmq.scheduling.snapshot import Active, Phase, Snapshot
 from vmq.scheduling.virtual.cluster import Overheads, VirtualCluster
 
 # Work is counted, not timed, so that a snapshot always gives the same answer. A unit is about a
@@ -54,7 +54,11 @@ def estimate(
         cluster.apply(planned)
         _record(found, cluster, planned, running)
         at = min(cluster.next_event, _next_pass_at(cluster.now, planned, overheads))
-        if at == math.inf or not (state.maintenance or _more_may_start(cluster, planned)):
+        if snapshot.standing or any(each.job.reservation for each in snapshot.active):
+            goes_on = _more_to_learn(cluster, planned, found, running)
+        else:
+            goes_on = _more_may_start(cluster, planned)
+        if at == math.inf or not (state.maintenance or goes_on):
             return found
         spent += _cost(state, planned)
         if spent > budget:
@@ -81,6 +85,37 @@ def _by_id(snapshot: Snapshot) -> Snapshot:
 def _more_may_start(cluster: VirtualCluster, planned: Plan) -> bool:
     without_host = sum(wait.reason.cause is Cause.NO_HOST for wait in planned.waits)
     return len(cluster.waiting) > without_host or cluster.has_victims
+
+
+def _more_to_learn(
+    cluster: VirtualCluster, planned: Plan, found: dict[int, Estimate], running: set[int]
+) -> bool:
+    """Members wait again after each occurrence, but only a job's first start counts."""
+    active = cluster.active.values()
+    started = {job for job, each in found.items() if each.start is not None}
+    untouched = running - found.keys()
+    for each in active:
+        if each.resumes_as and each.job.id not in started:
+            return True
+        if each.job.id in untouched and _may_be_suspended(each, planned):
+            return True
+    limits = [(each.job, each.ends_at) for each in active if each.phase is not Phase.LEAVING]
+    limits += [(each.job, each.time_s) for each in cluster.waiting.values() if each.slot]
+    limits += [(each.job, each.resumes_as.time_s) for each in active if each.resumes_as]
+    frees_seats = {job.reservation_key for job, limit in limits if limit < math.inf}
+    without_host = {wait.job for wait in planned.waits if wait.reason.cause is Cause.NO_HOST}
+    return any(
+        not each.job.reservation or each.slot or each.job.reservation_key in frees_seats
+        for job, each in cluster.waiting.items()
+        if job not in without_host and job not in started
+    )
+
+
+def _may_be_suspended(active: Active, planned: Plan) -> bool:
+    """A preemptible job has a limit, so waiting for its end takes only so many occurrences."""
+    return active.job.id in planned.planned_suspensions or (
+        active.job.yields and active.ends_at < math.inf
+    )
 
 
 def _record(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from vmq.scheduling.decisions import Fetch, Plan, Reason, Start, Suspend, Wait
 from vmq.scheduling.selection import obstacles, reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.demand import Demand
-from vmq.scheduling.snapshot import Waiting
+from vmq.scheduling.snapshot import Standing, Waiting
 
 _MIN_GAP_PER_OVERHEAD = 4
 """A gap is filled if it is this many times as long as the saving and restoring that follow."""
@@ -24,6 +25,7 @@ class PlanBuilder:
         self.starts: list[Start] = []
         self.suspends: list[Suspend] = []
         self.fetches: list[Fetch] = []
+        self.reseated: list[Standing] = []
         self.waits: dict[int, Wait] = {}
         self.planned_suspensions: dict[int, float] = {}
         self._explain = explain
@@ -39,6 +41,7 @@ class PlanBuilder:
             fetches=self.fetches,
             waits=[*self.waits.values(), *self._site_error_waits],
             planned_suspensions=self.planned_suspensions,
+            reseated=self.reseated,
             next_pass_at=self._next_pass_at if self._next_pass_at < math.inf else None,
         )
 
@@ -58,6 +61,8 @@ class PlanBuilder:
         job = demand.job.id
         reason = reason or self._reason_for(demand)
         if allocation is None:
+            if self.cluster.standing and demand.job.is_firm:
+                self.wake_at(float(self.cluster.firm.next_release))
             self.waits[job] = Wait(job, reason)
             return
         self.cluster.take(allocation)
@@ -119,6 +124,8 @@ class PlanBuilder:
         cluster = self.cluster
         if reason := reasons.unschedulable(cluster, demand):
             return reason
+        if cluster.standing and demand.job.is_firm and (reason := self._outlasts_gaps(demand)):
+            return reason
         quotas = cluster.quotas
         if not quotas.scopes:
             return None
@@ -129,6 +136,18 @@ class PlanBuilder:
             if row is None:
                 return None
             self._reasons[key] = reasons.short_of_quota(cluster, demand, row)
+        return self._reasons[key]
+
+    def _outlasts_gaps(self, demand: Demand) -> Reason | None:
+        """Such a job may have to wait for a whole term, and would hold up the queue as long."""
+        cluster = self.cluster
+        if not cluster.firm.outlasts_gaps(demand):
+            return None
+        key = (demand.match, demand.need.count, demand.job.project, demand.length_s)
+        if key not in self._reasons:
+            if (reason := obstacles.seats_in_the_way(cluster, demand, cluster.now)) is None:
+                return None
+            self._reasons[key] = replace(reason, text=f"{reason.text}; a shorter --time may fit")
         return self._reasons[key]
 
     def prefer_homes(self, demand: Demand) -> Demand:

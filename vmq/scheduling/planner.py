@@ -9,6 +9,7 @@ from vmq.scheduling.decisions import Plan
 from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.policies.backfilling import Backfilling
 from vmq.scheduling.policies.preemptive import Preemptive
+from vmq.scheduling.reservations.seats import with_seats_moved
 from vmq.scheduling.reservations.serving import serve_reservations
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.snapshot import Snapshot, Waiting
@@ -30,9 +31,11 @@ class Policy(Protocol):
 
 def plan(snapshot: Snapshot, now: float, *, explain: bool = False) -> Plan:
     """With `explain`, the decisions are the same, and every waiting job gets its reason."""
+    snapshot, reseated = with_seats_moved(snapshot, now)
     builder = PlanBuilder(Cluster(snapshot, now), explain=explain)
+    builder.reseated = reseated
     reservations = [waiting for waiting in snapshot.waiting if waiting.job.promised]
-    if reservations or snapshot.maintenance:
+    if reservations or snapshot.maintenance or builder.cluster.active_members:
         serve_reservations(builder, reservations)
     queue = snapshot.waiting
     if reservations:

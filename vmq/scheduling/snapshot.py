@@ -4,6 +4,7 @@ Times are seconds on the caller's clock, and `math.inf` means never.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -17,6 +18,10 @@ from vmq.scheduling.config import Config
 
 NO_PROJECT = ""
 """Owns what vmq itself needs on a host, such as memory files, which no quota should pay for."""
+ANY_ARCH = ""
+
+ReservationKey = tuple[str, str]
+"""The project and the name of a standing reservation."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -78,6 +83,12 @@ class Job:
     """Whether its disks stay for good once it has stopped."""
     data: tuple[tuple[str, int], ...] = ()
     """What else a host fetches and caches for it, such as its datasets: each id with its MiB."""
+    reservation: str | None = None
+    """The standing reservation of its project of which it is a member."""
+
+    @property
+    def reservation_key(self) -> ReservationKey | None:
+        return None if self.reservation is None else (self.project, self.reservation)
 
     @property
     def files(self) -> tuple[tuple[str, int], ...]:
@@ -92,7 +103,7 @@ class Job:
     def promised(self) -> bool:
         """Whether the job is a reservation: it gets a slot on submission, and skips the queue."""
         timed = self.immediate or self.at is not None or self.deadline is not None
-        return timed or self.quota is Quota.PRIVATE
+        return timed or self.quota is Quota.PRIVATE or self.reservation is not None
 
     @property
     def is_privileged(self) -> bool:
@@ -108,6 +119,11 @@ class Job:
     def yields(self) -> bool:
         """Whether the job may be suspended to make room for another."""
         return self.preemptible and not (self.promised or self.has_devices)
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it must keep out of the seats of standing reservations."""
+        return not self.yields and self.reservation is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +212,58 @@ def maintenance_ends(booked: Iterable[Maintenance], now: float) -> dict[str, flo
     return ends
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standing:
+    """A standing reservation: seats for a project's VMs, at each of some occurrences."""
+
+    project: str
+    name: str
+    size: Resources
+    """Of one seat."""
+    where: str | None = None
+    hosts: tuple[str, ...] = ()
+    """One for each seat, in order."""
+    starts: tuple[float, ...]
+    """Of the occurrences, in order. Some may be over."""
+    length_s: float
+
+    @property
+    def key(self) -> ReservationKey:
+        return self.project, self.name
+
+    @property
+    def seat(self) -> Job:
+        """A seat as a job, for filters and quotas."""
+        return Job(
+            id=0,
+            size=self.size,
+            submitted_at=0,
+            arch=ANY_ARCH,
+            where=self.where,
+            project=self.project,
+            user="",
+        )
+
+    def next_start(self, now: float) -> float | None:
+        """Of the first occurrence that is not over."""
+        index = bisect_right(self.starts, now, key=lambda start: start + self.length_s)
+        return self.starts[index] if index < len(self.starts) else None
+
+    def time_left_s(self, now: float) -> float:
+        return sum(min(max(start + self.length_s - now, 0), self.length_s) for start in self.starts)
+
+    def starts_between(self, after: float, before: float) -> tuple[float, ...]:
+        return self.starts[bisect_right(self.starts, after) : bisect_left(self.starts, before)]
+
+    def name_for(self, project: str | None) -> str:
+        """As a job or a user of that project may be told. None stands for an admin."""
+        if project is None:
+            return f"reservation {self.project}:{self.name}"
+        if project == self.project:
+            return f"reservation {self.name}"
+        return f"a standing reservation of project {self.project}"
+
+
 @dataclass(frozen=True, slots=True)
 class Usage:
     """A user's past use in one project, decayed to `as_of`. Active jobs are not yet in it."""
@@ -215,6 +283,7 @@ class Snapshot:
     active: Sequence[Active] = ()
     holdings: Sequence[Holding] = ()
     maintenance: Sequence[Maintenance] = ()
+    standing: Sequence[Standing] = ()
     uses: Sequence[Usage] = ()
     elsewhere: Mapping[str, Resources] = field(default_factory=dict)
     """What each project has in other clusters, which counts against its cap and nothing else."""

@@ -6,6 +6,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from starlette.websockets import WebSocketDisconnect
 
+from tests.lab.lessons import reserve
 from tests.lab.ssh_keys import ADA_KEY
 from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
@@ -34,6 +35,8 @@ ALLOWED = {
 JOB = {"image": "tick", "project": "lab"}
 ZONE = {"url": "not a URL", "token": "token"}
 SPAN = {"start": "2100-01-01T00:00Z", "end": "2100-01-02T00:00Z"}
+RESERVATION = {"name": "new", "project": "lab", "at": SPAN["start"], "time_s": 60}
+RESERVATION |= {"count": 1, "memory_mib": 128}
 ROUTES = {
     "GET /": (For.ANYONE,),
     "GET /dashboard/{name}": (For.ANYONE,),
@@ -79,6 +82,10 @@ ROUTES = {
     "GET /v1/maintenance": (For.USERS,),
     "POST /v1/maintenance": (For.ADMINS, {"host": "b", **SPAN}),
     "DELETE /v1/maintenance/{booking}": (For.ADMINS,),
+    "GET /v1/reservations": (For.USERS,),
+    "POST /v1/reservations": (For.ADMINS, RESERVATION),
+    "POST /v1/reservations/{reservation}/skip": (For.ADMINS, {"when": "2100-01-01"}),
+    "DELETE /v1/reservations/{reservation}": (For.ADMINS,),
     "GET /v1/zones": (For.USERS,),
     "POST /v1/zones/{zone}": (For.ADMINS, ZONE),
     "PATCH /v1/zones/{zone}": (For.ADMINS, ZONE),
@@ -190,7 +197,9 @@ class World:
             later = tx.now + 10**6
             booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
         api.post("/v1/users/private-user/keys", json={"keys": ADA_KEY})
+        reserve(cluster, "private-lab", project="lab", at=2 * 10**6)
         self.names = {
+            "reservation": "private-lab",
             "job": job.id,
             "vm": job.vms[0].id,
             "operation": operation,

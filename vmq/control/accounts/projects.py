@@ -29,6 +29,7 @@ from vmq.store.tables import (
     Job,
     Network,
     Project,
+    Reservation,
     Upload,
     Usage,
     User,
@@ -126,7 +127,7 @@ def _drop_references(tx: Transaction, name: str) -> None:
             network.projects = tuple(other for other in network.projects if other != name)
     for shared in tx.session.scalars(select(Image).where(Image.project == name)):
         shared.project = None
-    for table in (Usage, Cache, CacheSave, Folder, Upload):
+    for table in (Usage, Cache, CacheSave, Folder, Reservation, Upload):
         tx.session.execute(delete(table).where(table.project == name))
 
 

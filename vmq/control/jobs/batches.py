@@ -71,6 +71,7 @@ def _check_needs_no_booking(spec: JobSpec, project: Project, caller: Caller) -> 
         "--at": spec.at,
         "--now": spec.now,
         "--deadline": spec.deadline,
+        "--reservation": spec.reservation,
         "--quota private": spec.quota is Quota.PRIVATE,
         "--no-preempt": is_rationed and not spec.preemptible,
     }

@@ -6,7 +6,7 @@ from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit
 from vmq.control.jobs.identity import check_name_is_free
-from vmq.control.lifecycle import arrays, attempts
+from vmq.control.lifecycle import arrays, attempts, members
 from vmq.control.placement import admission
 from vmq.control.planner_input import queued
 from vmq.control.planner_input.demand import time_left_s
@@ -68,6 +68,7 @@ def _readmit(tx: Transaction, caller: Caller, job: Job) -> None:
         raise Refused(f"job {job.name} can be retried only for {window}; submit it again")
     check_name_is_free(tx, job.project, job.name)
     submit.check_queue_has_room(tx, job.user)
+    members.leave_if_lost(tx, job)
     waiting = queued.as_waiting(job, ())
     untimed = replace(waiting.job, at=None, immediate=False, deadline=None)
     time_s = time_left_s(job.spec, 0)

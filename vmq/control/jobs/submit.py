@@ -83,7 +83,11 @@ def dry_run(tx: Transaction, caller: Caller, spec: JobSpec) -> Explanation:
 
 
 def check_time(project: Project, spec: JobSpec) -> None:
-    if spec.quota is Quota.SHARED and (spec.time_s or 0) > project.terms.ttl_s:
+    if (
+        spec.quota is Quota.SHARED
+        and not spec.reservation
+        and (spec.time_s or 0) > project.terms.ttl_s
+    ):
         raise Refused(
             f"a shared job of project {project.name} may run for at most "
             f"{format_span(project.terms.ttl_s)}, not {format_span(spec.time_s or 0)}",
@@ -137,6 +141,7 @@ def build_job(
         platform=platform,
         needs=network_needs(vms[0].interfaces) | option_needs(spec, platform),
         zone=zone.name if zone else None,
+        reservation=spec.reservation,
         revision=0,
         changed_at=tx.now,
         queued_at=tx.now,
@@ -170,6 +175,8 @@ def check_queue_has_room(tx: Transaction, user: str) -> None:
 
 def _with_defaults(spec: JobSpec, project: Project, image: Image) -> JobSpec:
     is_private = spec.quota is Quota.PRIVATE
+    is_member = spec.reservation is not None
+    is_kept = is_private or spec.install or (is_member and spec.command is None)
     return replace(
         spec,
         name=None,
@@ -178,8 +185,8 @@ def _with_defaults(spec: JobSpec, project: Project, image: Image) -> JobSpec:
         project=project.name,
         memory_mib=spec.memory_mib or image.memory_mib,
         disk_mib=spec.disk_mib or image.disk_mib,
-        time_s=spec.time_s or (None if is_private else project.terms.ttl_s),
-        keep=(is_private or spec.install) if spec.keep is None else spec.keep,
+        time_s=spec.time_s or (None if is_private or is_member else project.terms.ttl_s),
+        keep=is_kept if spec.keep is None else spec.keep,
     )
 
 

@@ -9,7 +9,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import arrays, retries
 from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.jobs.submit import check_time
-from vmq.control.lifecycle import clock, jobs, results, tasks
+from vmq.control.lifecycle import clock, jobs, members, results, tasks
 from vmq.control.operations import gangs
 from vmq.control.operations.checks import (
     check_can_be_saved,
@@ -141,7 +141,7 @@ def _note_destruction(job: Job, caller: Caller) -> None:
 
 def _suspend(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     """A job that is suspended already, and waits for room, leaves the queue."""
-    if not (job.state is State.SUSPENDED and job.in_queue):
+    if not (job.state is State.SUSPENDED and (job.in_queue or job.gate == "reservation")):
         vms = check_ready(job, job.vms, ALIVE, "suspend")
         check_can_be_saved(job, "suspend")
         _check_room_to_save(tx, job, vms)
@@ -164,7 +164,7 @@ def _resume(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     if job.state in ALIVE:
         jobs.set_stop_reason(job, None)
         return gangs.resume_in_place(tx, job)
-    if job.desired_state is State.RUNNING:
+    if job.desired_state is State.RUNNING and not members.has_lost_reservation(tx, job):
         job.started_at = None
     else:
         jobs.move_to_back(tx, job)
@@ -204,6 +204,8 @@ def _release(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
         arrays.release(tx, caller, tx.array(job.id))
     elif job.array_id is not None and (array := tx.array(job.array_id)).is_held:
         raise Refused(f"task {job.name} is held with its array; `vmq release {array.job.name}`")
+    elif job.state is State.QUEUED and members.has_lost_reservation(tx, job):
+        _admit(tx, caller, job, job.waiting_vms)
     else:
         _admit(tx, caller, job, check_ready(job, job.vms, [State.HELD], "release"))
         jobs.release(tx, job)
@@ -217,6 +219,7 @@ def _retry(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
 
 def _admit(tx: Transaction, caller: Caller, job: Job, vms: Sequence[Vm]) -> None:
     """Before the job is in the queue again, where the planner would count it twice."""
+    members.leave_if_lost(tx, job)
     admission.reserve(tx, job, admission.check(tx, caller, job.name, queued.as_waiting(job, vms)))
 
 

@@ -81,6 +81,7 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         datasets=_with_paths(DataKind.DATASET, spec.datasets),
         inputs=_with_paths(DataKind.INPUT, spec.inputs),
         caches=_with_paths(DataKind.CACHE, spec.caches),
+        reservation=job.reservation,
     )
     return view if job.zone is None else _with_zone_details(tx, job, view)
 
@@ -191,7 +192,10 @@ def _dependency_view(tx: Transaction, dependency: Dependency) -> DependencyView:
 def _starts_as_booked(spec: JobSpec) -> bool:
     """Any other job starts earlier than its booking if there is room."""
     return (
-        spec.now or spec.quota is Quota.PRIVATE or (spec.at is not None and spec.deadline is None)
+        spec.now
+        or spec.reservation is not None
+        or spec.quota is Quota.PRIVATE
+        or (spec.at is not None and spec.deadline is None)
     )
 
 

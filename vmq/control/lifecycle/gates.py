@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import arrays, attachments, dependencies, jobs, tasks
+from vmq.control.lifecycle import arrays, attachments, dependencies, jobs, members, tasks
 from vmq.model.operations import OperationKind
 from vmq.model.states import WAITING, State
 from vmq.store.tables import Job
@@ -46,6 +46,11 @@ def hold(tx: Transaction, job: Job) -> str | None:
 def suspension(tx: Transaction, job: Job) -> str | None:
     stays_suspended = job.state is job.desired_state is State.SUSPENDED
     return "it is suspended until `vmq resume`" if stays_suspended else None
+
+
+@gate
+def reservation(tx: Transaction, job: Job) -> str | None:
+    return members.lost_reason(tx, job)
 
 
 @gate

@@ -106,6 +106,12 @@ def note_preempted(job: Job, reason: str) -> None:
     job.suspensions += 1
 
 
+def note_end_of_occurrence(job: Job) -> None:
+    """Once suspended, the job waits for the next."""
+    job.stop_reason = f"it was suspended at the end of reservation {job.reservation}"
+    keep_running(job)
+
+
 def keep_suspended(job: Job, reason: str | None) -> None:
     """Once suspended, the job waits for its owner."""
     job.stop_reason, job.wait_reason, job.desired_state = reason, None, State.SUSPENDED

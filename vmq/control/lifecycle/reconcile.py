@@ -108,7 +108,9 @@ def _update_gate(tx: Transaction, job: Job, was_in_queue: bool) -> None:
     in_queue = job.in_queue
     if not in_queue:
         job.slot = job.estimated_start = job.start_retry_at = None
-        if job.awaits_turn and job.state is State.QUEUED and closed:
+        if closed and (
+            closed.name == "reservation" or (job.awaits_turn and job.state is State.QUEUED)
+        ):
             job.wait_reason = closed.reason
     elif closed or has_opened:
         job.wait_reason = closed.reason if closed else None

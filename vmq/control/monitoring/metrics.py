@@ -76,10 +76,10 @@ def _queue(tx: Transaction) -> Iterator[Metric]:
         (project,): 0 for project in tx.session.scalars(select(Project.name))
     }
     waits_s = []
-    waiting = select(Job.project, Job.state, Job.queued_at).where(Job.in_queue)
-    for project, state, queued_at in tx.session.connection().execute(waiting):
+    waiting = select(Job.project, Job.state, Job.queued_at, Job.reservation).where(Job.in_queue)
+    for project, state, queued_at, reservation in tx.session.connection().execute(waiting):
         depths[project,] += 1
-        if state is State.QUEUED:
+        if state is State.QUEUED and reservation is None:
             waits_s.append(tx.now - queued_at)
     yield _gauge("queue_depth", "Jobs that wait for room or for their time.", depths, "project")
     waits = _quantiles(waits_s)
@@ -98,7 +98,7 @@ def _starts(tx: Transaction) -> Iterator[Metric]:
         start.created_at - start.queued_at
         for start in tx.session.connection().execute(starts)
         # A reservation waits by choice, and a job that was queued again has lost its first time.
-        if start.spec.at is None and start.created_at >= start.queued_at
+        if not (start.spec.at or start.spec.reservation) and start.created_at >= start.queued_at
     ]
     text = "How long the jobs that started recently had waited."
     yield _gauge("recent_wait_seconds", text, _quantiles(waits_s), "quantile")

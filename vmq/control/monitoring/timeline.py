@@ -11,6 +11,7 @@ from vmq.control.core.loading import IDS, NOT_ENDED, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.overview import HostFilter, filter_hosts
 from vmq.control.placement import shared_plan
+from vmq.control.planner_input.standing import read as read_standing
 from vmq.model.roles import Action
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
@@ -42,6 +43,8 @@ def timeline(tx: Transaction, caller: Caller, wanted: HostFilter, span_s: float)
     bars: defaultdict[str, list[Bar]] = defaultdict(list)
     for host, bar in (*_maintenance_bars(tx, shown, until), *_job_bars(tx, caller, spans)):
         bars[host].append(bar)
+    for host, bar in _seat_bars(tx, caller, shown, until):
+        bars[host].append(bar)
     lanes = tuple(_lane(host, bars[host.name]) for host in hosts)
     return Timeline(now=to_datetime(tx.now), until=to_datetime(until), total=total, lanes=lanes)
 
@@ -56,10 +59,15 @@ def _job_spans(tx: Transaction) -> Iterator[_JobSpan]:
         yield _JobSpan(BarKind.RUNNING, job, active.hosts, active.since, end, leaving.get(job.id))
     slots = {wait.job: wait.slot for wait in plan.waits if wait.slot}
     slots |= {start.job: snapshot.Slot(start.hosts, tx.now) for start in plan.starts}
+    standing: dict[object, snapshot.Standing] = {each.key: each for each in cluster.standing}
     for waiting in cluster.waiting:
         if slot := slots.get(waiting.job.id):
             kind = BarKind.RESERVATION if waiting.job.promised else BarKind.BOOKING
-            yield _JobSpan(kind, waiting.job, slot.hosts, slot.start, slot.start + waiting.time_s)
+            end = slot.start + waiting.time_s
+            own = standing.get(waiting.job.reservation_key)
+            if own and (start := own.next_start(slot.start)) is not None:
+                end = min(end, start + own.length_s)
+            yield _JobSpan(kind, waiting.job, slot.hosts, slot.start, end)
 
 
 def _job_bars(tx: Transaction, caller: Caller, spans: list[_JobSpan]) -> Iterator[tuple[str, Bar]]:
@@ -96,8 +104,33 @@ def _maintenance_bars(
         yield row.host, Bar(kind=BarKind.MAINTENANCE, start=start, end=end, name=row.note)
 
 
+def _seat_bars(
+    tx: Transaction, caller: Caller, hosts: Collection[str], until: float
+) -> Iterator[tuple[str, Bar]]:
+    for standing in read_standing(tx):
+        starts = standing.starts_between(tx.now - standing.length_s, until)
+        for host, seats in Counter(host for host in standing.hosts if host in hosts).items():
+            for start in starts:
+                bar = Bar(
+                    kind=BarKind.STANDING,
+                    start=to_datetime(start),
+                    end=to_datetime(start + standing.length_s),
+                    project=standing.project,
+                    name=standing.name if caller.sees(standing.project) else None,
+                    vms=seats,
+                    cpus=standing.size.cpus * seats,
+                    memory_mib=standing.size.memory_mib * seats,
+                )
+                yield host, bar
+
+
 def _lane(host: Host, bars: list[Bar]) -> Lane:
-    """A crowded lane keeps its maintenance, then its reservations, then its largest jobs."""
-    bars.sort(key=lambda b: (b.job is not None, b.kind is not BarKind.RESERVATION, -b.memory_mib))
-    kept = sorted(bars[:MAX_BARS], key=lambda bar: (bar.start, bar.job or 0))
+    """A crowded lane keeps its maintenance, then its reservations, then its largest jobs.
+
+    Seats are counted apart, and the earliest are kept.
+    """
+    seats = sorted((b for b in bars if b.kind is BarKind.STANDING), key=lambda bar: bar.start)
+    rest = [bar for bar in bars if bar.kind is not BarKind.STANDING]
+    rest.sort(key=lambda b: (b.job is not None, b.kind is not BarKind.RESERVATION, -b.memory_mib))
+    kept = sorted(seats[:MAX_BARS] + rest[:MAX_BARS], key=lambda bar: (bar.start, bar.job or 0))
     return Lane(host=host.name, state=host.state, bars=tuple(kept), omitted=len(bars) - len(kept))

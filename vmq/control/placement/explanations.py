@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import members
 from vmq.control.lifecycle.causes import boot_hint
 from vmq.control.placement import forecasts
 from vmq.control.placement.forecasts import Forecast, InQueue
@@ -47,7 +48,10 @@ def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = N
     estimate = forecast.estimate_of(first)
     place = next((index for index, each in enumerate(forecast.queue) if each.job == first), None)
     if place is None:
-        own = InQueue(job.id, None, job.reason or forecasts.own_reason(tx, job))
+        reason = job.reason or forecasts.own_reason(tx, job)
+        if members.will_restart(tx, job):
+            reason += f"; it boots again when reservation {job.reservation} next begins"
+        own = InQueue(job.id, None, reason)
         hosts = tuple(vm.host for vm in job.vms if vm.host)
     else:
         own, hosts = forecast.queue[place], estimate.hosts

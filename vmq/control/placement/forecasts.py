@@ -13,7 +13,7 @@ from vmq.control.placement.shared_plan import SMALL_CLUSTER, SMALL_QUEUE, Planne
 from vmq.model.states import ALIVE, State
 from vmq.scheduling.estimates import FULL_BUDGET, Estimate
 from vmq.scheduling.snapshot import Snapshot
-from vmq.store.tables import Array, Booking, Job, Maintenance
+from vmq.store.tables import Array, Booking, Job, Maintenance, Reservation
 
 _QUICK_BUDGET = FULL_BUDGET / 20
 
@@ -120,8 +120,8 @@ def concerns(tx: Transaction, job: Job) -> bool:
     if job.is_array:
         return State.QUEUED in tx.array(job.id).tasks.counts or job.in_queue
     if job.state in ALIVE and job.zone is None:
-        is_reserved = exists().where(Job.state == State.SCHEDULED)
-        return bool(
+        is_reserved = exists().where(Job.state == State.SCHEDULED) | exists(Reservation.name)
+        return job.reservation is not None or bool(
             tx.session.scalar(select(is_reserved | exists().where(Maintenance.end_at > tx.now)))
         )
     return job.in_queue or (job.state is State.SUSPENDING and job.desired_state is State.RUNNING)

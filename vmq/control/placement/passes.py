@@ -9,14 +9,18 @@ from vmq.control.placement import grants
 from vmq.control.placement.expansion import expand_arrays
 from vmq.control.placement.plan_apply import apply_plan
 from vmq.control.planner_input import snapshots
+from vmq.model.states import ALIVE
 from vmq.scheduling import planner
 from vmq.scheduling.decisions import Plan
-from vmq.store.tables import Job, Maintenance
+from vmq.store.tables import Job, Maintenance, Reservation
 
 _IDLE_FACTOR = 20
 """With nothing to wake it, the next pass comes after this many times the length of the last."""
 _HAS_WORK = select(
-    exists().where(Job.in_queue) | exists().where(Maintenance.end_at > bindparam("now"))
+    exists().where(Job.in_queue)
+    | exists().where(Maintenance.end_at > bindparam("now"))
+    | exists(Reservation.name)
+    | exists().where(Job.reservation > "", Job.state.in_(sorted(ALIVE)))  # `>` uses the index
 )
 _RETRIES_DUE = select(Job.id).where(Job.start_retry_at <= bindparam("now"))
 

@@ -1,5 +1,6 @@
 """Writes what the planner decided. A decision that cannot be applied holds up no other."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
@@ -12,7 +13,8 @@ from vmq.control.lifecycle import jobs
 from vmq.control.operations import gangs
 from vmq.control.operations.kinds.prefetch import Prefetch
 from vmq.scheduling.decisions import Fetch, Plan, Start, Suspend, Wait
-from vmq.store.tables import Job
+from vmq.scheduling.snapshot import Standing
+from vmq.store.tables import Job, Reservation
 
 _Decision = Start | Suspend | Wait | Fetch
 
@@ -22,6 +24,8 @@ _MAX_ERROR_LENGTH = 200
 
 def apply_plan(tx: Transaction, plan: Plan) -> dict[int, Exception]:
     """Return the error of each job whose decision had to be left out."""
+    for standing in plan.reseated:
+        _move_seats(tx, standing)
     waits = _changed_waits(tx, plan.waits)
     decisions: list[_Decision] = [*plan.starts, *plan.suspends, *waits, *plan.fetches]
     errors = _apply_all(tx, decisions) if decisions else {}
@@ -54,6 +58,9 @@ def _apply(tx: Transaction, job: Job, decision: _Decision) -> None:
     match decision:
         case Start():
             gangs.launch(tx, job, decision.hosts)
+        case Suspend(ends_occurrence=True):
+            jobs.note_end_of_occurrence(job)
+            gangs.suspend(tx, job)
         case Suspend():
             cause = f"job {decision.for_job}" if decision.for_job else "maintenance"
             jobs.note_preempted(job, f"it made way for {cause}")
@@ -62,6 +69,14 @@ def _apply(tx: Transaction, job: Job, decision: _Decision) -> None:
             jobs.note_wait(tx, job, decision)
         case Fetch():
             _prefetch(tx, job, decision.host)
+
+
+def _move_seats(tx: Transaction, standing: Standing) -> None:
+    row = tx.session.get_one(Reservation, {"project": standing.project, "name": standing.name})
+    before, after = Counter(row.hosts), Counter(standing.hosts)
+    row.hosts = standing.hosts
+    route = f"from {', '.join(before - after)} to {', '.join(after - before)}"
+    tx.record("reservation", f"seats of {standing.name_for(None)} have moved {route}")
 
 
 def _changed_waits(tx: Transaction, waits: Collection[Wait]) -> list[Wait]:

@@ -46,6 +46,7 @@ def planner_job(job: Job | Row[Any], hardware: Sequence[Hardware | None] = ()) -
         immediate=spec.now,
         deadline=spec.deadline.timestamp() if spec.deadline else None,
         keep=bool(spec.keep),
+        reservation=spec.reservation,
     )
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from sqlalchemy import bindparam, select
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.planner_input import booked, delegated, queued
+from vmq.control.planner_input import booked, delegated, queued, standing
 from vmq.control.planner_input.cache import CachedJobs
 from vmq.control.planner_input.supply import planner_hosts
 from vmq.scheduling.snapshot import Maintenance, Snapshot, Usage
@@ -48,6 +48,7 @@ def build_snapshot(tx: Transaction) -> Snapshot:
         active=_by_id(jobs.active),
         holdings=[holding for holdings in _by_id(jobs.holdings) for holding in holdings],
         maintenance=maintenance_ahead(tx),
+        standing=standing.read(tx),
         uses=[*(Usage(*row) for row in tx.query(_USAGES)), *delegated.uncharged_usage(tx)],
         elsewhere=delegated.by_project(in_zones),
         users_elsewhere=in_zones,

@@ -14,6 +14,7 @@ from vmq.control.hosts import broker_users, evacuation, fencing, health, transfe
 from vmq.control.jobs import commands, inputs, notifications, timers
 from vmq.control.lifecycle.results import LATE_STATUS_S
 from vmq.control.operations import dispatch
+from vmq.control.placement import standing
 from vmq.control.recovery import rounds
 from vmq.control.runtime.periodic_runner import PeriodicTask
 from vmq.control.runtime.task_monitor import Service
@@ -73,6 +74,7 @@ PERIODIC_TASKS = (
     PeriodicTask("advance_recovery", _writing(rounds.advance)),
     PeriodicTask("warn_of_expiry", _writing(timers.warn_of_expiry)),
     PeriodicTask("enforce_time_limits", _writing(timers.enforce_time_limits)),
+    PeriodicTask("advance_reservations", _writing(standing.advance)),
     PeriodicTask("expire_disks", _writing(timers.expire_disks)),
     PeriodicTask("expire_secrets", _writing(timers.expire_secrets)),
     PeriodicTask("evacuate_hosts", _writing(evacuation.evacuate)),

@@ -122,6 +122,7 @@ class JobView:
     """Each is `NAME:PATH`, as are the inputs and the caches."""
     inputs: tuple[str, ...] = ()
     caches: tuple[str, ...] = ()
+    reservation: str | None = None
 
 
 @dataclass(frozen=True)

@@ -72,11 +72,13 @@ class BarKind(StrEnum):
     BOOKING = "booking"
     """A start that is planned for a job of the queue, and may still move."""
     MAINTENANCE = "maintenance"
+    STANDING = "standing"
+    """A host's seats at one occurrence of a standing reservation. Jobs' bars may lie within it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bar:
-    """A job's VMs on one host for a span of time, or that host's maintenance."""
+    """A job's VMs on one host for a span of time, or that host's maintenance or seats."""
 
     kind: BarKind
     start: datetime
@@ -87,7 +89,7 @@ class Bar:
     job: int | None = None
     project: str | None = None
     name: str | None = None
-    """The job's name, which is null for another project's, or the note of the maintenance."""
+    """The job's or reservation's, null for another project's, or the note of the maintenance."""
     vms: int = 0
     cpus: int = 0
     memory_mib: int = 0

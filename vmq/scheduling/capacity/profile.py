@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vmq.scheduling.capacity.arrays import Floats, Ints, Need
+from vmq.scheduling.capacity.arrays import Floats, Ints, Mask, Need
 
 
 def _shifted(values: NDArray[Any], last: float) -> NDArray[Any]:
@@ -55,7 +55,14 @@ class Profile:
 
     def lowest(self, start: float, end: float) -> Floats:
         """The least that is free in each row at any time in a span."""
-        within = (self.starts < end) & (self.ends > start)
+        return self._lowest_of((self.starts < end) & (self.ends > start))
+
+    def lowest_around(self, times: Floats, before_s: float, after_s: Floats) -> Floats:
+        """Likewise, in a span around each of some sorted times. `after_s` is each row's own."""
+        first_open = times.searchsorted(self.starts - after_s[self.rows], "right")
+        return self._lowest_of(np.append(times, np.inf)[first_open] - before_s < self.ends)
+
+    def _lowest_of(self, within: Mask) -> Floats:
         free = np.where(within, self.free, np.inf)
         return np.minimum.reduceat(free, np.flatnonzero(self._first), axis=1)
 

@@ -69,6 +69,15 @@ class Timeline:
             rows, ends, sizes = rows[ending], ends[ending], sizes.compress(ending, axis=1)
         self._changes.append((rows, ends, sizes))
 
+    def load_spans(self, row: int, size: Floats, starts: Floats, ends: Floats) -> None:
+        """Enter in bulk spans for which a row is held. Later ones show only in the profile."""
+        ends = ends[ends > self.now]
+        later = starts[starts > self.now]
+        self.free[:, row] -= size * (len(ends) - len(later))
+        signs = np.concatenate((np.ones(len(ends)), -np.ones(len(later))))
+        times = np.concatenate((ends, later))
+        self._changes.append((np.full(len(times), row), times, np.outer(size, signs)))
+
     def copy(self) -> "Timeline":
         """A timeline with the same profile, on which to try changes."""
         other = Timeline(self.free, self.now)

@@ -100,7 +100,9 @@ class _Pass:
             return True
         self.hold_slots(not all(self._can_be_gone(demand.waiting, slot) for slot in self._slots))
         demand = builder.prefer_homes(demand)
-        if builder.try_start(demand) or self._preemptor.make_room(demand, at_any_cost=is_due):
+        if builder.try_start(demand) or self._preemptor.make_room(
+            self._cluster.beside_seats(demand), at_any_cost=is_due
+        ):
             return False
         self.hold_slots(self._are_slots_held or is_due)
         allocation = self._preemptor.earliest(demand) if is_due else None

@@ -13,6 +13,7 @@ from vmq.scheduling.reservations.victims import vacate_all
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.demand import Demand
+from vmq.scheduling.selection.obstacles import seats_in_the_way
 from vmq.scheduling.snapshot import Snapshot, Waiting
 
 _TOLERANCE_S = 1e-3
@@ -89,6 +90,8 @@ def _obstacle(cluster: Cluster, demand: Demand, begin: float, too_long: bool) ->
         return Reason(
             Cause.RESERVED, f"it {runs}, and so cannot end by {format_time(job.deadline)}"
         )
+    if reason := seats_in_the_way(cluster, demand, begin):
+        return reason
     total = cluster.total(demand)
     for row in quotas.of(job):
         free = quotas.timeline.profile.lowest(begin, end)[:, row]

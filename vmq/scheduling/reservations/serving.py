@@ -7,6 +7,7 @@ from vmq.model.units import format_time
 from vmq.scheduling.decisions import Cause, Reason, Refusal, Suspend
 from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.reservations.image_transfers import fetches_for
+from vmq.scheduling.reservations.members import seat_members, suspend_members, waiting_reason
 from vmq.scheduling.reservations.search import reserve, reserved_allocations
 from vmq.scheduling.reservations.victims import Evictions
 from vmq.scheduling.selection.cluster import Allocation
@@ -17,11 +18,17 @@ from vmq.scheduling.snapshot import Phase, Waiting
 
 def serve_reservations(builder: PlanBuilder, reservations: Sequence[Waiting]) -> None:
     cluster = builder.cluster
+    suspend_members(builder)
+    seated = seat_members(builder, [each for each in reservations if each.job.reservation])
+    reservations = [each for each in reservations if not each.job.reservation]
     allocations = reserved_allocations(cluster, reservations)
     broken = _place_again(builder, reservations, allocations)
     allocations.sort(key=lambda allocation: allocation.begin)
 
     pending = [allocation for allocation in allocations if not _start_if_due(builder, allocation)]
+    seated = [allocation for allocation in seated if not _start_if_due(builder, allocation)]
+    for allocation, reason in [(each, waiting_reason(builder, each)) for each in seated]:
+        _record_member(builder, allocation, reason)
     for allocation in pending:
         _record(builder, allocation)
     pending = [allocation for allocation in pending if not _start_outside_slot(builder, allocation)]
@@ -30,8 +37,9 @@ def serve_reservations(builder: PlanBuilder, reservations: Sequence[Waiting]) ->
             builder.wait(demand, reason)
             builder.wake_at((demand.job.at or 0) - cluster.config.lead_s)
 
-    builder.fetches += fetches_for(cluster, pending)
-    _preempt_for(builder, pending)
+    new_members = [each for each in seated if not each.demand.homes]
+    builder.fetches += fetches_for(cluster, pending + new_members)
+    _preempt_for(builder, pending + seated)
 
 
 def _place_again(
@@ -87,6 +95,16 @@ def _cap_can_be_cleared(builder: PlanBuilder, demand: Demand) -> bool:
         (each.job.yields or each.phase is Phase.LEAVING) and row in quotas.of(each.job)
         for each in cluster.snapshot.active
     )
+
+
+def _record_member(builder: PlanBuilder, allocation: Allocation, reason: Reason) -> None:
+    cluster, demand = builder.cluster, allocation.demand
+    builder.wait(demand, reason, allocation)
+    # A slot that is due keeps its time, or every pass would write the job anew.
+    slot, wait = demand.waiting.slot, builder.waits[demand.job.id]
+    was_due = slot and max(slot.start - cluster.config.lead_s, allocation.begin) <= cluster.now
+    if was_due and slot and wait.slot and slot.hosts == wait.slot.hosts:
+        builder.waits[demand.job.id] = replace(wait, slot=slot)
 
 
 def _may_start(builder: PlanBuilder, demand: Demand) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
@@ -14,7 +15,18 @@ from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.capacity.timeline import Timeline
 from vmq.scheduling.selection.costs import Costs
 from vmq.scheduling.selection.demand import Demand, demand_of, disk_only, without_disk
-from vmq.scheduling.snapshot import Active, Phase, Slot, Snapshot, Waiting, maintenance_ends
+from vmq.scheduling.selection.firm_room import FirmRoom, held_s
+from vmq.scheduling.snapshot import (
+    Active,
+    Job,
+    Phase,
+    ReservationKey,
+    Slot,
+    Snapshot,
+    Standing,
+    Waiting,
+    maintenance_ends,
+)
 
 _MIN_OVERRUN_S = 1.0
 _MAX_CACHED_DEMANDS = 1024
@@ -49,6 +61,16 @@ class Cluster:
         self.slots: dict[int, Allocation] = {}
         """The allocations that begin later, by job."""
         self._demands: dict[int, Demand] = {}
+        self.standing: dict[ReservationKey | None, Standing] = {
+            each.key: each for each in snapshot.standing
+        }
+        self.active_members = [each for each in snapshot.active if each.job.reservation]
+        self._freed_at: dict[ReservationKey | None, float] = {
+            each.key: start + held_s(self.inventory, self.config, each)
+            for each in snapshot.standing
+            if (start := each.next_start(now)) is not None
+        }
+        """When the seats of each reservation are free after its present or next occurrence."""
         self._load_active()
         self._load_holdings()
         for project, size in snapshot.elsewhere.items():
@@ -100,7 +122,31 @@ class Cluster:
 
     def end_of(self, active: Active) -> float:
         end = active.ends_at + (0 if active.phase is Phase.LEAVING else self.config.shutdown_s)
+        if active.job.reservation and active.phase is not Phase.LEAVING:
+            is_over = self.suspension_of(active.job) <= self.now
+            end = self.now if is_over else min(end, self._freed_at[active.job.reservation_key])
         return end if end > self.now else self.soon
+
+    def suspension_of(self, member: Job) -> float:
+        """When a running member is to be suspended: now, unless its reservation is open."""
+        standing = self.standing.get(member.reservation_key)
+        start = standing.next_start(self.now) if standing else None
+        if standing and start is not None and start - self.config.lead_s <= self.now:
+            return start + standing.length_s
+        return self.now
+
+    @cached_property
+    def firm(self) -> FirmRoom:
+        return FirmRoom(self.snapshot, self.inventory, self.quotas, self.now, self.end_of)
+
+    def avoids_seats(self, job: Job) -> bool:
+        return bool(self.standing) and job.is_firm
+
+    def beside_seats(self, demand: Demand) -> Demand:
+        """Restrict a job that starts now to the room that no standing reservation will need."""
+        if not self.avoids_seats(demand.job):
+            return demand
+        return demand.within(self.firm.room(demand, self.now, self.now + demand.length_s))
 
     def maintenance_size(self, row: int) -> Floats:
         """What maintenance takes of a host. Disks may stay."""
@@ -109,7 +155,7 @@ class Cluster:
         return size
 
     def demand(self, waiting: Waiting) -> Demand:
-        if not self.calls_site_code:
+        if not (self.calls_site_code or waiting.job.reservation):
             return demand_of(self.inventory, waiting, self.config)
         # A pass asks about a job several times, and a site's filters and costs may be slow.
         demand = self._demands.get(waiting.job.id)
@@ -117,7 +163,14 @@ class Cluster:
             if len(self._demands) >= _MAX_CACHED_DEMANDS:
                 self._demands.clear()
             demand = self._demands[waiting.job.id] = demand_of(self.inventory, waiting, self.config)
+            self._end_with_occurrence(demand)
         return demand
+
+    def _end_with_occurrence(self, demand: Demand) -> None:
+        standing = self.standing.get(demand.job.reservation_key)
+        if standing and (start := standing.next_start(self.now)) is not None:
+            begin = max(start - self.config.lead_s, self.now)
+            demand.length_s = min(demand.length_s, self._freed_at[standing.key] - begin)
 
     def total(self, demand: Demand) -> Floats:
         """What the job adds to its quotas. A disk that exists is counted there already."""
@@ -128,13 +181,19 @@ class Cluster:
         if not self.quotas.of(demand.job):
             return None
         until = self.now + demand.length_s if until is None else until
-        return self.quotas.first_exceeded(demand.job, self.total(demand), until)
+        scope = self.quotas.first_exceeded(demand.job, self.total(demand), until)
+        if scope is None and until > self.now and self.avoids_seats(demand.job):
+            return self.firm.short_quota(demand.job, demand.need.count, self.now, until)
+        return scope
 
     def fit_now(self, demand: Demand) -> Allocation | None:
         """Hosts on which the job can run its whole time. Quotas are the caller's to check."""
         need, until = demand.need, self.now + demand.length_s
         if need.count * demand.job.size.cpus > self.idle_cpus:
             return None
+        if self.standing and demand.job.is_firm:
+            demand = self.beside_seats(demand)
+            need = demand.need
         if need.count == 1 and not demand.homes and need.limit is demand.match.limit:
             row = self.costs.best(demand, until)
             return None if row is None else Allocation(demand, [row], self.now)
@@ -161,10 +220,22 @@ class Cluster:
             if begin == math.inf:
                 break
             after = self.quotas.earliest(demand.job, total, demand.length_s, begin)
+            if after == begin and self.avoids_seats(demand.job):
+                end = begin + demand.length_s
+                room = np.minimum(room, self.firm.room(demand, begin, end))
+                if not self.firm.allows(demand.within(room), begin, end):
+                    after = self._next_chance(demand, begin)
             if after == begin:
                 busy_first = self.timeline.free[CPUS] if prefer_busy and begin > self.now else None
                 return Allocation(demand, self.costs.pick(demand, room, busy_first), begin)
         return None
+
+    def _next_chance(self, demand: Demand, failed_at: float) -> float:
+        """If each timeline alone had room, on different hosts, one of them must change first."""
+        if (after := self.firm.earliest(demand, failed_at)) > failed_at:
+            return after
+        changes = np.append(self.timeline.profile.ends, self.firm.hosts.profile.ends)
+        return float(changes[changes > failed_at].min())
 
     def take(self, allocation: Allocation) -> None:
         job, begin, end = allocation.demand.job, allocation.begin, allocation.end
@@ -172,6 +243,8 @@ class Cluster:
         self.has_reservations |= reserved
         for timeline, rows, size in self._parts(allocation):
             timeline.hold(rows, size, begin, end, reserved=reserved)
+        if self.standing and job.is_firm:
+            self.firm.hold(job, allocation.rows, begin, end)
         if begin > self.now:
             self.slots[job.id] = allocation
             return
@@ -184,6 +257,8 @@ class Cluster:
         self.slots.pop(allocation.demand.job.id, None)
         for timeline, rows, size in self._parts(allocation):
             timeline.release(rows, size, allocation.begin, allocation.end)
+        if self.avoids_seats(job := allocation.demand.job):
+            self.firm.hold(job, allocation.rows, allocation.begin, allocation.end, sign=-1)
         if allocation.begin <= self.now:
             self.idle_cpus = self._count_idle_cpus()
 

@@ -10,7 +10,7 @@ from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.config import Config
 from vmq.scheduling.selection import needs, where
 from vmq.scheduling.selection.site import SiteError, site_filter
-from vmq.scheduling.snapshot import Job, Waiting
+from vmq.scheduling.snapshot import ANY_ARCH, Job, Waiting
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -101,7 +101,8 @@ def _filters(inventory: Inventory, waiting: Waiting, all_hosts: bool) -> Iterato
         yield "--host", inventory.mask(lambda host: host.name == job.host)
     if inventory.any_dedicated:
         yield "project", _open_to(inventory, job.project)
-    yield "architecture", _of_arch(inventory, job.arch)
+    if job.arch != ANY_ARCH:
+        yield "architecture", _of_arch(inventory, job.arch)
     yield from needs.filters(inventory, waiting)
     if job.where is not None:
         yield "--where", _matching_where(inventory, job.where)

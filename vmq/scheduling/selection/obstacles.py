@@ -1,5 +1,6 @@
 """What is in the way of a job that has suitable hosts."""
 
+from bisect import bisect_left
 from dataclasses import replace
 
 from vmq.model.units import format_size, format_span, format_time
@@ -7,6 +8,7 @@ from vmq.scheduling.decisions import Cause, Reason
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand
+from vmq.scheduling.selection.firm_room import held_s
 
 
 def shortage(cluster: Cluster, demand: Demand) -> Reason | None:
@@ -34,7 +36,7 @@ def shortage(cluster: Cluster, demand: Demand) -> Reason | None:
 def kept_for_others(cluster: Cluster, demand: Demand) -> Reason:
     """Like `kept_for_whom`, but cheap enough for every pass."""
     others = "a job that is ahead"
-    if cluster.has_reservations:
+    if cluster.has_reservations or cluster.standing:
         others += ", a reservation or maintenance"
     text = f"there is room, but it is kept for {others}"
     return Reason(Cause.PRIORITY, text, demand.match.removed)
@@ -74,8 +76,12 @@ def _disk_at_rest_mib(cluster: Cluster, demand: Demand) -> int:
 def kept_for_whom(cluster: Cluster, demand: Demand) -> Reason:
     """For a job without a `shortage`."""
     need, config, until = demand.need, cluster.config, cluster.now + demand.length_s
-    if cluster.timeline.room(need, until).sum() < need.count:
-        text = _claimant(cluster, *cluster.timeline.first_loss_of_room(need, until))
+    if seats := seats_in_the_way(cluster, demand, cluster.now):
+        text = seats.text
+    elif cluster.timeline.room(need, until).sum() < need.count:
+        text = _claimant(
+            cluster, *cluster.timeline.first_loss_of_room(need, until), demand.job.project
+        )
         if demand.job.has_devices and cluster.has_reservations:
             text += "; a job with devices cannot be suspended, so it needs room for all its time"
     elif (scope := cluster.exceeded_quota(demand)) is not None:
@@ -87,7 +93,33 @@ def kept_for_whom(cluster: Cluster, demand: Demand) -> Reason:
     return Reason(Cause.PRIORITY, f"there is room, but {text}", demand.match.removed)
 
 
-def _claimant(cluster: Cluster, row: int, begin: float) -> str:
+def seats_in_the_way(cluster: Cluster, demand: Demand, begin: float) -> Reason | None:
+    """For a job that cannot be suspended, the first occurrence that leaves it too little room."""
+    job, end, config = demand.job, begin + demand.length_s, cluster.config
+    if not cluster.avoids_seats(job):
+        return None
+
+    def is_blocked(until: float) -> bool:
+        return not cluster.firm.allows(demand, begin, until)
+
+    met = sorted(
+        (start, standing.name_for(job.project))
+        for standing in cluster.standing.values()
+        for start in standing.starts_between(
+            begin - held_s(cluster.inventory, config, standing), end + config.lead_s
+        )
+    )
+    first = bisect_left(met, True, key=lambda each: is_blocked(min(max(each[0], begin) + 1, end)))
+    if first == len(met):
+        return None
+    start, name = met[first]
+    if begin < start - config.lead_s and is_blocked(start - config.lead_s):
+        return None  # something else is in its way sooner
+    text = f"it cannot be suspended, and would be in the way of {name} at {format_time(start)}"
+    return Reason(Cause.RESERVED, text, demand.match.removed)
+
+
+def _claimant(cluster: Cluster, row: int, begin: float, project: str) -> str:
     host = cluster.inventory.names[row]
     for work in cluster.snapshot.maintenance:
         if (work.host, work.start) == (host, begin):
@@ -97,6 +129,9 @@ def _claimant(cluster: Cluster, row: int, begin: float) -> str:
     if (slot := next(slots, None)) is None:
         return "it is kept for a job that is ahead"
     job = slot.demand.job
+    if job.reservation:
+        name = cluster.standing[job.reservation_key].name_for(project)
+        return f"it is kept for {name} from {format_time(cluster.slot_of(slot).start)}"
     if job.promised:
         start = format_time(cluster.slot_of(slot).start)
         return f"it is kept for job {job.id}, a reservation from {start}"

@@ -68,6 +68,7 @@ class VirtualCluster:
         self._departures: list[tuple[float, int]] = []
         self._disk_idle_at: dict[str, float] = defaultdict(lambda: -math.inf)
         self._holdings = list(snapshot.holdings)
+        self._standing = {each.key: each for each in snapshot.standing}
         self._new_uses: dict[tuple[str, str], Usage] = {}
         for active in snapshot.active:
             self._take_over(active)
@@ -81,6 +82,7 @@ class VirtualCluster:
             active=list(self.active.values()),
             holdings=self._holdings,
             maintenance=[work for work in self._base.maintenance if work.end > self.now],
+            standing=list(self._standing.values()),
             uses=[*self._base.uses, *self._new_uses.values()],
             elsewhere=self._base.elsewhere,
             users_elsewhere=self._base.users_elsewhere,
@@ -110,6 +112,7 @@ class VirtualCluster:
             self.waiting[job] = replace(self.waiting[job], slot=slot)
 
     def apply(self, plan: Plan) -> None:
+        self._standing.update((each.key, each) for each in plan.reseated)
         for wait in plan.waits:
             self.set_slot(wait.job, wait.slot)
         for start in plan.starts:

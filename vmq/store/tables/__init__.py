@@ -8,6 +8,7 @@ from vmq.store.tables.data import Cache, CacheSave, Dataset
 from vmq.store.tables.history import Charge, Event, Usage
 from vmq.store.tables.jobs import Booking, Job, Vm
 from vmq.store.tables.operations import Operation
+from vmq.store.tables.reservations import Reservation
 from vmq.store.tables.tasks import TaskFailure
 from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
 
@@ -33,6 +34,7 @@ __all__ = [
     "Operation",
     "Project",
     "RemoteOperation",
+    "Reservation",
     "SshKey",
     "TaskFailure",
     "Token",

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _Row = TypeVar("_Row", bound=Table)
 
-_UNLISTED_GATES = ("hold", "suspension", "array", "turn")
+_UNLISTED_GATES = ("hold", "suspension", "reservation", "array", "turn")
 """A job behind one of these waits for its owner, its tasks or its array, and not in the queue."""
 
 
@@ -35,6 +35,7 @@ class Job(Table):
         Index(None, "user", "idempotency_key", unique=True),
         Index(None, "name", "project"),
         Index(None, "user", "state", "zone", "gate"),  # to count a user's jobs in the queue
+        Index(None, "reservation", "state"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
@@ -58,6 +59,8 @@ class Job(Table):
     needs: Mapped[frozenset[str]] = mapped_column(Json(frozenset[str]))
     zone: Mapped[str | None]
     """If set, the job has a `Delegation`, and its state mirrors that in the zone."""
+    reservation: Mapped[str | None]
+    """As in its spec. There may no longer be a reservation of that name."""
 
     state: Mapped[State] = mapped_column(index=True)
     desired_state: Mapped[State]
