@@ -23,6 +23,7 @@ from vmq.api.routes import (
     overview,
     reports,
     reservations,
+    sso,
     transfers,
     tunnels,
     vms,
@@ -67,6 +68,6 @@ def make_app(server: Server) -> FastAPI:
         app.include_router(group.router, prefix="/v1")
     app.include_router(limits.router, prefix="/v1")
     app.include_router(keys.router, prefix="/v1")
-    for group in (transfers, tunnels, health, dashboard):
+    for group in (transfers, tunnels, health, sso, dashboard):
         app.include_router(group.router)
     return app
