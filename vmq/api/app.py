@@ -13,6 +13,7 @@ from vmq.api.routes import (
     accounts,
     batches,
     catalog,
+    closing,
     dashboard,
     data,
     health,
@@ -23,7 +24,6 @@ from vmq.api.routes import (
     overview,
     reports,
     reservations,
-    sso,
     transfers,
     tunnels,
     vms,
@@ -67,7 +67,8 @@ def make_app(server: Server) -> FastAPI:
     ):
         app.include_router(group.router, prefix="/v1")
     app.include_router(limits.router, prefix="/v1")
+    app.include_router(closing.router, prefix="/v1")
     app.include_router(keys.router, prefix="/v1")
-    for group in (transfers, tunnels, health, sso, dashboard):
+    for group in (transfers, tunnels, health, dashboard):
         app.include_router(group.router)
     return app

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 import anyio.from_thread
-from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
@@ -34,7 +33,6 @@ class Server:
     output: Output
     gateway: JobGateway
     waiters: JobWaiters = field(default_factory=JobWaiters)
-    sign_in_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(16))
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,6 @@ def _host_call(request: Request, secret: Annotated[str, Depends(_secret)]) -> Ho
         return HostCall(server, access.authenticate_host(tx, secret))
 
 
-Secret = Annotated[str, Depends(_secret)]
 ByUser = Annotated[Call, Depends(_user_call)]
 ByAdmin = Annotated[Call, Depends(_admin_call)]
 ByHost = Annotated[HostCall, Depends(_host_call)]

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from vmq.cli.closing import close
 from vmq.cli.limits import limit_options
 from vmq.cli.options import examples, json_option, only_given, pass_client, stacked
 from vmq.cli.output import (
@@ -94,6 +95,9 @@ def project() -> None:
     """Manage projects: their shares, quotas and rights."""
 
 
+project.add_command(close)
+
+
 @project.command(epilog=examples("vmq project add physics --share 3 --max-cpus 64 --rights at,now"))
 @click.argument("name", type=name_of("project"))
 @_terms_options
@@ -148,6 +152,6 @@ def storage(client: Client, name: str, as_json: bool) -> None:
 @json_option
 @pass_client
 def remove(client: Client, name: str, as_json: bool) -> None:
-    """Remove a project."""
+    """Remove a project that has nothing left. See also `vmq project close`."""
     client.projects.remove(name)
     report({"removed": name}, f"removed project {name}", as_json)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from vmq.cli import identities
 from vmq.cli.options import at_most_one, csv_option, examples, json_option, pass_client
 from vmq.cli.output import (
     Columns,
@@ -50,7 +49,7 @@ _expires_option = click.option(
 )
 
 
-@click.group(commands=identities.COMMANDS, epilog=examples("vmq user list"))
+@click.group(epilog=examples("vmq user list"))
 def user() -> None:
     """Manage users and their tokens."""
 

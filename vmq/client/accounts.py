@@ -1,9 +1,11 @@
 """Projects, users, and their tokens and ssh keys."""
 
 import builtins
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
 from vmq.client.connection import Routes, path
+from vmq.model.errors import Refused
 from vmq.model.projects import Terms
 from vmq.model.views.accounts import (
     IssuedToken,
@@ -14,10 +16,11 @@ from vmq.model.views.accounts import (
     UserChange,
     UserView,
 )
+from vmq.model.views.closing import ClosingOptions, ClosingView
 from vmq.model.views.limits import StorageView
-from vmq.model.views.sso import IdentityView
 
 _DEFAULTS = Terms()
+_CLOSING_POLL_S = 0.5
 
 
 class Projects(Routes):
@@ -33,6 +36,25 @@ class Projects(Routes):
 
     def remove(self, name: str) -> None:
         self._api.delete(path("projects", name))
+
+    def preview_closing(self, name: str, *, keep_users: bool = False) -> ClosingView:
+        """What `close` would remove."""
+        return self._api.get(ClosingView, path("projects", name, "closing"), keep_users=keep_users)
+
+    def close(
+        self,
+        name: str,
+        *,
+        keep_users: bool = False,
+        on_progress: Callable[[ClosingView], None] = lambda left: None,
+    ) -> None:
+        """Remove the project with all that it has, and wait for that. It can be called again."""
+        target, options = path("projects", name, "closing"), ClosingOptions(keep_users=keep_users)
+        while not (left := self._api.post(ClosingView, target, options)).closed:
+            if left.obstacle:
+                raise Refused(f"project {name} is not closed: {left.obstacle}, and try again")
+            on_progress(left)
+            time.sleep(_CLOSING_POLL_S)
 
     def storage(self, name: str) -> StorageView:
         return self._api.get(StorageView, path("projects", name, "storage"))
@@ -74,18 +96,3 @@ class Users(Routes):
 
     def remove_key(self, name: str, key: int) -> KeyChange:
         return self._api.call(KeyChange, "DELETE", path("users", name, "keys", key))
-
-    def links(self) -> builtins.list[IdentityView]:
-        return self._api.get(list[IdentityView], path("identities"))
-
-    def link(self, name: str, subject: str) -> IdentityView:
-        """Let the person whom the provider knows by that subject sign in as the user."""
-        target = path("users", name, "identity")
-        return self._api.call(IdentityView, "PUT", target, body={"subject": subject})
-
-    def unlink(self, name: str) -> None:
-        self._api.delete(path("users", name, "identity"))
-
-    def end_session(self) -> None:
-        """Revoke this client's token, if a sign-in made it."""
-        self._api.delete(path("sso", "session"))

@@ -14,7 +14,7 @@ from vmq.model.operations import Verb
 from vmq.model.tick import tick_image
 from vmq.model.views.cluster import HostChange
 from vmq.model.vms import ImageFormat, ImageRef
-from vmq.store.tables import Cache, Dataset, Identity
+from vmq.store.tables import Cache, Dataset
 
 
 class For(Enum):
@@ -112,6 +112,8 @@ ROUTES = {
     "POST /v1/projects/{project}": (For.ADMINS, {}),
     "PATCH /v1/projects/{project}": (For.ADMINS, {"share": 100}),
     "DELETE /v1/projects/{project}": (For.ADMINS,),
+    "GET /v1/projects/{project}/closing": (For.ADMINS,),
+    "POST /v1/projects/{project}/closing": (For.ADMINS, {"keep_users": True}),
     "GET /v1/projects/{project}/limits": (For.OWNERS,),
     "PATCH /v1/projects/{project}/limits/{user}": (For.ADMINS, {"max_cpus": 1}),
     "DELETE /v1/projects/{project}/limits/{user}": (For.ADMINS,),
@@ -126,15 +128,6 @@ ROUTES = {
     "GET /v1/users/{user}/keys": (For.OWNERS,),
     "POST /v1/users/{user}/keys": (For.OWNERS, {"keys": ADA_KEY}),
     "DELETE /v1/users/{user}/keys/{key}": (For.OWNERS,),
-    "GET /v1/sso": (For.ANYONE,),
-    "GET /sso/start": (For.ANYONE,),
-    "GET /sso/callback": (For.ANYONE,),
-    "POST /v1/sso/device": (For.ANYONE,),
-    "POST /v1/sso/device/token": (For.ANYONE, {"device_code": "a.b"}),
-    "DELETE /v1/sso/session": (For.USERS,),
-    "GET /v1/identities": (For.ADMINS,),
-    "PUT /v1/users/{user}/identity": (For.ADMINS, {"subject": "new"}),
-    "DELETE /v1/users/{user}/identity": (For.ADMINS,),
     "GET /v1/events": (For.USERS,),
     "GET /v1/stats": (For.USERS,),
     "GET /v1/usage": (For.USERS,),
@@ -203,7 +196,6 @@ class World:
             owned = {"project": "lab", "ref": ImageRef("0" * 64, ImageFormat.RAW, 512)}
             tx.session.add(Dataset(name="private-set", user="", files=1, added_at=0, **owned))
             tx.session.add(Cache(key="private-key", job_id=1, saved_at=0, used_at=tx.now, **owned))
-            tx.session.add(Identity(user="private-user", issuer="", subject="private-subject"))
             later = tx.now + 10**6
             booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
         api.post("/v1/users/private-user/keys", json={"keys": ADA_KEY})

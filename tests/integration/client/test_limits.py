@@ -9,6 +9,7 @@ from vmq.cli.main import run as vmq
 from vmq.client import JobSpec
 from vmq.model.errors import Forbidden, Invalid, NotFound, Refused
 from vmq.model.projects import Right
+from vmq.model.reservations import ReservationSpec
 from vmq.model.units import DAY_S, HOUR_S
 from vmq.model.views.accounts import UserChange
 
@@ -116,6 +117,17 @@ def test_a_member_cannot_reserve_for_a_term_by_any_way(cluster):
     cluster.submit(by="teacher", at=tomorrow, time_s=100 * HOUR_S)
     cluster.client("teacher").limits.change("course", "ada", max_reserved_cpu_hours=40)
     cluster.act(held, "release", by="ada")
+
+
+def test_caps_hold_in_a_standing_reservation_whose_seats_count_against_nobody(cluster):
+    seats = {"count": 3, "cpus": 1, "memory_mib": 128, "time_s": 30 * HOUR_S}
+    lesson = ReservationSpec(name="lesson", project="course", at=cluster.time_in(600), **seats)
+    cluster.client("teacher").reservations.add(lesson)
+    own = cluster.run(by="ada").id
+    ids = [cluster.submit(by=user, reservation="lesson").id for user in ("ada", "ada", "bo")]
+    cluster.advance(700)
+    assert [*map(cluster.state, (own, *ids))] == ["suspended", "running", "queued", "running"]
+    assert "the cap of user ada" in cluster.client("ada").jobs.why(ids[1]).reason
 
 
 def test_a_waiting_job_cannot_be_extended_past_its_projects_reserved_hours(cluster):

@@ -188,6 +188,23 @@ def test_a_users_caps_count_jobs_in_zones_and_hold_up_no_other_user(east, parent
     assert [row.used.jobs for row in parent.api.limits.list("course")] == [1, 1]
 
 
+def test_closing_a_project_destroys_its_jobs_in_zones_once_they_answer(east, parent):
+    def close():
+        parent.api.projects.close("course", on_progress=lambda _: parent.sync(east))
+
+    parent.add_project("course")
+    parent.send(project="course")
+    parent.sync(east)
+    east.stop_api()
+    parent.sync(polls=3)
+    with pytest.raises(Refused, match="zone east has some of its jobs"):
+        close()
+    east.start_api()
+    parent.sync(east)
+    close()
+    assert only_job(east).state == "cancelled"
+
+
 @pytest.mark.parametrize("is_seen_running", [True, False])
 def test_a_jobs_time_is_charged_here_even_if_no_poll_saw_it_run(east, parent, is_seen_running):
     parent.send("web", cpus=2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 
 import msgspec
 from sqlalchemy import delete, exists, or_, select
@@ -30,6 +31,8 @@ from vmq.store.tables import (
     Network,
     Project,
     Reservation,
+    SshKey,
+    Token,
     Upload,
     Usage,
     User,
@@ -104,7 +107,7 @@ def remove(tx: Transaction, project: Project) -> None:
     name = project.name
     is_open = or_(NOT_ENDED, Job.disk_expires_at.is_not(None))
     if tx.session.scalar(select(exists().where(Job.project == name, is_open))):
-        raise Refused(f"project {name} has jobs or their disks; destroy them first")
+        raise Refused(f"project {name} has jobs or their disks; destroy them first, or close it")
     if image := tx.session.scalar(select(Image.name).where(Image.project == name, ~Image.shared)):
         raise Refused(f"project {name} has the private image {image}; share or remove it first")
     if dataset := tx.session.scalar(select(Dataset.name).where(Dataset.project == name)):
@@ -125,6 +128,14 @@ def _drop_references(tx: Transaction, name: str) -> None:
     for network in tx.session.scalars(select(Network)):
         if network.projects and name in network.projects:
             network.projects = tuple(other for other in network.projects if other != name)
+    # A manager may have kept these, and they would work in a later project of the same name.
+    tokens = tx.session.scalars(select(Token).where(Token.confined_to.is_not(None))).all()
+    keys = tx.session.scalars(select(SshKey).where(SshKey.confined_to.is_not(None))).all()
+    for credential in chain[Token | SshKey](tokens, keys):
+        if name in (confined_to := credential.confined_to or ()):
+            credential.confined_to = tuple(other for other in confined_to if other != name)
+            if not credential.confined_to:
+                tx.session.delete(credential)
     for shared in tx.session.scalars(select(Image).where(Image.project == name)):
         shared.project = None
     for table in (Usage, Cache, CacheSave, Folder, Reservation, Upload):

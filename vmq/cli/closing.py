@@ -1,0 +1,69 @@
+"""`vmq project close`."""
+
+import sys
+
+import click
+
+from vmq.cli.options import examples, json_option, pass_client
+from vmq.cli.output import Columns, print_json, print_note, report, say, table
+from vmq.cli.progress import progress
+from vmq.client import Client
+from vmq.model.errors import Refused
+from vmq.model.views.closing import ClosingItem, ClosingView
+
+_STAYS = "Its usage stays on record. Only admins will see its ended jobs and their output."
+
+
+def _names(item: ClosingItem) -> str:
+    is_cut = item.count > len(item.names)
+    return ", ".join(item.names) + (", ..." if is_cut else "")
+
+
+_COLUMNS: Columns[ClosingItem] = {
+    "count": lambda item: item.count,
+    "what": lambda item: f"{item.kind} {item.fate}",
+    "names": _names,
+}
+
+
+def _describe(view: ClosingView) -> list[str]:
+    if not view.items:
+        return [f"Project {view.project} has nothing left.", _STAYS]
+    items = table(view.items, _COLUMNS).splitlines()
+    return [f"When project {view.project} is closed:", *items, _STAYS]
+
+
+def _left(view: ClosingView) -> str:
+    return "still to go: " + ", ".join(f"{item.kind} ({item.count:,})" for item in view.items)
+
+
+@click.command(epilog=examples("vmq project close course --dry-run", "vmq project close course"))
+@click.argument("name")
+@click.option("--keep-users", is_flag=True, help="Keep those who are in no other project, too.")
+@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@json_option
+@pass_client
+def close(
+    client: Client, name: str, keep_users: bool, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Remove a project with all that it has.
+
+    It first says what will go, and asks. If it is interrupted, run it again.
+    """
+    planned = client.projects.preview_closing(name, keep_users=keep_users)
+    if dry_run and as_json:
+        print_json(planned)
+        return
+    for line in _describe(planned):
+        (say if dry_run else print_note)(line)
+    if dry_run:
+        return
+    if not (yes or sys.stdin.isatty()):
+        raise Refused("nothing was done, since there is no terminal to ask at; give --yes")
+    if not (yes or click.confirm(f"Close project {name}? This cannot be undone.", err=True)):
+        raise Refused("nothing was done")
+    with progress() as show:
+        client.projects.close(name, keep_users=keep_users, on_progress=lambda v: show(_left(v)))
+    closed = ClosingView(project=name, items=planned.items, closed=True)
+    report(closed, f"closed project {name}", as_json)

@@ -1,1 +1,0 @@
-"""Single sign-on through an OpenID Connect provider."""
