@@ -13,6 +13,7 @@ from tests.faults.simulation.batch_promises import BatchAuditor
 from tests.faults.simulation.batch_users import BatchUsers
 from tests.faults.simulation.cluster import SimulatedCluster
 from tests.faults.simulation.injector import FaultInjector
+from tests.faults.simulation.limits import SimulatedLimits
 from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
 from tests.faults.simulation.users import SimulatedUsers
 from tests.lab.memory_broker import Reports
@@ -48,7 +49,7 @@ def run_seed(seed):
     failure = promise = None
     with SimulatedCluster(seed) as cluster:
         try:
-            _Run(cluster).run()
+            _Run(cluster, seed).run()
         except BrokenPromise as broken:
             failure, promise = str(broken), broken.promise
         except Exception:  # noqa: BLE001 - it is the result
@@ -60,11 +61,12 @@ def run_seed(seed):
 
 
 class _Run:
-    def __init__(self, cluster):
+    def __init__(self, cluster, seed):
         self.cluster = cluster
         self.random = random = cluster.random
         self.auditor = Auditor(cluster)
         self.batches = BatchAuditor(cluster)
+        self.limits = SimulatedLimits(cluster, seed)
         if random.random() < _BATCH_RATE:
             self.users = BatchUsers(cluster, self.auditor, self.batches)
         else:
@@ -85,11 +87,17 @@ class _Run:
         for host in self.cluster.hosts.values():
             host.clock.on_sleep = partial(self._meanwhile, host)
         self._run_with_faults()
+        if self.limits.closes:
+            self._close_with_faults()
         self.cluster.log("THE FAULTS STOP")
         for host in self.cluster.hosts.values():
             host.clock.on_sleep = lambda: None
         self._message_fault_rate = 0.0
         self.injector.repair(everything=True)
+        if self.limits.closes:
+            self._converge(self.limits.not_closed)
+        else:
+            self.limits.settle()
         self._run_without_faults()
         self._destroy_all()
 
@@ -116,6 +124,22 @@ class _Run:
                 self._step(self.users.fence_dead_hosts)
             self._step(self.users.do_something)
             self._step(self.batches.data.run_api_tasks)
+            if self.limits.are_set:
+                self._step(self.limits.do_something)
+
+    def _close_with_faults(self):
+        """The users are gone with the first step, so nothing more is asked of them."""
+        cluster = self.cluster
+        for host in cluster.hosts.values():
+            host.clock.on_sleep = lambda: None
+        self._step(self.limits.settle)
+        ((last_job,),) = cluster.sql("SELECT last_job FROM cluster")
+        self.auditor.destroy_requested.update(range(last_job + 1))
+        for _ in range(3):
+            self._step(self.injector.inject, self.random.choice(("control_dies", *self._faults)))
+            self._step(self.limits.close_some)
+            for _ in range(self.random.randrange(10)):
+                self._carry_one()
 
     def _back_up(self):
         self.cluster.log("A BACKUP IS TAKEN")
@@ -143,7 +167,8 @@ class _Run:
     def _destroy_all(self):
         cluster = self.cluster
         cluster.log("EVERY JOB IS DESTROYED")
-        for (array,) in cluster.sql("SELECT job_id FROM arrays ORDER BY 1").fetchall():
+        arrays = cluster.sql("SELECT job_id FROM arrays ORDER BY 1").fetchall()
+        for (array,) in () if self.limits.closes else arrays:
             self._step(self.users.ask_of, array, "destroy")
         booked = {booking.vm for booking in cluster.bookings()}
         left = {vm.job: vm for vm in cluster.vms() if vm.state not in ENDED or vm.id in booked}
@@ -257,6 +282,7 @@ class _Run:
             cluster.log(f"    > {message}")
         self.auditor.check()
         self.batches.check()
+        self.limits.check()
 
 
 class _NestedFailure(BaseException):

@@ -119,6 +119,20 @@ def test_it_fails_if_dependencies_keep_no_job_waiting(monkeypatch):
     assert first_broken_promise() == 9
 
 
+def first_failure_with_limits():
+    return next(filter(None, (run_seed(seed).failure for seed in range(3, _MAX_SEEDS, 7))))
+
+
+def test_it_fails_if_the_planner_ignores_users_caps(monkeypatch):
+    monkeypatch.setattr("vmq.scheduling.capacity.quotas.user_limits", lambda *_: ())
+    assert ", with max_" in first_failure_with_limits()
+
+
+def test_it_fails_if_the_storage_quota_is_not_checked(monkeypatch):
+    monkeypatch.setattr("vmq.control.core.storage.room_bytes", lambda *_: None)
+    assert " stores " in first_failure_with_limits()
+
+
 def test_it_fails_without_the_reconciler(monkeypatch):
     """Which sends unanswered orders again, and compares each heartbeat with the table."""
     tasks = [task for task in periodic_tasks.PERIODIC_TASKS if task.name != "resend_orders"]
