@@ -21,6 +21,7 @@ from vmq.api.routes import (
     jobs,
     keys,
     limits,
+    members,
     overview,
     reports,
     reservations,
@@ -68,6 +69,7 @@ def make_app(server: Server) -> FastAPI:
         app.include_router(group.router, prefix="/v1")
     app.include_router(limits.router, prefix="/v1")
     app.include_router(closing.router, prefix="/v1")
+    app.include_router(members.router, prefix="/v1")
     app.include_router(keys.router, prefix="/v1")
     for group in (transfers, tunnels, health, dashboard):
         app.include_router(group.router)

@@ -9,6 +9,7 @@ from vmq.cli.output import Columns, print_rows, report
 from vmq.cli.params import name_of
 from vmq.cli.progress import progress
 from vmq.client import Client
+from vmq.model.names import Ref
 from vmq.model.units import MIB, format_size
 from vmq.model.views.data import CacheView, DatasetView
 
@@ -16,7 +17,7 @@ _QUIET_BYTES = 64 * MIB
 """A smaller folder is sent too quickly for progress to be worth showing."""
 
 _DATASET_COLUMNS: Columns[DatasetView] = {
-    "name": lambda dataset: dataset.name,
+    "name": lambda dataset: str(Ref(None, dataset.owner, dataset.name)),
     "project": lambda dataset: dataset.project or "(shared)",
     "user": lambda dataset: dataset.user,
     "files": lambda dataset: dataset.files,
@@ -25,7 +26,7 @@ _DATASET_COLUMNS: Columns[DatasetView] = {
     "sha256": lambda dataset: dataset.sha256[:12],
 }
 _CACHE_COLUMNS: Columns[CacheView] = {
-    "key": lambda cache: cache.key,
+    "key": lambda cache: str(Ref(None, cache.owner, cache.key)),
     "project": lambda cache: cache.project,
     "size": lambda cache: format_size(cache.size_bytes / MIB),
     "job": lambda cache: cache.job,
@@ -105,6 +106,6 @@ def list_caches(client: Client, as_json: bool) -> None:
 @json_option
 @pass_client
 def remove_cache(client: Client, key: str, as_json: bool) -> None:
-    """Remove a cache. KEY may be PROJECT:KEY."""
+    """Remove a cache. KEY may be PROJECT:KEY, or USER~KEY for a member's own."""
     client.caches.remove(key)
     report({"removed": key}, f"removed cache {key}", as_json)

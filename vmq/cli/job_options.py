@@ -9,9 +9,10 @@ import click
 from vmq.cli.options import Callback, stacked
 from vmq.cli.params import AMOUNT, DEVICES, SIZE, SPAN, TIME, name_of
 from vmq.cli.platforms import platform_options
-from vmq.cli.text_files import as_text, read_bytes, read_public_keys
+from vmq.cli.text_files import read_bytes, read_public_keys
 from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec, Quota
+from vmq.model.texts import as_text
 from vmq.model.user_data import GZIP_MAGIC
 
 _FILE = click.Path(path_type=Path, readable=False)
@@ -37,6 +38,7 @@ job_options = stacked(
     job_option("--image", metavar="NAME", help="The image to boot. It is required."),
     job_option("--name", type=name_of("job"), help="What to call the job."),
     job_option("--project", metavar="NAME", help="By default, your first project."),
+    job_option("--user", metavar="NAME", help="Make it this member's job. For managers."),
     job_option("--count", type=int, metavar="N", help="How many VMs. All start, or none."),
     job_option("--cpus", type=int, metavar="N", help="vCPUs per VM."),
     job_option("--host-cpu/--no-host-cpu", help="Give each VM its host's whole CPU."),

@@ -1,6 +1,7 @@
 """Turns a job file and the options given with it into jobs, and submits them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from vmq.client import Client, JobSpec
 from vmq.model.data import DataKind, parse_request
 from vmq.model.errors import Invalid, Refused
 from vmq.model.views.jobs import JobView
+from vmq.model.views.selections import MemberJobs
 
 _REFERENCES = ("after", "after_any", "after_failure", "after_each")
 """The options that name other jobs."""
@@ -64,19 +66,33 @@ def only_job(requests: Sequence[JobRequest], option: str) -> JobSpec:
 def submit_requests(
     client: Client, requests: Sequence[JobRequest], key: str | None = None
 ) -> list[JobView]:
+    specs = _with_folders(client, requests)
+    with _noting_interruption():
+        if len(specs) == 1:
+            return [client.jobs.submit(specs[0], idempotency_key=key)]
+        return client.jobs.submit_all(specs, idempotency_key=key)
+
+
+def submit_for_each_member(client: Client, request: JobRequest, key: str) -> MemberJobs:
+    (spec,) = _with_folders(client, [request])
+    with _noting_interruption():
+        return client.jobs.submit_for_each_member(spec, idempotency_key=key)
+
+
+def _with_folders(client: Client, requests: Sequence[JobRequest]) -> list[JobSpec]:
     send_folder = cache(client.commands.send_folder)
-    specs = [
-        replace(
-            each.spec, command=replace(command, folder=send_folder(each.send, each.spec.project))
-        )
+    return [
+        replace(each.spec, command=replace(command, folder=send_folder(each.send)))
         if each.send and (command := each.spec.command)
         else each.spec
         for each in requests
     ]
+
+
+@contextmanager
+def _noting_interruption() -> Iterator[None]:
     try:
-        if len(specs) == 1:
-            return [client.jobs.submit(specs[0], idempotency_key=key)]
-        return client.jobs.submit_all(specs, idempotency_key=key)
+        yield
     except KeyboardInterrupt:
         raise Refused("interrupted; the job may have been taken, so see `vmq list --all`") from None
 

@@ -47,7 +47,7 @@ SECTIONS = {
     "A cluster on this machine": {"cluster": "up down status"},
     "Single services": {"services": "init api control beat worker flower wiki"},
     "Other tools": {"gitlab": "gitlab"},
-    "Your shell": {"login": "login logout", "completion": "completion"},
+    "Your shell": {"login": "login logout", "whoami": "whoami", "completion": "completion"},
 }
 """Under each heading of the help: a module of this package, and the commands in it."""
 

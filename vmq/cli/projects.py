@@ -50,11 +50,17 @@ _COLUMNS: Columns[ProjectView] = {
     "devices": lambda project: devices_of(project.booked.devices, project.devices),
     "private": _private,
     "users": lambda project: len(project.users),
+    "isolated": lambda project: project.isolated,
     "rights": lambda project: project.rights,
 }
 
 _terms_options = stacked(
     click.option("--share", type=float, metavar="N", help="Its weight in fair share. Initially 1."),
+    click.option(
+        "--isolated/--no-isolated",
+        default=None,
+        help="Whether members see and act on only their own jobs and data. Initially not.",
+    ),
     click.option("--ttl", "ttl_s", type=SPAN, help="Longest shared job. Initially 1d."),
     click.option("--max-cpus", type=OrNone(click.INT), metavar="N|NONE", help="A cap on vCPUs."),
     click.option("--max-memory", "max_memory_mib", type=OrNone(SIZE), help="A cap on memory."),

@@ -1,13 +1,11 @@
 """Reads a file that a person named."""
 
-import io
 from pathlib import Path
 
 from vmq.model.errors import Invalid
 from vmq.model.ssh_keys import public_keys
+from vmq.model.texts import MAX_FILE_MIB, as_text
 from vmq.model.units import MIB, format_size
-
-MAX_FILE_MIB = 4
 
 
 def read_bytes(path: Path, max_mib: int = MAX_FILE_MIB) -> bytes:
@@ -19,13 +17,6 @@ def read_bytes(path: Path, max_mib: int = MAX_FILE_MIB) -> bytes:
     if len(data) > max_mib * MIB:
         raise Invalid(f"{path} is too large; the limit is {format_size(max_mib)}")
     return data
-
-
-def as_text(path: Path, data: bytes) -> str:
-    try:
-        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
-    except UnicodeDecodeError:
-        raise Invalid(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
 def read_text(path: Path, max_mib: int = MAX_FILE_MIB) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from vmq.cli import members
 from vmq.cli.options import at_most_one, csv_option, examples, json_option, pass_client
 from vmq.cli.output import (
     Columns,
@@ -15,16 +16,21 @@ from vmq.cli.output import (
     print_rows,
     report,
 )
-from vmq.cli.params import SPAN, name_of
-from vmq.cli.user_file import UserFile, read_user_file
+from vmq.cli.params import SPAN, Parsed, name_of
+from vmq.cli.text_files import read_text
 from vmq.client import Client
+from vmq.model.roles import Role
+from vmq.model.user_files import UserFile, parse_user_file
 from vmq.model.views.accounts import IssuedToken, TokenView, UserChange, UserView
 
 _MAX_LISTED = 10
 _COLUMNS: Columns[UserView] = {
     "name": lambda user: user.name,
     "admin": lambda user: user.admin,
-    "projects": lambda user: user.projects,
+    "projects": lambda user: tuple(
+        name if user.roles.get(name, Role.MEMBER) is Role.MEMBER else f"{name}={user.roles[name]}"
+        for name in user.projects
+    ),
 }
 _ISSUED_COLUMNS: Columns[IssuedToken] = {
     "name": lambda issued: issued.name,
@@ -36,6 +42,7 @@ _TOKEN_COLUMNS: Columns[TokenView] = {
     "id": lambda token: token.id,
     "created": lambda token: token.created_at,
     "expires": lambda token: token.expires_at or "never",
+    "projects": lambda token: token.confined_to or "(all theirs)",
 }
 _projects_option = click.option(
     "--project",
@@ -44,6 +51,14 @@ _projects_option = click.option(
     multiple=True,
     help="May be repeated. The first is the default for their jobs.",
 )
+_roles_option = click.option(
+    "--role",
+    "roles",
+    type=Parsed("project=role", members.parse_role),
+    multiple=True,
+    callback=lambda _ctx, _param, roles: members.by_project(roles),
+    help="Make them a manager, member or viewer of a project. May be repeated.",
+)
 _expires_option = click.option(
     "--expires", "lifetime_s", type=SPAN, help="How long the token lasts. By default, for ever."
 )
@@ -51,12 +66,21 @@ _expires_option = click.option(
 
 @click.group(epilog=examples("vmq user list"))
 def user() -> None:
-    """Manage users and their tokens."""
+    """Manage users, their roles and their tokens.
+
+    A project's managers can do so for its members and viewers.
+    """
 
 
-@user.command(epilog=examples("vmq user add ada --project physics --project biology"))
+@user.command(
+    epilog=examples(
+        "vmq user add ada --project physics --project biology",
+        "vmq user add grace --role cs101=manager",
+    )
+)
 @click.argument("name", type=name_of("user"))
 @_projects_option
+@_roles_option
 @click.option("--admin", is_flag=True, help="Let them do everything, in every project.")
 @_expires_option
 @json_option
@@ -65,14 +89,19 @@ def add(
     client: Client,
     name: str,
     projects: tuple[str, ...],
+    roles: dict[str, Role],
     admin: bool,
     lifetime_s: float | None,
     as_json: bool,
 ) -> None:
     """Add a user, and print their first token."""
-    if not projects and not admin:
-        raise click.UsageError("give --project or --admin")
-    wanted = UserView(name=name, admin=admin, projects=projects)
+    if not (projects or roles or admin):
+        raise click.UsageError("give --project, --role or --admin")
+    if not (admin or (about := client.about()).admin):
+        added = members.enrol_one(client, about, name, projects, roles, lifetime_s)
+        members.print_enrolment(added, as_json)
+        return
+    wanted = UserView(name=name, admin=admin, projects=projects, roles=roles)
     _print_token(client.users.add([wanted], lifetime_s=lifetime_s)[0], as_json)
 
 
@@ -83,6 +112,11 @@ def add(
 @click.option(
     "--project", "projects", metavar="NAME", multiple=True, help="For rows that name none."
 )
+@click.option(
+    "--update",
+    is_flag=True,
+    help="Put users who exist in the project too. For a manager this is implied.",
+)
 @_expires_option
 @csv_option
 @json_option
@@ -91,6 +125,7 @@ def import_users(
     client: Client,
     file: Path,
     projects: tuple[str, ...],
+    update: bool,
     lifetime_s: float | None,
     as_csv: bool,
     as_json: bool,
@@ -104,6 +139,13 @@ def import_users(
     email addresses. Rows that are no student are skipped.
     """
     at_most_one(csv=as_csv, json=as_json)
+    if not (about := client.about()).admin or update:
+        project = members.only_project(about, projects)
+        found = read_user_file(file, (project,))
+        enrolled = client.projects.enrol(project, found.members_of(project), lifetime_s=lifetime_s)
+        _print_what_was_read(found)
+        members.print_enrolments(enrolled, as_csv, as_json)
+        return
     found = read_user_file(file, projects)
     issued = client.users.add(found.users, lifetime_s=lifetime_s)
     _print_what_was_read(found)
@@ -113,38 +155,63 @@ def import_users(
         print_rows(issued, _ISSUED_COLUMNS, as_json, empty="no users")
 
 
-@user.command("list", epilog=examples("vmq user list"))
+@user.command("list", epilog=examples("vmq user list", "vmq user list --project cs101"))
+@click.option("--project", metavar="NAME", help="Only those in it, with their roles.")
 @json_option
 @pass_client
-def list_users(client: Client, as_json: bool) -> None:
-    """List the users."""
-    print_rows(client.users.list(), _COLUMNS, as_json, empty="no users")
+def list_users(client: Client, project: str | None, as_json: bool) -> None:
+    """List the users. A manager gets those of their project."""
+    if (project := members.project_meant(client, project)) is None:
+        print_rows(client.users.list(), _COLUMNS, as_json, empty="no users")
+    else:
+        print_rows(client.projects.members(project), members.COLUMNS, as_json, empty="no users")
 
 
-@user.command("set", epilog=examples("vmq user set ada --project biology --no-admin"))
+@user.command(
+    "set",
+    epilog=examples(
+        "vmq user set ada --project biology --no-admin", "vmq user set ada --role cs101=viewer"
+    ),
+)
 @click.argument("name")
 @_projects_option
+@_roles_option
 @click.option("--admin/--no-admin", default=None, help="Whether they may do everything.")
 @json_option
 @pass_client
 def change(
-    client: Client, name: str, projects: tuple[str, ...], admin: bool | None, as_json: bool
+    client: Client,
+    name: str,
+    projects: tuple[str, ...],
+    roles: dict[str, Role],
+    admin: bool | None,
+    as_json: bool,
 ) -> None:
-    """Replace a user's projects, or change whether they are an admin."""
-    if admin is None and not projects:
+    """Replace a user's projects, give them a role, or change whether they are an admin."""
+    if admin is None and not (projects or roles):
         raise click.UsageError("name something to change")
-    view = client.users.change(name, UserChange(admin=admin, projects=projects or None))
+    view: object
+    if admin is None and not projects and not (about := client.about()).admin:
+        view = members.change_role(client, about, name, roles)
+    else:
+        wanted = UserChange(admin=admin, projects=projects or None, roles=roles or None)
+        view = client.users.change(name, wanted)
     report(view, f"changed user {name}", as_json)
 
 
-@user.command(epilog=examples("vmq user remove ada"))
+@user.command(epilog=examples("vmq user remove ada", "vmq user remove ada --project cs101"))
 @click.argument("name")
+@click.option("--project", metavar="NAME", help="Only take them out of this project.")
 @json_option
 @pass_client
-def remove(client: Client, name: str, as_json: bool) -> None:
-    """Remove a user, and their tokens."""
-    client.users.remove(name)
-    report({"removed": name}, f"removed user {name}", as_json)
+def remove(client: Client, name: str, project: str | None, as_json: bool) -> None:
+    """Remove a user, and their tokens. A manager only takes them out of their project."""
+    if (project := members.project_meant(client, project)) is None:
+        client.users.remove(name)
+        report({"removed": name}, f"removed user {name}", as_json)
+    else:
+        client.projects.remove_member(project, name)
+        report({"removed": name}, f"removed user {name} from project {project}", as_json)
 
 
 @user.command(epilog=examples("vmq user token ada --expires 30d"))
@@ -177,6 +244,10 @@ def revoke(client: Client, name: str, token_id: int, as_json: bool) -> None:
     """Make a token stop working. `vmq user tokens` gives its ID."""
     client.users.revoke_token(name, token_id)
     report({"removed": token_id}, f"revoked token {token_id} of {name}", as_json)
+
+
+def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
+    return parse_user_file(str(path), read_text(path), default_projects)
 
 
 def _print_what_was_read(found: UserFile) -> None:

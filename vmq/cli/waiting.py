@@ -40,11 +40,14 @@ def wait_for_jobs(client: Client, jobs: Sequence[JobView], into: Path) -> tuple[
     """Wait for each in turn. Return the exit code, and the jobs that turned out to be unneeded.
 
     A job has a higher id than any that it awaits, so their fate is known when its turn comes.
+    If several users have a job of one name, each user gets a folder for their results.
     """
     codes, blocked, unneeded = [], set[int](), dict[int, JobView]()
+    is_shared = len({(job.name, job.user) for job in jobs}) > len({job.name for job in jobs})
     for job in sorted(jobs, key=lambda job: job.id):
+        folder = into / job.user / job.name if is_shared else into / job.name
         try:
-            codes.append(code := wait_for_job(client, job, into / job.name, blocked))
+            codes.append(code := wait_for_job(client, job, folder, blocked))
             if job.command and job.tasks is None:
                 print_note(f"job {job.id} ({job.name}) exited with status {code}")
         except _Blocked as stopped:

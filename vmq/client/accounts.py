@@ -8,10 +8,15 @@ from vmq.client.connection import Routes, path
 from vmq.model.errors import Refused
 from vmq.model.projects import Terms
 from vmq.model.views.accounts import (
+    Enrolment,
     IssuedToken,
     KeyChange,
     KeyView,
+    MemberChange,
+    MemberChanges,
+    MemberView,
     ProjectView,
+    RosterView,
     TokenView,
     UserChange,
     UserView,
@@ -55,6 +60,25 @@ class Projects(Routes):
                 raise Refused(f"project {name} is not closed: {left.obstacle}, and try again")
             on_progress(left)
             time.sleep(_CLOSING_POLL_S)
+
+    def members(self, name: str) -> builtins.list[MemberView]:
+        """With its managers and viewers."""
+        return self._api.get(list[MemberView], path("projects", name, "members"))
+
+    def enrol(
+        self, name: str, members: Sequence[MemberChange], *, lifetime_s: float | None = None
+    ) -> builtins.list[Enrolment]:
+        """Put all these users in the project or none, and add those who are unknown."""
+        body = MemberChanges(members=tuple(members), lifetime_s=lifetime_s)
+        return self._api.post(list[Enrolment], path("projects", name, "members"), body)
+
+    def read_roster(self, name: str, content: bytes) -> RosterView:
+        """Whom a file for `vmq user import` names. Nothing changes."""
+        target = path("projects", name, "roster")
+        return self._api.call(RosterView, "POST", target, upload=[content])
+
+    def remove_member(self, name: str, user: str) -> None:
+        self._api.delete(path("projects", name, "members", user))
 
     def storage(self, name: str) -> StorageView:
         return self._api.get(StorageView, path("projects", name, "storage"))

@@ -17,10 +17,10 @@ from vmq.model.results import Result
 from vmq.model.selectors import MAX_TASKS_AT_ONCE, Selector
 from vmq.model.states import DOWN, ENDED, State
 from vmq.model.views.jobs import Explanation, JobView, QueueEntry, Ticket
-from vmq.model.views.selections import Matches, SelectionTicket
+from vmq.model.views.selections import Matches, MemberJobs, SelectionTicket
 
 JobRef = int | str
-"""A job's id, its name, or `project:name`."""
+"""A job's id, its name, or `project:name`. Another user's in an isolated project is `user~name`."""
 
 _T = TypeVar("_T")
 _ARRAY_POLL_S = 0.2
@@ -40,6 +40,12 @@ class Jobs(Routes):
         """Submit all or none. They may await each other by name, in any order."""
         body = {"jobs": [spec.given() for spec in specs]}
         return self._submit(list[JobView], "workflows", body, idempotency_key)
+
+    def submit_for_each_member(
+        self, spec: JobSpec, *, idempotency_key: str | None = None
+    ) -> MemberJobs:
+        """Give the job to every member of its project who does not have it yet."""
+        return self._submit(MemberJobs, "member-jobs", spec.given(), idempotency_key)
 
     def dry_run(self, spec: JobSpec) -> Explanation:
         """Say where and when the job would start, or raise what `submit` would."""

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from vmq.control.core.access import Caller, find_project
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import submit
+from vmq.control.jobs import identity, submit
 from vmq.control.placement import admission
 from vmq.control.planner_input import queued, snapshots
 from vmq.control.runtime.submissions import check_for_loop
@@ -45,6 +45,7 @@ def best(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Bid:
     with plane.read() as tx:
         check_for_loop(tx, spec)
         project = find_project(tx, caller, spec.project)
+        identity.find_owner(tx, caller, project.name, spec)
         submit.check_time(project, spec)
         bidders = _bidders(tx, spec)
         if spec.zone in (None, ANY_ZONE):
@@ -63,7 +64,8 @@ def best(plane: ControlPlane, caller: Caller, spec: JobSpec) -> Bid:
 def forwarded_spec(tx: Transaction, spec: JobSpec) -> JobSpec:
     """A zone that was named runs the job itself. Under `any`, it may delegate the job again."""
     zone = ANY_ZONE if spec.zone == ANY_ZONE else None
-    return replace(spec, name=None, project=None, zone=zone, via=(*spec.via, tx.cluster.id))
+    via = (*spec.via, tx.cluster.id)
+    return replace(spec, name=None, project=None, user=None, zone=zone, via=via)
 
 
 def _bidders(tx: Transaction, spec: JobSpec) -> list[Bidder]:

@@ -175,7 +175,7 @@ def _claim_room(tx: Transaction, delegation: Delegation) -> None:
     if held.cpus:
         return
     if job.state in ENDED:
-        check_name_is_free(tx, job.project, job.name)
+        check_name_is_free(tx, job.project, job.user, job.name)
     full = caps.full_claim(job)
     more = replace(full, disk_mib=full.disk_mib - held.disk_mib)
     if shortage := caps.Headroom(tx).take(job, more):

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from vmq.model.commands import WORK
 from vmq.model.errors import Invalid
-from vmq.model.names import check_name
+from vmq.model.names import Ref, check_name
 
 INPUT_MARGIN_BYTES = 512 * 1024
 """The zeros before and after the tar of a job's inputs. Without them, a file in it could make the
@@ -47,11 +47,11 @@ def parse_request(kind: DataKind, text: str) -> DataRequest:
     ref, has_path, below_root = text.partition(":/")
     if kind is DataKind.CACHE and not has_path:
         raise Invalid(f"cache {text[:80]!r} needs an absolute path, as in pip:/root/.cache/pip")
-    if not ref or "/" in ref or "~" in ref or ref.endswith((":", ":.")):
+    if not ref or "/" in ref or ref.endswith((":", ":.", "~")):
         raise Invalid(f"{kind} {text[:80]!r} is not a name and an absolute path, as in NAME:/mnt")
     if kind is DataKind.CACHE:
         check_name("cache", ref)
-    default = f"{_DEFAULT_FOLDERS.get(kind)}/{ref.rpartition(':')[2]}"
+    default = f"{_DEFAULT_FOLDERS.get(kind)}/{Ref.parse(ref).name}"
     path = PurePosixPath("/" + below_root.lstrip("/") if has_path else default)
     _check_path(kind, path)
     return DataRequest(kind, ref, str(path))

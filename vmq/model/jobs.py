@@ -41,6 +41,8 @@ class JobSpec(PlatformOptions):
     image: str
     name: str | None = None
     project: str | None = None
+    user: str | None = None
+    """The member whose job it is to be, if that is not the caller. For managers."""
     count: int = 1
     cpus: int = 1
     host_cpu: bool = False
@@ -111,6 +113,9 @@ class JobSpec(PlatformOptions):
         if self.name is not None:
             with concerning("name"):
                 check_name("job", self.name)
+        if self.user is not None:
+            with concerning("user"):
+                check_name("user", self.user)
         if self.zone is not None:
             check_name("zone", self.zone)
         if self.reservation is not None:

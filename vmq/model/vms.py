@@ -26,6 +26,8 @@ class ImageRef:
 class InputSource:
     job: int
     path: str
+    reader: str | None = None
+    """The user who must still be allowed to read it. By default, the owner of the new job."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,15 +8,23 @@ from vmq.api.app import open_server
 LIMITS = {"request": "1M", "image": "2M", "folder": "2M"}
 
 
+def new_cluster(folder):
+    return MemoryCluster(2, settings={"data_dir": folder, "limits": LIMITS})
+
+
+def api_of(cluster):
+    """The admin's view of the API of a cluster in memory."""
+    app = app_for(open_server(cluster.plane))
+    return TestClient(app, headers={"Authorization": f"Bearer {cluster.tokens['admin']}"})
+
+
 @pytest.fixture
 def cluster(tmp_path):
-    with MemoryCluster(2, settings={"data_dir": tmp_path, "limits": LIMITS}) as cluster:
+    with new_cluster(tmp_path) as cluster:
         yield cluster
 
 
 @pytest.fixture
 def api(cluster):
-    """The admin's view of the API of the cluster in memory."""
-    app = app_for(open_server(cluster.plane))
-    with TestClient(app, headers={"Authorization": f"Bearer {cluster.tokens['admin']}"}) as api:
+    with api_of(cluster) as api:
         yield api

@@ -6,11 +6,14 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from starlette.websockets import WebSocketDisconnect
 
+from tests.integration.api.conftest import api_of, new_cluster
+from tests.lab import memory_database
 from tests.lab.lessons import reserve
 from tests.lab.ssh_keys import ADA_KEY
 from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.model.operations import Verb
+from vmq.model.roles import RULES, Action
 from vmq.model.tick import tick_image
 from vmq.model.views.cluster import HostChange
 from vmq.model.vms import ImageFormat, ImageRef
@@ -18,21 +21,47 @@ from vmq.store.tables import Cache, Dataset
 
 
 class For(Enum):
+    """Whom a route serves, unless an `Action` on the owner's things says so."""
+
     ANYONE = auto()
     USERS = auto()
-    OWNERS = auto()
+    THE_PROJECT = auto()
+    SUBMITTERS = auto()
+    MANAGERS = auto()
+    THE_USER = auto()
+    THE_USER_AND_MANAGERS = auto()
     ADMINS = auto()
     HOSTS = auto()
 
 
-ALLOWED = {
-    For.ANYONE: ("anonymous", "host", "outsider", "owner", "admin"),
-    For.USERS: ("outsider", "owner", "admin"),
-    For.OWNERS: ("owner", "admin"),
-    For.ADMINS: ("admin",),
-    For.HOSTS: ("host",),
+COLUMNS = {
+    "viewer": "viewer",
+    "owner": "isolated_member",
+    "classmate": "isolated_member",
+    "colleague": "member",
+    "manager": "manager",
 }
-JOB = {"image": "tick", "project": "lab"}
+"""Each caller's in the table of roles. The colleague calls while the project is not isolated."""
+USERS = ("outsider", *COLUMNS, "admin")
+ALLOWED = {
+    For.ANYONE: {"anonymous", "host", *USERS},
+    For.USERS: {*USERS},
+    For.THE_PROJECT: {*COLUMNS, "admin"},
+    For.SUBMITTERS: {"owner", "classmate", "colleague", "manager", "admin"},
+    For.MANAGERS: {"manager", "admin"},
+    For.THE_USER: {"owner", "admin"},
+    For.THE_USER_AND_MANAGERS: {"owner", "manager", "admin"},
+    For.ADMINS: {"admin"},
+    For.HOSTS: {"host"},
+}
+for action, rule in RULES.items():
+    ALLOWED[action] = {"admin"} | {
+        caller
+        for caller, column in COLUMNS.items()
+        if getattr(rule, column) == "all" or (getattr(rule, column), caller) == ("own", "owner")
+    }
+JOB = {"image": "tick", "project": "lab", "user": "private-user"}
+FOLDER = {"sha256": "0" * 64, "size_bytes": 4, "project": "lab"}
 ZONE = {"url": "not a URL", "token": "token"}
 SPAN = {"start": "2100-01-01T00:00Z", "end": "2100-01-02T00:00Z"}
 RESERVATION = {"name": "new", "project": "lab", "at": SPAN["start"], "time_s": 60}
@@ -46,30 +75,31 @@ ROUTES = {
     "GET /metrics": (For.USERS,),
     "GET /v1/checkup": (For.ADMINS,),
     "GET /v1/about": (For.USERS,),
-    "POST /v1/jobs": (For.OWNERS, JOB),
-    "POST /v1/workflows": (For.OWNERS, {"jobs": [JOB]}),
+    "POST /v1/jobs": (Action.SUBMIT, JOB),
+    "POST /v1/workflows": (Action.SUBMIT, {"jobs": [JOB]}),
+    "POST /v1/member-jobs": (For.MANAGERS, {"image": "tick", "project": "lab", "name": "each"}),
     "POST /v1/selection/{verb}": (For.USERS, {"name": "*"}),
     "POST /v1/selection/{verb}/count": (For.USERS, {"name": "*"}),
-    "POST /v1/dry-run": (For.OWNERS, JOB),
-    "POST /v1/offer": (For.OWNERS, JOB),
-    "POST /v1/folders": (For.USERS, b"work"),
+    "POST /v1/dry-run": (Action.SUBMIT, JOB),
+    "POST /v1/offer": (Action.SUBMIT, JOB),
+    "POST /v1/folders": (For.SUBMITTERS, b"work"),
     "GET /v1/jobs": (For.USERS,),
     "GET /v1/queue": (For.USERS,),
-    "GET /v1/jobs/{job}": (For.OWNERS,),
-    "GET /v1/jobs/{job}/change": (For.OWNERS,),
-    "GET /v1/jobs/{job}/why": (For.OWNERS,),
-    "POST /v1/jobs/{job}/extend": (For.OWNERS, {"span_s": 60}),
-    "POST /v1/jobs/{job}/priority": (For.OWNERS, {"priority": -1}),
-    "POST /v1/jobs/{job}/{verb}": (For.OWNERS,),
-    "GET /v1/operations/{operation}": (For.OWNERS,),
-    "GET /v1/vms/{vm}": (For.OWNERS,),
-    "GET /v1/vms/{vm}/logs": (For.OWNERS,),
-    "POST /v1/vms/{vm}/migrate": (For.OWNERS, {}),
-    "POST /v1/vms/{vm}/cancel-migration": (For.OWNERS,),
+    "GET /v1/jobs/{job}": (Action.SEE,),
+    "GET /v1/jobs/{job}/change": (Action.SEE,),
+    "GET /v1/jobs/{job}/why": (Action.SEE,),
+    "POST /v1/jobs/{job}/extend": (Action.CONTROL, {"span_s": 60}),
+    "POST /v1/jobs/{job}/priority": (Action.CONTROL, {"priority": -1}),
+    "POST /v1/jobs/{job}/{verb}": (Action.CONTROL,),
+    "GET /v1/operations/{operation}": (Action.SEE,),
+    "GET /v1/vms/{vm}": (Action.SEE,),
+    "GET /v1/vms/{vm}/logs": (Action.SEE,),
+    "POST /v1/vms/{vm}/migrate": (Action.CONTROL, {}),
+    "POST /v1/vms/{vm}/cancel-migration": (Action.CONTROL,),
     "POST /v1/vms/{vm}/monitor": (For.ADMINS, {"command": "info status"}),
-    "POST /v1/vms/{vm}/cdrom": (For.OWNERS, {"image": "tick"}),
-    "POST /v1/vms/{vm}/display": (For.OWNERS,),
-    "POST /v1/vms/{vm}/save-image": (For.OWNERS, {"name": "saved"}),
+    "POST /v1/vms/{vm}/cdrom": (Action.CONTROL, {"image": "tick"}),
+    "POST /v1/vms/{vm}/display": (Action.CONTROL,),
+    "POST /v1/vms/{vm}/save-image": (Action.PUBLISH_IMAGE, {"name": "saved"}),
     "GET /v1/hosts": (For.USERS,),
     "POST /v1/hosts": (For.ADMINS, {"name": "new"}),
     "GET /v1/hosts/{host}": (For.USERS,),
@@ -83,51 +113,55 @@ ROUTES = {
     "POST /v1/maintenance": (For.ADMINS, {"host": "b", **SPAN}),
     "DELETE /v1/maintenance/{booking}": (For.ADMINS,),
     "GET /v1/reservations": (For.USERS,),
-    "POST /v1/reservations": (For.ADMINS, RESERVATION),
-    "POST /v1/reservations/{reservation}/skip": (For.ADMINS, {"when": "2100-01-01"}),
-    "DELETE /v1/reservations/{reservation}": (For.ADMINS,),
+    "POST /v1/reservations": (Action.RESERVE, RESERVATION),
+    "POST /v1/reservations/{reservation}/skip": (Action.RESERVE, {"when": "2100-01-01"}),
+    "DELETE /v1/reservations/{reservation}": (Action.RESERVE,),
     "GET /v1/zones": (For.USERS,),
     "POST /v1/zones/{zone}": (For.ADMINS, ZONE),
     "PATCH /v1/zones/{zone}": (For.ADMINS, ZONE),
     "DELETE /v1/zones/{zone}": (For.ADMINS,),
     "GET /v1/summary": (For.USERS,),
     "GET /v1/images": (For.USERS,),
-    "PUT /v1/images/{image}": (For.OWNERS, tick_image()),
-    "DELETE /v1/images/{image}": (For.OWNERS,),
-    "POST /v1/images/{image}/check": (For.OWNERS, {"project": "lab", "size_bytes": 1}),
+    "PUT /v1/images/{image}": (Action.PUBLISH_IMAGE, tick_image()),
+    "DELETE /v1/images/{image}": (Action.PUBLISH_IMAGE,),
+    "POST /v1/images/{image}/check": (Action.PUBLISH_IMAGE, {"project": "lab", "size_bytes": 1}),
     "POST /v1/images/{image}/fetch": (For.ADMINS, {"url": "not a URL"}),
-    "POST /v1/images/{image}/share": (For.OWNERS,),
-    "POST /v1/folders/reuse": (For.USERS, {"sha256": "0" * 64, "size_bytes": 4}),
+    "POST /v1/images/{image}/share": (Action.PUBLISH_IMAGE,),
+    "POST /v1/folders/reuse": (For.SUBMITTERS, FOLDER),
     "GET /v1/datasets": (For.USERS,),
-    "PUT /v1/datasets/{dataset}": (For.OWNERS, b"not a tar"),
-    "POST /v1/datasets/{dataset}/check": (For.OWNERS, {"project": "lab"}),
-    "DELETE /v1/datasets/{dataset}": (For.OWNERS,),
+    "PUT /v1/datasets/{dataset}": (For.SUBMITTERS, b"not a tar"),
+    "POST /v1/datasets/{dataset}/check": (For.SUBMITTERS, {"project": "lab"}),
+    "DELETE /v1/datasets/{dataset}": (Action.CHANGE_DATA,),
     "GET /v1/caches": (For.USERS,),
-    "DELETE /v1/caches/{cache}": (For.OWNERS,),
+    "DELETE /v1/caches/{cache}": (Action.CHANGE_DATA,),
     "GET /v1/networks": (For.USERS,),
     "POST /v1/networks": (For.ADMINS, {"name": "new", "kind": "user"}),
     "PATCH /v1/networks/{network}": (For.ADMINS, {"projects": ["lab"]}),
     "DELETE /v1/networks/{network}": (For.ADMINS,),
     "GET /v1/projects": (For.USERS,),
     "POST /v1/projects/{project}": (For.ADMINS, {}),
-    "PATCH /v1/projects/{project}": (For.ADMINS, {"share": 100}),
+    "PATCH /v1/projects/{project}": (Action.CHANGE_TERMS, {"share": 100}),
     "DELETE /v1/projects/{project}": (For.ADMINS,),
-    "GET /v1/projects/{project}/closing": (For.ADMINS,),
-    "POST /v1/projects/{project}/closing": (For.ADMINS, {"keep_users": True}),
-    "GET /v1/projects/{project}/limits": (For.OWNERS,),
-    "PATCH /v1/projects/{project}/limits/{user}": (For.ADMINS, {"max_cpus": 1}),
-    "DELETE /v1/projects/{project}/limits/{user}": (For.ADMINS,),
-    "GET /v1/projects/{project}/storage": (For.OWNERS,),
+    "GET /v1/projects/{project}/closing": (Action.CLOSE_PROJECT,),
+    "POST /v1/projects/{project}/closing": (Action.CLOSE_PROJECT, {"keep_users": True}),
+    "GET /v1/projects/{project}/limits": (For.THE_PROJECT,),
+    "PATCH /v1/projects/{project}/limits/{user}": (Action.SET_LIMITS, {"max_cpus": 1}),
+    "DELETE /v1/projects/{project}/limits/{user}": (Action.SET_LIMITS,),
+    "GET /v1/projects/{project}/storage": (For.THE_PROJECT,),
+    "GET /v1/projects/{project}/members": (For.THE_PROJECT,),
+    "POST /v1/projects/{project}/members": (Action.MANAGE_MEMBERS, {"members": [{"name": "new"}]}),
+    "DELETE /v1/projects/{project}/members/{user}": (Action.MANAGE_MEMBERS,),
+    "POST /v1/projects/{project}/roster": (Action.MANAGE_MEMBERS, b"name\nnew\n"),
     "GET /v1/users": (For.ADMINS,),
     "POST /v1/users": (For.ADMINS, {"users": [{"name": "new"}]}),
     "PATCH /v1/users/{user}": (For.ADMINS, {"admin": True}),
     "DELETE /v1/users/{user}": (For.ADMINS,),
-    "GET /v1/users/{user}/tokens": (For.OWNERS,),
-    "POST /v1/users/{user}/tokens": (For.OWNERS,),
-    "DELETE /v1/users/{user}/tokens/{token}": (For.OWNERS,),
-    "GET /v1/users/{user}/keys": (For.OWNERS,),
-    "POST /v1/users/{user}/keys": (For.OWNERS, {"keys": ADA_KEY}),
-    "DELETE /v1/users/{user}/keys/{key}": (For.OWNERS,),
+    "GET /v1/users/{user}/tokens": (For.THE_USER_AND_MANAGERS,),
+    "POST /v1/users/{user}/tokens": (For.THE_USER_AND_MANAGERS,),
+    "DELETE /v1/users/{user}/tokens/{token}": (For.THE_USER_AND_MANAGERS,),
+    "GET /v1/users/{user}/keys": (For.THE_USER,),
+    "POST /v1/users/{user}/keys": (For.THE_USER, {"keys": ADA_KEY}),
+    "DELETE /v1/users/{user}/keys/{key}": (For.THE_USER,),
     "GET /v1/events": (For.USERS,),
     "GET /v1/stats": (For.USERS,),
     "GET /v1/usage": (For.USERS,),
@@ -136,10 +170,10 @@ ROUTES = {
     "GET /v1/overview": (For.USERS,),
     "GET /v1/overview/hosts": (For.USERS,),
     "GET /v1/overview/jobs": (For.USERS,),
-    "GET /v1/overview/jobs/{job}": (For.OWNERS,),
-    "GET /v1/overview/jobs/{job}/extensions": (For.OWNERS,),
+    "GET /v1/overview/jobs/{job}": (Action.SEE,),
+    "GET /v1/overview/jobs/{job}/extensions": (Action.SEE,),
     "GET /v1/overview/queue": (For.USERS,),
-    "GET /v1/overview/choices/{project}": (For.OWNERS,),
+    "GET /v1/overview/choices/{project}": (For.THE_PROJECT,),
     "GET /v1/overview/usage": (For.USERS,),
     "GET /v1/timeline": (For.USERS,),
     "GET /v1/host/images/{sha256}": (For.HOSTS,),
@@ -171,18 +205,24 @@ NO_SUCH_ZONE = {"PATCH /v1/zones/{zone}", "DELETE /v1/zones/{zone}"}
 
 
 class World:
-    """Project `lab` has a user, jobs and an image, all of whose names begin with `private`."""
+    """The isolated project `lab`. All that is the owner's has a name that begins with `private`.
+
+    What is the project's begins with `lab-`. The outsider manages another project.
+    """
 
     def __init__(self, cluster, api):
         self.cluster, self.api = cluster, api
-        for project, user in (("lab", "private-user"), ("other", "eve")):
-            cluster.add_project(project)
-            cluster.add_user(user, project)
+        cluster.add_project("lab", isolated=True)
+        cluster.add_project("other")
         self.tokens = {
             "anonymous": None,
             "host": cluster.hosts["a"].settings.host_token.get_secret_value(),
-            "outsider": cluster.tokens["eve"],
-            "owner": cluster.tokens["private-user"],
+            "owner": cluster.add_user("private-user", "lab"),
+            "classmate": cluster.add_user("bo", "lab"),
+            "colleague": cluster.tokens["bo"],
+            "viewer": cluster.add_user("vi", "lab", role="viewer"),
+            "manager": cluster.add_user("mae", "lab", role="manager"),
+            "outsider": cluster.add_user("eve", "other", role="manager"),
             "admin": cluster.tokens["admin"],
         }
         mine = {"by": "private-user", "time_s": 3600, "user_data": "private data", "host": "a"}
@@ -190,18 +230,20 @@ class World:
         cluster.submit("private-waits", memory_mib=1024, **mine)
         cluster.advance(1)
         (operation,) = cluster.act("private-job", "pause")
-        image = api.put("/v1/images/private-image?project=lab", content=tick_image()).json()
+        image = api.put("/v1/images/lab-image?project=lab", content=tick_image()).json()
         with cluster.plane.write() as tx:
             admin.change(tx, find_host(tx, "b"), HostChange(note="private note"))
-            owned = {"project": "lab", "ref": ImageRef("0" * 64, ImageFormat.RAW, 512)}
+            ref = ImageRef("0" * 64, ImageFormat.RAW, 512)
+            owned = {"project": "lab", "owner": "private-user", "ref": ref}
             tx.session.add(Dataset(name="private-set", user="", files=1, added_at=0, **owned))
             tx.session.add(Cache(key="private-key", job_id=1, saved_at=0, used_at=tx.now, **owned))
             later = tx.now + 10**6
             booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
         api.post("/v1/users/private-user/keys", json={"keys": ADA_KEY})
-        reserve(cluster, "private-lab", project="lab", at=2 * 10**6)
+        reserve(cluster, "lab-lesson", project="lab", at=2 * 10**6)
+        issued = api.post("/v1/users/private-user/tokens", headers=self.headers("manager")).json()
         self.names = {
-            "reservation": "private-lab",
+            "reservation": "lab-lesson",
             "job": job.id,
             "vm": job.vms[0].id,
             "operation": operation,
@@ -210,22 +252,37 @@ class World:
             "booking": booking,
             "zone": "far",
             "network": "default",
-            "image": "private-image",
-            "dataset": "private-set",
-            "cache": "private-key",
+            "image": "lab-image",
+            "dataset": "private-user~private-set",
+            "cache": "private-user~private-key",
             "sha256": image["sha256"],
             "name": "index.html",
             "project": "lab",
             "user": "private-user",
-            "token": 2,
+            "token": issued["token_id"],
             "key": 1,
             "port": "console",
         }
+        self._isolated = cluster.backup()
+        api.patch("/v1/projects/lab", json={"isolated": False})
+        self._open = cluster.backup()
+        self.reset()
+
+    def reset(self, caller=None):
+        """Return what is stored. A test that runs the hosts needs `own_world`."""
+        plane = self.cluster.plane
+        memory_database.load(
+            plane.database, self._open if caller == "colleague" else self._isolated
+        )
+        plane.cache.clear()
+        return self.stored()
 
     def call(self, caller, route, body=None, **names):
         method, path = route.split()
         content = {"content" if isinstance(body, bytes) else "json": body}
-        query = {"project": "lab"} if method == "PUT" else {}
+        query = {"project": "lab"} if isinstance(body, bytes) else None
+        if route.startswith(("PUT /v1/datasets", "POST /v1/datasets")):
+            names["dataset"] = "new"
         url = path.format(**self.names | names)
         return self.api.request(method, url, params=query, headers=self.headers(caller), **content)
 
@@ -234,17 +291,28 @@ class World:
         return {"Authorization": f"Bearer {token}" if token else ""}
 
     def stored(self):
-        with self.cluster.plane.read() as tx:
-            return list(tx.session.connection().connection.iterdump())
+        return self.cluster.backup()
+
+
+@pytest.fixture(scope="module")
+def shared_world(tmp_path_factory):
+    with new_cluster(tmp_path_factory.mktemp("world")) as cluster, api_of(cluster) as api:
+        yield World(cluster, api)
 
 
 @pytest.fixture
-def world(cluster, api):
+def world(shared_world):
+    shared_world.reset()
+    return shared_world
+
+
+@pytest.fixture
+def own_world(cluster, api):
     return World(cluster, api)
 
 
-def test_every_route_is_listed(api):
-    routes = list(iter_route_contexts(api.app.routes))
+def test_every_route_is_listed(world):
+    routes = list(iter_route_contexts(world.api.app.routes))
     plain = {f"{m} {r.path_format}" for r in routes for m in (r.methods or set()) - {"HEAD"}}
     assert plain == ROUTES.keys()
     assert {route.path_format for route in routes if not route.methods} == SOCKETS
@@ -253,28 +321,28 @@ def test_every_route_is_listed(api):
 @pytest.mark.parametrize("route", ROUTES)
 def test_a_route_serves_those_it_is_for_and_no_others(world, route):
     audience, *body = ROUTES[route]
-    before = world.stored()
-    for caller in world.tokens.keys() - ALLOWED[audience]:
-        is_known = caller in ALLOWED[For.USERS] and audience is not For.HOSTS
-        expected = (403, 404) if is_known else (401,)
-        assert world.call(caller, route, *body).status_code in expected, caller
-    assert world.stored() == before
-
-    # A second caller may find the thing gone, or their token revoked; so the admin goes last.
-    for turn, caller in enumerate(ALLOWED[audience]):
+    for caller in world.tokens:
+        before = world.reset(caller)
         answer = world.call(caller, route, *body)
-        may_be_gone = (turn and route.startswith("DELETE")) or route in NO_SUCH_ZONE
-        has_no_order = "/files/" in route
-        assert answer.status_code not in (401, 500), (caller, answer.text)
-        assert answer.status_code != 403 or has_no_order, (caller, answer.text)
-        assert answer.status_code != 404 or may_be_gone, (caller, answer.text)
+        status, seen = answer.status_code, (caller, answer.text)
+        if caller not in ALLOWED[audience]:
+            is_known = caller in USERS and audience is not For.HOSTS
+            assert status in ((403, 404) if is_known else (401,)), seen
+            assert world.stored() == before, caller
+            continue
+        assert status not in (401, 500), seen
+        assert status != 403 or "/files/" in route, seen  # no order names the file
+        assert status != 404 or route in NO_SUCH_ZONE, seen
         assert "private data" not in answer.text
         assert caller == "admin" or "private note" not in answer.text
-        assert caller in ("owner", "admin") or "private-" not in answer.text
+        assert caller in ALLOWED[Action.SEE] or "private-" not in answer.text, seen
+        assert caller in ALLOWED[For.THE_PROJECT] or "lab-" not in answer.text, seen
 
 
 @pytest.mark.parametrize("route", ["/v1/hosts", "/v1/hosts/{host}", "/v1/overview/hosts"])
-def test_only_admins_read_a_hosts_note_and_which_vm_holds_up_its_evacuation(world, route):
+def test_only_admins_read_a_hosts_note_and_which_vm_holds_up_its_evacuation(own_world, route):
+    world = own_world
+
     def shown(caller):
         return "".join(world.call(caller, f"GET {route}", host=host).text for host in "ab")
 
@@ -297,29 +365,43 @@ def test_no_new_route_ignores_a_body_and_the_released_ones_still_do(world):
     for route, (_, *given) in ROUTES.items():
         body = given[0] if given else {}
         if not route.startswith("GET") and isinstance(body, dict):
+            world.reset()
             answer = world.call("admin", route, body | {"misspelt": 1})
-            assert answer.status_code not in (401, 403), "an earlier call has locked the admin out"
             if not (answer.status_code == 422 and "misspelt" in answer.text):
                 ignoring.add(route)
     assert ignoring == IGNORE_UNKNOWN_FIELDS
 
 
-@pytest.mark.parametrize("job", ["1", "private-job", "lab:private-job"])
-def test_no_verb_and_no_way_of_naming_reaches_another_projects_job(world, job):
+@pytest.mark.parametrize("job", ["1", "private-job", "lab:private-job", "private-user~private-job"])
+@pytest.mark.parametrize("caller", ["outsider", "classmate"])
+def test_no_verb_and_no_way_of_naming_reaches_a_job_that_is_not_seen(world, caller, job):
     for verb in Verb:
-        answer = world.call("outsider", "POST /v1/jobs/{job}/{verb}", job=job, verb=verb)
+        answer = world.call(caller, "POST /v1/jobs/{job}/{verb}", job=job, verb=verb)
         assert answer.status_code == 404
     for route in ("GET /v1/events?job={job}", "GET /v1/stats?job={job}", "GET /v1/vms/{job}/logs"):
         url = route.split()[1].format(job=job)
-        assert world.api.get(url, headers=world.headers("outsider")).status_code == 404
+        assert world.api.get(url, headers=world.headers(caller)).status_code == 404
+
+
+@pytest.mark.parametrize(
+    "selector", [{"name": "*"}, {"user": "private-user"}, {"jobs": ["1", "2"]}]
+)
+def test_a_selection_changes_only_the_jobs_that_the_caller_may_act_on(world, selector):
+    for caller in USERS:
+        before = world.reset(caller)
+        answer = world.call(caller, "POST /v1/selection/{verb}", selector).json()
+        is_allowed = caller in ALLOWED[Action.CONTROL]
+        assert len(answer["tickets"]) == 2 * is_allowed, caller
+        assert (world.stored() != before) == is_allowed, caller
 
 
 @pytest.mark.parametrize("end", ["tunnel/console", "tunnel/exec", "tunnel/display", "shell"])
-@pytest.mark.parametrize("caller", ["anonymous", "host", "outsider"])
+@pytest.mark.parametrize("caller", ["anonymous", "host", "outsider", "classmate", "viewer"])
 def test_a_tunnel_is_for_owners(world, caller, end):
     before, url = world.stored(), f"/v1/vms/{world.names['vm']}/{end}"
     with world.api.websocket_connect(url, headers=world.headers(caller)) as socket:
-        assert socket.receive_text().startswith(("the token is unknown", "there is no VM"))
+        refusals = ("the token is unknown", "there is no VM", "user vi is a viewer")
+        assert socket.receive_text().startswith(refusals)
     assert world.stored() == before
 
 
@@ -331,8 +413,8 @@ def test_the_host_end_of_a_tunnel_is_for_the_host_that_was_asked(world, caller):
         pass
 
 
-def test_a_host_reaches_only_what_its_own_orders_name(world):
-    cluster = world.cluster
+def test_a_host_reaches_only_what_its_own_orders_name(own_world):
+    world, cluster = own_world, own_world.cluster
     world.tokens["other host"] = cluster.hosts["b"].settings.host_token.get_secret_value()
     chunk = {"vm": world.names["vm"], "stream": "console", "number": 1, "part": 0, "offset": 0}
     output = [chunk | {"data": "aGk="}]

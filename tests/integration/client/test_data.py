@@ -372,6 +372,73 @@ def test_a_project_has_only_so_many_caches_and_unused_ones_expire(cluster):
     assert cluster.client("ada").caches.list() == []
 
 
+# Isolated projects
+
+
+@pytest.fixture
+def course(cluster):
+    cluster.add_project("course", isolated=True)
+    for user, role in (("ann", "member"), ("bo", "member"), ("mae", "manager")):
+        cluster.add_user(user, "course", role=role)
+    return [cluster.client(user) for user in ("ann", "bo", "mae")]
+
+
+def test_a_members_dataset_is_their_own_and_hides_the_projects_from_nobody_else(
+    cluster, course, folder
+):
+    ann, bo, mae = course
+    own = ann.datasets.add("set", folder)
+    assert (own.owner, bo.datasets.list(), mae.datasets.list()) == ("ann", [], [own])
+    for ref in ("set", "ann~set", "course:ann~set"):
+        with pytest.raises(NotFound):
+            submit(cluster, "job", by="bo", datasets=(ref,))
+
+    (folder / "more").touch()
+    published = mae.datasets.add("set", folder)
+    submit(cluster, "job", by="ann", datasets=("set", "~set:/published"))
+    submit(cluster, "job", by="bo", datasets=("set",))
+    settle(cluster)
+    files = [stored(cluster)[each.sha256].read_bytes() for each in (own, published)]
+    assert (attached(cluster, "ann~job"), attached(cluster, "bo~job")) == (files, files[1:])
+    with pytest.raises(Forbidden):
+        bo.datasets.remove("set")
+    ann.datasets.remove("set")
+    assert ann.datasets.list() == [published]
+
+
+def test_each_member_has_caches_of_their_own_and_their_own_limit(cluster, course):
+    ann, bo, mae = course
+    caches = ("deps:/deps", "more:/more")
+    for user in ("ann", "bo"):
+        job = submit(cluster, "job", by=user, caches=caches).id
+        settle(cluster)
+        assert attached(cluster, job) == [None, None]
+        sent = gzip.compress(tar_of((user, b"text")))
+        end(cluster, str(job), cache0=sent, cache1=sent)
+        settle(cluster)
+    job = submit(cluster, "job", by="mae", user="ann", caches=caches[:1]).id
+    settle(cluster)
+    assert list(files_in(attached(cluster, job)[0])) == ["ann"]
+    assert [cache.owner for cache in bo.caches.list()] == ["bo", "bo"]
+    bo.caches.remove("deps")
+    mae.caches.remove("ann~more")
+    assert [(c.owner, c.key) for c in mae.caches.list()] == [("ann", "deps"), ("bo", "more")]
+    with pytest.raises(NotFound):
+        ann.caches.remove("bo~more")
+
+
+def test_a_member_gets_anothers_files_only_from_a_manager(cluster, course):
+    source = submit(cluster, "handout", by="mae").id
+    settle(cluster)
+    end(cluster, "handout")
+    for ref in ("handout", "mae~handout", str(source)):
+        with pytest.raises(NotFound, match="there is no job"):
+            submit(cluster, "job", by="ann", inputs=(ref,))
+    job = submit(cluster, "job", by="mae", user="ann", inputs=("mae~handout",))
+    settle(cluster)
+    assert "input/handout/report" in files_in(attached(cluster, job.id)[0].lstrip(b"\0"))
+
+
 # Folders, and what holds for all
 
 

@@ -10,10 +10,10 @@ import pytest
 from tests.lab.ssh_keys import ADA_KEY, BO_KEY
 from vmq.cli.job_options import JobOption, job_options
 from vmq.cli.job_requests import job_requests
-from vmq.cli.text_files import MAX_FILE_MIB
 from vmq.model.commands import Command
 from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec, Quota
+from vmq.model.texts import MAX_FILE_MIB
 from vmq.model.units import MIB
 
 

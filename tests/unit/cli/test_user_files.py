@@ -2,7 +2,7 @@
 
 import pytest
 
-from vmq.cli.user_file import read_user_file
+from vmq.cli.users import read_user_file
 from vmq.model.errors import Invalid
 from vmq.model.views.accounts import UserView
 

@@ -5,16 +5,22 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 
 from vmq.api.calls import ByAdmin, ByUser, Id
-from vmq.control.accounts import projects, users
+from vmq.control.accounts import projects, tokens, users
 from vmq.control.core.access import find_project
 from vmq.model.projects import Terms
 from vmq.model.units import MAX_SPAN_S
-from vmq.model.views.accounts import IssuedToken, ProjectView, TokenView, UserChange, UserView
+from vmq.model.views.accounts import (
+    MAX_USERS_AT_ONCE,
+    IssuedToken,
+    ProjectView,
+    TokenView,
+    UserChange,
+    UserView,
+)
 
 router = APIRouter(tags=["projects and users"])
 
 _Lifetime = Annotated[float | None, Body(embed=True, gt=0, le=MAX_SPAN_S)]
-_MAX_USERS_AT_ONCE = 5000
 
 
 @router.get("/projects")
@@ -53,7 +59,7 @@ def list_users(call: ByAdmin) -> list[UserView]:
 @router.post("/users", status_code=201)
 def add_users(
     call: ByAdmin,
-    wanted: Annotated[list[UserView], Body(alias="users", max_length=_MAX_USERS_AT_ONCE)],
+    wanted: Annotated[list[UserView], Body(alias="users", max_length=MAX_USERS_AT_ONCE)],
     lifetime_s: _Lifetime = None,
 ) -> list[IssuedToken]:
     """All are added, or none."""
@@ -78,18 +84,17 @@ def remove_user(call: ByAdmin, user: str) -> None:
 @router.get("/users/{user}/tokens")
 def list_tokens(call: ByUser, user: str) -> list[TokenView]:
     with call.read() as tx:
-        return users.list_tokens(users.find(tx, call.caller, user))
+        return tokens.list_tokens(tx, call.caller, user)
 
 
 @router.post("/users/{user}/tokens", status_code=201)
 def issue_token(call: ByUser, user: str, lifetime_s: _Lifetime = None) -> IssuedToken:
-    """A user's new token lasts no longer than the one that asked for it."""
-    not_after = None if call.caller.admin else call.caller.expires_at
+    """Unless an admin asks, it lasts no longer and reaches no further than the caller's."""
     with call.write() as tx:
-        return users.issue_token(tx, users.find(tx, call.caller, user), lifetime_s, not_after)
+        return tokens.issue_for(tx, call.caller, user, lifetime_s)
 
 
 @router.delete("/users/{user}/tokens/{token}", status_code=204)
 def revoke_token(call: ByUser, user: str, token: Id) -> None:
     with call.write() as tx:
-        users.revoke_token(tx, users.find(tx, call.caller, user), token)
+        tokens.revoke(tx, call.caller, user, token)

@@ -8,12 +8,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from vmq.api.calls import ByUser, blocks_of
 from vmq.api.routes.jobs import IdempotencyKey, VerbName
-from vmq.control.jobs import selection, views, workflows
+from vmq.control.jobs import member_jobs, selection, views, workflows
 from vmq.model.errors import TooLarge
+from vmq.model.jobs import JobSpec
 from vmq.model.selectors import Selector
 from vmq.model.units import MIB, format_size
 from vmq.model.views.jobs import JobView
-from vmq.model.views.selections import Matches, SelectionTicket
+from vmq.model.views.selections import Matches, MemberJobs, SelectionTicket
 from vmq.model.workflows import Workflow
 
 router = APIRouter(tags=["jobs"])
@@ -37,6 +38,15 @@ def submit_workflow(
     with call.write() as tx:
         jobs = workflows.submit_workflow(tx, call.caller, workflow, idempotency_key)
         return [views.job_view(tx, job) for job in jobs]
+
+
+@router.post("/member-jobs", status_code=201)
+def submit_for_each_member(
+    call: ByUser, spec: JobSpec, idempotency_key: IdempotencyKey = None
+) -> MemberJobs:
+    """Submit this job for every member of its project who does not have it yet."""
+    with call.write() as tx:
+        return member_jobs.submit_for_each(tx, call.caller, spec, idempotency_key)
 
 
 @router.post("/selection/{verb}", status_code=202)

@@ -1,19 +1,23 @@
-"""Users and their tokens, of which only hashes are kept."""
+"""Users, and their roles in projects."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import exists, select
 
+from vmq.control.accounts import tokens
 from vmq.control.core import access
 from vmq.control.core.access import Caller
+from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import NotFound, Refused
 from vmq.model.names import check_name
 from vmq.model.roles import Action, Reach, Role
-from vmq.model.units import optional_time, to_datetime
-from vmq.model.views.accounts import IssuedToken, TokenView, UserChange, UserView
+from vmq.model.views.accounts import IssuedToken, UserChange, UserView
 from vmq.model.views.cluster import Access
-from vmq.store.tables import Project, Token, User
+from vmq.store.tables import Project, User
+
+_NAMED = select(User.name).where(User.name.in_(IDS))
 
 
 def find(tx: Transaction, caller: Caller, name: str) -> User:
@@ -30,15 +34,27 @@ def list_users(tx: Transaction) -> list[UserView]:
 
 
 def add(tx: Transaction, wanted: Sequence[UserView], lifetime_s: float | None) -> list[IssuedToken]:
-    issued = []
+    check_names(names := [each.name for each in wanted])
+    taken = {name for batch in in_batches(names) for (name,) in tx.query(_NAMED, **batch)}
+    added = []
     for each in wanted:
-        if tx.session.get(User, check_name("user", each.name)):
+        if each.name in taken:
             raise Refused(f"there is a user {each.name} already; `vmq user token` issues a token")
-        user = User(name=each.name, admin=each.admin)
+        added.append(user := new(tx, each.name, admin=each.admin))
         set_roles(tx, user, dict.fromkeys(each.projects, Role.MEMBER) | each.roles)
-        tx.session.add(user)
-        issued.append(issue_token(tx, user, lifetime_s))
-    return issued
+    return tokens.issue_all(tx, added, lifetime_s)
+
+
+def check_names(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        check_name("user", name)
+        if count > 1:
+            raise Refused(f"user {name} is named twice; name each user once")
+
+
+def new(tx: Transaction, name: str, *, admin: bool = False) -> User:
+    tx.session.add(user := User(name=name, admin=admin, projects=(), roles={}, tokens=[]))
+    return user
 
 
 def change(tx: Transaction, user: User, wanted: UserChange) -> None:
@@ -54,7 +70,9 @@ def change(tx: Transaction, user: User, wanted: UserChange) -> None:
 
 def set_roles(tx: Transaction, user: User, roles: Mapping[str, Role]) -> None:
     """Put the user in exactly these projects, of which the first is their default."""
-    _forget_limits(tx, user, set(user.projects or ()) - roles.keys())
+    if left := set(user.projects) - roles.keys():
+        tokens.withdraw(user, left)
+        _forget_limits(tx, user, left)
     user.projects = tx.once(access.check_projects, tuple(roles))
     user.roles = {project: role for project, role in roles.items() if role is not Role.MEMBER}
 
@@ -71,39 +89,9 @@ def remove(tx: Transaction, user: User) -> None:
     tx.record("account", f"user {user.name} was removed")
 
 
-def issue_token(
-    tx: Transaction, user: User, lifetime_s: float | None, not_after: float | None = None
-) -> IssuedToken:
-    secret = access.new_secret(tx)
-    ends = [end for end in (lifetime_s and tx.now + lifetime_s, not_after) if end]
-    token = Token(
-        digest=access.digest(secret), created_at=tx.now, expires_at=min(ends, default=None)
-    )
-    user.tokens.append(token)
-    tx.session.flush()
-    tx.record("account", f"user {user.name} was issued token {token.id}")
-    expires_at = optional_time(token.expires_at)
-    return IssuedToken(**vars(view(user)), token=secret, token_id=token.id, expires_at=expires_at)
-
-
-def list_tokens(user: User) -> list[TokenView]:
-    return [
-        TokenView(
-            id=token.id,
-            user=user.name,
-            created_at=to_datetime(token.created_at),
-            expires_at=optional_time(token.expires_at),
-        )
-        for token in user.tokens
-    ]
-
-
-def revoke_token(tx: Transaction, user: User, number: int) -> None:
-    token = next((token for token in user.tokens if token.id == number), None)
-    if token is None:
-        raise NotFound(f"user {user.name} has no token {number}; see `vmq user tokens`")
-    user.tokens.remove(token)
-    tx.record("account", f"token {number} of user {user.name} was revoked")
+def issue_token(tx: Transaction, user: User, lifetime_s: float | None) -> IssuedToken:
+    """One that carries all the user's rights."""
+    return tokens.issue_all(tx, [user], lifetime_s)[0]
 
 
 def view(user: User) -> UserView:

@@ -18,6 +18,8 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import attachments
 from vmq.model.data import cache_stream
 from vmq.model.errors import NotFound, Refused, TooLarge
+from vmq.model.names import Ref
+from vmq.model.roles import Action
 from vmq.model.units import MIB, to_datetime
 from vmq.model.views.data import CacheView
 from vmq.model.vms import ImageRef, cache_keys
@@ -33,40 +35,48 @@ class SentFolder:
 
     id: int
     project: str
+    owner: str
     key: str
     job: int
     vms: tuple[str, ...]
     """The first VM's folder is the one that is saved."""
     stream: str
 
+    @property
+    def cache(self) -> dict[str, str]:
+        """The primary key of its cache."""
+        return {"project": self.project, "owner": self.owner, "key": self.key}
+
 
 def list_caches(tx: Transaction, caller: Caller) -> list[CacheView]:
-    visible = select(Cache).where(caller.sees_rows(Cache.project))
+    visible = select(Cache).where(caller.sees_owned(Cache.project, Cache.owner))
     return [
         CacheView(
             key=cache.key,
             project=cache.project,
+            owner=cache.owner or None,
             size_bytes=cache.ref.size_bytes,
             job=cache.job_id,
             saved_at=to_datetime(cache.saved_at),
             expires_at=to_datetime(cache.used_at + tx.settings.timing.cache_expiry_s),
         )
-        for cache in tx.session.scalars(visible.order_by(Cache.key, Cache.project))
+        for cache in tx.session.scalars(visible.order_by(Cache.key, Cache.project, Cache.owner))
     ]
 
 
 def remove(tx: Transaction, caller: Caller, ref: str) -> None:
-    """By its key, or by `project:key`."""
-    project, _, key = ref.rpartition(":")
-    named = select(Cache).where(Cache.key == key, caller.sees_rows(Cache.project))
-    found = [
-        c for c in tx.session.scalars(named.order_by(Cache.project)) if project in ("", c.project)
-    ]
+    """Without a user, a key means the caller's own cache, or else the project's."""
+    project, owner, key = Ref.parse(ref)
+    named = select(Cache).where(Cache.key == key, caller.sees_owned(Cache.project, Cache.owner))
+    named = named.where(Cache.owner.in_(("", caller.name) if owner is None else (owner,)))
+    in_order = tx.session.scalars(named.order_by(Cache.project, Cache.owner))
+    found = list({c.project: c for c in in_order if project in (None, "", c.project)}.values())
     if not found:
         raise NotFound(f"there is no cache {ref[:80]!r}; see `vmq cache list`")
     if len(found) > 1:
-        choices = " or ".join(f"{cache.project}:{key}" for cache in found[:3])
+        choices = " or ".join(str(Ref(cache.project, owner, key)) for cache in found[:3])
         raise Refused(f"several projects have a cache {key}; say {choices}")
+    caller.must(Action.CHANGE_DATA, found[0].project, found[0].owner or None)
     tx.session.delete(found[0])
     tx.record("catalog", f"cache {key} was removed")
 
@@ -113,8 +123,8 @@ def sent_folders(tx: Transaction) -> list[list[SentFolder]]:
         job = tx.session.get_one(Job, save.job_id)
         vms = tuple(vm.id for vm in job.vms)
         stream = cache_stream(save.key, cache_keys(job.attachments or ()))
-        folder = SentFolder(save.id, save.project, save.key, job.id, vms, stream)
-        by_cache[save.project, save.key].append(folder)
+        folder = SentFolder(save.id, save.project, save.owner, save.key, job.id, vms, stream)
+        by_cache[save.project, save.owner, save.key].append(folder)
     return list(by_cache.values())
 
 
@@ -125,21 +135,19 @@ def finish_saving(
     problems: dict[int, str],
 ) -> None:
     """`sent` are for one cache, and `problems` say by job why some could not be stored."""
-    project, key = sent[-1].project, sent[-1].key
-    done = delete(CacheSave).filter_by(project=project, key=key).where(CacheSave.id <= sent[-1].id)
+    last = sent[-1]
+    done = delete(CacheSave).filter_by(**last.cache).where(CacheSave.id <= last.id)
     if not tx.session.connection().execute(done).rowcount:  # its project has been removed
         return
     if saved and (full := _lack_of_room(tx, *saved)):
         problems = problems | {saved[0].job: full}
     elif saved:
         times = {"saved_at": tx.now, "used_at": tx.now}
-        tx.session.merge(
-            Cache(project=project, owner="", key=key, ref=saved[1], job_id=saved[0].job, **times)
-        )
+        tx.session.merge(Cache(**last.cache, ref=saved[1], job_id=saved[0].job, **times))
     for job_id, problem in problems.items():
         job = tx.session.get_one(Job, job_id)
-        tx.record("warning", f"job {job.name} did not save cache {key}: {problem}", job)
-    attachments.wake_jobs_awaiting_caches(tx, project)
+        tx.record("warning", f"job {job.name} did not save cache {last.key}: {problem}", job)
+    attachments.wake_jobs_awaiting_caches(tx, last.project)
 
 
 def _store(plane: ControlPlane, files: Files, output: Output, folder: SentFolder) -> ImageRef:
@@ -150,20 +158,21 @@ def _store(plane: ControlPlane, files: Files, output: Output, folder: SentFolder
 
 
 def _replaced_bytes(tx: Transaction, folder: SentFolder) -> int:
-    old = tx.session.scalar(select(Cache.ref).filter_by(project=folder.project, key=folder.key))
+    old = tx.session.scalar(select(Cache.ref).filter_by(**folder.cache))
     return old.size_bytes if old else 0
 
 
 def _lack_of_room(tx: Transaction, folder: SentFolder, ref: ImageRef) -> str | None:
     project, limit = folder.project, tx.settings.limits.caches_per_project
     others = select(func.count()).where(Cache.project == project, Cache.key != folder.key)
-    if tx.session.scalars(others).one() >= limit:
-        return f"project {project} has {limit} caches, which is the limit; see `vmq cache remove`"
+    if tx.session.scalars(others.where(Cache.owner == folder.owner)).one() >= limit:
+        holder = f"user {folder.owner}" if folder.owner else f"project {project}"
+        return f"{holder} has {limit} caches, which is the limit; see `vmq cache remove`"
     return storage.refusal(tx, project, ref.size_bytes - _replaced_bytes(tx, folder), "it")
 
 
 def _tar_of(output: Output, folder: SentFolder) -> Iterator[bytes]:
-    """Only a guest of the same project unpacks it, so it is checked just for being whole."""
+    """Only a guest of the same project or user unpacks it, so it need only be whole."""
     sent, size_bytes = BlockReader(output.blocks(folder.vms[0], folder.stream)), 0
     try:
         with gzip.open(io.BufferedReader(sent)) as tar:

@@ -1,4 +1,4 @@
-"""The datasets by name. A name is looked for in the job's project, and then among shared ones."""
+"""The datasets by name: the caller's own come first, then the project's, then the shared ones."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,8 @@ from vmq.control.core.access import Caller, find_project
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Invalid, NotFound, Refused, TooLarge
-from vmq.model.names import check_name
+from vmq.model.names import Ref, check_name
+from vmq.model.roles import Action
 from vmq.model.units import to_datetime
 from vmq.model.views.data import DatasetOptions, DatasetView
 from vmq.model.vms import ImageFormat, ImageRef
@@ -37,7 +38,7 @@ def find_for(tx: Transaction, caller: Caller, project: str, ref: str) -> Dataset
         raise NotFound(
             f"project {project} can use no dataset {ref[:80]!r}; {hint}", field="datasets"
         )
-    return min(found, key=lambda dataset: dataset.project is None)
+    return min(found, key=lambda dataset: (dataset.project is None, not dataset.owner))
 
 
 def check_new(tx: Transaction, caller: Caller, name: str, options: DatasetOptions) -> str | None:
@@ -48,7 +49,7 @@ def check_new(tx: Transaction, caller: Caller, name: str, options: DatasetOption
     if options.shared:
         caller.must_be_admin("add a shared dataset")
     project = None if options.shared else find_project(tx, caller, options.project).name
-    if _named(tx, caller, f"{project or ''}:{name}"):
+    if _named(tx, caller, str(Ref(project or "", _owner_of_new(caller, project), name))):
         among = "a shared dataset" if project is None else f"in project {project} a dataset"
         raise Refused(
             f"there is {among} {name} already; remove it, or pick another name", field="name"
@@ -91,7 +92,13 @@ def record(
     project = check_new(tx, caller, name, replace(options, size_bytes=0))
     storage.check(tx, project, ref.size_bytes, f"dataset {name}")
     dataset = Dataset(
-        name=name, project=project, user=caller.name, ref=ref, files=files, added_at=tx.now
+        name=name,
+        project=project,
+        owner=_owner_of_new(caller, project),
+        user=caller.name,
+        ref=ref,
+        files=files,
+        added_at=tx.now,
     )
     tx.session.add(dataset)
     tx.record("catalog", f"dataset {name} was added")
@@ -102,12 +109,15 @@ def remove(tx: Transaction, caller: Caller, ref: str) -> None:
     """Only the name goes. The file stays for as long as any job needs it."""
     if not (found := _named(tx, caller, ref)):
         raise NotFound(f"there is no dataset {ref[:80]!r}; see `vmq dataset list`")
-    dataset, *others = [each for each in found if each.project or caller.admin] or found
+    own = [each for each in found if each.owner]
+    dataset, *others = own or [each for each in found if each.project or caller.admin] or found
     if others:
         choices = " or ".join(f"{each.project or ''}:{ref}" for each in (dataset, *others[:2]))
         raise Refused(f"there are several datasets {ref}; say {choices}")
     if dataset.project is None:
         caller.must_be_admin("remove a shared dataset")
+    else:
+        caller.must(Action.CHANGE_DATA, dataset.project, dataset.owner or None)
     tx.session.delete(dataset)
     tx.record("catalog", f"dataset {dataset.name} was removed")
 
@@ -134,21 +144,33 @@ def _store(
     return ImageRef(made.sha256, ImageFormat.RAW, made.size_bytes), count
 
 
+def _owner_of_new(caller: Caller, project: str | None) -> str:
+    """It is the project's, unless the caller may add only datasets of their own."""
+    if project is None or caller.may(Action.CHANGE_DATA, project):
+        return ""
+    caller.must(Action.CHANGE_DATA, project, caller.name)
+    return caller.name
+
+
 def _allowance(tx: Transaction) -> archives.Allowance:
     return archives.Allowance(tx.settings.limits.dataset_mib, tx.settings.limits.files)
 
 
 def _named(tx: Transaction, caller: Caller, ref: str) -> list[Dataset]:
-    """By its name, or by `project:name`, or by `:name` for a shared one."""
-    project, is_qualified, name = ref.rpartition(":")
-    named = select(Dataset).where(Dataset.name == name, _visible_to(caller))
-    if is_qualified:
+    """`:name` means a shared one, `~name` a project's, and `user~name` that member's own."""
+    project, owner, name = Ref.parse(ref)
+    owners = ("", caller.name) if owner is None else (owner,)
+    named = select(Dataset).where(Dataset.name == name, Dataset.owner.in_(owners))
+    named = named.where(_visible_to(caller))
+    if project is not None:
         named = named.where(Dataset.project == (project or None))
     return list(tx.session.scalars(named.order_by(Dataset.id)))
 
 
 def _visible_to(caller: Caller) -> ColumnElement[bool]:
-    return Dataset.project.is_(None) | caller.sees_rows(Dataset.project)
+    is_the_projects = caller.sees_rows(Dataset.project) & (Dataset.owner == "")
+    is_a_users = caller.sees_owned(Dataset.project, Dataset.owner)
+    return Dataset.project.is_(None) | is_the_projects | is_a_users
 
 
 def _view(dataset: Dataset) -> DatasetView:
@@ -156,6 +178,7 @@ def _view(dataset: Dataset) -> DatasetView:
         name=dataset.name,
         project=dataset.project,
         user=dataset.user,
+        owner=dataset.owner or None,
         sha256=dataset.ref.sha256,
         size_bytes=dataset.ref.size_bytes,
         files=dataset.files,

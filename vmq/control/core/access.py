@@ -9,7 +9,6 @@ from sqlalchemy import bindparam, select
 from vmq.control.core.callers import Caller as Caller
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import NotFound, Refused, Unauthenticated
-from vmq.model.roles import Role
 from vmq.store.tables import Host, Project, Token, User
 
 _BEARER = (
@@ -17,9 +16,8 @@ _BEARER = (
     .join(Token)
     .where(Token.digest == bindparam("digest"))
 )
-_TERMS = select(Project.name, Project.terms).where(
-    Project.name.in_(bindparam("names", expanding=True))
-)
+_ALL_TERMS = select(Project.name, Project.terms)
+_TERMS = _ALL_TERMS.where(Project.name.in_(bindparam("names", expanding=True)))
 
 
 def new_secret(tx: Transaction) -> str:
@@ -39,7 +37,7 @@ def authenticate(tx: Transaction, secret: str) -> Caller:
         raise Unauthenticated("the token has expired; ask an admin for a new one")
     caller = Caller(found.name, found.admin, found.projects, found.expires_at, found.roles or {})
     if found.confined_to is not None:
-        caller = _confined(caller, found.confined_to)
+        caller = caller.confined(found.confined_to)
     return _knowing_isolation(tx, caller)
 
 
@@ -47,17 +45,6 @@ def caller_of(tx: Transaction, user: User) -> Caller:
     """With all the user's rights."""
     caller = Caller(user.name, user.admin, user.projects, roles=user.roles or {})
     return _knowing_isolation(tx, caller)
-
-
-def _confined(caller: Caller, projects: tuple[str, ...]) -> Caller:
-    """Whatever the user has been given since, the token gives its issuer nothing more."""
-    return replace(
-        caller,
-        admin=False,
-        projects=tuple(project for project in caller.projects if project in projects),
-        roles={project: role for project, role in caller.roles.items() if role is Role.VIEWER},
-        confined_to=projects,
-    )
 
 
 def _knowing_isolation(tx: Transaction, caller: Caller) -> Caller:
@@ -97,6 +84,13 @@ def is_isolated(tx: Transaction, project: str) -> bool:
     with tx.session.no_autoflush:
         found = tx.session.get(Project, project)
     return found is not None and found.terms.isolated
+
+
+def isolated_projects(tx: Transaction, caller: Caller) -> frozenset[str]:
+    """Among those that the caller sees."""
+    if not caller.admin:
+        return caller.isolated
+    return frozenset(name for name, terms in tx.query(_ALL_TERMS) if terms.isolated)
 
 
 def namespace(tx: Transaction, project: str, user: str) -> str:

@@ -1,7 +1,7 @@
 """A user who asks for something, and what the table of roles lets them do."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, true
@@ -25,6 +25,16 @@ class Caller:
     """Those of their projects that are."""
     confined_to: tuple[str, ...] | None = None
     """Set if their token came from a manager, who may have kept a copy."""
+
+    def confined(self, projects: tuple[str, ...]) -> "Caller":
+        """At most a member, and only of these, whatever else the user is or becomes."""
+        return replace(
+            self,
+            admin=False,
+            projects=tuple(project for project in self.projects if project in projects),
+            roles={project: role for project, role in self.roles.items() if role is Role.VIEWER},
+            confined_to=projects,
+        )
 
     def role_in(self, project: str) -> Role | None:
         return self.roles.get(project, Role.MEMBER) if project in self.projects else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vmq.control.core.access import Caller
+from vmq.control.core.access import Caller, namespace
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import lookup
 from vmq.control.lifecycle import dependencies
@@ -11,12 +11,13 @@ from vmq.model.dependencies import Condition
 from vmq.model.errors import Invalid, Refused, TooLarge, concerning
 from vmq.model.indices import check_size
 from vmq.model.jobs import JobSpec, Quota
+from vmq.model.names import Ref
 from vmq.store.tables import Dependency, Job, Project
 
 _MAX_ENTRY_LENGTH = 16_000
 
 
-def check(asked: JobSpec, project: Project, caller: Caller) -> None:
+def check(asked: JobSpec, project: Project, caller: Caller, owner: str) -> None:
     if asked.is_array:
         _check_array(asked)
     elif asked.throttle is not None or asked.after_each:
@@ -25,13 +26,13 @@ def check(asked: JobSpec, project: Project, caller: Caller) -> None:
     if (asked.keep or asked.install) and (asked.is_array or asked.retries):
         raise Invalid("an array or a job with --retries cannot --keep its disk; use --fetch")
     if asked.is_array or asked.retries or asked.dependencies or asked.inputs:
-        _check_needs_no_booking(asked, project, caller)
+        _check_needs_no_booking(asked, project, caller, owner)
 
 
 def find_dependencies(tx: Transaction, caller: Caller, job: Job) -> Sequence[Dependency]:
     def find(ref: str) -> Job:
         with concerning("after"):
-            return lookup.find_for(tx, caller, job.project, ref)
+            return lookup.find_for(tx, caller, job.project, job.user, ref)
 
     awaited = [(condition, find(ref)) for condition, ref in job.spec.dependencies]
     named = {other.id for _, other in awaited}
@@ -42,9 +43,18 @@ def find_dependencies(tx: Transaction, caller: Caller, job: Job) -> Sequence[Dep
     for condition, other in awaited:
         if condition is Condition.EACH:
             _check_counterparts(job, other)
-        name = other.name if other.project == job.project else f"{other.project}:{other.name}"
+        name = _name_for_owner(tx, caller, job, other)
         found[condition, other.id] = dependencies.new(tx, condition, other, name)
     return list(found.values())
+
+
+def _name_for_owner(tx: Transaction, caller: Caller, job: Job, other: Job) -> str:
+    """If a manager has linked two users' jobs, the owner may have no right to the other's name."""
+    if other.user != job.user and caller.name != job.user:
+        return str(other.id)
+    project = None if other.project == job.project else other.project
+    owner = None if other.user == job.user else namespace(tx, other.project, other.user) or None
+    return str(Ref(project, owner, other.name))
 
 
 def _check_array(spec: JobSpec) -> None:
@@ -63,9 +73,9 @@ def _check_array(spec: JobSpec) -> None:
             raise Invalid(f"the entry of task {index} holds a null character")
 
 
-def _check_needs_no_booking(spec: JobSpec, project: Project, caller: Caller) -> None:
+def _check_needs_no_booking(spec: JobSpec, project: Project, caller: Caller, owner: str) -> None:
     """Nobody knows when such a job will want room, or how often."""
-    users_hours = max_reserved_hours(caller, project, caller.name)
+    users_hours = max_reserved_hours(caller, project, owner)
     is_rationed = (project.terms.max_reserved_cpu_hours, users_hours) != (None, None)
     options = {
         "--at": spec.at,

@@ -69,12 +69,14 @@ def awaited_inputs(tx: Transaction) -> list[tuple[int, Attachment]]:
 
 def parts_of(tx: Transaction, job_id: int, attachment: Attachment) -> list[Part]:
     job = tx.session.get_one(Job, job_id)
-    user = tx.session.get(User, job.user)
-    owner = caller_of(tx, user) if user else Caller(job.user, False, ())
     position = None
     if attachment.is_per_task:
         position = tx.array_of(job).position_of(job.id)
-    return [part for source in attachment.sources for part in _parts(tx, owner, source, position)]
+    return [
+        part
+        for source in attachment.sources
+        for part in _parts(tx, tx.once(_reader, source.reader or job.user), source, position)
+    ]
 
 
 def finish_packing(
@@ -95,15 +97,20 @@ def finish_packing(
         CleanUp(State.FAILED, keep_disks=False).begin(tx, vm)
 
 
+def _reader(tx: Transaction, name: str) -> Caller:
+    user = tx.session.get(User, name)
+    return caller_of(tx, user) if user else Caller(name, False, ())
+
+
 def _parts(
-    tx: Transaction, owner: Caller, source: InputSource, position: int | None
+    tx: Transaction, reader: Caller, source: InputSource, position: int | None
 ) -> Iterator[Part]:
     """A guest sends its status only after its files, so a VM without one gives nothing."""
     job = tx.session.get(Job, source.job)
     if job is None:  # a task that was cancelled before its turn
         return
-    if not owner.sees_job(job):
-        raise Refused(f"user {owner.name} may no longer read job {job.name}")
+    if not reader.sees_job(job):
+        raise Refused(f"user {reader.name} may no longer read job {job.name}")
     ids = tx.array(job.id).task_ids if job.is_array else range(job.id, job.id + 1)
     if position is not None:
         ids = ids[position : position + 1]

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import aliased, selectinload
 
-from vmq.control.core.access import Caller
+from vmq.control.core.access import Caller, isolated_projects
 from vmq.control.core.loading import NOT_ENDED, jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import lookup
@@ -41,7 +41,7 @@ def list_jobs(tx: Transaction, caller: Caller, selector: Selector, scope: Scope)
     if selector.array is not None:
         limit = min(scope.limit or MAX_TASKS_AT_ONCE, MAX_TASKS_AT_ONCE)
         return list(islice(matching_tasks(tx, caller, selector, scope.after), limit))
-    query = job_query(caller, selector, scope)
+    query = job_query(tx, caller, selector, scope)
     query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
     if selector.name is None:
         return list(tx.session.scalars(query.limit(scope.limit)))
@@ -49,7 +49,7 @@ def list_jobs(tx: Transaction, caller: Caller, selector: Selector, scope: Scope)
     return [found[job] for job in ids]
 
 
-def job_query(caller: Caller, selector: Selector, scope: Scope) -> Select[Job]:
+def job_query(tx: Transaction, caller: Caller, selector: Selector, scope: Scope) -> Select[Job]:
     """Of a pattern for names it checks only the beginning, and `matching_ids` the rest."""
     is_flat = scope.flat or scope.host
     has_ended_jobs = scope.ended or selector.result
@@ -66,7 +66,8 @@ def job_query(caller: Caller, selector: Selector, scope: Scope) -> Select[Job]:
     if scope.host:
         conditions.append(Job.vms.any(Vm.host == scope.host))
     if scope.latest:
-        conditions.append(NOT_ENDED | (Job.id == _latest_of_its_name()))
+        latest = _latest_of_its_name(isolated_projects(tx, caller))
+        conditions.append(NOT_ENDED | (Job.id == latest))
     return select(Job).where(*conditions).order_by(order)
 
 
@@ -110,9 +111,11 @@ def _conditions(selector: Selector) -> Iterator[ColumnElement[bool]]:
         yield Job.name.startswith(start, autoescape=True)
 
 
-def _latest_of_its_name() -> ColumnElement[int]:
+def _latest_of_its_name(isolated: frozenset[str]) -> ColumnElement[int]:
     other = aliased(Job)
     is_namesake = (other.name == Job.name) & (other.project == Job.project) & other.was_submitted
+    if isolated:
+        is_namesake &= (other.user == Job.user) | other.project.not_in(sorted(isolated))
     return select(func.max(other.id)).where(is_namesake).scalar_subquery()
 
 

@@ -1,26 +1,30 @@
 """Finds the job, task or VM that a request names, among those that the caller may see."""
 
 import re
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from sqlalchemy import func, select, true
+from sqlalchemy import Select, func, select
 
-from vmq.control.core.access import Caller
+from vmq.control.core.access import Caller, isolated_projects
 from vmq.control.core.loading import jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import tasks
 from vmq.model.errors import NotFound, Refused
+from vmq.model.names import Ref
 from vmq.model.roles import Action
 from vmq.model.states import ENDED
 from vmq.store.tables import Array, Job, Vm
 
+_T = TypeVar("_T")
 _ID = re.compile(r"[0-9]{1,18}")
 
 
 def find_job(tx: Transaction, caller: Caller, ref: str, to: Action = Action.SEE) -> Job:
     """For a task, this may be a row that is not stored: see `tasks.current`."""
-    job = _job(tx, caller, ref)
+    job = _job(tx, caller, ref) or _of_another(tx, caller, ref, _job)
     if job is None:
-        raise NotFound(f"there is no job {ref!r}; see `vmq list --all`")
+        raise _not_found("job", ref)
     caller.must(to, job.project, job.user)
     return job
 
@@ -32,20 +36,29 @@ def find_array(tx: Transaction, caller: Caller, ref: str) -> Array:
     return tx.array(job.id)
 
 
-def find_for(tx: Transaction, caller: Caller, project: str, ref: str) -> Job:
-    """For a new job of this project, to which a bare name belongs if it can."""
-    is_bare_name = ":" not in ref and not _ID.fullmatch(ref)
-    own = _job(tx, caller, f"{project}:{ref}") if is_bare_name else None
-    return own or find_job(tx, caller, ref)
+def find_for(tx: Transaction, caller: Caller, project: str, user: str, text: str) -> Job:
+    """For a new job of this project and user, to which a bare name belongs if it can."""
+    ref = Ref.parse(text)
+    if ref.project is None and not _ID.fullmatch(text):
+        is_for_another = ref.owner is None and user != caller.name
+        for owner in (user, None) if is_for_another else (ref.owner,):
+            if job := _job(tx, caller, str(Ref(project, owner, ref.name))):
+                return job
+    if job := _job(tx, caller, text):
+        return job
+    other = find_job(tx, caller, text)  # anyone could have taken the name, to supply the input
+    raise NotFound(f"job {text} is user {other.user}'s; say {ref._replace(owner=other.user)}")
 
 
 def find_vm(tx: Transaction, caller: Caller, ref: str, to: Action = Action.SEE) -> Vm:
-    vm = _vm(tx, caller, ref)
+    vm = _vm(tx, caller, ref) or _of_another(tx, caller, ref, _vm)
+    if vm is None:
+        raise _not_found("VM", ref)
     caller.must(to, vm.job.project, vm.job.user)
     return vm
 
 
-def _vm(tx: Transaction, caller: Caller, ref: str) -> Vm:
+def _vm(tx: Transaction, caller: Caller, ref: str) -> Vm | None:
     """By its id, by its job if that has one VM, or by its job and index as in `web-0`."""
     if (vm := tx.session.get(Vm, ref)) and caller.sees_job(vm.job):
         return vm
@@ -55,7 +68,7 @@ def _vm(tx: Transaction, caller: Caller, ref: str) -> Vm:
     if group and int(index) < group.spec.count > 1 and (whole is None or whole.state in ENDED):
         return _vms_of(tx, group)[int(index)]
     if whole is None:
-        raise NotFound(f"there is no VM {ref!r}; see `vmq list --all`")
+        return None
     first, *others = _vms_of(tx, whole)
     if others:
         raise Refused(f"job {whole.name} has {whole.spec.count} VMs; name one, like {first.name}")
@@ -80,19 +93,71 @@ def _job(tx: Transaction, caller: Caller, ref: str) -> Job | None:
     return job if job and caller.sees_job(job) else None
 
 
-def _named(tx: Transaction, caller: Caller, ref: str) -> Job | None:
-    """A name means the job that has not ended, or else the latest that has."""
-    visible = select(Job).where(caller.sees_owned(Job.project, Job.user), Job.was_submitted)
-    project, _, name = ref.rpartition(":")
-    named = visible.where(Job.name == name, Job.project == project if project else true())
+def _named(tx: Transaction, caller: Caller, text: str) -> Job | None:
+    """A name means the job that has not ended, or else the latest that has.
+
+    Among the jobs of an isolated project, this finds only the caller's unless it names a user.
+    """
+    ref = Ref.parse(text)
+    named = _visible(caller, ref).where(Job.name == ref.name)
+    if ref.owner is None and (isolated := isolated_projects(tx, caller)):
+        named = named.where(Job.project.not_in(sorted(isolated)) | (Job.user == caller.name))
     # A job can lose its name to a newer one just before it is retried by itself.
     found = tx.session.scalars(named.where(Job.ended_at.is_(None)).order_by(Job.id))
-    live = list({job.project: job for job in found}.values())
+    by_owner = {(job.project, job.user): job for job in found}
+    # Several users have the name only if the project was isolated once.
+    live = [
+        job for job in by_owner.values() if by_owner.get((job.project, caller.name), job) is job
+    ]
     own = [job for job in live if job.project in caller.projects] or live
     if len(own) > 1:
-        choices = " or ".join(f"{job.project}:{name}" for job in own[:3])
-        raise Refused(f"several projects have a job {name}; say {choices}, or give its id")
+        raise _ambiguous(ref, [(job.project, job.user) for job in own])
     return own[0] if own else tx.session.scalar(named.order_by(Job.id.desc()).limit(1))
+
+
+def _of_another(
+    tx: Transaction,
+    caller: Caller,
+    text: str,
+    find: Callable[[Transaction, Caller, str], _T | None],
+) -> _T | None:
+    """A name that means nothing else to the caller may be that of a single member's job."""
+    ref = Ref.parse(text)
+    if ref.owner is not None or not (isolated := isolated_projects(tx, caller)):
+        return None
+    names = {ref.name, *(ref.name.rpartition(mark)[0] for mark in ".-")}  # of a task's or VM's job
+    named = _visible(caller, ref).where(
+        Job.name.in_(sorted(names)), Job.project.in_(sorted(isolated))
+    )
+    owners = named.with_only_columns(Job.project, Job.user).distinct()
+    found = {}
+    for project, user in tx.query(owners.order_by(Job.project, Job.user)):
+        if thing := find(tx, caller, str(Ref(project, user, ref.name))):
+            found[project, user] = thing
+        if len(found) > 1:
+            raise _ambiguous(ref, list(found))
+    return next(iter(found.values()), None)
+
+
+def _visible(caller: Caller, ref: Ref) -> Select[Job]:
+    jobs = select(Job).where(caller.sees_owned(Job.project, Job.user), Job.was_submitted)
+    if ref.project:
+        jobs = jobs.where(Job.project == ref.project)
+    return jobs if ref.owner is None else jobs.where(Job.user == ref.owner)
+
+
+def _ambiguous(ref: Ref, owners: Sequence[tuple[str, str]]) -> Refused:
+    """`owners` are projects and users."""
+    by_project = len(dict(owners)) == len(owners)
+    refs = (Ref(project, None if by_project else user, ref.name) for project, user in owners[:3])
+    return Refused(
+        f"several {'projects' if by_project else 'users'} have a job {ref.name}; "
+        f"say {' or '.join(map(str, refs))}, or give its id"
+    )
+
+
+def _not_found(kind: str, ref: str) -> NotFound:
+    return NotFound(f"there is no {kind} {ref!r}; see `vmq list --all`")
 
 
 def _task_named(tx: Transaction, caller: Caller, ref: str) -> Job | None:

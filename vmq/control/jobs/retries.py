@@ -66,7 +66,7 @@ def _readmit(tx: Transaction, caller: Caller, job: Job) -> None:
     if (job.retry_until or 0) <= tx.now:
         window = format_span(tx.settings.timing.retry_window_s)
         raise Refused(f"job {job.name} can be retried only for {window}; submit it again")
-    check_name_is_free(tx, job.project, job.name)
+    check_name_is_free(tx, job.project, job.user, job.name)
     submit.check_queue_has_room(tx, job.user)
     members.leave_if_lost(tx, job)
     waiting = queued.as_waiting(job, ())

@@ -71,7 +71,7 @@ def _find(tx: Transaction, caller: Caller, selector: Selector, verb: JobAction) 
     if selector.array is not None:
         return _Found({task.id: task for task in _tasks(tx, caller, selector, verb)})
     scope = Scope(ended=True, latest=verb in (Verb.RETRY, Verb.START))
-    query = listing.job_query(caller, selector, scope).where(_usual_for(selector, verb))
+    query = listing.job_query(tx, caller, selector, scope).where(_usual_for(selector, verb))
     jobs = jobs_by_id(tx.session, ids := listing.matching_ids(tx, query, selector))
     if verb is Verb.RETRY and not _is_explicit(selector):
         ids = [job for job in ids if _has_failure(tx, jobs[job])]

@@ -17,7 +17,6 @@ from vmq.model.errors import Refused, TooLarge
 from vmq.model.jobs import JobSpec, Quota, without_entries
 from vmq.model.platforms import CHANNELS, PLAIN, DiskBus, Platform
 from vmq.model.resources import Resources, extras_of
-from vmq.model.roles import Action
 from vmq.model.states import WAITING
 from vmq.model.tick import tick_sha256
 from vmq.model.units import format_size, format_span
@@ -56,7 +55,7 @@ def submit(
         return earlier
     job, accepted = build_job(tx, caller, spec, zone)
     awaited = batches.find_dependencies(tx, caller, job)
-    job.idempotency_key = key
+    job.idempotency_key = identity.stored_key(caller, spec, key)
     tx.cluster.last_job = job.id
     tx.cluster.last_mac += spec.count * len(spec.networks)
     if spec.is_array:
@@ -104,11 +103,11 @@ def build_job(
     """
     if asked.count > (max_vms := tx.settings.limits.vms_per_job):
         raise TooLarge(f"a job may have at most {max_vms} VMs, not {asked.count}", field="count")
-    check_queue_has_room(tx, caller.name)
     seeds.check(asked, tx.settings.limits.user_data_kib)
     project = tx.once(find_project, caller, asked.project)
-    caller.must(Action.SUBMIT, project.name, caller.name)
-    batches.check(asked, project, caller)
+    owner = identity.find_owner(tx, caller, project.name, asked)
+    check_queue_has_room(tx, owner)
+    batches.check(asked, project, caller, owner)
     image = zone.image if zone else tx.once(images.find_for, project.name, asked.image)
     wanted = () if zone else asked.networks
     attached = [tx.once(networks.find_for, project.name, name) for name in wanted]
@@ -127,16 +126,16 @@ def build_job(
     extras = extras_of(spec.resources, spec.devices)
     job = Job(
         id=job_id,
-        name=identity.choose_name(tx, project.name, asked.name, image.name, job_id),
+        name=identity.choose_name(tx, project.name, owner, asked.name, image.name, job_id),
         project=project.name,
-        user=caller.name,
+        user=owner,
         submitted_at=tx.now,
         request_digest=identity.digest(asked),
         spec=spec,
         user_data=asked.user_data,
         size=Resources(spec.cpus, spec.memory_mib or 0, disk_mib, extras),
         image=image.ref,
-        attachments=attachments.find_all(tx, caller, project.name, spec),
+        attachments=attachments.find_all(tx, caller, project.name, owner, spec),
         arch=image.arch,
         platform=platform,
         needs=network_needs(vms[0].interfaces) | option_needs(spec, platform),
@@ -180,6 +179,7 @@ def _with_defaults(spec: JobSpec, project: Project, image: Image) -> JobSpec:
     return replace(
         spec,
         name=None,
+        user=None,
         user_data=None,
         ssh_keys=seeds.one_key_each(spec.ssh_keys),
         project=project.name,

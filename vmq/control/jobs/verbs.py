@@ -177,7 +177,7 @@ def _start(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
     if job.state in ENDED:
         if not any(vm.has_disks for vm in job.vms):
             raise Refused(f"cannot start job {job.name}: it is {job.state}, and its disk is gone")
-        check_name_is_free(tx, job.project, job.name)
+        check_name_is_free(tx, job.project, job.user, job.name)
     elif job.state is not State.STOPPED:
         raise Refused(f"cannot start job {job.name}: it is {job.state}, not stopped")
     vms = check_ready(job, job.vms, [State.STOPPED, State.DONE, State.FAILED], "start")

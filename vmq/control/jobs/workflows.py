@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from vmq.control.core.access import Caller, find_project
+from vmq.control.core.access import Caller, find_project, namespace
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit
 from vmq.model.errors import Invalid, Refused, VmqError
 from vmq.model.jobs import ANY_ZONE, JobSpec
+from vmq.model.names import Ref
 from vmq.model.workflows import Workflow
 from vmq.store.tables import Job
 
@@ -20,7 +21,7 @@ def submit_workflow(
     for place in _in_order(tx, caller, specs):
         spec = specs[place]
         try:
-            if spec.via or spec.zone not in (None, ANY_ZONE):
+            if not stays_here(spec):
                 raise Refused("steps and arrays run only in this cluster, so leave out --zone")
             submitted[place] = submit.submit(tx, caller, spec, key and f"{key}/{place}")
         except VmqError as error:
@@ -31,20 +32,30 @@ def submit_workflow(
     return [submitted[place] for place in range(len(specs))]
 
 
+def stays_here(spec: JobSpec) -> bool:
+    return not spec.via and spec.zone in (None, ANY_ZONE)
+
+
 def _in_order(tx: Transaction, caller: Caller, specs: Sequence[JobSpec]) -> list[int]:
     """Each step comes after those that it names, so that their names then mean them."""
     projects = [tx.once(find_project, caller, spec.project).name for spec in specs]
-    places = {f"{projects[n]}:{spec.name}": n for n, spec in enumerate(specs) if spec.name}
 
-    def place_of(ref: str, project: str) -> int | None:
-        name = ref if ":" in ref else f"{project}:{ref}"
-        array, _, index = name.rpartition(".")
-        return places.get(name, places.get(array) if index.isdigit() else None)
+    def key(project: str, user: str | None, name: str) -> Ref:
+        return Ref(project, namespace(tx, project, user or caller.name), name)
+
+    places = {key(projects[n], s.user, s.name): n for n, s in enumerate(specs) if s.name}
+
+    def place_of(ref: Ref, project: str, user: str | None) -> int | None:
+        array, _, index = ref.name.rpartition(".")
+        owners = (ref.owner,) if ref.owner else (user, caller.name)
+        names = (ref.name, array) if index.isdigit() else (ref.name,)
+        keys = (key(ref.project or project, owner, name) for owner in owners for name in names)
+        return next((places[each] for each in keys if each in places), None)
 
     steps = TopologicalSorter[int](dict.fromkeys(range(len(specs)), ()))
     for place, (spec, project) in enumerate(zip(specs, projects, strict=True)):
         refs = [*(ref for _, ref in spec.dependencies), *spec.input_jobs]
-        awaited = (place_of(ref, project) for ref in refs)
+        awaited = (place_of(Ref.parse(ref), project, spec.user) for ref in refs)
         steps.add(place, *(other for other in awaited if other is not None))
     try:
         return list(steps.static_order())

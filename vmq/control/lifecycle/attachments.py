@@ -9,13 +9,18 @@ from dataclasses import replace
 
 from sqlalchemy import bindparam, select, update
 
+from vmq.control.core.access import namespace
 from vmq.control.core.transaction import Transaction
 from vmq.model.data import DataKind
 from vmq.model.vms import Attachment, ImageRef, cache_keys
 from vmq.store.tables import Cache, CacheSave, Job
 
-_BEING_SAVED = select(CacheSave.key).where(CacheSave.project == bindparam("project"))
-_OF_THE_JOB = (Cache.project == bindparam("of"), Cache.key.in_(bindparam("keys", expanding=True)))
+_BEING_SAVED = select(CacheSave.key).filter_by(project=bindparam("of"), owner=bindparam("whose"))
+_OF_THE_JOB = (
+    Cache.project == bindparam("of"),
+    Cache.owner == bindparam("whose"),
+    Cache.key.in_(bindparam("keys", expanding=True)),
+)
 _CACHES = select(Cache.key, Cache.ref).where(*_OF_THE_JOB)
 _NOTE_USE = update(Cache).where(*_OF_THE_JOB)
 
@@ -42,7 +47,7 @@ def input_reason(job: Job) -> str | None:
 def cache_reason(tx: Transaction, job: Job) -> str | None:
     """So that a job that follows another gets what that one has saved."""
     if keys := cache_keys(job.attachments or ()):
-        for (key,) in tx.query(_BEING_SAVED, project=job.project):
+        for (key,) in tx.query(_BEING_SAVED, of=job.project, whose=_owner(tx, job)):
             if key in keys:
                 return f"its cache {key} is being saved"
     return None
@@ -58,7 +63,7 @@ def take_latest_caches(tx: Transaction, job: Job) -> None:
     """For a job none of whose guests has been built."""
     if not (keys := cache_keys(attachments := job.attachments or ())):
         return
-    which = {"of": job.project, "keys": keys}
+    which = {"of": job.project, "whose": _owner(tx, job), "keys": keys}
     latest = dict(tx.query(_CACHES, **which))
     tx.session.connection().execute(_NOTE_USE, which | {"used_at": tx.now})
     job.attachments = tuple(
@@ -69,4 +74,11 @@ def take_latest_caches(tx: Transaction, job: Job) -> None:
 
 def note_success(tx: Transaction, job: Job) -> None:
     for key in cache_keys(job.attachments or ()) if job.vms else ():
-        tx.session.add(CacheSave(project=job.project, key=key, job_id=job.id))
+        tx.session.add(
+            CacheSave(project=job.project, owner=_owner(tx, job), key=key, job_id=job.id)
+        )
+
+
+def _owner(tx: Transaction, job: Job) -> str:
+    """Of its caches."""
+    return namespace(tx, job.project, job.user)

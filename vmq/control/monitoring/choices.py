@@ -16,7 +16,9 @@ def choices(tx: Transaction, caller: Caller, project: str) -> Choices:
     terms = find_project(tx, caller, project).terms
     sizes = {h.size for h in planner_hosts(tx) if not h.projects or project in h.projects}
     usable_datasets = (
-        d for d in datasets.list_datasets(tx, caller) if d.project in (None, project)
+        d
+        for d in datasets.list_datasets(tx, caller)
+        if d.project in (None, project) and d.owner in (None, caller.name)
     )
     return Choices(
         project=project,

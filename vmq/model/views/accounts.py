@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import ClassVar
 
+from vmq.model.errors import Invalid
 from vmq.model.projects import Terms
 from vmq.model.roles import Role
+from vmq.model.units import MAX_SPAN_S
 from vmq.model.views.cluster import Amounts
+
+MAX_USERS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +82,55 @@ class KeyChange:
     """Those that were added, or the one that was removed."""
     booted_vms: int
     """How many of the user's VMs the change does not reach, since they have booted."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemberView:
+    name: str
+    role: Role
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemberChange:
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    name: str
+    role: Role | None = None
+    """By default the one that they have, or else `member`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemberChanges:
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    members: tuple[MemberChange, ...]
+    lifetime_s: float | None = None
+    """Of the tokens that are issued."""
+
+    def __post_init__(self) -> None:
+        if len(self.members) > MAX_USERS_AT_ONCE:
+            raise Invalid(f"at most {MAX_USERS_AT_ONCE:,} users can be added at once")
+        if self.lifetime_s is not None and not 0 < self.lifetime_s <= MAX_SPAN_S:
+            raise Invalid("a token's lifetime must be above 0 and at most ten years")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Enrolment(MemberView):
+    project: str
+    is_new: bool
+    """To the project."""
+    token: str | None
+    """For a newcomer, unless they have their own way to log in. It is shown once."""
+    expires_at: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RosterView:
+    members: tuple[MemberChange, ...]
+    name_column: str
+    ignored_columns: tuple[str, ...]
+    skipped: dict[int, str] = field(hash=False)
+    """What each line that holds no student is."""
 
 
 @dataclass(frozen=True, kw_only=True)

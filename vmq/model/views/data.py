@@ -29,6 +29,8 @@ class DatasetView:
     size_bytes: int
     files: int
     added_at: datetime
+    owner: str | None = None
+    """The member of an isolated project whose own it is."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,8 @@ class CacheView:
     saved_at: datetime
     expires_at: datetime
     """Unless a job uses it before then."""
+    owner: str | None = None
+    """The user whose own it is, in an isolated project."""
 
 
 @dataclass(frozen=True)

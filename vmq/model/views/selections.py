@@ -1,8 +1,8 @@
 """The answers to a request about several jobs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from vmq.model.views.jobs import Ticket
+from vmq.model.views.jobs import JobView, Ticket
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,3 +25,14 @@ class Refusal:
 class SelectionTicket:
     tickets: tuple[Ticket, ...]
     refusals: tuple[Refusal, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemberJobs:
+    """What came of submitting a job for each member of a project."""
+
+    submitted: tuple[JobView, ...]
+    existing: tuple[JobView, ...]
+    """Of the members who had it already."""
+    refused: dict[str, str] = field(hash=False)
+    """Why, by member."""

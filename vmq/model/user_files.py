@@ -3,14 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from vmq.cli import rosters
-from vmq.cli.text_files import read_text
+from vmq.model import rosters
 from vmq.model.errors import BadLine, Invalid
 from vmq.model.names import check_name
 from vmq.model.spreadsheets import HEADER_LINES, SEPARATORS, rows
-from vmq.model.views.accounts import UserView
+from vmq.model.views.accounts import MemberChange, UserView
 
 _NAME_HEADINGS = ("username", "login", "user", "name")
 _PROJECT_HEADINGS = ("projects", "project")
@@ -31,6 +29,16 @@ class UserFile:
     ignored_columns: tuple[str, ...]
     skipped: Mapping[int, str]
     """What each line that holds no student is."""
+
+    def members_of(self, project: str) -> tuple[MemberChange, ...]:
+        """For an import that can do no more than put users in this one project."""
+        for user in self.users:
+            if user.admin or user.projects != (project,):
+                raise Invalid(
+                    f"the row of {user.name} asks for more than to join project {project}; "
+                    "delete the columns project and admin"
+                )
+        return tuple(MemberChange(name=user.name) for user in self.users)
 
 
 @dataclass(frozen=True)
@@ -59,8 +67,8 @@ class _Header:
         return projects[:1] + [_ADMIN_HEADING] * (_ADMIN_HEADING in self.headings)
 
 
-def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
-    text = read_text(path)
+def parse_user_file(path: str, text: str, default_projects: tuple[str, ...]) -> UserFile:
+    """`path` is what errors call the file."""
     try:
         header = _find_header(path, text)
         found = _read_users(header, _rows_under(header, text), default_projects)
@@ -71,7 +79,7 @@ def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
     return found
 
 
-def _find_header(path: Path, text: str) -> _Header:
+def _find_header(path: str, text: str) -> _Header:
     top = "\n".join(text.split("\n", HEADER_LINES)[:HEADER_LINES])
     candidates = (
         _Header(line, separator, cells, [re.sub(r"[\s_-]", "", cell.lower()) for cell in cells])
