@@ -25,6 +25,7 @@ from vmq.api.routes import (
     overview,
     reports,
     reservations,
+    sso,
     transfers,
     tunnels,
     vms,
@@ -71,6 +72,6 @@ def make_app(server: Server) -> FastAPI:
     app.include_router(closing.router, prefix="/v1")
     app.include_router(members.router, prefix="/v1")
     app.include_router(keys.router, prefix="/v1")
-    for group in (transfers, tunnels, health, dashboard):
+    for group in (transfers, tunnels, health, sso, dashboard):
         app.include_router(group.router)
     return app

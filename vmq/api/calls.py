@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 import anyio.from_thread
+from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
@@ -33,6 +34,7 @@ class Server:
     output: Output
     gateway: JobGateway
     waiters: JobWaiters = field(default_factory=JobWaiters)
+    sign_in_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(16))
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ def _host_call(request: Request, secret: Annotated[str, Depends(_secret)]) -> Ho
         return HostCall(server, access.authenticate_host(tx, secret))
 
 
+Secret = Annotated[str, Depends(_secret)]
 ByUser = Annotated[Call, Depends(_user_call)]
 ByAdmin = Annotated[Call, Depends(_admin_call)]
 ByHost = Annotated[HostCall, Depends(_host_call)]

@@ -26,7 +26,7 @@ def add_error_handlers(app: FastAPI) -> None:
 
 
 async def _respond(_: Request, error: Exception) -> JSONResponse:
-    status, detail = _describe(error)
+    status, detail = describe_error(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
     body = {"detail": detail.encode(errors="replace").decode()}
     if field := _field_of(error):
@@ -40,7 +40,7 @@ def _field_of(error: Exception) -> str | None:
     return error.field if isinstance(error, VmqError) else None
 
 
-def _describe(error: Exception) -> tuple[int, str]:
+def describe_error(error: Exception) -> tuple[int, str]:
     match error:
         case DatabaseFull():
             log.warning("%s", error)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from vmq.cli import members
+from vmq.cli import identities, members
 from vmq.cli.options import at_most_one, csv_option, examples, json_option, pass_client
 from vmq.cli.output import (
     Columns,
@@ -64,7 +64,7 @@ _expires_option = click.option(
 )
 
 
-@click.group(epilog=examples("vmq user list"))
+@click.group(commands=identities.COMMANDS, epilog=examples("vmq user list"))
 def user() -> None:
     """Manage users, their roles and their tokens.
 

@@ -23,6 +23,7 @@ from vmq.model.views.accounts import (
 )
 from vmq.model.views.closing import ClosingOptions, ClosingView
 from vmq.model.views.limits import StorageView
+from vmq.model.views.sso import IdentityView
 
 _DEFAULTS = Terms()
 _CLOSING_POLL_S = 0.5
@@ -120,3 +121,18 @@ class Users(Routes):
 
     def remove_key(self, name: str, key: int) -> KeyChange:
         return self._api.call(KeyChange, "DELETE", path("users", name, "keys", key))
+
+    def links(self) -> builtins.list[IdentityView]:
+        return self._api.get(list[IdentityView], path("identities"))
+
+    def link(self, name: str, subject: str) -> IdentityView:
+        """Let the person whom the provider knows by that subject sign in as the user."""
+        target = path("users", name, "identity")
+        return self._api.call(IdentityView, "PUT", target, body={"subject": subject})
+
+    def unlink(self, name: str) -> None:
+        self._api.delete(path("users", name, "identity"))
+
+    def end_session(self) -> None:
+        """Revoke this client's token, if a sign-in made it."""
+        self._api.delete(path("sso", "session"))

@@ -56,11 +56,12 @@ class Connection:
         self.retrier = retrier
         self.on_close = ExitStack()
         self._timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
+        token = endpoint.token.strip()
         is_plain = endpoint.url.lower().startswith("http://")
         try:
             self._http = httpx2.Client(
                 base_url=endpoint.url,
-                headers={"Authorization": f"Bearer {endpoint.token.strip()}"},
+                headers={"Authorization": f"Bearer {token}"} if token else {},
                 # Loading the trusted certificates would double the time of a short command.
                 verify=False if is_plain else ssl.create_default_context(cafile=endpoint.ca_file),
                 trust_env=not is_plain,

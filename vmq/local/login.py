@@ -33,12 +33,16 @@ def log_in(url: str, token: str, ca_file: Path | None) -> ClusterView:
     """Nothing is saved unless the cluster takes the token."""
     if not re.fullmatch("[!-~]+", token := token.strip()):
         raise Invalid("that is not a token; an admin issues one with `vmq user token NAME`")
-    trusted = str(ca_file.absolute()) if ca_file else os.environ.get("VMQ_CA_FILE")
+    trusted = trusted_file(ca_file)
     with Client(url, token, ca_file=trusted) as client:
         about = client.about()
     make_folder(home())
     save(login_file(), Endpoint(url, token, trusted))
     return about
+
+
+def trusted_file(ca_file: Path | None) -> str | None:
+    return str(ca_file.absolute()) if ca_file else os.environ.get("VMQ_CA_FILE")
 
 
 def log_out() -> bool:

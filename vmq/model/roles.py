@@ -1,14 +1,30 @@
 """The roles in a project, and the one table of what each may do. Admins may do everything."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
 
 class Role(StrEnum):
+    """From the lowest to the highest."""
+
     VIEWER = auto()
     MEMBER = auto()
     MANAGER = auto()
+
+
+def highest(role: Role, other: Role | None) -> Role:
+    return max(role, other or role, key=list(Role).index)
+
+
+@dataclass(frozen=True)
+class Grant:
+    """A role that a user has through a group at the sign-on provider."""
+
+    role: Role
+    by_hand: Role | None
+    """The lower one that an admin or a manager gave them, which holds again without the group."""
 
 
 class Action(StrEnum):

@@ -13,6 +13,7 @@ from vmq.settings.broker_url import BrokerUrl
 from vmq.settings.hooks import Hook
 from vmq.settings.loading import Interval, Section, Settings, Size, Span
 from vmq.settings.scheduler import Scheduler
+from vmq.settings.sso import Sso
 
 Port = Annotated[int, Field(ge=1, le=65535)]
 
@@ -109,6 +110,7 @@ class ControlSettings(Settings):
     limits: Limits = Limits()
     hooks: Hooks = Hooks()
     scheduler: Scheduler = Scheduler()
+    sso: Sso = Sso()
     zones: Zones = Zones()
     wiki: Wiki = Wiki()
 

@@ -118,7 +118,16 @@ def read_table(path: Path) -> dict[str, Any]:
         raise BadSettings(f"{path}: {error}") from None
 
 
-_FREE_KEYS = ("labels", "resources", "pools", "options", "costs", "devices", "device_weights")
+_FREE_KEYS = (
+    "labels",
+    "resources",
+    "pools",
+    "options",
+    "costs",
+    "devices",
+    "device_weights",
+    "groups",
+)
 
 
 def _in_lower_case(table: dict[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from vmq.model.roles import RULES, Action
 from vmq.model.tick import tick_image
 from vmq.model.views.cluster import HostChange
 from vmq.model.vms import ImageFormat, ImageRef
-from vmq.store.tables import Cache, Dataset
+from vmq.store.tables import Cache, Dataset, Identity
 
 
 class For(Enum):
@@ -162,6 +162,15 @@ ROUTES = {
     "GET /v1/users/{user}/keys": (For.THE_USER,),
     "POST /v1/users/{user}/keys": (For.THE_USER, {"keys": ADA_KEY}),
     "DELETE /v1/users/{user}/keys/{key}": (For.THE_USER,),
+    "GET /v1/sso": (For.ANYONE,),
+    "GET /sso/start": (For.ANYONE,),
+    "GET /sso/callback": (For.ANYONE,),
+    "POST /v1/sso/device": (For.ANYONE,),
+    "POST /v1/sso/device/token": (For.ANYONE, {"device_code": "a.b"}),
+    "DELETE /v1/sso/session": (For.USERS,),
+    "GET /v1/identities": (For.ADMINS,),
+    "PUT /v1/users/{user}/identity": (For.ADMINS, {"subject": "new"}),
+    "DELETE /v1/users/{user}/identity": (For.ADMINS,),
     "GET /v1/events": (For.USERS,),
     "GET /v1/stats": (For.USERS,),
     "GET /v1/usage": (For.USERS,),
@@ -237,6 +246,7 @@ class World:
             owned = {"project": "lab", "owner": "private-user", "ref": ref}
             tx.session.add(Dataset(name="private-set", user="", files=1, added_at=0, **owned))
             tx.session.add(Cache(key="private-key", job_id=1, saved_at=0, used_at=tx.now, **owned))
+            tx.session.add(Identity(user="private-user", issuer="", subject="private-subject"))
             later = tx.now + 10**6
             booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
         api.post("/v1/users/private-user/keys", json={"keys": ADA_KEY})

@@ -51,6 +51,15 @@ def test_a_vm_gets_its_owners_keys_as_they_are_at_its_first_boot(cluster, ada, s
     assert seeds == [("web", (BO_KEY, ADA_KEY))]
 
 
+def test_a_vm_that_a_manager_submits_gets_the_members_keys(cluster, ada, seeds):
+    cluster.add_user("grace", "default", role="manager")
+    cluster.client("grace").users.add_keys("grace", BO_KEY)
+    ada.add_keys("ada", ADA_KEY)
+    cluster.submit("web", by="grace", user="ada", image="debian")
+    cluster.deliver()
+    assert seeds == [("web", (ADA_KEY,))]
+
+
 def test_a_vm_that_has_booted_keeps_its_keys_and_the_user_is_told(cluster, ada, seeds, capsys):
     ada.add_keys("ada", ADA_KEY)
     cluster.run("web", by="ada", image="debian", keep=True)

@@ -50,6 +50,9 @@ def enrol(
     newcomers = [user for user in everyone if project not in user.projects]
     for user, each in zip(everyone, wanted, strict=True):
         _give_role(tx, caller, user, project, each.role or user.role_in(project) or Role.MEMBER)
+        # A manager through a group must not make that role last by naming themself.
+        may_give = each.role is not Role.MANAGER or caller.may(Action.APPOINT, project)
+        users.note_given_by_hand(user, project, each.role if may_give else None)
     in_need = [user for user in newcomers if _needs_token(tx, caller, user, project)]
     scope = None if caller.admin else (project,)
     issued = tokens.issue_all(tx, in_need, lifetime_s, tokens.last_expiry(caller), scope)

@@ -12,7 +12,7 @@ from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import NotFound, Refused
 from vmq.model.names import check_name
-from vmq.model.roles import Action, Reach, Role
+from vmq.model.roles import Action, Grant, Reach, Role
 from vmq.model.views.accounts import IssuedToken, UserChange, UserView
 from vmq.model.views.cluster import Access
 from vmq.store.tables import Project, User
@@ -61,6 +61,10 @@ def change(tx: Transaction, user: User, wanted: UserChange) -> None:
     projects = user.projects if wanted.projects is None else wanted.projects
     kept = {project: user.role_in(project) or Role.MEMBER for project in projects}
     set_roles(tx, user, kept | (wanted.roles or {}))
+    for project in wanted.projects or ():
+        note_given_by_hand(user, project)
+    for project, role in (wanted.roles or {}).items():
+        note_given_by_hand(user, project, role)
     if wanted.admin is False:
         _check_is_not_last_admin(tx, user)
     if wanted.admin is not None:
@@ -75,6 +79,20 @@ def set_roles(tx: Transaction, user: User, roles: Mapping[str, Role]) -> None:
         _forget_limits(tx, user, left)
     user.projects = tx.once(access.check_projects, tuple(roles))
     user.roles = {project: role for project, role in roles.items() if role is not Role.MEMBER}
+    if user.grants:
+        user.grants = {p: grant for p, grant in user.grants.items() if grant.role is roles.get(p)}
+
+
+def note_given_by_hand(user: User, project: str, role: Role | None = None) -> None:
+    """Make a role that the user may so far have only through a group outlast that group.
+
+    Without a role, that is their membership, and no more.
+    """
+    if not user.grants or (grant := user.grants.get(project)) is None:
+        return
+    role = role or (Role.MEMBER if grant.role is Role.MANAGER else grant.role)
+    others = {name: each for name, each in user.grants.items() if name != project}
+    user.grants = others if role is grant.role else others | {project: Grant(grant.role, role)}
 
 
 def leave(tx: Transaction, user: User, project: str) -> None:

@@ -32,13 +32,18 @@ def digest(secret: str) -> str:
 def authenticate(tx: Transaction, secret: str) -> Caller:
     found = next(iter(tx.query(_BEARER, digest=digest(secret))), None)
     if found is None:
-        raise Unauthenticated("the token is unknown or revoked; ask an admin for a new one")
+        raise Unauthenticated(f"the token is unknown or revoked; {_way_back_in(tx)}")
     if found.expires_at is not None and found.expires_at <= tx.now:
-        raise Unauthenticated("the token has expired; ask an admin for a new one")
+        raise Unauthenticated(f"the token has expired; {_way_back_in(tx)}")
     caller = Caller(found.name, found.admin, found.projects, found.expires_at, found.roles or {})
     if found.confined_to is not None:
         caller = caller.confined(found.confined_to)
     return _knowing_isolation(tx, caller)
+
+
+def _way_back_in(tx: Transaction) -> str:
+    sign_in = "sign in again, as with `vmq login URL --sso`, or " if tx.settings.sso.is_on else ""
+    return f"{sign_in}ask an admin for a new one"
 
 
 def caller_of(tx: Transaction, user: User) -> Caller:

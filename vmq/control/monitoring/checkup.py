@@ -13,6 +13,7 @@ from vmq.control.monitoring.failing_tasks import failing_tasks
 from vmq.control.operations.guest_loss import CRASH
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
+from vmq.control.sso.checks import check_groups, check_provider
 from vmq.messaging.orders import Action
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import HostState
@@ -43,6 +44,7 @@ def checkup(plane: ControlPlane) -> list[Finding]:
     except DatabaseFull as error:
         # Nothing else is being recorded, so the other checks would blame the wrong parts.
         return [full_database(error), broker, image_store]
+    provider = list(check_provider(plane))  # it may be slow, so no transaction waits for it
     with plane.read() as tx:
         if not migrations.is_up_to_date(tx.session.connection()):
             remedy = "run this version of `vmq api` or `vmq control`, which migrates it"
@@ -62,6 +64,8 @@ def checkup(plane: ControlPlane) -> list[Finding]:
             squashfs.check_program(),
             *_guests(tx),
             *_operations(tx),
+            *provider,
+            *check_groups(tx),
         ]
 
 

@@ -1,6 +1,6 @@
 """Every table. Projects, users and hosts are named by their names, which history outlives."""
 
-from vmq.store.tables.accounts import Project, SshKey, Token, User
+from vmq.store.tables.accounts import Identity, Project, SshKey, Token, User
 from vmq.store.tables.batches import Array, ArrayEntries, Dependency
 from vmq.store.tables.catalog import Folder, Image, Network, Upload
 from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
@@ -27,6 +27,7 @@ __all__ = [
     "Folder",
     "Host",
     "HostHeartbeat",
+    "Identity",
     "Image",
     "Job",
     "Maintenance",

@@ -1,11 +1,11 @@
 """Who may use the cluster."""
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from vmq.model.limits import OwnLimits, UserLimits
 from vmq.model.projects import Terms
-from vmq.model.roles import Role
+from vmq.model.roles import Grant, Role
 from vmq.store.columns import Json, Serial, Table
 
 
@@ -33,8 +33,11 @@ class User(Table):
     projects: Mapped[tuple[str, ...]]
     roles: Mapped[dict[str, Role] | None] = mapped_column(Json(dict[str, Role]))
     """In a project of theirs that this lacks, they are a member."""
+    grants: Mapped[dict[str, Grant] | None] = mapped_column(Json(dict[str, Grant]))
+    """Those of their roles that last only while the provider says so, by project."""
 
     tokens: Mapped[list["Token"]] = relationship(cascade="all, delete-orphan", order_by="Token.id")
+    identity: Mapped["Identity | None"] = relationship(cascade="all, delete-orphan")
     ssh_keys: Mapped[list["SshKey"]] = relationship(
         cascade="all, delete-orphan", order_by="SshKey.id"
     )
@@ -58,6 +61,20 @@ class Token(Table):
     expires_at: Mapped[float | None]
     confined_to: Mapped[tuple[str, ...] | None]
     """If a manager issued it, the projects in which it works."""
+    is_session: Mapped[bool | None]
+    """Whether a sign-in made it."""
+
+
+class Identity(Table):
+    """The person who signs in as a user."""
+
+    __tablename__ = "identities"
+    __table_args__ = (UniqueConstraint("issuer", "subject"),)
+
+    user: Mapped[str] = mapped_column(ForeignKey("users.name"), primary_key=True)
+    issuer: Mapped[str]
+    subject: Mapped[str]
+    signed_in_at: Mapped[float | None]
 
 
 class SshKey(Table):
