@@ -2,12 +2,16 @@
 
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
-# The tests mostly wait for servers and guests, so a few more workers than cores pay off.
-TEST_WORKERS ?= 3
+# Tests with servers and guests wait for half of their time, so more workers than cores pay off.
+TEST_WORKERS ?= 4
 SEEDS ?= 10000
-PYTEST = "$(BIN)/pytest" -n $(TEST_WORKERS) --dist loadfile
+# In the folders' own order the long modules come first, and the unit tests fill the end.
+PYTEST = "$(BIN)/pytest" -n $(TEST_WORKERS) --dist loadfile --no-loadscope-reorder
 INSTALL = "$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
 BENCHMARKS ?= $(filter-out _%,$(basename $(notdir $(sort $(wildcard benchmarks/*.py)))))
+
+# The tests start many processes, and each would compile its modules anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help demo test test-slow soak lint bench constraints run-packages test-packages
 
@@ -23,9 +27,7 @@ help:
 demo: $(VENV)/.run
 	@PATH="$(BIN):$$PATH" scripts/demo.sh
 
-# The tests start many processes, and each would compile vmq anew under PYTHONDONTWRITEBYTECODE.
 test: test-packages $(VENV)/.dev
-	@"$(BIN)/python" -m compileall -q vmq workers
 	$(PYTEST) -m "not slow"
 
 test-slow: test-packages $(VENV)/.dev
@@ -50,7 +52,7 @@ constraints: $(VENV)/.dev
 run-packages:
 	@scripts/install-system-packages.sh run
 
-test-packages:
+test-packages: run-packages
 	@scripts/install-system-packages.sh run test
 
 $(VENV)/pyvenv.cfg: | run-packages
@@ -60,6 +62,7 @@ $(VENV)/.run: pyproject.toml constraints.txt package-lock.json | $(VENV)/pyvenv.
 	$(INSTALL) ".[worker]"
 	@touch $@
 
+# Most of these modules are never imported, and Python compiles the others as it needs them.
 $(VENV)/.dev: pyproject.toml constraints.txt package-lock.json | $(VENV)/pyvenv.cfg
-	$(INSTALL) ".[worker,dev]"
+	$(INSTALL) ".[worker,dev]" --no-compile
 	@touch $@ $(VENV)/.run
