@@ -39,8 +39,8 @@ _STORED = """
 class SimulatedLimits:
     def __init__(self, cluster, seed):
         self.cluster, self.random = cluster, Random(f"limits {seed}")
-        self.are_set = seed % 7 in (3, 6)
-        self.closes = seed % 7 == 6
+        self.are_set = seed % 11 in (1, 7, 8)
+        self.closes = seed % 11 == 8
         self._used = Counter()
         self._was_recovering = False
         self._uploads = []

@@ -120,7 +120,7 @@ def test_it_fails_if_dependencies_keep_no_job_waiting(monkeypatch):
 
 
 def first_failure_with_limits():
-    return next(filter(None, (run_seed(seed).failure for seed in range(3, _MAX_SEEDS, 7))))
+    return next(filter(None, (run_seed(seed).failure for seed in range(1, _MAX_SEEDS, 11))))
 
 
 def test_it_fails_if_the_planner_ignores_users_caps(monkeypatch):
