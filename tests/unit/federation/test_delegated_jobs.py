@@ -193,8 +193,11 @@ def test_closing_a_project_destroys_its_jobs_in_zones_once_they_answer(east, par
         parent.api.projects.close("course", on_progress=lambda _: parent.sync(east))
 
     parent.add_project("course")
-    parent.send(project="course")
+    east.add_image("theirs")
     parent.sync(east)
+    parent.send(project="course", image="theirs")
+    parent.sync(east, polls=2)
+    assert parent.api.projects.storage("course").used_bytes == 0
     east.stop_api()
     parent.sync(polls=3)
     with pytest.raises(Refused, match="zone east has some of its jobs"):

@@ -6,7 +6,7 @@ same transaction. The disks of VMs are not storage: they count against the proje
 
 from collections.abc import Callable
 
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import Select, func, select
 
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
@@ -134,13 +134,13 @@ def spare_folders(tx: Transaction, project: str) -> list[Folder]:
 
 
 def _needed_by_jobs(tx: Transaction, project: str) -> set[ImageRef]:
-    """The images, folders and datasets of the jobs that have not ended, or have disks."""
-    is_open = (Job.project == project) & or_(NOT_ENDED, Job.disk_expires_at > 0)
+    """The images, folders and datasets of the jobs here that have not ended, or have disks."""
+    is_open = (Job.project == project, Job.zone.is_(None), NOT_ENDED | (Job.disk_expires_at > 0))
     of_jobs = select(Job.image, Vm.cdrom, Job.attachments).join(Job.vms)
     of_arrays = select(Job.image, Array.cdrom, Job.attachments).join(Array.job)
     needed: set[ImageRef | None] = set()
     for query in (of_jobs, of_arrays):
-        for image, cdrom, attachments in tx.session.execute(query.where(is_open).distinct()):
+        for image, cdrom, attachments in tx.session.execute(query.where(*is_open).distinct()):
             datasets = (each.file for each in attachments or () if each.kind is DataKind.DATASET)
             needed.update((image, cdrom, *datasets))
     return {ref for ref in needed if ref}
