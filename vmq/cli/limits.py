@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from vmq.cli.members import only_project
 from vmq.cli.options import Callback, examples, json_option, only_given, pass_client, stacked
 from vmq.cli.output import Columns, devices_of, print_note, print_rows, report, used_of
 from vmq.cli.params import ALLOWANCE, SIZE, OrNone
 from vmq.client import Client
 from vmq.model.errors import NotFound
-from vmq.model.limits import UserLimits
 from vmq.model.units import format_size
 from vmq.model.views.limits import LimitsView
 
@@ -46,6 +46,17 @@ def _hours(hours: float | None) -> str:
     return "endless" if hours is None else f"{hours:g}"
 
 
+def _is_past_a_cap(view: LimitsView) -> bool:
+    used, limits = view.used, view.limits
+    pairs = (
+        (used.cpus, limits.max_cpus),
+        (used.memory_mib, limits.max_memory_mib),
+        (used.jobs, limits.max_jobs),
+        *((used.devices.get(kind, 0), cap) for kind, cap in limits.devices.items()),
+    )
+    return any(cap is not None and held > cap for held, cap in pairs)
+
+
 _COLUMNS: Columns[LimitsView] = {
     "project": lambda row: row.project,
     "user": lambda row: row.user,
@@ -58,7 +69,9 @@ _COLUMNS: Columns[LimitsView] = {
     ),
     "own": lambda row: tuple(_OPTIONS[name][0] for name in row.own if name in _OPTIONS),
 }
-_project_option = click.option("--project", metavar="NAME", required=True)
+_project_option = click.option(
+    "--project", metavar="NAME", help="By default, the one that you manage."
+)
 
 
 @click.group(epilog=examples("vmq limit list"))
@@ -89,21 +102,14 @@ def list_limits(client: Client, project: str | None, user: str | None, as_json: 
 @limit_options("", "this user")
 @json_option
 @pass_client
-def change(client: Client, user: str, project: str, as_json: bool, **limits: Any) -> None:
+def change(client: Client, user: str, project: str | None, as_json: bool, **limits: Any) -> None:
     """Give one user other limits than the project's. Lowering one stops nothing."""
     if not (changes := only_given(limits)):
         raise click.UsageError("name a limit to set")
-    UserLimits(**changes)
+    project = project or only_project(client.about(), ())
     view = client.limits.change(project, user, **changes)
     report(view, f"changed the limits of {user} in project {project}", as_json)
-    used, limits_now = view.used, view.limits
-    pairs = (
-        (used.cpus, limits_now.max_cpus),
-        (used.memory_mib, limits_now.max_memory_mib),
-        (used.jobs, limits_now.max_jobs),
-        *((used.devices.get(kind, 0), cap) for kind, cap in limits_now.devices.items()),
-    )
-    if any(cap is not None and held > cap for held, cap in pairs):
+    if _is_past_a_cap(view):
         print_note(f"{user} holds more than that now; what runs goes on, and new starts wait")
 
 
@@ -112,7 +118,8 @@ def change(client: Client, user: str, project: str, as_json: bool, **limits: Any
 @_project_option
 @json_option
 @pass_client
-def reset(client: Client, user: str, project: str, as_json: bool) -> None:
+def reset(client: Client, user: str, project: str | None, as_json: bool) -> None:
     """Give a user the project's limits again."""
+    project = project or only_project(client.about(), ())
     view = client.limits.reset(project, user)
     report(view, f"{user} has the limits of project {project} again", as_json)

@@ -55,7 +55,7 @@ def test_a_manager_raises_one_members_limit_but_not_past_the_projects_cap(cluste
         cluster.client("teacher").projects.change("course", max_cpus=100)
 
     assert "what runs goes on" in command("teacher", "limit set ada --project course --max-jobs 1")
-    command("teacher", "limit reset ada --project course")
+    command("teacher", "limit reset ada")
     cluster.advance(1)
     assert cluster.state(second) == "running"
     assert "2 of 1" in command("ada", "limit list")
@@ -147,3 +147,5 @@ def test_only_becoming_isolated_limits_reserved_time_unasked(cluster, command):
     assert hours(isolated=True) == 24
     assert hours(user_max_reserved_cpu_hours=None) is None
     assert hours(isolated=True) is None
+    added = command("admin", "project add b --isolated --user-max-reserved-cpu-hours none --json")
+    assert json.loads(added)["user_max_reserved_cpu_hours"] is None
