@@ -13,6 +13,7 @@ import click
 from vmq.cli.options import warn_if_given
 from vmq.cli.output import print_json, print_note, printable, say, table
 from vmq.cli.params import PAIR, SIZE, SPAN, Parsed
+from vmq.cli.simulate_users import USER_OPTIONS, simulate_users, user_options
 from vmq.model.errors import Invalid
 from vmq.model.projects import Terms
 from vmq.scheduling.config import DEFAULT_COSTS, POLICIES, Config
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
     from vmq.simulation.workload import Skip
 
 _REFUSALS_SHOWN = 5
+_FILE_OPTIONS = (
+    *("policies", "schedule", "report", "form", "inject", "annotations", "host_disk"),
+    *("image_rate", "fair_share", "share", "max_cpus", "ttl"),
+)
 
 
 def _parse_policies(text: str) -> Sequence[str]:
@@ -49,9 +54,10 @@ _COUNT = click.IntRange(1, 1_000_000)
 
 @click.command(
     epilog="\b\nExamples:\n  vmq simulate log.swf.gz --policy easy,preemptive --report out.html\n"
-    "  vmq simulate jobs.csv --hosts 20 --host-cpus 64 --host-memory 256G --fair-share"
+    "  vmq simulate jobs.csv --hosts 20 --host-cpus 64 --host-memory 256G --fair-share\n"
+    "  vmq simulate --suspend-idle 30m --hosts 4 --host-cpus 64 --host-memory 64G"
 )
-@click.argument("file", type=_FILE)
+@click.argument("file", type=_FILE, required=False)
 @click.option(
     "--policy",
     "policies",
@@ -90,9 +96,10 @@ _COUNT = click.IntRange(1, 1_000_000)
 @click.option("--share", type=PAIR, multiple=True, metavar="PROJECT=N", help="A project's share.")
 @click.option("--max-cpus", type=PAIR, multiple=True, metavar="PROJECT=N", help="A project's cap.")
 @click.option("--ttl", type=SPAN, help="Stop every job after this long.")
+@user_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def simulate(
-    file: Path,
+    file: Path | None,
     policies: Sequence[Sequence[str]],
     schedule: Path | None,
     report: Path | None,
@@ -105,13 +112,21 @@ def simulate(
     """Try policies on a workload, with no cluster.
 
     FILE is an SWF log, Slurm's history from `sacct`, a Haizea LWF file or a CSV from `vmq export`,
-    plain or gzip.
+    plain or gzip. With --suspend-idle there is none, and the workload is people who each use a VM
+    now and then.
     """
     from vmq.simulation import reading
     from vmq.simulation.report import render_report
     from vmq.simulation.scenario import scenario_of
 
     options = _options(**cluster)
+    if (file is None) == (cluster["suspend_idle"] is None):
+        raise click.UsageError("give either a FILE or --suspend-idle")
+    if file is None:
+        warn_if_given(*_FILE_OPTIONS, no_effect="with --suspend-idle")
+        simulate_users(options, cluster, as_json)
+        return
+    warn_if_given(*USER_OPTIONS, no_effect="with a FILE")
     names = list(dict.fromkeys(name for given in policies for name in given))
     if names == ["fcfs"]:
         warn_if_given("bookings", no_effect="under fcfs")
