@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tests.fakes.faults import injectable
@@ -50,6 +50,8 @@ class Guest:
     pci_functions: tuple[str, ...] = ()
     failed_write: bytes = b""
     """What QEMU tries again when the guest is unpaused."""
+    used: Counters = field(default_factory=lambda: Counters(connections=0))
+    """A test raises these."""
 
 
 class FakeHypervisor:
@@ -113,6 +115,12 @@ class FakeHypervisor:
         except OSError:
             self.pause_guest(vm, Cause.NO_SPACE)
 
+    def use(self, vm: str, **amounts: float) -> None:
+        """Add to the guest's counters."""
+        guest = self.guests[vm]
+        raised = {name: getattr(guest.used, name) + amount for name, amount in amounts.items()}
+        guest.used = replace(guest.used, **raised)
+
     def vanish(self, vm: str) -> None:
         del self.guests[vm]
         self._emit_change(vm)
@@ -173,9 +181,17 @@ class FakeHypervisor:
     @injectable
     def counters(self) -> dict[str, Counters]:
         self._connect()
-        active = (guest.vm for guest in self.guests.values() if guest.state.is_active)
         read = 2**25 if self.boots_guests else 512
-        return {vm.id: Counters(memory_mib=vm.memory_mib, disk_read_bytes=read) for vm in active}
+        return {
+            vm: replace(
+                guest.used,
+                memory_mib=guest.vm.memory_mib,
+                disk_read_bytes=read,
+                connections=guest.used.connections if guest.vm.suspends_idle else None,
+            )
+            for vm, guest in self.guests.items()
+            if guest.state.is_active
+        }
 
     @injectable
     def domain(self, vm: str) -> Domain | None:

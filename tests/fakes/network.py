@@ -75,7 +75,11 @@ class FakeApi(_Link):
 
     @injectable
     def relay(self, operation: int, stream: GuestStream) -> None:
-        self._connect("API")
+        try:
+            self._connect("API")
+        except Unreachable:
+            stream.close()
+            raise
         self._storage.streams[operation] = stream
 
     def _append(self, chunk: Chunk) -> int:

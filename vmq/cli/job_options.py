@@ -76,6 +76,12 @@ job_options = stacked(
         default=True,
         help="Whether the job may be suspended for another. By default it may.",
     ),
+    job_option(
+        "--suspend-idle",
+        "suspend_idle_s",
+        type=SPAN,
+        help="Suspend it once it has been unused this long. A session wakes it.",
+    ),
     job_option("--requeue/--no-requeue", help="Queue the job again if its host is lost."),
     job_option(
         "--retries", type=int, metavar="N", help="Try again so often if it does not succeed."

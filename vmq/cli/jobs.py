@@ -10,7 +10,16 @@ from typing import Any
 import click
 
 from vmq.cli.options import examples, job_argument, json_option, pass_client
-from vmq.cli.output import Columns, print_details, print_json, print_note, print_rows, report, table
+from vmq.cli.output import (
+    Columns,
+    cell,
+    print_details,
+    print_json,
+    print_note,
+    print_rows,
+    report,
+    table,
+)
 from vmq.cli.params import SPAN
 from vmq.cli.platforms import describe_platform
 from vmq.cli.progress import describe_tasks
@@ -63,6 +72,14 @@ def _awaited(job: JobView) -> str:
     return "; ".join(
         f"{each.name} ({each.condition}{', met' if each.is_met else ''})" for each in job.awaits
     )
+
+
+def _idleness(job: JobView) -> str | None:
+    if job.idle_suspension:
+        return f"it will be suspended at {cell(job.idle_suspension)}, unless it is used"
+    if job.wakes_on_use:
+        return "`vmq ssh`, `exec`, `cp`, `console`, `vnc` or `wake` brings it back"
+    return f"suspend after {format_span(job.suspend_idle_s)}" if job.suspend_idle_s else None
 
 
 _COLUMNS: Columns[JobView] = {
@@ -155,6 +172,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "hint": view.hint,
             "stopped because": view.stop_reason if view.wait_reason else None,
             **estimate_details(view),
+            "idle": _idleness(view),
             "command": shlex.join(view.command),
             "indices": view.indices,
             "throttle": view.throttle,

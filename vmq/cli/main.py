@@ -22,7 +22,7 @@ SECTIONS = {
         "hold release retry",
     },
     "VMs": {
-        "vms": "logs migrate monitor cdrom vnc",
+        "vms": "logs migrate monitor cdrom vnc wake",
         "sessions": "exec cp",
         "terminal": "ssh console",
         "keys": "key",

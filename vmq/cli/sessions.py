@@ -5,17 +5,22 @@ import os
 import signal
 import sys
 import tempfile
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 import click
 
 from vmq.cli.command_options import variable
 from vmq.cli.local_terminal import LocalTerminal, note_wait, read_input
 from vmq.cli.options import examples, pass_client, vm_argument
-from vmq.cli.output import print_error, write_output
+from vmq.cli.output import print_error, print_note, write_output
 from vmq.cli.params import SPAN
 from vmq.client import Client, Command
+
+if TYPE_CHECKING:
+    from vmq.client.sessions import Session
 
 _boot_timeout_option = click.option(
     "--boot-timeout",
@@ -61,7 +66,7 @@ def exec_(
         raise click.UsageError(f"{argv[0]} must come before the VM")
     command = Command(argv=argv[argv[0] == "--" :], env=dict(map(variable, env)))
     try:
-        with client.vms.session(vm, timeout_s=timeout_s, on_wait=note_wait) as session:
+        with _connect(client, vm, timeout_s=timeout_s) as session:
             status = session.run(
                 command.argv,
                 write_output,
@@ -93,7 +98,7 @@ def cp(client: Client, source: str, target: str, timeout_s: float) -> None:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
     if not to_vm and target.endswith("/") and not Path(target).is_dir():
         raise click.ClickException(f"cannot copy to {target}: there is no such folder")
-    connect = partial(client.vms.session, timeout_s=timeout_s, on_wait=note_wait)
+    connect = partial(_connect, client, timeout_s=timeout_s)
     with tempfile.TemporaryDirectory() as between:
         name = PurePosixPath(source).name.removeprefix("..") or "work"
         local = Path(between, name) if from_vm and to_vm else Path(target if from_vm else source)
@@ -104,6 +109,10 @@ def cp(client: Client, source: str, target: str, timeout_s: float) -> None:
         if to_vm:
             with connect(to_vm) as session:
                 session.copy_in(local, target)
+
+
+def _connect(client: Client, vm: str, timeout_s: float) -> AbstractContextManager["Session"]:
+    return client.vms.session(vm, timeout_s=timeout_s, on_wait=note_wait, on_wake=print_note)
 
 
 def _place(text: str) -> tuple[str, str]:

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import signal
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -28,6 +30,7 @@ _DRAIN_S = 1.0
 @pass_client
 def console(client: Client, vm: str) -> None:
     """Attach to a VM's serial line, until Ctrl-]. It displaces whoever else is attached."""
+    client.vms.await_awake(vm, on_wake=print_note)
     with client.vms.tunnel(vm, GuestPort.CONSOLE) as tunnel:
         print_note(f"attached to {vm}; leave with Ctrl-]")
         with raw_mode():
@@ -60,19 +63,33 @@ def ssh(
     """
     if stdio:
         warn_if_given("identity", "login", "arguments", no_effect="with --stdio")
+        client.vms.await_awake(vm, on_wake=print_note)
         with client.vms.tunnel(vm, GuestPort.SSH) as tunnel:
             return _join(tunnel)
     user, _, ref = vm.rpartition("@")
     if user and user != login:
         warn_if_given("login", no_effect="with USER@VM")
-    view = client.vms.get(ref).vm
+    found = client.vms.await_awake(ref, on_wake=print_note)
+    view = found.vm
     command = ["ssh", *(word for option in _ssh_options(view) for word in ("-o", option))]
     command += ["-l", name] if (name := user or login) else []
     command += ["-i", str(identity)] if identity else []
+    command += [view.name, *arguments]
     try:
-        os.execvp("ssh", [*command, view.name, *arguments])
+        if found.job.suspend_idle_s and NetworkKind.USER not in view.network_kinds:
+            with client.vms.kept_awake(view.id):  # no host relays this session
+                sys.exit(_run(command))
+        os.execvp("ssh", command)
     except FileNotFoundError:
         raise Refused("ssh is not on the PATH; install openssh-client") from None
+
+
+def _run(command: list[str]) -> int:
+    """As if the command had replaced this process: it gets the signals, and gives the status."""
+    with subprocess.Popen(command) as process:
+        for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+            signal.signal(number, lambda number, _: process.send_signal(number))
+    return process.returncode if process.returncode >= 0 else 128 - process.returncode
 
 
 def _ssh_options(view: VmView) -> list[str]:

@@ -12,13 +12,14 @@ from vmq.cli.options import (
     vm_argument,
     wait_option,
 )
-from vmq.cli.output import print_details, print_json, printable, report, write_output
+from vmq.cli.output import print_details, print_json, print_note, printable, report, write_output
 from vmq.cli.progress import wait_for_operation, waiting_for
 from vmq.client import Client
 from vmq.client.retry import LONG_POLL_S, GaveUp
 from vmq.model.commands import STDERR, STDOUT
 from vmq.model.errors import Refused
 from vmq.model.operations import OperationState
+from vmq.model.states import State
 from vmq.model.views.jobs import VmOfJob
 
 
@@ -130,6 +131,7 @@ def vnc(client: Client, vm: str, as_json: bool) -> None:
 
     The job must have been submitted with --vnc.
     """
+    client.vms.await_awake(vm, on_wake=print_note)
     display = client.vms.open_display(vm)
     opened = client.operations.wait(display.operation.id)
     details = {
@@ -139,3 +141,21 @@ def vnc(client: Client, vm: str, as_json: bool) -> None:
         "password": display.password,
     }
     (print_json if as_json else print_details)(details)
+
+
+@click.command(epilog=examples("vmq wake desk --wait"))
+@vm_argument
+@wait_option
+@json_option
+@pass_client
+def wake(client: Client, vm: str, wait: bool, as_json: bool) -> None:
+    """Queue a VM that was suspended for being idle, and say how long it will take.
+
+    For a VM that runs, this counts as use.
+    """
+    if wait:
+        client.vms.await_awake(vm, on_wake=print_note)
+    waking = client.vms.wake(vm)
+    if not waking.is_waking and waking.vm.state not in (State.RUNNING, State.MIGRATING):
+        raise Refused(f"only an idle VM can be woken, and {waking.message}")
+    report(waking, waking.message, as_json)

@@ -10,6 +10,7 @@ from vmq.client.connection import Connection, path
 from vmq.client.guest_channel import SessionLost, log_in
 from vmq.client.sessions import Session
 from vmq.client.tunnels import TryAgain, open_tunnel
+from vmq.client.waking import wake
 from vmq.model.errors import Refused, Unreachable, VmqError
 from vmq.model.states import DOWN, State
 from vmq.model.units import format_span
@@ -41,11 +42,13 @@ class Connector:
         *,
         timeout_s: float = math.inf,
         on_wait: Callable[[str], None] = lambda _: None,
+        on_wake: Callable[[str], None] | None = None,
         waits_at_rest: bool = False,
     ) -> None:
         self._api = api
         self._timeout_s = timeout_s
         self._on_wait = on_wait
+        self._on_wake = on_wake or on_wait
         self._waits_at_rest = waits_at_rest
         self._vm = self._look_up(vm).vm
         self._began = time.monotonic()
@@ -86,6 +89,10 @@ class Connector:
             state, job = found.vm.state, found.job
             if state is State.RUNNING:
                 return has_waited
+            if job.wakes_on_use and state in (State.SUSPENDING, State.SUSPENDED):
+                self._on_wake(self._api.retrier.read(partial(wake, self._api, self._vm.id)).message)
+                has_waited = True
+                continue
             text = f"{self._vm.name} is {state}" + (f": {job.reason}" if job.reason else "")
             will_run = self._waits_at_rest or job.in_queue or state not in _AT_REST
             if state in DOWN or state is State.STOPPING or not will_run:

@@ -6,8 +6,9 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING
 
+from vmq.client import waking
 from vmq.client.connection import Routes, path
-from vmq.model.views.jobs import Display, OperationView, VmOfJob
+from vmq.model.views.jobs import Display, OperationView, VmOfJob, Waking
 from vmq.model.views.output import Chunk
 from vmq.model.vms import GuestPort
 
@@ -72,6 +73,23 @@ class Vms(Routes):
     def save_image(self, vm: str | int, name: str) -> OperationView:
         return self._api.post(OperationView, path("vms", vm, "save-image"), {"name": name})
 
+    def wake(self, vm: str | int) -> Waking:
+        """Queue a VM that was suspended for being idle. For one that runs, this counts as use."""
+        return waking.wake(self._api, vm)
+
+    def await_awake(
+        self, vm: str | int, *, on_wake: Callable[[str], None] = lambda _: None
+    ) -> VmOfJob:
+        """Wake a VM with `suspend_idle_s` and wait for it. `on_wake` is told how long that takes.
+
+        Any other VM is returned as it is, and so is one that a person suspended.
+        """
+        return waking.await_awake(self._api, vm, on_wake)
+
+    def kept_awake(self, vm: str | int) -> AbstractContextManager[None]:
+        """For a connection that does not pass through the cluster, and so is not seen by it."""
+        return waking.kept_awake(self._api, self.get(vm))
+
     def tunnel(self, vm: str | int, door: GuestPort) -> AbstractContextManager["Tunnel"]:
         """Open the serial console, or port 22 of a guest on a user-mode network."""
         from vmq.client.tunnels import open_tunnel  # WebSockets would slow every command's start
@@ -84,14 +102,17 @@ class Vms(Routes):
         *,
         timeout_s: float = _BOOT_TIMEOUT_S,
         on_wait: Callable[[str], None] = lambda _: None,
+        on_wake: Callable[[str], None] | None = None,
     ) -> AbstractContextManager["Session"]:
         """Connect to a guest as root, to run commands and to copy files.
 
-        Wait for as long as it is in the queue or on the move, and then for `timeout_s`.
+        Wait for as long as it is in the queue or on the move, and then for `timeout_s`. One
+        that was suspended for being idle is woken, which `on_wake` is told, or else `on_wait`.
         """
         from vmq.client.connecting import Connector  # SSH would slow every command's start
 
-        return Connector(self._api, vm, timeout_s=timeout_s, on_wait=on_wait).session()
+        connector = Connector(self._api, vm, timeout_s=timeout_s, on_wait=on_wait, on_wake=on_wake)
+        return connector.session()
 
     def exec(self, vm: str | int, argv: Sequence[str], *, stdin: bytes = b"") -> "Captured":
         """Run one command in a session of its own, and gather its output."""

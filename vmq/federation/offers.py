@@ -104,6 +104,8 @@ def _why_local_only(spec: JobSpec) -> str | None:
         return "its folder is in this cluster, so leave out --send"
     if spec.command and spec.command.needs_client:
         return "input reaches only this cluster's guests, so leave out --stdin and --pty"
+    if spec.suspend_idle_s:
+        return "only this cluster's guests can be woken by a session, so leave out --suspend-idle"
     return None
 
 

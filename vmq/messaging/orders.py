@@ -96,6 +96,8 @@ class Details:
     """SHUTDOWN: the grace time is over."""
     grace_s: float = 0.0
     """SHUTDOWN: how much of it is left."""
+    if_idle_s: float | None = None
+    """SUSPEND: refuse unless the guest has been idle for this long."""
     has_disks: bool = False
     """START: the VM has run before, so missing disks are an error and are not made anew."""
     shared_storage: bool = False

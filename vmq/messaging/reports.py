@@ -88,6 +88,8 @@ class Sample(Struct, frozen=True, array_like=True):
     disk_written_bytes: int
     received_bytes: int
     sent_bytes: int
+    idle_s: float | None = None
+    """For a guest with `--suspend-idle`: how long it has been unused, if its host can tell."""
 
 
 class Result(Struct, frozen=True, omit_defaults=True):

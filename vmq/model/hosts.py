@@ -39,6 +39,7 @@ class Feature(StrEnum):
     CHANNELS = "channels into guests"
     ATTACHMENTS = "datasets, inputs and caches"
     DISPLAY_TUNNELS = "tunnels to displays"
+    SUSPEND_IDLE = "--suspend-idle"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,6 +64,8 @@ class JobSpec(PlatformOptions):
     keep: bool | None = None
     """By default, true under a private quota, and in a reservation unless it has a command."""
     preemptible: bool = True
+    suspend_idle_s: float | None = None
+    """Suspend the job once all its VMs have been unused for this long. A session wakes it."""
     requeue: bool = False
     priority: int = 0
     at: datetime | None = None
@@ -131,6 +133,7 @@ class JobSpec(PlatformOptions):
         if self.install and self.command:
             raise Invalid("an installer cannot run a command; use `vmq submit --install`")
         self._check_input()
+        self._check_suspend_idle()
         if self.datasets or self.inputs or self.caches:
             self._check_data()
         self._check_ranges()
@@ -202,6 +205,12 @@ class JobSpec(PlatformOptions):
                 "--array, --each-line, --retries and --requeue"
             )
 
+    def _check_suspend_idle(self) -> None:
+        if self.suspend_idle_s and self.devices:
+            raise Invalid("a guest with --device cannot be saved, so leave out --suspend-idle")
+        if self.suspend_idle_s and self.deadline:
+            raise Invalid("a suspended job would miss its --deadline, so leave out --suspend-idle")
+
     def _check_data(self) -> None:
         check_together(requests := self.data)
         if self.command is None:
@@ -215,6 +224,7 @@ class JobSpec(PlatformOptions):
             ("memory_mib", "memory in MiB", self.memory_mib, MIN_MEMORY_MIB, MAX_SIZE_MIB),
             ("disk_mib", "disk in MiB", self.disk_mib, 1, MAX_SIZE_MIB),
             ("time_s", "time in seconds", self.time_s, 1, MAX_SPAN_S),
+            ("suspend_idle_s", "the idle span in seconds", self.suspend_idle_s, 1, MAX_SPAN_S),
             ("priority", "priority", self.priority, -MAX_PRIORITY, MAX_PRIORITY),
             ("throttle", "the throttle", self.throttle, 1, MAX_TASKS),
             ("retries", "retries", self.retries, 0, MAX_RETRIES),

@@ -104,6 +104,8 @@ class VmSpec:
     user_data_base64: bool = False
     ssh_keys: tuple[str, ...] = ()
     vnc: bool = False
+    suspends_idle: bool = False
+    """Its host is to measure how long it has been idle."""
     devices: dict[str, int] = field(default_factory=dict, hash=False)
     platform: Platform = PLAIN
     """What it asks for. Once it has `hardware`, this is the same as there."""

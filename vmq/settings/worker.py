@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
-from vmq.model.units import WEEK_S
+from vmq.model.units import MINUTE_S, WEEK_S
 from vmq.settings.broker_url import BrokerUrl
 from vmq.settings.devices import Devices
 from vmq.settings.hooks import Hook
@@ -65,6 +65,16 @@ class Cache(Section):
     expiry_s: Span = Field(default=WEEK_S, alias="expiry")
 
 
+class Idle(Section):
+    """A guest is idle while its means over the window stay within all three of these."""
+
+    cpu_percent: PositiveFloat = 10.0
+    """Of one CPU, however many the guest has."""
+    network_kib_s: PositiveFloat = 8.0
+    disk_kib_s: PositiveFloat = 256.0
+    window_s: Interval = Field(default=MINUTE_S, alias="window")
+
+
 class Migration(Section):
     libvirt_uri: str | None = None
     """How another host's libvirt daemon reaches this one's."""
@@ -100,6 +110,7 @@ class WorkerSettings(Settings):
     libvirt: Libvirt = Libvirt()
     capacity: Offer = Offer()
     cache: Cache = Cache()
+    idle: Idle = Idle()
     migration: Migration = Migration()
     shared_storage: SharedStorage | None = None
     hooks: Hooks = Hooks()

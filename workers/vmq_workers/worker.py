@@ -23,6 +23,7 @@ from vmq_workers.locks import Limit
 from vmq_workers.orders.chain import ChainAction, advance_chain
 from vmq_workers.orders.runner import Runner
 from vmq_workers.ports import Ports
+from vmq_workers.reporting.activity import ActivityMonitor
 from vmq_workers.reporting.heartbeats import HeartbeatCollector
 from vmq_workers.reporting.observer import DomainObserver
 from vmq_workers.reporting.outbox import Outbox
@@ -79,6 +80,7 @@ class Worker:
             self.incarnation, ports.publisher, ledger, self._output, self._observer.observe
         )
         devices = DevicePool(settings, ports)
+        activity = ActivityMonitor(settings, ports.clock)
         self._heartbeats = HeartbeatCollector(
             settings,
             ports,
@@ -89,6 +91,7 @@ class Worker:
             ledger,
             self._output,
             devices,
+            activity,
         )
         self._readiness = Readiness(
             settings.capacity.min_free_disk_mib, ports, layout, self._cache, share
@@ -104,6 +107,7 @@ class Worker:
                 observer=self._observer,
                 outbox=self._outbox,
                 devices=devices,
+                activity=activity,
                 readiness=self._readiness,
                 stalls=Stalls(ports, ledger, self._observer, self._readiness),
                 transfers=Limit(ports.clock, settings.libvirt.max_transfers),

@@ -12,6 +12,7 @@ from tests.fakes.faults import Killed
 from tests.faults.simulation.batch_promises import BatchAuditor
 from tests.faults.simulation.batch_users import BatchUsers
 from tests.faults.simulation.cluster import SimulatedCluster
+from tests.faults.simulation.idle_users import IdleUsers
 from tests.faults.simulation.injector import FaultInjector
 from tests.faults.simulation.limits import SimulatedLimits
 from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
@@ -25,6 +26,8 @@ _MAX_MESSAGES = 2000
 _HOUR_S = 3600
 _BATCH_RATE = 0.3
 """Of the seeds, how many run arrays and dependencies."""
+_IDLE_EVERY = 5
+"""Of the other seeds, each that many run jobs with `--suspend-idle`."""
 _GROUP_RATE = 0.3
 """How often a report is applied together with all the others that wait."""
 
@@ -69,6 +72,8 @@ class _Run:
         self.limits = SimulatedLimits(cluster, seed)
         if random.random() < _BATCH_RATE:
             self.users = BatchUsers(cluster, self.auditor, self.batches)
+        elif seed % _IDLE_EVERY == _IDLE_EVERY - 1:
+            self.users = IdleUsers(cluster, self.auditor)
         else:
             self.users = SimulatedUsers(cluster, self.auditor)
         self.injector = FaultInjector(cluster, self.auditor)
@@ -122,6 +127,7 @@ class _Run:
             if random.random() < 0.4 or not all(host.is_on for host in self.cluster.hosts.values()):
                 self._pass_time(random.choice((3, 12, 35, 55)))
                 self._step(self.users.fence_dead_hosts)
+            self.users.pause(self._pass_time)
             self._step(self.users.do_something)
             self._step(self.batches.data.run_api_tasks)
             if self.limits.are_set:
@@ -159,7 +165,7 @@ class _Run:
         cluster = self.cluster
         for (name,) in cluster.sql("SELECT name FROM hosts WHERE draining ORDER BY 1").fetchall():
             cluster.undrain(name)
-        self._converge(self.auditor.not_converged)
+        self._converge(lambda: self.auditor.not_converged() or self.users.not_converged())
         if self.random.random() < 0.3:
             self._an_hour_later()
             self._converge(self.auditor.not_converged)

@@ -10,6 +10,7 @@ from unittest.mock import patch
 import pytest
 
 from tests.faults.simulation.cluster import IMAGE, SimulatedCluster
+from tests.faults.simulation.idle_users import IDLE_PROMISE
 from tests.faults.simulation.promises import Auditor
 from tests.faults.simulation.runner import run_seed
 from tests.lab.transactions import without_cache
@@ -20,6 +21,7 @@ from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import demand, snapshots, supply
 from vmq.control.runtime import periodic_tasks
 from vmq_workers.devices.pool import DevicePool
+from vmq_workers.reporting.activity import ActivityMonitor
 from vmq_workers.storage.ledger import Ledger
 
 _QUICK_SEEDS = 20
@@ -131,6 +133,12 @@ def test_it_fails_if_the_planner_ignores_users_caps(monkeypatch):
 def test_it_fails_if_the_storage_quota_is_not_checked(monkeypatch):
     monkeypatch.setattr("vmq.control.core.storage.room_bytes", lambda *_: None)
     assert " stores " in first_failure_with_limits()
+
+
+def test_it_fails_if_hosts_overlook_sessions(monkeypatch):
+    monkeypatch.setattr(ActivityMonitor, "as_session", lambda monitor, vm, stream: stream)
+    broken = (run_seed(seed).promise for seed in range(4, _MAX_SEEDS, 5))
+    assert next(filter(None, broken)) == IDLE_PROMISE
 
 
 def test_it_fails_without_the_reconciler(monkeypatch):

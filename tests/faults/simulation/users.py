@@ -59,6 +59,12 @@ class SimulatedUsers:
             sensible = _SENSIBLE.get(vm.state, "destroy extend extend").split()
             self.ask(vm, random.choice(_ANYTHING if random.random() < 0.1 else sensible))
 
+    def pause(self, pass_time):
+        """Before each request."""
+
+    def not_converged(self):
+        """Say what these users still expect, once the faults have stopped."""
+
     def submit(self):
         cluster, random = self.cluster, self.random
         self._submissions += 1

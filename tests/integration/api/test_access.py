@@ -99,6 +99,7 @@ ROUTES = {
     "POST /v1/vms/{vm}/monitor": (For.ADMINS, {"command": "info status"}),
     "POST /v1/vms/{vm}/cdrom": (Action.CONTROL, {"image": "tick"}),
     "POST /v1/vms/{vm}/display": (Action.CONTROL,),
+    "POST /v1/vms/{vm}/wake": (Action.CONTROL,),
     "POST /v1/vms/{vm}/save-image": (Action.PUBLISH_IMAGE, {"name": "saved"}),
     "GET /v1/hosts": (For.USERS,),
     "POST /v1/hosts": (For.ADMINS, {"name": "new"}),

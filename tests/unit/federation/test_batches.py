@@ -44,6 +44,11 @@ def test_the_rest_stays_in_this_cluster(parent, fields):
     assert parent.send(zone="any", **WORK, **fields).zone is None
 
 
+def test_a_job_that_is_suspended_when_idle_stays_out_of_zones(parent, east):
+    with pytest.raises(Refused, match="leave out --suspend-idle"):
+        parent.send("far", **WORK, suspend_idle_s=60)
+
+
 def test_a_command_with_input_stays_out_of_zones(parent, east):
     with pytest.raises(Refused, match="leave out --stdin"):
         parent.send("far", **WORK | {"command": Command(argv=("cat",), stdin=True)})

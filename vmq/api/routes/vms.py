@@ -5,13 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 
 from vmq.api.calls import After, ByAdmin, ByUser
+from vmq.api.routes.data import NoArguments
 from vmq.control.hosts.transfers import FILE_NAME
-from vmq.control.jobs import vms
+from vmq.control.jobs import vms, waking
 from vmq.control.jobs.lookup import find_vm
 from vmq.control.jobs.views import job_view, operation_view
 from vmq.messaging.transfers import CONSOLE
 from vmq.model.roles import Action
-from vmq.model.views.jobs import Display, OperationView, VmOfJob
+from vmq.model.views.jobs import Display, OperationView, VmOfJob, Waking
 
 router = APIRouter(prefix="/vms/{vm}", tags=["vms"])
 
@@ -73,6 +74,17 @@ def change_cdrom(call: ByUser, vm: str, image: _OptionalText = None) -> Operatio
 def open_display(call: ByUser, vm: str) -> Display:
     with call.vm(vm, write=True) as handle:
         return handle.open_display()
+
+
+@router.post("/wake")
+def wake(call: ByUser, vm: str, body: NoArguments | None = None) -> Waking:
+    """Queue a VM that was suspended for being idle. For one that runs, this counts as use."""
+    with call.write() as tx:
+        found = find_vm(tx, call.caller, vm)
+        waking.wake(tx, call.caller, found)
+        vm_id = found.id
+    with call.read() as tx:
+        return waking.describe(tx, find_vm(tx, call.caller, vm_id))
 
 
 @router.post("/save-image", status_code=202)

@@ -17,7 +17,7 @@ JobRow = Job | Vm | Booking | Operation
 _KEY = "changed_rows"
 _BOOKKEEPING = (
     *(Job.revision, Job.changed_at, Job.change, Job.user_data, Job.secrets_expire_at),
-    Job.is_awaited,
+    *(Job.is_awaited, Job.idle_check_at),
     *(Vm.order_count, Vm.retry_at, Booking.serial, Booking.unconfirmed),
 )
 """Neither the planner nor a client sees a job differently when only these change."""

@@ -17,7 +17,7 @@ _MAX_ROWS = 1000
 
 
 def warn_of_expiry(tx: Transaction) -> None:
-    for job in _due(tx, Job.warns_at <= tx.now):
+    for job in due_jobs(tx, Job.warns_at <= tx.now):
         job.warns_at = None
         left = format_span(max((job.expires_at or 0) - tx.now, 0))
         message = f"job {job.name} will run out of time in {left}; `vmq extend` may give it more"
@@ -28,7 +28,7 @@ def enforce_time_limits(tx: Transaction) -> None:
     """A VM that is being moved or saved is shut down once that is over."""
     # Put this way round, the database goes by the timer's index and not through all that run.
     is_alive = Job.state.not_in(sorted(set(State) - ALIVE))
-    for job in _due(tx, (Job.expires_at <= tx.now) & is_alive):
+    for job in due_jobs(tx, (Job.expires_at <= tx.now) & is_alive):
         jobs.set_stop_reason(job, f"its time limit of {format_span(job.spec.time_s or 0)} ran out")
         results.note_interruption(job, Result.TIMED_OUT)
         for vm in job.vms:
@@ -37,7 +37,7 @@ def enforce_time_limits(tx: Transaction) -> None:
 
 
 def expire_disks(tx: Transaction) -> None:
-    for job in _due(tx, Job.disk_expires_at <= tx.now):
+    for job in due_jobs(tx, Job.disk_expires_at <= tx.now):
         left = job.ended_vms_with_disks
         if any(vm.operation for vm in left):
             continue
@@ -48,12 +48,12 @@ def expire_disks(tx: Transaction) -> None:
 
 
 def expire_secrets(tx: Transaction) -> None:
-    for job in _due(tx, Job.secrets_expire_at <= tx.now):
+    for job in due_jobs(tx, Job.secrets_expire_at <= tx.now):
         secrets.drop_if_unneeded(tx, job)
 
 
 def give_up_on_statuses(tx: Transaction) -> None:
-    for job in _due(tx, Job.status_due_at <= tx.now):
+    for job in due_jobs(tx, Job.status_due_at <= tx.now):
         results.give_up_on_status(job)
 
 
@@ -70,7 +70,7 @@ def prune_history(tx: Transaction) -> None:
             tx.session.execute(delete(table).where(table.id.in_(ids)))
 
 
-def _due(tx: Transaction, condition: ColumnElement[bool]) -> list[Job]:
+def due_jobs(tx: Transaction, condition: ColumnElement[bool]) -> list[Job]:
     ids = tx.session.connection().scalars(select(Job.id).where(condition).limit(_MAX_ROWS)).all()
     if not ids or tx.cluster.recovering:
         return []

@@ -140,13 +140,18 @@ def _note_destruction(job: Job, caller: Caller) -> None:
 
 
 def _suspend(tx: Transaction, caller: Caller, job: Job) -> list[Operation]:
-    """A job that is suspended already, and waits for room, leaves the queue."""
-    if not (job.state is State.SUSPENDED and (job.in_queue or job.gate == "reservation")):
-        vms = check_ready(job, job.vms, ALIVE, "suspend")
-        check_can_be_saved(job, "suspend")
-        _check_room_to_save(tx, job, vms)
+    """A job that is suspended already leaves the queue, and is no longer woken by a session."""
+    would_resume = job.in_queue or job.gate == "reservation" or job.idle_suspended
+    if not (job.state is State.SUSPENDED and would_resume):
+        check_can_suspend(tx, job)
     jobs.keep_suspended(job, f"it was suspended by {caller.name}")
     return gangs.suspend(tx, job)
+
+
+def check_can_suspend(tx: Transaction, job: Job) -> None:
+    vms = check_ready(job, job.vms, ALIVE, "suspend")
+    check_can_be_saved(job, "suspend")
+    _check_room_to_save(tx, job, vms)
 
 
 def _check_room_to_save(tx: Transaction, job: Job, vms: Sequence[Vm]) -> None:

@@ -82,6 +82,9 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         inputs=_with_paths(DataKind.INPUT, spec.inputs),
         caches=_with_paths(DataKind.CACHE, spec.caches),
         reservation=job.reservation,
+        suspend_idle_s=spec.suspend_idle_s,
+        idle_suspension=optional_time(job.idle_suspend_at),
+        wakes_on_use=bool(job.idle_suspended),
     )
     return view if job.zone is None else _with_zone_details(tx, job, view)
 

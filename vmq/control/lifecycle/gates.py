@@ -45,6 +45,8 @@ def hold(tx: Transaction, job: Job) -> str | None:
 @gate
 def suspension(tx: Transaction, job: Job) -> str | None:
     stays_suspended = job.state is job.desired_state is State.SUSPENDED
+    if stays_suspended and job.idle_suspended:
+        return "it is suspended until someone connects to it, or `vmq wake`"
     return "it is suspended until `vmq resume`" if stays_suspended else None
 
 

@@ -104,6 +104,7 @@ def note_preempted(job: Job, reason: str) -> None:
     """Once suspended, the job waits for room."""
     job.stop_reason, job.desired_state = reason, State.RUNNING
     job.suspensions += 1
+    job.idle_suspended = False
 
 
 def note_end_of_occurrence(job: Job) -> None:
@@ -115,11 +116,12 @@ def note_end_of_occurrence(job: Job) -> None:
 def keep_suspended(job: Job, reason: str | None) -> None:
     """Once suspended, the job waits for its owner."""
     job.stop_reason, job.wait_reason, job.desired_state = reason, None, State.SUSPENDED
+    job.idle_suspended = False
 
 
 def keep_running(job: Job) -> None:
     """If it is suspended, the job waits for room."""
-    job.desired_state = State.RUNNING
+    job.desired_state, job.idle_suspended = State.RUNNING, False
 
 
 # Coming back

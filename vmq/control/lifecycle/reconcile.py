@@ -7,6 +7,7 @@ from vmq.control.lifecycle import (
     bookings,
     causes,
     clock,
+    idle,
     job_state,
     results,
     secrets,
@@ -60,6 +61,8 @@ def _follow_vms(tx: Transaction, job: Job) -> None:
     job_state.enter(tx, job, state, started or paused)
     if started and paused:
         job_state.record_state(tx, job, paused)
+    if job.spec.suspend_idle_s is not None:
+        idle.follow_state(tx, job, known)
     if state is State.QUEUED and job.array_id is not None and tx.array(job.array_id).is_held:
         job.awaits_turn = True
     _update_gate(tx, job, was_in_queue)

@@ -109,6 +109,7 @@ def _spec(vm: Vm) -> VmSpec:
         user_data_base64=spec.user_data_base64,
         ssh_keys=profile_keys.all_keys(vm),
         vnc=spec.vnc,
+        suspends_idle=spec.suspend_idle_s is not None,
         devices=spec.devices,
         platform=vm.platform,
         has_blank_disk=spec.install,

@@ -26,8 +26,10 @@ def launch(tx: Transaction, job: Job, hosts: Sequence[str]) -> None:
             Start(host, keep_disks=has_disks).begin(tx, vm)
 
 
-def suspend(tx: Transaction, job: Job, *, all_or_none: bool = True) -> list[Operation]:
-    return [Suspend(all_or_none).begin(tx, vm) for vm in job.vms if vm.state in ALIVE]
+def suspend(
+    tx: Transaction, job: Job, *, all_or_none: bool = True, if_idle_s: float | None = None
+) -> list[Operation]:
+    return [Suspend(all_or_none, if_idle_s).begin(tx, vm) for vm in job.vms if vm.state in ALIVE]
 
 
 def resume_in_place(tx: Transaction, job: Job) -> list[Operation]:

@@ -19,7 +19,7 @@ _QUICK_BUDGET = FULL_BUDGET / 20
 
 _OPEN_ARRAYS = select(Array).join(Array.job).where(NOT_ENDED).order_by(Array.job_id)
 
-_HAS_ROOM = "there is room for it"
+HAS_ROOM = "there is room for it"
 _NO_SCHEDULER = "there is room for it, but the scheduler is not running; see `vmq doctor`"
 _RECOVERING = "the cluster was restored from a backup, and not every host has reported since"
 
@@ -69,7 +69,7 @@ def quick_forecast(tx: Transaction) -> Forecast | None:
 
 def _forecast(tx: Transaction, planned: Planned) -> Forecast:
     is_stalled = tx.cluster.ticked_at > 0 and not tx.is_ticking
-    has_room = _NO_SCHEDULER if is_stalled else _HAS_ROOM
+    has_room = _NO_SCHEDULER if is_stalled else HAS_ROOM
     queue = [InQueue(start.job, None, has_room) for start in planned.plan.starts]
     for wait in planned.plan.waits:
         reason, booked_start = wait.reason, wait.slot.start if wait.slot else None

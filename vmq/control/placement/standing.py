@@ -114,6 +114,7 @@ def advance(tx: Transaction) -> None:
             remove(tx, row, "is over")
         elif start - _RESTART_AHEAD_S <= tx.now:
             _restart_members(tx, row, start)
+            _wake_members(tx, row, start)
 
 
 def _restart_members(tx: Transaction, row: Reservation, start: float) -> None:
@@ -125,6 +126,14 @@ def _restart_members(tx: Transaction, row: Reservation, start: float) -> None:
         if members.will_restart(tx, job) and not any(vm.operation for vm in job.vms):
             job.failed_on = ()
             jobs.restart(tx, job, [vm for vm in vms if vm.has_disks] or vms)
+
+
+def _wake_members(tx: Transaction, row: Reservation, start: float) -> None:
+    """One that fell idle during this occurrence waits for the next, or for a session."""
+    own = (Job.reservation == row.name, Job.project == row.project, Job.idle_suspended)
+    idle = select(Job).where(*own, Job.changed_at < start - tx.settings.planner.lead_s)
+    for job in tx.session.scalars(idle.order_by(Job.id)).all():
+        jobs.keep_running(job)
 
 
 def _check(tx: Transaction, project: str, spec: ReservationSpec) -> None:

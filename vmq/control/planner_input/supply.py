@@ -62,6 +62,7 @@ def option_needs(spec: JobSpec, platform: Platform) -> frozenset[str]:
         Feature.BINARY_USER_DATA: spec.user_data_base64,
         Feature.HOST_CPU: spec.host_cpu,
         Feature.NESTED: spec.nested,
+        Feature.SUSPEND_IDLE: spec.suspend_idle_s is not None,
     }
     return frozenset(_support_for(feature) for feature, asked in is_asked_for.items() if asked)
 

@@ -11,7 +11,7 @@ from vmq.control.catalog import caches, folders
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
-from vmq.control.jobs import commands, inputs, notifications, timers
+from vmq.control.jobs import commands, idleness, inputs, notifications, timers
 from vmq.control.lifecycle.results import LATE_STATUS_S
 from vmq.control.operations import dispatch
 from vmq.control.placement import standing
@@ -75,6 +75,9 @@ PERIODIC_TASKS = (
     PeriodicTask("warn_of_expiry", _writing(timers.warn_of_expiry)),
     PeriodicTask("enforce_time_limits", _writing(timers.enforce_time_limits)),
     PeriodicTask("advance_reservations", _writing(standing.advance)),
+    PeriodicTask(
+        "suspend_idle_jobs", _writing(idleness.suspend_idle_jobs), needs_fresh_reports=True
+    ),
     PeriodicTask("expire_disks", _writing(timers.expire_disks)),
     PeriodicTask("expire_secrets", _writing(timers.expire_secrets)),
     PeriodicTask("evacuate_hosts", _writing(evacuation.evacuate)),

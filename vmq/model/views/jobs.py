@@ -123,12 +123,30 @@ class JobView:
     inputs: tuple[str, ...] = ()
     caches: tuple[str, ...] = ()
     reservation: str | None = None
+    suspend_idle_s: float | None = None
+    idle_suspension: datetime | None = None
+    """Set once its owner has been warned: when it will be suspended, unless it is used."""
+    wakes_on_use: bool = False
+    """Whether it is suspended, or being suspended, for being idle."""
 
 
 @dataclass(frozen=True)
 class VmOfJob:
     vm: VmView
     job: JobView
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waking:
+    """The answer to a request to wake a VM."""
+
+    vm: VmView
+    job: JobView
+    is_waking: bool = False
+    """Whether it is on its way back from a suspension."""
+    ready_at: datetime | None = None
+    """When it should run, if every other job runs to its limit."""
+    message: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -237,3 +255,5 @@ class VmStats:
     disk_written_bytes: int
     received_bytes: int
     sent_bytes: int
+    idle_s: float | None = None
+    """With `--suspend-idle`: for how long its host has seen it unused."""

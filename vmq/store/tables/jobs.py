@@ -125,6 +125,13 @@ class Job(Table):
     disk_expires_at: Mapped[float | None] = mapped_column(index=True)
     secrets_expire_at: Mapped[float | None] = mapped_column(index=True)
 
+    idle_check_at: Mapped[float | None] = mapped_column(index=True)
+    """Set while it runs with `--suspend-idle`: when to look at what its hosts have measured."""
+    idle_suspend_at: Mapped[float | None]
+    """Set once its owner has been warned."""
+    idle_suspended: Mapped[bool] = mapped_column(default=False)
+    """It is to stay suspended only until someone uses it."""
+
     vms: Mapped[list["Vm"]] = relationship(back_populates="job", order_by="Vm.index")
 
     @hybrid_property

@@ -10,6 +10,7 @@ from vmq.settings.worker import WorkerSettings
 from vmq_workers.devices.pool import DevicePool
 from vmq_workers.layout import Layout
 from vmq_workers.ports import Ports, Space
+from vmq_workers.reporting.activity import ActivityMonitor
 from vmq_workers.reporting.boots import check_boots
 from vmq_workers.reporting.observer import DomainObserver
 from vmq_workers.reporting.output import OutputShipper
@@ -28,6 +29,7 @@ _FEATURES = (
     Feature.CHANNELS,
     Feature.ATTACHMENTS,
     Feature.DISPLAY_TUNNELS,
+    Feature.SUSPEND_IDLE,
 )
 """Those that this worker has on any host."""
 
@@ -44,6 +46,7 @@ class HeartbeatCollector:
         ledger: Ledger,
         output: OutputShipper,
         devices: DevicePool,
+        activity: ActivityMonitor,
     ) -> None:
         self._settings = settings
         self._ports = ports
@@ -54,6 +57,7 @@ class HeartbeatCollector:
         self._ledger = ledger
         self._output = output
         self._devices = devices
+        self._activity = activity
         self._disk_mib = self._usable_mib = 0
         self._counted_at = 0.0
         self._counters: dict[str, Counters] = {}
@@ -61,6 +65,7 @@ class HeartbeatCollector:
     def collect(self, serial: int, idle_s: float) -> Heartbeat:
         node = self._ports.hypervisor.node()
         counters = self._ports.hypervisor.counters()
+        self._activity.observe(counters)
         check_boots(self._ledger, self._output, counters, self._ports.clock.time())
         states, listed = self._observer.observe_all()
         is_mounted = self._share.problem() is None
@@ -154,6 +159,7 @@ class HeartbeatCollector:
                 disk_written_bytes=now.disk_written_bytes,
                 received_bytes=now.received_bytes,
                 sent_bytes=now.sent_bytes,
+                idle_s=self._activity.idle_s(vm),
             )
             for vm, now in self._counters.items()
             if vm in used_bytes

@@ -34,6 +34,7 @@ def open_display(ctx: StepContext) -> Result:
     if not password or len(password.encode()) > _MAX_PASSWORD:
         raise Refused(f"a display needs a password of 1 to {_MAX_PASSWORD} characters")
     ctx.require_alive()
+    ctx.host.activity.note_use(ctx.vm.id)
     until = ctx.host.ports.clock.time() + _PASSWORD_TTL_S
     return Result(text=ctx.hypervisor.open_display(ctx.vm.id, password, until))
 
@@ -43,4 +44,5 @@ def open_tunnel(ctx: StepContext) -> None:
     ctx.require_alive()
     ctx.attempt_once()
     stream = ctx.hypervisor.open_port(ctx.vm.id, ctx.order.details.door)
-    ctx.host.ports.api.relay(ctx.order.operation, stream)
+    session = ctx.host.activity.as_session(ctx.vm.id, stream)
+    ctx.host.ports.api.relay(ctx.order.operation, session)

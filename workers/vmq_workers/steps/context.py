@@ -16,6 +16,7 @@ from vmq_workers.health.stalls import Stalls
 from vmq_workers.layout import ImageFile, Layout, VmPaths
 from vmq_workers.locks import Limit
 from vmq_workers.ports import Files, Ports
+from vmq_workers.reporting.activity import ActivityMonitor
 from vmq_workers.reporting.observer import DomainObserver
 from vmq_workers.reporting.outbox import Outbox
 from vmq_workers.storage.cache import ImageCache
@@ -55,6 +56,7 @@ class Host:
     observer: DomainObserver
     outbox: Outbox
     devices: DevicePool
+    activity: ActivityMonitor
     readiness: Readiness
     stalls: Stalls
     transfers: Limit

@@ -69,6 +69,7 @@ def _save(ctx: StepContext) -> float | None:
     began, state = clock.monotonic(), ctx.state()
     is_new = state in (DomainState.RUNNING, DomainState.PAUSED)
     if is_new:
+        _require_idle(ctx)
         ctx.update_record(leaving=True, power=_power(paused=state is DomainState.PAUSED))
         _write(ctx, partial)
     with deferring_on_error():
@@ -78,6 +79,14 @@ def _save(ctx: StepContext) -> float | None:
         raise Refused(f"{ctx.vm.name} went down before its memory was saved")
     _commit(ctx, partial)
     return clock.monotonic() - began if is_new else None
+
+
+def _require_idle(ctx: StepContext) -> None:
+    """The order rests on a heartbeat, and may have waited since."""
+    if (span_s := ctx.order.details.if_idle_s) is not None:
+        idle_s = ctx.host.activity.idle_s(ctx.vm.id)
+        if idle_s is None or idle_s < span_s:
+            raise Refused(f"{ctx.vm.name} is no longer known to be idle")
 
 
 def _write(ctx: StepContext, partial: Path) -> None:

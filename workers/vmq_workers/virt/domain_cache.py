@@ -23,9 +23,7 @@ class DomainCache:
     def describe(self, handle: libvirt.virDomain) -> Domain | None:
         """Return None for a domain that is not ours."""
         vm = handle.UUIDString()
-        run, known = self._running.get(vm, (None, None))
-        if run != handle.ID():
-            known = None
+        known = self.last_seen(handle)
         if known is None and not is_ours(handle):
             return None
         state, cause = read_state(handle, is_transferring=vm in self._transferring)
@@ -36,6 +34,11 @@ class DomainCache:
         if state is DomainState.RUNNING and handle.ID() >= 0:
             self._running[vm] = handle.ID(), domain
         return domain
+
+    def last_seen(self, handle: libvirt.virDomain) -> Domain | None:
+        """The domain as it was described during its present run, without a call to libvirt."""
+        run, known = self._running.get(handle.UUIDString(), (None, None))
+        return known if run == handle.ID() else None
 
     @contextmanager
     def transferring(self, vm: str) -> Iterator[None]:

@@ -38,7 +38,9 @@ def build(
     SubElement(domain, "uuid").text = vm.id
     platform = msgspec.json.encode(hardware.platform).decode()
     owner = {"name": vm.name, "job": str(vm.job_id), "project": vm.project, "user": vm.user}
-    SubElement(SubElement(domain, "metadata"), _METADATA_TAG, owner, platform=platform)
+    mark = SubElement(SubElement(domain, "metadata"), _METADATA_TAG, owner, platform=platform)
+    if vm.suspends_idle:
+        mark.set("idle", "suspend")
     SubElement(domain, "memory", unit="MiB").text = str(vm.memory_mib)
     SubElement(domain, "vcpu").text = str(vm.cpus)
     system = SubElement(domain, "os")
@@ -61,6 +63,10 @@ def platform_of(domain: Element) -> Platform:
     """A domain that the first release made does not say."""
     noted = domain.find(f"metadata/{_METADATA_TAG}[@platform]")
     return PLAIN if noted is None else msgspec.json.decode(noted.attrib["platform"], type=Platform)
+
+
+def suspends_idle(domain: Element) -> bool:
+    return domain.find(f"metadata/{_METADATA_TAG}[@idle='suspend']") is not None
 
 
 def relocate(xml: str, paths: VmPaths) -> str:

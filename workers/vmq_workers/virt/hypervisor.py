@@ -50,6 +50,8 @@ class Domain:
     nics: tuple[Nic, ...] = ()
     cause: Cause | None = None
     pci_functions: tuple[str, ...] = ()
+    has_display: bool = False
+    suspends_idle: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,8 @@ class Counters:
     disk_written_bytes: int = 0
     received_bytes: int = 0
     sent_bytes: int = 0
+    connections: int | None = None
+    """Those open through QEMU itself. Known only for a guest that is suspended when idle."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

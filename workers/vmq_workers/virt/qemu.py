@@ -60,10 +60,10 @@ class Qemu:
         self._connection = Connection(settings.uri, callbacks)
         self._pool = ConnectionPool([self._new_connection() for _ in range(settings.connections)])
         self._starts = threading.Semaphore(settings.max_starts)
-        self._statistics = Statistics(self._pool)
         self._probed: tuple[libvirt.virConnect, Node] | None = None
         self._outgoing: dict[str, OutgoingMigration] = {}
         self._domains = DomainCache()
+        self._statistics = Statistics(self._pool, self._domains)
         self._channels = channels.ExecChannels()
 
     def close(self) -> None:

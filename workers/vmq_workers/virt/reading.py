@@ -7,7 +7,7 @@ import libvirt
 
 from vmq.model.vms import Hardware
 from vmq_workers.virt.cpu_xml import cpu_model_of, cpu_of
-from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX, platform_of
+from vmq_workers.virt.domain_xml import DOMAIN_TYPES, NAMESPACE, PREFIX, platform_of, suspends_idle
 from vmq_workers.virt.hostdev_xml import pci_functions_of
 from vmq_workers.virt.hypervisor import Counters, Domain, DomainState, Migration, Nic
 
@@ -53,6 +53,8 @@ def read_domain(handle: libvirt.virDomain, state: DomainState) -> Domain:
             for interface in xml.iterfind("devices/interface")
         ),
         pci_functions=pci_functions_of(xml),
+        has_display=xml.find("devices/graphics") is not None,
+        suspends_idle=suspends_idle(xml),
     )
 
 

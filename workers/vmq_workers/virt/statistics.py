@@ -1,10 +1,14 @@
 """Reads the guests' counters, without waiting for a QEMU that does not answer."""
 
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
 
 import libvirt
 
 from vmq_workers.virt.connection import ConnectionPool
+from vmq_workers.virt.domain_cache import DomainCache
+from vmq_workers.virt.guest_connections import count_connections
 from vmq_workers.virt.hypervisor import Counters
 from vmq_workers.virt.reading import read_counters
 
@@ -28,8 +32,9 @@ class Statistics:
     A call that hangs is left behind. It keeps that domain busy, so the next call skips it.
     """
 
-    def __init__(self, pool: ConnectionPool) -> None:
+    def __init__(self, pool: ConnectionPool, domains: DomainCache) -> None:
         self._pool = pool
+        self._domains = domains
         self._threads = ThreadPoolExecutor(_MAX_CALLS, "statistics")
         self._calls: list[Future[dict[str, Counters]]] = []
 
@@ -46,7 +51,16 @@ class Statistics:
     def _read(self) -> dict[str, Counters]:
         with self._pool.use() as conn:
             return {
-                handle.UUIDString(): read_counters(stats)
+                handle.UUIDString(): replace(
+                    read_counters(stats), connections=self._connections(handle)
+                )
                 for handle, stats in conn.getAllDomainStats(_GROUPS, _FLAGS)
                 if "block.0.rd.bytes" in stats  # missing while a job holds the domain
             }
+
+    def _connections(self, handle: libvirt.virDomain) -> int | None:
+        domain = self._domains.last_seen(handle)
+        if domain and domain.suspends_idle:
+            with suppress(libvirt.libvirtError):  # it may have stopped since
+                return count_connections(handle, domain)
+        return None

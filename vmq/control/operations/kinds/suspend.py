@@ -9,7 +9,7 @@ from vmq.control.operations.guest_loss import guest_went_down
 from vmq.control.operations.memory_rates import updated_rate
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.registry import Handler
-from vmq.messaging.orders import Action
+from vmq.messaging.orders import Action, Details
 from vmq.messaging.reports import Outcome, Power
 from vmq.model.operations import OperationKind
 from vmq.model.states import State
@@ -24,11 +24,14 @@ class Suspend(Handler):
 
     all_or_none: bool
     """If only some of the job's VMs are saved, they are resumed again."""
+    if_idle_s: float | None = None
+    """The host refuses unless the guest is still idle, and has been for this long."""
 
     def begin(self, tx: Transaction, vm: Vm) -> Operation:
         vms.set_state(tx, vm, State.SUSPENDING)
         bookings.book(tx, vm, vm.home, active=True, saved=True)
-        return orders.open_operation(tx, vm, self, Action.SUSPEND, vm.home)
+        details = Details(if_idle_s=self.if_idle_s)
+        return orders.open_operation(tx, vm, self, Action.SUSPEND, vm.home, details)
 
     def advance(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         vm, host, power = operation.vm, tx.host(operation.host), outcome.observed.power
