@@ -11,6 +11,7 @@ import pytest
 
 from tests.lab.cluster import local_cluster
 from tests.lab.gitlab_runner import BUILD_FAILURE, SYSTEM_FAILURE, Runner
+from tests.lab.idleness import SPAN_S, WORKER, assert_runs_on
 from tests.lab.sshd_guest import sshd_image
 from tests.lab.terminal import IN_A_TERMINAL, TerminalWindow, use_the_terminal
 from tests.lab.waiting import wait_for
@@ -26,7 +27,9 @@ DATA = random.Random(1).randbytes(2_500_000)
 def cluster(tmp_path_factory):
     """The VM `dev` is still booting when the first test begins."""
     home, control = tmp_path_factory.mktemp("home"), {"timing": {"shutdown_grace": "20s"}}
-    with local_cluster(home, control=control, hosts=2, host_memory="256M") as cluster:
+    with local_cluster(
+        home, control=control, worker=WORKER, hosts=2, host_memory="256M"
+    ) as cluster:
         cluster.vmq("image", "add", "sshd", sshd_image(), "--memory", "128M")
         cluster.vmq("submit", *GUEST, "--name", "dev")
         yield cluster
@@ -125,6 +128,27 @@ def test_a_suspension_ends_a_session_and_exec_works_again_on_any_host(cluster):
     cluster.client.vms.migrate("dev")
     assert cluster.client.vms.exec("dev", ["hostname"]).stdout == b"dev\n"
     assert cluster.client.vms.get("dev").vm.host != before
+
+
+def test_a_guest_is_suspended_only_when_unused_and_exec_finds_it_as_it_was(cluster):
+    vms = cluster.client.vms
+    cluster.vmq("submit", *GUEST, "--name=desk", f"--suspend-idle={SPAN_S}s")
+    with vms.session("desk") as session:
+        assert_runs_on(cluster, "desk")
+        script = "setsid yes > /dev/null 2>&1 < /dev/null & echo $! | tee /tmp/pid"
+        pid = session.capture(["sh", "-c", script]).stdout.decode()
+    assert_runs_on(cluster, "desk")
+
+    vms.exec("desk", ["kill", "-STOP", pid.strip()])
+    assert cluster.wait_for_state("desk", "suspended").wakes_on_use
+    events = [event.message for event in cluster.client.reports.events(job="desk")]
+    assert any("will be suspended in 2s unless it is used" in message for message in events)
+
+    result = cluster.run("exec", "desk", "--", "sh", "-c", "cat /tmp/pid; pidof yes")
+    assert (result.returncode, result.stdout) == (0, 2 * pid)
+    assert result.stderr.startswith("waking desk, which takes about ")
+    cluster.assert_count_goes_on("desk")
+    cluster.client.jobs.act("desk", "destroy")
 
 
 def test_run_gets_each_byte_of_its_input_once_through_a_suspension_and_a_migration(cluster):
