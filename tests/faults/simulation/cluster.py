@@ -12,6 +12,7 @@ from tests.fakes.orders import make_vm
 from tests.lab import memory_database
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.model.projects import Right
+from vmq.model.roles import Role
 from vmq_workers.layout import Layout
 
 IMAGE = "small"
@@ -53,6 +54,7 @@ class SimulatedCluster(MemoryCluster):
         self.terms = {}
         self.foreign = {}
         self.cpus = _CPUS[seed % len(_CPUS)]
+        self.seed, self.is_isolated = seed, seed % 2 == 1
         self._add_hosts()
         self._add_users()
 
@@ -151,8 +153,10 @@ class SimulatedCluster(MemoryCluster):
             if self.has_gpus:
                 terms["devices"] = {"gpu": random.choice((1, 2, 4))}
             self.log(f"project {project} has {terms}")
-            self.add_project(project, rights=tuple(Right), **terms)
+            self.add_project(project, rights=tuple(Right), isolated=self.is_isolated, **terms)
             self.add_user(OWNERS[project], project)
+            for role in Role:
+                self.add_user(f"{project}-{role}", project, role=role)
 
 
 class _CrashingBroker:

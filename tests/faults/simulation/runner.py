@@ -92,6 +92,7 @@ class _Run:
         for host in self.cluster.hosts.values():
             host.clock.on_sleep = partial(self._meanwhile, host)
         self._run_with_faults()
+        self.users.ownership.check()
         if self.limits.closes:
             self._close_with_faults()
         self.cluster.log("THE FAULTS STOP")

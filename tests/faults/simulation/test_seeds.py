@@ -20,6 +20,7 @@ from vmq.control.placement import forecasts, passes
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import demand, snapshots, supply
 from vmq.control.runtime import periodic_tasks
+from vmq.model.roles import Rule
 from vmq_workers.devices.pool import DevicePool
 from vmq_workers.reporting.activity import ActivityMonitor
 from vmq_workers.storage.ledger import Ledger
@@ -105,6 +106,12 @@ def test_it_fails_if_the_planner_ignores_the_features_of_cpus(monkeypatch):
     monkeypatch.setattr(supply, "cpu_needs", lambda hardware: [])
     mixed = (run_seed(seed).failure for seed in range(2, _MAX_SEEDS, 3))
     assert "sent in vain" in next(filter(None, mixed))
+
+
+def test_it_fails_if_isolation_is_ignored(monkeypatch):
+    reach = Rule.reach
+    monkeypatch.setattr(Rule, "reach", lambda rule, role, **_: reach(rule, role, isolated=False))
+    assert first_broken_promise() == 6
 
 
 def test_it_fails_if_retries_are_not_counted(monkeypatch):

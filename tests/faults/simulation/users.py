@@ -5,6 +5,7 @@ import gzip
 from functools import partial
 
 from tests.faults.simulation.cluster import IMAGE, OWNERS, USER_DATA
+from tests.faults.simulation.ownership import Ownership
 from tests.faults.simulation.promises import ENDED, require
 from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
@@ -13,6 +14,7 @@ from vmq.control.jobs.lookup import find_vm
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.jobs import Quota
 from vmq.model.operations import Verb
+from vmq.model.roles import Action
 
 _SENSIBLE = {
     "queued": "hold destroy",
@@ -42,6 +44,7 @@ class SimulatedUsers:
         self.cluster = cluster
         self.auditor = auditor
         self.random = cluster.random
+        self.ownership = Ownership(cluster)
         self._submissions = 0
 
     def do_something(self):
@@ -53,7 +56,7 @@ class SimulatedUsers:
         elif not all_vms or random.random() < 0.12:
             self._administer_host()
         elif random.random() < 0.06:
-            self._ask_as_outsider(random.choice(all_vms))
+            self._ask_without_right(random.choice(all_vms))
         else:
             (vm,) = random.choices(all_vms, [_WEIGHTS.get(vm.state, 1) for vm in all_vms])
             sensible = _SENSIBLE.get(vm.state, "destroy extend extend").split()
@@ -98,23 +101,24 @@ class SimulatedUsers:
         if self._submissions % 2 == 0:
             fields |= _GZIPPED_USER_DATA
         fields |= _PLATFORMS[(self._submissions + fields["count"]) % len(_PLATFORMS)]
+        user = self.ownership.acting_for(project, "submit")
         job = self._request(
             f"submit {kind}",
-            f"{OWNERS[project]} submits {fields}",
-            lambda: cluster.submit(by=OWNERS[project], image=IMAGE, **fields),
+            f"{user} submits {fields} for {OWNERS[project]}",
+            lambda: cluster.submit(by=user, user=OWNERS[project], image=IMAGE, **fields),
         )
         if job:
             self.auditor.acknowledged.add(job.id)
             cluster.log(f"  it is job {job.id}: {' '.join(vm.id[:4] for vm in job.vms)}")
 
     def ask(self, vm, verb):
-        owner = OWNERS[vm.project]
+        user = self.ownership.acting_for(vm.project, verb)
         was_requested = vm.job in self.auditor.destroy_requested
         if verb == "destroy":  # it may count even if the answer is lost
             self.auditor.destroy_requested.add(vm.job)
-        text = f"{owner} asks to {verb} job {vm.job} ({vm.id[:4]}, {vm.state})"
+        text = f"{user} asks to {verb} job {vm.job} ({vm.id[:4]}, {vm.state})"
         if (
-            self._request(verb, text, lambda: self._ask(owner, vm, verb)) is None
+            self._request(verb, text, lambda: self._ask(user, vm, verb)) is None
             and not was_requested
         ):
             self.auditor.destroy_requested.discard(vm.job)
@@ -139,17 +143,17 @@ class SimulatedUsers:
                 cluster.extend(vm.job, 100, by=user)
             case "save":
                 with cluster.plane.write(user) as tx:
-                    found = find_vm(tx, cluster.callers[user], vm.id)
+                    found = find_vm(tx, cluster.callers[user], vm.id, Action.PUBLISH_IMAGE)
                     vms.save_image(tx, found, f"saved{len(cluster.trace)}")
             case _:
                 cluster.act(vm.job, verb, by=user)
         return True
 
-    def _ask_as_outsider(self, vm):
+    def _ask_without_right(self, vm):
         cluster, verb = self.cluster, self.random.choice(_ANYTHING)
-        (outsider,) = (user for project, user in OWNERS.items() if project != vm.project)
-        cluster.log(f"{outsider}, of another project, asks to {verb} job {vm.job}")
-        cluster.counts["request by an outsider"] += 1
+        outsider = self.ownership.without_right(vm.project, verb)
+        cluster.log(f"{outsider}, who may not, asks to {verb} job {vm.job}")
+        cluster.counts["request without the right"] += 1
         changes, messages = "SELECT total_changes()", len(cluster.broker.messages)
         before = cluster.sql(changes).fetchone()
         try:

@@ -307,3 +307,21 @@ def test_a_job_takes_the_keys_that_its_owner_had_when_it_was_first_sent(east, pa
     assert only_job(parent).state == "running"
     with east.plane.read() as tx:
         assert tx.session.get(Job, only_job(east).id).spec.ssh_keys == (ADA_KEY,)
+
+
+def test_jobs_in_a_zone_are_each_members_own(east, parent):
+    parent.add_project("course", isolated=True)
+    for user, role in (("ann", "member"), ("bo", "member"), ("mae", "manager"), ("vi", "viewer")):
+        parent.add_user(user, "course", role=role)
+    east.run(cpus=2)
+    first = parent.send("secret", by="mae", user="ann")
+    second = parent.send("secret", by="bo")
+    parent.sync(east)
+    bo = parent.client("bo").jobs
+    assert (first.user, [job.id for job in bo.list()]) == ("ann", [second.id])
+    assert "secret" not in repr(bo.why("secret").ahead)
+    with pytest.raises(NotFound):
+        bo.act(first.id, Verb.DESTROY)
+    with pytest.raises(Forbidden):
+        parent.client("vi").jobs.act(first.id, Verb.DESTROY)
+    assert [job.state for job in east.api.jobs.list()] == ["running", "queued", "queued"]

@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, select
 from vmq.control.accounts import users
 from vmq.control.core.transaction import Transaction
 from vmq.control.placement import standing
+from vmq.model.names import Ref
 from vmq.store.tables import Cache, Dataset, Folder, Host, Image, Network, Reservation, User
 
 _Find = Callable[[Transaction, str], Sequence[Any]]
@@ -61,6 +62,10 @@ def _belongs_elsewhere(user: User) -> bool:
     return user.admin or len(user.projects) > 1
 
 
+def _owned(row: Dataset | Cache, name: str) -> str:
+    return str(Ref(None, row.owner or None, name))
+
+
 def _delete(tx: Transaction, _: str, row: object) -> None:
     tx.session.delete(row)
 
@@ -95,8 +100,8 @@ KINDS = (
         _rows(Image, Image.shared.is_(True)),
         _disown,
     ),
-    Kind("datasets", _GO, _rows(Dataset), _delete),
-    Kind("caches", _GO, _rows(Cache), _delete, attrgetter("key")),
+    Kind("datasets", _GO, _rows(Dataset), _delete, lambda row: _owned(row, row.name)),
+    Kind("caches", _GO, _rows(Cache), _delete, lambda row: _owned(row, row.key)),
     Kind("folders", _GO, _rows(Folder), _delete, lambda folder: f"of {folder.user}"),
     Kind("networks", _GO, _naming(Network, _has_no_other), _delete),
     Kind("shared networks", "stay for the others", _naming(Network, _has_others), _strike),
