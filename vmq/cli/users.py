@@ -5,23 +5,21 @@ from pathlib import Path
 
 import click
 
-from vmq.cli import identities, members
+from vmq.cli import identities, members, tokens
 from vmq.cli.options import at_most_one, csv_option, examples, json_option, pass_client
 from vmq.cli.output import (
     Columns,
     print_csv,
-    print_details,
-    print_json,
     print_note,
     print_rows,
     report,
 )
-from vmq.cli.params import SPAN, Parsed, name_of
+from vmq.cli.params import Parsed, name_of
 from vmq.cli.text_files import read_text
 from vmq.client import Client
 from vmq.model.roles import Role
 from vmq.model.user_files import UserFile, parse_user_file
-from vmq.model.views.accounts import IssuedToken, TokenView, UserChange, UserView
+from vmq.model.views.accounts import UserChange, UserView
 
 _MAX_LISTED = 10
 _COLUMNS: Columns[UserView] = {
@@ -31,18 +29,6 @@ _COLUMNS: Columns[UserView] = {
         name if user.roles.get(name, Role.MEMBER) is Role.MEMBER else f"{name}={user.roles[name]}"
         for name in user.projects
     ),
-}
-_ISSUED_COLUMNS: Columns[IssuedToken] = {
-    "name": lambda issued: issued.name,
-    "projects": lambda issued: " ".join(issued.projects),
-    "expires": lambda issued: issued.expires_at,
-    "token": lambda issued: issued.token,
-}
-_TOKEN_COLUMNS: Columns[TokenView] = {
-    "id": lambda token: token.id,
-    "created": lambda token: token.created_at,
-    "expires": lambda token: token.expires_at or "never",
-    "projects": lambda token: token.confined_to or "(all theirs)",
 }
 _projects_option = click.option(
     "--project",
@@ -58,9 +44,6 @@ _roles_option = click.option(
     multiple=True,
     callback=lambda _ctx, _param, roles: members.by_project(roles),
     help="Make them a manager, member or viewer of a project. May be repeated.",
-)
-_expires_option = click.option(
-    "--expires", "lifetime_s", type=SPAN, help="How long the token lasts. By default, for ever."
 )
 
 
@@ -82,7 +65,7 @@ def user() -> None:
 @_projects_option
 @_roles_option
 @click.option("--admin", is_flag=True, help="Let them do everything, in every project.")
-@_expires_option
+@tokens.expires_option
 @json_option
 @pass_client
 def add(
@@ -101,8 +84,8 @@ def add(
         added = members.enrol_one(client, about, name, projects, roles, lifetime_s)
         members.print_enrolment(added, as_json)
         return
-    wanted = UserView(name=name, admin=admin, projects=projects, roles=roles)
-    _print_token(client.users.add([wanted], lifetime_s=lifetime_s)[0], as_json)
+    wanted = UserView(name=name, admin=admin, projects=(*projects, *roles), roles=roles)
+    tokens.print_token(client.users.add([wanted], lifetime_s=lifetime_s)[0], as_json)
 
 
 @user.command(
@@ -117,7 +100,7 @@ def add(
     is_flag=True,
     help="Put users who exist in the project too. For a manager this is implied.",
 )
-@_expires_option
+@tokens.expires_option
 @csv_option
 @json_option
 @pass_client
@@ -150,9 +133,9 @@ def import_users(
     issued = client.users.add(found.users, lifetime_s=lifetime_s)
     _print_what_was_read(found)
     if as_csv:
-        print_csv(issued, _ISSUED_COLUMNS)
+        print_csv(issued, tokens.ISSUED_COLUMNS)
     else:
-        print_rows(issued, _ISSUED_COLUMNS, as_json, empty="no users")
+        print_rows(issued, tokens.ISSUED_COLUMNS, as_json, empty="no users")
 
 
 @user.command("list", epilog=examples("vmq user list", "vmq user list --project cs101"))
@@ -194,7 +177,8 @@ def change(
     if admin is None and not projects and not (about := client.about()).admin:
         view = members.change_role(client, about, name, roles)
     else:
-        wanted = UserChange(admin=admin, projects=projects or None, roles=roles or None)
+        all_projects = (*projects, *roles) if projects else None
+        wanted = UserChange(admin=admin, projects=all_projects, roles=roles or None)
         view = client.users.change(name, wanted)
     report(view, f"changed user {name}", as_json)
 
@@ -214,36 +198,8 @@ def remove(client: Client, name: str, project: str | None, as_json: bool) -> Non
         report({"removed": name}, f"removed user {name} from project {project}", as_json)
 
 
-@user.command(epilog=examples("vmq user token ada --expires 30d"))
-@click.argument("name", required=False)
-@_expires_option
-@json_option
-@pass_client
-def token(client: Client, name: str | None, lifetime_s: float | None, as_json: bool) -> None:
-    """Issue another token for a user, by default for you."""
-    issued = client.users.issue_token(name or client.about().user, lifetime_s=lifetime_s)
-    _print_token(issued, as_json)
-
-
-@user.command(epilog=examples("vmq user tokens ada"))
-@click.argument("name", required=False)
-@json_option
-@pass_client
-def tokens(client: Client, name: str | None, as_json: bool) -> None:
-    """List a user's tokens, by default yours."""
-    found = client.users.tokens(name or client.about().user)
-    print_rows(found, _TOKEN_COLUMNS, as_json, empty="no tokens")
-
-
-@user.command(epilog=examples("vmq user revoke ada 12"))
-@click.argument("name")
-@click.argument("token_id", type=click.IntRange(1), metavar="ID")
-@json_option
-@pass_client
-def revoke(client: Client, name: str, token_id: int, as_json: bool) -> None:
-    """Make a token stop working. `vmq user tokens` gives its ID."""
-    client.users.revoke_token(name, token_id)
-    report({"removed": token_id}, f"revoked token {token_id} of {name}", as_json)
+for command in tokens.COMMANDS:
+    user.add_command(command)
 
 
 def read_user_file(path: Path, default_projects: tuple[str, ...]) -> UserFile:
@@ -262,11 +218,3 @@ def _print_what_was_read(found: UserFile) -> None:
 def _first_few(items: Sequence[str]) -> str:
     more = len(items) - _MAX_LISTED
     return ", ".join(items[:_MAX_LISTED]) + (f" and {more} more" if more > 0 else "")
-
-
-def _print_token(issued: IssuedToken, as_json: bool) -> None:
-    if as_json:
-        print_json(issued)
-        return
-    print_details({heading: get(issued) for heading, get in _ISSUED_COLUMNS.items()})
-    print_note("the token is shown once; its owner sets it as VMQ_TOKEN")

@@ -48,6 +48,17 @@ def test_a_role_implies_membership_and_outlasts_a_change_of_projects(api, mae):
     assert mae.about["access"]["course"]["role"] == "member"
 
 
+def test_a_program_that_knows_no_roles_still_moves_a_user_by_their_projects(cluster, api, mae):
+    cluster.add_user("ann", "course")
+    moved = next(u for u in api.get("/v1/users").json() if u["name"] == "ann") | {
+        "projects": ["other"]
+    }
+    (copy,) = api.post("/v1/users", json={"users": [moved | {"name": "bo"}]}).json()
+    assert (
+        api.patch("/v1/users/ann", json=moved).json()["projects"] == copy["projects"] == ["other"]
+    )
+
+
 def test_about_says_what_the_caller_may_do(mae):
     access = mae.add("ann").about["access"]["course"]
     assert (access["role"], access["isolated"], access["may"]["control"]) == ("member", True, "own")

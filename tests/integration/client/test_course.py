@@ -53,6 +53,8 @@ def test_a_manager_adds_changes_and_removes_members_of_their_project_only(cluste
     assert "has no user 'anne'" in vmq("mae", "user set anne --role course=viewer", 1).err
     assert vmq("mae", "user list").out.split()[2:] == ["ann", "viewer", "mae", "manager"]
     assert "course=viewer" in vmq("admin", "user list").out
+    added = vmq("admin", "user add cy --project course --role default=member --json")
+    assert json.loads(added.out)["projects"] == ["course", "default"]
     for line in ("add bo --admin", "add bo --project default", "set ann --project default"):
         vmq("mae", f"user {line}", 1)
     vmq("mae", "user set ann --role course=boss", 2)

@@ -41,7 +41,8 @@ def add(tx: Transaction, wanted: Sequence[UserView], lifetime_s: float | None) -
         if each.name in taken:
             raise Refused(f"there is a user {each.name} already; `vmq user token` issues a token")
         added.append(user := new(tx, each.name, admin=each.admin))
-        set_roles(tx, user, dict.fromkeys(each.projects, Role.MEMBER) | each.roles)
+        roles = _roles_meant(each.projects or None, each.roles)
+        set_roles(tx, user, dict.fromkeys(each.projects, Role.MEMBER) | roles)
     return tokens.issue_all(tx, added, lifetime_s)
 
 
@@ -60,10 +61,11 @@ def new(tx: Transaction, name: str, *, admin: bool = False) -> User:
 def change(tx: Transaction, user: User, wanted: UserChange) -> None:
     projects = user.projects if wanted.projects is None else wanted.projects
     kept = {project: user.role_in(project) or Role.MEMBER for project in projects}
-    set_roles(tx, user, kept | (wanted.roles or {}))
+    roles = _roles_meant(wanted.projects, wanted.roles or {})
+    set_roles(tx, user, kept | roles)
     for project in wanted.projects or ():
         note_given_by_hand(user, project)
-    for project, role in (wanted.roles or {}).items():
+    for project, role in roles.items():
         note_given_by_hand(user, project, role)
     if wanted.admin is False:
         _check_is_not_last_admin(tx, user)
@@ -127,6 +129,15 @@ def access_of(tx: Transaction, caller: Caller) -> dict[str, Access]:
         project: Access(role=role, isolated=access.is_isolated(tx, project), may=allowed(project))
         for project in caller.projects
         if (role := caller.role_in(project))
+    }
+
+
+def _roles_meant(projects: Sequence[str] | None, roles: Mapping[str, Role]) -> dict[str, Role]:
+    """A program that knows no roles may send back a user's with other `projects`, which count."""
+    return {
+        project: role
+        for project, role in roles.items()
+        if role is not Role.MEMBER or projects is None or project in projects
     }
 
 

@@ -27,7 +27,10 @@ class UserView:
     projects: tuple[str, ...] = ()
     """The default comes first."""
     roles: dict[str, Role] = field(default_factory=dict, hash=False)
-    """By project. In a request, a role implies the project, and a project the role `member`."""
+    """By project. In a request, a project implies the role `member`, and a role the project.
+
+    Beside `projects`, the role `member` adds no other project.
+    """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +40,7 @@ class UserChange:
     admin: bool | None = None
     projects: tuple[str, ...] | None = None
     roles: dict[str, Role] | None = field(default=None, hash=False)
-    """The user joins these projects if need be, and keeps their role in any other."""
+    """As for `UserView`. In a project that this lacks, the user keeps their role."""
 
 
 @dataclass(frozen=True, kw_only=True)
