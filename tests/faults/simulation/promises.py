@@ -289,14 +289,14 @@ class Auditor:
         return None
 
     def _starved(self, vms):
-        """With every host idle, only the disks of other jobs can keep one waiting."""
+        """With every host idle, only other jobs' disks, or seats, can keep one waiting."""
         cluster = self.cluster
         if any(guest.vm.id not in vms for _, guest in cluster.guests()):
             return None
         waiting = cluster.sql(
-            "SELECT id FROM jobs WHERE state IN ('queued', 'scheduled')"
+            "SELECT id FROM jobs WHERE reservation IS NULL AND (state IN ('queued', 'scheduled')"
             " AND coalesce(gate, '') NOT IN ('dependency', 'array', 'turn')"
-            " OR state = 'suspended' AND desired_state = 'running' AND NOT is_array ORDER BY 1"
+            " OR state = 'suspended' AND desired_state = 'running' AND NOT is_array) ORDER BY 1"
         ).fetchall()
         if not waiting:
             return None
@@ -305,6 +305,7 @@ class Auditor:
         for (job,) in waiting:
             # A foreign domain's CPU comes out of the shared quota, perhaps after a job's admission.
             excuses = ("disk", "the shared quota is") if cluster.foreign else ("disk",)
+            excuses += ("in the way of",)  # of a standing reservation
             if not any(excuse in reasons.get(job, "") for excuse in excuses):
                 return f"job {job} waits on an idle cluster: {reasons.get(job)}"
         return None

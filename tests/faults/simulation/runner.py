@@ -14,6 +14,7 @@ from tests.faults.simulation.batch_users import BatchUsers
 from tests.faults.simulation.cluster import SimulatedCluster
 from tests.faults.simulation.idle_users import IdleUsers
 from tests.faults.simulation.injector import FaultInjector
+from tests.faults.simulation.lessons import LessonAuditor, LessonUsers
 from tests.faults.simulation.limits import SimulatedLimits
 from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
 from tests.faults.simulation.users import SimulatedUsers
@@ -28,6 +29,8 @@ _BATCH_RATE = 0.3
 """Of the seeds, how many run arrays and dependencies."""
 _IDLE_EVERY = 5
 """Of the other seeds, each that many run jobs with `--suspend-idle`."""
+_LESSON_PERIOD = 7
+"""One seed in so many has a standing reservation."""
 _GROUP_RATE = 0.3
 """How often a report is applied together with all the others that wait."""
 
@@ -70,7 +73,11 @@ class _Run:
         self.auditor = Auditor(cluster)
         self.batches = BatchAuditor(cluster)
         self.limits = SimulatedLimits(cluster, seed)
-        if random.random() < _BATCH_RATE:
+        has_lessons = seed % _LESSON_PERIOD == _LESSON_PERIOD - 1
+        self.lessons = LessonAuditor(cluster) if has_lessons else None
+        if has_lessons:
+            self.users = LessonUsers(cluster, self.auditor)
+        elif random.random() < _BATCH_RATE:
             self.users = BatchUsers(cluster, self.auditor, self.batches)
         elif seed % _IDLE_EVERY == _IDLE_EVERY - 1:
             self.users = IdleUsers(cluster, self.auditor)
@@ -105,6 +112,8 @@ class _Run:
         else:
             self.limits.settle()
         self._run_without_faults()
+        if self.lessons:
+            self.lessons.hold_lesson(self._pass_time_in_peace)
         self._destroy_all()
 
     def _run_with_faults(self):
@@ -171,6 +180,10 @@ class _Run:
             self._an_hour_later()
             self._converge(self.auditor.not_converged)
 
+    def _pass_time_in_peace(self, span_s):
+        self._pass_time(span_s)
+        self._drain()
+
     def _destroy_all(self):
         cluster = self.cluster
         cluster.log("EVERY JOB IS DESTROYED")
@@ -187,16 +200,14 @@ class _Run:
         self._converge(lambda: self.auditor.not_converged() or self.auditor.leftovers())
 
     def _an_hour_later(self):
-        self._pass_time(_HOUR_S)
-        self._drain()
+        self._pass_time_in_peace(_HOUR_S)
 
     def _converge(self, find_problem):
         self._drain()
         for _ in range(_MAX_CONVERGENCE_ROUNDS):
             if not (problem := find_problem() or self.batches.not_converged()):
                 return
-            self._pass_time(55)
-            self._drain()
+            self._pass_time_in_peace(55)
         require(4, False, problem)
 
     def _drain(self):
@@ -290,6 +301,8 @@ class _Run:
         self.auditor.check()
         self.batches.check()
         self.limits.check()
+        if self.lessons:
+            self.lessons.check()
 
 
 class _NestedFailure(BaseException):

@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
+from tests.faults.simulation import lessons
 from tests.faults.simulation.cluster import IMAGE, SimulatedCluster
 from tests.faults.simulation.idle_users import IDLE_PROMISE
 from tests.faults.simulation.promises import Auditor
@@ -21,6 +22,7 @@ from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import demand, snapshots, supply
 from vmq.control.runtime import periodic_tasks
 from vmq.model.roles import Rule
+from vmq.scheduling.reservations import serving
 from vmq_workers.devices.pool import DevicePool
 from vmq_workers.reporting.activity import ActivityMonitor
 from vmq_workers.storage.ledger import Ledger
@@ -146,6 +148,12 @@ def test_it_fails_if_hosts_overlook_sessions(monkeypatch):
     monkeypatch.setattr(ActivityMonitor, "as_session", lambda monitor, vm, stream: stream)
     broken = (run_seed(seed).promise for seed in range(4, _MAX_SEEDS, 5))
     assert next(filter(None, broken)) == IDLE_PROMISE
+
+
+def test_it_fails_if_members_of_a_reservation_are_not_suspended(monkeypatch):
+    monkeypatch.setattr(serving, "suspend_members", lambda builder: None)
+    with_lessons = (run_seed(seed).promise for seed in range(6, _MAX_SEEDS, 7))
+    assert next(filter(None, with_lessons)) == lessons.PROMISE
 
 
 def test_it_fails_without_the_reconciler(monkeypatch):
