@@ -84,3 +84,19 @@ def test_a_host_is_empty_for_its_maintenance(cluster):
 
     cluster.client.hosts.cancel_maintenance(booking.id)
     assert_all_go_on(cluster)
+
+
+def test_a_member_of_a_standing_reservation_goes_on_counting_at_the_next_occurrence(cluster):
+    dates = ("--at", in_seconds(0).isoformat(), "--until", in_seconds(600).isoformat())
+    seats = ("--time", "12s", "--every", "30s", "--count", "1", "--memory", "128M")
+    cluster.vmq("reservation", "add", "lesson", *dates, *seats)
+    cluster.submit("student", reservation="lesson")
+
+    cluster.wait_for_more_counts("student")
+    assert "at the end of reservation" in cluster.wait_for_state("student", "suspended").stop_reason
+    cluster.wait_for_state("student", "running")
+    cluster.assert_count_goes_on("student")
+
+    cluster.vmq("reservation", "remove", "lesson")
+    cluster.wait_for_state("student", "suspended")
+    assert_all_go_on(cluster)
