@@ -1,6 +1,7 @@
 """Standing reservations. One is named `NAME` or `PROJECT:NAME`."""
 
 import builtins
+from dataclasses import replace
 from datetime import date, datetime
 
 from vmq.client.connection import Routes, path, time_text
@@ -13,7 +14,8 @@ class Reservations(Routes):
         return self._api.get(list[ReservationView], path("reservations"))
 
     def add(self, spec: ReservationSpec) -> ReservationView:
-        return self._api.post(ReservationView, path("reservations"), spec)
+        body = replace(spec, time_zone=spec.zone_name)  # JSON keeps only a time's offset
+        return self._api.post(ReservationView, path("reservations"), body)
 
     def skip(self, reservation: str, when: date | datetime) -> ReservationView:
         """Leave out the occurrences of a day in its zone, or the one under way at a time."""

@@ -195,7 +195,7 @@ class JobSpec(PlatformOptions):
             ("--zone", self.zone, "the seats are in this cluster"),
         ):
             if is_given:
-                raise Invalid(f"{option} cannot go with --reservation: {why}")
+                raise Invalid(f"{option} cannot go with --reservation: {why}", field="reservation")
 
     def _check_input(self) -> None:
         is_once = self.count == 1 and not (self.is_array or self.retries or self.requeue)

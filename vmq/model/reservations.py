@@ -34,38 +34,44 @@ class ReservationSpec:
     every_s: float | None = None
     until: datetime | None = None
     """No occurrence starts later."""
-    time_zone: str = "UTC"
-    """Such as `Europe/Berlin`. An interval of whole days keeps its hour there."""
+    time_zone: str | None = None
+    """Such as `Europe/Berlin`. An interval of whole days keeps its hour there. By default, that of
+    `at` if it is a `ZoneInfo`, and otherwise UTC."""
     where: str | None = None
     skip: tuple[str, ...] = ()
     """Dates or times in ISO 8601, whose occurrences are left out."""
 
     def __post_init__(self) -> None:
         check_name("reservation", self.name)
-        find_zone(self.time_zone)
-        for what, value, low, high in (
-            ("count", self.count, 1, MAX_SEATS),
-            ("cpus", self.cpus, 1, MAX_CPUS),
-            ("memory in MiB", self.memory_mib, MIN_MEMORY_MIB, MAX_SIZE_MIB),
-            ("time in seconds", self.time_s, 1, MAX_SPAN_S),
-            ("the interval in seconds", self.every_s, 1, MAX_SPAN_S),
-            ("the number of dates to skip", len(self.skip), 0, MAX_OCCURRENCES),
+        find_zone(self.zone_name)
+        for field, what, value, low, high in (
+            ("count", "count", self.count, 1, MAX_SEATS),
+            ("cpus", "cpus", self.cpus, 1, MAX_CPUS),
+            ("memory_mib", "memory in MiB", self.memory_mib, MIN_MEMORY_MIB, MAX_SIZE_MIB),
+            ("time_s", "time in seconds", self.time_s, 1, MAX_SPAN_S),
+            ("every_s", "the interval in seconds", self.every_s, 1, MAX_SPAN_S),
+            ("skip", "the number of dates to skip", len(self.skip), 0, MAX_OCCURRENCES),
         ):
             if value is not None and not low <= value <= high:
-                raise Invalid(f"{what} must be from {low} to {high}, not {value}")
+                raise Invalid(f"{what} must be from {low} to {high}, not {value}", field=field)
         for time in filter(None, (self.at, self.until)):
             if time.tzinfo is None:
                 raise Invalid("a reservation's times need a time zone, like 2030-01-31T14:00Z")
             if time.year not in YEARS:
                 raise Invalid(f"a reservation must be in a year from {YEARS[0]} to {YEARS[-1]}")
         if (self.every_s is None) != (self.until is None):
-            raise Invalid("give both --every and --until, or neither")
+            raise Invalid("give both --every and --until, or neither", field="until")
         if self.until and to_utc(self.until) < to_utc(self.at):
-            raise Invalid("a reservation's --until cannot come before its --at")
+            raise Invalid("a reservation's --until cannot come before its --at", field="until")
         if self.every_s and self.every_s <= self.time_s:
             raise Invalid(
-                f"--every must be longer than --time, which is {format_span(self.time_s)}"
+                f"--every must be longer than --time, which is {format_span(self.time_s)}",
+                field="every_s",
             )
+
+    @property
+    def zone_name(self) -> str:
+        return self.time_zone or str(getattr(self.at.tzinfo, "key", None) or "UTC")
 
     def starts(self) -> list[float]:
         """Of all occurrences, also those that are to be skipped."""
@@ -74,7 +80,8 @@ class ReservationSpec:
         if len(starts) > MAX_OCCURRENCES:
             raise TooLarge(
                 f"a reservation may have at most {MAX_OCCURRENCES:,} occurrences; give an earlier "
-                "--until or a longer --every"
+                "--until or a longer --every",
+                field="until",
             )
         return starts
 
@@ -84,7 +91,7 @@ class ReservationSpec:
             return
         # With `fold` 0, a time that the clocks skip is late by as much as they go forward, and one
         # that they repeat is the first of the two.
-        local = self.at.astimezone(find_zone(self.time_zone)).replace(fold=0)
+        local = self.at.astimezone(find_zone(self.zone_name)).replace(fold=0)
         for later_s in count(self.every_s, self.every_s):
             if keeps_local_time(self.every_s):
                 yield (local + timedelta(seconds=later_s)).timestamp()
@@ -100,7 +107,9 @@ def find_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (LookupError, ValueError, OSError):
-        raise Invalid(f"{name!r} is not a time zone; name one like Europe/Berlin") from None
+        raise Invalid(
+            f"{name!r} is not a time zone; name one like Europe/Berlin", field="time_zone"
+        ) from None
 
 
 def parse_date_or_time(text: str) -> date | datetime:

@@ -13,8 +13,8 @@ from vmq.scheduling.capacity.inventory import inventory_of
 from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.decisions import Accepted, Cause, Reason, Refusal
 from vmq.scheduling.reservations.clashes import find_seats
-from vmq.scheduling.reservations.members import misfit
 from vmq.scheduling.reservations.search import reserve, reserved_allocations
+from vmq.scheduling.reservations.seating import misfit
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.filters import match

@@ -32,11 +32,16 @@ class Quote:
     estimated_start: float | None
 
 
-def _with_slots(snapshot: Snapshot, now: float, *, but: int | None = None) -> Cluster:
-    """The cluster with every slot allocated, those of queued jobs included."""
+def _with_slots(
+    snapshot: Snapshot, now: float, *, but: int | None = None, seats: bool = False
+) -> Cluster:
+    """The cluster with every slot allocated, those of queued jobs included.
+
+    The `seats` of members matter only to a member: any other job makes way, or keeps out of them.
+    """
     cluster = Cluster(snapshot, now)
     for waiting in snapshot.waiting:
-        wanted = waiting.slot and waiting.job.id != but
+        wanted = waiting.slot and waiting.job.id != but and (seats or not waiting.job.reservation)
         if wanted and (allocation := cluster.allocation_of(cluster.demand(waiting))):
             cluster.take(allocation)
     return cluster
@@ -122,7 +127,7 @@ def choose_host(
     only: str | None = None,
 ) -> str | Refusal:
     """The target for moving one VM or its disk, whose quotas are counted already."""
-    cluster = _with_slots(snapshot, now, but=waiting.job.id)
+    cluster = _with_slots(snapshot, now, but=waiting.job.id, seats=bool(waiting.job.reservation))
     job = waiting.job if only is None else replace(waiting.job, host=only)
     demand = cluster.demand(replace(waiting, job=job, count=1, homes=waiting.homes[:1]))
     if demand.match.max_vms < 1:

@@ -28,7 +28,9 @@ class PlanBuilder:
         self.reseated: list[Standing] = []
         self.waits: dict[int, Wait] = {}
         self.planned_suspensions: dict[int, float] = {}
-        self._explain = explain
+        self.foreseen_suspensions: dict[int, float] = {}
+        """Too far off for a policy to count on."""
+        self.explain = explain
         self._next_pass_at = math.inf
         self._reasons: dict[Hashable, Reason] = {}
         self._has_site_error: dict[int, bool] = {}
@@ -40,7 +42,7 @@ class PlanBuilder:
             suspends=self.suspends,
             fetches=self.fetches,
             waits=[*self.waits.values(), *self._site_error_waits],
-            planned_suspensions=self.planned_suspensions,
+            planned_suspensions=self.foreseen_suspensions | self.planned_suspensions,
             reseated=self.reseated,
             next_pass_at=self._next_pass_at if self._next_pass_at < math.inf else None,
         )
@@ -73,13 +75,13 @@ class PlanBuilder:
     def _reason_for(self, demand: Demand) -> Reason:
         cluster, job, count = self.cluster, demand.job, demand.need.count
         has_closed_hosts = cluster.maintenance_ends or "working" in demand.match.removed
-        if count * job.size.cpus > cluster.idle_cpus and not (self._explain or has_closed_hosts):
+        if count * job.size.cpus > cluster.idle_cpus and not (self.explain or has_closed_hosts):
             return reasons.too_few_cpus(count * job.size.cpus, cluster.idle_cpus)
         user = cluster.quotas.capped_user(job)
         key = (demand.match, count, job.project, user, job.quota, demand.waiting.homes)
         if key not in self._reasons:
             reason = obstacles.shortage(cluster, demand)
-            if reason is None and self._explain:
+            if reason is None and self.explain:
                 return obstacles.kept_for_whom(cluster, demand)
             self._reasons[key] = reason or obstacles.kept_for_others(cluster, demand)
         return self._reasons[key]
@@ -98,7 +100,7 @@ class PlanBuilder:
             self._has_site_error[job] = matched.site_error is not None
             # A job that has a slot is always reported, since that is how it loses the slot.
             is_within_depth = len(self._site_error_waits) < cluster.config.depth
-            if matched.site_error and (is_within_depth or waiting.slot or self._explain):
+            if matched.site_error and (is_within_depth or waiting.slot or self.explain):
                 reason = reasons.infeasible(cluster.inventory, waiting, matched)
                 self._site_error_waits.append(Wait(job, reason))
         return not self._has_site_error[job]

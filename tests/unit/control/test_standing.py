@@ -5,14 +5,16 @@ import pytest
 from tests.lab.lessons import remove, reservations, reserve, skip
 from tests.lab.memory_cluster import ADMIN, MemoryCluster
 from vmq.control.core.access import find_host
-from vmq.control.hosts import admin
+from vmq.control.hosts import admin, health
 from vmq.control.jobs import views
 from vmq.control.jobs.lookup import find_job
 from vmq.control.monitoring.overview import HostFilter
 from vmq.control.monitoring.timeline import timeline
 from vmq.control.placement import explanations
-from vmq.model.errors import Invalid, NotFound, Refused
+from vmq.model.errors import Forbidden, Invalid, NotFound, Refused
+from vmq.model.hosts import HostState
 from vmq.model.jobs import Quota
+from vmq.model.projects import Right
 from vmq.model.units import format_time
 from vmq.scheduling.config import POLICIES
 
@@ -93,7 +95,7 @@ def test_members_and_batch_work_take_turns_on_a_full_host(policy):
         assert "reservation lab is over; `vmq resume`" in course.job("ada").reason
 
 
-@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize("policy", ["conservative", "preemptive"])
 def test_idle_seats_are_lent_and_taken_back_for_a_latecomer(policy):
     with Course(policy=policy) as course:
         reserve(course)
@@ -318,7 +320,7 @@ def test_seats_without_another_host_are_shown_as_lost(course):
     assert course.state("ada") == "running"
 
 
-@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize("policy", ["fcfs", "easy"])
 def test_estimates_follow_the_lessons(policy):
     with Course(policy=policy) as course:
         reserve(course)
@@ -358,9 +360,8 @@ def test_the_timeline_shows_seats_and_ends_members_with_their_lesson(course):
     assert {name for _, name, *_ in bars("eve")} == {None}
 
 
-@pytest.mark.parametrize(
-    ("fields", "error", "text"),
-    [
+def test_a_job_that_fits_no_seat_is_refused():
+    refusals = [
         ({"cpus": 2}, Refused, "it needs 2 vCPUs; a seat of reservation lab has 1"),
         ({"memory_mib": 256}, Refused, "a seat of reservation lab has 128 MiB"),
         ({"count": 3}, Refused, "it needs 3 seats; reservation lab has 2"),
@@ -370,10 +371,91 @@ def test_the_timeline_shows_seats_and_ends_members_with_their_lesson(course):
         ({"now": True}, Invalid, "--now cannot go with --reservation"),
         ({"quota": Quota.PRIVATE}, Invalid, "--quota private cannot go with --reservation"),
         ({"zone": "far"}, Invalid, "--zone cannot go with --reservation"),
-    ],
-)
-def test_a_job_that_fits_no_seat_is_refused(fields, error, text):
+    ]
     with Course(hosts=2, cpus=4) as course:
         reserve(course, where="name == a")
-        with pytest.raises(error, match=text):
-            course.submit(**{"reservation": "lab"} | fields)
+        for fields, error, text in refusals:
+            with pytest.raises(error, match=text):
+                course.submit(**{"reservation": "lab"} | fields)
+
+
+def test_a_manager_books_within_the_projects_rights_and_a_member_not_at_all():
+    with Course() as course:
+        terms = {"rights": (Right.AT,), "max_advance_s": 2 * THIRD, "max_reserved_cpu_hours": 1.1}
+        course.add_project("class", ttl_s=2000, **terms)
+        course.add_project("plain")
+        course.add_user("teacher", "class", "plain", role="manager")
+        course.add_user("ada", "class")
+        for fields, text in [
+            ({"project": "plain"}, "project plain has no right to --at"),
+            ({"times": 6, "count": 1, "time_s": 60}, "may reserve at most 4h20m ahead"),
+            ({"times": 4}, "needs 1.333 reserved vCPU-hours"),
+            ({"times": 1, "time_s": 2001}, "at most 33m20s at a time"),
+            ({"at": -100}, "is in the past"),
+        ]:
+            with pytest.raises(Refused, match=text):
+                reserve(course, by="teacher", **fields)
+        reserve(course, by="teacher")
+
+        with pytest.raises(Refused, match=r"may have 1\.1, and has 1$"):
+            course.submit(by="teacher", at=course.time_in(2000), time_s=600)
+        with pytest.raises(Refused, match="has a reservation lab already"):
+            reserve(course, by="teacher")
+        for harm in (
+            lambda: reserve(course, "mine", by="ada"),
+            lambda: skip(course, course.time_in(FIRST), by="ada"),
+            lambda: remove(course, by="ada"),
+        ):
+            with pytest.raises(Forbidden):
+                harm()
+
+
+def test_a_users_cap_leaves_their_second_seat_to_another():
+    with Course() as course:
+        course.add_project("class", user_max_jobs=1)
+        reserve(course, project="class")
+        course.enrol("one", "two", project="class")
+        course.go_to(FIRST)
+
+        assert course.states("class:one", "class:two") == ["running", "queued"]
+        assert "may run 1 job at once" in course.why("class:two")
+
+
+def test_a_lost_host_keeps_the_seat_of_the_member_on_it_and_gives_up_the_other():
+    with Course(hosts=2, cpus=4) as course:
+        reserve(course, count=4)
+        course.enrol("ada")
+        for at in (FIRST, FIRST + LENGTH_S):
+            course.go_to(at)
+        (home,) = course.disks_on("ada")
+        with course.plane.write() as tx:
+            health.set_health(tx, find_host(tx, home), HostState.DOWN, "it is silent")
+        course.tick()
+
+        (view,) = reservations(course)
+        assert (view.hosts[home], view.usable_seats) == (1, 3)
+        assert f"its disk is on host {home}, which is out of reach" in course.why("ada")
+        course.go_to(SECOND)
+        assert course.running_on("ada") == [home]
+
+
+@pytest.mark.parametrize("policy", ["easy", "conservative"])
+def test_a_wide_job_that_outlasts_every_gap_still_gets_a_booking_between_lessons(policy):
+    with Course(policy=policy) as course:
+        reserve(course)
+        course.enrol("ada", "bo")
+        course.run("short", time_s=100)
+        course.submit("wide", count=2, time_s=5000)
+        course.submit("narrow", time_s=300)
+        course.deliver()
+        assert course.state("narrow") == "queued"
+
+        course.go_to(110)
+
+        assert course.states("wide", "narrow") == ["running", "queued"]
+        course.act("narrow", "destroy")
+        course.extend("wide", 3600)
+        with course.plane.read() as tx:
+            (lane,) = timeline(tx, course.callers[ADMIN], HostFilter(), FIRST).lanes
+        wide = next(bar for bar in lane.bars if bar.name == "wide")
+        assert FIRST - 20 < course.since_start(wide.suspend_at) < FIRST

@@ -1,5 +1,6 @@
 """The dates of a standing reservation."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -32,6 +33,12 @@ def spec(at, every_s, days, **fields):
 def test_only_whole_days_keep_their_local_hour(at, every_s, days, expected):
     starts = spec(at, every_s, days).starts()
     assert [datetime.fromtimestamp(s, BERLIN).strftime("%d %H:%M%z") for s in starts] == expected
+
+
+def test_the_zone_is_by_default_that_of_the_start():
+    in_utc = spec("2027-03-22T10:00", WEEK_S, 8, time_zone=None)
+    assert in_utc.zone_name == "UTC"
+    assert replace(in_utc, at=in_utc.at.astimezone(BERLIN)).zone_name == "Europe/Berlin"
 
 
 def test_the_occurrences_are_limited_without_counting_them_all():

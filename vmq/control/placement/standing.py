@@ -93,7 +93,7 @@ def view(tx: Transaction, row: Reservation) -> ReservationView:
         memory_mib=spec.memory_mib,
         time_s=spec.time_s,
         every_s=spec.every_s,
-        time_zone=spec.time_zone,
+        time_zone=spec.zone_name,
         where=spec.where,
         starts=tuple(map(to_datetime, starts)),
         skipped=tuple(to_datetime(start) for start in row.skipped if start + spec.time_s > tx.now),
@@ -146,7 +146,8 @@ def _check(tx: Transaction, project: str, spec: ReservationSpec) -> None:
         if same.ends_at > tx.now:
             raise Refused(
                 f"project {project} has a reservation {spec.name} already; to change it, remove it "
-                "and add it again"
+                "and add it again",
+                field="name",
             )
         remove(tx, same, "is over")
     elif len(existing) >= MAX_PER_PROJECT:
@@ -171,7 +172,7 @@ def _find_to_change(tx: Transaction, caller: Caller, ref: str) -> Reservation:
 
 
 def _occurrences(row: Reservation, starts: Sequence[float], when: str) -> list[float]:
-    found = occurrences_at(when, starts, row.spec.time_s, row.spec.time_zone)
+    found = occurrences_at(when, starts, row.spec.time_s, row.spec.zone_name)
     if not found:
         raise Refused(f"reservation {row.name} has no occurrence to come at {when}")
     return found

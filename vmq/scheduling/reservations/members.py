@@ -1,38 +1,42 @@
-"""The jobs that name a standing reservation: which seats they get, and when they leave them."""
+"""The jobs that name a standing reservation: when they get their seats, and leave them."""
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
-from vmq.model.units import format_size, format_time
-from vmq.scheduling.capacity.arrays import DISK, Floats, Rows
+from vmq.model.units import format_time
+from vmq.scheduling.capacity.arrays import DISK
 from vmq.scheduling.decisions import Cause, Reason, Suspend
 from vmq.scheduling.plan_builder import PlanBuilder
+from vmq.scheduling.reservations.seating import Seating
 from vmq.scheduling.reservations.victims import claim_disk
 from vmq.scheduling.selection import reasons
-from vmq.scheduling.selection.cluster import Allocation, Cluster
-from vmq.scheduling.selection.demand import Demand, disk_only, without_disk
-from vmq.scheduling.snapshot import Active, Phase, ReservationKey, Standing, Waiting
+from vmq.scheduling.selection.cluster import Allocation
+from vmq.scheduling.snapshot import Phase, ReservationKey, Waiting
 
 
-def seat_members(builder: PlanBuilder, members: Sequence[Waiting]) -> list[Allocation]:
-    """Seats for the present or the next occurrence. The members that get none are left waiting."""
+def seat_members(
+    builder: PlanBuilder, members: Sequence[Waiting]
+) -> tuple[list[Allocation], list[Allocation]]:
+    """Seats at an occurrence that is under way or near, and seats at one that is further off.
+
+    The members that get none are left waiting.
+    """
     cluster = builder.cluster
     waiting: dict[ReservationKey | None, list[Waiting]] = defaultdict(list)
     for each in members:
         waiting[each.job.reservation_key].append(each)
-    allocations = []
+    near: list[Allocation] = []
+    distant: list[Allocation] = []
     for key, own in waiting.items():
         standing = cluster.standing.get(key)
         if standing and (start := standing.next_start(cluster.now)) is not None:
-            allocations += _Seating(builder, standing, start).seat(own)
+            seating = Seating(builder, standing, start)
+            (near if seating.is_near else distant).extend(seating.seat(own))
         else:
             for each in own:
                 reason = Reason(Cause.NO_HOST, f"its reservation {each.job.reservation} is over")
                 builder.wait(cluster.demand(each), reason)
-    return allocations
+    return near, distant
 
 
 def suspend_members(builder: PlanBuilder) -> None:
@@ -52,20 +56,6 @@ def suspend_members(builder: PlanBuilder) -> None:
             builder.wake_at(at)
 
 
-def misfit(standing: Standing, waiting: Waiting) -> Reason | None:
-    """Why the job would not fit the reservation even if it were alone in it."""
-    size, seat, name = waiting.job.size, standing.size, f"reservation {standing.name}"
-    if size.cpus > seat.cpus:
-        return Reason(Cause.CPUS, f"it needs {size.cpus} vCPUs; a seat of {name} has {seat.cpus}")
-    if size.memory_mib > seat.memory_mib:
-        needs, has = format_size(size.memory_mib), format_size(seat.memory_mib)
-        return Reason(Cause.MEMORY, f"it needs {needs} of memory; a seat of {name} has {has}")
-    if waiting.count > len(standing.hosts):
-        text = f"it needs {waiting.count} seats; {name} has {len(standing.hosts)}"
-        return Reason(Cause.RESERVED, text)
-    return None
-
-
 def waiting_reason(builder: PlanBuilder, allocation: Allocation) -> Reason:
     """For a member that has its seats, and has not started."""
     cluster, demand = builder.cluster, allocation.demand
@@ -79,145 +69,3 @@ def waiting_reason(builder: PlanBuilder, allocation: Allocation) -> Reason:
     if scope is not None and cluster.quotas.scopes[scope].project is not None:
         return reasons.short_of_quota(cluster, demand, scope)
     return Reason(Cause.RESERVED, "its seat is being cleared for it")
-
-
-class _Seating:
-    """One reservation's seats at one occurrence. Each VM takes one, however small it is."""
-
-    def __init__(self, builder: PlanBuilder, standing: Standing, start: float) -> None:
-        cluster = self._cluster = builder.cluster
-        self._builder, self._standing = builder, standing
-        builder.wake_at(start + standing.length_s)  # to suspend those that start in this pass
-        self._begin = max(start - cluster.config.lead_s, cluster.now)
-        self._active = [
-            each for each in cluster.active_members if each.job.reservation_key == standing.key
-        ]
-        taken = [host for each in self._active for host in each.hosts]
-        self._free = Counter(cluster.inventory.rows(standing.hosts))
-        self._free -= Counter(cluster.inventory.rows(taken))
-        self._left = len(standing.hosts) - len(taken)
-        """A VM on a host that has lost its seats still counts."""
-        self._quota_left = _quota_left(cluster, self._active)
-
-    def seat(self, members: Sequence[Waiting]) -> list[Allocation]:
-        """Of the members for which there are seats, those that can stay at home choose first."""
-        demands = [self._cluster.demand(each) for each in _in_order(members, self._active)]
-        left, at_home = self._left, set()
-        for demand in demands:
-            left -= demand.need.count
-            if left >= 0 and demand.homes and not Counter(demand.homes) - self._free:
-                at_home.add(demand.job.id)
-        demands.sort(key=lambda demand: demand.job.id not in at_home)
-        return list(filter(None, map(self._seat_one, demands)))
-
-    def _seat_one(self, demand: Demand) -> Allocation | None:
-        found = self._obstacle(demand) or self._rows_for(demand)
-        if isinstance(found, Reason):
-            self._builder.wait(demand, found)
-            return None
-        self._free.subtract(found)
-        self._left -= len(found)
-        self._quota_left[:, self._cluster.quotas.of(demand.job)] -= self._cluster.total(demand)[
-            :, None
-        ]
-        self._keep_disk(demand, found)
-        return Allocation(demand, found, self._begin)
-
-    def _obstacle(self, demand: Demand) -> Reason | None:
-        cluster, standing = self._cluster, self._standing
-        if reason := misfit(standing, demand.waiting) or reasons.unschedulable(cluster, demand):
-            return reason
-        for row in cluster.quotas.of(demand.job):
-            total, left = self._cluster.total(demand), self._quota_left[:, row]
-            if (total > np.maximum(left, 0)).any():
-                return reasons.over_quota(cluster.inventory, cluster.quotas, row, total, left)
-        if self._left < demand.need.count:
-            free = f"only {self._left}" if self._left > 0 else "none"
-            text = f"{free} of the {len(standing.hosts)} seats of reservation {standing.name}"
-            return Reason(Cause.PRIORITY, f"{text} {'is' if self._left < 2 else 'are'} free")
-        return None
-
-    def _rows_for(self, demand: Demand) -> Rows | Reason:
-        """A VM stays with its disk if it can, or else with its last slot, or takes idle room."""
-        cluster, slot = self._cluster, demand.waiting.slot
-        free, before = cluster.timeline.free, cluster.inventory.rows(slot.hosts if slot else ())
-        size, taken = demand.need.size, Counter[int]()
-        spare_mib = {row: free[DISK, row] for row in self._free}
-
-        def has_seat(row: int) -> bool:
-            return taken[row] < min(self._free[row], demand.need.limit[row])
-
-        def rank(row: int) -> tuple[bool, bool, int]:
-            is_idle = self._begin == cluster.now and (free[:DISK, row] >= size[:DISK]).all()
-            return row in before, bool(is_idle), self._free[row] - taken[row]
-
-        rows: Rows = []
-        for home in _homes(demand):
-            for candidates in ([home] if home is not None else [], self._free):
-                seats = [row for row in candidates if has_seat(row)]
-                roomy = [
-                    row for row in seats if _disk_mib(demand, row, home) <= max(spare_mib[row], 0)
-                ]
-                if roomy:
-                    break
-            else:
-                return self._lacks_disk(demand) if seats else self._lacks_seats(demand)
-            rows.append(row := max(roomy, key=rank))
-            taken[row] += 1
-            spare_mib[row] -= _disk_mib(demand, row, home)
-        return rows
-
-    def _keep_disk(self, demand: Demand, rows: Rows) -> None:
-        """So that no job that runs meanwhile takes the disk for the VMs, or for their memory."""
-        cluster, size = self._cluster, demand.need.size
-        away = [row for row, home in zip(rows, _homes(demand), strict=True) if row != home]
-        cluster.timeline.hold(away, disk_only(size, size[DISK]), cluster.now, self._begin)
-        if not demand.waiting.suspended:
-            memory_file = disk_only(size, demand.job.size.memory_mib)
-            cluster.timeline.hold(rows, memory_file, cluster.now, math.inf)
-
-    def _lacks_disk(self, demand: Demand) -> Reason:
-        needs = format_size(demand.job.size.disk_mib + demand.job.size.memory_mib)
-        text = f"it needs {needs} of disk, with its saved memory, and no host with a free seat"
-        return Reason(Cause.DISK, f"{text} of reservation {self._standing.name} has that")
-
-    def _lacks_seats(self, demand: Demand) -> Reason:
-        inventory = self._cluster.inventory
-        hosts = [inventory.hosts[row] for row, seats in self._free.items() if seats]
-        closed = [f"host {host.name} {host.unavailable}" for host in hosts if not host.working]
-        text = f"too few of the free seats of reservation {self._standing.name} suit it"
-        return Reason(Cause.NO_HOST, "; ".join(filter(None, (text, reasons.some_of(closed)))))
-
-
-def _homes(demand: Demand) -> list[int | None]:
-    """One for each VM."""
-    return [*demand.homes, *[None] * (demand.need.count - len(demand.homes))]
-
-
-def _disk_mib(demand: Demand, row: int, home: int | None) -> float:
-    """What a VM takes of a host's disk beyond what it has there, by the time that it is saved."""
-    size = demand.job.size
-    if row != home:
-        return size.disk_mib + size.memory_mib
-    return 0 if demand.waiting.suspended else size.memory_mib
-
-
-def _quota_left(cluster: Cluster, active: Sequence[Active]) -> Floats:
-    """Of each quota, once other jobs have made way. Their disks stay."""
-    left = cluster.quotas.capacity.copy()
-    left[DISK] = cluster.quotas.timeline.free[DISK]
-    for each in active:
-        if scopes := cluster.quotas.of(each.job):
-            size = without_disk(cluster.inventory.vector(each.job.size))
-            left[:, scopes] -= cluster.inventory.total(size, len(each.hosts))[:, None]
-    return left
-
-
-def _in_order(members: Sequence[Waiting], active: Sequence[Active]) -> list[Waiting]:
-    """By an admin's priority, then each user's first job before anyone's second, then by age."""
-    seats = Counter(each.job.user for each in active for _ in each.hosts)
-    turns = {}
-    for each in sorted(members, key=lambda each: (-each.job.priority, each.job.id)):
-        turns[each.job.id] = (-each.job.priority, seats[each.job.user], each.job.id)
-        seats[each.job.user] += each.count
-    return sorted(members, key=lambda each: turns[each.job.id])

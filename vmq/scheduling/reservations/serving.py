@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from vmq.model.units import format_time
-from vmq.scheduling.decisions import Cause, Reason, Refusal, Suspend
+from vmq.scheduling.decisions import Cause, Reason, Refusal, Suspend, Wait
 from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.reservations.image_transfers import fetches_for
 from vmq.scheduling.reservations.members import seat_members, suspend_members, waiting_reason
-from vmq.scheduling.reservations.search import reserve, reserved_allocations
+from vmq.scheduling.reservations.search import reserve, reserved_allocations, with_allocations
 from vmq.scheduling.reservations.victims import Evictions
 from vmq.scheduling.selection.cluster import Allocation
 from vmq.scheduling.selection.demand import Demand
@@ -19,7 +19,7 @@ from vmq.scheduling.snapshot import Phase, Waiting
 def serve_reservations(builder: PlanBuilder, reservations: Sequence[Waiting]) -> None:
     cluster = builder.cluster
     suspend_members(builder)
-    seated = seat_members(builder, [each for each in reservations if each.job.reservation])
+    seated, distant = seat_members(builder, [each for each in reservations if each.job.reservation])
     reservations = [each for each in reservations if not each.job.reservation]
     allocations = reserved_allocations(cluster, reservations)
     broken = _place_again(builder, reservations, allocations)
@@ -29,6 +29,9 @@ def serve_reservations(builder: PlanBuilder, reservations: Sequence[Waiting]) ->
     seated = [allocation for allocation in seated if not _start_if_due(builder, allocation)]
     for allocation, reason in [(each, waiting_reason(builder, each)) for each in seated]:
         _record_member(builder, allocation, reason)
+    for each in distant:
+        job = each.demand.job.id
+        builder.waits[job] = Wait(job, waiting_reason(builder, each), cluster.slot_of(each))
     for allocation in pending:
         _record(builder, allocation)
     pending = [allocation for allocation in pending if not _start_outside_slot(builder, allocation)]
@@ -37,9 +40,11 @@ def serve_reservations(builder: PlanBuilder, reservations: Sequence[Waiting]) ->
             builder.wait(demand, reason)
             builder.wake_at((demand.job.at or 0) - cluster.config.lead_s)
 
-    new_members = [each for each in seated if not each.demand.homes]
+    new_members = [each for each in seated + distant if not each.demand.homes]
     builder.fetches += fetches_for(cluster, pending + new_members)
     _preempt_for(builder, pending + seated)
+    if distant and builder.explain:
+        _foresee_suspensions(builder, pending + seated + distant)
 
 
 def _place_again(
@@ -127,6 +132,14 @@ def _start_outside_slot(builder: PlanBuilder, allocation: Allocation) -> bool:
         return True
     cluster.take(allocation)
     return False
+
+
+def _foresee_suspensions(builder: PlanBuilder, allocations: Sequence[Allocation]) -> None:
+    """For readers alone: the jobs that will make way for members, once their occurrence is near."""
+    cluster = with_allocations(builder.cluster.snapshot, builder.cluster.now, allocations)
+    later = PlanBuilder(cluster, explain=False)
+    _preempt_for(later, allocations)
+    builder.foreseen_suspensions = later.planned_suspensions
 
 
 def _preempt_for(builder: PlanBuilder, pending: Sequence[Allocation]) -> None:
