@@ -1,6 +1,6 @@
 """The planner's speed: against Nova and bare NumPy, at ten times the size, and over a whole trace.
 
-    python -m benchmarks.planner [--only rate|scale|replay]... [TRACE.csv]
+    python -m benchmarks.planner [--only rate|scale|standing|replay]... [TRACE.csv]
 
 Fair share, caps, private quotas, backfilling and the default filters and costs are all on.
 """
@@ -27,7 +27,7 @@ from vmq.model.resources import Resources
 from vmq.model.units import DAY_S
 from vmq.scheduling.config import Config
 from vmq.scheduling.planner import plan
-from vmq.scheduling.snapshot import Active, Host, Job, Snapshot, Usage, Waiting
+from vmq.scheduling.snapshot import Active, Host, Job, Snapshot, Standing, Usage, Waiting
 from vmq.settings.garbage_collection import tune_garbage_collector
 from vmq.simulation.engine import simulate
 from vmq.simulation.figures import figures_of
@@ -144,6 +144,53 @@ def scale(trace: Path | None) -> None:
     )
 
 
+def _with_courses(snapshot: Snapshot, occurrences: int, *, members: bool) -> Snapshot:
+    """Each project has 30 seats a day on 5 hosts, and its next occurrence is hours away."""
+    seat, reservations, waiting = Resources(2, 2048), [], list(snapshot.waiting)
+    for n, project in enumerate(snapshot.projects):
+        hosts = tuple(host.name for host in snapshot.hosts[5 * n : 5 * n + 5] for _ in range(6))
+        starts = tuple(NOW + (day + 0.5) * DAY_S for day in range(occurrences))
+        reservations.append(
+            Standing(
+                project=project, name="lab", size=seat, hosts=hosts, starts=starts, length_s=7200
+            )
+        )
+        for host in hosts if members else ():
+            job = Job(
+                id=-len(waiting),
+                user=f"s{len(waiting)}",
+                submitted_at=0,
+                project=project,
+                size=seat,
+            )
+            member = replace(job, reservation="lab")
+            waiting.append(Waiting(job=member, homes=(host,), suspended=True))
+    return replace(snapshot, standing=reservations, waiting=waiting)
+
+
+def standing(trace: Path | None) -> None:
+    tune_garbage_collector()
+    plain = busy_cluster(_workload(trace), 100, 1000, 1000)
+    tenth_firm = [
+        replace(each, job=replace(each.job, preemptible=each.job.id % 10 > 0))
+        for each in plain.waiting
+    ]
+    mixed = replace(plain, waiting=tenth_firm)
+    print("a pass on 100 hosts with 20 standing reservations, against one without:")
+    for what, base, occurrences, members in (
+        ("100 occurrences each", plain, 100, False),
+        ("1,000 occurrences each", plain, 1000, False),
+        ("100 each, and 600 waiting members", plain, 100, True),
+        ("100 each, and a tenth of the queue not preemptible", mixed, 100, False),
+        ("1,000 each, and a tenth of the queue not preemptible", mixed, 1000, False),
+    ):
+        booked = _with_courses(base, occurrences, members=members)
+        rounds = [(_timed_pass(booked)[0], _timed_pass(base)[0]) for _ in range(ROUNDS)]
+        cpu_s = statistics.median(ours for ours, _ in rounds)
+        ratio = statistics.median(ours / without for ours, without in rounds)
+        print(f"  {what}: {cpu_s:.2f} CPU s, ratio {ratio:.1f}")
+
+
 def replay(trace: Path | None, placement: str) -> None:
     cpus, memory_mib = HOST_SIZE
     config = Config(costs={placement: 1.0})
@@ -163,6 +210,7 @@ def main() -> None:
     parts = {
         "rate": [rate],
         "scale": [scale],
+        "standing": [standing],
         "replay": [partial(replay, placement=placement) for placement in ("pack", "spread")],
     }
     parser = argparse.ArgumentParser(description=__doc__)
