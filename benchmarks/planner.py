@@ -156,14 +156,8 @@ def _with_courses(snapshot: Snapshot, occurrences: int, *, members: bool) -> Sna
             )
         )
         for host in hosts if members else ():
-            job = Job(
-                id=-len(waiting),
-                user=f"s{len(waiting)}",
-                submitted_at=0,
-                project=project,
-                size=seat,
-            )
-            member = replace(job, reservation="lab")
+            number = -len(waiting)
+            member = replace(reservations[-1].seat, id=number, user=f"s{number}", reservation="lab")
             waiting.append(Waiting(job=member, homes=(host,), suspended=True))
     return replace(snapshot, standing=reservations, waiting=waiting)
 

@@ -18,7 +18,7 @@ from vmq.scheduling.reservations.seating import misfit
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.filters import match
-from vmq.scheduling.selection.firm_room import seats_by_row
+from vmq.scheduling.selection.occurrences import seats_by_row
 from vmq.scheduling.snapshot import Job, Snapshot, Standing, Waiting
 
 _PAST_S = 60.0

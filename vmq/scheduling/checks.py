@@ -19,8 +19,8 @@ from vmq.scheduling.reservations.search import reserved_allocations
 from vmq.scheduling.reservations.victims import vacate_all
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Cluster
-from vmq.scheduling.selection.firm_room import held_s
 from vmq.scheduling.selection.obstacles import seats_in_the_way
+from vmq.scheduling.selection.occurrences import held_s
 from vmq.scheduling.snapshot import Maintenance, Snapshot, Waiting
 from vmq.scheduling.virtual.cluster import Overheads
 

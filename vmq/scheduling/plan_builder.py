@@ -63,7 +63,7 @@ class PlanBuilder:
         job = demand.job.id
         reason = reason or self._reason_for(demand)
         if allocation is None:
-            if self.cluster.standing and demand.job.is_firm:
+            if self.cluster.occurrences and demand.job.is_firm:
                 self.wake_at(float(self.cluster.firm.next_release))
             self.waits[job] = Wait(job, reason)
             return
@@ -126,7 +126,7 @@ class PlanBuilder:
         cluster = self.cluster
         if reason := reasons.unschedulable(cluster, demand):
             return reason
-        if cluster.standing and demand.job.is_firm and (reason := self._outlasts_gaps(demand)):
+        if cluster.occurrences and demand.job.is_firm and (reason := self._outlasts_gaps(demand)):
             return reason
         quotas = cluster.quotas
         if not quotas.scopes:

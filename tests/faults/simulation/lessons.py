@@ -9,7 +9,7 @@ from tests.faults.simulation.users import SimulatedUsers
 from tests.lab import lessons
 from vmq.model.errors import NotFound
 
-PROMISE = 11
+PROMISE = 12
 _LESSON_S, _LEAD_S = 150, 5
 _NEEDS_SEAT = """
     SELECT id, wait_reason FROM jobs WHERE reservation IS NOT NULL

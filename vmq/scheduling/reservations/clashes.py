@@ -9,7 +9,7 @@ from vmq.scheduling.capacity.arrays import Mask
 from vmq.scheduling.decisions import Cause, Reason, Refusal
 from vmq.scheduling.reservations.seats import SeatSearch, homes_of_members
 from vmq.scheduling.selection import reasons
-from vmq.scheduling.selection.firm_room import held_s
+from vmq.scheduling.selection.occurrences import held_s
 from vmq.scheduling.snapshot import Snapshot, Standing
 
 _MAX_DATES = 10

@@ -28,9 +28,8 @@ def seat_members(
     near: list[Allocation] = []
     distant: list[Allocation] = []
     for key, own in waiting.items():
-        standing = cluster.standing.get(key)
-        if standing and (start := standing.next_start(cluster.now)) is not None:
-            seating = Seating(builder, standing, start)
+        if occurrence := cluster.occurrences.get(key):
+            seating = Seating(builder, occurrence)
             (near if seating.is_near else distant).extend(seating.seat(own))
         else:
             for each in own:
@@ -48,7 +47,8 @@ def suspend_members(builder: PlanBuilder) -> None:
             continue
         can_be_saved = claim_disk(cluster, active, spare_mib)
         cluster.keep_disk_for_saving(active)
-        at = cluster.suspension_of(active.job)
+        occurrence = cluster.open_occurrence(active.job)
+        at = occurrence.end if occurrence else cluster.now
         if at <= cluster.now and active.phase is Phase.RUNNING and can_be_saved:
             builder.suspends.append(Suspend(active.job.id, None, ends_occurrence=True))
         elif at < active.ends_at:

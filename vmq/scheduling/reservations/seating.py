@@ -13,6 +13,7 @@ from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.demand import Demand, disk_only, without_disk
+from vmq.scheduling.selection.occurrences import Occurrence
 from vmq.scheduling.snapshot import Active, Standing, Waiting
 
 _NOTICE_FACTOR = 2
@@ -35,11 +36,11 @@ def misfit(standing: Standing, waiting: Waiting) -> Reason | None:
 class Seating:
     """One reservation's seats at one occurrence. Each VM takes one, however small it is."""
 
-    def __init__(self, builder: PlanBuilder, standing: Standing, start: float) -> None:
+    def __init__(self, builder: PlanBuilder, occurrence: Occurrence) -> None:
         cluster = self._cluster = builder.cluster
-        self._builder, self._standing = builder, standing
-        builder.wake_at(start + standing.length_s)  # to suspend those that start in this pass
-        self._begin = max(start - cluster.config.lead_s, cluster.now)
+        standing = self._standing = occurrence.standing
+        self._builder, self._begin = builder, occurrence.begin
+        builder.wake_at(occurrence.end)  # to suspend those that start in this pass
         near_from = self._begin - _notice_s(cluster, standing)
         builder.wake_at(near_from)
         self.is_near = near_from <= cluster.now
@@ -73,9 +74,8 @@ class Seating:
             return None
         self._free.subtract(found)
         self._left -= len(found)
-        self._quota_left[:, self._cluster.quotas.of(demand.job)] -= self._cluster.total(demand)[
-            :, None
-        ]
+        if scopes := self._cluster.quotas.of(demand.job):
+            self._quota_left[:, scopes] -= self._cluster.total(demand)[:, None]
         self._keep_disk(demand, found)
         return Allocation(demand, found, self._begin)
 

@@ -13,7 +13,7 @@ from vmq.scheduling.reservations.search import reserved_allocations
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.filters import match
-from vmq.scheduling.selection.firm_room import clearing_s, seats_by_row
+from vmq.scheduling.selection.occurrences import clearing_s, seats_by_row
 from vmq.scheduling.snapshot import ReservationKey, Snapshot, Standing, Waiting
 
 

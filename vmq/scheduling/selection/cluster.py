@@ -15,18 +15,9 @@ from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.capacity.timeline import Timeline
 from vmq.scheduling.selection.costs import Costs
 from vmq.scheduling.selection.demand import Demand, demand_of, disk_only, without_disk
-from vmq.scheduling.selection.firm_room import FirmRoom, held_s
-from vmq.scheduling.snapshot import (
-    Active,
-    Job,
-    Phase,
-    ReservationKey,
-    Slot,
-    Snapshot,
-    Standing,
-    Waiting,
-    maintenance_ends,
-)
+from vmq.scheduling.selection.firm_room import FirmRoom
+from vmq.scheduling.selection.occurrences import Occurrence, next_occurrences
+from vmq.scheduling.snapshot import Active, Job, Phase, Slot, Snapshot, Waiting, maintenance_ends
 
 _MIN_OVERRUN_S = 1.0
 _MAX_CACHED_DEMANDS = 1024
@@ -61,16 +52,8 @@ class Cluster:
         self.slots: dict[int, Allocation] = {}
         """The allocations that begin later, by job."""
         self._demands: dict[int, Demand] = {}
-        self.standing: dict[ReservationKey | None, Standing] = {
-            each.key: each for each in snapshot.standing
-        }
+        self.occurrences = next_occurrences(snapshot, self.inventory, now)
         self.active_members = [each for each in snapshot.active if each.job.reservation]
-        self._freed_at: dict[ReservationKey | None, float] = {
-            each.key: start + held_s(self.inventory, self.config, each)
-            for each in snapshot.standing
-            if (start := each.next_start(now)) is not None
-        }
-        """When the seats of each reservation are free after its present or next occurrence."""
         self._load_active()
         self._load_holdings()
         for project, size in snapshot.elsewhere.items():
@@ -123,24 +106,20 @@ class Cluster:
     def end_of(self, active: Active) -> float:
         end = active.ends_at + (0 if active.phase is Phase.LEAVING else self.config.shutdown_s)
         if active.job.reservation and active.phase is not Phase.LEAVING:
-            is_over = self.suspension_of(active.job) <= self.now
-            end = self.now if is_over else min(end, self._freed_at[active.job.reservation_key])
+            occurrence = self.open_occurrence(active.job)
+            end = min(end, occurrence.freed_at) if occurrence else self.now
         return end if end > self.now else self.soon
 
-    def suspension_of(self, member: Job) -> float:
-        """When a running member is to be suspended: now, unless its reservation is open."""
-        standing = self.standing.get(member.reservation_key)
-        start = standing.next_start(self.now) if standing else None
-        if standing and start is not None and start - self.config.lead_s <= self.now:
-            return start + standing.length_s
-        return self.now
+    def open_occurrence(self, member: Job) -> Occurrence | None:
+        occurrence = self.occurrences.get(member.reservation_key)
+        return occurrence if occurrence and occurrence.begin <= self.now else None
 
     @cached_property
     def firm(self) -> FirmRoom:
         return FirmRoom(self.snapshot, self.inventory, self.quotas, self.now, self.end_of)
 
     def avoids_seats(self, job: Job) -> bool:
-        return bool(self.standing) and job.is_firm
+        return bool(self.occurrences) and job.is_firm
 
     def beside_seats(self, demand: Demand) -> Demand:
         """Restrict a job that starts now to the room that no standing reservation will need."""
@@ -163,14 +142,9 @@ class Cluster:
             if len(self._demands) >= _MAX_CACHED_DEMANDS:
                 self._demands.clear()
             demand = self._demands[waiting.job.id] = demand_of(self.inventory, waiting, self.config)
-            self._end_with_occurrence(demand)
+            if occurrence := self.occurrences.get(waiting.job.reservation_key):
+                demand.length_s = min(demand.length_s, occurrence.freed_at - occurrence.begin)
         return demand
-
-    def _end_with_occurrence(self, demand: Demand) -> None:
-        standing = self.standing.get(demand.job.reservation_key)
-        if standing and (start := standing.next_start(self.now)) is not None:
-            begin = max(start - self.config.lead_s, self.now)
-            demand.length_s = min(demand.length_s, self._freed_at[standing.key] - begin)
 
     def total(self, demand: Demand) -> Floats:
         """What the job adds to its quotas. A disk that exists is counted there already."""
@@ -191,7 +165,7 @@ class Cluster:
         need, until = demand.need, self.now + demand.length_s
         if need.count * demand.job.size.cpus > self.idle_cpus:
             return None
-        if self.standing and demand.job.is_firm:
+        if self.occurrences and demand.job.is_firm:
             demand = self.beside_seats(demand)
             need = demand.need
         if need.count == 1 and not demand.homes and need.limit is demand.match.limit:
@@ -243,7 +217,7 @@ class Cluster:
         self.has_reservations |= reserved
         for timeline, rows, size in self._parts(allocation):
             timeline.hold(rows, size, begin, end, reserved=reserved)
-        if self.standing and job.is_firm:
+        if self.occurrences and job.is_firm:
             self.firm.hold(job, allocation.rows, begin, end)
         if begin > self.now:
             self.slots[job.id] = allocation

@@ -15,26 +15,9 @@ from vmq.scheduling.capacity.arrays import DISK, Floats, Need, Rows
 from vmq.scheduling.capacity.inventory import Inventory
 from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.capacity.timeline import Timeline
-from vmq.scheduling.config import Config
 from vmq.scheduling.selection.demand import Demand
+from vmq.scheduling.selection.occurrences import clearing_s, held_s, seats_by_row
 from vmq.scheduling.snapshot import Active, Job, Snapshot, Standing
-
-
-def clearing_s(inventory: Inventory, config: Config, memory_mib: int, seats: Floats) -> Floats:
-    """For each host, from the end of an occurrence until the VMs in so many seats are saved."""
-    return config.margin_s + seats * memory_mib / inventory.save_mib_s
-
-
-def seats_by_row(inventory: Inventory, standing: Standing) -> Floats:
-    rows = np.array(inventory.rows(standing.hosts), np.intp)
-    return np.bincount(rows, minlength=len(inventory.hosts)).astype(np.float64)
-
-
-def held_s(inventory: Inventory, config: Config, standing: Standing) -> float:
-    """From the start of an occurrence until all its seats are free again."""
-    seats = seats_by_row(inventory, standing)
-    clearing = clearing_s(inventory, config, standing.size.memory_mib, seats)
-    return standing.length_s + float(clearing.max(initial=0))
 
 
 class FirmRoom:

@@ -8,7 +8,7 @@ from vmq.scheduling.decisions import Cause, Reason
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand
-from vmq.scheduling.selection.firm_room import held_s
+from vmq.scheduling.selection.occurrences import held_s
 
 
 def shortage(cluster: Cluster, demand: Demand) -> Reason | None:
@@ -36,7 +36,7 @@ def shortage(cluster: Cluster, demand: Demand) -> Reason | None:
 def kept_for_others(cluster: Cluster, demand: Demand) -> Reason:
     """Like `kept_for_whom`, but cheap enough for every pass."""
     others = "a job that is ahead"
-    if cluster.has_reservations or cluster.standing:
+    if cluster.has_reservations or cluster.occurrences:
         others += ", a reservation or maintenance"
     text = f"there is room, but it is kept for {others}"
     return Reason(Cause.PRIORITY, text, demand.match.removed)
@@ -104,7 +104,7 @@ def seats_in_the_way(cluster: Cluster, demand: Demand, begin: float) -> Reason |
 
     met = sorted(
         (start, standing.name_for(job.project))
-        for standing in cluster.standing.values()
+        for standing in cluster.snapshot.standing
         for start in standing.starts_between(
             begin - held_s(cluster.inventory, config, standing), end + config.lead_s
         )
@@ -130,7 +130,7 @@ def _claimant(cluster: Cluster, row: int, begin: float, project: str) -> str:
         return "it is kept for a job that is ahead"
     job = slot.demand.job
     if job.reservation:
-        name = cluster.standing[job.reservation_key].name_for(project)
+        name = cluster.occurrences[job.reservation_key].standing.name_for(project)
         return f"it is kept for {name} from {format_time(cluster.slot_of(slot).start)}"
     if job.promised:
         start = format_time(cluster.slot_of(slot).start)
