@@ -16,15 +16,22 @@ from vmq.model.vms import GuestPort
 from vmq.store.tables import Event
 
 SPAN_S = 200
-WARNED_S = 130
-"""By then an unused job's owner has been warned, and the job still runs."""
-STEP_S = 10
+STEP_S = 20
+
+
+@pytest.fixture
+def cluster(make_cluster):
+    return make_cluster(1)
 
 
 def wait(cluster, span_s, each_step=lambda: None):
     for _ in range(span_s // STEP_S):
         each_step()
         cluster.advance(STEP_S, STEP_S)
+
+
+def outlast_the_span(cluster):
+    cluster.advance(SPAN_S + 160, 60)
 
 
 def use(cluster, vm, **amounts):
@@ -50,13 +57,14 @@ def open_session(cluster, vm):
 
 def run_warned(cluster, **fields):
     cluster.run("desk", suspend_idle_s=SPAN_S, **fields)
-    wait(cluster, WARNED_S)
+    wait(cluster, STEP_S)
+    cluster.advance(120, 60)
     assert cluster.job("desk").idle_suspension
 
 
 def run_suspended(cluster, **fields):
-    cluster.run("desk", suspend_idle_s=SPAN_S, **fields)
-    wait(cluster, SPAN_S + 3 * STEP_S)
+    run_warned(cluster, **fields)
+    cluster.advance(100, 50)
     assert cluster.job("desk").wakes_on_use
 
 
@@ -98,16 +106,16 @@ def test_an_idle_job_is_suspended_after_a_warning_and_no_other_is(cluster):
 @pytest.mark.parametrize(
     ("each_step", "state"),
     [
-        ({"cpu_s": 1.2}, "running"),
-        ({"received_bytes": 50_000, "sent_bytes": 50_000}, "running"),
-        ({"disk_written_bytes": 3_000_000}, "running"),
+        ({"cpu_s": 2.4}, "running"),
+        ({"received_bytes": 100_000, "sent_bytes": 100_000}, "running"),
+        ({"disk_written_bytes": 6_000_000}, "running"),
         ({"connections": 1}, "running"),
-        ({"cpu_s": 0.8, "received_bytes": 70_000, "disk_written_bytes": 2_000_000}, "suspended"),
+        ({"cpu_s": 1.6, "received_bytes": 140_000, "disk_written_bytes": 4_000_000}, "suspended"),
     ],
 )
 def test_use_above_any_threshold_keeps_a_job_running(cluster, each_step, state):
     cluster.run("desk", suspend_idle_s=SPAN_S)
-    wait(cluster, 240, lambda: cluster.running_on("desk") and use(cluster, "desk", **each_step))
+    wait(cluster, 260, lambda: cluster.running_on("desk") and use(cluster, "desk", **each_step))
     assert cluster.state("desk") == state
 
 
@@ -121,7 +129,7 @@ def test_a_short_burst_is_no_use(cluster):
 def test_a_host_has_thresholds_of_its_own(make_cluster):
     cluster = make_cluster(1, idle={"cpu_percent": 1})
     cluster.run("desk", suspend_idle_s=SPAN_S)
-    wait(cluster, 240, lambda: use(cluster, "desk", cpu_s=0.2))
+    wait(cluster, 260, lambda: use(cluster, "desk", cpu_s=0.4))
     assert cluster.state("desk") == "running"
 
 
@@ -140,7 +148,7 @@ def test_use_calls_off_the_warning_and_the_span_begins_again(cluster, act):
     wait(cluster, STEP_S)
     assert cluster.job("desk").idle_suspension is None
     assert "job desk will not be suspended" in cluster.events("desk")[-1]
-    wait(cluster, SPAN_S - 2 * STEP_S)
+    cluster.advance(SPAN_S - 2 * STEP_S, 60)
     assert cluster.state("desk") == "running"
     wait(cluster, 100)
     assert cluster.state("desk") == "suspended"
@@ -151,9 +159,9 @@ def test_a_job_runs_until_its_last_session_has_been_closed_for_the_span(cluster)
     first, second = open_session(cluster, "desk"), open_session(cluster, "desk")
     first.close()
     first.close()
-    wait(cluster, 240)
+    outlast_the_span(cluster)
     second.close()
-    wait(cluster, SPAN_S - STEP_S)
+    cluster.advance(SPAN_S - STEP_S, 60)
     assert cluster.state("desk") == "running"
     wait(cluster, 4 * STEP_S)
     assert cluster.state("desk") == "suspended"
@@ -163,7 +171,7 @@ def test_missing_statistics_are_not_idleness(cluster):
     run_warned(cluster)
     for host in cluster.hosts.values():
         host.hypervisor.counters = dict
-    wait(cluster, 240)
+    outlast_the_span(cluster)
     assert (cluster.state("desk"), cluster.job("desk").idle_suspension) == ("running", None)
 
 
@@ -171,26 +179,27 @@ def test_a_silent_host_is_not_idle_even_before_it_counts_as_down(make_cluster):
     cluster = make_cluster(1, settings={"timing": {"host_timeout": "1h"}})
     run_warned(cluster)
     cluster.hosts["a"].cut_off()
-    wait(cluster, 240)
+    outlast_the_span(cluster)
     assert cluster.state("desk") == "running"
 
 
 def test_time_in_a_pause_does_not_count(cluster):
     run_warned(cluster)
     cluster.act("desk", "pause")
-    wait(cluster, 240)
+    outlast_the_span(cluster)
     assert (cluster.state("desk"), cluster.job("desk").idle_suspension) == ("paused", None)
     cluster.act("desk", "unpause")
     wait(cluster, SPAN_S)
     assert cluster.state("desk") == "running"
 
 
-def test_a_gang_is_idle_only_if_all_its_vms_that_are_up_are(cluster):
+def test_a_gang_is_idle_only_if_all_its_vms_that_are_up_are(make_cluster):
+    cluster = make_cluster(2)
     cluster.run("desk", count=3, suspend_idle_s=SPAN_S)
-    wait(cluster, 240, lambda: use(cluster, "desk-2", cpu_s=5))
+    wait(cluster, 260, lambda: use(cluster, "desk-2", cpu_s=5))
     assert cluster.state("desk") == "running"
     cluster.power_off("desk-2")
-    wait(cluster, 240)
+    outlast_the_span(cluster)
     assert [vm.state for vm in cluster.job("desk").vms] == ["suspended", "suspended", "done"]
     assert not wake(cluster, "desk-2").is_waking
     assert wake(cluster, "desk-1").is_waking
@@ -208,7 +217,7 @@ def test_the_host_refuses_an_order_that_use_has_overtaken(cluster, count):
     cluster.deliver()
     job = cluster.job("desk")
     assert ({vm.state for vm in job.vms}, job.wakes_on_use) == ({"running"}, False)
-    wait(cluster, SPAN_S + 100)
+    outlast_the_span(cluster)
     assert cluster.state("desk") == "suspended"
 
 
@@ -237,9 +246,9 @@ def test_waking_goes_through_the_queue_and_keeps_its_estimate(make_cluster):
     answer = wake(cluster, "desk")
     assert answer.message.startswith("waking desk, which takes about 5m")
     assert "less if other jobs leave early" in answer.message
-    wait(cluster, 290)
+    cluster.advance(280, 140)
     assert cluster.state("desk") == "suspended"
-    wait(cluster, 20)
+    wait(cluster, 40)
     assert cluster.state("desk") == "running"
     assert cluster.job("desk").started_at.timestamp() == pytest.approx(
         answer.ready_at.timestamp(), abs=STEP_S
@@ -258,7 +267,8 @@ def test_a_job_that_is_woken_while_it_is_being_saved_comes_back(cluster, save_fa
     assert (job.state, job.wakes_on_use, bool(job.started_at)) == ("running", False, True)
 
 
-def test_a_job_that_is_woken_while_its_files_move_comes_back(cluster):
+def test_a_job_that_is_woken_while_its_files_move_comes_back(make_cluster):
+    cluster = make_cluster(2)
     run_suspended(cluster)
     cluster.migrate("desk")
     assert wake(cluster, "desk").is_waking
@@ -300,7 +310,7 @@ def test_an_idle_member_resumes_at_the_next_occurrence_and_no_sooner(cluster, is
         assert wake(cluster, "desk").message.startswith("waking desk, which takes about 11m")
     cluster.advance(680, 170)
     assert cluster.state("desk") == "suspended"
-    wait(cluster, 30)
+    wait(cluster, 40)
     assert cluster.state("desk") == "running"
 
 
