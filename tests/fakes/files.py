@@ -180,6 +180,23 @@ class FakeDiskTool:
         check()
         self._files.put(path, b"flat " + (self._files.get(overlay) or b""))
 
+    @injectable
+    def flatten_clean(self, overlay: Path, path: Path, check) -> tuple[str, ...]:
+        check()
+        self._files.put(path, b"clean " + (self._files.get(overlay) or b""))
+        return ()
+
+    @injectable
+    def copy(self, source: Path, path: Path, check: Callable[[], None]) -> None:
+        check()
+        if (data := self._files.get(source)) is None:
+            raise _error(errno.ENOENT, source)
+        self._files.put(path, data)
+
+    @injectable
+    def grow(self, path: Path, size_mib: int) -> None:
+        pass
+
 
 def _parent(path: Path) -> str:
     return str(path).rpartition("/")[0]

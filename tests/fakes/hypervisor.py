@@ -52,6 +52,8 @@ class Guest:
     """What QEMU tries again when the guest is unpaused."""
     used: Counters = field(default_factory=lambda: Counters(connections=0))
     """A test raises these."""
+    copies: dict[Path, Path] = field(default_factory=dict)
+    """Where each disk is being copied to."""
 
 
 class FakeHypervisor:
@@ -92,7 +94,7 @@ class FakeHypervisor:
             migration.destination,
         ):
             self._network.cancel(vm, "the guest went down")
-        guest.state, guest.failed_write = how, b""
+        guest.state, guest.failed_write, guest.copies = how, b"", {}
         guest.cause = Cause.POWERED_OFF if how is DomainState.POWERED_OFF else cause
         if not guest.is_persistent:
             self.guests.pop(vm, None)
@@ -152,7 +154,7 @@ class FakeHypervisor:
     def reboot_host(self) -> None:
         self.restart_daemon()
         self.guests = {
-            vm: replace(guest, state=DomainState.STOPPED, cause=None, failed_write=b"")
+            vm: replace(guest, state=DomainState.STOPPED, cause=None, failed_write=b"", copies={})
             for vm, guest in self.guests.items()
             if guest.is_persistent
         }
@@ -269,7 +271,7 @@ class FakeHypervisor:
 
     @injectable
     def save(self, vm: str, path: Path) -> None:
-        guest = self._guest(vm, RUNNING, PAUSED)
+        guest = self._without_copies(vm)
         try:
             self.files.put(path, self._memory_of(guest))
         except OSError as error:
@@ -296,7 +298,7 @@ class FakeHypervisor:
 
     @injectable
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
-        guest, network = self._guest(vm, RUNNING, PAUSED), self._network
+        guest, network = self._without_copies(vm), self._network
         paths = VmPaths.from_text(target.places)
         arriving = replace(guest, paths=paths, state=IN_TRANSIT, is_persistent=False, cause=None)
         destination = network.hypervisors.get(target.libvirt_uri)
@@ -326,6 +328,26 @@ class FakeHypervisor:
             self._network.cancel(vm, "canceled by client")
 
     @injectable
+    def begin_copy(self, vm: str, disk: Path, path: Path) -> None:
+        copies = self._guest(vm, RUNNING, PAUSED).copies
+        if disk in copies or self.files.get(path):
+            raise HypervisorError(f"libvirt: {disk} has a block job, or {path} is not empty")
+        copies[disk] = path
+
+    @injectable
+    def copy_progress(self, vm: str, disk: Path) -> float | None:
+        return 1.0 if disk in self._guest(vm, RUNNING, PAUSED).copies else None
+
+    @injectable
+    def end_copy(self, vm: str, disk: Path) -> None:
+        if (path := self._guest(vm, RUNNING, PAUSED).copies.pop(disk, None)) is None:
+            raise HypervisorError(f"libvirt: {disk} has no block job")
+        try:
+            self.files.put(path, self.files.get(disk) or b"")
+        except OSError as error:
+            raise HypervisorError(f"libvirt: {error}") from None
+
+    @injectable
     def monitor(self, vm: str, command: str) -> str:
         return f"VM status: {self._guest(vm, RUNNING, PAUSED).state.name.lower()}"
 
@@ -352,6 +374,11 @@ class FakeHypervisor:
         if vm not in self.guests or (states and self.guests[vm].state not in states):
             raise HypervisorError("libvirt: the domain is missing, or its state forbids that")
         return self.guests[vm]
+
+    def _without_copies(self, vm: str) -> Guest:
+        if (guest := self._guest(vm, RUNNING, PAUSED)).copies:
+            raise HypervisorError("libvirt: the domain has an active block job")
+        return guest
 
     def _open_disks(self, guest: Guest) -> None:
         disks = (guest.paths.disks / name for name in lasting_files(guest.vm))

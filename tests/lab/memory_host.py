@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from tests.fakes.faults import Faults, Killed, Moment, injectable
 from tests.fakes.host import SHARED_DIR, FakeHost
@@ -142,6 +143,14 @@ class MemoryHost(FakeHost):
             disk = self.shared.folders.get(f"{SHARED_DIR}/{vm}", {}).get("disk0.qcow2")
             return disk and disk.data
         return self.files.get(home / "disk0.qcow2")
+
+    def files_of(self, vm):
+        """The content of each file beside a VM's disk, whether or not a share is mounted."""
+        folder = f"{SHARED_DIR if self.shared else self.settings.state_dir / 'vms'}/{vm}"
+        if self.shared:
+            return {name: each.data for name, each in self.shared.folders.get(folder, {}).items()}
+        paths = (Path(path) for path in self.files.paths() if path.startswith(f"{folder}/"))
+        return {path.name: self.files.get(path) for path in paths}
 
     def leftovers(self):
         """Every domain, and every file of a VM."""

@@ -25,6 +25,7 @@ from vmq.api.routes import (
     overview,
     reports,
     reservations,
+    snapshots,
     sso,
     transfers,
     tunnels,
@@ -55,6 +56,7 @@ def make_app(server: Server) -> FastAPI:
     app.add_middleware(BodyLimit, max_mib=server.plane.settings.limits.request_mib)
     add_error_handlers(app)
     for group in (
+        snapshots,  # before `jobs`, which has a route for any verb
         jobs,
         batches,
         vms,

@@ -135,16 +135,22 @@ def list_images(client: Client, as_json: bool) -> None:
 @image.command(epilog=examples("vmq image save web web-v2 --wait"))
 @vm_argument
 @click.argument("name", type=name_of("image"))
+@click.option("--no-clean", is_flag=True, help="Leave the VM's identity and keys in the image.")
 @wait_option
 @json_option
 @pass_client
-def save(client: Client, vm: str, name: str, wait: bool, as_json: bool) -> None:
-    """Turn a stopped VM's disk into an image, private to its project."""
-    operation = client.vms.save_image(vm, name)
+def save(client: Client, vm: str, name: str, no_clean: bool, wait: bool, as_json: bool) -> None:
+    """Turn a stopped VM's disk into an image, private to its project.
+
+    The image is cleaned of the VM's identity and keys. The VM's own disk is not changed.
+    """
+    operation = client.vms.save_image(vm, name, clean=not no_clean)
     if warning := client.vms.get(vm).vm.disk_warning:
         print_note(f"warning: {warning}")
     if wait:
         operation = wait_for_operation(client, operation)
+    for left in (operation.result or "").splitlines():
+        print_note(f"warning: the image was not cleaned of {left}")
     report(operation, f"{'saved' if wait else 'saving'} {operation.vm} as image {name}", as_json)
 
 

@@ -26,6 +26,7 @@ SECTIONS = {
         "sessions": "exec cp",
         "terminal": "ssh console",
         "keys": "key",
+        "snapshots": "snapshot rebuild resize",
     },
     "Data": {"data": "dataset cache"},
     "Reports": {

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from vmq.client.monitoring import Monitoring
     from vmq.client.reports import Reports
     from vmq.client.reservations import Reservations
+    from vmq.client.snapshots import Snapshots
     from vmq.client.zones import Zones
     from vmq.model.views.cluster import ClusterView
 
@@ -65,6 +66,12 @@ class Client:
         from vmq.client.catalog import Images
 
         return Images(self._api)
+
+    @cached_property
+    def snapshots(self) -> "Snapshots":
+        from vmq.client.snapshots import Snapshots
+
+        return Snapshots(self._api)
 
     @cached_property
     def datasets(self) -> "Datasets":

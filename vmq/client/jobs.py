@@ -110,6 +110,22 @@ class Jobs(Routes):
     def set_priority(self, job: JobRef, priority: int) -> JobView:
         return self._api.post(JobView, path("jobs", job, "priority"), {"priority": priority})
 
+    def resize(
+        self,
+        job: JobRef,
+        *,
+        cpus: int | None = None,
+        memory_mib: int | None = None,
+        disk_mib: int | None = None,
+    ) -> JobView:
+        """Change the size of each VM of a waiting or stopped job. The disk can only grow."""
+        size = {"cpus": cpus, "memory_mib": memory_mib, "disk_mib": disk_mib}
+        return self._api.post(JobView, path("jobs", job, "resize"), size)
+
+    def rebuild(self, job: JobRef) -> Ticket:
+        """Discard the job's disks and memory for new disks. Guests that ran start again."""
+        return self._api.post(Ticket, path("jobs", job, "rebuild"))
+
     def watch(self, job: JobRef) -> Iterator[JobView]:
         """Yield the job as it is, then at each change and every few seconds, without end."""
         view = self._api.retrier.read(partial(self.changed, job))

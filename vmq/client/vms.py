@@ -70,8 +70,10 @@ class Vms(Routes):
         """Set a new VNC password. The address is the operation's `result`."""
         return self._api.post(Display, path("vms", vm, "display"))
 
-    def save_image(self, vm: str | int, name: str) -> OperationView:
-        return self._api.post(OperationView, path("vms", vm, "save-image"), {"name": name})
+    def save_image(self, vm: str | int, name: str, *, clean: bool = True) -> OperationView:
+        """The operation's `result` has a line for each thing that the image was not cleaned of."""
+        body = {"name": name, "clean": clean}
+        return self._api.post(OperationView, path("vms", vm, "save-image"), body)
 
     def wake(self, vm: str | int) -> Waking:
         """Queue a VM that was suspended for being idle. For one that runs, this counts as use."""

@@ -31,6 +31,16 @@ class Action(StrEnum):
     """Say whether the guest has arrived, and if it has, take it over."""
     SAVE_IMAGE = "save_image"
     CHANGE_CDROM = "change_cdrom"
+    MEASURE_DISKS = "measure_disks"
+    """Prune, and say how large a snapshot would be."""
+    TAKE_SNAPSHOT = "take_snapshot"
+    PRUNE_SNAPSHOTS = "prune_snapshots"
+    """Delete the files of all snapshots but those that the order's VM names."""
+    REPLACE_DISKS = "replace_disks"
+    """Force the guest off, discard its memory, and give it a snapshot's disks or new ones."""
+    EXPORT_SNAPSHOTS = "export_snapshots"
+    """Upload what a live migration would leave behind."""
+    IMPORT_SNAPSHOTS = "import_snapshots"
 
 
 NUMBER_BITS = 31
@@ -107,7 +117,11 @@ class Details:
     moving: bool = False
     """DESTROY: the VM lives on at another host, which the hooks are told."""
     files: tuple[SentFile, ...] = ()
-    """IMPORT."""
+    """IMPORT and IMPORT_SNAPSHOTS."""
+    snapshot: str | None = None
+    """TAKE_SNAPSHOT and REPLACE_DISKS: its id."""
+    clean: bool = False
+    """SAVE_IMAGE: remove the VM's identity from the image."""
     target: MigrationTarget | None = None
     """MIGRATE."""
     command: str | None = None

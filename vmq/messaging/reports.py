@@ -105,6 +105,10 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """SUSPEND and RESUME: how long the memory took, from which the host's speed is estimated."""
     set_aside: tuple[Device, ...] = ()
     """START, with an error: the devices that are to blame."""
+    size_mib: int = 0
+    """MEASURE_DISKS and TAKE_SNAPSHOT."""
+    not_cleaned: tuple[str, ...] = ()
+    """SAVE_IMAGE."""
 
 
 class Outcome(Struct, frozen=True, tag=True, kw_only=True):

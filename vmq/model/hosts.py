@@ -40,6 +40,8 @@ class Feature(StrEnum):
     ATTACHMENTS = "datasets, inputs and caches"
     DISPLAY_TUNNELS = "tunnels to displays"
     SUSPEND_IDLE = "--suspend-idle"
+    SNAPSHOTS = "snapshots and growing disks"
+    CLEAN_IMAGES = "cleaning images"
 
 
 @dataclass(frozen=True, kw_only=True)

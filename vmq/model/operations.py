@@ -26,6 +26,11 @@ class OperationKind(StrEnum):
     CHANGE_CDROM = "change_cdrom"
     OPEN_DISPLAY = "open_display"
     OPEN_TUNNEL = "open_tunnel"
+    SNAPSHOT = "snapshot"
+    REMOVE_SNAPSHOT = "remove_snapshot"
+    RESTORE = "restore"
+    """Go back to a snapshot."""
+    REBUILD = "rebuild"
 
 
 class OperationState(StrEnum):

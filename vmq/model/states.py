@@ -43,8 +43,9 @@ TRANSITIONS: Mapping[State, frozenset[State]] = {
     State.HELD: _states("queued stopping"),
     State.SCHEDULED: _states("queued starting stopping"),
     State.STARTING: _states("running stopping"),
-    State.RUNNING: _states("paused suspending migrating stopping"),
-    State.PAUSED: _states("running suspending migrating stopping"),
+    # A guest whose disks were replaced starts again in the room that it has.
+    State.RUNNING: _states("paused suspending migrating stopping starting"),
+    State.PAUSED: _states("running suspending migrating stopping starting"),
     State.SUSPENDING: _states("suspended running paused stopping"),
     State.SUSPENDED: _states("resuming stopping"),
     State.RESUMING: _states("running suspended stopping"),

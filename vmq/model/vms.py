@@ -114,6 +114,8 @@ class VmSpec:
     hardware: Hardware | None = None
     command: Command | None = field(default=None, repr=False)
     attachments: tuple[Attachment, ...] = ()
+    snapshots: tuple[str, ...] = ()
+    """The ids of those that are whole."""
 
 
 class GuestPort(StrEnum):

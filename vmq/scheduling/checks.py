@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vmq.model.units import format_time
+from vmq.model.resources import Resources
+from vmq.model.units import format_size, format_time
 from vmq.scheduling.admission import admit, over_reserved_hours
 from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY
 from vmq.scheduling.capacity.inventory import inventory_of
@@ -144,6 +145,18 @@ def choose_host(
         Cause.RESERVED, "the room that is free is booked for another job or maintenance"
     )
     return Refusal(reasons.no_room(cluster, demand, cluster.timeline.free) or booked)
+
+
+def check_disk(snapshot: Snapshot, host: str, disk_mib: int, now: float) -> Refusal | None:
+    """Refuse more disk on a host, for good, unless it is free and no reservation needs it."""
+    cluster = _with_slots(snapshot, now)
+    row, size = cluster.inventory.row_of[host], cluster.inventory.vector(Resources(0, 0, disk_mib))
+    needs = f"needs {format_size(disk_mib)} of disk"
+    if (free_mib := max(cluster.timeline.free[DISK, row], 0)) < disk_mib:
+        return Refusal(Reason(Cause.NO_HOST, f"{needs}, and {host} has {format_size(free_mib)}"))
+    if row in cluster.timeline.booked and row in cluster.timeline.blocked_rows(size, math.inf):
+        return Refusal(Reason(Cause.RESERVED, f"{needs}, which on {host} is booked for later"))
+    return None
 
 
 def check_maintenance(snapshot: Snapshot, work: Maintenance, now: float) -> Refusal | None:

@@ -189,7 +189,7 @@ class PlanBuilder:
         )
 
         size = need.size.copy()
-        size[DISK] = demand.job.size.disk_mib + memory_mib
+        size[DISK] = demand.job.size.disk_mib + memory_mib + demand.waiting.snapshots_mib
         until = cluster.now + demand.length_s
         savable = Need(size, need.count, need.limit, need.disk_held)
         allocation = cluster.pick_now(

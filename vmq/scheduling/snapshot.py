@@ -154,6 +154,8 @@ class Waiting:
     """The host of each failed start. These are avoided if any other host could hold the job."""
     slot: Slot | None = None
     """The slot that admission or an earlier pass gave the job."""
+    snapshots_mib: int = 0
+    """The most that any of its VMs has. They need disk wherever the VM goes, and no disk quota."""
 
 
 class Phase(Enum):

@@ -82,6 +82,15 @@ class DiskTool(Protocol):
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         """Merge an overlay and its base. `check` is called meanwhile, and may raise to give up."""
 
+    def flatten_clean(
+        self, overlay: Path, path: Path, check: Callable[[], None]
+    ) -> tuple[str, ...]:
+        """Like `flatten`, without the VM's identity. Return what could not be removed."""
+
+    def copy(self, source: Path, path: Path, check: Callable[[], None]) -> None: ...
+    def grow(self, path: Path, size_mib: int) -> None:
+        """Leave a disk that is as large already untouched."""
+
 
 class Api(Protocol):
     """Methods raise `Unreachable` if it is worth trying again, and otherwise `VmqError`."""

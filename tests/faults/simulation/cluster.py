@@ -29,7 +29,7 @@ USER_DATA = "a secret"
 
 Vm = namedtuple("Vm", "id job origin index state host job_state reason project spec")
 """`origin` is its job or, for a VM of an earlier attempt, the job that was retried."""
-Booking = namedtuple("Booking", "vm host active saved_mib")
+Booking = namedtuple("Booking", "vm host active saved_mib snapshots_mib disk_mib")
 Size = namedtuple("Size", "cpus memory_mib disk_mib")
 
 
@@ -69,8 +69,16 @@ class SimulatedCluster(MemoryCluster):
         return [Vm(*row[:-1], _parse(row[-1])) for row in rows]
 
     def bookings(self):
-        rows = self.sql("SELECT vm_id, host, active, saved_mib FROM bookings ORDER BY 1, 2")
+        rows = self.sql(
+            "SELECT vm_id, b.host, active, saved_mib, snapshots_mib,"
+            " json_extract(j.size, '$.disk_mib')"
+            " FROM bookings b JOIN vms v ON v.id = vm_id JOIN jobs j ON j.id = job_id ORDER BY 1, 2"
+        )
         return [Booking(*row) for row in rows]
+
+    def snapshots(self):
+        rows = self.sql("SELECT id, snapshots FROM vms WHERE snapshots IS NOT NULL")
+        return {vm: _parse(text) for vm, text in rows}
 
     def health(self):
         return dict(self.sql("SELECT name, health FROM hosts ORDER BY name"))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from tests.faults.simulation.cluster import Size
+from tests.faults.simulation.snapshot_promises import SnapshotAuditor
 from vmq.control.placement import forecasts
 from vmq.messaging.reports import STORAGE_CAUSES
 
@@ -29,6 +30,7 @@ class Auditor:
         self.destroy_requested = set()
         """The jobs that someone with the right to has asked to destroy."""
         self.has_restored = False
+        self.snapshots = SnapshotAuditor(cluster)
         self._given_secrets = set()
         self._has_run = set()
         self._has_booted = set()
@@ -60,6 +62,8 @@ class Auditor:
         self._check_cpus(guests)
         self._check_foreign_domains()
         self._check_kept_disks(vms, guests)
+        problem = self.snapshots.problem(vms, has_restored=self.has_restored)
+        require(5, not problem, problem)
         self._check_secrets(vms, bookings)
 
     def _note_strays(self, vms, bookings):
@@ -149,9 +153,11 @@ class Auditor:
         """A host pays for each booking, and a project for each VM."""
         usage, of_vm = defaultdict(lambda: _NOTHING), {}
         for booking in bookings:
-            size = _size(vms[booking.vm].spec, booking.active)
+            size = _size(vms[booking.vm].spec, booking)
             usage["host", booking.host] = _sum(
-                usage["host", booking.host], size, Size(0, 0, booking.saved_mib)
+                usage["host", booking.host],
+                size,
+                Size(0, 0, booking.saved_mib + booking.snapshots_mib),
             )
             of_vm[booking.vm] = max(size, of_vm.get(booking.vm, _NOTHING))
         for vm_id, size in of_vm.items():
@@ -197,8 +203,10 @@ class Auditor:
             if not (vm.spec["keep"] and is_due) or vm.origin in self.destroy_requested:
                 continue
             holders = [running[vm.id]] if vm.id in running else hosts
-            written = max(len(host.disk_of(vm.id) or b"") for host in holders)
+            disks = [host.disk_of(vm.id) or b"" for host in holders]
+            written = max(map(len, disks))
             is_whole = written >= self._kept.get(vm.id, 0)
+            is_whole = is_whole or self.snapshots.excuses(vm.id, disks, is_running=vm.id in running)
             require(5, is_whole, f"the kept disk of {vm.id} has lost what was written to it")
             if vm.id in running:  # a start that was taken back may have left a longer copy
                 self._kept[vm.id] = written
@@ -328,9 +336,10 @@ class Auditor:
         return None
 
 
-def _size(spec, is_active):
-    disk_mib = spec["disk_mib"] + sum(spec["data_disks_mib"])
-    return Size(spec["cpus"], spec["memory_mib"], disk_mib) if is_active else Size(0, 0, disk_mib)
+def _size(spec, booking):
+    """The disk is the booking's, since a resize changes it while the booking lasts."""
+    cpus, memory_mib = (spec["cpus"], spec["memory_mib"]) if booking.active else (0, 0)
+    return Size(cpus, memory_mib, booking.disk_mib)
 
 
 def _sum(*sizes):

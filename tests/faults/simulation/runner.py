@@ -12,6 +12,7 @@ from tests.fakes.faults import Killed
 from tests.faults.simulation.batch_promises import BatchAuditor
 from tests.faults.simulation.batch_users import BatchUsers
 from tests.faults.simulation.cluster import SimulatedCluster
+from tests.faults.simulation.disk_users import DiskUsers
 from tests.faults.simulation.idle_users import IdleUsers
 from tests.faults.simulation.injector import FaultInjector
 from tests.faults.simulation.lessons import LessonAuditor, LessonUsers
@@ -31,6 +32,8 @@ _IDLE_EVERY = 5
 """Of the other seeds, each that many run jobs with `--suspend-idle`."""
 _LESSON_PERIOD = 7
 """One seed in so many has a standing reservation."""
+_DISK_SEED = 3
+"""Of every seven seeds, the one that takes snapshots, rebuilds and resizes."""
 _GROUP_RATE = 0.3
 """How often a report is applied together with all the others that wait."""
 
@@ -81,6 +84,8 @@ class _Run:
             self.users = BatchUsers(cluster, self.auditor, self.batches)
         elif seed % _IDLE_EVERY == _IDLE_EVERY - 1:
             self.users = IdleUsers(cluster, self.auditor)
+        elif seed % 7 == _DISK_SEED:
+            self.users = DiskUsers(cluster, self.auditor)
         else:
             self.users = SimulatedUsers(cluster, self.auditor)
         self.injector = FaultInjector(cluster, self.auditor)

@@ -7,7 +7,7 @@ from fastapi.routing import iter_route_contexts
 from starlette.websockets import WebSocketDisconnect
 
 from tests.integration.api.conftest import api_of, new_cluster
-from tests.lab import memory_database
+from tests.lab import disk_requests, memory_database
 from tests.lab.lessons import reserve
 from tests.lab.ssh_keys import ADA_KEY
 from vmq.control.core.access import find_host
@@ -101,6 +101,12 @@ ROUTES = {
     "POST /v1/vms/{vm}/display": (Action.CONTROL,),
     "POST /v1/vms/{vm}/wake": (Action.CONTROL,),
     "POST /v1/vms/{vm}/save-image": (Action.PUBLISH_IMAGE, {"name": "saved"}),
+    "GET /v1/vms/{vm}/snapshots": (Action.SEE,),
+    "POST /v1/vms/{vm}/snapshots": (Action.SNAPSHOT, {"name": "new"}),
+    "POST /v1/vms/{vm}/snapshots/{snapshot}/restore": (Action.SNAPSHOT,),
+    "DELETE /v1/vms/{vm}/snapshots/{snapshot}": (Action.SNAPSHOT,),
+    "POST /v1/jobs/{job}/rebuild": (Action.REBUILD,),
+    "POST /v1/jobs/{job}/resize": (Action.RESIZE, {"cpus": 2}),
     "GET /v1/hosts": (For.USERS,),
     "POST /v1/hosts": (For.ADMINS, {"name": "new"}),
     "GET /v1/hosts/{host}": (For.USERS,),
@@ -237,6 +243,7 @@ class World:
         }
         mine = {"by": "private-user", "time_s": 3600, "user_data": "private data", "host": "a"}
         job = cluster.run("private-job", **mine)
+        disk_requests.add(cluster, str(job.id), "first")
         cluster.submit("private-waits", memory_mib=1024, **mine)
         cluster.advance(1)
         (operation,) = cluster.act("private-job", "pause")
@@ -266,6 +273,7 @@ class World:
             "image": "lab-image",
             "dataset": "private-user~private-set",
             "cache": "private-user~private-key",
+            "snapshot": "first",
             "sha256": image["sha256"],
             "name": "index.html",
             "project": "lab",

@@ -88,7 +88,10 @@ def wake(call: ByUser, vm: str, body: NoArguments | None = None) -> Waking:
 
 
 @router.post("/save-image", status_code=202)
-def save_image(call: ByUser, vm: str, name: _Text) -> OperationView:
+def save_image(
+    call: ByUser, vm: str, name: _Text, clean: Annotated[bool, Body(embed=True)] = True
+) -> OperationView:
+    """The operation's `result` has a line for each thing that the image was not cleaned of."""
     with call.write() as tx:
         found = find_vm(tx, call.caller, vm, Action.PUBLISH_IMAGE)
-        return operation_view(vms.save_image(tx, found, name), call.caller)
+        return operation_view(vms.save_image(tx, found, name, clean=clean), call.caller)

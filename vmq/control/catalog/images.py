@@ -156,6 +156,7 @@ def view(image: Image) -> ImageView:
         memory_mib=image.memory_mib,
         added_at=to_datetime(image.added_at),
         platform=image.platform or PLAIN,
+        not_cleaned=image.not_cleaned or (),
     )
 
 

@@ -15,7 +15,7 @@ from vmq.model.errors import Refused
 from vmq.model.units import MIB, MINUTE_S, format_bytes
 from vmq.model.views.limits import StorageView
 from vmq.model.vms import ImageRef
-from vmq.store.tables import Array, Cache, Dataset, Folder, Image, Job, Project, Upload, Vm
+from vmq.store.tables import Array, Booking, Cache, Dataset, Folder, Image, Job, Project, Upload, Vm
 
 FOLDER_GRACE_S = 10 * MINUTE_S
 """How long a folder counts, and is sure to stay, while it waits for the job that will use it."""
@@ -38,6 +38,11 @@ def _dataset_bytes(tx: Transaction, project: str) -> int:
 def _cache_bytes(tx: Transaction, project: str) -> int:
     refs = tx.session.scalars(select(Cache.ref).filter_by(project=project))
     return sum(ref.size_bytes for ref in refs)
+
+
+def _snapshot_bytes(tx: Transaction, project: str) -> int:
+    on_hosts = select(Vm.snapshots_mib).where(Vm.id.in_(select(Booking.vm_id)))
+    return total(tx, on_hosts.join(Vm.job).where(Job.project == project)) * MIB
 
 
 def _folder_bytes(tx: Transaction, project: str) -> int:
@@ -64,6 +69,7 @@ KINDS: dict[str, Callable[[Transaction, str], int]] = {
     "images": _image_bytes,
     "datasets": _dataset_bytes,
     "caches": _cache_bytes,
+    "snapshots": _snapshot_bytes,
     "folders": _folder_bytes,
     "removed": _removed_bytes,
     "uploads": _upload_bytes,

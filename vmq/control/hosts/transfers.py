@@ -24,6 +24,7 @@ from vmq.store.output import Output
 from vmq.store.tables import Array, Booking, Cache, Dataset, Folder, Image, Job, Operation, Vm
 
 FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+_EXPORTS = (Action.EXPORT, Action.EXPORT_SNAPSHOTS)
 
 
 def image_path(tx: Transaction, files: Files, host: str, sha256: str) -> Path:
@@ -36,7 +37,7 @@ def image_path(tx: Transaction, files: Files, host: str, sha256: str) -> Path:
 
 
 def file_path(tx: Transaction, files: Files, host: str, number: int, name: str) -> Path:
-    _ordered(tx, host, number, name, Action.IMPORT)
+    _ordered(tx, host, number, name, Action.IMPORT, Action.IMPORT_SNAPSHOTS)
     return _existing(files.transfer(number, name))
 
 
@@ -50,9 +51,9 @@ def store_file(
     size_bytes: int = 0,
 ) -> SentFile:
     with plane.read() as tx:
-        operation = _ordered(tx, host, number, name, Action.EXPORT, Action.SAVE_IMAGE)
+        operation = _ordered(tx, host, number, name, *_EXPORTS, Action.SAVE_IMAGE)
         action, project = operation.action, operation.vm.job.project
-    if action == Action.EXPORT:
+    if action in _EXPORTS:
         with files.receiving(blocks) as received:
             files.keep(received, files.transfer(number, name))
         return SentFile(name, received.size_bytes, received.sha256)

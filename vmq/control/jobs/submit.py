@@ -94,6 +94,14 @@ def check_time(project: Project, spec: JobSpec) -> None:
         )
 
 
+def check_memory(spec: JobSpec, platform: Platform) -> None:
+    if platform.is_uefi and (spec.memory_mib or 0) < _MIN_UEFI_MEMORY_MIB:
+        size = format_size(_MIN_UEFI_MEMORY_MIB)
+        raise Refused(
+            f"a VM with UEFI needs at least {size} of memory; raise --memory", field="memory_mib"
+        )
+
+
 def build_job(
     tx: Transaction, caller: Caller, asked: JobSpec, zone: InZone | None = None
 ) -> tuple[Job, Accepted]:
@@ -211,11 +219,7 @@ def _platform(spec: JobSpec, image: Image) -> Platform:
     """Every job gets a video card, since some boot loaders hang without one."""
     channels = 0 if image.ref.sha256 == tick_sha256() else CHANNELS
     platform = spec.applied_to(replace(image.platform or PLAIN, video=True, channels=channels))
-    if platform.is_uefi and (spec.memory_mib or 0) < _MIN_UEFI_MEMORY_MIB:
-        size = format_size(_MIN_UEFI_MEMORY_MIB)
-        raise Refused(
-            f"a VM with UEFI needs at least {size} of memory; raise --memory", field="memory_mib"
-        )
+    check_memory(spec, platform)
     if platform.disk_bus == DiskBus.IDE and len(spec.data_disks_mib) > 1:
         raise Refused("IDE has room for only one data disk; give --disk-bus sata")
     return platform

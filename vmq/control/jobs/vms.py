@@ -84,8 +84,8 @@ def open_tunnel(tx: Transaction, caller: Caller, vm: Vm, port: GuestPort) -> Ope
     return operation
 
 
-def save_image(tx: Transaction, vm: Vm, name: str) -> Operation:
-    handler = SaveImage(name)
+def save_image(tx: Transaction, vm: Vm, name: str, *, clean: bool = True) -> Operation:
+    handler = SaveImage(name, clean=clean)
     handler.check(tx, vm)
     images.check_name_is_free(tx, name, vm.job.project)
     return handler.begin(tx, vm)

@@ -6,6 +6,7 @@ queued again by its owner. `wait_reason` says what it waits for, and lasts while
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import job_state, vms
@@ -32,6 +33,14 @@ def add(tx: Transaction, job: Job) -> None:
     tx.session.add(job)
     job_state.record_state(tx, job)
     tx.wake_placement()
+
+
+def set_size(job: Job, **size: Any) -> None:
+    """Change fields of its spec, and with them what its bookings hold. Its slot no longer fits."""
+    spec = job.spec = replace(job.spec, **size)
+    disk_mib = (spec.disk_mib or 0) + sum(spec.data_disks_mib)
+    job.size = replace(job.size, cpus=spec.cpus, memory_mib=spec.memory_mib or 0, disk_mib=disk_mib)
+    job.slot = job.estimated_start = None
 
 
 # Waiting

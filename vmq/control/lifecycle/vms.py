@@ -6,7 +6,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, causes
+from vmq.control.lifecycle import bookings, causes, snapshots
 from vmq.messaging.reports import Cause
 from vmq.model.jobs import JobSpec
 from vmq.model.states import ENDED, ON_HOST, State, check_transition
@@ -110,6 +110,7 @@ def finish_stop(tx: Transaction, vm: Vm) -> None:
     vm.addresses, vm.pci_functions = (), None
     if not vm.bookings:
         vm.has_disks, vm.hardware = False, None
+        snapshots.keep_only(vm, ())
         if target_state is State.QUEUED:
             vm.host = vm.exit_status = None
     if vm.state is State.STOPPING:
@@ -123,3 +124,4 @@ def forget_disks(tx: Transaction, vm: Vm) -> None:
     for booking in list(vm.bookings):
         bookings.free_all(tx, vm, booking.host)
     vm.has_disks, vm.hardware, vm.addresses, vm.pci_functions = False, None, (), None
+    snapshots.keep_only(vm, ())

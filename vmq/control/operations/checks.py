@@ -10,6 +10,8 @@ from vmq.model.states import ALIVE, ENDED, TRANSITIONAL, State
 from vmq.model.units import format_time
 from vmq.store.tables import Job, Vm
 
+_RESTARTS = (OperationKind.RESTORE, OperationKind.REBUILD)
+
 
 def check_is_not_recovering(tx: Transaction) -> None:
     if tx.cluster.recovering:
@@ -60,6 +62,8 @@ def check_can_leave_host(tx: Transaction, vm: Vm) -> None:
     # If one of them fails, this VM must go back with it, which it cannot in mid-migration.
     if any(other.state in (State.STARTING, State.RESUMING) for other in vm.job.vms):
         raise Refused(f"cannot migrate {vm.name} until the other VMs of its job have started")
+    if any(other.operation and other.operation.kind in _RESTARTS for other in vm.job.vms):
+        raise Refused(f"cannot migrate {vm.name} while a VM of its job is given other disks")
     if vm.state is State.SUSPENDED and vm.is_active:
         raise Refused(f"cannot migrate {vm.name} while only some VMs of its job are suspended")
     check_host_is_up(tx, vm)

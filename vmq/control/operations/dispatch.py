@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 
 from vmq.control.core.loading import WITH_ITS_VM
 from vmq.control.core.transaction import CommitHooks, Transaction
-from vmq.control.lifecycle import profile_keys
+from vmq.control.lifecycle import profile_keys, snapshots
 from vmq.control.lifecycle.reconcile import reconcile_job
 from vmq.control.operations.registry import handler_of
 from vmq.messaging.orders import Action, Order
@@ -116,6 +116,7 @@ def _spec(vm: Vm) -> VmSpec:
         hardware=vm.hardware,
         command=_command(job),
         attachments=job.attachments or (),
+        snapshots=tuple(each.id for each in snapshots.whole(vm)),
     )
 
 

@@ -23,6 +23,7 @@ _BOOKINGS = (
     .add_columns(Job.state, Job.used_s, Job.expires_at, Job.suspensions, Job.preemptible_at)
     .add_columns(Job.changed_at, Job.desired_state, Job.disk_expires_at, Vm.hardware, *JOB_COLUMNS)
     .add_columns(Job.clock_since, Job.pause_reason, Operation.created_at.label("ordered_at"))
+    .add_columns(Vm.snapshots_mib)
     .join(Vm, Vm.id == Booking.vm_id)
     .join(Job, Job.id == Vm.job_id)
     .outerjoin(Operation, Operation.occupies == Vm.id)
@@ -60,6 +61,9 @@ def _holdings(rows: Sequence[Any], counted: set[str]) -> list[Holding]:
         if row.saved_mib:
             memory_file = Resources(disk_mib=row.saved_mib)
             holdings.append(Holding(row.host, NO_PROJECT, memory_file, row.id))
+        if row.snapshots_mib:
+            snapshots = Resources(disk_mib=row.snapshots_mib)
+            holdings.append(Holding(row.host, NO_PROJECT, snapshots, row.id))
         if not _runs_there(row):
             size = row.size if row.active else Resources(disk_mib=row.size.disk_mib)
             # A project pays for each VM once, however many hosts have it just now.

@@ -12,6 +12,8 @@ from vmq.model.resources import Resources
 from vmq.model.views.cluster import Amounts
 from vmq.store.tables import Booking, Job, Vm
 
+_OTHER_FILES_MIB = Booking.saved_mib + Vm.snapshots_mib
+
 
 @dataclass
 class Load:
@@ -20,11 +22,11 @@ class Load:
 
 
 def by_host(tx: Transaction, only: str | None = None) -> defaultdict[str, Load]:
-    return _sum(tx, Booking.host, Booking.host == only if only else true(), Booking.saved_mib)
+    return _sum(tx, Booking.host, Booking.host == only if only else true(), _OTHER_FILES_MIB)
 
 
 def by_project(tx: Transaction) -> defaultdict[str, Load]:
-    """As quotas count it: each VM once, and without its memory file."""
+    """As quotas count it: each VM once, without its memory file and its snapshots."""
     loads = _sum(tx, Job.project, Booking.host == Vm.host, Booking.saved_mib * 0)
     for project, claim in delegated.by_project(delegated.claims_by_owner(tx)).items():
         loads[project].size += claim

@@ -19,7 +19,7 @@ _JOBS = select(*JOB_COLUMNS, Job.used_s, Job.suspensions, Job.failed_on, Job.slo
     Job.id.in_(IDS)
 )
 _VMS = (
-    select(Vm.job_id, Vm.state, Vm.host, Vm.has_disks, Vm.hardware)
+    select(Vm.job_id, Vm.state, Vm.host, Vm.has_disks, Vm.hardware, Vm.snapshots_mib)
     .where(Vm.job_id.in_(IDS), Vm.state.in_(sorted(WAITING)))
     .order_by(Vm.index)
 )
@@ -47,6 +47,7 @@ def as_waiting(job: Job | Row[Any], vms: Sequence[Vm | Row[Any]]) -> Waiting:
         suspended=State.SUSPENDED in [vm.state for vm in with_disks],
         suspensions=job.suspensions,
         data_mib=job.size.disk_mib,
+        snapshots_mib=max([vm.snapshots_mib for vm in with_disks]) if with_disks else 0,
         failed_on=job.failed_on,
         slot=job.slot,
     )

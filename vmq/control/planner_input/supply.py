@@ -64,7 +64,7 @@ def option_needs(spec: JobSpec, platform: Platform) -> frozenset[str]:
         Feature.NESTED: spec.nested,
         Feature.SUSPEND_IDLE: spec.suspend_idle_s is not None,
     }
-    return frozenset(_support_for(feature) for feature, asked in is_asked_for.items() if asked)
+    return frozenset(support_for(feature) for feature, asked in is_asked_for.items() if asked)
 
 
 def hardware_needs(hardware: Iterable[Hardware | None]) -> frozenset[str]:
@@ -74,13 +74,13 @@ def hardware_needs(hardware: Iterable[Hardware | None]) -> frozenset[str]:
         if fixed
         for feature in (
             *_hardware_features(fixed.accel, cpu_needs(fixed), [fixed.machine]),
-            *map(_support_for, fixed.platform.features()),
+            *map(support_for, fixed.platform.features()),
             *map(_loader_feature, [fixed.loader] if fixed.loader else []),
         )
     )
 
 
-def _support_for(feature: str) -> str:
+def support_for(feature: str) -> str:
     return f"support for {feature}"
 
 
@@ -123,7 +123,7 @@ def _describe(host: Host) -> snapshot.Host:
         *_hardware_features(offered.accel, cpu_offers(offered), offered.machines),
         *(_network_feature(NetworkKind.BRIDGE, name) for name in offered.bridges),
         *(_network_feature(NetworkKind.LIBVIRT, name) for name in offered.networks),
-        *map(_support_for, offered.features),
+        *map(support_for, offered.features),
         *map(_loader_feature, offered.loaders),
     ]
     return snapshot.Host(

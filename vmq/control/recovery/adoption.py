@@ -159,6 +159,8 @@ def _adopt_absence(tx: Transaction, vm: Vm, *, may_requeue: bool) -> None:
 def _book_copy(tx: Transaction, vm: Vm, copy: _Copy, state: State) -> None:
     host, observed = copy.host, copy.observed
     is_suspended = state is State.SUSPENDED
+    if state in ALIVE and observed.has_domain:  # it may have been resized since the backup
+        jobs.set_size(vm.job, cpus=observed.cpus, memory_mib=observed.memory_mib)
     # A suspended VM has its CPUs and memory freed when its job is reconciled, if all of it is.
     bookings.book(tx, vm, host.name, active=state in ALIVE or is_suspended, saved=is_suspended)
     for booking in list(vm.bookings):

@@ -162,6 +162,8 @@ class ImageView:
     added_at: datetime
     platform: Platform = PLAIN
     """What its jobs get, unless they ask for something else."""
+    not_cleaned: tuple[str, ...] = ()
+    """For a saved image: what it may still hold of the VM that it was saved from, and why."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -163,7 +163,7 @@ def _disk_mib(demand: Demand, row: int, home: int | None) -> float:
     """What a VM takes of a host's disk beyond what it has there, by the time that it is saved."""
     size = demand.job.size
     if row != home:
-        return size.disk_mib + size.memory_mib
+        return size.disk_mib + size.memory_mib + demand.waiting.snapshots_mib
     return 0 if demand.waiting.suspended else size.memory_mib
 
 

@@ -56,20 +56,21 @@ def demand_of(inventory: Inventory, waiting: Waiting, config: Config) -> Demand:
         return Demand(waiting, job, matched, need, length_s, [], costs)
 
     saved_mib = job.size.memory_mib if waiting.suspended else 0
-    key = (waiting.homes, matched, saved_mib)
+    more_mib = saved_mib + waiting.snapshots_mib
+    key = (waiting.homes, matched, more_mib)
     homes, need.size, need.disk_held = inventory.cached(key, _with_data, inventory, *key)
     # VMs on one host take turns at its disk and its network link.
     turns = min(waiting.count, matched.max_vms_per_host)
-    move_s = turns * (saved_mib + waiting.data_mib) / config.network_mib_s
+    move_s = turns * (more_mib + waiting.data_mib) / config.network_mib_s
     length_s += turns * saved_mib / inventory.slowest_restore_mib_s + move_s
     return Demand(waiting, job, matched, need, length_s, homes, costs, move_s)
 
 
 def _with_data(
-    inventory: Inventory, homes: tuple[str, ...], matched: Match, saved_mib: int
+    inventory: Inventory, homes: tuple[str, ...], matched: Match, more_mib: int
 ) -> tuple[Rows, Floats, Floats]:
     rows, size = inventory.rows(homes), matched.size.copy()
-    size[DISK] += saved_mib
+    size[DISK] += more_mib
     return rows, size, np.bincount(rows, minlength=len(inventory.hosts)) * size[DISK]
 
 

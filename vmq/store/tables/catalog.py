@@ -23,6 +23,7 @@ class Image(Table):
     platform: Mapped[Platform | None] = mapped_column(Json(Platform))
     """None for an image that the first release added."""
     added_at: Mapped[float]
+    not_cleaned: Mapped[tuple[str, ...] | None]
 
     @property
     def ref(self) -> ImageRef:

@@ -15,6 +15,7 @@ from vmq.model.names import vm_name
 from vmq.model.platforms import Platform
 from vmq.model.resources import Resources
 from vmq.model.results import Result, exit_status_of
+from vmq.model.snapshots import DiskSnapshot
 from vmq.model.states import ENDED, WAITING, State
 from vmq.model.vms import Attachment, Hardware, ImageRef, Interface
 from vmq.scheduling.snapshot import Slot
@@ -189,7 +190,12 @@ class Vm(Table):
     """The low bits of the number of its latest order."""
     has_disks: Mapped[bool]
     may_be_unbuilt: Mapped[bool] = mapped_column(default=False)
-    """Its host was lost during its first start, so its disks may be missing without any loss."""
+    """It was rebuilt, or its host was lost during its first start, so no missing file is a loss."""
+    snapshots: Mapped[tuple[DiskSnapshot, ...] | None] = mapped_column(
+        Json(tuple[DiskSnapshot, ...])
+    )
+    snapshots_mib: Mapped[int] = mapped_column(default=0)
+    """Their sum, which each of its bookings holds besides its disks."""
     interfaces: Mapped[tuple[Interface, ...]] = mapped_column(Json(tuple[Interface, ...]))
     addresses: Mapped[tuple[str, ...]]
     hardware: Mapped[Hardware | None] = mapped_column(Json(Hardware))

@@ -30,6 +30,8 @@ _FEATURES = (
     Feature.ATTACHMENTS,
     Feature.DISPLAY_TUNNELS,
     Feature.SUSPEND_IDLE,
+    Feature.SNAPSHOTS,
+    Feature.CLEAN_IMAGES,
 )
 """Those that this worker has on any host."""
 

@@ -3,7 +3,7 @@
 from vmq.model.errors import Refused
 from vmq_workers.guest.nocloud import needs_seed
 from vmq_workers.layout import disk_sizes_mib, lasting_files, partial_path
-from vmq_workers.steps import platforms
+from vmq_workers.steps import platforms, staged_disks
 from vmq_workers.steps.context import StepContext
 from vmq_workers.storage.transfers import writing_atomically
 
@@ -20,6 +20,7 @@ def make_home(ctx: StepContext) -> None:
 
 
 def make_missing(ctx: StepContext) -> None:
+    staged_disks.settle(ctx)
     for name, size_mib in disk_sizes_mib(ctx.vm).items():
         path = ctx.paths.disks / name
         if not ctx.files.exists(path):
@@ -36,6 +37,7 @@ def make_missing(ctx: StepContext) -> None:
 
 def require_all(ctx: StepContext) -> None:
     ctx.require_share()
+    staged_disks.settle(ctx)
     for name in lasting_files(ctx.vm):
         if not ctx.files.exists(path := ctx.paths.disks / name):
             what = "UEFI variable store" if path == ctx.paths.variables else "disk"

@@ -1,12 +1,13 @@
 """Moves the files of a VM that is not in memory, by way of the API."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
 from vmq_workers.layout import MEMORY, lasting_files
-from vmq_workers.steps import disks, tpm
+from vmq_workers.steps import disks, snapshot_files, tpm
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.memory import take_out_of_memory
 from vmq_workers.steps.registry import step
@@ -24,6 +25,7 @@ def upload_files(ctx: StepContext) -> Result:
     ctx.require_down()
     disks.require_all(ctx)
     tpm.require_state(ctx)
+    names += snapshot_files.present(ctx)
     paths = [] if ctx.order.details.shared_storage else [ctx.paths.disks / name for name in names]
     if tpm.has_state(ctx):
         paths.append(tpm.state_file(ctx))
@@ -46,6 +48,20 @@ def download_files(ctx: StepContext) -> None:
 
 
 @step
+def export_snapshots(ctx: StepContext) -> Result:
+    names = [] if ctx.order.details.shared_storage else snapshot_files.present(ctx)
+    return Result(files=tuple(_upload(ctx, ctx.paths.disks / name) for name in names))
+
+
+@step
+def import_snapshots(ctx: StepContext) -> None:
+    """Into the folder that was made anew for the migration."""
+    _require_expected(ctx, ctx.order.details.files, snapshot_files.expected(ctx))
+    _download_missing(ctx, ctx.order.details.files)
+    ctx.files.sync(ctx.paths.disks)
+
+
+@step
 def upload_image(ctx: StepContext) -> Result:
     ctx.require_down()
     disks.require_all(ctx)
@@ -55,8 +71,12 @@ def upload_image(ctx: StepContext) -> Result:
     tool.rebase(ctx.paths.overlay, ctx.base)  # a shared overlay may name another host's cache
     try:
         ctx.files.write(image, ())
-        tool.flatten(ctx.paths.overlay, image, ctx.check)
-        return Result(files=(_upload(ctx, image),))
+        not_cleaned: tuple[str, ...] = ()
+        if ctx.order.details.clean:
+            not_cleaned = tool.flatten_clean(ctx.paths.overlay, image, ctx.check)
+        else:
+            tool.flatten(ctx.paths.overlay, image, ctx.check)
+        return Result(files=(_upload(ctx, image),), not_cleaned=not_cleaned)
     finally:
         ctx.files.remove(image)
 
@@ -67,15 +87,24 @@ def _upload(ctx: StepContext, path: Path) -> SentFile:
 
 def _download_all(ctx: StepContext) -> None:
     sent_files = [sent for sent in ctx.order.details.files if sent != _sent_tpm_state(ctx)]
-    if unexpected := {sent.name for sent in sent_files} - {*lasting_files(ctx.vm), MEMORY}:
-        raise Refused(f"{min(unexpected)!r} is not one of {ctx.vm.name}'s files")
+    expected = [*lasting_files(ctx.vm), MEMORY, *snapshot_files.expected(ctx)]
+    _require_expected(ctx, sent_files, expected)
     if not ctx.record.attempted:  # after that, whatever is here was verified for this order
         disks.clear(ctx)
         ctx.attempt()
     disks.make_home(ctx)
     _download_tpm_state(ctx)
     # The memory comes last, since with it the VM counts as saved.
-    for sent in sorted(sent_files, key=lambda sent: sent.name == MEMORY):
+    _download_missing(ctx, sorted(sent_files, key=lambda sent: sent.name == MEMORY))
+
+
+def _require_expected(ctx: StepContext, sent_files: Iterable[SentFile], names: list[str]) -> None:
+    if unexpected := {sent.name for sent in sent_files}.difference(names):
+        raise Refused(f"{min(unexpected)!r} is not one of {ctx.vm.name}'s files")
+
+
+def _download_missing(ctx: StepContext, sent_files: Iterable[SentFile]) -> None:
+    for sent in sent_files:
         if not ctx.files.exists(path := ctx.paths.disks / sent.name):
             _download(ctx, sent, path)
 

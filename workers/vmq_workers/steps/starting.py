@@ -56,6 +56,7 @@ def boot(ctx: StepContext) -> None:
     ctx.require_space()
     hooks.before_create(ctx)
     disks.discard_memory(ctx)
+    ctx.host.ports.disk_tool.grow(ctx.paths.overlay, ctx.vm.disk_mib)  # it may have been resized
     began = Boot(ctx.order.number, ctx.host.ports.clock.time())
     ctx.update_record(power=Power.OFF, cause=None, boot=began, arriving=False, leaving=False)
     with ctx.host.devices.claim(ctx.vm) as pci_functions:

@@ -1,20 +1,22 @@
 """Makes disk images."""
 
 import json
-import subprocess
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 
 from vmq.model.errors import VmqError
+from vmq.model.units import MIB
 from vmq.model.vms import VmSpec
 from vmq_workers.guest.nocloud import write_seed
 from vmq_workers.guest.vendor_data import vendor_script
 from vmq_workers.layout import ImageFile
+from vmq_workers.storage.cleaning.disk import clean_disk
+from vmq_workers.storage.programs import output_of, path_of
 
-_CHECK_EVERY_S = 0.2
+_QCOW2_SIZE = slice(24, 32)
+"""Where in its header a file has the size of its disk."""
 
 
 class QemuImg:
@@ -39,6 +41,26 @@ class QemuImg:
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         _run("convert", "-f", "qcow2", "-O", "qcow2", overlay, path, check=check)
 
+    def flatten_clean(
+        self, overlay: Path, path: Path, check: Callable[[], None]
+    ) -> tuple[str, ...]:
+        with TemporaryFile(dir=path.parent) as raw:
+            _run("convert", "-f", "qcow2", "-O", "raw", overlay, path_of(raw), check=check)
+            not_cleaned = clean_disk(raw, path.parent, check)
+            _run("convert", "-f", "raw", "-O", "qcow2", path_of(raw), path, check=check)
+        return not_cleaned
+
+    def copy(self, source: Path, path: Path, check: Callable[[], None]) -> None:
+        output_of(("cp", "--reflink=auto", source, path), check)
+
+    def grow(self, path: Path, size_mib: int) -> None:
+        with path.open("rb") as disk:
+            size_bytes = int.from_bytes(disk.read(_QCOW2_SIZE.stop)[_QCOW2_SIZE])
+        if size_bytes < size_mib * MIB:
+            # Without its base, which a shared overlay may name in another host's cache.
+            alone = {"driver": "qcow2", "backing": None, "file": {"filename": str(path)}}
+            _run("resize", "-q", f"json:{json.dumps(alone)}", f"{size_mib}M")
+
 
 class EmptyDisks:
     """For the test driver, which opens no disk: the files stay as empty as they were made."""
@@ -49,6 +71,15 @@ class EmptyDisks:
     def rebase(self, path: Path, base: ImageFile | None) -> None: ...
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:
         raise VmqError("a VM of libvirt's test driver has no disk to make an image of")
+
+    def flatten_clean(
+        self, overlay: Path, path: Path, check: Callable[[], None]
+    ) -> tuple[str, ...]:
+        self.flatten(overlay, path, check)
+        return ()
+
+    def copy(self, source: Path, path: Path, check: Callable[[], None]) -> None: ...
+    def grow(self, path: Path, size_mib: int) -> None: ...
 
 
 @lru_cache(maxsize=16)
@@ -64,20 +95,4 @@ def _on(base: ImageFile) -> tuple[str | Path, ...]:
 
 
 def _run(*arguments: str | Path, check: Callable[[], None] = lambda: None) -> str:
-    with subprocess.Popen(
-        ("qemu-img", *arguments),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        errors="replace",
-    ) as process:
-        try:
-            while process.returncode is None:
-                check()
-                with suppress(subprocess.TimeoutExpired):
-                    output, error_text = process.communicate(timeout=_CHECK_EVERY_S)
-        finally:
-            process.kill()
-    if process.returncode:
-        raise VmqError(error_text.strip() or f"qemu-img ended with status {process.returncode}")
-    return output
+    return output_of(("qemu-img", *arguments), check)

@@ -161,6 +161,15 @@ class Hypervisor(Protocol):
     def abort_migration(self, vm: str) -> None:
         """Ask libvirt to abort. The request may come too early or too late to have any effect."""
 
+    def begin_copy(self, vm: str, disk: Path, path: Path) -> None:
+        """Copy the top file of a guest's disk into an empty file, and then mirror its writes."""
+
+    def copy_progress(self, vm: str, disk: Path) -> float | None:
+        """1 once the copy is a mirror. None if there is no copy, or it has failed."""
+
+    def end_copy(self, vm: str, disk: Path) -> None:
+        """A mirror is left as the disk is at this moment."""
+
     def monitor(self, vm: str, command: str) -> str: ...
     def change_cdrom(self, vm: VmSpec, image: ImageFile | None) -> None: ...
     def open_port(self, vm: str, port: GuestPort) -> GuestStream: ...

@@ -14,7 +14,7 @@ from vmq.messaging.reports import Cause
 from vmq.model.vms import GuestPort, Hardware, VmSpec
 from vmq.settings.worker import Libvirt
 from vmq_workers.layout import ImageFile, VmPaths
-from vmq_workers.virt import channels, domain_xml, guest_ports, reading
+from vmq_workers.virt import block_copy, channels, domain_xml, guest_ports, reading
 from vmq_workers.virt.connection import Callbacks, Connection, ConnectionPool, ignoring
 from vmq_workers.virt.cpu_xml import with_saved_cpu
 from vmq_workers.virt.domain_cache import DomainCache
@@ -199,6 +199,18 @@ class Qemu:
     def abort_migration(self, vm: str) -> None:
         with suppress(HypervisorError), self._ours(vm, self._pool) as handle:
             handle.abortJob()
+
+    def begin_copy(self, vm: str, disk: Path, path: Path) -> None:
+        with self._ours(vm, self._pool) as handle:
+            block_copy.begin(handle, disk, path)
+
+    def copy_progress(self, vm: str, disk: Path) -> float | None:
+        with self._ours(vm, self._pool) as handle:
+            return block_copy.progress(handle, disk)
+
+    def end_copy(self, vm: str, disk: Path) -> None:
+        with self._ours(vm, self._pool) as handle:
+            handle.blockJobAbort(str(disk))
 
     def monitor(self, vm: str, command: str) -> str:
         is_qmp = command.lstrip().startswith("{")

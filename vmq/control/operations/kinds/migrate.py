@@ -1,5 +1,7 @@
 """Moves a guest live: prepare the target, transfer, ask both hosts, remove the unused copy.
 
+Snapshots are no part of the guest, and go ahead of it by way of the API.
+
 libvirt can report failure for a migration that worked, so the result rests on what each host sees
 afterwards, and never on the error alone. Both hosts are booked throughout.
 """
@@ -7,20 +9,22 @@ afterwards, and never on the error alone. Both hosts are booked throughout.
 from dataclasses import dataclass, replace
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import bookings, vms
+from vmq.control.lifecycle import bookings, snapshots, vms
 from vmq.control.operations import file_transfer, orders, removal
 from vmq.control.operations.checks import check_can_leave_host
 from vmq.control.operations.guest_loss import guest_went_down
 from vmq.control.operations.kinds.shutdown import Shutdown
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.registry import Handler
-from vmq.messaging.orders import Action, Details
+from vmq.messaging.orders import Action, Details, MigrationTarget
 from vmq.messaging.reports import STORAGE_CAUSES, ObservedState, Outcome, Power
 from vmq.model.errors import Refused
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind
 from vmq.model.states import State
 from vmq.store.tables import Operation, Vm
+
+_BEFORE_THE_TRANSFER = (Action.PREPARE_MIGRATION, Action.EXPORT_SNAPSHOTS, Action.IMPORT_SNAPSHOTS)
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Migrate(Handler):
     was_paused: bool = False
     power: Power | None = None
     """How the guest was last seen, on the host that has it."""
+    destination: MigrationTarget | None = None
+    """Kept while the snapshots are on their way."""
 
     def begin(self, tx: Transaction, vm: Vm) -> Operation:
         # A guest that its host's storage has stalled can go on at the target.
@@ -44,15 +50,11 @@ class Migrate(Handler):
         return operation
 
     def advance(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
-        source, target = file_transfer.hosts_of(operation)
+        _, target = file_transfer.hosts_of(operation)
         observed = outcome.observed
         match operation.action:
-            case Action.PREPARE_MIGRATION if outcome.error:
-                operation.error = f"{target} could not prepare: {outcome.error}"
-                orders.give_order(tx, operation, Action.DESTROY, target)
-            case Action.PREPARE_MIGRATION:
-                details = Details(target=outcome.result.target)
-                orders.give_order(tx, operation, Action.MIGRATE, source, details)
+            case action if action in _BEFORE_THE_TRANSFER:
+                self._prepare(tx, operation, outcome)
             case Action.MIGRATE | Action.ABORT_MIGRATION:
                 operation.error = operation.error or outcome.error
                 replace(self, power=_power_at_source(observed)).store(operation)
@@ -66,6 +68,23 @@ class Migrate(Handler):
                     self._unpause_or_finish(tx, operation)
             case OperationKind.UNPAUSE:
                 _finish(tx, operation, observed.power)
+
+    def _prepare(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
+        source, target = file_transfer.hosts_of(operation)
+        is_first = operation.action == Action.PREPARE_MIGRATION
+        if outcome.error:
+            what = f"{target} could not prepare" if is_first else "its snapshots could not be sent"
+            operation.error = f"{what}: {outcome.error}"
+            orders.give_order(tx, operation, Action.DESTROY, target)
+        elif is_first and snapshots.whole(operation.vm):
+            replace(self, destination=outcome.result.target).store(operation)
+            orders.give_order(tx, operation, Action.EXPORT_SNAPSHOTS, source)
+        elif operation.action == Action.EXPORT_SNAPSHOTS:
+            details = Details(files=outcome.result.files)
+            orders.give_order(tx, operation, Action.IMPORT_SNAPSHOTS, target, details)
+        else:
+            details = Details(target=outcome.result.target or self.destination)
+            orders.give_order(tx, operation, Action.MIGRATE, source, details)
 
     def _choose_home(self, tx: Transaction, operation: Operation, at_target: ObservedState) -> None:
         source, target = file_transfer.hosts_of(operation)
@@ -91,7 +110,7 @@ def cancel(tx: Transaction, vm: Vm) -> Operation:
     if operation is None or operation.kind is not Migrate.kind:
         raise Refused(f"{vm.name} is not being migrated")
     source, target = file_transfer.hosts_of(operation)
-    if operation.action == Action.PREPARE_MIGRATION:
+    if operation.action in _BEFORE_THE_TRANSFER:
         orders.give_order(tx, operation, Action.DESTROY, target)
     elif operation.action == Action.MIGRATE:
         orders.give_order(tx, operation, Action.ABORT_MIGRATION, source)

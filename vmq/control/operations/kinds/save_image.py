@@ -11,8 +11,10 @@ from vmq.control.operations import orders
 from vmq.control.operations.checks import check_host_is_up, check_ready
 from vmq.control.operations.registry import handler_of
 from vmq.control.operations.single_order import SingleOrder
+from vmq.messaging.orders import Details
 from vmq.messaging.reports import Outcome
 from vmq.model.errors import Refused
+from vmq.model.hosts import Feature
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import State
 from vmq.model.vms import ImageRef
@@ -27,6 +29,10 @@ class SaveImage(SingleOrder):
     name: str
     upload: ImageRef | None = None
     """Set by the API, once it has checked and stored the host's file."""
+    clean: bool = False
+
+    def details(self) -> Details:
+        return Details(clean=self.clean)
 
     def check(self, tx: Transaction, vm: Vm) -> None:
         states = self.states if vm.has_disks else (State.STOPPED,)
@@ -61,12 +67,24 @@ class SaveImage(SingleOrder):
             memory_mib=job.size.memory_mib,
             platform=replace(operation.vm.platform, video=False, channels=0),
             added_at=tx.now,
+            not_cleaned=self._not_cleaned(tx, operation.host, outcome),
         )
         tx.session.add(image)
+        if self.clean and image.not_cleaned:
+            operation.result = "\n".join(image.not_cleaned)
+            message = f"image {self.name} was not cleaned of {'; '.join(image.not_cleaned)}"
+            tx.record("warning", message, job, vm=operation.vm.name, host=operation.host)
         orders.finish(tx, operation)
 
     def images(self) -> tuple[ImageRef, ...]:
         return (self.upload,) if self.upload else ()
+
+    def _not_cleaned(self, tx: Transaction, host: str, outcome: Outcome) -> tuple[str, ...]:
+        if not self.clean:
+            return ("anything, since it was saved with --no-clean",)
+        if Feature.CLEAN_IMAGES not in tx.host(host).capabilities.features:
+            return (f"anything, since the worker of {host} is too old to clean images",)
+        return outcome.result.not_cleaned
 
 
 def note_upload(operation: Operation, upload: ImageRef) -> None:

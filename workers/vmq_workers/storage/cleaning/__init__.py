@@ -1,0 +1,1 @@
+"""Removes a VM's identity from a copy of its disk, without mounting it."""
