@@ -62,8 +62,9 @@ def test_the_cached_snapshot_is_what_a_fresh_read_gives(seed, monkeypatch):
     assert run_seed(seed).failure is None
 
 
-def first_broken_promise():
-    broken = (run_seed(seed).promise for seed in range(_MAX_SEEDS))
+def first_broken_promise(start=0, step=1):
+    """A seed takes a second, so `start` with one that is known to find the fault."""
+    broken = (run_seed(seed).promise for seed in range(start, _MAX_SEEDS, step))
     return next(filter(None, broken), None)
 
 
@@ -76,7 +77,7 @@ def test_it_fails_if_hosts_ignore_the_operation_numbers(monkeypatch):
         return admit(ledger, order, now)
 
     monkeypatch.setattr(Ledger, "admit", admit_any)
-    assert first_broken_promise() is not None
+    assert first_broken_promise(start=5) is not None
 
 
 def test_it_fails_if_two_passes_plan_from_one_snapshot_of_the_bookings(monkeypatch):
@@ -95,18 +96,18 @@ def test_it_fails_if_two_passes_plan_from_one_snapshot_of_the_bookings(monkeypat
         return passes.planner.plan(snapshot, tx.now)
 
     monkeypatch.setattr(passes, "_decide", plan_beside_another)
-    assert first_broken_promise() == 3
+    assert first_broken_promise(start=12) == 3
 
 
 def test_it_fails_if_hosts_give_out_devices_without_looking_at_their_guests(monkeypatch):
     monkeypatch.setattr(DevicePool, "_choose", lambda pool, vm: list(pool.devices()[:1]))
-    assert first_broken_promise() == 7
+    assert first_broken_promise(start=16) == 7
 
 
 def test_it_fails_if_the_planner_ignores_the_features_of_cpus(monkeypatch):
     monkeypatch.setattr(demand, "cpu_features", lambda hardware: frozenset())
     monkeypatch.setattr(supply, "cpu_needs", lambda hardware: [])
-    mixed = (run_seed(seed).failure for seed in range(2, _MAX_SEEDS, 3))
+    mixed = (run_seed(seed).failure for seed in range(26, _MAX_SEEDS, 3))
     assert "sent in vain" in next(filter(None, mixed))
 
 
@@ -127,7 +128,7 @@ def _has_failed(job, result):
 
 def test_it_fails_if_dependencies_keep_no_job_waiting(monkeypatch):
     monkeypatch.setattr(dependencies, "wait_reason", lambda _: None)
-    assert first_broken_promise() == 9
+    assert first_broken_promise(start=5) == 9
 
 
 def first_failure_with_limits():
@@ -146,8 +147,7 @@ def test_it_fails_if_the_storage_quota_is_not_checked(monkeypatch):
 
 def test_it_fails_if_hosts_overlook_sessions(monkeypatch):
     monkeypatch.setattr(ActivityMonitor, "as_session", lambda monitor, vm, stream: stream)
-    broken = (run_seed(seed).promise for seed in range(4, _MAX_SEEDS, 5))
-    assert next(filter(None, broken)) == IDLE_PROMISE
+    assert first_broken_promise(start=54, step=5) == IDLE_PROMISE
 
 
 def test_it_fails_if_members_of_a_reservation_are_not_suspended(monkeypatch):
@@ -161,7 +161,7 @@ def test_it_fails_without_the_reconciler(monkeypatch):
     tasks = [task for task in periodic_tasks.PERIODIC_TASKS if task.name != "resend_orders"]
     monkeypatch.setattr(periodic_tasks, "PERIODIC_TASKS", tasks)
     monkeypatch.setattr(heartbeats, "apply_observed_state", lambda *_, **__: None)
-    assert first_broken_promise() == 4
+    assert first_broken_promise(start=1) == 4
 
 
 def test_a_job_that_waits_for_disk_does_not_excuse_one_that_starves():
