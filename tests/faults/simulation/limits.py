@@ -32,6 +32,8 @@ _STORED = """
         SELECT project, size_bytes AS size FROM images
         UNION ALL SELECT project, json_extract(ref, '$.size_bytes') FROM datasets
         UNION ALL SELECT project, json_extract(ref, '$.size_bytes') FROM caches
+        UNION ALL SELECT project, snapshots_mib * 1048576 FROM vms v JOIN jobs j ON j.id = job_id
+            WHERE v.id IN (SELECT vm_id FROM bookings)
     ) WHERE project IS NOT NULL GROUP BY 1
 """
 

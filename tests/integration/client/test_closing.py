@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from tests.integration.client.guests import end_command
+from tests.lab import disk_requests
 from tests.lab.served_cluster import ServedCluster
 from vmq.cli.main import run as vmq
 from vmq.client import Command
@@ -50,6 +51,7 @@ def fill(cluster, folder):
         cluster.run(name, keep=True, **own)
         cluster.act(name, verb)
         cluster.deliver()
+    disk_requests.add(cluster, "stopped", "clean")
     cluster.run("gang", count=2, **own)
     cluster.submit("array", array="0-99", command=COMMAND, **own)
     cluster.submit("after", after_any=("gang",), **own)
@@ -92,6 +94,7 @@ def test_all_goes_but_what_others_use_and_the_record_of_usage(cluster, tmp_path)
     planned = {item.kind: item.names for item in admin.projects.preview_closing("course").items}
     assert {"stopped", "suspended", "gang", "array"} < set(planned.pop("jobs"))
     assert planned == {
+        "snapshots": ("clean",),
         "standing reservations": ("lesson",),
         "images": ("private",),
         "shared images": ("shared",),

@@ -14,7 +14,18 @@ from vmq.control.accounts import users
 from vmq.control.core.transaction import Transaction
 from vmq.control.placement import standing
 from vmq.model.names import Ref
-from vmq.store.tables import Cache, Dataset, Folder, Host, Image, Network, Reservation, User
+from vmq.store.tables import (
+    Cache,
+    Dataset,
+    Folder,
+    Host,
+    Image,
+    Job,
+    Network,
+    Reservation,
+    User,
+    Vm,
+)
 
 _Find = Callable[[Transaction, str], Sequence[Any]]
 
@@ -48,6 +59,12 @@ def _naming(table: Any, test: Callable[[Any], bool] = lambda _: True) -> _Find:
         return list(filter(test, rows))
 
     return find
+
+
+def _snapshot_names(tx: Transaction, project: str) -> list[str]:
+    with_disks = select(Vm).join(Vm.job).where(Job.project == project, Vm.bookings.any())
+    vms = tx.session.scalars(with_disks.where(Vm.snapshots.is_not(None)))
+    return [snapshot.name for vm in vms for snapshot in vm.snapshots or ()]
 
 
 def _has_no_other(row: Host | Network) -> bool:
@@ -92,6 +109,7 @@ def _remove_user(tx: Transaction, _: str, user: User) -> None:
 
 _GO = "are removed"
 KINDS = (
+    Kind("snapshots", "go with their VMs' disks", _snapshot_names, None, str),
     Kind("standing reservations", _GO, standing.of_project, _remove_reservation),
     Kind("images", _GO, _rows(Image, ~Image.shared), _delete),
     Kind(
