@@ -5,13 +5,13 @@ import sys
 import click
 
 from vmq.cli.options import examples, json_option, pass_client
-from vmq.cli.output import Columns, print_json, print_note, report, say, table
+from vmq.cli.output import Columns, print_json, print_note, report, table
 from vmq.cli.progress import progress
 from vmq.client import Client
 from vmq.model.errors import Refused
 from vmq.model.views.closing import ClosingItem, ClosingView
 
-_STAYS = "Its usage stays on record. Only admins will see its ended jobs and their output."
+_STAYS = "the project's usage stays on record; only admins will see its ended jobs and their output"
 
 
 def _names(item: ClosingItem) -> str:
@@ -20,17 +20,11 @@ def _names(item: ClosingItem) -> str:
 
 
 _COLUMNS: Columns[ClosingItem] = {
+    "kind": lambda item: item.kind,
     "count": lambda item: item.count,
-    "what": lambda item: f"{item.kind} {item.fate}",
+    "will be": lambda item: item.fate,
     "names": _names,
 }
-
-
-def _describe(view: ClosingView) -> list[str]:
-    if not view.items:
-        return [f"Project {view.project} has nothing left.", _STAYS]
-    items = table(view.items, _COLUMNS).splitlines()
-    return [f"When project {view.project} is closed:", *items, _STAYS]
 
 
 def _left(view: ClosingView) -> str:
@@ -54,9 +48,9 @@ def close(
     planned = client.projects.preview_closing(name, keep_users=keep_users)
     if dry_run and as_json:
         print_json(planned)
-        return
-    for line in _describe(planned):
-        (say if dry_run else print_note)(line)
+    elif planned.items:
+        click.echo(table(planned.items, _COLUMNS), err=as_json)
+    print_note(_STAYS)
     if dry_run:
         return
     if not (yes or sys.stdin.isatty()):

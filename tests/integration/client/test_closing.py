@@ -184,7 +184,8 @@ def test_the_command_says_what_will_go_and_does_nothing_unasked(cluster, monkeyp
 
     cluster.submit("web", by="ada")
     assert vmq(["project", "close", "course", "--dry-run"]) == 0
-    assert "jobs are destroyed, with their disks" in capsys.readouterr().out
+    header, jobs, *_ = (" ".join(line.split()) for line in capsys.readouterr().out.splitlines())
+    assert (header, jobs) == ("KIND COUNT WILL BE NAMES", "jobs 1 destroyed, with their disks web")
     assert (answer(""), answer("n\n"), cluster.state("web")) == (1, 1, "queued")
     assert "give --yes" in capsys.readouterr().err
     assert (answer("y\n"), cluster.state("web")) == (0, "cancelled")

@@ -34,7 +34,7 @@ _Find = Callable[[Transaction, str], Sequence[Any]]
 class Kind:
     name: str
     fate: str
-    """In words that follow the name, such as "are removed"."""
+    """What becomes of them, in a few words."""
     find: _Find
     """Given the project's name. It no longer finds what has been removed."""
     remove: Callable[[Transaction, str, Any], None] | None
@@ -107,14 +107,14 @@ def _remove_user(tx: Transaction, _: str, user: User) -> None:
     users.remove(tx, user)
 
 
-_GO = "are removed"
+_GO = "removed"
 KINDS = (
-    Kind("snapshots", "go with their VMs' disks", _snapshot_names, None, str),
+    Kind("snapshots", "removed with their VMs' disks", _snapshot_names, None, str),
     Kind("standing reservations", _GO, standing.of_project, _remove_reservation),
     Kind("images", _GO, _rows(Image, ~Image.shared), _delete),
     Kind(
         "shared images",
-        "stay, and belong to no project",
+        "kept, in no project",
         _rows(Image, Image.shared.is_(True)),
         _disown,
     ),
@@ -122,16 +122,16 @@ KINDS = (
     Kind("caches", _GO, _rows(Cache), _delete, lambda row: _owned(row, row.key)),
     Kind("folders", _GO, _rows(Folder), _delete, lambda folder: f"of {folder.user}"),
     Kind("networks", _GO, _naming(Network, _has_no_other), _delete),
-    Kind("shared networks", "stay for the others", _naming(Network, _has_others), _strike),
-    Kind("hosts", "will serve every project", _naming(Host, _has_no_other), _strike),
-    Kind("shared hosts", "stay set aside for the others", _naming(Host, _has_others), _strike),
+    Kind("shared networks", "kept for other projects", _naming(Network, _has_others), _strike),
+    Kind("hosts", "opened to every project", _naming(Host, _has_no_other), _strike),
+    Kind("shared hosts", "kept for other projects", _naming(Host, _has_others), _strike),
 )
-_LEAVE = "leave it, and keep their accounts"
+_LEAVE = "removed from it; their accounts stay"
 _USERS_KEPT = (Kind("members", _LEAVE, _naming(User), _leave),)
 _USERS_REMOVED = (
     Kind(
         "users",
-        "are in no other project, and are removed with their tokens and keys",
+        "removed, as they have no other project",
         _naming(User, lambda user: not _belongs_elsewhere(user)),
         _remove_user,
     ),

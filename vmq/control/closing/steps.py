@@ -34,7 +34,7 @@ def advance(
             for row in rows:
                 kind.remove(tx, name, row)
             names = ", ".join(map(kind.label, rows))
-            tx.record("account", f"project {name} is closing; its {kind.name} {kind.fate}: {names}")
+            tx.record("account", f"project {name} is closing; {kind.name} {names}: {kind.fate}")
             tx.wake_placement()
     tx.reconcile_jobs()
     if left := _left(tx, name, options):
@@ -57,7 +57,7 @@ def _left(tx: Transaction, project: str, options: ClosingOptions) -> tuple[Closi
         ClosingItem(
             kind="jobs",
             count=jobs.count_left(tx, project),
-            fate="are destroyed, with their disks",
+            fate="destroyed, with their disks",
             names=tuple(jobs.names_left(tx, project, _MAX_NAMES)),
         )
     ]

@@ -48,7 +48,7 @@ def check_reserved_time(tx: Transaction, caller: Caller, what: str, waiting: Wai
         needs = f"needs {wanted:,.6g} reserved vCPU-hours" if wanted < math.inf else "has no --time"
         raise Refused(
             f"{what}: it {needs}; user {job.user} may have {limit:g} in project {job.project}, "
-            f"and has {taken:.4g} in other jobs; a manager can raise that with `vmq limit set`",
+            f"and has {taken:.4g} in other jobs; give less time, or ask a manager for more",
             field="time_s",
         )
 

@@ -17,7 +17,7 @@ class ClosingItem:
     kind: str
     count: int
     fate: str
-    """In words that follow the kind, such as "are removed"."""
+    """What becomes of them, in a few words."""
     names: tuple[str, ...]
     """Of the first few."""
 
