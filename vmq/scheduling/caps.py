@@ -50,7 +50,7 @@ class CapUsage:
                 reason = reasons.over_quota(inventory, quotas, row, total, free)
                 return Shortage(reason.text, quotas.scopes[row].user)
         if rows and self._cluster.occurrences:
-            firm, now = self._cluster.firm.scopes, self._cluster.now
+            firm, now = self._cluster.firm.scopes_until(math.inf), self._cluster.now
             if (total[:DISK, None] > firm.profile.lowest(now, math.inf)[:, rows]).any():
                 text = f"what is left of the cap of project {owner[0]} is kept for seats"
                 return Shortage(f"{text} of a standing reservation", None)

@@ -64,7 +64,7 @@ class PlanBuilder:
         reason = reason or self._reason_for(demand)
         if allocation is None:
             if self.cluster.occurrences and demand.job.is_firm:
-                self.wake_at(float(self.cluster.firm.next_release))
+                self.wake_at(self.cluster.firm.next_release)
             self.waits[job] = Wait(job, reason)
             return
         self.cluster.take(allocation)

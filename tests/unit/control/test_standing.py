@@ -271,6 +271,15 @@ def test_a_clash_is_refused_with_its_dates_and_causes():
             course.maintain("a", THIRD, THIRD + 400)
 
 
+def test_a_clash_on_every_date_of_many_names_the_first():
+    with Course() as course:
+        reserve(course, times=100)
+        with pytest.raises(Refused, match="and 40 more; later dates were not checked; try another"):
+            reserve(course, "second", times=100)
+        with pytest.raises(Refused, match="lab, which leaves no time to save the VMs in between,"):
+            reserve(course, "next", at=FIRST + LENGTH_S)
+
+
 def test_seats_count_against_the_projects_cap():
     with Course(cpus=8) as course:
         course.add_project("capped", max_cpus=3)

@@ -71,6 +71,7 @@ class Timeline:
 
     def load_spans(self, row: int, size: Floats, starts: Floats, ends: Floats) -> None:
         """Enter in bulk spans for which a row is held. Later ones show only in the profile."""
+        self._profile = None
         ends = ends[ends > self.now]
         later = starts[starts > self.now]
         self.free[:, row] -= size * (len(ends) - len(later))

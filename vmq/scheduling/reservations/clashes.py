@@ -1,6 +1,7 @@
 """Whether a new standing reservation is accepted and, if not, on which dates and why."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from vmq.scheduling.snapshot import Snapshot, Standing
 _MAX_DATES = 10
 """In one message, for each cause."""
 _MAX_CAUSES = 4
+_MAX_CLASHES = 50
+"""The search stops at so many, since it holds the writers' lock."""
 
 
 def find_seats(
@@ -30,8 +33,8 @@ def find_seats(
             left = quotas.capacity[:, row]
             return Refusal(reasons.over_quota(cluster.inventory, quotas, row, total, left))
     room = search.room(search.starts)
-    causes = _quota_clashes(search) if room.sum() >= count else _host_clashes(search)
-    if causes:
+    clashes = _quota_clashes(search) if room.sum() >= count else _host_clashes(search)
+    if causes := dict(islice(clashes, _MAX_CLASHES)):
         return Refusal(Reason(Cause.RESERVED, _describe(causes, len(search.starts))))
     return tuple(sorted(search.pick(room, count, homes_of_members(snapshot)[standing.key])))
 
@@ -48,26 +51,32 @@ def _describe(causes: dict[float, str], occurrences: int) -> str:
     clauses = [f"with {cause} at {format_dates(starts)}" for cause, starts in dates.items()]
     if rest := sorted(start for starts in [*dates.values()][_MAX_CAUSES:] for start in starts):
         clauses[_MAX_CAUSES:] = [f"with other bookings at {format_dates(rest)}"]
-    way_out = "--skip leaves a date out" if len(causes) < occurrences else "try another time"
+    if len(causes) == _MAX_CLASHES < occurrences:
+        clauses.append("later dates were not checked")
+    is_hopeless = len(causes) in (occurrences, _MAX_CLASHES)
+    way_out = "try another time" if is_hopeless else "--skip leaves a date out"
     return f"it clashes {'; '.join(clauses)}; {way_out}, or ask for fewer seats"
 
 
-def _quota_clashes(search: SeatSearch) -> dict[float, str]:
-    scopes = search.cluster.quotas.scopes
-    short = {start: search.short_quota(start) for start in search.starts.tolist()}
-    return {start: str(scopes[row]) for start, row in short.items() if row is not None}
-
-
-def _host_clashes(search: SeatSearch) -> dict[float, str]:
-    """The occurrences that leave too few seats on the hosts that suit those before them."""
-    room, causes = search.demand.need.limit, {}
+def _quota_clashes(search: SeatSearch) -> Iterator[tuple[float, str]]:
     for start in search.starts.tolist():
-        left = np.minimum(room, search.room(np.array([start])))
+        if (row := search.short_quota(start)) is not None:
+            yield start, str(search.cluster.quotas.scopes[row])
+
+
+def _host_clashes(search: SeatSearch) -> Iterator[tuple[float, str]]:
+    """The occurrences that leave too few seats on the hosts that suit those before them."""
+    room = limit = search.demand.need.limit
+    pending = [search.starts]
+    while pending:
+        starts = pending.pop()
+        left = np.minimum(room, search.room(starts))
         if left.sum() >= search.count:
             room = left
+        elif len(starts) > 1:
+            pending += reversed(np.array_split(starts, 2))
         else:
-            causes[start] = next(_claimants(search, start, left < search.demand.need.limit))
-    return causes
+            yield (start := float(starts[0])), next(_claimants(search, start, left < limit))
 
 
 def _claimants(search: SeatSearch, start: float, is_short: Mask) -> Iterator[str]:

@@ -45,7 +45,8 @@ class SeatSearch:
     def room(self, starts: Floats) -> Floats:
         """How many seats each host has free at all of these occurrences."""
         cluster, need = self.cluster, self.demand.need
-        free = cluster.firm.hosts.profile.lowest_around(starts, cluster.config.lead_s, self._held_s)
+        profile = cluster.firm.hosts_until(self.span(self.starts[-1])[1]).profile
+        free = profile.lowest_around(starts, cluster.config.lead_s, self._held_s)
         return Need(need.size[:DISK], self.count, need.limit).room(free)
 
     def short_quota(self, start: float) -> int | None:

@@ -1,5 +1,6 @@
 """The first half of a pass: start reservations that are due, and clear hosts for later ones."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from vmq.scheduling.reservations.victims import Evictions
 from vmq.scheduling.selection.cluster import Allocation
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.reasons import unschedulable
-from vmq.scheduling.snapshot import Phase, Waiting
+from vmq.scheduling.snapshot import Phase, ReservationKey, Waiting
 
 
 def serve_reservations(builder: PlanBuilder, reservations: Sequence[Waiting]) -> None:
@@ -144,14 +145,19 @@ def _foresee_suspensions(builder: PlanBuilder, allocations: Sequence[Allocation]
 
 def _preempt_for(builder: PlanBuilder, pending: Sequence[Allocation]) -> None:
     cluster, now = builder.cluster, builder.cluster.now
+    # The members of one reservation claim their seats together. One by one, they could have a small
+    # job suspended on one host, and then a gang that alone would have done for two.
+    groups: dict[ReservationKey | int, list[Allocation]] = defaultdict(list)
+    for allocation in pending:
+        groups[allocation.demand.job.reservation_key or allocation.demand.job.id].append(allocation)
     claims: list[tuple[float, list[int], list[int], int | None]] = [
         (
-            allocation.begin,
-            allocation.rows,
-            cluster.quotas.of(allocation.demand.job),
-            allocation.demand.job.id,
+            group[0].begin,
+            [row for each in group for row in each.rows],
+            [scope for each in group for scope in cluster.quotas.of(each.demand.job)],
+            group[0].demand.job.id,
         )
-        for allocation in pending
+        for group in groups.values()
     ]
     for work in cluster.snapshot.maintenance:
         if work.end > now and (rows := cluster.inventory.rows([work.host])):
@@ -161,10 +167,16 @@ def _preempt_for(builder: PlanBuilder, pending: Sequence[Allocation]) -> None:
     evictions = Evictions(cluster)
     for at, hosts, scopes, job in sorted(claims, key=lambda claim: claim[0]):
         evictions.clear(hosts, scopes, at, job)
+    group_of: dict[int | None, list[Allocation]] = {
+        group[0].demand.job.id: group for group in groups.values()
+    }
     for eviction, at in evictions.suspension_times():
         victim = eviction.active
         if at <= now and victim.phase is Phase.RUNNING:
-            builder.suspends.append(Suspend(victim.job.id, eviction.for_job))
+            group = group_of.get(eviction.for_job, ())
+            freed = set(cluster.inventory.rows(victim.hosts))
+            beside = (each.demand.job.id for each in group if not freed.isdisjoint(each.rows))
+            builder.suspends.append(Suspend(victim.job.id, next(beside, eviction.for_job)))
         else:
             builder.planned_suspensions[victim.job.id] = max(at, now)
             builder.wake_at(at)

@@ -208,7 +208,8 @@ class Cluster:
         """If each timeline alone had room, on different hosts, one of them must change first."""
         if (after := self.firm.earliest(demand, failed_at)) > failed_at:
             return after
-        changes = np.append(self.timeline.profile.ends, self.firm.hosts.profile.ends)
+        firm = self.firm.hosts_until(failed_at + demand.length_s)
+        changes = np.append(self.timeline.profile.ends, firm.profile.ends)
         return float(changes[changes > failed_at].min())
 
     def take(self, allocation: Allocation) -> None:

@@ -8,6 +8,7 @@ that never makes way. It is built only when a job that cannot be suspended asks 
 import math
 from collections import Counter
 from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 
@@ -32,56 +33,75 @@ class FirmRoom:
         end_of: Callable[[Active], float],
     ) -> None:
         self._inventory, self._quotas, self._now = inventory, quotas, now
-        self._config = snapshot.config
-        self.hosts = Timeline(inventory.capacity[:DISK], now)
-        self.scopes = Timeline(quotas.capacity[:DISK], now)
-        self.next_release = math.inf
-        """When seats next come free."""
-        self._next_occurrences_end = now
-        for standing in snapshot.standing:
-            self._load_seats(standing)
-        self._seats_alone = self.hosts.copy(), self.scopes.copy()
+        self._config, self._standing = snapshot.config, snapshot.standing
+        self._hosts = Timeline(inventory.capacity[:DISK], now)
+        self._scopes = Timeline(quotas.capacity[:DISK], now)
+        self._seats_alone = self._hosts.copy(), self._scopes.copy()
+        self._loaded_until = -math.inf
         self._outlasts: dict[object, bool] = {}
+
+        releases: list[float] = []
+        for standing in snapshot.standing:
+            length_s = held_s(inventory, self._config, standing)
+            ends = (start + length_s for start in standing.starts)
+            releases += islice((end for end in ends if end > now), 1)
+        self.next_release = min(releases, default=math.inf)
+        """When seats next come free."""
+        self._all_released_at = max(releases, default=now)
 
         for active in snapshot.active:
             if active.job.is_firm:
                 self.hold(active.job, inventory.rows(active.hosts), now, end_of(active))
         for work in snapshot.maintenance:
             for row in inventory.rows([work.host]):
-                self.hosts.hold([row], inventory.capacity[:DISK, row], work.start, work.end)
+                self._hosts.hold([row], inventory.capacity[:DISK, row], work.start, work.end)
         for project, size in snapshot.elsewhere.items():
             if (cap := quotas.cap_of(project)) is not None:
-                self.scopes.hold([cap], inventory.vector(size)[:DISK], now, math.inf)
+                self._scopes.hold([cap], inventory.vector(size)[:DISK], now, math.inf)
 
-    def _load_seats(self, standing: Standing) -> None:
+    def hosts_until(self, end: float) -> Timeline:
+        self._load_until(end)
+        return self._hosts
+
+    def scopes_until(self, end: float) -> Timeline:
+        self._load_until(end)
+        return self._scopes
+
+    def _load_until(self, end: float) -> None:
+        """Occurrences are entered only as far ahead as a job looks, which is seldom a term."""
+        if end > self._loaded_until:
+            end += end - self._now
+            for standing in self._standing:
+                self._load_seats(standing, self._loaded_until, end)
+            self._loaded_until = end
+
+    def _load_seats(self, standing: Standing, after: float, before: float) -> None:
         inventory, starts = self._inventory, np.array(standing.starts)
-        if not len(starts):
-            return
-        begins, size = starts - self._config.lead_s, inventory.vector(standing.size)[:DISK]
+        begins = starts - self._config.lead_s
         following = np.append(begins[1:], np.inf)  # its own occurrences never overlap
-        seats = seats_by_row(inventory, standing)
+        is_new = (after <= begins) & (begins < before)
+        starts, begins, following = starts[is_new], begins[is_new], following[is_new]
+        size, seats = inventory.vector(standing.size)[:DISK], seats_by_row(inventory, standing)
         clearing = clearing_s(inventory, self._config, standing.size.memory_mib, seats)
         for row in seats.nonzero()[0].tolist():
             ends = np.minimum(starts + standing.length_s + clearing[row], following)
-            self.hosts.load_spans(row, size * seats[row], begins, ends)
-        length_s = held_s(inventory, self._config, standing)
-        ends = np.minimum(starts + length_s, following)
-        self.next_release = ends[ends > self._now].min(initial=self.next_release)
+            for hosts in (self._hosts, self._seats_alone[0]):
+                hosts.load_spans(row, size * seats[row], begins, ends)
+        ends = np.minimum(starts + held_s(inventory, self._config, standing), following)
         charged = self._quotas.charged(standing.seat, inventory.rows(standing.hosts))
         for scope, count in Counter(charged).items():
-            self.scopes.load_spans(scope, size * count, begins, ends)
-        if (start := standing.next_start(self._now)) is not None:
-            self._next_occurrences_end = max(self._next_occurrences_end, start + length_s)
+            for scopes in (self._scopes, self._seats_alone[1]):
+                scopes.load_spans(scope, size * count, begins, ends)
 
     def hold(self, job: Job, rows: Rows, begin: float, end: float, sign: int = 1) -> None:
         """With a `sign` of -1, give the hold back."""
         size = sign * self._inventory.vector(job.size)[:DISK]
-        self.hosts.hold(rows, size, begin, end)
-        self.scopes.hold(self._quotas.charged(job, rows), size, begin, end)
+        self._hosts.hold(rows, size, begin, end)
+        self._scopes.hold(self._quotas.charged(job, rows), size, begin, end)
 
     def room(self, demand: Demand, begin: float, end: float) -> Floats:
         """How many of the job's VMs each host can take for a span."""
-        return _need(demand).room(self.hosts.profile.lowest(begin, end))
+        return _need(demand).room(self.hosts_until(end).profile.lowest(begin, end))
 
     def allows(self, demand: Demand, begin: float, end: float) -> bool:
         count = demand.need.count
@@ -92,12 +112,13 @@ class FirmRoom:
         if not (scopes := self._quotas.of(job)):
             return None
         total = self._inventory.vector(job.size)[:DISK] * count
-        free = self.scopes.profile.lowest(begin, end)
+        free = self.scopes_until(end).profile.lowest(begin, end)
         return next((scope for scope in scopes if (free[:, scope] < total).any()), None)
 
     def earliest(self, demand: Demand, after: float) -> float:
         """No start before this is possible. It is `after` only if both hosts and quotas allow."""
-        return self._earliest(self.hosts, self.scopes, demand, after)
+        self._load_until(after + demand.length_s)
+        return self._earliest(self._hosts, self._scopes, demand, after)
 
     def _earliest(self, hosts: Timeline, quotas: Timeline, demand: Demand, after: float) -> float:
         need = _need(demand)
@@ -113,8 +134,10 @@ class FirmRoom:
         """Whether seats alone keep the job waiting beyond each reservation's next occurrence."""
         key = (demand.match, demand.need.count, demand.length_s, *self._quotas.of(demand.job))
         if key not in self._outlasts:
+            last = self._all_released_at + 1
+            self._load_until(last + demand.length_s)
             begin = self._earliest(*self._seats_alone, demand, self._now)
-            self._outlasts[key] = self._next_occurrences_end + 1 < begin < math.inf
+            self._outlasts[key] = last < begin < math.inf
         return self._outlasts[key]
 
 
