@@ -62,6 +62,21 @@ def test_a_job_with_data_goes_to_no_zone(parent, fields):
         parent.send(**WORK, **fields)
 
 
+def test_the_disks_and_the_size_of_a_job_in_a_zone_are_changed_only_there(parent):
+    parent.send("far")
+    snapshots, jobs = parent.api.snapshots, parent.api.jobs
+    for request in (
+        lambda: snapshots.list("far"),
+        lambda: snapshots.add("far", "first"),
+        lambda: snapshots.restore("far", "first"),
+        lambda: snapshots.remove("far", "first"),
+        lambda: jobs.rebuild("far"),
+        lambda: jobs.resize("far", cpus=2),
+    ):
+        with pytest.raises(Refused, match="it belongs to zone east"):
+            request()
+
+
 def test_a_job_in_a_zone_is_no_input(parent):
     parent.send("far", image="linux", command=Command(argv=("work",), results=("out",)))
     with pytest.raises(Refused, match="is in zone east, so it cannot be an --input"):

@@ -1,7 +1,7 @@
 """The refusals that snapshots, rebuilding and resizing share."""
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.operations.checks import check_host_is_up, check_ready
+from vmq.control.operations.checks import check_host_is_up, check_is_local, check_ready
 from vmq.control.planner_input.snapshots import build_snapshot
 from vmq.model.errors import Refused
 from vmq.model.hosts import Feature
@@ -13,6 +13,7 @@ _SETTLED = ALIVE | WAITING | DOWN - {State.CANCELLED}
 
 
 def check_disks_are_at_hand(tx: Transaction, vm: Vm, to: str) -> None:
+    check_is_local(vm.job, to)
     if vm.state in TRANSITIONAL:
         raise Refused(f"cannot {to} {vm.name} while it is {vm.state}")
     if not vm.has_disks:
