@@ -10,14 +10,20 @@ _WAITING = ("queued", "held", "scheduled", "stopped")
 
 
 class DiskUsers(SimulatedUsers):
+    def pause(self, pass_time):
+        """Most requests are refused while another is under way."""
+        if self.random.random() < 0.5:
+            pass_time(3)
+
     def do_something(self):
         cluster, random = self.cluster, self.random
         vms = [vm for vm in cluster.vms() if vm.state in ("running", "suspended", *_WAITING)]
-        if not vms or random.random() < 0.5:
+        snapshots = cluster.snapshots()
+        if not vms or random.random() < (0.45 if snapshots else 0.15):
             super().do_something()
             return
-        vm = random.choice(vms)
-        names = [each["name"] for each in cluster.snapshots().get(vm.id, ())]
+        (vm,) = random.choices(vms, [5 if vm.id in snapshots else 1 for vm in vms])
+        names = [each["name"] for each in snapshots.get(vm.id, ())]
         verbs = _WITH_SNAPSHOTS if names else _WITHOUT_SNAPSHOTS
         verb = random.choice(verbs + ["resize"] * 5 * (vm.state in _WAITING))
         name = random.choice(names) if verb in ("restore", "remove") else f"s{len(cluster.trace)}"
