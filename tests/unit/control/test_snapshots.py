@@ -129,6 +129,14 @@ def test_a_suspended_vm_that_waits_for_room_goes_on_waiting_and_then_boots(make_
     assert_boots_as_it_was(cluster)
 
 
+def test_a_vm_that_was_suspended_as_idle_boots_again(cluster):
+    run_with_snapshot(cluster, suspend_idle_s=60)
+    cluster.advance(150, step_s=15)
+    assert cluster.job("web").wakes_on_use
+    assert error_of(cluster, ask.restore(cluster, "web", "first")) is None
+    assert_boots_as_it_was(cluster)
+
+
 @pytest.mark.parametrize("shared", [False, True])
 @pytest.mark.parametrize("verbs", [(), ("suspend",), ("shutdown",)])
 def test_snapshots_go_wherever_the_vm_goes(make_cluster, shared, verbs):

@@ -47,9 +47,10 @@ def _check_state(tx: Transaction, job: Job) -> list[Vm]:
     if job.is_array or job.array_id is not None:
         raise Refused(f"cannot resize {job.name}: all tasks of an array have one size")
     if job.state is State.SUSPENDED:
+        when = f"during reservation {job.reservation}" if job.reservation else "once it has resumed"
         raise Refused(
-            f"cannot resize job {job.name}: its saved memory fits only its present size; resume it "
-            "and shut it down first"
+            f"cannot resize job {job.name}: its saved memory fits only its present size; shut it "
+            f"down {when}"
         )
     if job.state not in _RESIZABLE:
         raise Refused(f"cannot resize job {job.name}: it is {job.state}, not waiting or stopped")

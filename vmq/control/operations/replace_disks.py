@@ -59,7 +59,10 @@ class ReplaceDisks(Handler):
 
 
 def _forget_memory(tx: Transaction, vm: Vm) -> None:
-    """A VM that waited for room goes on waiting, and will boot."""
+    """A VM that waited for room goes on waiting, and will boot. So will one that was only idle."""
+    if vm.job.idle_suspended:
+        jobs.move_to_back(tx, vm.job)
+        jobs.keep_running(vm.job)
     is_waiting = vm.job.desired_state is State.RUNNING
     jobs.set_stop_reason(vm.job, "its disks were replaced, and its saved memory discarded")
     bookings.book(tx, vm, vm.home, active=False)
