@@ -70,13 +70,13 @@ def test_a_name_is_each_users_own_even_in_one_commit(cluster):
 @pytest.mark.parametrize("caller", ["mae", "vi", "admin"])
 def test_a_members_job_needs_their_name_once_two_have_had_one_like_it(cluster, caller):
     job = cluster.submit("web", by="ann", count=2)
-    assert cluster.job("web", by=caller).id == job.id
+    assert (cluster.job("web", by=caller).id, cluster.vm_id("web-1")) == (job.id, job.vms[1].id)
     cluster.act(cluster.submit("web", by="bo").id, "destroy")
     with pytest.raises(Refused, match="say course:ann~web or course:bo~web"):
         cluster.job("web", by=caller)
     for ref in ("ann~web", "course:ann~web"):
         assert cluster.job(ref, by=caller).id == job.id
-    assert cluster.vm_id("ann~web-1") == cluster.vm_id("web-1") == job.vms[1].id
+    assert cluster.vm_id("ann~web-1") == job.vms[1].id
 
 
 def test_no_member_can_shadow_a_managers_job_or_vm_or_supply_what_they_await(cluster):

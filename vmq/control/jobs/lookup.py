@@ -18,6 +18,8 @@ from vmq.store.tables import Array, Job, Vm
 
 _T = TypeVar("_T")
 _ID = re.compile(r"[0-9]{1,18}")
+_INDEX = re.compile(r"(\.[0-9]+)?(-[0-9]+)?$")
+"""What a task or a VM has after its job's name."""
 
 
 def find_job(tx: Transaction, caller: Caller, ref: str, to: Action = Action.SEE) -> Job:
@@ -125,18 +127,15 @@ def _of_another(
     ref = Ref.parse(text)
     if ref.owner is not None or not (isolated := isolated_projects(tx, caller)):
         return None
-    names = {ref.name, *(ref.name.rpartition(mark)[0] for mark in ".-")}  # of a task's or VM's job
-    named = _visible(caller, ref).where(
-        Job.name.in_(sorted(names)), Job.project.in_(sorted(isolated))
-    )
-    owners = named.with_only_columns(Job.project, Job.user).distinct()
-    found = {}
-    for project, user in tx.query(owners.order_by(Job.project, Job.user)):
-        if thing := find(tx, caller, str(Ref(project, user, ref.name))):
-            found[project, user] = thing
+    visible = _visible(caller, ref).where(Job.project.in_(sorted(isolated)))
+    owners = visible.with_only_columns(Job.project, Job.user).distinct()
+    for name in dict.fromkeys((ref.name, _INDEX.sub("", ref.name))):
+        found = tx.query(owners.where(Job.name == name).order_by(Job.project, Job.user).limit(3))
         if len(found) > 1:
-            raise _ambiguous(ref, list(found))
-    return next(iter(found.values()), None)
+            raise _ambiguous(ref, found)
+        if found:
+            return find(tx, caller, str(Ref(found[0].project, found[0].user, ref.name)))
+    return None
 
 
 def _visible(caller: Caller, ref: Ref) -> Select[Job]:
