@@ -4,7 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import click
 
-from vmq.cli.output import Columns, print_csv, print_details, print_json, print_note, print_rows
+from vmq.cli.output import (
+    Columns,
+    cell,
+    print_csv,
+    print_details,
+    print_error,
+    print_json,
+    print_note,
+    print_rows,
+)
 from vmq.client import Client
 from vmq.model.errors import Forbidden, Invalid, NotFound
 from vmq.model.names import check_name
@@ -51,6 +60,31 @@ def project_meant(client: Client, named: str | None) -> str | None:
     return None if (about := client.about()).admin else only_project(about, ())
 
 
+def enrol(
+    client: Client,
+    about: ClusterView,
+    project: str,
+    wanted: Sequence[MemberChange],
+    lifetime_s: float | None,
+) -> list[Enrolment]:
+    enrolled = client.projects.enrol(project, wanted, lifetime_s=lifetime_s)
+    end = next((each.expires_at for each in enrolled if each.expires_at), None)
+    if end and (lifetime_s is None or (end - about.time).total_seconds() < lifetime_s):
+        print_error(
+            f"the new tokens expire with yours, at {cell(end)}; for longer ones, ask an admin "
+            "for a lasting token of your own"
+        )
+    return enrolled
+
+
+def note_jobs_left(client: Client, project: str, name: str) -> None:
+    if jobs := client.jobs.list(project=project, user=name):
+        left = f"job {jobs[0].id} ({jobs[0].name})" if len(jobs) == 1 else f"{len(jobs)} jobs"
+        print_error(
+            f"{name} still has {left} there; see `vmq destroy --project {project} --user {name}`"
+        )
+
+
 def enrol_one(
     client: Client,
     about: ClusterView,
@@ -61,7 +95,7 @@ def enrol_one(
 ) -> Enrolment:
     project = only_project(about, (*projects, *roles))
     wanted = MemberChange(name=name, role=roles.get(project))
-    return client.projects.enrol(project, [wanted], lifetime_s=lifetime_s)[0]
+    return enrol(client, about, project, [wanted], lifetime_s)[0]
 
 
 def change_role(

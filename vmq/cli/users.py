@@ -125,7 +125,7 @@ def import_users(
     if not (about := client.about()).admin or update:
         project = members.only_project(about, projects)
         found = read_user_file(file, (project,))
-        enrolled = client.projects.enrol(project, found.members_of(project), lifetime_s=lifetime_s)
+        enrolled = members.enrol(client, about, project, found.members_of(project), lifetime_s)
         _print_what_was_read(found)
         members.print_enrolments(enrolled, as_csv, as_json)
         return
@@ -196,6 +196,7 @@ def remove(client: Client, name: str, project: str | None, as_json: bool) -> Non
     else:
         client.projects.remove_member(project, name)
         report({"removed": name}, f"removed user {name} from project {project}", as_json)
+        members.note_jobs_left(client, project, name)
 
 
 for command in tokens.COMMANDS:

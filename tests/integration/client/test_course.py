@@ -45,6 +45,14 @@ def test_a_manager_imports_a_class_and_gives_everyone_a_vm_late_joiners_too(clus
     vmq("mae", "hold ann~lab")
     assert cluster.state(1) == "held"
     assert "submit jobs (only your own)" in vmq("cy", "whoami").out
+    assert "cy still has job 3 (lab)" in vmq("mae", "user remove cy").err
+
+
+def test_a_manager_is_told_when_their_own_token_cuts_new_ones_short(cluster, vmq):
+    cluster.tokens["mae"] = cluster.client().users.issue_token("mae", lifetime_s=3600).token
+    assert "expire with yours" not in vmq("mae", "user add cy --project course --expires 10m").err
+    assert "expire with yours" in vmq("mae", "user add di --project course --expires 2h").err
+    assert "expire with yours" in vmq("mae", "user import roster.csv --csv").err
 
 
 def test_a_manager_adds_changes_and_removes_members_of_their_project_only(cluster, vmq):
