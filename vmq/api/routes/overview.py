@@ -10,7 +10,13 @@ from vmq.control.accounts.usage import usage_over_time
 from vmq.control.jobs.lookup import find_job
 from vmq.control.monitoring import job_details
 from vmq.control.monitoring.choices import choices
-from vmq.control.monitoring.overview import HostFilter, JobFilter, host_page, job_page, overview
+from vmq.control.monitoring.overview import (
+    HostFilter,
+    JobFilter,
+    host_page,
+    job_page,
+    recent_overview,
+)
 from vmq.control.monitoring.timeline import timeline
 from vmq.control.placement import explanations
 from vmq.model.hosts import HostState
@@ -38,8 +44,9 @@ _Hosts = Annotated[HostFilter, Depends(_host_choice)]
 
 @router.get("/overview")
 def show_overview(call: ByUser) -> Overview:
+    """On a large cluster it may lag by 5 seconds."""
     with call.read() as tx:
-        return overview(tx)
+        return recent_overview(tx)
 
 
 @router.get("/overview/hosts")
@@ -91,7 +98,7 @@ def list_extensions(call: ByUser, job: str) -> Extensions:
 
 @router.get("/overview/queue")
 def page_queue(call: ByUser, offset: After = None, limit: _Limit = 50) -> QueuePage:
-    """In the order of their estimated starts. On a large cluster it may lag by 5 seconds."""
+    """In the order of their estimated starts. On a large cluster it may lag by seconds."""
     with call.read() as tx:
         return explanations.queue_page(tx, call.caller, offset or 0, limit)
 

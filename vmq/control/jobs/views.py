@@ -118,11 +118,9 @@ def _with_paths(kind: DataKind, texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _with_forecast(forecast: forecasts.Forecast, views: list[JobView]) -> list[JobView]:
-    reasons = {each.job: each.reason for each in forecast.queue}
-
     def updated(view: JobView) -> JobView:
         job = forecast.next_tasks.get(view.id, view.id)
-        if reason := reasons.get(job):
+        if reason := forecast.reasons.get(job):
             view = replace(view, reason=reason, wait_reason=reason)
         estimate = forecast.estimate_of(job)
         return replace(

@@ -13,6 +13,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.availability import availability
 from vmq.control.hosts.views import shown_note
 from vmq.control.jobs.views import job_views
+from vmq.control.placement.shared_plan import MAX_AGE_S
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.model.hosts import HostState
@@ -23,6 +24,9 @@ from vmq.model.views.jobs import JobView
 from vmq.model.views.overview import HostLoad, HostPage, Overview
 from vmq.store.tables import Booking, Host, Job, Vm
 
+_MANY = 500
+"""Hosts, or jobs."""
+_NEWEST_IDS = 1000
 _HOST_STATE = case(
     ((Host.health == HostState.UP) & Host.draining, HostState.DRAINING.value), else_=Host.health
 )
@@ -58,6 +62,22 @@ class JobFilter:
     limit: int = 50
 
 
+@dataclass(frozen=True)
+class _Totals:
+    at: float
+    overview: Overview
+
+
+def recent_overview(tx: Transaction) -> Overview:
+    """A large cluster's totals are shared by all who read them within a few seconds."""
+    if (last := tx.cached(_Totals)) and abs(tx.now - last.at) < MAX_AGE_S:
+        return replace(last.overview, scheduling=tx.is_ticking)
+    totals = overview(tx)
+    if max(sum(totals.hosts.values()), sum(totals.jobs.values())) > _MANY:
+        tx.keep_in_cache(_Totals(tx.now, totals))
+    return totals
+
+
 def overview(tx: Transaction) -> Overview:
     hosts = tx.session.scalars(select(Host).options(*_WITHOUT_CAPABILITIES)).all()
     working = [host for host in hosts if host.health is HostState.UP]
@@ -86,7 +106,7 @@ def filter_hosts(tx: Transaction, wanted: HostFilter) -> tuple[int, Sequence[Hos
 
 def host_page(tx: Transaction, caller: Caller, wanted: HostFilter) -> HostPage:
     total, hosts = filter_hosts(tx, wanted)
-    loads = load.by_host(tx)
+    loads = load.of_hosts(tx, [host.name for host in hosts])
     rows = tuple(_host_load(tx, caller, host, loads[host.name]) for host in hosts)
     return HostPage(total=total, hosts=rows)
 
@@ -132,8 +152,12 @@ def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView
     if wanted.before is not None:
         query = query.where(order < wanted.before)
     query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
-    jobs = tx.session.scalars(query.order_by(order.desc()).limit(wanted.limit))
-    return job_views(tx, jobs)
+    query = query.order_by(order.desc()).limit(wanted.limit)
+    # Behind a long queue, the newest few fill the page, and the rest need not be sorted.
+    last = wanted.before or tx.cluster.last_job
+    newest = tx.session.scalars(query.where(Job.id.between(last - _NEWEST_IDS, last))).all()
+    is_enough = len(newest) == wanted.limit or last <= _NEWEST_IDS
+    return job_views(tx, newest if is_enough else tx.session.scalars(query))
 
 
 def _with_match_resolved(tx: Transaction, wanted: JobFilter) -> JobFilter:

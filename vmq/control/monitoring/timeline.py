@@ -37,9 +37,9 @@ class _JobSpan:
 def timeline(tx: Transaction, caller: Caller, wanted: HostFilter, span_s: float) -> Timeline:
     total, hosts = filter_hosts(tx, wanted)
     shown, until = {host.name for host in hosts}, tx.now + span_s
-    spans = [
-        span for span in _job_spans(tx) if span.start < until and shown.intersection(span.hosts)
-    ]
+    by_host = shared_plan.recent(tx).derive(tx, _spans_by_host)
+    there = {(span.job.id, span.kind): span for host in shown for span in by_host.get(host, ())}
+    spans = [span for _, span in sorted(there.items()) if span.start < until]
     bars: defaultdict[str, list[Bar]] = defaultdict(list)
     for host, bar in (*_maintenance_bars(tx, shown, until), *_job_bars(tx, caller, spans)):
         bars[host].append(bar)
@@ -49,8 +49,15 @@ def timeline(tx: Transaction, caller: Caller, wanted: HostFilter, span_s: float)
     return Timeline(now=to_datetime(tx.now), until=to_datetime(until), total=total, lanes=lanes)
 
 
-def _job_spans(tx: Transaction) -> Iterator[_JobSpan]:
-    planned = shared_plan.recent(tx)
+def _spans_by_host(tx: Transaction, planned: shared_plan.Planned) -> dict[str, list[_JobSpan]]:
+    by_host: dict[str, list[_JobSpan]] = {}
+    for span in _job_spans(tx, planned):
+        for host in set(span.hosts):
+            by_host.setdefault(host, []).append(span)
+    return by_host
+
+
+def _job_spans(tx: Transaction, planned: shared_plan.Planned) -> Iterator[_JobSpan]:
     # An outside scheduler's plans are not known.
     cluster, plan = planned.snapshot, Plan() if tx.settings.wiki.is_on else planned.plan
     leaving = {**plan.planned_suspensions, **{each.job: tx.now for each in plan.suspends}}

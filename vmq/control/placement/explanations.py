@@ -1,6 +1,5 @@
 """`queue`, `why` and `shares`: what the planner says of the cluster as it is now."""
 
-import math
 from collections.abc import Iterable
 
 from sqlalchemy import select
@@ -33,12 +32,10 @@ def queue(tx: Transaction, caller: Caller, limit: int) -> list[QueueEntry]:
 def queue_page(tx: Transaction, caller: Caller, offset: int, limit: int) -> QueuePage:
     """In the order of their estimated starts. A page past the end gives the last."""
     forecast = forecasts.recent_forecast(tx)
-    starts = {job: each.start for job, each in forecast.estimates.items() if each.start is not None}
-    queue = forecast.queue
-    places = sorted(range(len(queue)), key=lambda place: starts.get(queue[place].job, math.inf))
-    offset = min(offset, max(len(queue) - 1, 0) // limit * limit)
+    places = forecast.places_by_start
+    offset = min(offset, max(len(places) - 1, 0) // limit * limit)
     entries = _entries(tx, caller, forecast, places[offset : offset + limit])
-    return QueuePage(total=len(queue), offset=offset, entries=tuple(entries))
+    return QueuePage(total=len(places), offset=offset, entries=tuple(entries))
 
 
 def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = None) -> Explanation:

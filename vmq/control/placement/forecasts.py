@@ -1,7 +1,9 @@
 """Why each job in the queue waits, and when jobs will start, be suspended and resume."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from sqlalchemy import exists, func, select
 
@@ -44,6 +46,17 @@ class Forecast:
     def estimate_of(self, job: int) -> Estimate:
         return self.estimates.get(job, Estimate())
 
+    @cached_property
+    def reasons(self) -> Mapping[int, str]:
+        return {each.job: each.reason for each in self.queue}
+
+    @cached_property
+    def places_by_start(self) -> Sequence[int]:
+        """In `queue`. Those that have no estimate come last."""
+        starts = {job: each.start for job, each in self.estimates.items() if each.start is not None}
+        ranks = [starts.get(each.job, math.inf) for each in self.queue]
+        return sorted(range(len(ranks)), key=ranks.__getitem__)
+
 
 def forecast(tx: Transaction, snapshot: Snapshot | None = None) -> Forecast:
     """`snapshot` stands in for the cluster as it is, in a dry run."""
@@ -54,7 +67,7 @@ def forecast(tx: Transaction, snapshot: Snapshot | None = None) -> Forecast:
 
 def recent_forecast(tx: Transaction) -> Forecast:
     """On a large cluster it may lack the changes of the last few seconds."""
-    return _forecast(tx, shared_plan.recent(tx))
+    return shared_plan.recent(tx).derive(tx, _forecast)
 
 
 def quick_forecast(tx: Transaction) -> Forecast | None:

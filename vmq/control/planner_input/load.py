@@ -1,6 +1,7 @@
 """Sums the bookings, for people to read."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from sqlalchemy import ColumnElement, func, select, true
@@ -23,6 +24,10 @@ class Load:
 
 def by_host(tx: Transaction, only: str | None = None) -> defaultdict[str, Load]:
     return _sum(tx, Booking.host, Booking.host == only if only else true(), _OTHER_FILES_MIB)
+
+
+def of_hosts(tx: Transaction, names: Collection[str]) -> defaultdict[str, Load]:
+    return _sum(tx, Booking.host, Booking.host.in_(names), Booking.saved_mib)
 
 
 def by_project(tx: Transaction) -> defaultdict[str, Load]:
