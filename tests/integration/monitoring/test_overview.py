@@ -8,6 +8,7 @@ import pytest
 from tests.lab import web
 from tests.lab.postgres import postgres_server
 from tests.lab.served_cluster import ServedCluster
+from vmq.control.monitoring import overview
 from vmq.control.monitoring.timeline import MAX_BARS
 from vmq.control.placement import shared_plan
 from vmq.model.errors import Invalid
@@ -76,6 +77,23 @@ def test_jobs_are_paged_newest_first_and_filtered(cluster):
     assert names(host="a", ended=True) == ["gone", "one"]
     assert names(match=" Running") == names(state="running", user="admin") == names()
     assert names(match="succeeded") == names(state="done") == ["gone"]
+
+
+def test_a_page_of_jobs_reaches_past_the_newest_and_totals_are_shared(cluster, monkeypatch):
+    monkeypatch.setattr(overview, "_NEWEST_IDS", 1)
+    monkeypatch.setattr(overview, "_MANY", 1)
+    for name in ("old", "next", "newer", "newest"):
+        cluster.submit(name)
+    for limit in (2, 4):
+        page = get(cluster, "/v1/overview/jobs", limit=limit).json()
+        assert [job["id"] for job in page] == [4, 3, 2, 1][:limit]
+
+    totals = cluster.client().monitoring.overview
+    assert totals().waiting == 4
+    cluster.submit("late")
+    assert totals().waiting == 4
+    cluster.clock.now += shared_plan.MAX_AGE_S
+    assert totals().waiting == 5
 
 
 def test_the_queue_is_paged_in_the_order_of_its_starts(cluster):
@@ -158,7 +176,9 @@ def test_the_dashboard_serves_only_its_own_files_under_a_strict_policy(cluster):
     policy = get(cluster, "/").headers["Content-Security-Policy"]
     assert policy.startswith("default-src 'none'; script-src 'self';")
     assert "unsafe" not in policy
-    assert get(cluster, "/dashboard/pages/job.js").status_code == 200
+    tag = get(cluster, "/dashboard/pages/job.js").headers["ETag"]
+    again = web.get(f"{cluster.url}/dashboard/pages/job.js", headers={"If-None-Match": tag})
+    assert again.status_code == 304
     assert get(cluster, "/dashboard/..%2Fapp.py").status_code == 404
 
 

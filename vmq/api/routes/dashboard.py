@@ -1,8 +1,9 @@
 """The dashboard's files. They hold no data: the page asks the API for that, with a token."""
 
+from http import HTTPStatus
 from pathlib import Path
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
 from vmq.model.errors import NotFound
@@ -42,13 +43,15 @@ _HEADERS = {
 
 
 @router.get("/")
-async def front_page() -> FileResponse:
-    return await dashboard_file("index.html")
+async def front_page(request: Request) -> Response:
+    return await dashboard_file("index.html", request)
 
 
 @router.get("/dashboard/{name:path}")
-async def dashboard_file(name: str) -> FileResponse:
+async def dashboard_file(name: str, request: Request) -> Response:
     if (path := _FILES.get(name)) is None:
         raise NotFound("the dashboard has no such file")
     media_type = _MEDIA_TYPES.get(path.suffix, "text/plain")  # the licences
-    return FileResponse(path, headers=_HEADERS, media_type=media_type)
+    file = FileResponse(path, headers=_HEADERS, media_type=media_type, stat_result=path.stat())
+    is_cached = request.headers.get("If-None-Match") == file.headers["ETag"]
+    return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=_HEADERS) if is_cached else file

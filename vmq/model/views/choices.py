@@ -15,6 +15,14 @@ class ImageChoice:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReservationChoice:
+    name: str
+    cpus: int
+    memory_mib: int
+    """Like `cpus`, of one seat."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Choices:
     """For a new job. A size is that of one VM: the least of the largest host's and any cap."""
 
@@ -32,6 +40,9 @@ class Choices:
     has_private_quota: bool
     rights: tuple[Right, ...]
     max_advance_s: float | None
+    reservations: tuple[ReservationChoice, ...]
+    members: tuple[str, ...]
+    """Those for whom the caller may submit."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,163 +1,67 @@
-import { get, post } from "../api.js";
-import { readable, tail } from "../console.js";
-import { h } from "../dom.js";
-import { capitalized, counted, shape, size } from "../format.js";
-import { updateQuery } from "../route.js";
-import {
-  PAGE_SIZE,
-  badge,
-  button,
-  card,
-  choice,
-  empty,
-  eventList,
-  heading,
-  hostLink,
-  pager,
-  prose,
-  table,
-  when,
-} from "../widgets.js";
-import { taskCounts, timeUsed } from "./jobs.js";
+// One job, array or task.
+
+import { get, path } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { link } from "../core/route.js";
+import { accessTabs, accessViews, wakeOnArrival } from "../jobs/access.js";
+import { notes, underWay } from "../jobs/notes.js";
+import { snapshotsCard } from "../jobs/snapshots.js";
+import { hasEnded, statusBadge } from "../jobs/status.js";
+import { summary } from "../jobs/summary.js";
+import { loadTasks } from "../jobs/tasks.js";
+import { jobButtons } from "../jobs/verb_buttons.js";
+import { heading } from "../widgets/basics.js";
+import { filter } from "../widgets/filters.js";
+import { Selection } from "../widgets/selection.js";
 
 const EVENTS = 100;
-const HOUR_S = 3600;
-const STREAMS = ["stdout", "stderr", "console"];
-const ENDED = ["done", "cancelled", "failed"];
-const VERBS = {
-  queued: ["hold"],
-  held: ["release"],
-  running: ["pause", "suspend", "reboot", "shutdown"],
-  paused: ["unpause", "suspend", "shutdown"],
-  suspended: ["resume"],
-  stopped: ["start"],
-};
-const ARRAY_VERBS = { queued: ["hold"], held: ["release"] };
-const WARNINGS = {
-  reboot: "Its programs are stopped.",
-  shutdown: "Unless it was submitted with --keep, that ends it and deletes its disks.",
-  destroy: "Its disks are deleted.",
-};
 
-export async function load({ item, query }, previous) {
-  const job = await get(`jobs/${item}`);
-  const vm = job.vms[Number(query.vm)] ?? job.vms[0];
-  const defaultStream = job.command.length ? "stdout" : "console";
-  const stream = STREAMS.includes(query.stream) ? query.stream : defaultStream;
-  const [events, output] = await Promise.all([
+export const title = (data) => data?.job.name ?? "Job";
+
+export const open = () => ({ selection: new Selection(), opened: new Set(), lastTab: null });
+
+export async function load({ item, query }, local) {
+  const details = await get(path`overview/jobs/${item}`);
+  const { job } = details;
+  const data = { ...details, vm: job.vms[Number(query.vm)] ?? job.vms[0] };
+  const tab = tabOf(data, query);
+  const [events, tasks, snapshots] = await Promise.all([
     get("events", { job: job.id, limit: EVENTS }),
-    vm && tail(vm.id, stream, previous?.output),
+    job.tasks && loadTasks(job, query),
+    tab === "snapshots" ? get(path`vms/${data.vm.id}/snapshots`) : undefined,
+    wakeOnArrival(data, tab, local),
   ]);
-  return { job, events, output };
+  return { ...data, events, ...tasks, snapshots };
 }
 
-export function view({ job, events, output }, { query, now, act }) {
-  const offset = Number(query.offset ?? 0);
-  const vmColumns = {
-    VM: (vm) => vm.name,
-    State: (vm) => badge(vm.state),
-    Host: (vm) => (vm.host ? hostLink(vm.host) : "–"),
-    Addresses: (vm) => vm.addresses.join(", ") || "–",
-    ...(job.command.length && { "Exit status": (vm) => vm.exit_status ?? "–" }),
-  };
-  const vms = job.vms.slice(offset, offset + PAGE_SIZE);
+export function view(data, { query }, local) {
+  const { job } = data;
+  const tab = tabOf(data, query);
+  const vms = job.vms.map((vm, index) => [String(index), vm.name]);
   return [
-    heading([job.name, badge(job.state)], actions(job, act)),
-    job.wait_reason && job.stop_reason && h("p.reason", prose(capitalized(job.stop_reason))),
-    job.reason && h("p.reason", prose(capitalized(job.reason))),
-    job.hint && h("p.reason", prose(capitalized(job.hint))),
-    h(
-      "dl.card.facts",
-      Object.entries(facts(job, now)).map(
-        ([name, value]) => value && h("div", h("dt", name), h("dd", value)),
-      ),
-    ),
-    h(
-      "div.columns",
-      h(
-        "div.stack",
-        output
-          ? [
-              outputCard(job, output, query),
-              card(
-                counted(job.count, "VM"),
-                pager(query, job.count),
-                table(vms, vmColumns, { key: (vm) => vm.id }),
-              ),
-            ]
-          : card(job.tasks ? "Tasks" : "VMs", null, empty(taskCounts(job) || "It has none.")),
-      ),
-      card("Events", null, eventList(events, now)),
-    ),
+    heading([job.name, statusBadge(job)], jobButtons(job, underWay(data).length > 0)),
+    notes(data),
+    (tabsOf(data).size > 1 || vms.length > 1) &&
+      h("div.tabs", tabBar(data, tab, query), vms.length > 1 && filter("VM", query, "vm", vms)),
+    tab === "" && summary(data, query, local),
+    tab === "snapshots" && snapshotsCard(data),
+    accessViews(data, tab, local.opened),
   ];
 }
 
-function outputCard(job, output, query) {
-  const names = job.vms.map((vm, index) => [String(index), vm.name]);
-  const streams = STREAMS.map((stream) => [stream, stream]);
-  return card(
-    job.command.length ? "Output" : "Console",
-    [
-      job.command.length > 0 &&
-        choice("Stream", output.stream, streams, (stream) => updateQuery({ stream })),
-      job.count > 1 && choice("VM", query.vm ?? "0", names, (vm) => updateQuery({ vm })),
-    ],
-    output.length
-      ? h("div.console", { tabindex: 0, "data-follows": true }, h("pre", readable(output)))
-      : empty("It has printed nothing."),
-  );
+function tabsOf(data) {
+  const { job, has_disk } = data;
+  const snapshots = has_disk && !job.zone && !hasEnded(job) && "Snapshots";
+  const tabs = { "": "Summary", ...accessTabs(data), snapshots };
+  return new Map(Object.entries(tabs).filter(([, label]) => label));
 }
 
-function facts(job, now) {
-  const time = (at) => at && when(at, now);
-  return {
-    Id: String(job.id),
-    Result: job.result?.replace("_", " "),
-    Owner: `${job.user} in ${job.project}`,
-    Zone: job.zone,
-    Image: job.image,
-    Command: job.command.length > 0 && h("code", prose(job.command.join(" "))),
-    Size: shape(job),
-    Disk: size(job.disk_mib) + (job.keep ? ", kept" : ""),
-    Devices: Object.entries(job.devices)
-      .map(([kind, count]) => `${count} ${kind}`)
-      .join(", "),
-    Quota: job.quota,
-    Time: timeUsed(job),
-    Submitted: time(job.submitted_at),
-    "Estimated suspension": time(job.estimated_suspension),
-    [job.estimate_is_rough ? "Roughly estimated start" : "Estimated start"]: time(
-      job.estimated_start,
-    ),
-    Started: time(job.started_at),
-    Ended: time(job.ended_at),
-    "Disk is deleted": time(job.disk_expires_at),
-  };
-}
+const tabOf = (data, { tab }) => (tabsOf(data).has(tab) ? tab : "");
 
-function actions(job, act) {
-  const hasEnded = ENDED.includes(job.state);
-  const isPossible = (verb) => verb !== "suspend" || !Object.keys(job.devices).length;
-  const verbs = hasEnded
-    ? job.disk_expires_at
-      ? ["start", "destroy"]
-      : []
-    : [...((job.tasks ? ARRAY_VERBS : VERBS)[job.state] ?? []).filter(isPossible), "destroy"];
-  const ask = (verb) => {
-    const isConfirmed =
-      !WARNINGS[verb] || confirm(`${capitalized(verb)} ${job.name}? ${WARNINGS[verb]}`);
-    if (isConfirmed) act(() => post(`jobs/${job.id}/${verb}`));
-  };
-  const extend = () => act(() => post(`jobs/${job.id}/extend`, { span_s: HOUR_S }));
-  return [
-    !hasEnded && job.time_s && button("Extend by 1h", extend),
-    // The key keeps a button from turning into another under the focus.
-    verbs.map((verb) =>
-      h(
-        "button",
-        { key: verb, class: verb === "destroy" && "danger", onclick: () => ask(verb) },
-        capitalized(verb),
-      ),
-    ),
-  ];
+function tabBar(data, current, { vm }) {
+  const tabs = [...tabsOf(data)].map(([tab, label]) => {
+    const href = link(`jobs/${data.job.id}`, { tab, vm });
+    return h("a", { key: tab, href, "aria-current": tab === current && "page" }, label);
+  });
+  return h("nav", { "aria-label": "Views of the job" }, tabs);
 }
