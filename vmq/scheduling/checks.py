@@ -17,6 +17,7 @@ from vmq.scheduling.estimates import Estimate, estimate
 from vmq.scheduling.planner import plan
 from vmq.scheduling.reservations.clashes import format_dates
 from vmq.scheduling.reservations.search import reserved_allocations
+from vmq.scheduling.reservations.seating import keep_disk_of_members
 from vmq.scheduling.reservations.victims import vacate_all
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Cluster
@@ -129,6 +130,7 @@ def choose_host(
 ) -> str | Refusal:
     """The target for moving one VM or its disk, whose quotas are counted already."""
     cluster = _with_slots(snapshot, now, but=waiting.job.id, seats=bool(waiting.job.reservation))
+    keep_disk_of_members(cluster, () if waiting.job.reservation else snapshot.waiting)
     job = waiting.job if only is None else replace(waiting.job, host=only)
     demand = cluster.demand(replace(waiting, job=job, count=1, homes=waiting.homes[:1]))
     if demand.match.max_vms < 1:
@@ -150,6 +152,7 @@ def choose_host(
 def check_disk(snapshot: Snapshot, host: str, disk_mib: int, now: float) -> Refusal | None:
     """Refuse more disk on a host, for good, unless it is free and no reservation needs it."""
     cluster = _with_slots(snapshot, now)
+    keep_disk_of_members(cluster, snapshot.waiting)
     row, size = cluster.inventory.row_of[host], cluster.inventory.vector(Resources(0, 0, disk_mib))
     needs = f"needs {format_size(disk_mib)} of disk"
     if (free_mib := max(cluster.timeline.free[DISK, row], 0)) < disk_mib:

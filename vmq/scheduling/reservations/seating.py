@@ -14,7 +14,7 @@ from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.demand import Demand, disk_only, without_disk
 from vmq.scheduling.selection.occurrences import Occurrence
-from vmq.scheduling.snapshot import Active, Standing, Waiting
+from vmq.scheduling.snapshot import Active, Phase, Standing, Waiting
 
 _NOTICE_FACTOR = 2
 
@@ -31,6 +31,18 @@ def misfit(standing: Standing, waiting: Waiting) -> Reason | None:
         text = f"it needs {waiting.count} seats; {name} has {len(standing.hosts)}"
         return Reason(Cause.RESERVED, text)
     return None
+
+
+def keep_disk_of_members(cluster: Cluster, waiting: Sequence[Waiting]) -> None:
+    """Between passes: hold what a pass keeps for the members that run, and for those `waiting`."""
+    for active in cluster.active_members:
+        if active.phase is not Phase.LEAVING:
+            cluster.keep_disk_for_saving(active)
+    for demand in (cluster.demand(each) for each in waiting if each.job.reservation):
+        if allocation := cluster.allocation_of(demand):
+            for row, home in zip(allocation.rows, _homes(demand), strict=True):
+                kept = disk_only(demand.need.size, _disk_mib(demand, row, home))
+                cluster.timeline.hold([row], kept, cluster.now, math.inf)
 
 
 class Seating:
