@@ -18,6 +18,7 @@ from vmq.cli.options import (
 )
 from vmq.cli.output import Columns, cell, print_csv, print_json, print_rows, say
 from vmq.client import Client
+from vmq.model.names import Ref
 from vmq.model.units import MIB, format_size
 from vmq.model.views.accounts import ShareRow, UsageRow
 from vmq.model.views.jobs import EventView, VmStats
@@ -27,14 +28,14 @@ _optional_job = click.argument("job", required=False, shell_complete=complete_jo
 
 _EVENT_COLUMNS: Columns[EventView] = {
     "time": lambda event: event.at,
-    "job": lambda event: event.job_name,
+    "job": lambda event: event.job_name and str(Ref(None, event.job_owner, event.job_name)),
     "host": lambda event: event.host,
     "by": lambda event: event.user,
     "event": lambda event: event.state or event.kind,
     "message": lambda event: event.message,
 }
 _STATS_COLUMNS: Columns[VmStats] = {
-    "vm": lambda stats: stats.vm,
+    "vm": lambda stats: str(Ref(None, stats.owner, stats.vm)),
     "project": lambda stats: stats.project,
     "host": lambda stats: stats.host,
     "cpu %": lambda stats: stats.cpu_percent,

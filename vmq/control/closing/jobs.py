@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from sqlalchemy import ColumnElement, exists, func, or_, select, update
 
-from vmq.control.core.access import Caller
+from vmq.control.core.access import Caller, namespace
 from vmq.control.core.loading import NOT_ENDED, jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import verbs
 from vmq.model.errors import Refused
+from vmq.model.names import Ref
 from vmq.model.operations import OperationKind, Verb
 from vmq.model.results import Result
 from vmq.model.states import ENDED, State
@@ -36,8 +37,9 @@ def count_left(tx: Transaction, project: str) -> int:
 
 
 def names_left(tx: Transaction, project: str, limit: int) -> Sequence[str]:
-    left = select(Job.name).where(Job.project == project, _IS_LEFT)
-    return tx.session.scalars(left.order_by(Job.id).limit(limit)).all()
+    left = select(Job.user, Job.name).where(Job.project == project, _IS_LEFT)
+    found = tx.session.execute(left.order_by(Job.id).limit(limit)).all()
+    return [str(Ref(None, namespace(tx, project, user) or None, name)) for user, name in found]
 
 
 def destroy_some(tx: Transaction, caller: Caller, project: str) -> None:

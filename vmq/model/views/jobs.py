@@ -194,6 +194,8 @@ class EventView:
     state: State | None
     """The job's new state, for an event of the kind `state`."""
     message: str
+    job_owner: str | None = None
+    """Set for another user's job in an isolated project, which is named `OWNER~NAME`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -257,3 +259,5 @@ class VmStats:
     sent_bytes: int
     idle_s: float | None = None
     """With `--suspend-idle`: for how long its host has seen it unused."""
+    owner: str | None = None
+    """As `EventView.job_owner`."""
