@@ -6,6 +6,7 @@ import pytest
 
 from tests.lab.cluster import linux_cluster
 from tests.lab.waiting import wait_for
+from vmq.client import Verb
 
 HOSTS = {"host1", "host2"}
 KEEPS_A_FILE = """#!/bin/sh
@@ -17,6 +18,18 @@ KEEPS_A_FILE = """#!/bin/sh
         sleep 1
     done
 ) &
+"""
+MARKS_DISKS = """#!/bin/sh
+touch /data/marks
+marks=$(wc -l < /data/marks)
+disk_mib=$(($(cat /sys/block/vda/size) / 2048))
+echo "found $marks $(tr -cd x < /dev/vdb | wc -c) $disk_mib $(awk '{print $2; exit}' /proc/meminfo)"
+while :; do
+    echo >> /data/marks
+    echo x | dd of=/dev/vdb bs=2 seek=$marks conv=fsync 2> /dev/null
+    echo "marked $((marks += 1))"
+    sleep 0.3
+done &
 """
 
 
@@ -142,6 +155,50 @@ def test_a_saved_image_holds_what_the_guest_wrote_and_outlives_its_name(cluster)
     cluster.vmq("host", "drain", host_of(cluster, "copy"))
     cluster.vmq("resume", "copy", "--wait")
     assert next_checksum(cluster, "copy") == checksum
+
+
+def test_a_snapshot_of_a_writing_guest_follows_it_and_brings_its_disks_back(cluster):
+    def printed(word):
+        lines = (line.split() for line in cluster.output("web").split("\n")[:-1])
+        return [[*map(int, words[1:])] for words in lines if words[:1] == [word]]
+
+    def next_mark():
+        seen = len(printed("marked"))
+        return wait_for(lambda: printed("marked")[seen:], "a write", timeout_s=180)[-1][0]
+
+    def found_at_boot(number):
+        return wait_for(lambda: printed("found")[number:], "a boot", timeout_s=180)[0]
+
+    def finish(operation):
+        cluster.client.operations.wait(operation.id)
+
+    size = {"disk_mib": 100, "data_disks_mib": (1,)}
+    cluster.submit("web", image="linux", keep=True, networks=(), user_data=MARKS_DISKS, **size)
+    before = next_mark()
+    cluster.vmq("snapshot", "add", "web", "first", "--wait")
+    finish(cluster.client.vms.migrate("web"))
+    after = next_mark()
+    wait_for(lambda: next_mark() > after + 2, "writes that the snapshot cannot hold")
+
+    assert "give --yes" in cluster.refused("snapshot", "restore", "web", "first", code=2)
+    cluster.vmq("snapshot", "restore", "web", "first", "--yes", "--wait")
+    first, second, *_ = found_at_boot(1)
+    assert before <= second <= after
+    assert first - second in (0, 1), "both disks are of one moment"
+
+    cluster.client.jobs.act("web", Verb.SHUTDOWN)
+    cluster.wait_for_state("web", "stopped")
+    cluster.vmq("rebuild", "web", "--yes", "--wait")
+    cluster.vmq("resize", "web", "--memory=192M", "--disk=200M")
+    finish(cluster.client.vms.migrate("web"))
+    cluster.client.jobs.act("web", Verb.START)
+    *disks, memory_kib = found_at_boot(2)
+    assert (disks, memory_kib > 128 * 1024) == ([0, 0, 200], True)
+
+    (shown,) = cluster.json("snapshot", "list", "web")
+    assert (shown["state"], shown["size_mib"] < 10) == ("ready", True), "it holds no image"
+    finish(cluster.client.snapshots.remove("web", "first"))
+    assert not [path for host in HOSTS for path in cluster.state_dir(host).rglob("snapshot-*")]
 
 
 def test_a_cancelled_migration_leaves_the_guest_running_at_the_source(cluster):
