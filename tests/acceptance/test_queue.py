@@ -107,3 +107,20 @@ def test_a_job_that_waits_for_maintenance_is_told_so_and_starts_after_it(cluster
     assert answer["estimated_start"] > booked["end"]
     cluster.vmq("host", "maintenance", "remove", str(booked["id"]))
     cluster.wait_for_state("pinned", "running")
+
+
+def test_a_users_cap_keeps_a_job_waiting_and_closing_the_project_leaves_no_guest(cluster):
+    cluster.vmq("project", "add", "course", "--isolated", "--user-max-jobs", "1")
+    token = cluster.json("user", "add", "ada", "--project", "course")["token"]
+    first = cluster.json(*TICK, "--keep", "--wait", token=token)["id"]
+    second = cluster.submit(project="course", user="ada").id
+    assert "user ada may run 1 job at once" in cluster.client.jobs.why(second).reason
+    cluster.client.limits.change("course", "ada", max_jobs=2)
+    cluster.wait_for_more_counts(cluster.wait_for_state(second, "running").id)
+    vm = cluster.client.jobs.get(first).vms[0].id
+
+    cluster.vmq("project", "close", "course", "--yes")
+    for host in ("host1", "host2"):
+        assert cluster.domains(host) == []
+        assert not list(cluster.state_dir(host).rglob(f"*{vm}*/*.qcow2"))
+    assert [row.user for row in cluster.client.reports.usage(project="course")] == ["ada"]
