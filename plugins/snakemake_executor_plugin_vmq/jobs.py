@@ -36,6 +36,7 @@ class ExecutorSettings(ExecutorSettingsBase):
     image: Optional[str] = _setting("The image for rules without the resource vmq_image.")  # noqa: UP045
     project: Optional[str] = _setting("By default, your first project.")  # noqa: UP045
     network: Optional[str] = _setting("The VMs' network, or `none`.")  # noqa: UP045
+    warm: bool = field(default=False, metadata={"help": "Clone a guest that has booted already."})
 
 
 def job_spec(job: Job, settings: ExecutorSettings, env: dict[str, str], run_id: str) -> JobSpec:
@@ -67,6 +68,7 @@ def job_spec(job: Job, settings: ExecutorSettings, env: dict[str, str], run_id: 
         time_s=runtime_minutes * MINUTE_S if isinstance(runtime_minutes, int) else None,
         devices={"gpu": gpus} if gpus else {},
         networks=() if network == "none" else (network,),
+        warm=settings.warm or None,
         command=command,
     )
 

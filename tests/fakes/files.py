@@ -39,7 +39,7 @@ class FakeFiles:
 
     def __init__(self, clock: Clock, faults: Faults, mounts: dict[Path, Volume]) -> None:
         self.faults = faults
-        self._clock = clock
+        self.clock = clock
         self._mounts: dict[str, Volume] = {}
         self.mountings: dict[Path, Mounting] = {}
         for point, volume in mounts.items():
@@ -56,7 +56,7 @@ class FakeFiles:
     def put(self, path: Path, data: bytes) -> None:
         if len(data) - len(self.get(path) or b"") > self._volume(path).free_bytes:
             raise _error(errno.ENOSPC, path)
-        self._folder_of(path)[path.name] = Entry(data, self._clock.time())
+        self._folder_of(path)[path.name] = Entry(data, self.clock.time())
 
     def put_folder(self, path: Path) -> None:
         if self.get(path) is None:
@@ -111,6 +111,14 @@ class FakeFiles:
             self.put(path, self._entry(path).data + block)
 
     @injectable
+    def copy(self, path: Path, new_path: Path) -> None:
+        self.put(new_path, self._entry(path).data)
+
+    @injectable
+    def link(self, path: Path, new_path: Path) -> None:
+        self.put(new_path, self._entry(path).data)
+
+    @injectable
     def make_folder(self, path: Path) -> None:
         self.put_folder(path)
 
@@ -118,6 +126,8 @@ class FakeFiles:
     def rename(self, path: Path, new_path: Path) -> None:
         self._folder_of(new_path)[new_path.name] = self._entry(path)
         del self._folder_of(path)[path.name]
+        if str(path) in (folders := self._volume(path).folders):
+            folders[str(new_path)] = folders.pop(str(path))
 
     @injectable
     def remove(self, path: Path) -> None:
@@ -164,7 +174,7 @@ class FakeDiskTool:
         self._files.put(path, self.BLANK)
 
     @injectable
-    def create_seed(self, path: Path, vm: VmSpec) -> None:
+    def create_seed(self, path: Path, vm: VmSpec, *, is_template: bool = False) -> None:
         self._files.put(path, user_data_bytes(vm.user_data, is_base64=vm.user_data_base64))
 
     @injectable

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.fakes.faults import injectable
 from tests.fakes.files import FakeDiskTool, FakeFiles
+from tests.fakes.guest_shell import FakeShell
 from tests.fakes.migration_network import ActiveMigration, MigrationNetwork
 from tests.fakes.network import EchoStream
 from vmq.messaging.orders import MigrationTarget
@@ -14,7 +15,7 @@ from vmq.messaging.reports import Cause
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import Capabilities, Feature
 from vmq.model.vms import GuestPort, Hardware, NetworkKind, VmSpec, files_of
-from vmq_workers.layout import ImageFile, VmPaths, lasting_files
+from vmq_workers.layout import VM_ID, ImageFile, VmPaths, lasting_files
 from vmq_workers.virt.hypervisor import (
     Counters,
     Domain,
@@ -54,6 +55,8 @@ class Guest:
     """A test raises these."""
     copies: dict[Path, Path] = field(default_factory=dict)
     """Where each disk is being copied to."""
+    requests: dict[str, str] = field(default_factory=dict)
+    """What its shell has been sent, by name."""
 
 
 class FakeHypervisor:
@@ -70,6 +73,13 @@ class FakeHypervisor:
         self.boots_guests = True
         """If not, they read no more than a BIOS does."""
         self.has_io_errors = False
+        self.shell_answers: dict[str, str | None] = {}
+        """By the request's name, where that is not `ok`. None stands for silence."""
+        self.has_known_save_format = True
+        self.templates: list[Guest] = []
+        """Each that was ever booted here."""
+        self.clones: list[tuple[Guest, str]] = []
+        """Each that was ever made here, with the id of the VM whose memory it got."""
         self.guests: dict[str, Guest] = {}
         self.migration_errors: dict[str, str] = {}
         self.corruptions: list[str] = []
@@ -228,6 +238,8 @@ class FakeHypervisor:
             raise HypervisorError(f"vfio {min(broken)}: failed to open the device")
         self._check_states(guest)
         self._run(guest)
+        if guest.vm.name == "template":
+            self.templates.append(guest)
 
     @injectable
     def destroy(self, vm: str) -> None:
@@ -295,6 +307,27 @@ class FakeHypervisor:
             self.corruptions.append(vm.id)
         self._check_states(guest)
         self.guests[vm.id] = guest
+
+    @injectable
+    def can_clone(self, memory: Path) -> bool:
+        return self.has_known_save_format
+
+    @injectable
+    def clone_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, memory: Path) -> None:
+        guest = self._guest(vm.id, *(state for state in DomainState if not state.is_active))
+        saved = self.files.get(memory) or b""
+        if not (match := VM_ID.match(saved.decode())):
+            raise HypervisorError(f"libvirt: cannot restore {memory}")
+        self._open_disks(guest)
+        is_new = self.files.get(paths.overlay) == FakeDiskTool.BLANK
+        if not is_new or saved[match.end() :] != self.files.get(paths.disks / "base0.qcow2"):
+            self.corruptions.append(vm.id)
+        guest.state, guest.cause = PAUSED, None
+        self.clones.append((guest, match[0]))
+
+    @injectable
+    def open_shell(self, vm: str) -> FakeShell:
+        return FakeShell(self, self._guest(vm, RUNNING, PAUSED), self.files.clock)
 
     @injectable
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from vmq_workers.layout import lasting_files
+from vmq_workers.layout import base_files, lasting_files
 from vmq_workers.ports import Clock
 
 if TYPE_CHECKING:
@@ -43,7 +43,8 @@ class MigrationNetwork:
         source, destination = migration.source, migration.destination
         leaving, arriving = source.guests[vm], destination.guests[vm]
         try:
-            for name in lasting_files(leaving.vm) if migration.copy_disks else ():
+            written = set(lasting_files(leaving.vm)) - set(base_files(leaving.vm).values())
+            for name in sorted(written) if migration.copy_disks else ():
                 data = source.files.get(leaving.paths.disks / name) or b""
                 destination.files.put(arriving.paths.disks / name, data)
             if leaving.vm.platform.tpm:

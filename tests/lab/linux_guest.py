@@ -9,8 +9,9 @@ It boots from a virtio disk, and on its serial console (lines end in CR LF) it p
     user-data exited with 0    and likewise for vendor-data
 
 At every boot it runs the seed's vendor-data and then its user-data, if they begin with `#!`, as
-root and with their output on the console. They do not wait for DHCP. A line typed on the console
-is run as a shell command.
+root and with their output on the console. They do not wait for DHCP. Like cloud-init, it gives root
+the keys, and notes errors in `/run/cloud-init/result.json`. A line typed on the console is run as a
+shell command.
 
 `/data` is an ext4 file system of 16 MiB on the boot disk, written through at once; all else is in
 memory. The ACPI button, `poweroff` and `reboot` work. There are drivers for virtio disks, network

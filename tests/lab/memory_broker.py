@@ -5,7 +5,7 @@ from hashlib import sha256
 from urllib.parse import urlsplit
 
 from vmq.control.core.broker import HostUser
-from vmq.messaging.calls import TaskCall, order_call, resync_call
+from vmq.messaging.calls import TaskCall, discard_call, order_call, resync_call
 from vmq.messaging.orders import Order, Resync
 from vmq.messaging.queues import step_of
 from vmq.model.errors import Unreachable
@@ -45,6 +45,18 @@ class ResyncRequest:
 
 
 @dataclass(frozen=True, eq=False)
+class DiscardRequest:
+    host: str
+    call: TaskCall
+
+    def __str__(self):
+        return f"{self.host} gets {self.call.shown}"
+
+
+ForHost = Step | ResyncRequest | DiscardRequest
+
+
+@dataclass(frozen=True, eq=False)
 class Reports:
     host: str
     reports: tuple
@@ -79,7 +91,7 @@ class MemoryBroker:
         same_queue = (
             index
             for index, message in enumerate(self.messages)
-            if isinstance(message, Step | ResyncRequest) and message.host == step.host
+            if isinstance(message, ForHost) and message.host == step.host
         )
         self.messages.insert(next(same_queue, len(self.messages)), step)
 
@@ -100,6 +112,9 @@ class MemoryBroker:
 
     def request_resync(self, host, call, key):
         self.put(ResyncRequest(host, call, resync_call(host, call, key)))
+
+    def request_discard(self, host, discard, key):
+        self.put(DiscardRequest(host, discard_call(host, discard, key)))
 
     def wake_placement(self):
         self.put(WakeUp())

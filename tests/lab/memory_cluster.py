@@ -27,7 +27,14 @@ from tests.fakes.migration_network import MigrationNetwork
 from tests.fakes.network import ApiStorage
 from tests.fakes.pci import GPU
 from tests.lab import memory_database
-from tests.lab.memory_broker import MemoryBroker, Reports, ResyncRequest, Step
+from tests.lab.memory_broker import (
+    DiscardRequest,
+    ForHost,
+    MemoryBroker,
+    Reports,
+    ResyncRequest,
+    Step,
+)
 from tests.lab.memory_host import MemoryHost
 from vmq.control.accounts import projects, users
 from vmq.control.catalog import images
@@ -285,7 +292,7 @@ class MemoryCluster:
         raise AssertionError("the messages never come to an end")
 
     def can_carry(self, message):
-        if isinstance(message, Step | ResyncRequest):
+        if isinstance(message, ForHost):
             return self.broker.is_up and self.hosts[message.host].listens
         return self.broker.is_up
 
@@ -296,6 +303,8 @@ class MemoryCluster:
                 self.hosts[message.host].take(message)
             case ResyncRequest():
                 self.hosts[message.host].resync(message)
+            case DiscardRequest():
+                self.hosts[message.host].discard_templates(message)
             case Reports():
                 self.apply_reports(message)
             case _:

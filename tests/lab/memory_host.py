@@ -99,6 +99,9 @@ class MemoryHost(FakeHost):
     def resync(self, request):
         self._run(lambda: self.worker.resync(*request.call.arguments))
 
+    def discard_templates(self, request):
+        self._run(lambda: self.worker.discard_templates(*request.call.arguments))
+
     def flush(self):
         self._loop("reports", self.worker.flush)
 

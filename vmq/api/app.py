@@ -27,6 +27,7 @@ from vmq.api.routes import (
     reservations,
     snapshots,
     sso,
+    templates,
     transfers,
     tunnels,
     vms,
@@ -68,6 +69,7 @@ def make_app(server: Server) -> FastAPI:
         reports,
         overview,
         reservations,
+        templates,
     ):
         app.include_router(group.router, prefix="/v1")
     app.include_router(limits.router, prefix="/v1")

@@ -109,6 +109,11 @@ job_options = stacked(
         multiple=True,
         help="Public keys that may log in.",
     ),
+    job_option(
+        "--warm/--cold",
+        default=None,
+        help="Clone a guest that has booted already. By default, as the project says for commands.",
+    ),
     job_option("--vnc/--no-vnc", help="Give each VM a display, for `vmq vnc`."),
     platform_options(JobOption),
 )

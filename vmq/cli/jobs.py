@@ -170,6 +170,7 @@ def show(client: Client, job: str, as_json: bool) -> None:
             "tasks": describe_tasks(view),
             "reason": view.reason,
             "hint": view.hint,
+            "start": "warm" if view.warm else view.cold_reason and f"cold: {view.cold_reason}",
             "stopped because": view.stop_reason if view.wait_reason else None,
             **estimate_details(view),
             "idle": _idleness(view),

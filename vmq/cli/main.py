@@ -28,7 +28,7 @@ SECTIONS = {
         "keys": "key",
         "snapshots": "snapshot rebuild resize",
     },
-    "Data": {"data": "dataset cache"},
+    "Data": {"data": "dataset cache", "templates": "template"},
     "Reports": {
         "reports": "events stats usage shares export",
         "simulate": "simulate",

@@ -76,6 +76,9 @@ _terms_options = stacked(
         type=ALLOWANCE,
         help="How many devices of each kind its jobs may hold at once. Initially none.",
     ),
+    click.option(
+        "--warm/--cold", default=None, help="How its commands start by default. Initially cold."
+    ),
     click.option("--private-cpus", type=int, metavar="N", help="Guaranteed vCPUs."),
     click.option("--private-memory", "private_memory_mib", type=SIZE, help="Guaranteed memory."),
     click.option(

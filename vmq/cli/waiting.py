@@ -12,6 +12,7 @@ from vmq.model.results import UNSUCCESSFUL, describe
 from vmq.model.views.jobs import JobView
 
 _MAX_LISTED = 10
+_SLOW_STATES = (State.STARTING, State.SUSPENDED, State.UNKNOWN)
 
 
 class _Blocked(Exception):
@@ -80,7 +81,7 @@ def _wait_for_command(
     on_change: Callable[[JobView], None],
 ) -> int:
     reported: set[tuple[State, str | None]] = set()
-    attempts = {job.attempt}
+    attempts, cold_reasons = {job.attempt}, set[str]()
 
     def show_progress(job: JobView) -> None:
         """Say why there is no output, and otherwise leave standard error to the command."""
@@ -89,7 +90,10 @@ def _wait_for_command(
         if job.attempt not in attempts:
             attempts.add(job.attempt)
             print_note(f"job {job.id} ({job.name}) did not succeed; this is attempt {job.attempt}")
-        is_waiting = job.reason and (job.in_queue or job.state in (State.SUSPENDED, State.UNKNOWN))
+        if job.cold_reason and job.cold_reason not in cold_reasons:
+            cold_reasons.add(job.cold_reason)
+            print_note(f"job {job.id} ({job.name}) starts cold: {job.cold_reason}")
+        is_waiting = job.reason and (job.in_queue or job.state in _SLOW_STATES)
         why = job.reason if is_waiting else job.pause_reason or job.hint
         if why and (job.state, why) not in reported:
             reported.add((job.state, why))

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from vmq.client.reports import Reports
     from vmq.client.reservations import Reservations
     from vmq.client.snapshots import Snapshots
+    from vmq.client.templates import Templates
     from vmq.client.zones import Zones
     from vmq.model.views.cluster import ClusterView
 
@@ -90,6 +91,12 @@ class Client:
         from vmq.client.data import Caches
 
         return Caches(self._api)
+
+    @cached_property
+    def templates(self) -> "Templates":
+        from vmq.client.templates import Templates
+
+        return Templates(self._api)
 
     @cached_property
     def networks(self) -> "Networks":

@@ -82,16 +82,20 @@ class Commands(Routes):
             if view.attempt != last.attempt:
                 forward_new_output(last)
             on_change(last := view)
+            # A clone's output can come before the news that it runs, and is worth not polling for.
+            is_told = view.warm and view.count == 1 and view.zone is None and not view.in_queue
             try:
-                if view.command and view.time_used_s:
+                if view.command and (view.time_used_s or is_told):
                     forward_new_output(view)
             except Refused:  # its zone is offline, which the job's state will say
                 if view.zone is None or view.state in DOWN:
                     raise
             if view.state in DOWN and not self._expects_more(view):
                 return view
-            timeout_s = 10 * _POLL_S if view.in_queue else _POLL_S
-            view = retrier.read(partial(jobs.changed, view.id, view.revision, timeout_s))
+            timeout_s = 10 * _POLL_S if view.in_queue or is_told else _POLL_S
+            seen = sum(offsets[vm.id, stream] for vm in view.vms for stream in (STDOUT, STDERR))
+            change = partial(jobs.changed, view.id, view.revision, timeout_s)
+            view = retrier.read(partial(change, output_bytes=seen if is_told else None))
 
     def send_input(self, job: JobRef, blocks: Iterable[bytes]) -> None:
         """For a command with `stdin`. Return once its guest has all of them, or is down."""

@@ -159,10 +159,20 @@ class Jobs(Routes):
             if view.tasks is not None:
                 time.sleep(_ARRAY_POLL_S)
 
-    def changed(self, job: JobRef, revision: int = -1, timeout_s: float = LONG_POLL_S) -> JobView:
-        """Return the job once its revision is not the one given, or the time is up."""
-        target = path("jobs", job, "change")
-        return self._api.get(JobView, target, revision=revision, timeout_s=timeout_s)
+    def changed(
+        self,
+        job: JobRef,
+        revision: int = -1,
+        timeout_s: float = LONG_POLL_S,
+        *,
+        output_bytes: int | None = None,
+    ) -> JobView:
+        """Return the job once its revision is not the one given, or the time is up.
+
+        With `output_bytes`, also once its first VM's command has written more than that in all.
+        """
+        query = {"revision": revision, "timeout_s": timeout_s, "output_bytes": output_bytes}
+        return self._api.get(JobView, path("jobs", job, "change"), **query)
 
     def _submit(self, answer: type[_T], route: str, body: object, key: str | None) -> _T:
         headers = {"Idempotency-Key": key or uuid.uuid4().hex}

@@ -23,7 +23,9 @@ _T = TypeVar("_T")
 _STAGE = files(__package__).joinpath("stage.sh").read_text()
 _UPLOAD = 'mkdir -p "${0%/*}" && mkdir -p -m 700 "$0" && cat > "$0/script"'
 _TERMINATE = 'read -r pid < "$0/pid" && kill -TERM "-$pid"'
-_AWAIT_USER_DATA = "! command -v cloud-init || cloud-init status --wait"
+_AWAIT_USER_DATA = (
+    "[ -e /run/cloud-init/result.json ] || ! command -v cloud-init || cloud-init status --wait"
+)
 _AFTER_TIMEOUT_S = 10 * MINUTE_S
 """For `after_script` and uploads. The time limit ends a VM whose runner has died."""
 
@@ -54,7 +56,9 @@ class Driver:
             keep=False,
         )
         view = self.client.jobs.submit(spec)
-        self.on_note(f"job {view.id} ({view.name}) boots image {view.image}")
+        self.on_note(
+            f"job {view.id} ({view.name}) {'clones' if view.warm else 'boots'} image {view.image}"
+        )
         self._in_session(lambda session: session.capture(("sh", "-c", _AWAIT_USER_DATA)))
 
     def run(

@@ -5,8 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 from vmq.messaging.envelopes import seal
-from vmq.messaging.orders import Order, Resync, chain_of
-from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, RESYNC_TASK, host_queue, step_task
+from vmq.messaging.orders import Discard, Order, Resync, chain_of
+from vmq.messaging.queues import (
+    DISCARD_TASK,
+    REPORTS_QUEUE,
+    REPORTS_TASK,
+    RESYNC_TASK,
+    host_queue,
+    step_task,
+)
 from vmq.messaging.reports import Report
 
 
@@ -46,6 +53,10 @@ def order_call(order: Order, key: str) -> TaskCall:
 
 def resync_call(host: str, resync: Resync, key: str) -> TaskCall:
     return TaskCall(RESYNC_TASK, host_queue(host), (seal(host, key, resync),), str(resync))
+
+
+def discard_call(host: str, discard: Discard, key: str) -> TaskCall:
+    return TaskCall(DISCARD_TASK, host_queue(host), (seal(host, key, discard),), str(discard))
 
 
 def reports_call(host: str, reports: Sequence[Report], key: str) -> TaskCall:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from vmq import __version__
-from vmq.messaging.orders import Order, Resync
+from vmq.messaging.orders import Discard, Order, Resync
 from vmq.messaging.reports import Report
 
 PROTOCOL = 1
@@ -38,7 +38,7 @@ def signing_key(host_token: str) -> str:
     return hmac.new(host_token.encode(), b"vmq messages", hashlib.sha256).hexdigest()
 
 
-def seal(host: str, key: str, content: Order | Resync | Sequence[Report]) -> str:
+def seal(host: str, key: str, content: Order | Resync | Discard | Sequence[Report]) -> str:
     body = msgspec.json.encode(content)
     signature = _sign(key, host, PROTOCOL, __version__, body)
     envelope = Envelope(host, PROTOCOL, __version__, msgspec.Raw(body), signature)
@@ -55,6 +55,10 @@ def open_order(message: str, key: str) -> Order:
 
 def open_resync(message: str, key: str) -> Resync:
     return _open(message, key, Resync)
+
+
+def open_discard(message: str, key: str) -> Discard:
+    return _open(message, key, Discard)
 
 
 def _open(message: str, key: str, kind: type[_T]) -> _T:

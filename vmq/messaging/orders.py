@@ -12,6 +12,8 @@ class Action(StrEnum):
 
     PREFETCH = "prefetch"
     """Bring the VM's image into the cache, and nothing else."""
+    BUILD_TEMPLATE = "build_template"
+    """Make sure that the host has the template, of which the VM is then to be a clone."""
     START = "start"
     SHUTDOWN = "shutdown"
     """Stop the command, or press the power button. It is sent again until the guest is off."""
@@ -50,6 +52,7 @@ REPORT = "report"
 
 _STEPS: Mapping[str, tuple[str, ...]] = {
     Action.PREFETCH: ("fetch_image",),
+    Action.BUILD_TEMPLATE: ("fetch_image", "build_template"),
     Action.START: ("fetch_image", "make_disks", "boot"),
     Action.SHUTDOWN: ("power_off",),
     Action.RELEASE: ("remove_domain",),
@@ -75,6 +78,13 @@ class Resync:
 
     epoch: int
     round: int
+
+
+@dataclass(frozen=True, slots=True)
+class Discard:
+    """Asks a host to remove templates. An id is never used again, so this may come at any time."""
+
+    templates: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +120,10 @@ class Details:
     """SUSPEND: refuse unless the guest has been idle for this long."""
     has_disks: bool = False
     """START: the VM has run before, so missing disks are an error and are not made anew."""
+    template: str | None = None
+    """BUILD_TEMPLATE, and the START of a clone: the template's id."""
+    timeout_s: float = 0.0
+    """BUILD_TEMPLATE: for the boot and the user data together."""
     shared_storage: bool = False
     """The other host of a move sees the same disks: neither copy, make nor delete them."""
     everywhere: bool = False

@@ -9,6 +9,8 @@ REPORTS_TASK = "vmq.apply_reports"
 """Takes one argument: a sealed list of reports."""
 RESYNC_TASK = "vmq.roll_call"
 """For a host. Takes one argument: a sealed `Resync`."""
+DISCARD_TASK = "vmq.discard_templates"
+"""For a host. Takes one argument: a sealed `Discard`."""
 _STEP_PREFIX = "vmq.step."
 
 

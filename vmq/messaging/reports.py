@@ -92,6 +92,13 @@ class Sample(Struct, frozen=True, array_like=True):
     """For a guest with `--suspend-idle`: how long it has been unused, if its host can tell."""
 
 
+class TemplateFault(StrEnum):
+    BUILD = "build"
+    """The guest did not become a template, and would not on another host."""
+    UNUSABLE = "unusable"
+    """The template is gone, damaged or out of date. The job's command has not begun."""
+
+
 class Result(Struct, frozen=True, omit_defaults=True):
     """What only some actions yield."""
 
@@ -100,15 +107,17 @@ class Result(Struct, frozen=True, omit_defaults=True):
     target: MigrationTarget | None = None
     """PREPARE_MIGRATION."""
     text: str | None = None
-    """MONITOR: the answer. OPEN_DISPLAY: `address:port`."""
+    """MONITOR: the answer. OPEN_DISPLAY: `address:port`. BUILD_TEMPLATE: why there is none."""
     duration_s: float | None = None
     """SUSPEND and RESUME: how long the memory took, from which the host's speed is estimated."""
     set_aside: tuple[Device, ...] = ()
     """START, with an error: the devices that are to blame."""
     size_mib: int = 0
-    """MEASURE_DISKS and TAKE_SNAPSHOT."""
+    """BUILD_TEMPLATE, MEASURE_DISKS and TAKE_SNAPSHOT."""
     not_cleaned: tuple[str, ...] = ()
     """SAVE_IMAGE."""
+    template_fault: TemplateFault | None = None
+    """BUILD_TEMPLATE and START, with an error."""
 
 
 class Outcome(Struct, frozen=True, tag=True, kw_only=True):
@@ -153,8 +162,9 @@ class Heartbeat(Struct, frozen=True, tag=True, kw_only=True):
     foreign_memory_mib: int = 0
     """What the active domains that are not ours take."""
     images: tuple[str, ...] = ()
+    templates: tuple[str, ...] = ()
     images_used_mib: int = 0
-    """The size of the cached images that cannot be evicted."""
+    """The size of the cached images and templates that cannot be evicted."""
     idle_s: float = 0.0
     """How long since the worker last took a message from its queue."""
     answers: Resync | None = None

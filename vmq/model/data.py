@@ -26,7 +26,7 @@ class DataKind(StrEnum):
     CACHE = "cache"
 
 
-_MAX_COUNTS = {DataKind.DATASET: 8, DataKind.INPUT: 100, DataKind.CACHE: 4}
+MAX_COUNTS = {DataKind.DATASET: 8, DataKind.INPUT: 100, DataKind.CACHE: 4}
 _DEFAULT_FOLDERS = {DataKind.DATASET: "/data", DataKind.INPUT: "/input"}
 
 
@@ -58,7 +58,7 @@ def parse_request(kind: DataKind, text: str) -> DataRequest:
 
 
 def check_together(requests: Sequence[DataRequest]) -> None:
-    for kind, limit in _MAX_COUNTS.items():
+    for kind, limit in MAX_COUNTS.items():
         if (count := sum(each.kind is kind for each in requests)) > limit:
             raise Invalid(f"a job may have at most {limit} {kind}s, not {count}")
     keys = [each.ref for each in requests if each.kind is DataKind.CACHE]
@@ -76,7 +76,11 @@ def cache_stream(key: str, keys: Sequence[str]) -> str:
 
     It sorts before `status`, so a host has sent all of it when the job is known to have succeeded.
     """
-    return f"cache{keys.index(key)}"
+    return nth_cache_stream(keys.index(key))
+
+
+def nth_cache_stream(position: int) -> str:
+    return f"cache{position}"
 
 
 def _check_path(kind: DataKind, path: PurePosixPath) -> None:

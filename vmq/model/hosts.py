@@ -42,6 +42,7 @@ class Feature(StrEnum):
     SUSPEND_IDLE = "--suspend-idle"
     SNAPSHOTS = "snapshots and growing disks"
     CLEAN_IMAGES = "cleaning images"
+    WARM = "warm starts"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -84,6 +84,8 @@ class JobSpec(PlatformOptions):
     vnc: bool = False
     install: bool = False
     """The image is an ISO, which goes in the CD-ROM drive. The disk is blank, of `disk_mib`."""
+    warm: bool | None = None
+    """Clone a guest that has booted already. By default, as the project says for commands."""
     command: Command | None = field(default=None, repr=False)
     """Each VM runs it, and then powers off."""
     array: str | None = None

@@ -39,6 +39,8 @@ class Platform:
     """Whether it has a video card. A VM with a display has one in any case."""
     channels: int = 0
     """How many virtio channels it has for `vmq exec`. With any, a command has one to stop it."""
+    warm: bool = False
+    """Whether it has the channels and the base disks of a template and its clones."""
 
     @property
     def is_uefi(self) -> bool:
@@ -54,6 +56,7 @@ class Platform:
             Feature.DEVICE_MODELS: not is_virtio,
             Feature.VIDEO: self.video,
             Feature.CHANNELS: self.channels > 0,
+            Feature.WARM: self.warm,
         }
         return [feature for feature, needed in is_needed.items() if needed]
 

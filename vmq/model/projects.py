@@ -64,6 +64,9 @@ class Terms:
         caps = (self.user_max_cpus, self.user_max_memory_mib, self.user_max_jobs)
         return caps != (None, None, None) or bool(self.user_devices)
 
+    warm: bool = False
+    """Whether its commands start warm unless they say otherwise."""
+
     @property
     def has_cap(self) -> bool:
         caps = (self.max_cpus, self.max_memory_mib, self.max_disk_mib)

@@ -8,10 +8,12 @@ ports are where SeaBIOS puts them on QEMU's machines.
 import hashlib
 from functools import cache
 
+from vmq.model.machine_code import assemble
+
 _IMAGE_BYTES = 1 << 20
 _BOOT_SIGNATURE = b"\x55\xaa"
 
-# Real mode, loaded at 0x7c00. A line has the offset, the bytes and, after `|`, the instruction.
+# Real mode, loaded at 0x7c00.
 _LISTING = """
 00  31 c0        |         xor  ax, ax
 02  8e d8        |         mov  ds, ax
@@ -62,9 +64,7 @@ _DIGITS = b"0123456789abcdef"  # at 0x5f
 
 def tick_image() -> bytes:
     """The raw disk image."""
-    lines = _LISTING.strip().splitlines()
-    code = b"".join(bytes.fromhex(line.partition("|")[0])[1:] for line in lines)
-    sector = (code + _PREFIX + _DIGITS).ljust(510, b"\0") + _BOOT_SIGNATURE
+    sector = (assemble(_LISTING) + _PREFIX + _DIGITS).ljust(510, b"\0") + _BOOT_SIGNATURE
     return sector.ljust(_IMAGE_BYTES, b"\0")
 
 

@@ -116,6 +116,7 @@ class VmSpec:
     attachments: tuple[Attachment, ...] = ()
     snapshots: tuple[str, ...] = ()
     """The ids of those that are whole."""
+    is_kept: bool = False
 
 
 class GuestPort(StrEnum):

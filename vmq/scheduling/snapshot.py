@@ -44,6 +44,7 @@ class Host:
     projects: frozenset[str] = frozenset()
     """If not empty, the host is dedicated to these projects."""
     images: frozenset[str] = frozenset()
+    """What it has cached: images, jobs' data and templates."""
     set_aside: frozenset[str] = frozenset()
     """The kinds of device of which it has some that cannot be used, and so are not in `size`."""
     save_mib_s: float = 50.0
@@ -83,6 +84,8 @@ class Job:
     """Whether its disks stay for good once it has stopped."""
     data: tuple[tuple[str, int], ...] = ()
     """What else a host fetches and caches for it, such as its datasets: each id with its MiB."""
+    template: str | None = None
+    """A host that lacks it builds it first."""
     reservation: str | None = None
     """The standing reservation of its project of which it is a member."""
 

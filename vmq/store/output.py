@@ -49,6 +49,9 @@ class Output:
             offset = max(offset - size, 0)
         return data, sum(sizes.values())
 
+    def size(self, vm: str, stream: str) -> int:
+        return sum(self._sizes(self._root / vm / stream).values())
+
     def blocks(self, vm: str, stream: str) -> Iterator[bytes]:
         """All of a stream that its guest has finished. One that was cut off is `TooLarge`."""
         folder = self._root / vm / stream

@@ -8,7 +8,7 @@ from vmq.messaging.calls import reports_call
 from vmq.messaging.celery_internals import register_chain_task
 from vmq.messaging.orders import REPORT
 from vmq.messaging.publisher import publish
-from vmq.messaging.queues import RESYNC_TASK, host_queue, step_task
+from vmq.messaging.queues import DISCARD_TASK, RESYNC_TASK, host_queue, step_task
 from vmq.messaging.reports import Report
 from vmq_workers.orders.runner import StepFailed
 from vmq_workers.steps import STEPS
@@ -29,6 +29,10 @@ def register_steps(app: Celery, host: str, worker: Worker) -> None:
     @app.task(name=RESYNC_TASK, shared=False, lazy=False)
     def resync(message: str) -> None:
         worker.resync(message)
+
+    @app.task(name=DISCARD_TASK, shared=False, lazy=False)
+    def discard_templates(message: str) -> None:
+        worker.discard_templates(message)
 
     for step in (*STEPS, REPORT):
         register_chain_task(

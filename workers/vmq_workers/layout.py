@@ -10,11 +10,14 @@ from vmq.messaging.transfers import CONSOLE
 from vmq.model.vms import ImageFormat, ImageRef, VmSpec
 from vmq.settings.worker import WorkerSettings
 
+BASE = "base"
 MEMORY = "memory"
+OVERLAY = "disk0.qcow2"
 VARIABLES = "uefi-variables"
 SEED = "seed.iso"
 PARTIAL = ".partial"
 SHARE_MARKER = ".vmq-share"
+TEMPLATE_ID = re.compile(r"[0-9a-f]{12}")
 VM_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -29,9 +32,16 @@ def disk_sizes_mib(vm: VmSpec) -> dict[str, int]:
     return {f"disk{index}.qcow2": size_mib for index, size_mib in enumerate(sizes_mib)}
 
 
+def base_files(vm: VmSpec) -> dict[str, str]:
+    """For each disk of a warm VM, the name of the file under it: its template's disk."""
+    disks = disk_sizes_mib(vm) if vm.platform.warm else ()
+    return {disk: disk.replace("disk", BASE) for disk in disks}
+
+
 def lasting_files(vm: VmSpec) -> list[str]:
     """The names of the files that a VM has beside its disks, with theirs, from start to end."""
-    return [*disk_sizes_mib(vm), *([VARIABLES] if vm.platform.is_uefi else [])]
+    variables = [VARIABLES] if vm.platform.is_uefi else []
+    return [*base_files(vm).values(), *disk_sizes_mib(vm), *variables]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +67,7 @@ class VmPaths:
 
     @property
     def overlay(self) -> Path:
-        return self.disks / "disk0.qcow2"
+        return self.disks / OVERLAY
 
     @property
     def memory(self) -> Path:
@@ -75,8 +85,16 @@ class VmPaths:
         return ImageFile(self.images / image.sha256, image.format)
 
     def base(self, vm: VmSpec) -> ImageFile | None:
-        """What lies under the VM's first disk."""
+        """The image at the bottom of the VM's first disk."""
         return None if vm.has_blank_disk else self.image(vm.image)
+
+    def under(self, vm: VmSpec, name: str) -> ImageFile | None:
+        """The backing file of one of the VM's disks or base files. A base's path is relative."""
+        bases = base_files(vm)
+        if name in bases:
+            return ImageFile(Path(bases[name]), ImageFormat.QCOW2)
+        is_lowest = name == bases.get(OVERLAY, OVERLAY)
+        return self.base(vm) if is_lowest else None
 
     def log(self, stream: str = CONSOLE) -> Path:
         return self.output / f"{self.segment}.{stream}.log"
@@ -100,6 +118,7 @@ class Layout:
     def __init__(self, settings: WorkerSettings) -> None:
         state_dir, shared = settings.state_dir.absolute(), settings.shared_storage
         self.images = state_dir / "images"
+        self.templates = state_dir / "templates"
         self.output = state_dir / "output"
         self.homes = state_dir / "vms"
         """A VM is on this host if it has a folder here, wherever its disks lie."""

@@ -11,6 +11,7 @@ from vmq.model.errors import VmqError
 _log = logging.getLogger(__name__)
 
 _RETRY_S = 0.5
+_HURRIED_INTERVAL_S, _HURRY_S = 0.02, 2.0
 
 
 class Loop:
@@ -22,9 +23,15 @@ class Loop:
         self._interval_s = interval_s
         self._woken = threading.Event()
         self._is_failing = False
+        self._hurries_until = 0.0
 
     def wake(self) -> None:
         self._woken.set()
+
+    def hurry(self) -> None:
+        """Repeat the work at very short intervals, for a moment."""
+        self._hurries_until = time.monotonic() + _HURRY_S
+        self.wake()
 
     def run(self, work: Callable[[], None]) -> None:
         while True:
@@ -32,7 +39,8 @@ class Loop:
                 self._pace.wait()
             self._woken.clear()
             if self.run_once(work):
-                self._woken.wait(self._interval_s)
+                is_hurried = time.monotonic() < self._hurries_until
+                self._woken.wait(_HURRIED_INTERVAL_S if is_hurried else self._interval_s)
             else:
                 time.sleep(_RETRY_S)
 

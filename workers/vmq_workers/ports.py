@@ -26,6 +26,8 @@ class FileInfo:
     size_bytes: int
     used_bytes: int
     modified_at: float
+    is_linked: bool = False
+    """It has another name too. Its `used_bytes` are then this name's share."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,10 @@ class Files(Protocol):
     def write(self, path: Path, blocks: Iterable[bytes]) -> None:
         """Create or replace the file, readable only by its owner."""
 
+    def copy(self, path: Path, new_path: Path) -> None: ...
+    def link(self, path: Path, new_path: Path) -> None:
+        """Give the file a second name, or copy it if that lies on another file system."""
+
     def make_folder(self, path: Path) -> None: ...
     def rename(self, path: Path, new_path: Path) -> None: ...
     def remove(self, path: Path) -> None:
@@ -74,7 +80,7 @@ class DiskTool(Protocol):
     """Fills files, which the caller has made, with disk images. Methods raise `VmqError`."""
 
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None: ...
-    def create_seed(self, path: Path, vm: VmSpec) -> None: ...
+    def create_seed(self, path: Path, vm: VmSpec, *, is_template: bool = False) -> None: ...
     def create_variables(self, path: Path, template: Path) -> None: ...
     def rebase(self, path: Path, base: ImageFile | None) -> None:
         """Point the overlay at the new path of its unchanged base image, or at none."""

@@ -68,7 +68,9 @@ class _Service:
             ledger = _lock_state_dir(settings.state_dir)
             _check_shared_folder(settings, ledger)
             self._ports = self._make_ports()
-            self._worker = Worker(settings, self._ports, ledger, on_report=self._reports.wake)
+            self._worker = Worker(
+                settings, self._ports, ledger, self._reports.wake, self._output.hurry
+            )
         except OSError as error:
             raise BadSettings(f"cannot use {error.filename}: {error.strerror}") from None
         except sqlite3.DatabaseError as error:

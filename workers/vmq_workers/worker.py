@@ -8,8 +8,8 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from vmq.messaging.calls import ChainQueue, TaskCall
-from vmq.messaging.envelopes import BadMessage, open_order, open_resync, signing_key
-from vmq.messaging.orders import Order, Resync, chain_of
+from vmq.messaging.envelopes import BadMessage, open_discard, open_order, open_resync, signing_key
+from vmq.messaging.orders import Action, Order, Resync, chain_of
 from vmq.messaging.queues import step_of
 from vmq.messaging.reports import Power
 from vmq.model.errors import VmqError
@@ -18,7 +18,7 @@ from vmq.settings.worker import WorkerSettings
 from vmq_workers.devices.pool import DevicePool
 from vmq_workers.health.readiness import Readiness
 from vmq_workers.health.stalls import Stalls
-from vmq_workers.layout import VM_ID, Layout
+from vmq_workers.layout import TEMPLATE_ID, VM_ID, Layout
 from vmq_workers.locks import Limit
 from vmq_workers.orders.chain import ChainAction, advance_chain
 from vmq_workers.orders.runner import Runner
@@ -33,6 +33,7 @@ from vmq_workers.steps.starting import images_of
 from vmq_workers.storage.cache import ImageCache
 from vmq_workers.storage.ledger import Ledger
 from vmq_workers.storage.share import Share
+from vmq_workers.storage.templates import Templates
 from vmq_workers.virt.hypervisor import DomainState
 
 _log = logging.getLogger(__name__)
@@ -45,7 +46,8 @@ class Worker:
     """Every method may be called from any thread.
 
     `flush`, `send_heartbeat` and `ship_output` raise `Unreachable` when a server is away, and lose
-    nothing. `on_report` is called when `flush` has work, and must not block.
+    nothing. `on_report` is called when `flush` has work, and `expect_output` when `ship_output` is
+    about to. Neither may block.
     """
 
     def __init__(
@@ -54,9 +56,10 @@ class Worker:
         ports: Ports,
         ledger: Ledger,
         on_report: Callable[[], None] = lambda: None,
+        expect_output: Callable[[], None] = lambda: None,
     ) -> None:
         layout = Layout(settings)
-        for folder in (layout.homes, layout.images, layout.output):
+        for folder in (layout.homes, layout.images, layout.templates, layout.output):
             ports.files.make_folder(folder)
         share = Share(layout, ports.files, ledger)
         self.incarnation = ledger.next_incarnation(ports.clock.time())
@@ -70,9 +73,10 @@ class Worker:
         self._resync_answered: Resync | None = None
         self._took_message_at = ports.clock.monotonic()
         self._changed_domains: dict[str, None] = {}
-        self._self_test_vm = layout.self_test_vm
+        self._layout = layout
         self._reported_problem: str | None = None
-        self._cache = ImageCache(layout.images, settings.cache, ports, ledger)
+        self._templates = Templates(layout.templates, ports)
+        self._cache = ImageCache(layout.images, self._templates, settings.cache, ports, ledger)
         self._cache.discard_partial_files()
         self._output = OutputShipper(ports, layout, ledger)
         self._observer = DomainObserver(ports, layout, ledger, share, on_change=self._report_change)
@@ -104,6 +108,7 @@ class Worker:
                 ledger=ledger,
                 share=share,
                 cache=self._cache,
+                templates=self._templates,
                 observer=self._observer,
                 outbox=self._outbox,
                 devices=devices,
@@ -112,6 +117,8 @@ class Worker:
                 stalls=Stalls(ports, ledger, self._observer, self._readiness),
                 transfers=Limit(ports.clock, settings.libvirt.max_transfers),
                 is_stopping=lambda: self._is_stopping,
+                is_of_old_epoch=lambda order: self._runner.is_of_old_epoch(order),
+                expect_output=expect_output,
             )
         )
 
@@ -147,9 +154,19 @@ class Worker:
             with suppress(VmqError, OSError):  # every later heartbeat answers too
                 self.send_heartbeat()
 
+    def discard_templates(self, message: str) -> None:
+        """If that fails, the next heartbeat lists them again, and the request is repeated."""
+        try:
+            for template in filter(
+                TEMPLATE_ID.fullmatch, open_discard(message, self._key).templates
+            ):
+                self._templates.remove(template)
+        except (BadMessage, OSError) as error:
+            _log.warning("could not discard templates: %s", error)
+
     def domain_changed(self, vm: str) -> None:
         """libvirt's event is only a hint: `flush` reads the domain's state."""
-        if vm != self._self_test_vm:
+        if vm != self._layout.self_test_vm:
             self._changed_domains[vm] = None
             self._on_report()
 
@@ -209,8 +226,19 @@ class Worker:
     def _abandon_orders(self) -> None:
         """An order that was cut short will not come again, so nothing may wait for its end."""
         for record in self._ledger.records().values():
+            if record.is_unready:
+                self._remove_unready_guest(record.vm)
             if record.leaving or record.arriving:
                 self._ledger.update(record.vm, leaving=False, arriving=False)
+
+    def _remove_unready_guest(self, vm: str) -> None:
+        """It has nothing of its job, for whose guest the control plane would take it."""
+        hypervisor, paths = self._ports.hypervisor, self._layout.paths(vm, 0)
+        while domain := hypervisor.domain(vm):
+            (hypervisor.destroy if domain.state.is_active else hypervisor.undefine)(vm)
+        for folder in (paths.disks, paths.home):
+            self._ports.files.remove(folder)
+        self._ledger.update(vm, power=Power.ABSENT, is_unready=False, images=(), template=None)
 
     def _open_order(self, step: str, message: str) -> Order:
         order = open_order(message, self._key)
@@ -218,7 +246,16 @@ class Worker:
             raise BadMessage(f"{step} on {self._name} is not part of {order}")
         # These become the names of files.
         hashes = (image.sha256 for image in images_of(order.vm))
-        if not VM_ID.fullmatch(order.vm.id) or not all(map(_SHA256.fullmatch, hashes)):
+        template = order.details.template
+        if not (
+            VM_ID.fullmatch(order.vm.id)
+            and all(map(_SHA256.fullmatch, hashes))
+            and (
+                TEMPLATE_ID.fullmatch(template)
+                if template
+                else order.action != Action.BUILD_TEMPLATE
+            )
+        ):
             raise BadMessage(f"{order} has a malformed id or checksum")
         return order
 

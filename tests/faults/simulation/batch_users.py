@@ -1,5 +1,6 @@
 """Users who run commands as arrays and with dependencies, and the guests that finish them."""
 
+from tests.fakes.guest_shell import is_unready
 from tests.faults.simulation.cluster import IMAGE, OWNERS, USER_DATA
 from tests.faults.simulation.data import DATASET, FETCHED
 from tests.faults.simulation.users import SimulatedUsers
@@ -54,6 +55,7 @@ class BatchUsers(SimulatedUsers):
         if random.random() < 0.5:
             fields["caches"] = ("deps:/deps",)
         same = {"image": IMAGE, "disk_mib": 100, "user_data": USER_DATA}
+        same["warm"] = cluster.has_warm_jobs
         command = Command(argv=("work",), results=(FETCHED,), boot_timeout_s=86_400)
         job = self._request(
             "submit array" if is_array else "submit command",
@@ -88,7 +90,10 @@ class BatchUsers(SimulatedUsers):
             cluster.report_status(*self._late_statuses.pop(0))
         for host, guest in cluster.guests():
             vm = guest.vm
-            if guest.state.name != "RUNNING" or not vm.command or random.random() < 0.3:
+            is_running = (
+                guest.state.name == "RUNNING" and vm.command and not is_unready(host, guest)
+            )
+            if not is_running or random.random() < 0.3:
                 continue
             status = random.choice((0, 0, 3))
             cluster.log(f"the command of job {vm.job_id} ({vm.id[:4]}) exits with {status}")

@@ -55,6 +55,7 @@ class SimulatedCluster(MemoryCluster):
         self.foreign = {}
         self.cpus = _CPUS[seed % len(_CPUS)]
         self.seed, self.is_isolated = seed, seed % 2 == 1
+        self.has_warm_jobs = seed % 4 == 1
         self._add_hosts()
         self._add_users()
 

@@ -72,6 +72,8 @@ class SimulatedData:
     def check(self):
         for host, guest in self.cluster.guests():
             vm = guest.vm
+            if vm.name == "template":
+                continue
             for file in files_of(vm.attachments):
                 is_there = host.files.get(guest.paths.image(file).path) is not None
                 require(10, is_there, f"{host.name} has evicted a file of job {vm.job_id}")

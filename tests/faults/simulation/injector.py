@@ -1,8 +1,10 @@
 """The faults to inject. Each method is one, and returns how to repair it if it lasts."""
 
 import errno
+from pathlib import Path
 
 from tests.fakes.faults import Killed, Moment
+from vmq.control.catalog import templates
 from vmq.messaging.reports import Cause
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
@@ -10,7 +12,7 @@ _READS = (
     *("exists", "listing", "space", "mounting", "read", "touch"),
     *("node", "list_domains", "counters", "domain", "migration"),
 )
-_WRITES = ("write", "make_folder", "rename", "sync", "create", "rebase", "flatten")
+_WRITES = ("write", "make_folder", "rename", "sync", "create", "rebase", "flatten", "link")
 
 
 class FaultInjector:
@@ -22,6 +24,7 @@ class FaultInjector:
         *("host_is_cut_off", "host_reboots", "host_dies", "host_clock_jumps"),
         *("control_dies", "control_clock_is_off", "broker_is_wiped", "broker_goes_away"),
     )
+    OF_TEMPLATES = ("template_is_damaged", "guests_do_not_answer", "template_is_removed")
     OFTEN = ("worker_dies_in_a_step", "libvirt_fails", "host_dies", "guest_powers_off")
 
     def __init__(self, cluster, auditor):
@@ -91,6 +94,26 @@ class FaultInjector:
             self.cluster.log(f"  it is {guest.vm.id[:4]} on {host.name}")
             yield host, guest
 
+    # Templates
+
+    def template_is_damaged(self, host):
+        for path in map(Path, host.files.paths()):
+            if path.name == "memory" and path.parent.parent.name == "templates":
+                host.files.delete(path)
+
+    def guests_do_not_answer(self, host):
+        host.hypervisor.shell_answers = {
+            self.random.choice(("booted", "template", "identity")): None
+        }
+        return host.hypervisor.shell_answers.clear
+
+    def template_is_removed(self, host):
+        with self.cluster.plane.write() as tx:
+            admin = self.cluster.callers["admin"]
+            for each in templates.list_templates(tx, admin):
+                if each.host == host.name and each.built_at:
+                    templates.remove(tx, admin, each.id)
+
     # Workers and libvirt
 
     def worker_dies(self, host):
@@ -110,6 +133,7 @@ class FaultInjector:
 
     def libvirt_keeps_failing(self, host):
         calls = ("start", "start", "save", "restore_paused", "destroy", "undefine", "unpause")
+        calls += ("clone_paused", "open_shell") * self.cluster.has_warm_jobs
         broken, when = f"hypervisor.{self.random.choice(calls)}", self.random.choice(list(Moment))
         self.cluster.log(f"  {when.name.lower()} {broken}")
 

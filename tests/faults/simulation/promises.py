@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from tests.fakes.guest_shell import is_unready
 from tests.faults.simulation.cluster import Size
 from tests.faults.simulation.snapshot_promises import SnapshotAuditor
 from vmq.control.placement import forecasts
@@ -84,7 +85,7 @@ class Auditor:
 
     def _check_no_job_is_lost(self, vms, guests):
         self._has_run.update(guest.vm.job_id for _, guest in guests)
-        self._has_booted.update(guest.vm.id for _, guest in guests)
+        self._has_booted.update(each.vm.id for host, each in guests if not is_unready(host, each))
         missing = self.acknowledged - {vm.job for vm in vms.values()}
         require(1, not missing, f"jobs {sorted(missing)} are gone")
         for vm in vms.values():

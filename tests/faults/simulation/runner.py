@@ -18,6 +18,7 @@ from tests.faults.simulation.injector import FaultInjector
 from tests.faults.simulation.lessons import LessonAuditor, LessonUsers
 from tests.faults.simulation.limits import SimulatedLimits
 from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
+from tests.faults.simulation.templates import TemplateAuditor
 from tests.faults.simulation.users import SimulatedUsers
 from tests.lab.memory_broker import Reports
 from vmq.settings.garbage_collection import tune_garbage_collector
@@ -76,6 +77,7 @@ class _Run:
         self.auditor = Auditor(cluster)
         self.batches = BatchAuditor(cluster)
         self.limits = SimulatedLimits(cluster, seed)
+        self.templates = TemplateAuditor(cluster)
         has_lessons = seed % _LESSON_PERIOD == _LESSON_PERIOD - 1
         self.lessons = LessonAuditor(cluster) if has_lessons else None
         if has_lessons:
@@ -94,6 +96,8 @@ class _Run:
             *random.sample(FaultInjector.ALL, 4),
             *random.sample(FaultInjector.OFTEN, 2),
         ]
+        if cluster.has_warm_jobs:
+            self._faults += FaultInjector.OF_TEMPLATES
         self._fault_rate = random.choice((0.03, 0.06, 0.12))
         self._message_fault_rate = random.choice((0.0, 0.1, 0.3))
         self._is_nested = False
@@ -210,7 +214,8 @@ class _Run:
     def _converge(self, find_problem):
         self._drain()
         for _ in range(_MAX_CONVERGENCE_ROUNDS):
-            if not (problem := find_problem() or self.batches.not_converged()):
+            checks = (find_problem, self.batches.not_converged, self.templates.not_converged)
+            if not (problem := next(filter(None, (check() for check in checks)), None)):
                 return
             self._pass_time_in_peace(55)
         require(4, False, problem)
@@ -308,6 +313,7 @@ class _Run:
         self.limits.check()
         if self.lessons:
             self.lessons.check()
+        self.templates.check()
 
 
 class _NestedFailure(BaseException):

@@ -156,6 +156,11 @@ def test_it_fails_if_members_of_a_reservation_are_not_suspended(monkeypatch):
     assert next(filter(None, with_lessons)) == lessons.PROMISE
 
 
+def test_it_fails_if_all_jobs_share_their_templates(monkeypatch):
+    monkeypatch.setattr("vmq.control.jobs.warm.digest", lambda tx, job: "any")
+    assert first_broken_promise(start=81, step=4) == 13
+
+
 def test_it_fails_without_the_reconciler(monkeypatch):
     """Which sends unanswered orders again, and compares each heartbeat with the table."""
     tasks = [task for task in periodic_tasks.PERIODIC_TASKS if task.name != "resend_orders"]

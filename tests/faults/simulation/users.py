@@ -37,6 +37,7 @@ _GZIPPED_USER_DATA = {
     "user_data_base64": True,
 }
 _PLATFORMS = ({}, {"tpm": True}, {"secure_boot": True, "tpm": True}, {"install": True})
+_WARM_PLATFORMS = ({}, {}, {}, {}, {"secure_boot": True}, {"tpm": True})
 
 
 class SimulatedUsers:
@@ -98,9 +99,11 @@ class SimulatedUsers:
             fields["host_cpu"] = True
         if cluster.has_gpus and random.random() < 0.7:
             fields["devices"] = {"gpu": 1}
-        if self._submissions % 2 == 0:
+        if self._submissions % (4 if cluster.has_warm_jobs else 2) == 0:
             fields |= _GZIPPED_USER_DATA
-        fields |= _PLATFORMS[(self._submissions + fields["count"]) % len(_PLATFORMS)]
+        fields["warm"] = cluster.has_warm_jobs
+        platforms = _WARM_PLATFORMS if cluster.has_warm_jobs else _PLATFORMS
+        fields |= platforms[(self._submissions + fields["count"]) % len(platforms)]
         user = self.ownership.acting_for(project, "submit")
         job = self._request(
             f"submit {kind}",

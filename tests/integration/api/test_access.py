@@ -17,7 +17,7 @@ from vmq.model.roles import RULES, Action
 from vmq.model.tick import tick_image
 from vmq.model.views.cluster import HostChange
 from vmq.model.vms import ImageFormat, ImageRef
-from vmq.store.tables import Cache, Dataset, Identity
+from vmq.store.tables import Cache, Dataset, Identity, Template
 
 
 class For(Enum):
@@ -141,6 +141,8 @@ ROUTES = {
     "DELETE /v1/datasets/{dataset}": (Action.CHANGE_DATA,),
     "GET /v1/caches": (For.USERS,),
     "DELETE /v1/caches/{cache}": (Action.CHANGE_DATA,),
+    "GET /v1/templates": (For.USERS,),
+    "DELETE /v1/templates/{template}": (Action.REMOVE_TEMPLATE,),
     "GET /v1/networks": (For.USERS,),
     "POST /v1/networks": (For.ADMINS, {"name": "new", "kind": "user"}),
     "PATCH /v1/networks/{network}": (For.ADMINS, {"projects": ["lab"]}),
@@ -255,6 +257,15 @@ class World:
             tx.session.add(Dataset(name="private-set", user="", files=1, added_at=0, **owned))
             tx.session.add(Cache(key="private-key", job_id=1, saved_at=0, used_at=tx.now, **owned))
             tx.session.add(Identity(user="private-user", issuer="", subject="private-subject"))
+            built = {
+                "image": "private-image",
+                "cpus": 1,
+                "memory_mib": 1,
+                "size_mib": 1,
+                "job_id": 1,
+            }
+            built |= {"project": "lab", "owner": "private-user", "used_at": 0, "serial": 2**62}
+            tx.session.add(Template(id="t", key="k", host="a", **built))
             later = tx.now + 10**6
             booking = admin.book_maintenance(tx, find_host(tx, "b"), later, later + 1, "").id
         api.post("/v1/users/private-user/keys", json={"keys": ADA_KEY})
@@ -274,6 +285,7 @@ class World:
             "dataset": "private-user~private-set",
             "cache": "private-user~private-key",
             "snapshot": "first",
+            "template": "t",
             "sha256": image["sha256"],
             "name": "index.html",
             "project": "lab",

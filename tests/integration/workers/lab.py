@@ -68,7 +68,8 @@ class Broker(RedisServer):
 
 
 class Host(Process):
-    def __init__(self, folder: Path, broker: Broker, api_url: str, **settings):
+    def __init__(self, folder: Path, broker: Broker, api_url: str, prelude="", **settings):
+        """`prelude` is Python that runs in the worker's process before it starts."""
         self.name = settings["name"]
         self.state_dir = Path(settings["state_dir"])
         self.incarnation = 0
@@ -76,7 +77,8 @@ class Host(Process):
         path = folder / f"{self.name}.toml"
         usual = {"host_token": TOKEN, "broker_url": broker.url, "api_url": api_url}
         path.write_text(tomli_w.dumps({**usual, "heartbeat": "0.5s", **settings}))
-        super().__init__((sys.executable, "-c", _RUN_WORKER, path), path.with_suffix(".worker.log"))
+        argv = (sys.executable, "-c", prelude + _RUN_WORKER, path)
+        super().__init__(argv, path.with_suffix(".worker.log"))
 
     def await_registration(self):
         def new_incarnation():
@@ -119,12 +121,13 @@ class Host(Process):
         return outcome
 
 
-def real_host(folder, broker, api_url, daemon, **migration):
+def real_host(folder, broker, api_url, daemon, prelude="", **migration):
     """A worker that runs emulated guests on this libvirt daemon."""
     return Host(
         folder,
         broker,
         api_url,
+        prelude,
         name=daemon.folder.name,
         state_dir=str(daemon.state_dir),
         libvirt={"uri": daemon.uri, "accel": "tcg"},

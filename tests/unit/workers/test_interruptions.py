@@ -3,7 +3,7 @@
 import errno
 import itertools
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -11,9 +11,13 @@ from tests.fakes.faults import Killed, Moment
 from tests.unit.workers.rig import Host, Rig
 from vmq.messaging.orders import Action, Order
 from vmq.messaging.reports import Power
+from vmq.model.commands import Command
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.operations import OperationKind
+from vmq.model.platforms import Platform
 from vmq_workers.virt.hypervisor import HypervisorError
+
+WARM, TEMPLATE = Platform(channels=1, warm=True), "0123456789ab"
 
 
 def start(a, b, vm):
@@ -23,6 +27,17 @@ def start(a, b, vm):
 def start_over_saved_memory(a, b, vm):
     a.do(Action.SUSPEND, a.start(vm))
     return a, a.order(Action.START, vm, has_disks=True), Power.RUNNING
+
+
+def build_template(a, b, vm):
+    vm = replace(vm, platform=WARM, command=Command(argv=("work",)))
+    return a, a.order(Action.BUILD_TEMPLATE, vm, template=TEMPLATE, timeout_s=60), Power.OFF
+
+
+def clone(a, b, vm):
+    _, build, _ = build_template(a, b, vm)
+    a.do(build.action, build.vm, template=TEMPLATE, timeout_s=60)
+    return a, a.order(Action.START, build.vm, template=TEMPLATE), Power.RUNNING
 
 
 def force_off(a, b, vm):
@@ -64,6 +79,8 @@ def migrate(a, b, vm):
 ONE_HOST = (
     start,
     start_over_saved_memory,
+    build_template,
+    clone,
     force_off,
     release,
     destroy,

@@ -8,9 +8,11 @@ from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import After, ByUser, Id
 from vmq.api.long_poll import Timeout, long_poll
+from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import listing, verbs, views
 from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
+from vmq.model.commands import STDERR, STDOUT
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction
 from vmq.model.results import Result
@@ -91,13 +93,30 @@ def show_job(call: ByUser, job: str) -> JobView:
 
 
 @router.get("/jobs/{job}/change")
-async def await_job(call: ByUser, job: str, revision: int = -1, timeout_s: Timeout = 0) -> JobView:
-    """Answer when the job's revision is no longer the one given, or the time is up."""
+async def await_job(
+    call: ByUser,
+    job: str,
+    revision: int = -1,
+    timeout_s: Timeout = 0,
+    output_bytes: After = None,
+) -> JobView:
+    """Answer when the job's revision is no longer the one given, or the time is up.
+
+    With `output_bytes`, also once its first VM's command has written more than that in all.
+    """
+
+    def has_changed(tx: Transaction, view: JobView) -> bool:
+        if output_bytes is not None and view.vms:
+            sizes = (call.server.output.size(view.vms[0].id, each) for each in (STDOUT, STDERR))
+            if sum(sizes) > output_bytes:
+                return True
+        return views.revision_of(tx, view) != revision
+
     return await long_poll(
         call.server.waiters,
         call.read,
         lambda tx: views.job_views(tx, [find_job(tx, call.caller, job)])[0],
-        lambda tx, view: views.revision_of(tx, view) != revision,
+        has_changed,
         timeout_s,
     )
 

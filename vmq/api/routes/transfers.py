@@ -54,5 +54,7 @@ def post_output(call: ByHost, chunks: Annotated[list[Chunk], Depends(_chunks)]) 
     plane, output = call.server.plane, call.server.output
     with plane.read() as tx:
         lengths = transfers.store_output(tx, output, call.host, chunks)
+        writers = commands.jobs_that_wrote(tx, chunks)
+    call.server.waiters.notify(writers)
     commands.note_status(plane, output, chunks)
     return lengths

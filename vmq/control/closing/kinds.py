@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, select
 
 from vmq.control.accounts import users
+from vmq.control.catalog import templates
 from vmq.control.core.transaction import Transaction
 from vmq.control.placement import standing
 from vmq.model.names import Ref
@@ -23,6 +24,7 @@ from vmq.store.tables import (
     Job,
     Network,
     Reservation,
+    Template,
     User,
     Vm,
 )
@@ -99,6 +101,10 @@ def _remove_reservation(tx: Transaction, _: str, reservation: Reservation) -> No
     standing.remove(tx, reservation)
 
 
+def _discard_template(tx: Transaction, _: str, template: Template) -> None:
+    templates.discard(tx, template)
+
+
 def _leave(tx: Transaction, project: str, user: User) -> None:
     users.leave(tx, user, project)
 
@@ -120,6 +126,7 @@ KINDS = (
     ),
     Kind("datasets", _GO, _rows(Dataset), _delete, lambda row: _owned(row, row.name)),
     Kind("caches", _GO, _rows(Cache), _delete, lambda row: _owned(row, row.key)),
+    Kind("templates", _GO, _rows(Template), _discard_template, attrgetter("id")),
     Kind("folders", _GO, _rows(Folder), _delete, lambda folder: f"of {folder.user}"),
     Kind("networks", _GO, _naming(Network, _has_no_other), _delete),
     Kind("shared networks", "kept for other projects", _naming(Network, _has_others), _strike),

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from vmq.messaging.orders import Order, Resync
+from vmq.messaging.orders import Discard, Order, Resync
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Broker(Protocol):
     def send(self, order: Order, key: str) -> None: ...
 
     def request_resync(self, host: str, call: Resync, key: str) -> None: ...
+
+    def request_discard(self, host: str, discard: Discard, key: str) -> None: ...
 
     def wake_placement(self) -> None: ...
 

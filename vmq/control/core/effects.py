@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypedDict
 
 from vmq.control.core.broker import Broker
-from vmq.messaging.orders import Order, Resync
+from vmq.messaging.orders import Discard, Order, Resync
 from vmq.model.errors import Unreachable
 from vmq.model.states import State
 
@@ -35,10 +35,17 @@ class Effects:
     """Each with its host's signing key."""
     resyncs: list[tuple[str, Resync, str]] = field(default_factory=list)
     """Each with the host that it is for, and that host's signing key."""
+    discards: list[tuple[str, Discard, str]] = field(default_factory=list)
     wakes_placement: bool = False
 
     def copy(self) -> Self:
-        return replace(self, events=self.events[:], orders=self.orders[:], resyncs=self.resyncs[:])
+        return replace(
+            self,
+            events=self.events[:],
+            orders=self.orders[:],
+            resyncs=self.resyncs[:],
+            discards=self.discards[:],
+        )
 
     def publish(self, broker: Broker, announce: Callable[[set[int]], None]) -> None:
         """Any of this may be lost: periodic tasks send again what has not been answered."""
@@ -49,6 +56,8 @@ class Effects:
                 _send(broker, order, key)
             for host, resync, key in self.resyncs:
                 broker.request_resync(host, resync, key)
+            for host, discard, key in self.discards:
+                broker.request_discard(host, discard, key)
             if self.wakes_placement:
                 broker.wake_placement()
             if jobs := {job for event in self.events if (job := event["job_id"]) is not None}:

@@ -15,7 +15,19 @@ from vmq.model.errors import Refused
 from vmq.model.units import MIB, MINUTE_S, format_bytes
 from vmq.model.views.limits import StorageView
 from vmq.model.vms import ImageRef
-from vmq.store.tables import Array, Booking, Cache, Dataset, Folder, Image, Job, Project, Upload, Vm
+from vmq.store.tables import (
+    Array,
+    Booking,
+    Cache,
+    Dataset,
+    Folder,
+    Image,
+    Job,
+    Project,
+    Template,
+    Upload,
+    Vm,
+)
 
 FOLDER_GRACE_S = 10 * MINUTE_S
 """How long a folder counts, and is sure to stay, while it waits for the job that will use it."""
@@ -45,6 +57,12 @@ def _snapshot_bytes(tx: Transaction, project: str) -> int:
     return total(tx, on_hosts.join(Vm.job).where(Job.project == project)) * MIB
 
 
+def _template_bytes(tx: Transaction, project: str) -> int:
+    """One that is being built is taken to be as large as its memory."""
+    sizes_mib = select(func.coalesce(Template.size_mib, Template.memory_mib))
+    return total(tx, sizes_mib.filter_by(project=project, error=None)) * MIB
+
+
 def _folder_bytes(tx: Transaction, project: str) -> int:
     refs = set(tx.session.scalars(select(Folder.ref).filter_by(project=project)))
     return sum(ref.size_bytes for ref in refs - {each.ref for each in spare_folders(tx, project)})
@@ -70,6 +88,7 @@ KINDS: dict[str, Callable[[Transaction, str], int]] = {
     "datasets": _dataset_bytes,
     "caches": _cache_bytes,
     "snapshots": _snapshot_bytes,
+    "templates": _template_bytes,
     "folders": _folder_bytes,
     "removed": _removed_bytes,
     "uploads": _upload_bytes,

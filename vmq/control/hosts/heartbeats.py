@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, exists, select
 
+from vmq.control.catalog import templates
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import resync, unconfirmed_bookings
 from vmq.control.hosts.devices import note_devices
@@ -49,6 +50,7 @@ def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) 
 
 
 def reconcile(tx: Transaction, host: Host, beat: Heartbeat, *, restarted: bool) -> None:
+    templates.note_listing(tx, host, beat.templates, beat.serial)
     strays = _compare(tx, host, beat, restarted)
     _note_strays(tx, host, tuple(sorted(stray.vm for stray in strays)))
     _note_capacity(tx, host, beat, [stray for stray in strays if stray.power in IN_MEMORY])

@@ -12,7 +12,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import causes, jobs, results
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.messaging.transfers import Chunk
-from vmq.model.commands import STATUS, Command
+from vmq.model.commands import STATUS, STDERR, STDOUT, Command
 from vmq.model.errors import NotFound, Refused
 from vmq.model.results import Result
 from vmq.model.states import ALIVE, State
@@ -38,6 +38,12 @@ def prepare(
         folders.count_again(tx, folder)
     for vm in vms:
         vm.awaits_command, vm.cdrom = True, folder.ref if folder else None
+
+
+def jobs_that_wrote(tx: Transaction, chunks: Iterable[Chunk]) -> set[int]:
+    """Those whose commands' output is among the chunks."""
+    vms = {chunk.vm for chunk in chunks if chunk.stream in (STDOUT, STDERR)}
+    return set(tx.session.scalars(select(Vm.job_id).where(Vm.id.in_(vms)))) if vms else set()
 
 
 def note_status(plane: ControlPlane, output: Output, chunks: Iterable[Chunk]) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import Select, bindparam, func, select
 from vmq.control.catalog import images, networks
 from vmq.control.core.access import Caller, find_host, find_project
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import attachments, batches, commands, identity, seeds
+from vmq.control.jobs import attachments, batches, commands, identity, seeds, warm
 from vmq.control.lifecycle import arrays, dependencies, jobs
 from vmq.control.lifecycle.vms import new_vms
 from vmq.control.placement import admission, explanations
@@ -122,6 +122,10 @@ def build_job(
     spec = _with_defaults(without_entries(asked), project, image)
     _check(tx, caller, project, image, replace(spec, host=None) if zone else spec)
     platform = _platform(spec, image)
+    wants_warm = zone is None and warm.is_wanted(spec, project.terms)
+    cold_reason = warm.obstacle(spec, platform) if wants_warm else None
+    if wants_warm and cold_reason is None:
+        platform = replace(platform, warm=True)
 
     job_id = tx.cluster.last_job + 1
     vms = new_vms(tx, spec.count, [Interface(n.name, n.kind, n.source, "") for n in attached])
@@ -146,6 +150,7 @@ def build_job(
         attachments=attachments.find_all(tx, caller, project.name, owner, spec),
         arch=image.arch,
         platform=platform,
+        cold_reason=cold_reason,
         needs=network_needs(vms[0].interfaces) | option_needs(spec, platform),
         zone=zone.name if zone else None,
         reservation=spec.reservation,
@@ -158,6 +163,7 @@ def build_job(
         used_s=0.0,
         vms=vms,
     )
+    job.template_digest = warm.digest(tx, job) if platform.warm else None
     jobs.initialize(job)
     if zone:
         return job, Accepted()

@@ -85,6 +85,8 @@ def job_view(tx: Transaction, job: Job) -> JobView:
         suspend_idle_s=spec.suspend_idle_s,
         idle_suspension=optional_time(job.idle_suspend_at),
         wakes_on_use=bool(job.idle_suspended),
+        warm=job.template_digest is not None and job.cold_reason is None,
+        cold_reason=job.cold_reason,
     )
     return view if job.zone is None else _with_zone_details(tx, job, view)
 
@@ -216,6 +218,8 @@ def _with_zone_details(tx: Transaction, job: Job, view: JobView) -> JobView:
         estimate_is_rough=bool(remote and remote.estimate_is_rough),
         disk_expires_at=remote.disk_expires_at if remote else None,
         hint=remote.hint if remote else None,
+        warm=bool(remote and remote.warm),
+        cold_reason=remote.cold_reason if remote else None,
         platform=remote.platform if remote else None,
         vms=vms,
     )

@@ -29,6 +29,11 @@ def stop(tx: Transaction, job: Job) -> None:
     job.clock_since = job.expires_at = job.warns_at = None
 
 
+def count(job: Job, span_s: float) -> None:
+    """Have a span before its start count as run. Its VMs spend it side by side."""
+    job.used_s = max(job.used_s, span_s)
+
+
 def reset(job: Job) -> None:
     """For a job that is to run again from its beginning."""
     job.used_s, job.pause_reason = 0.0, None

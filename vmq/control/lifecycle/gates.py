@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import arrays, attachments, dependencies, jobs, members, tasks
+from vmq.control.lifecycle import arrays, attachments, dependencies, jobs, members, tasks, templates
 from vmq.model.operations import OperationKind
 from vmq.model.states import WAITING, State
 from vmq.store.tables import Job
@@ -87,6 +87,11 @@ def turn(tx: Transaction, job: Job) -> str | None:
 def cache(tx: Transaction, job: Job) -> str | None:
     is_due = job.attachments and job.slot is None and not any(vm.has_disks for vm in job.vms)
     return attachments.cache_reason(tx, job) if is_due else None
+
+
+@gate
+def template(tx: Transaction, job: Job) -> str | None:
+    return templates.wait_reason(tx, job)
 
 
 @gate

@@ -96,6 +96,10 @@ def note_placed(job: Job) -> None:
     job.stop_reason = job.wait_reason = job.granted_hosts = None
 
 
+def set_cold_reason(job: Job, reason: str | None) -> None:
+    job.cold_reason = reason
+
+
 # Stopping
 
 

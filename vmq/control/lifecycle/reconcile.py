@@ -12,6 +12,7 @@ from vmq.control.lifecycle import (
     results,
     secrets,
     tasks,
+    templates,
 )
 from vmq.control.lifecycle.gates import closed_gate
 from vmq.control.lifecycle.vms import shown_state
@@ -57,7 +58,7 @@ def _follow_vms(tx: Transaction, job: Job) -> None:
     state = states.job_state({shown_state(tx, vm) for vm in job.vms})
     # Maui may grant a resume, and so make a job wait, while it is still being suspended.
     if state not in WAITING and state is not State.SUSPENDING:
-        job.wait_reason = None
+        job.wait_reason = templates.build_reason(job) if job.template_digest else None
     job_state.enter(tx, job, state, started or paused)
     if started and paused:
         job_state.record_state(tx, job, paused)

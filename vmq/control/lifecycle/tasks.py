@@ -26,6 +26,8 @@ _INHERITED = (
     "platform",
     "needs",
     "attachments",
+    "template_digest",
+    "cold_reason",
 )
 
 

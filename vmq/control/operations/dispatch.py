@@ -117,6 +117,7 @@ def _spec(vm: Vm) -> VmSpec:
         command=_command(job),
         attachments=job.attachments or (),
         snapshots=tuple(each.id for each in snapshots.whole(vm)),
+        is_kept=bool(spec.keep),
     )
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import attachments, bookings, jobs
+from vmq.control.lifecycle import attachments, bookings, jobs, templates
+from vmq.control.operations import template_builds
 from vmq.control.operations.kinds.resume import Resume
 from vmq.control.operations.kinds.start import Start
 from vmq.control.operations.kinds.suspend import Suspend
@@ -19,17 +20,26 @@ def launch(tx: Transaction, job: Job, hosts: Sequence[str]) -> None:
     jobs.note_placed(job)
     if not any(vm.has_disks for vm in job.vms):
         attachments.take_latest_caches(tx, job)
+    if is_warm := templates.is_due(job):
+        jobs.set_cold_reason(job, None)
     for vm, host in zip(waiting, hosts, strict=True):
         if vm.state is State.SUSPENDED:
             Resume(host, all_or_none=True).begin(tx, vm)
         else:
-            Start(host, keep_disks=has_disks).begin(tx, vm)
+            Start(host, keep_disks=has_disks, is_warm=is_warm).begin(tx, vm)
 
 
 def suspend(
     tx: Transaction, job: Job, *, all_or_none: bool = True, if_idle_s: float | None = None
 ) -> list[Operation]:
     return [Suspend(all_or_none, if_idle_s).begin(tx, vm) for vm in job.vms if vm.state in ALIVE]
+
+
+def preempt(tx: Transaction, job: Job) -> None:
+    if all(map(templates.is_building, job.vms)):
+        template_builds.cancel(tx, job)
+    else:
+        suspend(tx, job)
 
 
 def resume_in_place(tx: Transaction, job: Job) -> list[Operation]:

@@ -34,6 +34,10 @@ class Launch(Handler):
         bookings.book(tx, vm, self.host, active=True, saved=vm.is_saved)
         if vm.host != self.host:
             return file_transfer.begin(tx, vm, self, self.host)
+        return self.open(tx, vm)
+
+    def open(self, tx: Transaction, vm: Vm) -> Operation:
+        """For a VM that is at home on the host."""
         return orders.open_operation(tx, vm, self, self.action, self.host)
 
     def advance(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
@@ -46,9 +50,7 @@ class Launch(Handler):
             orders.finish(tx, operation, outcome.error)
             guest_went_down(tx, operation.vm, Power.CRASHED, outcome.observed.cause)
         else:
-            self._fail(
-                tx, operation, outcome.error, is_devices_fault=bool(outcome.result.set_aside)
-            )
+            self.fail(tx, operation, outcome.error, is_devices_fault=bool(outcome.result.set_aside))
 
     def succeed(self, tx: Transaction, operation: Operation, outcome: Outcome) -> None:
         vm = operation.vm
@@ -69,11 +71,11 @@ class Launch(Handler):
         if not file_transfer.advance(tx, operation, outcome):
             return
         if operation.error:
-            self._fail(tx, operation, operation.error)
+            self.fail(tx, operation, operation.error)
         else:
             orders.give_order(tx, operation, self.action, self.host)
 
-    def _fail(
+    def fail(
         self, tx: Transaction, operation: Operation, error: str, *, is_devices_fault: bool = False
     ) -> None:
         """A bad device, or a host that can start no guest at all, says nothing about the job."""

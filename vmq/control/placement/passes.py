@@ -42,12 +42,18 @@ def place(plane: ControlPlane) -> None:
         cluster.last_pass_s = plane.clock() - tx.now
         rest_until = tx.now + _IDLE_FACTOR * cluster.last_pass_s
         cluster.next_pass_at = min(rest_until, plan.next_pass_at or rest_until)
-        if any(errors.get(start.job) for start in plan.starts):
-            tx.wake_placement()  # other jobs can have the room
+        if _has_unused_room(tx, plan):
+            tx.wake_placement()
         if plan.starts and has_more_tasks:
             tx.wake_placement()
     if errors:
         raise ExceptionGroup(f"the pass left out the jobs {sorted(errors)}", [*errors.values()])
+
+
+def _has_unused_room(tx: Transaction, plan: Plan) -> bool:
+    """Whether a job was not started after all: after an error, or for want of its template."""
+    started = {order.vm.job_id for order, _ in tx.effects.orders}
+    return any(start.job not in started for start in plan.starts)
 
 
 def _decide(tx: Transaction) -> Plan:

@@ -9,8 +9,8 @@ from sqlalchemy.exc import OperationalError
 from vmq.control.core.detached import editing_jobs
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
-from vmq.control.lifecycle import jobs
-from vmq.control.operations import gangs
+from vmq.control.lifecycle import jobs, templates
+from vmq.control.operations import gangs, template_builds
 from vmq.control.operations.kinds.prefetch import Prefetch
 from vmq.scheduling.decisions import Fetch, Plan, Start, Suspend, Wait
 from vmq.scheduling.snapshot import Standing
@@ -56,15 +56,19 @@ def _apply_all(tx: Transaction, decisions: Sequence[_Decision]) -> dict[int, Exc
 
 def _apply(tx: Transaction, job: Job, decision: _Decision) -> None:
     match decision:
+        case Start() if templates.wait_reason(tx, job):
+            tx.changed_jobs.add(job)  # an earlier job of this pass has begun the build
+        case Start() if templates.is_due(job) and (failure := templates.failure_for(tx, job)):
+            template_builds.fail(tx, job, failure)
         case Start():
             gangs.launch(tx, job, decision.hosts)
         case Suspend(ends_occurrence=True):
             jobs.note_end_of_occurrence(job)
-            gangs.suspend(tx, job)
+            gangs.preempt(tx, job)
         case Suspend():
             cause = f"job {decision.for_job}" if decision.for_job else "maintenance"
             jobs.note_preempted(job, f"it made way for {cause}")
-            gangs.suspend(tx, job)
+            gangs.preempt(tx, job)
         case Wait():
             jobs.note_wait(tx, job, decision)
         case Fetch():

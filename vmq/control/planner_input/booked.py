@@ -11,6 +11,7 @@ from sqlalchemy import select
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import JOB_COLUMNS, planner_job, time_left_s
+from vmq.messaging.orders import Action
 from vmq.model.hosts import ASSUMED_MEMORY_MIB_S
 from vmq.model.resources import Resources
 from vmq.model.states import ALIVE, ENDED, State
@@ -24,6 +25,7 @@ _BOOKINGS = (
     .add_columns(Job.changed_at, Job.desired_state, Job.disk_expires_at, Vm.hardware, *JOB_COLUMNS)
     .add_columns(Job.clock_since, Job.pause_reason, Operation.created_at.label("ordered_at"))
     .add_columns(Vm.snapshots_mib)
+    .add_columns(Operation.action)
     .join(Vm, Vm.id == Booking.vm_id)
     .join(Job, Job.id == Vm.job_id)
     .outerjoin(Operation, Operation.occupies == Vm.id)
@@ -48,7 +50,8 @@ def read(
         if running := running_of[job]:
             active[job] = _active(tx, running, saved_at)
             # In any other case, when the job will end depends on the time of asking.
-            if active[job].phase is not Phase.RUNNING and rows[0].state is not State.UNKNOWN:
+            is_settled = active[job].phase is Phase.RUNNING and rows[0].state is not State.STARTING
+            if not is_settled and rows[0].state is not State.UNKNOWN:
                 time_dependent.add(job)
         if held := _holdings(rows, {row.vm_id for row in running}):
             holdings[job] = held
@@ -112,6 +115,11 @@ def _active(tx: Transaction, rows: Sequence[Any], saved_at: Mapping[int, float])
         phase, ends_at = Phase.LEAVING, saved_at[job.id]
     elif states == {State.STOPPING}:
         phase, ends_at = Phase.LEAVING, _stopped_by(tx, rows)
+    elif all(row.action == Action.BUILD_TEMPLATE for row in rows):
+        # It makes way by giving up the build. If it need not, the build counts as its time.
+        phase = Phase.RUNNING
+        if not planner_job(job).yields:
+            ends_at = max(job.ordered_at + time_left_s(job.spec, job.used_s), tx.now)
     else:
         is_idle = states <= ALIVE and not job.pause_reason and not any(row.kind for row in rows)
         phase = Phase.RUNNING if is_idle and (job.preemptible_at or 0) <= tx.now else Phase.BUSY

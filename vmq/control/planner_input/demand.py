@@ -16,7 +16,7 @@ from vmq.store.tables import Job
 
 JOB_COLUMNS = (
     *(Job.id, Job.project, Job.user, Job.queued_at),
-    *(Job.spec, Job.size, Job.image, Job.attachments, Job.arch, Job.needs),
+    *(Job.spec, Job.size, Job.image, Job.attachments, Job.arch, Job.needs, Job.template_digest),
 )
 """All that `planner_job` reads. A pass reads too many jobs to make objects of them."""
 
@@ -36,6 +36,7 @@ def planner_job(job: Job | Row[Any], hardware: Sequence[Hardware | None] = ()) -
         image=image.sha256,
         image_mib=math.ceil(image.size_bytes / MIB),
         data=_data(job.attachments) if job.attachments else (),
+        template=None if hardware else template_key(job),
         arch=job.arch,
         needs=job.needs | hardware_needs(hardware) if hardware else job.needs,
         cpu_features=cpu_features(hardware) if hardware else frozenset(),
@@ -48,6 +49,13 @@ def planner_job(job: Job | Row[Any], hardware: Sequence[Hardware | None] = ()) -
         keep=bool(spec.keep),
         reservation=spec.reservation,
     )
+
+
+def template_key(job: Job | Row[Any]) -> str | None:
+    """The same for all jobs that one template can serve."""
+    if (digest := job.template_digest) is None:
+        return None
+    return f"{digest}-{job.size.cpus}-{job.size.memory_mib}-{job.size.disk_mib}"
 
 
 def _data(attachments: tuple[Attachment, ...]) -> tuple[tuple[str, int], ...]:

@@ -137,7 +137,7 @@ def _describe(host: Host) -> snapshot.Host:
         features=frozenset(features),
         cpu_features=frozenset(offered.cpu.features if offered.cpu else ()),
         projects=frozenset(host.projects),
-        images=frozenset(host.images),
+        images=frozenset((*host.images, *(host.templates or {}).values())),
         usable_disk_mib=math.inf if usable_mib is None else usable_mib,
         set_aside=frozenset(device.kind for device in offered.devices if device.problem),
         save_mib_s=host.save_mib_s or ASSUMED_MEMORY_MIB_S,

@@ -10,8 +10,8 @@ from redis import Redis, ResponseError
 from vmq.control.core.broker import HostUser, UserChanges
 from vmq.control.runtime import redis_acl
 from vmq.messaging.backlog import backlog
-from vmq.messaging.calls import TaskCall, order_call, resync_call
-from vmq.messaging.orders import Order, Resync
+from vmq.messaging.calls import TaskCall, discard_call, order_call, resync_call
+from vmq.messaging.orders import Discard, Order, Resync
 from vmq.messaging.publisher import publish, redis_of
 from vmq.messaging.queues import (
     CONTROL_QUEUE,
@@ -32,6 +32,9 @@ class CeleryBroker:
 
     def request_resync(self, host: str, call: Resync, key: str) -> None:
         publish(self._app, resync_call(host, call, key))
+
+    def request_discard(self, host: str, discard: Discard, key: str) -> None:
+        publish(self._app, discard_call(host, discard, key))
 
     def wake_placement(self) -> None:
         publish(self._app, TaskCall(PLACE_TASK, CONTROL_QUEUE))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from sqlalchemy import exists, select
 
-from vmq.control.catalog import caches, folders
+from vmq.control.catalog import caches, folders, templates
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
@@ -80,6 +80,7 @@ PERIODIC_TASKS = (
     ),
     PeriodicTask("expire_disks", _writing(timers.expire_disks)),
     PeriodicTask("expire_secrets", _writing(timers.expire_secrets)),
+    PeriodicTask("settle_builds", _writing(templates.settle_builds)),
     PeriodicTask("evacuate_hosts", _writing(evacuation.evacuate)),
     PeriodicTask("answer_for_fenced_hosts", _writing(fencing.answer_for_fenced_hosts)),
     PeriodicTask("resend_orders", _writing(dispatch.resend_due), needs_fresh_reports=True),

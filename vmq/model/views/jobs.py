@@ -128,6 +128,10 @@ class JobView:
     """Set once its owner has been warned: when it will be suspended, unless it is used."""
     wakes_on_use: bool = False
     """Whether it is suspended, or being suspended, for being idle."""
+    warm: bool = False
+    """Whether its VMs are clones of a template, or are to be."""
+    cold_reason: str | None = None
+    """Why not, if that was wanted."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from vmq.scheduling.selection.demand import Demand
 _MAX_RANKINGS = 256
 _DATA_TO_IMAGE = 5.0
 """Lacking a job's data costs this many times as much as lacking its image, which others share."""
+_TEMPLATE_TO_IMAGE = 25.0
+"""A build takes minutes and a clone seconds, so by default it outweighs any difference in load."""
 _LAST_RESORT = 10_000.0
 """Outweighs any other cost."""
 
@@ -47,6 +49,9 @@ class Costs:
         if data := demand.job.data:
             lacking = self._inventory.lacking_mib(data) / sum(size_mib for _, size_mib in data)
             costs = costs + lacking * self._config.costs.get("image", 0.0) * _DATA_TO_IMAGE
+        if template := demand.job.template:
+            weight = self._config.costs.get("image", 0.0) * _TEMPLATE_TO_IMAGE
+            costs = costs + self._inventory.lacking(template) * weight
         if demand.site_costs is not None:
             costs = costs + demand.site_costs
         if (disk_mib := demand.job.size.disk_mib) > self._inventory.least_usable_disk_mib:
@@ -76,7 +81,13 @@ class Costs:
 
     def _ranking(self, demand: Demand) -> _Ranking:
         job, log = demand.job, self._timeline.changed
-        key = (demand.match, job.image, job.data, job.id if self._config.site_costs else None)
+        key = (
+            demand.match,
+            job.image,
+            job.data,
+            job.template,
+            job.id if self._config.site_costs else None,
+        )
         ranking = self._rankings.get(key)
         if ranking is None:
             if len(self._rankings) >= _MAX_RANKINGS:

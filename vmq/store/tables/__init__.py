@@ -10,6 +10,7 @@ from vmq.store.tables.jobs import Booking, Job, Vm
 from vmq.store.tables.operations import Operation
 from vmq.store.tables.reservations import Reservation
 from vmq.store.tables.tasks import TaskFailure
+from vmq.store.tables.templates import Template
 from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "Reservation",
     "SshKey",
     "TaskFailure",
+    "Template",
     "Token",
     "Upload",
     "Usage",

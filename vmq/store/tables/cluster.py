@@ -74,6 +74,8 @@ class Host(Table):
     foreign_memory_mib: Mapped[int] = mapped_column(default=0)
     images: Mapped[tuple[str, ...]] = mapped_column(default=())
     images_used_mib: Mapped[int] = mapped_column(default=0)
+    templates: Mapped[dict[str, str] | None] = mapped_column(Json(dict[str, str]))
+    """The key of each that is ready there, by its id."""
     problem: Mapped[str | None]
     """Why it can start no guest."""
 

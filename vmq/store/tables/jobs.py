@@ -58,6 +58,10 @@ class Job(Table):
     platform: Mapped[Platform | None] = mapped_column(Json(Platform))
     """What it and its image ask for. None for a job that the first release took."""
     needs: Mapped[frozenset[str]] = mapped_column(Json(frozenset[str]))
+    template_digest: Mapped[str | None]
+    """Set if it is to start warm."""
+    cold_reason: Mapped[str | None]
+    """Why it starts cold, though warm was wanted."""
     zone: Mapped[str | None]
     """If set, the job has a `Delegation`, and its state mirrors that in the zone."""
     reservation: Mapped[str | None]

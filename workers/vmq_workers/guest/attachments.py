@@ -1,12 +1,10 @@
 """The part of a guest's script that takes its attachments, and sends its caches back."""
 
 import shlex
-from importlib.resources import files
 
 from vmq.model.data import INPUT_MARGIN_BYTES, DataKind, cache_stream
 from vmq.model.vms import Attachment, VmSpec, cache_keys
-
-_FUNCTIONS = files(__package__).joinpath("attachments.sh").read_text()
+from vmq_workers.guest import scripts
 
 
 def disk_serial(position: int) -> str:
@@ -24,7 +22,7 @@ def shell_functions(vm: VmSpec) -> str:
         if each.kind is DataKind.CACHE
     ]
     return (
-        f"{_FUNCTIONS if vm.attachments else ''}"
+        f"{scripts.read('attachments') if vm.attachments else ''}"
         f"vmq_attach() {{ {' && '.join(map(shlex.join, takes)) or ':'}; }}\n"
         f"vmq_send_caches() {{ {'; '.join(map(shlex.join, sends)) or ':'}; }}\n"
     )

@@ -44,7 +44,12 @@ def write_seed(path: Path, vm: VmSpec, vendor_data: str = "") -> None:
 
 def _meta_data(vm: VmSpec) -> dict[str, object]:
     # With the keys here, the user's data needs no merging and may be in any format.
-    return {"instance-id": vm.id, "local-hostname": host_name(vm.name), "public-keys": vm.ssh_keys}
+    return {
+        # When a clone reboots, cloud-init must take it for the instance that it has set up.
+        "instance-id": f"warm-{vm.image.sha256[:16]}" if vm.platform.warm else vm.id,
+        "local-hostname": host_name(vm.name),
+        "public-keys": vm.ssh_keys,
+    }
 
 
 def _network_config(vm: VmSpec) -> dict[str, object]:

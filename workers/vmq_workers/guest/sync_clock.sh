@@ -30,4 +30,5 @@ watch() {
 # At the first boot, both the vendor data and cloud-init's per-boot scripts start it.
 if [ -r "$rtc" ] && mkdir /run/vmq-clock 2> /dev/null; then
     watch < /dev/null > /dev/null 2>&1 &
+    echo $! > /run/vmq-clock/pid
 fi

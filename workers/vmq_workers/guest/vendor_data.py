@@ -4,30 +4,25 @@ It needs no agent of ours and no network, and leaves the user data alone.
 """
 
 import base64
-import shlex
-from functools import cache
-from importlib.resources import files
 
 from vmq.model.commands import Command
 from vmq.model.vms import VmSpec
-from vmq_workers.guest import attachments
+from vmq_workers.guest import runner
+from vmq_workers.guest.scripts import read
 
 _PER_BOOT = "/var/lib/cloud/scripts/per-boot"
 """cloud-init runs vendor data only at the first boot, and the scripts in here at every boot."""
 
 
-def vendor_script(vm: VmSpec) -> str:
-    parts = ["#!/bin/sh\n", _install("vmq-clock", _read("sync_clock"))]
+def vendor_script(vm: VmSpec, *, is_template: bool = False) -> str:
+    parts = ["#!/bin/sh\n", _install("vmq-clock", read("sync_clock"))]
     if vm.platform.channels:
-        parts.append(_install("vmq-sessions", "#!/bin/sh\n" + _read("ports", "serve_sessions")))
-    if vm.command:
+        parts.append(_install("vmq-sessions", "#!/bin/sh\n" + read("ports", "serve_sessions")))
+    if is_template:
+        parts.append(read("ports", "serve_shell"))
+    elif vm.command:
         parts.append(_run(vm, vm.command))
     return "".join(parts)
-
-
-@cache
-def _read(*scripts: str) -> str:
-    return "\n".join(files(__package__).joinpath(f"{name}.sh").read_text() for name in scripts)
 
 
 def _install(name: str, script: str) -> str:
@@ -37,18 +32,9 @@ def _install(name: str, script: str) -> str:
 
 
 def _run(vm: VmSpec, command: Command) -> str:
-    variables = {"VMQ_JOB": str(vm.job_id), "VMQ_VM": vm.name, **command.env}
-    exports = shlex.join(f"{name}={value}" for name, value in variables.items())
-    paths = shlex.join(f"./{path}" for path in command.results)
-    script = f"export {exports}; exec {shlex.join(command.argv)}"
-    definitions = (
-        f"vmq_command={shlex.quote(script)}\n"
-        f"vmq_results() {{ {f'tar -cf - {paths} | gzip -1' if paths else ':'}; }}\n"
-        f"has_folder={'yes' if command.folder else ''}\n"
-        f"{attachments.shell_functions(vm)}"
-    )
     # Encoded, so that nothing on the way can change a line ending or an accent in an argument.
-    encoded = base64.b64encode(definitions.encode()).decode()
-    source = "give_terminal" if command.pty else "take_input" if command.stdin else "no_input"
-    runner = _read("ports", source, "run_command")
-    return f'eval "$(base64 -d << END\n{encoded}\nEND\n)"\n{runner}'
+    encoded = base64.b64encode(runner.definitions(vm, command).encode()).decode()
+    functions = read(
+        "ports", "run_command", "no_input", *runner.input_scripts(command), "run_at_boot"
+    )
+    return f'eval "$(base64 -d << END\n{encoded}\nEND\n)"\n{functions}'

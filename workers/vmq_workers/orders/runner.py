@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from vmq.messaging.orders import NUMBER_BITS, REPORT, Action, Order, chain_of
 from vmq.messaging.reports import Result
-from vmq.model.devices import Device
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.units import MINUTE_S
 from vmq_workers.devices.pool import DevicesUnavailable
@@ -13,14 +12,21 @@ from vmq_workers.errors import describe
 from vmq_workers.locks import Busy, Duplicate, KeyedLock
 from vmq_workers.orders.chain import ChainAction
 from vmq_workers.steps import STEPS
-from vmq_workers.steps.context import Deferred, Host, StepContext, Superseded
+from vmq_workers.steps.context import Deferred, Host, StepContext, Superseded, TemplateError
 from vmq_workers.storage.ledger import Completion, Outage
 
 _log = logging.getLogger(__name__)
 
 OUTAGE_TIMEOUT_S = 3 * MINUTE_S
 """How long a step may keep finding libvirt or the API away before its order fails."""
-_ARRIVALS = (Action.START, Action.RESUME, Action.IMPORT, Action.PREPARE_MIGRATION)
+_NO_RESULT = Result()
+_ARRIVALS = (
+    Action.START,
+    Action.BUILD_TEMPLATE,
+    Action.RESUME,
+    Action.IMPORT,
+    Action.PREPARE_MIGRATION,
+)
 
 
 class StepFailed(VmqError):
@@ -39,6 +45,9 @@ class Runner:
     def is_idle(self) -> bool:
         return not self._vm_locks.held()
 
+    def is_of_old_epoch(self, order: Order) -> bool:
+        return order.number >> NUMBER_BITS < self.epoch
+
     def run(self, step: str, order: Order) -> ChainAction:
         if not self._ledger.admit(order, self._clock.time()):
             return ChainAction.END
@@ -48,7 +57,7 @@ class Runner:
         try:
             with self._vm_locks.hold(order.vm.id, order.number):
                 # Checked under the lock, so that no old order starts once `is_idle` has held.
-                if order.number >> NUMBER_BITS < self.epoch:
+                if self.is_of_old_epoch(order):
                     return ChainAction.END
                 self._run_locked(step, StepContext(self._host, order))
         except Busy:
@@ -83,16 +92,19 @@ class Runner:
             self._record_outage(step, ctx, error)
             raise Deferred from None
         except DevicesUnavailable as error:
-            raise self._fail(order, describe(error), set_aside=error.set_aside) from None
+            result = Result(set_aside=error.set_aside)
+            raise self._fail(order, describe(error), result=result) from None
         except (VmqError, OSError) as error:
-            raise self._fail(order, describe(error), self._diagnose(order, error)) from None
+            fault = error.fault if isinstance(error, TemplateError) else None
+            problem, result = self._diagnose(order, error), Result(template_fault=fault)
+            raise self._fail(order, describe(error), problem, result=result) from None
         except Exception as error:
             # The text of an error that we did not foresee may hold anything, even user data.
             self._fail(order, f"a fault in vmq ({type(error).__name__}); see the worker's log")
             raise
         self._clear_outage(step, ctx)
         if is_last:
-            self._end(order, Completion(result=result or Result()))
+            self._end(order, Completion(result=result or _NO_RESULT))
             _log.info("%s: done", order, extra=_ids(order))
 
     def _record_outage(self, step: str, ctx: StepContext, error: Unreachable) -> None:
@@ -116,11 +128,11 @@ class Runner:
         error: str,
         host_problem: str | None = None,
         *,
-        set_aside: tuple[Device, ...] = (),
+        result: Result = _NO_RESULT,
     ) -> StepFailed:
         if password := order.details.password:
             error = error.replace(password, "***")
-        self._end(order, Completion(error, Result(set_aside=set_aside), host_problem=host_problem))
+        self._end(order, Completion(error, result, host_problem=host_problem))
         _log.error("%s: failed: %s", order, error, extra=_ids(order))
         return StepFailed(error)
 

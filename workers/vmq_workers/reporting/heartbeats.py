@@ -8,8 +8,8 @@ from vmq.model.hosts import Capabilities, Capacity, Feature
 from vmq.model.units import MIB
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.devices.pool import DevicePool
-from vmq_workers.layout import Layout
-from vmq_workers.ports import Ports, Space
+from vmq_workers.layout import BASE, Layout
+from vmq_workers.ports import FileInfo, Ports, Space
 from vmq_workers.reporting.activity import ActivityMonitor
 from vmq_workers.reporting.boots import check_boots
 from vmq_workers.reporting.observer import DomainObserver
@@ -32,6 +32,7 @@ _FEATURES = (
     Feature.SUSPEND_IDLE,
     Feature.SNAPSHOTS,
     Feature.CLEAN_IMAGES,
+    Feature.WARM,
 )
 """Those that this worker has on any host."""
 
@@ -71,12 +72,13 @@ class HeartbeatCollector:
         check_boots(self._ledger, self._output, counters, self._ports.clock.time())
         states, listed = self._observer.observe_all()
         is_mounted = self._share.problem() is None
-        used_bytes = {seen.vm: self._used_bytes(seen.vm) if is_mounted else 0 for seen in states}
+        listings = {seen.vm: self._files_of(seen.vm) if is_mounted else {} for seen in states}
+        used_bytes = {vm: _used_bytes(listing) for vm, listing in listings.items()}
         contents = self._cache.contents()
         space = self._ports.files.space(self._layout.disks if is_mounted else self._layout.homes)
         # Without its share, the host offers what it last did, or else its own disk's size.
         if is_mounted or not self._disk_mib:
-            self._measure_disk(space, sum(used_bytes.values()))
+            self._measure_disk(space, sum(used_bytes.values()), contents)
             self._measure_usable(space, contents)
         return Heartbeat(
             serial=serial,
@@ -88,7 +90,8 @@ class HeartbeatCollector:
             foreign_cpus=listed.foreign_cpus,
             foreign_memory_mib=listed.foreign_memory_mib,
             images=contents.images,
-            images_used_mib=contents.used_mib,
+            templates=contents.templates,
+            images_used_mib=contents.used_mib + sum(map(_own_bases_mib, listings.values())),
             idle_s=idle_s,
             free_disk_mib=space.free_bytes // MIB if is_mounted else None,
         )
@@ -118,12 +121,13 @@ class HeartbeatCollector:
             usable_disk_mib=self._usable_mib,
         )
 
-    def _measure_disk(self, space: Space, vms_bytes: int) -> None:
+    def _measure_disk(self, space: Space, vms_bytes: int, contents: CacheContents) -> None:
         """What would be free without our own files, which the bookings already count."""
         files, layout = self._ports.files, self._layout
         ours_bytes = vms_bytes
         if layout.disks == layout.homes:
-            ours_bytes += sum(info.used_bytes for info in files.listing(layout.images).values())
+            folders = (layout.images, *(layout.templates / name for name in contents.templates))
+            ours_bytes += sum(_used_bytes(files.listing(folder)) for folder in folders)
         disk_mib = (space.free_bytes + ours_bytes) // MIB
         if not math.isclose(disk_mib, self._disk_mib, rel_tol=_DISK_JITTER):
             self._disk_mib = disk_mib
@@ -141,9 +145,8 @@ class HeartbeatCollector:
         if not usable_mib * (1 - 2 * _DISK_JITTER) <= self._usable_mib <= usable_mib:
             self._usable_mib = math.ceil(usable_mib * (1 - _DISK_JITTER))
 
-    def _used_bytes(self, vm: str) -> int:
-        listing = self._ports.files.listing(self._layout.disks / vm)
-        return sum(info.used_bytes for info in listing.values())
+    def _files_of(self, vm: str) -> dict[str, FileInfo]:
+        return self._ports.files.listing(self._layout.disks / vm)
 
     def _samples(
         self, counters: dict[str, Counters], used_bytes: dict[str, int]
@@ -166,6 +169,16 @@ class HeartbeatCollector:
             for vm, now in self._counters.items()
             if vm in used_bytes
         )
+
+
+def _used_bytes(listing: dict[str, FileInfo]) -> int:
+    return sum(info.used_bytes for info in listing.values())
+
+
+def _own_bases_mib(listing: dict[str, FileInfo]) -> int:
+    """A clone that has moved has its own copy of its template's disks, which no booking counts."""
+    own = {name: i for name, i in listing.items() if name.startswith(BASE) and not i.is_linked}
+    return _used_bytes(own) // MIB
 
 
 def _offered_mib(given_mib: int | None, size_mib: int, reserve_mib: int) -> int:

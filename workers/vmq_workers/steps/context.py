@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from vmq.messaging.orders import Order
-from vmq.model.errors import Refused, Unreachable
+from vmq.messaging.reports import TemplateFault
+from vmq.model.errors import Refused, Unreachable, VmqError
 from vmq.model.vms import VmSpec
 from vmq.settings.worker import WorkerSettings
 from vmq_workers.devices.pool import DevicePool
@@ -22,6 +23,7 @@ from vmq_workers.reporting.outbox import Outbox
 from vmq_workers.storage.cache import ImageCache
 from vmq_workers.storage.ledger import Ledger, Record
 from vmq_workers.storage.share import Share
+from vmq_workers.storage.templates import Templates
 from vmq_workers.virt.hypervisor import DomainState, Hypervisor, HypervisorError
 
 _POLL_S = 0.05
@@ -34,6 +36,14 @@ class Superseded(Exception):
 
 class Deferred(Exception):
     """The step has done what it can for now. The control plane will send the order again."""
+
+
+class TemplateError(VmqError):
+    """The template is at fault, and not the host."""
+
+    def __init__(self, fault: TemplateFault, message: str) -> None:
+        super().__init__(message)
+        self.fault = fault
 
 
 @contextmanager
@@ -53,6 +63,7 @@ class Host:
     ledger: Ledger
     share: Share
     cache: ImageCache
+    templates: Templates
     observer: DomainObserver
     outbox: Outbox
     devices: DevicePool
@@ -62,6 +73,10 @@ class Host:
     transfers: Limit
     """Held for a save, a restore or an outgoing migration."""
     is_stopping: Callable[[], bool]
+    is_of_old_epoch: Callable[[Order], bool]
+    """Whether the order came from a database that has been replaced since."""
+    expect_output: Callable[[], None]
+    """Has guests' output shipped more often for a moment."""
 
 
 class StepContext:

@@ -1,38 +1,64 @@
 """Makes, checks and discards a VM's files for the steps."""
 
+from collections.abc import Iterable
+
 from vmq.model.errors import Refused
+from vmq.model.vms import VmSpec
 from vmq_workers.guest.nocloud import needs_seed
-from vmq_workers.layout import disk_sizes_mib, lasting_files, partial_path
+from vmq_workers.layout import OVERLAY, base_files, disk_sizes_mib, lasting_files, partial_path
 from vmq_workers.steps import platforms, staged_disks
 from vmq_workers.steps.context import StepContext
 from vmq_workers.storage.transfers import writing_atomically
 
 
-def make_home(ctx: StepContext) -> None:
-    """The seed follows from the VM's description, so each host makes its own."""
+def make_home(ctx: StepContext, *, template: VmSpec | None = None) -> None:
+    """The seed follows from the description of the VM or its template, so each host makes it."""
     ctx.require_share()
     for folder in dict.fromkeys((ctx.paths.home, ctx.paths.disks)):
         ctx.files.make_folder(folder)
     if needs_seed(ctx.vm) and not ctx.files.exists(ctx.paths.seed):
         with writing_atomically(ctx.files, ctx.paths.seed) as partial:
             ctx.files.write(partial, ())
-            ctx.host.ports.disk_tool.create_seed(partial, ctx.vm)
+            ctx.host.ports.disk_tool.create_seed(
+                partial, template or ctx.vm, is_template=bool(template)
+            )
 
 
-def make_missing(ctx: StepContext) -> None:
+def blank_sizes_mib(vm: VmSpec) -> dict[str, int]:
+    """By file name. A warm VM that boots, and so is no clone, has empty base files too."""
+    sizes_mib = disk_sizes_mib(vm)
+    return {base: sizes_mib[disk] for disk, base in base_files(vm).items()} | sizes_mib
+
+
+def backed_files(vm: VmSpec) -> list[str]:
+    """The names of those that may name a backing file, or must be checked not to."""
+    return [*base_files(vm).values(), *disk_sizes_mib(vm)] if vm.platform.warm else [OVERLAY]
+
+
+def make_missing(ctx: StepContext, *, without_bases: bool = False) -> None:
     staged_disks.settle(ctx)
-    for name, size_mib in disk_sizes_mib(ctx.vm).items():
-        path = ctx.paths.disks / name
-        if not ctx.files.exists(path):
-            base = ctx.base if path == ctx.paths.overlay else None
-            with writing_atomically(ctx.files, path) as partial:
-                ctx.files.write(partial, ())
-                ctx.host.ports.disk_tool.create(partial, size_mib, base)
+    for name, size_mib in (disk_sizes_mib if without_bases else blank_sizes_mib)(ctx.vm).items():
+        if not ctx.files.exists(ctx.paths.disks / name):
+            make_disk(ctx, name, size_mib)
     if ctx.vm.platform.is_uefi and not ctx.files.exists(ctx.paths.variables):
         build = platforms.uefi_build(ctx, ctx.hypervisor.node())
         with writing_atomically(ctx.files, ctx.paths.variables) as partial:
             ctx.files.write(partial, ())
             ctx.host.ports.disk_tool.create_variables(partial, build.variables)
+
+
+def make_disk(ctx: StepContext, name: str, size_mib: int) -> None:
+    with writing_atomically(ctx.files, ctx.paths.disks / name) as partial:
+        ctx.files.write(partial, ())
+        ctx.host.ports.disk_tool.create(partial, size_mib, ctx.paths.under(ctx.vm, name))
+
+
+def rebase(ctx: StepContext, names: Iterable[str]) -> None:
+    """Have the files name this host's image. One that is a template's own does already."""
+    listing = ctx.files.listing(ctx.paths.disks)
+    for name in names:
+        if not listing[name].is_linked:
+            ctx.host.ports.disk_tool.rebase(ctx.paths.disks / name, ctx.paths.under(ctx.vm, name))
 
 
 def require_all(ctx: StepContext) -> None:

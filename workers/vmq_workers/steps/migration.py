@@ -8,8 +8,8 @@ from vmq.model.errors import Refused
 from vmq.model.units import MIB, MINUTE_S, format_span
 from vmq_workers.steps import disks, hooks
 from vmq_workers.steps.context import StepContext, deferring_on_error
+from vmq_workers.steps.hardware import choose_hardware
 from vmq_workers.steps.registry import step
-from vmq_workers.steps.starting import choose_hardware
 from vmq_workers.virt.hypervisor import DomainState, Migration
 
 _PROGRESS_EVERY_S = 1.0

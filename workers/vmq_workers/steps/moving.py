@@ -6,7 +6,7 @@ from pathlib import Path
 from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Power, Result
 from vmq.model.errors import Refused
-from vmq_workers.layout import MEMORY, lasting_files
+from vmq_workers.layout import MEMORY, base_files, lasting_files
 from vmq_workers.steps import disks, snapshot_files, tpm
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.memory import take_out_of_memory
@@ -43,21 +43,25 @@ def download_files(ctx: StepContext) -> None:
         _download_all(ctx)
         disks.require_all(ctx)
     ctx.update_record(power=Power.OFF)
-    ctx.host.ports.disk_tool.rebase(ctx.paths.overlay, ctx.base)
+    disks.rebase(ctx, disks.backed_files(ctx.vm))
     ctx.files.sync(ctx.paths.disks)
 
 
 @step
 def export_snapshots(ctx: StepContext) -> Result:
-    names = [] if ctx.order.details.shared_storage else snapshot_files.present(ctx)
+    if ctx.order.details.shared_storage:
+        return Result()
+    names = [*base_files(ctx.vm).values(), *snapshot_files.present(ctx)]
     return Result(files=tuple(_upload(ctx, ctx.paths.disks / name) for name in names))
 
 
 @step
 def import_snapshots(ctx: StepContext) -> None:
     """Into the folder that was made anew for the migration."""
-    _require_expected(ctx, ctx.order.details.files, snapshot_files.expected(ctx))
-    _download_missing(ctx, ctx.order.details.files)
+    sent_files, bases = ctx.order.details.files, list(base_files(ctx.vm).values())
+    _require_expected(ctx, sent_files, [*bases, *snapshot_files.expected(ctx)])
+    _download_missing(ctx, sent_files)
+    disks.rebase(ctx, (sent.name for sent in sent_files if sent.name in bases))
     ctx.files.sync(ctx.paths.disks)
 
 
@@ -68,7 +72,7 @@ def upload_image(ctx: StepContext) -> Result:
     tool, image = ctx.host.ports.disk_tool, ctx.paths.home / _IMAGE
     if ctx.base:
         ctx.host.cache.fetch(ctx.vm.image, ctx.check)
-    tool.rebase(ctx.paths.overlay, ctx.base)  # a shared overlay may name another host's cache
+    disks.rebase(ctx, disks.backed_files(ctx.vm))  # a shared one may name another host's cache
     try:
         ctx.files.write(image, ())
         not_cleaned: tuple[str, ...] = ()

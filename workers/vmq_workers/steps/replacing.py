@@ -2,7 +2,7 @@
 
 from vmq.messaging.reports import Power
 from vmq.model.errors import Refused, VmqError
-from vmq_workers.layout import disk_sizes_mib, lasting_files
+from vmq_workers.layout import lasting_files
 from vmq_workers.steps import disks, hooks, platforms, snapshot_files, staged_disks
 from vmq_workers.steps.context import StepContext, deferring_on_error
 from vmq_workers.steps.registry import step
@@ -54,15 +54,16 @@ def _stage_copies(ctx: StepContext, snapshot: str) -> None:
         for original, copy in copies.items():
             tool.copy(copy, staged_disks.path_for(ctx, original), ctx.check)
     # The snapshot may have been taken on another host.
-    tool.rebase(staged_disks.path_for(ctx, ctx.paths.overlay), ctx.base)
+    for name in disks.backed_files(ctx.vm):
+        staged = staged_disks.path_for(ctx, ctx.paths.disks / name)
+        tool.rebase(staged, ctx.paths.under(ctx.vm, name))
 
 
 def _stage_new(ctx: StepContext) -> None:
     tool = ctx.host.ports.disk_tool
-    for name, size_mib in disk_sizes_mib(ctx.vm).items():
-        path = ctx.paths.disks / name
-        base = ctx.base if path == ctx.paths.overlay else None
-        tool.create(staged_disks.path_for(ctx, path), size_mib, base)
+    for name, size_mib in disks.blank_sizes_mib(ctx.vm).items():
+        staged = staged_disks.path_for(ctx, ctx.paths.disks / name)
+        tool.create(staged, size_mib, ctx.paths.under(ctx.vm, name))
     if ctx.vm.platform.is_uefi:
         build = platforms.uefi_build(ctx, ctx.hypervisor.node())
         tool.create_variables(staged_disks.path_for(ctx, ctx.paths.variables), build.variables)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vmq.model.errors import Refused
 from vmq.model.units import MIB, format_size
-from vmq_workers.layout import disk_sizes_mib
+from vmq_workers.layout import base_files, disk_sizes_mib
 from vmq_workers.steps import tpm
 from vmq_workers.steps.context import StepContext
 
@@ -17,8 +17,8 @@ def disk_paths(ctx: StepContext) -> list[Path]:
 
 
 def originals(ctx: StepContext) -> list[Path]:
-    """The files that a guest changes, of which a snapshot has copies."""
-    paths = disk_paths(ctx)
+    """The files that a guest or a rebuild changes, of which a snapshot has copies."""
+    paths = [*disk_paths(ctx), *(ctx.paths.disks / name for name in base_files(ctx.vm).values())]
     if ctx.vm.platform.is_uefi:
         paths.append(ctx.paths.variables)
     return [*paths, tpm.state_file(ctx)] if ctx.vm.platform.tpm else paths

@@ -12,7 +12,7 @@ from pathlib import Path
 from vmq.messaging.reports import Result
 from vmq.model.errors import Refused
 from vmq.model.units import MIB, MINUTE_S, format_span
-from vmq_workers.layout import partial_path
+from vmq_workers.layout import base_files, partial_path
 from vmq_workers.steps import disks, snapshot_files, tpm
 from vmq_workers.steps.context import StepContext
 from vmq_workers.steps.registry import step
@@ -65,6 +65,9 @@ def _copy_all(ctx: StepContext, copies: dict[Path, Path]) -> None:
     mirrored = snapshot_files.disk_paths(ctx) if ctx.settled_state() in _IN_MEMORY else []
     for path in copies.values():
         ctx.files.write(path, ())
+    bases = [ctx.paths.disks / name for name in base_files(ctx.vm).values()]
+    for base in bases:  # no guest writes to these
+        ctx.host.ports.disk_tool.copy(base, copies[base], ctx.check)
     for disk in mirrored:
         ctx.hypervisor.begin_copy(ctx.vm.id, disk, copies[disk])
     if mirrored:
@@ -75,7 +78,7 @@ def _copy_all(ctx: StepContext, copies: dict[Path, Path]) -> None:
         for original, path in copies.items():
             if original in mirrored:
                 ctx.hypervisor.end_copy(ctx.vm.id, original)
-            else:
+            elif original not in bases:
                 ctx.host.ports.disk_tool.copy(original, path, ctx.check)
 
 

@@ -2,10 +2,10 @@
 
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
-from vmq.model.errors import Refused
-from vmq.model.vms import Hardware, ImageRef, VmSpec, files_of
-from vmq_workers.steps import cpus, disks, hooks, platforms, tpm
+from vmq.model.vms import ImageRef, VmSpec, files_of
+from vmq_workers.steps import clones, disks, hooks, tpm
 from vmq_workers.steps.context import StepContext
+from vmq_workers.steps.hardware import choose_hardware
 from vmq_workers.steps.registry import step
 from vmq_workers.storage.ledger import Boot
 from vmq_workers.virt.hypervisor import DomainState
@@ -25,6 +25,8 @@ def fetch_image(ctx: StepContext) -> None:
 @step
 def make_disks(ctx: StepContext) -> None:
     details = ctx.order.details
+    if details.template:
+        return  # a clone's are made with its guest, and anew for each try
     is_arriving = ctx.order.action == Action.PREPARE_MIGRATION
     if is_arriving:
         ctx.require_down()
@@ -36,11 +38,14 @@ def make_disks(ctx: StepContext) -> None:
     if is_arriving:
         disks.clear(ctx)
     disks.make_home(ctx)
-    disks.make_missing(ctx)
+    disks.make_missing(ctx, without_bases=is_arriving)  # those are sent ahead of the guest
 
 
 @step
 def boot(ctx: StepContext) -> None:
+    if ctx.order.details.template:
+        clones.start(ctx)
+        return
     state = ctx.settled_state()
     if state is DomainState.PAUSED and ctx.files.exists(ctx.paths.memory):
         ctx.hypervisor.destroy(ctx.vm.id)  # half resumed, and the memory is to be discarded
@@ -69,25 +74,6 @@ def boot(ctx: StepContext) -> None:
 def images_of(vm: VmSpec) -> tuple[ImageRef, ...]:
     base = None if vm.has_blank_disk else vm.image
     return tuple(image for image in (base, vm.cdrom, *files_of(vm.attachments)) if image)
-
-
-def choose_hardware(ctx: StepContext, *, is_boot: bool = False) -> Hardware:
-    """What the VM had before, which this host must then have, or else the host's own choice."""
-    node = ctx.hypervisor.node()
-    platforms.check_platform(ctx, node)
-    hardware = ctx.vm.hardware or platforms.with_platform(ctx, node, node.hardware)
-    offered = node.capabilities
-    for what, wanted, available in (
-        ("architecture", ctx.vm.arch, (offered.arch,)),
-        ("accelerator", hardware.accel, (offered.accel,)),
-        ("machine type", hardware.machine, offered.machines),
-    ):
-        if wanted not in available:
-            raise Refused(f"{ctx.order.host} lacks the {what} {wanted} that {ctx.vm.name} needs")
-    if is_boot:
-        hardware = cpus.for_boot(ctx, node, hardware)
-    cpus.require_cpu(ctx, node, hardware)
-    return hardware
 
 
 def _has_run(ctx: StepContext, state: DomainState | None) -> bool:

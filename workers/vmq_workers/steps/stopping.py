@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from vmq.messaging.orders import Action
 from vmq.messaging.reports import Power
 from vmq_workers.layout import partial_path
-from vmq_workers.steps import disks, hooks, tpm
+from vmq_workers.steps import clones, disks, hooks, tpm
 from vmq_workers.steps.context import Deferred, StepContext
 from vmq_workers.steps.migration import end_migration
 from vmq_workers.steps.registry import step
@@ -39,8 +39,10 @@ def power_off(ctx: StepContext) -> None:
 def remove_domain(ctx: StepContext) -> None:
     ctx.host.observer.observe(ctx.vm.id)  # how the guest ended is lost with its domain
     _drop_domain(ctx)
+    if ctx.record.is_unready and ctx.order.action == Action.RELEASE:
+        clones.discard_guest(ctx)  # or it would later boot with a template's identity
     if not ctx.files.exists(ctx.paths.home):
-        ctx.update_record(images=())
+        ctx.update_record(images=(), template=None)
     elif ctx.order.action == Action.RELEASE:
         hooks.after_destroy(ctx, moving=True)
 
@@ -62,7 +64,9 @@ def remove_files(ctx: StepContext) -> None:
         ctx.files.remove(paths.home)
     _drop_domain(ctx)  # a migration can begin to arrive for as long as there are files
     tpm.discard(ctx)
-    ctx.update_record(power=Power.ABSENT, cause=None, boot=None, images=())
+    ctx.update_record(
+        power=Power.ABSENT, cause=None, boot=None, images=(), template=None, is_unready=False
+    )
 
 
 def _stop_command(ctx: StepContext) -> bool:

@@ -25,8 +25,8 @@ class QemuImg:
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None:
         path.write_bytes(_blank_disk(size_mib, base))
 
-    def create_seed(self, path: Path, vm: VmSpec) -> None:
-        write_seed(path, vm, vendor_script(vm))
+    def create_seed(self, path: Path, vm: VmSpec, *, is_template: bool = False) -> None:
+        write_seed(path, vm, vendor_script(vm, is_template=is_template))
 
     def create_variables(self, path: Path, template: Path) -> None:
         path.write_bytes(template.read_bytes())
@@ -66,7 +66,7 @@ class EmptyDisks:
     """For the test driver, which opens no disk: the files stay as empty as they were made."""
 
     def create(self, path: Path, size_mib: int, base: ImageFile | None) -> None: ...
-    def create_seed(self, path: Path, vm: VmSpec) -> None: ...
+    def create_seed(self, path: Path, vm: VmSpec, *, is_template: bool = False) -> None: ...
     def create_variables(self, path: Path, template: Path) -> None: ...
     def rebase(self, path: Path, base: ImageFile | None) -> None: ...
     def flatten(self, overlay: Path, path: Path, check: Callable[[], None]) -> None:

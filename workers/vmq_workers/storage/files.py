@@ -32,8 +32,9 @@ class LocalFiles:
             for entry in entries:
                 with suppress(FileNotFoundError):
                     stat = entry.stat(follow_symlinks=False)
-                    used_bytes = stat.st_blocks * _BLOCK_BYTES
-                    found[entry.name] = FileInfo(stat.st_size, used_bytes, stat.st_mtime)
+                    names = 1 if entry.is_dir() else max(stat.st_nlink, 1)
+                    used_bytes = stat.st_blocks * _BLOCK_BYTES // names
+                    found[entry.name] = FileInfo(stat.st_size, used_bytes, stat.st_mtime, names > 1)
         return found
 
     def space(self, folder: Path) -> Space:
@@ -56,6 +57,16 @@ class LocalFiles:
             if self._owner:
                 os.fchown(file.fileno(), *self._owner)
             file.writelines(blocks)
+
+    def copy(self, path: Path, new_path: Path) -> None:
+        self.write(new_path, ())
+        shutil.copyfile(path, new_path)
+
+    def link(self, path: Path, new_path: Path) -> None:
+        if path.stat().st_dev == new_path.parent.stat().st_dev:
+            new_path.hardlink_to(path)
+        else:
+            self.copy(path, new_path)
 
     def make_folder(self, path: Path) -> None:
         with suppress(FileExistsError):

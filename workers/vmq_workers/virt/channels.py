@@ -17,7 +17,9 @@ from vmq_workers.virt.hypervisor import HypervisorError
 
 _STOP = "vmq.stop"
 _EXEC = "vmq.exec"
+_SHELL = "vmq.shell"
 _ANSWER_S = 1.0
+_MAX_LINE_BYTES = 65536
 
 
 class ExecChannels:
@@ -46,9 +48,53 @@ class ExecChannels:
             return stream
 
 
+class Lines:
+    """Never waits for the guest for longer than it is told, and cuts a line that is too long."""
+
+    def __init__(self, connected: socket.socket) -> None:
+        self._socket = connected
+        self._unsent = self._received = b""
+
+    def send(self, data: bytes) -> None:
+        self._unsent += data
+
+    def read_line(self, timeout_s: float) -> bytes:
+        self._socket.settimeout(timeout_s)
+        try:
+            while self._unsent:
+                self._unsent = self._unsent[self._socket.send(self._unsent) :]
+            if b"\n" not in self._received:
+                if not (data := self._socket.recv(_MAX_LINE_BYTES)):
+                    raise EOFError
+                self._received = self._received[:_MAX_LINE_BYTES] + data
+        except TimeoutError:
+            return b""
+        except OSError:
+            raise EOFError from None
+        if b"\n" not in self._received:
+            return b""
+        line, _, self._received = self._received.partition(b"\n")
+        return line
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+def open_shell(domain: Element) -> Lines:
+    source = domain.find(f"devices/channel/target[@name='{_SHELL}']/../source[@path]")
+    if source is None:
+        raise HypervisorError("the guest has gone down")
+    try:
+        return Lines(_connect(source.attrib["path"], _ANSWER_S))
+    except OSError as error:
+        raise HypervisorError(f"cannot connect to the guest's shell: {error}") from None
+
+
 def devices_of(vm: VmSpec, platform: Platform) -> list[Element]:
     names = [f"{_EXEC}{index}" for index in range(platform.channels)]
-    if names and vm.command:
+    if platform.warm:
+        names += (_STOP, _SHELL)
+    elif names and vm.command:
         names.append(_STOP)
     return [_device(name) for name in names]
 

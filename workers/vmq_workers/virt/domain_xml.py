@@ -71,9 +71,9 @@ def suspends_idle(domain: Element) -> bool:
 
 def relocate(xml: str, paths: VmPaths) -> str:
     domain = fromstring(xml)
-    for disk in domain.iterfind("devices/disk[@device='disk']"):
-        _move(disk.find("source"), paths.disks)
-        _move(disk.find("backingStore/source"), paths.images)
+    for source in domain.iterfind("devices/disk[@device='disk']//source[@file]"):
+        is_its_own = Path(source.attrib["file"]).suffix == ".qcow2"  # an image's name is its hash
+        _move(source, paths.disks if is_its_own else paths.images)
     for source in domain.iterfind("devices/disk[readonly]/source[@file]"):
         _move(source, paths.home if Path(source.attrib["file"]).name == SEED else paths.images)
     for variables in domain.iterfind("os/nvram"):
@@ -120,7 +120,7 @@ def _devices(vm: VmSpec, platform: Platform, paths: VmPaths) -> Element:
         devices.append(cdrom(platform, ImageFile(paths.seed, ImageFormat.RAW), is_seed=True))
     devices.extend([_interface(interface, platform.nic_model) for interface in vm.interfaces])
     SubElement(SubElement(devices, "serial", type="pty"), "log", file=str(paths.log()), append="on")
-    for stream in (*STREAMS, *attachment_xml.streams(vm)) if vm.command else ():
+    for stream in (*STREAMS, *attachment_xml.streams(vm)) if vm.command or platform.warm else ():
         channel = SubElement(devices, "channel", type="file")
         SubElement(channel, "source", path=str(paths.log(stream)), append="on")
         SubElement(channel, "target", type="virtio", name=f"vmq.{stream}")
@@ -145,16 +145,21 @@ def _disks(vm: VmSpec, platform: Platform, paths: VmPaths) -> list[Element]:
         disk = Element("disk", type="file", device="disk")
         SubElement(disk, "driver", _PAUSE_ON_ERROR, name="qemu", type="qcow2", discard="unmap")
         SubElement(disk, "source", file=str(paths.disks / name))
-        # The chain is spelt out to its end, so that libvirt never follows what an image names.
-        backing = SubElement(disk, "backingStore")
-        if paths.disks / name == paths.overlay and not vm.has_blank_disk:
-            backing.set("type", "file")
-            SubElement(backing, "format", type=vm.image.format)
-            SubElement(backing, "source", file=str(paths.images / vm.image.sha256))
-            SubElement(backing, "backingStore")
+        disk.append(_backing_store(vm, paths, name))
         disk.append(platform_xml.disk_target(platform, index))
         disks.append(disk)
     return disks
+
+
+def _backing_store(vm: VmSpec, paths: VmPaths, name: str) -> Element:
+    """The chain is spelt out to its end, so that libvirt never follows what an image names."""
+    backing = Element("backingStore")
+    if under := paths.under(vm, name):
+        backing.set("type", "file")
+        SubElement(backing, "format", type=under.format)
+        SubElement(backing, "source", file=str(paths.disks / under.path))
+        backing.append(_backing_store(vm, paths, under.path.name))
+    return backing
 
 
 def _interface(interface: Interface, model: NicModel) -> Element:

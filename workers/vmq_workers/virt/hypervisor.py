@@ -116,6 +116,18 @@ class GuestStream(Protocol):
     def close(self) -> None: ...
 
 
+class GuestLines(Protocol):
+    """A channel into a guest, which answers in lines."""
+
+    def send(self, data: bytes) -> None:
+        """Return at once. What the guest has no room for goes out during `read_line`."""
+
+    def read_line(self, timeout_s: float) -> bytes:
+        """Return b"" if none has come. Raises `EOFError` once the guest is gone."""
+
+    def close(self) -> None: ...
+
+
 class Hypervisor(Protocol):
     """Sees and touches only domains that vmq made.
 
@@ -153,6 +165,12 @@ class Hypervisor(Protocol):
     def restore_paused(
         self, vm: VmSpec, hardware: Hardware, paths: VmPaths, path: Path
     ) -> None: ...
+
+    def can_clone(self, memory: Path) -> bool: ...
+    def clone_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, memory: Path) -> None:
+        """Restore another guest's memory file, which stays as it is, into the VM's domain."""
+
+    def open_shell(self, vm: str) -> GuestLines: ...
 
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
         """Return at once. The migration goes on even if the worker dies."""

@@ -14,7 +14,7 @@ from vmq.messaging.reports import Cause
 from vmq.model.vms import GuestPort, Hardware, VmSpec
 from vmq.settings.worker import Libvirt
 from vmq_workers.layout import ImageFile, VmPaths
-from vmq_workers.virt import block_copy, channels, domain_xml, guest_ports, reading
+from vmq_workers.virt import block_copy, channels, domain_xml, guest_ports, reading, save_files
 from vmq_workers.virt.connection import Callbacks, Connection, ConnectionPool, ignoring
 from vmq_workers.virt.cpu_xml import with_saved_cpu
 from vmq_workers.virt.domain_cache import DomainCache
@@ -23,6 +23,7 @@ from vmq_workers.virt.hypervisor import (
     Counters,
     Domain,
     DomainList,
+    GuestLines,
     GuestStream,
     HypervisorError,
     Migration,
@@ -33,6 +34,7 @@ from vmq_workers.virt.probing import ARCH, probe
 from vmq_workers.virt.states import CRASH_EVENTS
 from vmq_workers.virt.statistics import Statistics
 
+_PIPE = "memory.pipe"
 _GONE = libvirt.VIR_ERR_NO_DOMAIN
 _CHANGES = (
     libvirt.VIR_DOMAIN_EVENT_STOPPED,
@@ -178,6 +180,23 @@ class Qemu:
             xml = domain_xml.build(vm, hardware, paths, self._ARCH)
             xml = with_saved_cpu(xml, conn.saveImageGetXMLDesc(str(path)))
             conn.restoreFlags(str(path), xml, libvirt.VIR_DOMAIN_SAVE_PAUSED)
+
+    def can_clone(self, memory: Path) -> bool:
+        return save_files.read_header(memory) is not None
+
+    def clone_paused(self, vm: VmSpec, hardware: Hardware, paths: VmPaths, memory: Path) -> None:
+        pipe, header = paths.home / _PIPE, save_files.require_header(memory)
+        xml = with_saved_cpu(domain_xml.build(vm, hardware, paths, self._ARCH), header.xml)
+        head = header.with_xml(xml)
+        with (
+            self._starts,
+            self._pool.use() as conn,
+            save_files.piped(memory, pipe, head, header.stream_offset),
+        ):
+            conn.restoreFlags(str(pipe), None, libvirt.VIR_DOMAIN_SAVE_PAUSED)
+
+    def open_shell(self, vm: str) -> GuestLines:
+        return channels.open_shell(self._live_xml(vm))
 
     def begin_migration(self, vm: str, target: MigrationTarget, *, copy_disks: bool) -> None:
         with self._ours(vm, self._connection) as handle:

@@ -49,6 +49,9 @@ class TestDriver(Qemu):
             conn.restore(str(path))
         self.pause(vm.id)
 
+    def can_clone(self, memory: Path) -> bool:
+        return False
+
     def migration(self, vm: str) -> Migration:
         return Migration(is_active=False, error="libvirt's test driver cannot migrate")
 

@@ -1,6 +1,6 @@
 """Moves a guest live: prepare the target, transfer, ask both hosts, remove the unused copy.
 
-Snapshots are no part of the guest, and go ahead of it by way of the API.
+Snapshots and the files under a clone's disks never change, and go ahead by way of the API.
 
 libvirt can report failure for a migration that worked, so the result rests on what each host sees
 afterwards, and never on the error alone. Both hosts are booked throughout.
@@ -37,7 +37,7 @@ class Migrate(Handler):
     power: Power | None = None
     """How the guest was last seen, on the host that has it."""
     destination: MigrationTarget | None = None
-    """Kept while the snapshots are on their way."""
+    """Kept while its read-only files are on their way."""
 
     def begin(self, tx: Transaction, vm: Vm) -> Operation:
         # A guest that its host's storage has stalled can go on at the target.
@@ -73,10 +73,10 @@ class Migrate(Handler):
         source, target = file_transfer.hosts_of(operation)
         is_first = operation.action == Action.PREPARE_MIGRATION
         if outcome.error:
-            what = f"{target} could not prepare" if is_first else "its snapshots could not be sent"
+            what = f"{target} could not prepare" if is_first else "its files could not be sent"
             operation.error = f"{what}: {outcome.error}"
             orders.give_order(tx, operation, Action.DESTROY, target)
-        elif is_first and snapshots.whole(operation.vm):
+        elif is_first and (snapshots.whole(operation.vm) or operation.vm.platform.warm):
             replace(self, destination=outcome.result.target).store(operation)
             orders.give_order(tx, operation, Action.EXPORT_SNAPSHOTS, source)
         elif operation.action == Action.EXPORT_SNAPSHOTS:

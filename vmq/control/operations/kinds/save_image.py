@@ -65,7 +65,7 @@ class SaveImage(SingleOrder):
             arch=job.arch,
             disk_mib=job.spec.disk_mib or 0,
             memory_mib=job.size.memory_mib,
-            platform=replace(operation.vm.platform, video=False, channels=0),
+            platform=replace(operation.vm.platform, video=False, channels=0, warm=False),
             added_at=tx.now,
             not_cleaned=self._not_cleaned(tx, operation.host, outcome),
         )
