@@ -63,6 +63,31 @@ def test_the_variables_and_the_tpm_go_wherever_the_vm_goes(cluster):
     assert [each for each in cluster.processes() if each.name() == "swtpm"] == []
 
 
+@pytest.mark.slow
+def test_a_snapshot_brings_back_the_variables_and_the_tpm_of_one_moment(cluster):
+    def first_counts_after(*command):
+        boots = cluster.output("vault").count("BdsDxe: starting")
+        cluster.vmq(*command, "--yes", "--wait")
+
+        def counts():
+            later = cluster.output("vault").split("BdsDxe: starting")[boots + 1 :]
+            return firmware_guests.counts_in("".join(later))
+
+        return wait_for(counts, "another boot", timeout_s=180)[0]
+
+    cluster.submit("vault", image="counter", tpm=True)
+    cluster.wait_for_state("vault", "running")
+    before, _ = await_counts(cluster, "vault")[-1]
+    cluster.vmq("snapshot", "add", "vault", "first", "--wait")
+    after, _ = await_counts(cluster, "vault")[-1]
+    cluster.vmq("migrate", "vault", "--wait")
+
+    assert first_counts_after("rebuild", "vault") == (1, 1)
+    variable, tpm = first_counts_after("snapshot", "restore", "vault", "first")
+    assert before < tpm <= after
+    assert variable - tpm in (0, 1), "the guest may have been between the two"
+
+
 @pytest.mark.parametrize(
     ("bus", "model"), [("sata", "e1000e"), pytest.param("ide", "rtl8139", marks=pytest.mark.slow)]
 )

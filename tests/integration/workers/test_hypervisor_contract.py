@@ -98,6 +98,31 @@ def test_saved_memory_comes_back_as_a_paused_and_transient_domain(world, tick):
         assert side.state(vm) is state_after
 
 
+def test_a_copy_of_a_disk_outlasts_the_daemon_and_bars_a_save_until_it_ends(world, tick):
+    side, vm = world.sides[0], make_vm(tick)
+    hypervisor, paths = side.hypervisor, side.boot(vm)
+    disk, copy = paths.overlay, paths.disks / "copy"
+    assert hypervisor.copy_progress(vm.id, disk) is None
+    refuses(lambda vm: hypervisor.end_copy(vm, disk), vm=vm)
+    side.files.write(copy, ())
+    hypervisor.begin_copy(vm.id, disk, copy)
+    wait_for(lambda: hypervisor.copy_progress(vm.id, disk) == 1, "a mirror")
+    refuses(lambda vm: hypervisor.save(vm, paths.memory), vm=vm)
+
+    world.kill_daemon()
+    world.start_daemon()
+
+    def progress():
+        with suppress(Unreachable, HypervisorError):
+            return hypervisor.copy_progress(vm.id, disk)
+
+    assert wait_for(progress, "the daemon to adopt the copy") == 1
+    hypervisor.end_copy(vm.id, disk)
+    assert hypervisor.copy_progress(vm.id, disk) is None
+    assert side.state(vm) is DomainState.RUNNING
+    assert side.files.read(copy, 0, 4) == side.files.read(disk, 0, 4)
+
+
 def test_a_paused_guest_stays_on_the_source_until_a_migration_completes(world, tick):
     (source, destination), vm = world.sides, make_vm(tick)
     source.boot(vm)
