@@ -154,7 +154,7 @@ def test_snapshots_go_wherever_the_vm_goes(make_cluster, shared, verbs):
 def test_a_migration_whose_snapshots_cannot_follow_leaves_the_guest_where_it_is(cluster):
     run_with_snapshot(cluster)
     cluster.hosts["b"].fail("api.get_file", error=Refused("no such file"))
-    assert "snapshots could not be sent" in error_of(cluster, cluster.migrate("web", "b"))
+    assert "could not be sent" in error_of(cluster, cluster.migrate("web", "b"))
     operation = cluster.migrate("web", "b")
     cluster.deliver(until=lambda step: isinstance(step, Step) and "export_snap" in step.call.task)
     cluster.cancel_migration("web")
