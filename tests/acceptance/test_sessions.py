@@ -8,10 +8,13 @@ import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
+from playwright.sync_api import expect
 
+from tests.lab.browser import chromium, open_page, strict_page
 from tests.lab.cluster import local_cluster
 from tests.lab.gitlab_runner import BUILD_FAILURE, SYSTEM_FAILURE, Runner
 from tests.lab.idleness import SPAN_S, WORKER, assert_runs_on
+from tests.lab.pages import button, terminal_text, type_line
 from tests.lab.sshd_guest import sshd_image
 from tests.lab.terminal import IN_A_TERMINAL, TerminalWindow, use_the_terminal
 from tests.lab.waiting import wait_for
@@ -66,6 +69,20 @@ def test_exec_gives_a_terminal(cluster, window):
         "exec", "--pty", "dev", "sh", "-c", IN_A_TERMINAL, **window.streams
     ) as shell:
         use_the_terminal(window, shell)
+
+
+def test_the_dashboard_gives_a_terminal(cluster):
+    url, token = cluster.client.url, cluster.client.users.issue_token("admin").token
+    with chromium() as browser, strict_page(browser, url) as page:
+        open_page(page, url, token, "jobs/dev?tab=terminal")
+        expect(terminal_text(page)).to_contain_text("#")
+        type_line(page, r"printf '\033[38;2;1;2;3m%s\n' naïve$((6 * 7))")
+        expect(page.get_by_text("naïve42")).to_have_css("color", "rgb(1, 2, 3)")
+        page.set_viewport_size({"width": 390, "height": 800})
+        type_line(page, "until stty size | grep ' 4.$' > /dev/null; do sleep 1; done; echo fits$?")
+        expect(terminal_text(page)).to_contain_text("fits0")
+        type_line(page, "exit")
+        expect(button(page, "Connect again")).to_be_visible()
 
 
 def test_cp_copies_files_and_folders_both_ways(cluster, tmp_path):
