@@ -61,6 +61,10 @@ class TerminalView extends Connection {
   attach(socket) {
     if (this.#socket) this.#terminal.writeln("");
     this.#socket = socket;
+    // Ctrl+W deletes a word in a shell, and no page can keep it from closing the tab.
+    const askFirst = (event) => event.preventDefault();
+    addEventListener("beforeunload", askFirst);
+    socket.addEventListener("close", () => removeEventListener("beforeunload", askFirst));
     socket.addEventListener("message", ({ data }) => this.#terminal.write(new Uint8Array(data)));
     this.#sendSize();
   }

@@ -43,11 +43,7 @@ export function notes(details) {
     diskWarning && details.has_disk && callout("waiting", diskWarning),
     job.idle_suspension &&
       callout("waiting", `nobody is using it, so it will be suspended ${at(job.idle_suspension)}`),
-    job.estimated_suspension &&
-      callout(
-        "waiting",
-        `it will be suspended ${at(job.estimated_suspension)}, since its room is booked`,
-      ),
+    job.estimated_suspension && callout("waiting", describeSuspension(job)),
   );
 }
 
@@ -56,6 +52,11 @@ const at = (time) => `${relative(time, now())} (${moment(time)})`;
 function describePending(operation) {
   const { progress } = operation;
   return `${nameOf(operation)} is under way${progress ? `: ${percent(progress)}` : ""}…`;
+}
+
+function describeSuspension({ estimated_suspension, reservation }) {
+  const cause = reservation ? `when ${reservation} ends` : "since its room is booked";
+  return `it will be suspended ${at(estimated_suspension)}, ${cause}`;
 }
 
 function withEstimate(job) {

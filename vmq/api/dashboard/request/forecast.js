@@ -10,6 +10,7 @@ import { revealInvalidField } from "../widgets/form.js";
 import { specOf } from "./spec.js";
 
 const AT_ONCE_S = 30;
+const GOOD_FOR_MS = 15_000;
 
 export class Forecast {
   #form;
@@ -20,13 +21,15 @@ export class Forecast {
     this.#form = form;
   }
 
+  /** Without the command's text, on which nothing depends. */
   get #request() {
-    return JSON.stringify(specOf(this.#form.values));
+    return JSON.stringify(specOf({ ...this.#form.values, command: "" }));
   }
 
   /** One question at a time. If the form has changed meanwhile, the next follows. */
   async update() {
-    if (this.#isAsking) return;
+    const isKnown = this.#answer.request === this.#request && now() - this.#answer.at < GOOD_FOR_MS;
+    if (this.#isAsking || isKnown) return this.#showRefusal();
     this.#isAsking = true;
     const answer = await dryRun(this.#request);
     this.#isAsking = false;
@@ -34,11 +37,18 @@ export class Forecast {
 
     if (answer.request !== this.#request) return this.update();
     if (answer.refusal instanceof Outage) return;
-    // An error from sending this very request says more than a dry run can.
-    if (!this.#form.error || this.#form.error.isForeseen) this.#form.error = answer.refusal;
-    this.#answer = answer;
+    this.#answer = { ...answer, at: now() };
+    this.#showRefusal();
     redraw();
     revealInvalidField();
+  }
+
+  /** An error from sending the request says more than a dry run can. */
+  #showRefusal() {
+    const { error } = this.#form;
+    if (this.#answer.request === this.#request && (!error || error.isForeseen)) {
+      this.#form.error = this.#answer.refusal;
+    }
   }
 
   view() {
