@@ -14,6 +14,7 @@ from tests.lab.cluster import local_cluster
 from tests.lab.pages import (
     button,
     card,
+    confirm,
     downloaded,
     field,
     link,
@@ -77,7 +78,7 @@ def test_a_vm_is_asked_for_used_suspended_and_used_again(page, cluster, visit):
     link(page, "Console").click()
     expect(terminal_text(page)).to_contain_text("count")
     type_line(page, "echo serial$(cat /run/answer)")
-    wait_for(lambda: b"serial42" in cluster.output("desk"), "the console to answer")
+    wait_for(lambda: "serial42" in cluster.output("desk"), "the console to answer")
     link(page, "Terminal").click()
     expect(terminal_text(page)).to_contain_text("written0")
 
@@ -95,6 +96,13 @@ def test_a_screen_is_shown_and_takes_keys(page, cluster, visit):
     screen = page.locator("vmq-screen canvas")
     wait_for(lambda: screen.evaluate(_LIT_PIXELS) > 100, "the BIOS's text to be drawn")
     cluster.wait_for_more_counts("box")
+    page.keyboard.press("a")
+    button(page, "Type text").click()
+    field(page, "Text").fill("Hi!")
+    confirm(page, "Type")
+    # The BIOS keeps each key that nobody has read, as its scan code and its character.
+    keys = "0x1e61 0x2348 0x1769 0x0221"
+    wait_for(lambda: keys in cluster.vmq("monitor", "box", "xp /4hx 0x41e"), "the keys")
     button(page, "Ctrl+Alt+Del").click()
     wait_for(lambda: cluster.counts("box").count(0) == 2, "the BIOS to boot again")
     screen.press("Control+]")
@@ -118,12 +126,13 @@ def test_a_command_has_two_streams_and_sends_files_back(page, cluster, visit, tm
 
 def test_an_operation_that_the_host_fails_is_told(page, cluster, visit):
     (vm,) = cluster.wait_for_state(cluster.submit("web").id, "running").vms
-    (folder,) = cluster.state_dir(vm.host).glob(f"*/{vm.id}/disk0*")
-    (folder.parent / "memory.partial/in-the-way").mkdir(parents=True)
     visit("jobs/web")
     button(page, "Suspend").click()
-    expect(page.locator(".callout")).to_contain_text(re.compile("failed.*directory", re.IGNORECASE))
-    expect(title(page)).to_have_text("webrunning")
+    expect(title(page)).to_have_text("websuspended")
+    (memory,) = cluster.state_dir(vm.host).glob(f"*/{vm.id}/memory")
+    memory.write_bytes(bytes(4096))
+    button(page, "Resume").click()
+    expect(page.locator(".notes")).to_contain_text(re.compile("resum.*libvirt"))
 
 
 def test_an_api_that_hangs_is_told_and_gets_each_action_once(page, cluster, visit):
