@@ -1,5 +1,8 @@
 """What a job's page needs beyond the job's view: what is under way, and what can be done."""
 
+from bisect import bisect_left
+from functools import cache
+
 from sqlalchemy import func, select
 
 from vmq.control.core.access import Caller, find_project
@@ -38,14 +41,19 @@ def extensions(tx: Transaction, caller: Caller, job: Job) -> Extensions:
     spans_s: set[float] = {*_ROUND_SPANS_S}
     if time_s and max_time_s and max_time_s - time_s >= 1:
         spans_s.add(max_time_s - time_s)
-    allowed, refusal = [], None
-    try:
-        for span_s in sorted(spans_s):
+
+    @cache
+    def refusal(span_s: float) -> str | None:
+        try:
             verbs.extended_spec(tx, caller, job, span_s)
-            allowed.append(span_s)
-    except Refused as error:
-        refusal = str(error)
-    return Extensions(time_s=time_s, spans_s=tuple(allowed), refusal=refusal)
+        except Refused as error:
+            return str(error)
+        return None
+
+    ordered = sorted(spans_s)
+    allowed = bisect_left(ordered, True, key=lambda span_s: refusal(span_s) is not None)
+    first_refusal = refusal(ordered[allowed]) if allowed < len(ordered) else None
+    return Extensions(time_s=time_s, spans_s=tuple(ordered[:allowed]), refusal=first_refusal)
 
 
 def _max_time_s(tx: Transaction, caller: Caller, job: Job) -> float | None:
