@@ -55,7 +55,8 @@ async function load() {
   } catch (error) {
     if (used !== token()) return {};
     const { status, message } = expected(error);
-    if (error instanceof Outage) return { outage: message };
+    // What is shown stays, and so does an open terminal.
+    if (error instanceof Outage || status >= 500) return { outage: message };
     if (status === 401) endSession(message);
     return { data: null, loadError: message, ...backToLive() };
   }
