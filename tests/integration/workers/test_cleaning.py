@@ -5,7 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.fakes.network import ApiStorage
+from tests.fakes.orders import make_vm
 from tests.lab.programs import run
+from vmq.model.platforms import Platform
+from vmq_workers.guest.nocloud import instance_id
 from vmq_workers.storage.disk_tools import QemuImg
 
 VM = "0f0f0f0f-0000-4000-8000-000000000000"
@@ -71,6 +75,14 @@ def test_no_trace_of_the_vm_is_left_even_in_free_blocks(tmp_path, label, kind):
     raw, left = save(make_disk(tmp_path, SYSTEM | CLOUD, label=label, kind=kind))
     assert left == ()
     assert files_in(raw, OFFSET if label else 0) == OWN | CLOUD | {"etc/machine-id": ""}
+    assert b"SECRET" not in raw.read_bytes()
+
+
+def test_a_warm_clone_is_cleaned_like_any_vm(tmp_path):
+    vm = make_vm(ApiStorage().add_image(b"debian"), platform=Platform(warm=True))
+    files = {name.replace(VM, instance_id(vm)): text for name, text in SYSTEM.items()}
+    raw, left = save(make_disk(tmp_path, files | CLOUD | {"var/lib/vmq/reseed": "SECRET"}))
+    assert left == ()
     assert b"SECRET" not in raw.read_bytes()
 
 

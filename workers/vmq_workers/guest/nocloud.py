@@ -13,6 +13,8 @@ from vmq.model.user_data import user_data_bytes
 from vmq.model.vms import VmSpec
 from vmq_workers.guest.host_names import host_name
 
+WARM_INSTANCE_ID = re.compile(r"warm-[0-9a-f]{16}")
+
 
 def needs_seed(vm: VmSpec) -> bool:
     """A cloud image needs one even for its host name; only `tick` is known to do without."""
@@ -42,11 +44,15 @@ def write_seed(path: Path, vm: VmSpec, vendor_data: str = "") -> None:
     iso.close()
 
 
+def instance_id(vm: VmSpec) -> str:
+    """When a clone reboots, cloud-init must take it for the instance that it has set up."""
+    return f"warm-{vm.image.sha256[:16]}" if vm.platform.warm else vm.id
+
+
 def _meta_data(vm: VmSpec) -> dict[str, object]:
     # With the keys here, the user's data needs no merging and may be in any format.
     return {
-        # When a clone reboots, cloud-init must take it for the instance that it has set up.
-        "instance-id": f"warm-{vm.image.sha256[:16]}" if vm.platform.warm else vm.id,
+        "instance-id": instance_id(vm),
         "local-hostname": host_name(vm.name),
         "public-keys": vm.ssh_keys,
     }

@@ -3,6 +3,7 @@
 import re
 from glob import escape
 
+from vmq_workers.guest.nocloud import WARM_INSTANCE_ID
 from vmq_workers.layout import VM_ID
 from vmq_workers.storage.cleaning.ext import ExtFileSystem
 
@@ -25,6 +26,7 @@ _CLOUD_INIT_STATE = (
     "/var/lib/cloud/sem/*",
     "/var/lib/cloud/scripts/per-boot/vmq",
     "/var/lib/cloud/scripts/per-boot/vmq-*",
+    "/var/lib/vmq/reseed",
     "/var/log/cloud-init*",
 )
 _REMADE_BY_CLOUD_INIT = (
@@ -35,6 +37,7 @@ _REMADE_BY_CLOUD_INIT = (
     "/etc/udev/rules.d/70-persistent-net.rules",
 )
 _CLEANED_FOLDERS = re.compile(r"/(etc|root|home(/.*)?|var(/lib|/lib/cloud|/log)?)/?")
+_SEEDED_INSTANCE = re.compile(f"{VM_ID.pattern}|{WARM_INSTANCE_ID.pattern}")
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----")
 
 
@@ -73,7 +76,7 @@ def _cloud_init_problem(root: ExtFileSystem) -> str | None:
     if root.find("/etc/cloud/cloud-init.disabled"):
         return "cloud-init is disabled"
     instances = {entry.path.name for entry in root.find("/var/lib/cloud/instances/*")}
-    if instances and not any(map(VM_ID.fullmatch, instances)):
+    if instances and not any(map(_SEEDED_INSTANCE.fullmatch, instances)):
         return "cloud-init does not read vmq's seed"
     return None
 
