@@ -2,6 +2,7 @@
 
 import io
 
+import httpx2
 import pytest
 from sqlalchemy import select
 
@@ -146,6 +147,15 @@ def test_a_later_project_of_the_same_name_inherits_nothing(cluster):
     assert cluster.client().jobs.get(job).project.startswith("course@")
     with pytest.raises(Refused):
         cluster.act(job, "retry")
+
+
+def test_an_admin_can_open_the_page_of_one_of_its_jobs(cluster):
+    job = cluster.run(by="ada").id
+    close(cluster)
+    headers = {"Authorization": f"Bearer {cluster.tokens['admin']}"}
+    for page in (f"jobs/{job}", f"jobs/{job}/extensions"):
+        answer = httpx2.get(f"{cluster.url}/v1/overview/{page}", headers=headers, trust_env=False)
+        assert answer.status_code == 200, answer.text
 
 
 def test_it_goes_on_after_an_interruption_and_takes_what_came_meanwhile(cluster, monkeypatch):

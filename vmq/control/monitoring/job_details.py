@@ -5,7 +5,7 @@ from functools import cache
 
 from sqlalchemy import func, select
 
-from vmq.control.core.access import Caller, find_project
+from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import verbs, views
 from vmq.model.errors import Refused
@@ -13,7 +13,7 @@ from vmq.model.jobs import Quota
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.units import DAY_S, HOUR_S, MINUTE_S
 from vmq.model.views.choices import Extensions, JobDetails
-from vmq.store.tables import Job, Operation, Vm
+from vmq.store.tables import Job, Operation, Project, Vm
 
 _MAX_OPERATIONS = 20
 _UNREMARKABLE = (OperationKind.PREFETCH, OperationKind.OPEN_TUNNEL, OperationKind.SWEEP)
@@ -29,7 +29,7 @@ def details(tx: Transaction, caller: Caller, job: Job) -> JobDetails:
     return JobDetails(
         job=views.recent_view(tx, job),
         operations=tuple(views.operation_view(each, caller) for each in _operations(tx, job)),
-        max_time_s=_max_time_s(tx, caller, job),
+        max_time_s=_max_time_s(tx, job),
         has_disk=any(vm.has_disks for vm in job.vms),
         has_display=is_local and job.spec.vnc,
         has_shell=is_local and any(vm.platform.channels for vm in job.vms),
@@ -37,7 +37,7 @@ def details(tx: Transaction, caller: Caller, job: Job) -> JobDetails:
 
 
 def extensions(tx: Transaction, caller: Caller, job: Job) -> Extensions:
-    time_s, max_time_s = job.spec.time_s, _max_time_s(tx, caller, job)
+    time_s, max_time_s = job.spec.time_s, _max_time_s(tx, job)
     spans_s: set[float] = {*_ROUND_SPANS_S}
     if time_s and max_time_s and max_time_s - time_s >= 1:
         spans_s.add(max_time_s - time_s)
@@ -56,9 +56,10 @@ def extensions(tx: Transaction, caller: Caller, job: Job) -> Extensions:
     return Extensions(time_s=time_s, spans_s=tuple(ordered[:allowed]), refusal=first_refusal)
 
 
-def _max_time_s(tx: Transaction, caller: Caller, job: Job) -> float | None:
-    is_shared = job.spec.quota is Quota.SHARED
-    return find_project(tx, caller, job.project).terms.ttl_s if is_shared else None
+def _max_time_s(tx: Transaction, job: Job) -> float | None:
+    """An ended job may have outlasted its project."""
+    project = tx.session.get(Project, job.project)
+    return project.terms.ttl_s if project and job.spec.quota is Quota.SHARED else None
 
 
 def _operations(tx: Transaction, job: Job) -> list[Operation]:
