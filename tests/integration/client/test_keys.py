@@ -1,6 +1,5 @@
 """The ssh keys in a profile, from the command to the seed that a host builds."""
 
-import base64
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +7,12 @@ import pytest
 
 from tests.fakes.files import FakeDiskTool
 from tests.lab.programs import run
-from tests.lab.ssh_keys import ADA_KEY, BO_KEY
+from tests.lab.ssh_keys import ADA_KEY, BO_KEY, numbered_key
 from vmq.cli import main
+from vmq.client import Client
 from vmq.model.errors import Forbidden, Invalid, NotFound, TooLarge
+from vmq.model.roles import Role
+from vmq.model.views.accounts import MemberChange, UserChange
 from vmq.store.tables import Job, User
 
 
@@ -25,17 +27,12 @@ def seeds(monkeypatch):
     """For each seed that a host builds, the VM's name and its keys."""
     seeds, create = [], FakeDiskTool.create_seed
 
-    def note(self, path, vm):
+    def note(self, path, vm, **options):
         seeds.append((vm.name, vm.ssh_keys))
-        create(self, path, vm)
+        create(self, path, vm, **options)
 
     monkeypatch.setattr(FakeDiskTool, "create_seed", note)
     return seeds
-
-
-def numbered_key(number):
-    kind, data, _ = ADA_KEY.split()
-    return f"{kind} {base64.b64encode(base64.b64decode(data)[:-1] + bytes([number])).decode()}"
 
 
 def test_a_vm_gets_its_owners_keys_as_they_are_at_its_first_boot(cluster, ada, seeds):
@@ -156,5 +153,30 @@ def test_a_managers_token_puts_no_key_into_another_projects_vms(cluster, seeds):
     assert seeds == [("default", (BO_KEY,)), ("course", (BO_KEY, ADA_KEY))]
 
     confine("default")
+    assert [key.key for key in bo.keys("bo")] == [BO_KEY]
     added = bo.add_keys("bo", f"{BO_KEY}\n{ADA_KEY}").keys
     assert [key.confined_to for key in added] == [None, ("course", "default")]
+
+
+def test_a_key_from_a_managers_token_goes_when_the_member_does(cluster, seeds):
+    cluster.add_user("grace", "default", role="manager")
+    projects, bo = cluster.client("grace").projects, [MemberChange(name="bo")]
+    with Client(cluster.url, projects.enrol("default", bo)[0].token) as kept:
+        kept.users.add_keys("bo", ADA_KEY)
+    cluster.client().users.add_keys("bo", BO_KEY)
+    projects.remove_member("default", "bo")
+    projects.enrol("default", bo)
+    cluster.run("web", user="bo", image="debian")
+    assert seeds == [("web", (BO_KEY,))]
+
+
+@pytest.mark.parametrize("roles", [{"other": Role.MEMBER}, {"default": Role.VIEWER}])
+def test_an_owner_who_may_no_longer_connect_puts_no_key_in(cluster, ada, seeds, roles):
+    cluster.add_project("other")
+    cluster.drain("a")
+    cluster.submit("web", by="ada", image="debian")
+    cluster.client().users.change("ada", UserChange(projects=tuple(roles), roles=roles))
+    ada.add_keys("ada", ADA_KEY)
+    cluster.undrain("a")
+    cluster.deliver()
+    assert seeds == [("web", ())]

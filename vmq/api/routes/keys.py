@@ -24,7 +24,7 @@ class NewKeys:
 @router.get("/users/{user}/keys")
 def list_keys(call: ByUser, user: str) -> list[KeyView]:
     with call.read() as tx:
-        return keys.list_keys(users.find(tx, call.caller, user))
+        return keys.list_keys(call.caller, users.find(tx, call.caller, user))
 
 
 @router.post("/users/{user}/keys", status_code=201)

@@ -20,8 +20,8 @@ MAX_KIB = 16
 """For all of a user's keys together, which every order for their VMs carries."""
 
 
-def list_keys(user: User) -> list[KeyView]:
-    return [_view(key) for key in user.ssh_keys]
+def list_keys(caller: Caller, user: User) -> list[KeyView]:
+    return [_view(key) for key in user.ssh_keys if _concerns(caller, key)]
 
 
 def add(tx: Transaction, caller: Caller, user: User, text: str) -> KeyChange:
@@ -69,6 +69,13 @@ def _add_again(caller: Caller, key: SshKey, line: str) -> None:
         key.confined_to = None
     else:
         key.confined_to = tuple(dict.fromkeys(key.confined_to + caller.confined_to))
+
+
+def _concerns(caller: Caller, key: SshKey) -> bool:
+    """A manager's token shows nothing that is only for other projects."""
+    if caller.confined_to is None or key.confined_to is None:
+        return True
+    return not set(key.confined_to).isdisjoint(caller.confined_to)
 
 
 def _check_may_change(caller: Caller, key: SshKey) -> None:

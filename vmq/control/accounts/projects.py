@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain
 
 import msgspec
 from sqlalchemy import delete, exists, or_, select
@@ -31,8 +30,6 @@ from vmq.store.tables import (
     Network,
     Project,
     Reservation,
-    SshKey,
-    Token,
     Upload,
     Usage,
     User,
@@ -128,14 +125,6 @@ def _drop_references(tx: Transaction, name: str) -> None:
     for network in tx.session.scalars(select(Network)):
         if network.projects and name in network.projects:
             network.projects = tuple(other for other in network.projects if other != name)
-    # A manager may have kept these, and they would work in a later project of the same name.
-    tokens = tx.session.scalars(select(Token).where(Token.confined_to.is_not(None))).all()
-    keys = tx.session.scalars(select(SshKey).where(SshKey.confined_to.is_not(None))).all()
-    for credential in chain[Token | SshKey](tokens, keys):
-        if name in (confined_to := credential.confined_to or ()):
-            credential.confined_to = tuple(other for other in confined_to if other != name)
-            if not credential.confined_to:
-                tx.session.delete(credential)
     for shared in tx.session.scalars(select(Image).where(Image.project == name)):
         shared.project = None
     for table in (Usage, Cache, CacheSave, Folder, Reservation, Upload):

@@ -75,14 +75,6 @@ def revoke(tx: Transaction, caller: Caller, name: str, number: int) -> None:
     tx.record("account", f"token {number} of user {name} was revoked")
 
 
-def withdraw(user: User, projects: set[str]) -> None:
-    """So that a manager's token does not work again if the user comes back to the project."""
-    for token in [token for token in user.tokens if token.confined_to is not None]:
-        token.confined_to = tuple(name for name in token.confined_to or () if name not in projects)
-        if not token.confined_to:
-            user.tokens.remove(token)
-
-
 def last_expiry(caller: Caller) -> float | None:
     """A new token lasts no longer than the one that asks for it, unless that is an admin's."""
     return None if caller.admin else caller.expires_at

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from sqlalchemy import exists, select
 
@@ -15,8 +16,9 @@ from vmq.model.names import check_name
 from vmq.model.roles import Action, Grant, Reach, Role
 from vmq.model.views.accounts import IssuedToken, UserChange, UserView
 from vmq.model.views.cluster import Access
-from vmq.store.tables import Project, User
+from vmq.store.tables import Project, SshKey, Token, User
 
+_Credential = TypeVar("_Credential", Token, SshKey)
 _NAMED = select(User.name).where(User.name.in_(IDS))
 
 
@@ -77,7 +79,8 @@ def change(tx: Transaction, user: User, wanted: UserChange) -> None:
 def set_roles(tx: Transaction, user: User, roles: Mapping[str, Role]) -> None:
     """Put the user in exactly these projects, of which the first is their default."""
     if left := set(user.projects) - roles.keys():
-        tokens.withdraw(user, left)
+        _withdraw(user.tokens, left)
+        _withdraw(user.ssh_keys, left)
         _forget_limits(tx, user, left)
     user.projects = tx.once(access.check_projects, tuple(roles))
     user.roles = {project: role for project, role in roles.items() if role is not Role.MEMBER}
@@ -139,6 +142,14 @@ def _roles_meant(projects: Sequence[str] | None, roles: Mapping[str, Role]) -> d
         for project, role in roles.items()
         if role is not Role.MEMBER or projects is None or project in projects
     }
+
+
+def _withdraw(credentials: list[_Credential], projects: set[str]) -> None:
+    """What a manager may hold must not work again if the user comes back to the project."""
+    for each in [each for each in credentials if each.confined_to is not None]:
+        each.confined_to = tuple(name for name in each.confined_to or () if name not in projects)
+        if not each.confined_to:
+            credentials.remove(each)
 
 
 def _forget_limits(tx: Transaction, user: User, projects: Iterable[str]) -> None:

@@ -6,13 +6,16 @@ that it later moves to builds the same seed.
 
 from sqlalchemy import bindparam, select
 
+from vmq.control.core.callers import Caller
 from vmq.control.core.transaction import Transaction
+from vmq.model.roles import Action
 from vmq.model.ssh_keys import describe, fingerprints
 from vmq.model.tick import tick_sha256
-from vmq.store.tables import SshKey, Vm
+from vmq.store.tables import SshKey, User, Vm
 
 _LINES = (
-    select(SshKey.line, SshKey.confined_to)
+    select(SshKey.line, SshKey.confined_to, User.admin, User.projects, User.roles)
+    .join(User.ssh_keys)
     .where(SshKey.user == bindparam("user"))
     .order_by(SshKey.id)
 )
@@ -33,5 +36,11 @@ def all_keys(vm: Vm) -> tuple[str, ...]:
 
 
 def _lines_of(tx: Transaction, user: str, project: str) -> tuple[str, ...]:
+    """Jobs outlast their owner's place in the project, and even the name may have changed hands."""
     found = tx.session.connection().execute(_LINES, {"user": user})
-    return tuple(line for line, projects in found if projects is None or project in projects)
+    return tuple(
+        line
+        for line, confined_to, admin, projects, roles in found
+        if confined_to is None or project in confined_to
+        if Caller(user, admin, projects, roles=roles or {}).may(Action.CONTROL, project, user)
+    )
