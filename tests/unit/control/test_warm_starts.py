@@ -7,12 +7,14 @@ import pytest
 from tests.fakes.faults import Moment
 from tests.lab.memory_broker import Step
 from tests.lab.memory_cluster import MemoryCluster
+from vmq.control.accounts import projects
 from vmq.control.catalog import templates
 from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
 from vmq.model.commands import Command
 from vmq.model.errors import Forbidden, NotFound
 from vmq.model.units import WEEK_S
+from vmq.store.tables import Project
 
 FAILED_SCRIPT = '{"v1": {"errors": ["runcmd failed"]}}'
 
@@ -146,6 +148,16 @@ def test_in_an_isolated_project_each_user_has_their_own(cluster):
         remove(cluster, own, by="vi")
     remove(cluster, own, by="ada")
     assert [each.user for each in listed(cluster)] == ["bo"]
+
+
+def test_a_project_that_is_removed_leaves_no_template_to_the_next_of_its_name(cluster):
+    cluster.add_project("course")
+    cluster.act(run(cluster, project="course").id, "destroy")
+    cluster.deliver()
+    with cluster.plane.write() as tx:
+        projects.remove(tx, tx.session.get_one(Project, "course"))
+    cluster.advance(1)
+    assert (listed(cluster), *map(folders, cluster.hosts.values())) == ([], [], [])
 
 
 def test_a_project_makes_warm_the_default_for_its_commands(cluster):

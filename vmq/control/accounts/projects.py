@@ -10,6 +10,7 @@ from vmq.control.accounts import users
 from vmq.control.core.access import Caller
 from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import templates
 from vmq.control.placement import admission
 from vmq.control.planner_input import load, snapshots
 from vmq.model.errors import Invalid, Refused
@@ -30,6 +31,7 @@ from vmq.store.tables import (
     Network,
     Project,
     Reservation,
+    Template,
     Upload,
     Usage,
     User,
@@ -127,6 +129,8 @@ def _drop_references(tx: Transaction, name: str) -> None:
             network.projects = tuple(other for other in network.projects if other != name)
     for shared in tx.session.scalars(select(Image).where(Image.project == name)):
         shared.project = None
+    for template in tx.session.scalars(select(Template).filter_by(project=name)).all():
+        templates.remove(tx, template)
     for table in (Usage, Cache, CacheSave, Folder, Reservation, Upload):
         tx.session.execute(delete(table).where(table.project == name))
 
