@@ -15,6 +15,7 @@ from tests.faults.simulation.cluster import SimulatedCluster
 from tests.faults.simulation.disk_users import DiskUsers
 from tests.faults.simulation.idle_users import IdleUsers
 from tests.faults.simulation.injector import FaultInjector
+from tests.faults.simulation.keys import KeyAuditor
 from tests.faults.simulation.lessons import LessonAuditor, LessonUsers
 from tests.faults.simulation.limits import SimulatedLimits
 from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
@@ -78,6 +79,7 @@ class _Run:
         self.batches = BatchAuditor(cluster)
         self.limits = SimulatedLimits(cluster, seed)
         self.templates = TemplateAuditor(cluster)
+        self.keys = KeyAuditor(cluster, self.auditor)
         has_lessons = seed % _LESSON_PERIOD == _LESSON_PERIOD - 1
         self.lessons = LessonAuditor(cluster) if has_lessons else None
         if has_lessons:
@@ -314,6 +316,7 @@ class _Run:
         if self.lessons:
             self.lessons.check()
         self.templates.check()
+        self.keys.check()
 
 
 class _NestedFailure(BaseException):

@@ -16,7 +16,7 @@ from tests.faults.simulation.promises import Auditor
 from tests.faults.simulation.runner import run_seed
 from tests.lab.transactions import without_cache
 from vmq.control.hosts import heartbeats
-from vmq.control.lifecycle import attachments, attempts, dependencies
+from vmq.control.lifecycle import attachments, attempts, dependencies, profile_keys
 from vmq.control.placement import forecasts, passes
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import demand, snapshots, supply
@@ -114,6 +114,14 @@ def test_it_fails_if_the_planner_ignores_the_features_of_cpus(monkeypatch):
 def test_it_fails_if_isolation_is_ignored(monkeypatch):
     reach = Rule.reach
     monkeypatch.setattr(Rule, "reach", lambda rule, role, **_: reach(rule, role, isolated=False))
+    assert first_broken_promise() == 6
+
+
+def test_it_fails_if_a_vm_gets_the_keys_of_its_projects_manager(monkeypatch):
+    lines_of = profile_keys._lines_of
+    monkeypatch.setattr(
+        profile_keys, "_lines_of", lambda tx, _, name: lines_of(tx, f"{name}-manager", name)
+    )
     assert first_broken_promise() == 6
 
 
