@@ -53,7 +53,7 @@ from vmq.model.errors import Unreachable
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import Verb
 from vmq.model.projects import Terms
-from vmq.model.roles import Action, Role
+from vmq.model.roles import Permission, Role
 from vmq.model.tick import tick_image
 from vmq.model.views.accounts import UserView
 from vmq.model.views.cluster import ImageOptions
@@ -207,15 +207,17 @@ class MemoryCluster:
     def extend(self, job, span_s, *, by=ADMIN):
         with self.plane.write(by) as tx:
             caller = self.callers[by]
-            verbs.extend(tx, caller, find_job(tx, caller, str(job), Action.CONTROL), span_s)
+            verbs.extend(tx, caller, find_job(tx, caller, str(job), Permission.CONTROL), span_s)
 
     def migrate(self, vm, to=None, *, by=ADMIN):
         with self.plane.write(by) as tx:
-            return vms.relocate(tx, find_vm(tx, self.callers[by], str(vm), Action.CONTROL), to).id
+            return vms.relocate(
+                tx, find_vm(tx, self.callers[by], str(vm), Permission.CONTROL), to
+            ).id
 
     def cancel_migration(self, vm, *, by=ADMIN):
         with self.plane.write(by) as tx:
-            vms.cancel_migration(tx, find_vm(tx, self.callers[by], str(vm), Action.CONTROL))
+            vms.cancel_migration(tx, find_vm(tx, self.callers[by], str(vm), Permission.CONTROL))
 
     def drain(self, host, *, evacuate=False):
         with self.plane.write(ADMIN) as tx:

@@ -17,7 +17,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs.handles import JobHandle, VmHandle
 from vmq.model.errors import Unauthenticated
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.store.files import Files
 from vmq.store.output import Output
 
@@ -49,12 +49,12 @@ class Call:
         return self.server.plane.write(self.caller.name)
 
     def job(
-        self, ref: str, *, write: bool = False, to: Action = Action.CONTROL
+        self, ref: str, *, write: bool = False, to: Permission = Permission.CONTROL
     ) -> AbstractContextManager[JobHandle]:
         return self.server.gateway.job(self.caller, ref, write=write, to=to)
 
     def vm(
-        self, ref: str, *, write: bool = False, to: Action = Action.CONTROL
+        self, ref: str, *, write: bool = False, to: Permission = Permission.CONTROL
     ) -> AbstractContextManager[VmHandle]:
         return self.server.gateway.vm(self.caller, ref, write=write, to=to)
 

@@ -28,7 +28,7 @@ from vmq.federation.remote_vms import RemoteVmHandle
 from vmq.model.errors import VmqError
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.selectors import Selector
 from vmq.model.views.jobs import Explanation, JobView
 from vmq.model.views.selections import SelectionTicket
@@ -69,11 +69,11 @@ class JobGateway:
 
     @contextmanager
     def job(
-        self, caller: Caller, ref: str, *, write: bool = False, to: Action = Action.CONTROL
+        self, caller: Caller, ref: str, *, write: bool = False, to: Permission = Permission.CONTROL
     ) -> Iterator[JobHandle]:
-        """With `write`, the caller must be allowed the action `to`. The same holds for `vm`."""
+        """With `write`, the caller must have the permission `to`. The same holds for `vm`."""
         with self._transaction(caller, write=write) as tx:
-            job = find_job(tx, caller, ref, to if write else Action.SEE)
+            job = find_job(tx, caller, ref, to if write else Permission.SEE)
             if job.zone is None:
                 yield LocalJobHandle(tx, caller, job)
                 return
@@ -82,10 +82,10 @@ class JobGateway:
 
     @contextmanager
     def vm(
-        self, caller: Caller, ref: str, *, write: bool = False, to: Action = Action.CONTROL
+        self, caller: Caller, ref: str, *, write: bool = False, to: Permission = Permission.CONTROL
     ) -> Iterator[VmHandle]:
         with self._transaction(caller, write=write) as tx:
-            vm = find_vm(tx, caller, ref, to if write else Action.SEE)
+            vm = find_vm(tx, caller, ref, to if write else Permission.SEE)
             if vm.job.zone is None:
                 yield LocalVmHandle(tx, caller, vm, self._output)
                 return

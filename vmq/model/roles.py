@@ -27,7 +27,7 @@ class Grant:
     """The lower one that an admin or a manager gave them, which holds again without the group."""
 
 
-class Action(StrEnum):
+class Permission(StrEnum):
     SEE = auto()
     SUBMIT = auto()
     CONTROL = auto()
@@ -47,7 +47,7 @@ class Action(StrEnum):
 
 
 class Reach(StrEnum):
-    """Whose things an action may be done to."""
+    """Whose things a permission covers."""
 
     NONE = auto()
     OWN = auto()
@@ -70,21 +70,21 @@ class Rule(NamedTuple):
 
 
 NONE, OWN, ALL = Reach
-RULES: Mapping[Action, Rule] = {
-    Action.SEE: Rule(ALL, OWN, ALL, ALL, "see jobs, output, data and usage"),
-    Action.SUBMIT: Rule(NONE, OWN, OWN, ALL, "submit jobs"),
-    Action.CONTROL: Rule(NONE, OWN, ALL, ALL, "act on jobs and connect to their VMs"),
-    Action.SESSION: Rule(NONE, OWN, OWN, ALL, "use exec and cp"),
-    Action.SNAPSHOT: Rule(NONE, OWN, ALL, ALL, "take, restore and remove snapshots"),
-    Action.RESIZE: Rule(NONE, OWN, ALL, ALL, "resize jobs"),
-    Action.REBUILD: Rule(NONE, OWN, ALL, ALL, "rebuild jobs"),
-    Action.CHANGE_DATA: Rule(NONE, OWN, ALL, ALL, "add and remove datasets and caches"),
-    Action.REMOVE_TEMPLATE: Rule(NONE, OWN, ALL, ALL, "remove templates"),
-    Action.PUBLISH_IMAGE: Rule(NONE, NONE, ALL, ALL, "add, save, share and remove images"),
-    Action.MANAGE_MEMBERS: Rule(NONE, NONE, NONE, ALL, "add and remove members and viewers"),
-    Action.SET_LIMITS: Rule(NONE, NONE, NONE, ALL, "set members' limits"),
-    Action.RESERVE: Rule(NONE, NONE, NONE, ALL, "make and change standing reservations"),
-    Action.CLOSE_PROJECT: Rule(NONE, NONE, NONE, NONE, "close the project"),
-    Action.APPOINT: Rule(NONE, NONE, NONE, NONE, "appoint and dismiss managers"),
-    Action.CHANGE_TERMS: Rule(NONE, NONE, NONE, NONE, "change the project's share and quotas"),
+RULES: Mapping[Permission, Rule] = {
+    Permission.SEE: Rule(ALL, OWN, ALL, ALL, "see jobs, output, data and usage"),
+    Permission.SUBMIT: Rule(NONE, OWN, OWN, ALL, "submit jobs"),
+    Permission.CONTROL: Rule(NONE, OWN, ALL, ALL, "act on jobs and connect to their VMs"),
+    Permission.SESSION: Rule(NONE, OWN, OWN, ALL, "use exec and cp"),
+    Permission.SNAPSHOT: Rule(NONE, OWN, ALL, ALL, "take, restore and remove snapshots"),
+    Permission.RESIZE: Rule(NONE, OWN, ALL, ALL, "resize jobs"),
+    Permission.REBUILD: Rule(NONE, OWN, ALL, ALL, "rebuild jobs"),
+    Permission.CHANGE_DATA: Rule(NONE, OWN, ALL, ALL, "add and remove datasets and caches"),
+    Permission.REMOVE_TEMPLATE: Rule(NONE, OWN, ALL, ALL, "remove templates"),
+    Permission.PUBLISH_IMAGE: Rule(NONE, NONE, ALL, ALL, "add, save, share and remove images"),
+    Permission.MANAGE_MEMBERS: Rule(NONE, NONE, NONE, ALL, "add and remove members and viewers"),
+    Permission.SET_LIMITS: Rule(NONE, NONE, NONE, ALL, "set members' limits"),
+    Permission.RESERVE: Rule(NONE, NONE, NONE, ALL, "make and change standing reservations"),
+    Permission.CLOSE_PROJECT: Rule(NONE, NONE, NONE, NONE, "close the project"),
+    Permission.APPOINT: Rule(NONE, NONE, NONE, NONE, "appoint and dismiss managers"),
+    Permission.CHANGE_TERMS: Rule(NONE, NONE, NONE, NONE, "change the project's share and quotas"),
 }

@@ -14,7 +14,7 @@ from vmq.control.jobs.lookup import find_vm
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.jobs import Quota
 from vmq.model.operations import Verb
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 
 _SENSIBLE = {
     "queued": "hold destroy",
@@ -146,7 +146,7 @@ class SimulatedUsers:
                 cluster.extend(vm.job, 100, by=user)
             case "save":
                 with cluster.plane.write(user) as tx:
-                    found = find_vm(tx, cluster.callers[user], vm.id, Action.PUBLISH_IMAGE)
+                    found = find_vm(tx, cluster.callers[user], vm.id, Permission.PUBLISH_IMAGE)
                     vms.save_image(tx, found, f"saved{len(cluster.trace)}")
             case _:
                 cluster.act(vm.job, verb, by=user)

@@ -13,7 +13,7 @@ from tests.lab.ssh_keys import ADA_KEY
 from vmq.control.core.access import find_host
 from vmq.control.hosts import admin
 from vmq.model.operations import Verb
-from vmq.model.roles import RULES, Action
+from vmq.model.roles import RULES, Permission
 from vmq.model.tick import tick_image
 from vmq.model.views.cluster import HostChange
 from vmq.model.vms import ImageFormat, ImageRef
@@ -21,7 +21,7 @@ from vmq.store.tables import Cache, Dataset, Identity, Template
 
 
 class For(Enum):
-    """Whom a route serves, unless an `Action` on the owner's things says so."""
+    """Whom a route serves, unless a `Permission` on the owner's things says so."""
 
     ANYONE = auto()
     USERS = auto()
@@ -54,8 +54,8 @@ ALLOWED = {
     For.ADMINS: {"admin"},
     For.HOSTS: {"host"},
 }
-for action, rule in RULES.items():
-    ALLOWED[action] = {"admin"} | {
+for permission, rule in RULES.items():
+    ALLOWED[permission] = {"admin"} | {
         caller
         for caller, column in COLUMNS.items()
         if getattr(rule, column) == "all" or (getattr(rule, column), caller) == ("own", "owner")
@@ -75,38 +75,38 @@ ROUTES = {
     "GET /metrics": (For.USERS,),
     "GET /v1/checkup": (For.ADMINS,),
     "GET /v1/about": (For.USERS,),
-    "POST /v1/jobs": (Action.SUBMIT, JOB),
-    "POST /v1/workflows": (Action.SUBMIT, {"jobs": [JOB]}),
+    "POST /v1/jobs": (Permission.SUBMIT, JOB),
+    "POST /v1/workflows": (Permission.SUBMIT, {"jobs": [JOB]}),
     "POST /v1/member-jobs": (For.MANAGERS, {"image": "tick", "project": "lab", "name": "each"}),
     "POST /v1/selection/{verb}": (For.USERS, {"name": "*"}),
     "POST /v1/selection/{verb}/count": (For.USERS, {"name": "*"}),
-    "POST /v1/dry-run": (Action.SUBMIT, JOB),
-    "POST /v1/offer": (Action.SUBMIT, JOB),
+    "POST /v1/dry-run": (Permission.SUBMIT, JOB),
+    "POST /v1/offer": (Permission.SUBMIT, JOB),
     "POST /v1/folders": (For.SUBMITTERS, b"work"),
     "GET /v1/jobs": (For.USERS,),
     "GET /v1/queue": (For.USERS,),
-    "GET /v1/jobs/{job}": (Action.SEE,),
-    "GET /v1/jobs/{job}/change": (Action.SEE,),
-    "GET /v1/jobs/{job}/why": (Action.SEE,),
-    "POST /v1/jobs/{job}/extend": (Action.CONTROL, {"span_s": 60}),
-    "POST /v1/jobs/{job}/priority": (Action.CONTROL, {"priority": -1}),
-    "POST /v1/jobs/{job}/{verb}": (Action.CONTROL,),
-    "GET /v1/operations/{operation}": (Action.SEE,),
-    "GET /v1/vms/{vm}": (Action.SEE,),
-    "GET /v1/vms/{vm}/logs": (Action.SEE,),
-    "POST /v1/vms/{vm}/migrate": (Action.CONTROL, {}),
-    "POST /v1/vms/{vm}/cancel-migration": (Action.CONTROL,),
+    "GET /v1/jobs/{job}": (Permission.SEE,),
+    "GET /v1/jobs/{job}/change": (Permission.SEE,),
+    "GET /v1/jobs/{job}/why": (Permission.SEE,),
+    "POST /v1/jobs/{job}/extend": (Permission.CONTROL, {"span_s": 60}),
+    "POST /v1/jobs/{job}/priority": (Permission.CONTROL, {"priority": -1}),
+    "POST /v1/jobs/{job}/{verb}": (Permission.CONTROL,),
+    "GET /v1/operations/{operation}": (Permission.SEE,),
+    "GET /v1/vms/{vm}": (Permission.SEE,),
+    "GET /v1/vms/{vm}/logs": (Permission.SEE,),
+    "POST /v1/vms/{vm}/migrate": (Permission.CONTROL, {}),
+    "POST /v1/vms/{vm}/cancel-migration": (Permission.CONTROL,),
     "POST /v1/vms/{vm}/monitor": (For.ADMINS, {"command": "info status"}),
-    "POST /v1/vms/{vm}/cdrom": (Action.CONTROL, {"image": "tick"}),
-    "POST /v1/vms/{vm}/display": (Action.CONTROL,),
-    "POST /v1/vms/{vm}/wake": (Action.CONTROL,),
-    "POST /v1/vms/{vm}/save-image": (Action.PUBLISH_IMAGE, {"name": "saved"}),
-    "GET /v1/vms/{vm}/snapshots": (Action.SEE,),
-    "POST /v1/vms/{vm}/snapshots": (Action.SNAPSHOT, {"name": "new"}),
-    "POST /v1/vms/{vm}/snapshots/{snapshot}/restore": (Action.SNAPSHOT,),
-    "DELETE /v1/vms/{vm}/snapshots/{snapshot}": (Action.SNAPSHOT,),
-    "POST /v1/jobs/{job}/rebuild": (Action.REBUILD,),
-    "POST /v1/jobs/{job}/resize": (Action.RESIZE, {"cpus": 2}),
+    "POST /v1/vms/{vm}/cdrom": (Permission.CONTROL, {"image": "tick"}),
+    "POST /v1/vms/{vm}/display": (Permission.CONTROL,),
+    "POST /v1/vms/{vm}/wake": (Permission.CONTROL,),
+    "POST /v1/vms/{vm}/save-image": (Permission.PUBLISH_IMAGE, {"name": "saved"}),
+    "GET /v1/vms/{vm}/snapshots": (Permission.SEE,),
+    "POST /v1/vms/{vm}/snapshots": (Permission.SNAPSHOT, {"name": "new"}),
+    "POST /v1/vms/{vm}/snapshots/{snapshot}/restore": (Permission.SNAPSHOT,),
+    "DELETE /v1/vms/{vm}/snapshots/{snapshot}": (Permission.SNAPSHOT,),
+    "POST /v1/jobs/{job}/rebuild": (Permission.REBUILD,),
+    "POST /v1/jobs/{job}/resize": (Permission.RESIZE, {"cpus": 2}),
     "GET /v1/hosts": (For.USERS,),
     "POST /v1/hosts": (For.ADMINS, {"name": "new"}),
     "GET /v1/hosts/{host}": (For.USERS,),
@@ -120,47 +120,53 @@ ROUTES = {
     "POST /v1/maintenance": (For.ADMINS, {"host": "b", **SPAN}),
     "DELETE /v1/maintenance/{booking}": (For.ADMINS,),
     "GET /v1/reservations": (For.USERS,),
-    "POST /v1/reservations": (Action.RESERVE, RESERVATION),
-    "POST /v1/reservations/{reservation}/skip": (Action.RESERVE, {"when": "2100-01-01"}),
-    "DELETE /v1/reservations/{reservation}": (Action.RESERVE,),
+    "POST /v1/reservations": (Permission.RESERVE, RESERVATION),
+    "POST /v1/reservations/{reservation}/skip": (Permission.RESERVE, {"when": "2100-01-01"}),
+    "DELETE /v1/reservations/{reservation}": (Permission.RESERVE,),
     "GET /v1/zones": (For.USERS,),
     "POST /v1/zones/{zone}": (For.ADMINS, ZONE),
     "PATCH /v1/zones/{zone}": (For.ADMINS, ZONE),
     "DELETE /v1/zones/{zone}": (For.ADMINS,),
     "GET /v1/summary": (For.USERS,),
     "GET /v1/images": (For.USERS,),
-    "PUT /v1/images/{image}": (Action.PUBLISH_IMAGE, tick_image()),
-    "DELETE /v1/images/{image}": (Action.PUBLISH_IMAGE,),
-    "POST /v1/images/{image}/check": (Action.PUBLISH_IMAGE, {"project": "lab", "size_bytes": 1}),
+    "PUT /v1/images/{image}": (Permission.PUBLISH_IMAGE, tick_image()),
+    "DELETE /v1/images/{image}": (Permission.PUBLISH_IMAGE,),
+    "POST /v1/images/{image}/check": (
+        Permission.PUBLISH_IMAGE,
+        {"project": "lab", "size_bytes": 1},
+    ),
     "POST /v1/images/{image}/fetch": (For.ADMINS, {"url": "not a URL"}),
-    "POST /v1/images/{image}/share": (Action.PUBLISH_IMAGE,),
+    "POST /v1/images/{image}/share": (Permission.PUBLISH_IMAGE,),
     "POST /v1/folders/reuse": (For.SUBMITTERS, FOLDER),
     "GET /v1/datasets": (For.USERS,),
     "PUT /v1/datasets/{dataset}": (For.SUBMITTERS, b"not a tar"),
     "POST /v1/datasets/{dataset}/check": (For.SUBMITTERS, {"project": "lab"}),
-    "DELETE /v1/datasets/{dataset}": (Action.CHANGE_DATA,),
+    "DELETE /v1/datasets/{dataset}": (Permission.CHANGE_DATA,),
     "GET /v1/caches": (For.USERS,),
-    "DELETE /v1/caches/{cache}": (Action.CHANGE_DATA,),
+    "DELETE /v1/caches/{cache}": (Permission.CHANGE_DATA,),
     "GET /v1/templates": (For.USERS,),
-    "DELETE /v1/templates/{template}": (Action.REMOVE_TEMPLATE,),
+    "DELETE /v1/templates/{template}": (Permission.REMOVE_TEMPLATE,),
     "GET /v1/networks": (For.USERS,),
     "POST /v1/networks": (For.ADMINS, {"name": "new", "kind": "user"}),
     "PATCH /v1/networks/{network}": (For.ADMINS, {"projects": ["lab"]}),
     "DELETE /v1/networks/{network}": (For.ADMINS,),
     "GET /v1/projects": (For.USERS,),
     "POST /v1/projects/{project}": (For.ADMINS, {}),
-    "PATCH /v1/projects/{project}": (Action.CHANGE_TERMS, {"share": 100}),
+    "PATCH /v1/projects/{project}": (Permission.CHANGE_TERMS, {"share": 100}),
     "DELETE /v1/projects/{project}": (For.ADMINS,),
-    "GET /v1/projects/{project}/closing": (Action.CLOSE_PROJECT,),
-    "POST /v1/projects/{project}/closing": (Action.CLOSE_PROJECT, {"keep_users": True}),
+    "GET /v1/projects/{project}/closing": (Permission.CLOSE_PROJECT,),
+    "POST /v1/projects/{project}/closing": (Permission.CLOSE_PROJECT, {"keep_users": True}),
     "GET /v1/projects/{project}/limits": (For.THE_PROJECT,),
-    "PATCH /v1/projects/{project}/limits/{user}": (Action.SET_LIMITS, {"max_cpus": 1}),
-    "DELETE /v1/projects/{project}/limits/{user}": (Action.SET_LIMITS,),
+    "PATCH /v1/projects/{project}/limits/{user}": (Permission.SET_LIMITS, {"max_cpus": 1}),
+    "DELETE /v1/projects/{project}/limits/{user}": (Permission.SET_LIMITS,),
     "GET /v1/projects/{project}/storage": (For.THE_PROJECT,),
     "GET /v1/projects/{project}/members": (For.THE_PROJECT,),
-    "POST /v1/projects/{project}/members": (Action.MANAGE_MEMBERS, {"members": [{"name": "new"}]}),
-    "DELETE /v1/projects/{project}/members/{user}": (Action.MANAGE_MEMBERS,),
-    "POST /v1/projects/{project}/roster": (Action.MANAGE_MEMBERS, b"name\nnew\n"),
+    "POST /v1/projects/{project}/members": (
+        Permission.MANAGE_MEMBERS,
+        {"members": [{"name": "new"}]},
+    ),
+    "DELETE /v1/projects/{project}/members/{user}": (Permission.MANAGE_MEMBERS,),
+    "POST /v1/projects/{project}/roster": (Permission.MANAGE_MEMBERS, b"name\nnew\n"),
     "GET /v1/users": (For.ADMINS,),
     "POST /v1/users": (For.ADMINS, {"users": [{"name": "new"}]}),
     "PATCH /v1/users/{user}": (For.ADMINS, {"admin": True}),
@@ -188,8 +194,8 @@ ROUTES = {
     "GET /v1/overview": (For.USERS,),
     "GET /v1/overview/hosts": (For.USERS,),
     "GET /v1/overview/jobs": (For.USERS,),
-    "GET /v1/overview/jobs/{job}": (Action.SEE,),
-    "GET /v1/overview/jobs/{job}/extensions": (Action.SEE,),
+    "GET /v1/overview/jobs/{job}": (Permission.SEE,),
+    "GET /v1/overview/jobs/{job}/extensions": (Permission.SEE,),
     "GET /v1/overview/queue": (For.USERS,),
     "GET /v1/overview/choices/{project}": (For.THE_PROJECT,),
     "GET /v1/overview/usage": (For.USERS,),
@@ -366,7 +372,7 @@ def test_a_route_serves_those_it_is_for_and_no_others(world, route):
         assert status != 404 or route in NO_SUCH_ZONE, seen
         assert "private data" not in answer.text
         assert caller == "admin" or "private note" not in answer.text
-        assert caller in ALLOWED[Action.SEE] or "private-" not in answer.text, seen
+        assert caller in ALLOWED[Permission.SEE] or "private-" not in answer.text, seen
         assert caller in ALLOWED[For.THE_PROJECT] or "lab-" not in answer.text, seen
 
 
@@ -421,7 +427,7 @@ def test_a_selection_changes_only_the_jobs_that_the_caller_may_act_on(world, sel
     for caller in USERS:
         before = world.reset(caller)
         answer = world.call(caller, "POST /v1/selection/{verb}", selector).json()
-        is_allowed = caller in ALLOWED[Action.CONTROL]
+        is_allowed = caller in ALLOWED[Permission.CONTROL]
         assert len(answer["tickets"]) == 2 * is_allowed, caller
         assert (world.stored() != before) == is_allowed, caller
 

@@ -12,7 +12,7 @@ from vmq.control.jobs.lookup import find_vm
 from vmq.control.placement import explanations
 from vmq.model.errors import Forbidden, Invalid, NotFound, Refused
 from vmq.model.jobs import JobSpec
-from vmq.model.roles import RULES, Action
+from vmq.model.roles import RULES, Permission
 from vmq.model.selectors import Selector
 from vmq.model.workflows import Workflow
 
@@ -50,8 +50,8 @@ def test_the_manual_has_the_table_of_roles():
     heading = "| may | viewer | member, if isolated | member | manager |"
     lines = manual[manual.index(heading) :].partition("\n\n")[0].splitlines()[2:]
     assert [line.lower().strip("| ").split(" | ") for line in lines] == [
-        [rule.words.lower(), *(reach.replace("none", "no") for reach in rule[:4]), f"`{action}`"]
-        for action, rule in ((action, RULES[action]) for action in Action)
+        [rule.words.lower(), *(reach.replace("none", "no") for reach in rule[:4]), f"`{name}`"]
+        for name, rule in ((each, RULES[each]) for each in Permission)
     ]
 
 

@@ -11,7 +11,7 @@ from vmq.control.jobs import vms, waking
 from vmq.control.jobs.lookup import find_vm
 from vmq.control.jobs.views import job_view, operation_view
 from vmq.messaging.transfers import CONSOLE
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.views.jobs import Display, OperationView, VmOfJob, Waking
 
 router = APIRouter(prefix="/vms/{vm}", tags=["vms"])
@@ -93,5 +93,5 @@ def save_image(
 ) -> OperationView:
     """The operation's `result` has a line for each thing that the image was not cleaned of."""
     with call.write() as tx:
-        found = find_vm(tx, call.caller, vm, Action.PUBLISH_IMAGE)
+        found = find_vm(tx, call.caller, vm, Permission.PUBLISH_IMAGE)
         return operation_view(vms.save_image(tx, found, name, clean=clean), call.caller)

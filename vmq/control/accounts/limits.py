@@ -13,7 +13,7 @@ from vmq.control.planner_input import reserved_time, snapshots
 from vmq.model.errors import Invalid, NotFound
 from vmq.model.limits import OwnLimits, UserLimits
 from vmq.model.resources import Resources
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.views.limits import LimitsView, UserUse
 from vmq.store.tables import Project, User
 
@@ -24,7 +24,7 @@ def list_limits(tx: Transaction, caller: Caller, project: str) -> list[LimitsVie
     users = tx.session.execute(select(User.name, User.projects))
     members = [name for name, projects in users if found.name in projects]
     every = _views(tx, found, members)
-    return [view for view in every if caller.may(Action.SEE, found.name, view.user)]
+    return [view for view in every if caller.may(Permission.SEE, found.name, view.user)]
 
 
 def change(
@@ -54,7 +54,7 @@ def reset(tx: Transaction, caller: Caller, project: str, user: str) -> LimitsVie
 
 def _find_to_change(tx: Transaction, caller: Caller, project: str, user: str) -> Project:
     found = find_project(tx, caller, project)
-    caller.must(Action.SET_LIMITS, found.name)
+    caller.must(Permission.SET_LIMITS, found.name)
     member = tx.session.get(User, user)
     # An admin may submit to any project, and is held to its limits for each user.
     if member is None or not (found.name in member.projects or (member.admin and caller.admin)):

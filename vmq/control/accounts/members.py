@@ -10,7 +10,7 @@ from vmq.control.core.access import Caller
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Forbidden, NotFound, TooLarge
-from vmq.model.roles import Action, Role
+from vmq.model.roles import Permission, Role
 from vmq.model.texts import MAX_FILE_MIB, as_text
 from vmq.model.units import MIB, format_size
 from vmq.model.user_files import parse_user_file
@@ -30,7 +30,7 @@ def of(tx: Transaction, project: str) -> list[MemberView]:
 
 
 def list_members(tx: Transaction, caller: Caller, project: str) -> list[MemberView]:
-    return [each for each in of(tx, project) if caller.may(Action.SEE, project, each.name)]
+    return [each for each in of(tx, project) if caller.may(Permission.SEE, project, each.name)]
 
 
 def enrol(
@@ -41,7 +41,7 @@ def enrol(
     lifetime_s: float | None,
 ) -> list[Enrolment]:
     """Add the users who are unknown, and put all in the project. Repeating it changes nothing."""
-    caller.must(Action.MANAGE_MEMBERS, project)
+    caller.must(Permission.MANAGE_MEMBERS, project)
     users.check_names(names := [each.name for each in wanted])
     known = {
         user.name: user for ids in in_batches(names) for user in tx.session.scalars(_NAMED, ids)
@@ -51,7 +51,7 @@ def enrol(
     for user, each in zip(everyone, wanted, strict=True):
         _give_role(tx, caller, user, project, each.role or user.role_in(project) or Role.MEMBER)
         # A manager through a group must not make that role last by naming themself.
-        may_give = each.role is not Role.MANAGER or caller.may(Action.APPOINT, project)
+        may_give = each.role is not Role.MANAGER or caller.may(Permission.APPOINT, project)
         users.note_given_by_hand(user, project, each.role if may_give else None)
     in_need = [user for user in newcomers if _needs_token(tx, caller, user, project)]
     scope = None if caller.admin else (project,)
@@ -65,7 +65,7 @@ def enrol(
 
 def remove(tx: Transaction, caller: Caller, project: str, name: str) -> None:
     """The account stays, and so do their jobs."""
-    caller.must(Action.MANAGE_MEMBERS, project)
+    caller.must(Permission.MANAGE_MEMBERS, project)
     user = tx.session.get(User, name)
     if user is None or project not in user.projects:
         raise NotFound(f"project {project} has no user {name!r}; see `vmq user list`")
@@ -75,7 +75,7 @@ def remove(tx: Transaction, caller: Caller, project: str, name: str) -> None:
 
 
 def read_roster(caller: Caller, project: str, blocks: Iterable[bytes]) -> RosterView:
-    caller.must(Action.MANAGE_MEMBERS, project)
+    caller.must(Permission.MANAGE_MEMBERS, project)
     data = bytearray()
     for block in blocks:
         data += block
@@ -95,14 +95,14 @@ def _give_role(tx: Transaction, caller: Caller, user: User, project: str, role: 
         return
     _check_may_change(caller, user, project)
     if role is Role.MANAGER:
-        caller.must(Action.APPOINT, project)
+        caller.must(Permission.APPOINT, project)
     users.set_roles(tx, user, user.memberships | {project: role})
     tx.record("account", f"user {user.name} is a {role} of project {project}")
 
 
 def _check_may_change(caller: Caller, user: User, project: str) -> None:
     if user.role_in(project) is Role.MANAGER:
-        caller.must(Action.APPOINT, project)
+        caller.must(Permission.APPOINT, project)
     if user.admin and not caller.admin:
         raise Forbidden(f"user {user.name} is an admin, so only an admin may change their projects")
 

@@ -17,7 +17,7 @@ from vmq.model.errors import Invalid, Refused
 from vmq.model.limits import ISOLATED_RESERVED_CPU_HOURS
 from vmq.model.names import check_name
 from vmq.model.projects import Terms
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.views.accounts import ProjectView
 from vmq.scheduling import checks
 from vmq.store.tables import (
@@ -44,7 +44,7 @@ def list_projects(tx: Transaction, caller: Caller) -> list[ProjectView]:
 
 
 def _as_seen_by(caller: Caller, view: ProjectView) -> ProjectView:
-    seen = tuple(user for user in view.users if caller.may(Action.SEE, view.name, user))
+    seen = tuple(user for user in view.users if caller.may(Permission.SEE, view.name, user))
     return replace(view, users=seen)
 
 

@@ -12,7 +12,7 @@ from vmq.control.core import access
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Forbidden, NotFound
-from vmq.model.roles import Action, Role
+from vmq.model.roles import Permission, Role
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.accounts import IssuedToken, TokenView
 from vmq.store.tables import Token, User
@@ -103,7 +103,7 @@ def _find(tx: Transaction, caller: Caller, name: str) -> tuple[User, Scope]:
             raise NotFound(f"there is no user {name!r}; see `vmq user list`")
         return user, caller.confined_to
     theirs = user.projects if user else ()
-    managed = tuple(project for project in theirs if caller.may(Action.MANAGE_MEMBERS, project))
+    managed = tuple(project for project in theirs if caller.may(Permission.MANAGE_MEMBERS, project))
     if user is None or not managed:
         raise Forbidden("only an admin, or a manager of their project, may act for another user")
     return user, managed

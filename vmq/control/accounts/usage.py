@@ -12,7 +12,7 @@ from sqlalchemy import select
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Invalid
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.units import HOUR_S
 from vmq.model.views.accounts import UsageRow
 from vmq.model.views.overview import UsageSeries
@@ -100,7 +100,7 @@ def _visible_charges(
 ) -> Iterator[_Interval]:
     for charge in _charges(tx, since, until):
         is_wanted = project in (None, charge.project)
-        if is_wanted and caller.may(Action.SEE, charge.project, charge.user):
+        if is_wanted and caller.may(Permission.SEE, charge.project, charge.user):
             yield charge
 
 

@@ -13,7 +13,7 @@ from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import NotFound, Refused
 from vmq.model.names import check_name
-from vmq.model.roles import Action, Grant, Reach, Role
+from vmq.model.roles import Grant, Permission, Reach, Role
 from vmq.model.views.accounts import IssuedToken, UserChange, UserView
 from vmq.model.views.cluster import Access
 from vmq.store.tables import Project, SshKey, Token, User
@@ -125,8 +125,8 @@ def view(user: User) -> UserView:
 
 def access_of(tx: Transaction, caller: Caller) -> dict[str, Access]:
     def allowed(project: str) -> dict[str, Reach]:
-        reaches = {action.value: caller.reach(action, project) for action in Action}
-        return {action: reach for action, reach in reaches.items() if reach is not Reach.NONE}
+        reaches = {each.value: caller.reach(each, project) for each in Permission}
+        return {name: reach for name, reach in reaches.items() if reach is not Reach.NONE}
 
     return {
         project: Access(role=role, isolated=access.is_isolated(tx, project), may=allowed(project))

@@ -19,7 +19,7 @@ from vmq.control.lifecycle import attachments
 from vmq.model.data import cache_stream
 from vmq.model.errors import NotFound, Refused, TooLarge
 from vmq.model.names import Ref
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.units import MIB, to_datetime
 from vmq.model.views.data import CacheView
 from vmq.model.vms import ImageRef, cache_keys
@@ -76,7 +76,7 @@ def remove(tx: Transaction, caller: Caller, ref: str) -> None:
     if len(found) > 1:
         choices = " or ".join(str(Ref(cache.project, owner, key)) for cache in found[:3])
         raise Refused(f"several projects have a cache {key}; say {choices}")
-    caller.must(Action.CHANGE_DATA, found[0].project, found[0].owner or None)
+    caller.must(Permission.CHANGE_DATA, found[0].project, found[0].owner or None)
     tx.session.delete(found[0])
     tx.record("catalog", f"cache {key} was removed")
 

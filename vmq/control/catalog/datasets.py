@@ -14,7 +14,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Invalid, NotFound, Refused, TooLarge
 from vmq.model.names import Ref, check_name
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.units import to_datetime
 from vmq.model.views.data import DatasetOptions, DatasetView
 from vmq.model.vms import ImageFormat, ImageRef
@@ -117,7 +117,7 @@ def remove(tx: Transaction, caller: Caller, ref: str) -> None:
     if dataset.project is None:
         caller.must_be_admin("remove a shared dataset")
     else:
-        caller.must(Action.CHANGE_DATA, dataset.project, dataset.owner or None)
+        caller.must(Permission.CHANGE_DATA, dataset.project, dataset.owner or None)
     tx.session.delete(dataset)
     tx.record("catalog", f"dataset {dataset.name} was removed")
 
@@ -146,9 +146,9 @@ def _store(
 
 def _owner_of_new(caller: Caller, project: str | None) -> str:
     """It is the project's, unless the caller may add only datasets of their own."""
-    if project is None or caller.may(Action.CHANGE_DATA, project):
+    if project is None or caller.may(Permission.CHANGE_DATA, project):
         return ""
-    caller.must(Action.CHANGE_DATA, project, caller.name)
+    caller.must(Permission.CHANGE_DATA, project, caller.name)
     return caller.name
 
 

@@ -10,7 +10,7 @@ from vmq.control.core.access import Caller, find_project
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import TooLarge
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.units import DAY_S, MIB, format_size
 from vmq.model.views.data import FolderDigest
 from vmq.model.vms import ImageFormat, ImageRef
@@ -98,5 +98,5 @@ def _check_limit(tx: Transaction, size_bytes: int) -> None:
 def _charged(tx: Transaction, caller: Caller, project: str | None) -> str | None:
     if project is None and not caller.projects:  # who can submit only if they are an admin
         return None
-    caller.must(Action.SUBMIT, found := find_project(tx, caller, project).name, caller.name)
+    caller.must(Permission.SUBMIT, found := find_project(tx, caller, project).name, caller.name)
     return found

@@ -12,7 +12,7 @@ from vmq.control.operations.kinds.save_image import names_being_saved
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.names import check_name
 from vmq.model.platforms import PLAIN, Firmware, Platform
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.tick import tick_image
 from vmq.model.units import MIB, to_datetime
 from vmq.model.views.cluster import ImageOptions, ImageView
@@ -90,7 +90,7 @@ def find_to_change(tx: Transaction, caller: Caller, ref: str) -> Image:
         choices = " or ".join(f"{image.project or ''}:{name}" for image in own[:3])
         raise Refused(f"there are several images {name}; say {choices}")
     if own[0].project is not None:
-        caller.must(Action.PUBLISH_IMAGE, own[0].project)
+        caller.must(Permission.PUBLISH_IMAGE, own[0].project)
     if (own[0].name, own[0].project) == (TICK, None):
         raise Refused(f"image {TICK} is built in, and stays as it is")
     return own[0]
@@ -101,7 +101,7 @@ def owner_for_new(tx: Transaction, caller: Caller, name: str, options: ImageOpti
     is_shared = caller.admin and options.project is None
     project = None if is_shared else find_project(tx, caller, options.project).name
     if project is not None:
-        caller.must(Action.PUBLISH_IMAGE, project)
+        caller.must(Permission.PUBLISH_IMAGE, project)
     check_name_is_free(tx, name, project)
     return project
 

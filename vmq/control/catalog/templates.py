@@ -10,7 +10,7 @@ from vmq.control.lifecycle import templates
 from vmq.control.operations import template_builds
 from vmq.messaging.orders import Discard
 from vmq.model.errors import NotFound, Refused
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.units import DAY_S, MIB, optional_time, to_datetime
 from vmq.model.views.templates import TemplateView
 from vmq.store.tables import Host, Template
@@ -28,7 +28,7 @@ def remove(tx: Transaction, caller: Caller, ref: str) -> None:
     template = tx.session.scalar(_visible(caller).where(Template.id == ref))
     if template is None:
         raise NotFound(f"there is no template {ref[:80]!r}; see `vmq template list`")
-    caller.must(Action.REMOVE_TEMPLATE, template.project, template.owner or None)
+    caller.must(Permission.REMOVE_TEMPLATE, template.project, template.owner or None)
     if not template.is_ready:
         raise Refused(f"template {ref} is being built; destroy the jobs that wait for it")
     discard(tx, template)

@@ -8,7 +8,7 @@ from vmq.control.closing.kinds import all_kinds
 from vmq.control.core.access import Caller, find_project
 from vmq.control.core.transaction import Transaction
 from vmq.control.operations.checks import check_is_not_recovering
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.views.closing import ClosingItem, ClosingOptions, ClosingView
 from vmq.store.tables import Project
 
@@ -48,7 +48,7 @@ def advance(
 
 def _find(tx: Transaction, caller: Caller, name: str) -> Project:
     project = find_project(tx, caller, name)
-    caller.must(Action.CLOSE_PROJECT, project.name)
+    caller.must(Permission.CLOSE_PROJECT, project.name)
     return project
 
 

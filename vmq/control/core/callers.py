@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, true
 from sqlalchemy.orm import QueryableAttribute
 
 from vmq.model.errors import Forbidden
-from vmq.model.roles import RULES, Action, Reach, Role
+from vmq.model.roles import RULES, Permission, Reach, Role
 from vmq.store.tables import Job
 
 
@@ -39,25 +39,25 @@ class Caller:
     def role_in(self, project: str) -> Role | None:
         return self.roles.get(project, Role.MEMBER) if project in self.projects else None
 
-    def reach(self, action: Action, project: str) -> Reach:
+    def reach(self, permission: Permission, project: str) -> Reach:
         if self.admin:
             return Reach.ALL
         if (role := self.role_in(project)) is None:
             return Reach.NONE
-        return RULES[action].reach(role, isolated=project in self.isolated)
+        return RULES[permission].reach(role, isolated=project in self.isolated)
 
-    def may(self, action: Action, project: str, owner: str | None = None) -> bool:
+    def may(self, permission: Permission, project: str, owner: str | None = None) -> bool:
         """`owner` is the user whose thing it is. Without one, it is the project's."""
-        reach = self.reach(action, project)
+        reach = self.reach(permission, project)
         return reach is Reach.ALL or (reach is Reach.OWN and owner == self.name)
 
-    def must(self, action: Action, project: str, owner: str | None = None) -> None:
-        if self.may(action, project, owner):
+    def must(self, permission: Permission, project: str, owner: str | None = None) -> None:
+        if self.may(permission, project, owner):
             return
         if (role := self.role_in(project)) is None:
             raise self.not_in(project)
-        rule = RULES[action]
-        whose = f" for {owner or 'others'}" if self.reach(action, project) is Reach.OWN else ""
+        rule = RULES[permission]
+        whose = f" for {owner or 'others'}" if self.reach(permission, project) is Reach.OWN else ""
         helper = "one of its managers" if rule.manager is Reach.ALL else "an admin"
         raise Forbidden(
             f"user {self.name} is a {role} of project {project}, and may not {rule.words}{whose}; "
@@ -84,14 +84,14 @@ class Caller:
         return true() if self.admin else project.in_(self.projects)
 
     def sees_job(self, job: Job) -> bool:
-        return self.may(Action.SEE, job.project, job.user)
+        return self.may(Permission.SEE, job.project, job.user)
 
     def sees_owned(
         self, project: QueryableAttribute[Any], owner: QueryableAttribute[Any]
     ) -> ColumnElement[bool]:
         """`may(SEE, ...)`, for a query."""
-        whole = [name for name in self.projects if self.may(Action.SEE, name)]
+        whole = [name for name in self.projects if self.may(Permission.SEE, name)]
         if self.admin or len(whole) == len(self.projects):
             return self.sees_rows(project)
-        own = [name for name in self.projects if self.may(Action.SEE, name, self.name)]
+        own = [name for name in self.projects if self.may(Permission.SEE, name, self.name)]
         return project.in_(own) & (project.in_(whole) | (owner == self.name))

@@ -15,7 +15,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.model.errors import NotFound, Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.names import MAX_NAME_LENGTH
-from vmq.model.roles import Action, Role
+from vmq.model.roles import Permission, Role
 from vmq.store.tables import Job, User
 
 _SAME_KEY = select(Job.id).filter_by(user=bindparam("user"), idempotency_key=bindparam("key"))
@@ -33,7 +33,7 @@ def unwritten_jobs(tx: Transaction) -> Iterator[Job]:
 
 def find_owner(tx: Transaction, caller: Caller, project: str, spec: JobSpec) -> str:
     """The user whose job it is to be, if the caller may submit it."""
-    caller.must(Action.SUBMIT, project, owner := spec.user or caller.name)
+    caller.must(Permission.SUBMIT, project, owner := spec.user or caller.name)
     if owner != caller.name:
         user = tx.session.get(User, owner)
         if user is None or user.role_in(project) in (None, Role.VIEWER):

@@ -12,7 +12,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import tasks
 from vmq.model.errors import NotFound, Refused
 from vmq.model.names import Ref
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.states import ENDED
 from vmq.store.tables import Array, Job, Vm
 
@@ -22,7 +22,7 @@ _INDEX = re.compile(r"(\.[0-9]+)?(-[0-9]+)?$")
 """What a task or a VM has after its job's name."""
 
 
-def find_job(tx: Transaction, caller: Caller, ref: str, to: Action = Action.SEE) -> Job:
+def find_job(tx: Transaction, caller: Caller, ref: str, to: Permission = Permission.SEE) -> Job:
     """For a task, this may be a row that is not stored: see `tasks.current`."""
     job = _job(tx, caller, ref) or _of_another(tx, caller, ref, _job)
     if job is None:
@@ -52,7 +52,7 @@ def find_for(tx: Transaction, caller: Caller, project: str, user: str, text: str
     raise NotFound(f"job {text} is user {other.user}'s; say {ref._replace(owner=other.user)}")
 
 
-def find_vm(tx: Transaction, caller: Caller, ref: str, to: Action = Action.SEE) -> Vm:
+def find_vm(tx: Transaction, caller: Caller, ref: str, to: Permission = Permission.SEE) -> Vm:
     vm = _vm(tx, caller, ref) or _of_another(tx, caller, ref, _vm)
     if vm is None:
         raise _not_found("VM", ref)

@@ -8,7 +8,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import identity, submit, views, workflows
 from vmq.model.errors import Invalid, Refused, TooLarge
 from vmq.model.jobs import JobSpec
-from vmq.model.roles import Action, Role
+from vmq.model.roles import Permission, Role
 from vmq.model.views.selections import MemberJobs
 from vmq.store.tables import Job, Project
 
@@ -16,7 +16,7 @@ from vmq.store.tables import Job, Project
 def submit_for_each(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> MemberJobs:
     """A member whose job is refused, as for a limit of theirs, holds up nobody else."""
     project = find_project(tx, caller, spec.project)
-    caller.must(Action.SUBMIT, project.name)
+    caller.must(Permission.SUBMIT, project.name)
     _check(spec)
     submitted, existing, refused = [], [], {}
     for user in _members(tx, project):

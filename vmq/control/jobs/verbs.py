@@ -28,7 +28,7 @@ from vmq.model.errors import Invalid, Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction, OperationKind, Verb
 from vmq.model.results import Result
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.states import ALIVE, ENDED, State
 from vmq.model.units import format_span
 from vmq.scheduling import checks
@@ -39,7 +39,7 @@ _Action = Callable[[Transaction, Caller, Job], Sequence[Operation | None]]
 
 
 def act(tx: Transaction, caller: Caller, job: Job, verb: JobAction) -> list[Operation]:
-    caller.must(Action.CONTROL, job.project, job.user)
+    caller.must(Permission.CONTROL, job.project, job.user)
     check_is_local(job, verb)
     check_is_not_recovering(tx)
     _check_suits(job, verb)

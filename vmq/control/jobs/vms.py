@@ -19,7 +19,7 @@ from vmq.control.planner_input import queued, snapshots
 from vmq.control.planner_input.demand import time_left_s
 from vmq.model.errors import Refused
 from vmq.model.resources import Resources
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.states import ALIVE
 from vmq.model.tick import tick_sha256
 from vmq.model.vms import GuestPort
@@ -61,7 +61,7 @@ def open_display(tx: Transaction, vm: Vm) -> tuple[Operation, str]:
 
 def check_sessions(caller: Caller, vm: Vm) -> None:
     """Raise what waiting would not change. A session is root's, and can read the job's secrets."""
-    caller.must(Action.SESSION, vm.job.project, vm.job.user)
+    caller.must(Permission.SESSION, vm.job.project, vm.job.user)
     check_is_local(vm.job, "open a session in")
     if not vm.platform.channels:
         is_tick = vm.job.image.sha256 == tick_sha256()
@@ -73,7 +73,7 @@ def check_sessions(caller: Caller, vm: Vm) -> None:
 
 def open_tunnel(tx: Transaction, caller: Caller, vm: Vm, port: GuestPort) -> Operation | None:
     """Return None while another tunnel to the VM is being opened."""
-    caller.must(Action.CONTROL, vm.job.project, vm.job.user)
+    caller.must(Permission.CONTROL, vm.job.project, vm.job.user)
     if port is GuestPort.EXEC:
         check_sessions(caller, vm)
     if vm.operation is not None and vm.operation.kind is OpenTunnel.kind:

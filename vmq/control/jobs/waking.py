@@ -8,7 +8,7 @@ from vmq.control.operations.checks import check_is_local, check_is_not_recoverin
 from vmq.control.placement import forecasts
 from vmq.model.hosts import ASSUMED_MEMORY_MIB_S
 from vmq.model.operations import Verb
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.states import State
 from vmq.model.units import format_span, to_datetime
 from vmq.model.views.jobs import JobView, Waking
@@ -20,7 +20,7 @@ _SAVED = (State.SUSPENDING, State.SUSPENDED, State.RESUMING)
 def wake(tx: Transaction, caller: Caller, vm: Vm) -> None:
     """Note that someone is about to use the VM. A job that a person suspended stays so."""
     job = vm.job
-    caller.must(Action.CONTROL, job.project, job.user)
+    caller.must(Permission.CONTROL, job.project, job.user)
     check_is_local(job, "wake")
     if job.idle_check_at is not None:
         idle.begin_again(tx, job, f"{caller.name} is using it")

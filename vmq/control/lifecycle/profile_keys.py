@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 
 from vmq.control.core.callers import Caller
 from vmq.control.core.transaction import Transaction
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.ssh_keys import describe, fingerprints
 from vmq.model.tick import tick_sha256
 from vmq.store.tables import SshKey, User, Vm
@@ -42,5 +42,5 @@ def _lines_of(tx: Transaction, user: str, project: str) -> tuple[str, ...]:
         line
         for line, confined_to, admin, projects, roles in found
         if confined_to is None or project in confined_to
-        if Caller(user, admin, projects, roles=roles or {}).may(Action.CONTROL, project, user)
+        if Caller(user, admin, projects, roles=roles or {}).may(Permission.CONTROL, project, user)
     )

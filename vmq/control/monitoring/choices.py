@@ -11,7 +11,7 @@ from vmq.control.planner_input.supply import planner_hosts
 from vmq.model.limits import UserLimits
 from vmq.model.projects import Right, Terms
 from vmq.model.resources import Resources
-from vmq.model.roles import Action, Role
+from vmq.model.roles import Permission, Role
 from vmq.model.tick import tick_sha256
 from vmq.model.views.choices import Choices, ImageChoice, ReservationChoice
 
@@ -64,7 +64,7 @@ def _images(tx: Transaction, caller: Caller, project: str) -> tuple[ImageChoice,
 
 
 def _members(tx: Transaction, caller: Caller, project: str) -> tuple[str, ...]:
-    if not caller.may(Action.SUBMIT, project):
+    if not caller.may(Permission.SUBMIT, project):
         return ()
     return tuple(each.name for each in members.of(tx, project) if each.role is Role.MEMBER)
 

@@ -12,7 +12,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.overview import HostFilter, filter_hosts
 from vmq.control.placement import shared_plan
 from vmq.control.planner_input.standing import read as read_standing
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
 from vmq.scheduling import snapshot
@@ -84,7 +84,7 @@ def _job_bars(tx: Transaction, caller: Caller, spans: list[_JobSpan]) -> Iterato
     for span in spans:
         if (row := rows.get(span.job.id)) is None:  # it has ended since the plan was made
             continue
-        is_seen = caller.may(Action.SEE, span.job.project, span.job.user)
+        is_seen = caller.may(Permission.SEE, span.job.project, span.job.user)
         for host, vms in Counter(span.hosts).items():
             bar = Bar(
                 kind=span.kind,

@@ -9,7 +9,7 @@ from vmq.control.planner_input import reserved_time
 from vmq.control.planner_input.demand import planner_job, time_left_s
 from vmq.control.planner_input.snapshots import build_empty_snapshot, build_snapshot
 from vmq.model.errors import Refused
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.units import HOUR_S, format_time
 from vmq.scheduling import admission
 from vmq.scheduling.decisions import Accepted, Cause, Refusal
@@ -29,7 +29,7 @@ def check(tx: Transaction, caller: Caller, name: str, waiting: Waiting) -> Accep
 
 def max_reserved_hours(caller: Caller, project: Project, user: str) -> float | None:
     """The user's limit, unless the caller is someone who could lift it."""
-    if caller.may(Action.SET_LIMITS, project.name):
+    if caller.may(Permission.SET_LIMITS, project.name):
         return None
     return project.limits_of(user).max_reserved_cpu_hours
 

@@ -11,7 +11,7 @@ from vmq.control.lifecycle.causes import boot_hint
 from vmq.control.placement import forecasts
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import snapshots
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.units import HOUR_S, optional_time, to_datetime
 from vmq.model.views.accounts import ShareRow
 from vmq.model.views.jobs import Explanation, QueueEntry
@@ -100,7 +100,7 @@ def shares(tx: Transaction, caller: Caller) -> list[ShareRow]:
             factor=usage.factor,
         )
         for usage in fairshare.usages(snapshots.build_snapshot(tx), tx.now)
-        if usage.user is None or caller.may(Action.SEE, usage.project, usage.user)
+        if usage.user is None or caller.may(Permission.SEE, usage.project, usage.user)
     ]
 
 

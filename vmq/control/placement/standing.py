@@ -15,7 +15,7 @@ from vmq.control.planner_input.standing import as_standing
 from vmq.control.planner_input.supply import planner_hosts
 from vmq.model.errors import NotFound, Refused, TooLarge
 from vmq.model.reservations import ReservationSpec, occurrences_at
-from vmq.model.roles import Action
+from vmq.model.roles import Permission
 from vmq.model.states import WAITING, State
 from vmq.model.units import MINUTE_S, format_time, to_datetime
 from vmq.model.views.reservations import ReservationView
@@ -32,7 +32,7 @@ _EVENT = "reservation"
 
 def add(tx: Transaction, caller: Caller, spec: ReservationSpec) -> Reservation:
     project = find_project(tx, caller, spec.project).name
-    caller.must(Action.RESERVE, project)
+    caller.must(Permission.RESERVE, project)
     _check(tx, project, spec)
     row = Reservation(project=project, name=spec.name, user=caller.name, spec=spec, hosts=())
     row.starts, row.skipped, row.ends_at = tuple(spec.starts()), (), 0.0
@@ -167,7 +167,7 @@ def _find_to_change(tx: Transaction, caller: Caller, ref: str) -> Reservation:
         choices = " or ".join(f"{each}:{name}" for each in sorted(rows))
         raise Refused(f"several projects have a reservation {name}; write {choices}")
     (row,) = rows.values()
-    caller.must(Action.RESERVE, row.project)
+    caller.must(Permission.RESERVE, row.project)
     return row
 
 
