@@ -216,6 +216,22 @@ def test_images_datasets_keys_and_tokens_are_added_and_removed(page, cluster, vi
         assert re.search("Copyright|Mozilla Public License", text)
 
 
+def test_a_warm_start_leaves_a_template_that_can_be_removed(page, cluster, visit):
+    cluster.add_image("debian")
+    visit("new/command")
+    field(page, "Command").fill("make")
+    page.get_by_text("More options").click()
+    field(page, "Start").select_option("true")
+    expect(field(page, "Command line")).to_contain_text("--warm")
+    button(page, "Run it").click()
+    expect(card(page, "Details")).to_contain_text("warm, from a template")
+    cluster.deliver()
+    link(page, "Images and data").click()
+    button(card(page, "Templates"), "Remove").click()
+    confirm(page, "Remove")
+    assert cluster.client().templates.list() == []
+
+
 def test_an_admin_adds_a_project_with_limits_and_a_manager(page, cluster, visit):
     visit("members")
     button(page, "New project").click()

@@ -34,7 +34,7 @@ export function summary(data, query, local) {
   const details = [timeCard(data), card("Details", changeButtons(data), facts(factsOf(data)))];
   const work = [
     job.tasks && taskCards(data, query, local),
-    vm && job.first_started_at && outputCards(job, vm, query),
+    vm?.host && outputCards(job, vm, query),
     job.vms.length > 1 && vmCard(job, query),
   ];
   // A command is watched for what it does, and a VM is looked after.

@@ -1,11 +1,11 @@
-// Datasets and caches.
+// Datasets, and what the cluster keeps to make jobs quicker: caches and templates.
 
 import { notify } from "../core/actions.js";
 import { path, post, queryString, remove, upload } from "../core/api.js";
-import { date, number, sizeOfBytes } from "../core/format.js";
+import { date, number, shape, sizeOfBytes } from "../core/format.js";
 import { may, me } from "../core/rights.js";
 import { tarOfFolder } from "../core/tar.js";
-import { card, quiet, when } from "../widgets/basics.js";
+import { card, hostLink, quiet, when } from "../widgets/basics.js";
 import { button } from "../widgets/buttons.js";
 import { ask, askFirst } from "../widgets/dialog.js";
 import { NAME, fileField, selectField, textField } from "../widgets/fields.js";
@@ -85,4 +85,27 @@ export function cachesCard(caches) {
       ),
   };
   return caches.length > 0 && card("Caches", null, table(caches, columns, { key }));
+}
+
+export function templatesCard(templates) {
+  const consequence = "Its clones go on, and the next warm start that needs it builds it again.";
+  const columns = {
+    "Of image": (each) => each.image,
+    For: (each) => forWhom(each.project, each.user),
+    VM: shape,
+    Host: (each) => hostLink(each.host),
+    Size: (each) => (each.size_bytes === null ? "being built" : sizeOfBytes(each.size_bytes)),
+    Used: (each) => when(each.used_at),
+    [ACTIONS]: (each) =>
+      each.built_at &&
+      may("remove_template", each.project, each.user) &&
+      removeButton(`this template of ${each.image}`, consequence, path`templates/${each.id}`),
+  };
+  const none =
+    "A job with a warm start leaves a VM here that has booted, and later ones start from that.";
+  return card(
+    "Templates",
+    null,
+    table(templates, columns, { key: (each) => `${each.id} ${each.host}`, none }),
+  );
 }

@@ -2,13 +2,13 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { cachesCard, datasetsCard } from "../library/data.js";
+import { cachesCard, datasetsCard, templatesCard } from "../library/data.js";
 import { imagesCard } from "../library/images.js";
 import { visibleProjects } from "../projects/chooser.js";
 import { heading } from "../widgets/basics.js";
 import { searchBox } from "../widgets/filters.js";
 
-const KINDS = ["images", "datasets", "caches"];
+const KINDS = ["images", "datasets", "caches", "templates"];
 const MAX_ROWS = 200;
 
 export const title = () => "Images and data";
@@ -24,10 +24,10 @@ export async function load() {
 
 export function view({ projects, lists }, { query }) {
   const match = (query.match ?? "").toLowerCase();
-  const matches = ({ name, key, project }) =>
-    `${name ?? key} ${project ?? ""}`.toLowerCase().includes(match);
+  const matches = ({ name, key, image, project }) =>
+    `${name ?? key ?? image} ${project ?? ""}`.toLowerCase().includes(match);
   const found = lists.map((rows) => rows.filter(matches));
-  const [images, datasets, caches] = found.map((rows) => rows.slice(0, MAX_ROWS));
+  const [images, datasets, caches, templates] = found.map((rows) => rows.slice(0, MAX_ROWS));
   return [
     heading(title(), searchBox("Name or project", query)),
     found.some((rows) => rows.length > MAX_ROWS) &&
@@ -35,5 +35,6 @@ export function view({ projects, lists }, { query }) {
     imagesCard(images, projects),
     datasetsCard(datasets, projects),
     cachesCard(caches),
+    templatesCard(templates),
   ];
 }

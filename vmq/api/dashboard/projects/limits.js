@@ -39,13 +39,13 @@ export function askForMemberLimits({ project, user, limits, own }, deviceKinds) 
 }
 
 export function askForTerms(project, deviceKinds) {
-  const { name, isolated, rights } = project;
+  const { name, isolated, warm, rights } = project;
   const devices = deviceLimits(deviceKinds, project);
   const all = [...TERMS, ...devices];
   const otherRights = rights.filter((right) => right !== "at");
   ask({
     title: `Settings of ${name}`,
-    values: { ...formValues(all, project), isolated, mayReserve: rights.includes("at") },
+    values: { ...formValues(all, project), isolated, warm, mayReserve: rights.includes("at") },
     body: (form) => [
       h("h3", "The whole project may use"),
       limitFields(form, OF_A_PROJECT),
@@ -55,12 +55,14 @@ export function askForTerms(project, deviceKinds) {
       limitFields(form, [TIME], { required: true, placeholder: "" }),
       isolationField(form),
       checkField(form, "mayReserve", "It may reserve room ahead"),
+      checkField(form, "warm", "Its commands start warm, unless they say otherwise"),
     ],
     label: "Save",
     send: (values) =>
       patch(path`projects/${name}`, {
         ...changes(all, values, project),
         isolated: values.isolated,
+        warm: values.warm,
         rights: values.mayReserve ? [...otherRights, "at"] : otherRights,
       }),
   });

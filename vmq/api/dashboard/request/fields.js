@@ -25,6 +25,11 @@ const IDLE_SPANS = [
     `Suspend it after ${longSpan(s)}`,
   ]),
 ];
+const STARTS = [
+  [null, "As usual"],
+  [true, "Warm: from a VM that has booted"],
+  [false, "Cold: boot a new VM"],
+];
 
 export function mainFields(form, choices, projects) {
   const { isCommand, reservation, isPrivate, time_s, user } = form.values;
@@ -95,7 +100,7 @@ function whoAndWhen(form, { members, reservations }) {
 export function moreFields(form, choices) {
   const { isCommand, image, reservation } = form.values;
   const devices = deviceOptions(choices);
-  const { disk_mib } = choices.images.find(({ name }) => name === image);
+  const { disk_mib, runs_commands } = choices.images.find(({ name }) => name === image);
   const max = choices.max_disk_mib && Math.max(Math.floor(choices.max_disk_mib / 1024), 1);
   return h(
     "details",
@@ -113,6 +118,10 @@ export function moreFields(form, choices) {
       ),
       isCommand ? batchFields(form, choices) : vmFields(form),
       fieldRow(
+        runs_commands &&
+          selectField(form, "warm", "Start", STARTS, {
+            hint: "A warm start is quicker from the second time on.",
+          }),
         textField(form, "after", "Only after", { hint: "The jobs that must succeed first." }),
         choices.rights.includes("at") && !reservation && startField(form, choices),
       ),
@@ -145,12 +154,10 @@ function batchFields(form, { datasets }) {
         hint: "If it does not succeed.",
       }),
     ),
-    fieldRow(
-      datasets.length > 0 &&
-        selectField(form, "datasets", "Dataset", [[null, "None"], ...named(datasets)], {
-          hint: "It is in /data, under its name.",
-        }),
-    ),
+    datasets.length > 0 &&
+      selectField(form, "datasets", "Dataset", [[null, "None"], ...named(datasets)], {
+        hint: "It is in /data, under its name.",
+      }),
     linesField(form, "env", "Variables", {
       rows: 2,
       placeholder: "NAME=value",

@@ -40,6 +40,7 @@ export function withinChoices(values, choices) {
     user: among(values.user, choices.members.length ? [EACH_MEMBER, ...choices.members] : []),
     at: choices.rights.includes("at") ? values.at : "",
     reservation: reservation?.name ?? null,
+    warm: image?.runs_commands ? values.warm : null,
     isPrivate,
   };
 }
@@ -81,7 +82,7 @@ export function specOf(values) {
       after: orNothing((values.after ?? "").split(/[\s,]+/).filter(Boolean)),
       ...(values.isCommand ? commandPart(values) : vmPart(values)),
     },
-    values.isCommand ? { warm: values.warm } : { keep: Boolean(values.keep) },
+    { warm: values.warm, keep: values.isCommand ? null : values.keep },
   );
 }
 
