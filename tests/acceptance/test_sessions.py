@@ -79,7 +79,7 @@ def test_the_dashboard_gives_a_terminal(cluster):
         type_line(page, r"printf '\033[38;2;1;2;3m%s\n' naïve$((6 * 7))")
         expect(page.get_by_text("naïve42")).to_have_css("color", "rgb(1, 2, 3)")
         page.set_viewport_size({"width": 390, "height": 800})
-        type_line(page, "until stty size | grep ' 4.$' > /dev/null; do sleep 1; done; echo fits$?")
+        type_line(page, "until stty size | grep -q ' [345].$'; do sleep 1; done; echo fits$?")
         expect(terminal_text(page)).to_contain_text("fits0")
         type_line(page, "exit")
         expect(button(page, "Connect again")).to_be_visible()

@@ -208,7 +208,7 @@ def test_images_datasets_keys_and_tokens_are_added_and_removed(page, cluster, vi
     cluster.tokens["new"] = field(page, "Token").text_content()
     assert cluster.client("new").about().user == "ada"
     confirm(page, "Close")
-    button(page, "Revoke").last.click()
+    button(page, "Revoke").nth(1).click()
     confirm(page, "Revoke")
     assert len(client.users.tokens("ada")) == 1
     for licence in main(page).get_by_role("link").all():

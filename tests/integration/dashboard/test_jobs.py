@@ -48,8 +48,8 @@ def test_the_time_left_is_shown_and_extended_within_what_is_allowed(page, cluste
     expect(button(page, "Extend")).to_be_focused()
 
     button(page, "Extend").click()
-    cluster.extend("web", 20 * 60)
     field(page, "Add").select_option(index=0)
+    cluster.extend("web", 20 * 60)
     confirm(page, "Extend")
     cluster.extend("web", 7 * 60)
     button(page, "Extend").click()
@@ -71,6 +71,7 @@ def test_an_action_is_done_once_with_progress_and_a_failure_is_told(page, cluste
     refresh(page)
     expect(main(page)).to_contain_text("The pause of web failed: libvirt: hypervisor.pause went")
 
+    expect(button(page, "Pause")).to_be_enabled()
     button(page, "Pause").press("Enter")
     expect(main(page)).to_contain_text("under way")
     cluster.deliver()
