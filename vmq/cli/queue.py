@@ -58,13 +58,14 @@ def print_explanation(explanation: Explanation, as_json: bool) -> None:
         return
     removed = (f"{count} by {name}" for name, count in explanation.removed.items() if count)
     is_real, stop_reason = explanation.job is not None, explanation.stop_reason
+    is_in_reason = explanation.reason.startswith(stop_reason or "")
     print_details(
         {
             "job": f"{explanation.job} ({explanation.name})" if is_real else "not submitted",
             "state": explanation.state if is_real else None,
             "reason": explanation.reason,
             "hint": explanation.hint,
-            "stopped because": None if stop_reason == explanation.reason else stop_reason,
+            "stopped because": None if is_in_reason else stop_reason,
             "position": explanation.position,
             **estimate_details(explanation),
             "booked start": explanation.booked_start,

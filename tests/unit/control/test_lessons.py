@@ -4,6 +4,9 @@ import pytest
 
 from tests.lab import disk_requests
 from tests.lab.lessons import reserve
+from vmq.cli.queue import print_explanation
+from vmq.control.jobs.lookup import find_job
+from vmq.control.placement import explanations
 from vmq.model.errors import Refused
 
 FIRST, SECOND, LENGTH_S = 600, 4200, 600
@@ -47,6 +50,22 @@ def test_a_students_own_job_makes_way_for_their_lesson_when_their_limit_allows_o
     assert states(course, *LABS, "ann~homework") == ["running", "running", "suspended"]
     go_to(course, FIRST + LENGTH_S)
     assert states(course, *LABS, "ann~homework") == ["suspended", "suspended", "running"]
+
+
+@pytest.mark.parametrize(("verb", "way_back"), [("shutdown", "start"), ("suspend", "resume")])
+def test_why_says_that_a_vm_misses_the_lessons_and_how_to_mend_that(course, capsys, verb, way_back):
+    go_to(course, FIRST)
+    course.act("lab", verb, by="ann")
+    go_to(course, FIRST + 100)
+    with course.plane.read() as tx:
+        ann = course.callers["ann"]
+        print_explanation(explanations.why(tx, ann, find_job(tx, ann, "lab")), as_json=False)
+    printed = capsys.readouterr().out
+    assert f"by ann; it misses reservation lab until `vmq {way_back}`" in printed
+    assert printed.count("by ann") == 1
+    course.act("lab", way_back, by="ann")
+    go_to(course, SECOND)
+    assert course.state("ann~lab") == "running"
 
 
 @pytest.mark.parametrize("asked", REQUESTS)

@@ -11,6 +11,7 @@ from vmq.store.tables import Job, Project, Reservation
 
 RESTARTED_AFTER = (None, Result.LOST)
 """The causes of a stop after which a member boots again: not `vmq shutdown`, nor its time limit."""
+_WAY_BACK = {State.STOPPED: "start", State.SUSPENDED: "resume", State.HELD: "release"}
 
 
 def reservation_of(tx: Transaction, job: Job) -> Reservation | None:
@@ -44,3 +45,17 @@ def will_restart(tx: Transaction, job: Job) -> bool:
     """A command runs only at the first boot, so its job does not."""
     is_due = job.state is State.STOPPED and job.stop_cause in RESTARTED_AFTER
     return is_due and job.spec.command is None and reservation_of(tx, job) is not None
+
+
+def outlook(tx: Transaction, job: Job) -> str | None:
+    """What the next occurrence will do for a member that is neither running nor in the queue."""
+    name = f"reservation {job.reservation}"
+    if will_restart(tx, job):
+        return f"it boots again when {name} next begins"
+    verb = _WAY_BACK.get(job.state)
+    if verb is None or reservation_of(tx, job) is None or job.spec.command:
+        return None
+    if job.idle_suspended:
+        return f"it resumes when {name} next begins"
+    is_put_aside = job.state is not State.SUSPENDED or job.desired_state is State.SUSPENDED
+    return f"it misses {name} until `vmq {verb}`" if is_put_aside else None

@@ -46,8 +46,8 @@ def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = N
     place = next((index for index, each in enumerate(forecast.queue) if each.job == first), None)
     if place is None:
         reason = job.reason or forecasts.own_reason(tx, job)
-        if members.will_restart(tx, job):
-            reason += f"; it boots again when reservation {job.reservation} next begins"
+        if outlook := members.outlook(tx, job):
+            reason += f"; {outlook}"
         own = InQueue(job.id, None, reason)
         hosts = tuple(vm.host for vm in job.vms if vm.host)
     else:
