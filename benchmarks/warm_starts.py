@@ -78,7 +78,7 @@ def directly(connection: libvirt.virConnect, folder: Path, template: Path) -> fl
     output = Path(saved.find("devices/serial/log").get("file")).parent
     xml = header.xml.replace(f"{home}/base0", f"{template}/base0")
     xml = xml.replace(str(home), str(folder)).replace(str(output), str(folder))
-    xml = xml.replace(home.name, str(uuid.uuid4()))
+    xml = xml.replace(saved.findtext("uuid"), str(uuid.uuid4()))
     overlay, pipe = folder / "disk0.qcow2", folder / "pipe"
     (folder / "seed.iso").write_bytes(bytes(65536))
     give_to_daemon(folder / "seed.iso")

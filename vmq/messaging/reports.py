@@ -95,6 +95,8 @@ class Sample(Struct, frozen=True, array_like=True):
 class TemplateFault(StrEnum):
     BUILD = "build"
     """The guest did not become a template, and would not on another host."""
+    TIMEOUT = "timeout"
+    """Likewise, unless it were given longer."""
     UNUSABLE = "unusable"
     """The template is gone, damaged or out of date. The job's command has not begun."""
 

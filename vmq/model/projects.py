@@ -40,6 +40,8 @@ class Terms:
     """How far ahead the project may reserve."""
     devices: dict[str, int] = field(default_factory=dict, hash=False)
     """How many of each kind its jobs may hold at once. Only admins may ask for any other kind."""
+    warm: bool = False
+    """Whether its commands start warm unless they say otherwise."""
     isolated: bool = False
     """Whether its members see and act on only their own jobs and data."""
     user_max_cpus: int | None = None
@@ -63,9 +65,6 @@ class Terms:
     def has_user_cap(self) -> bool:
         caps = (self.user_max_cpus, self.user_max_memory_mib, self.user_max_jobs)
         return caps != (None, None, None) or bool(self.user_devices)
-
-    warm: bool = False
-    """Whether its commands start warm unless they say otherwise."""
 
     @property
     def has_cap(self) -> bool:

@@ -81,6 +81,16 @@ class VmPaths:
     def seed(self) -> Path:
         return self.home / SEED
 
+    @property
+    def build(self) -> Path:
+        """The folder of the guest that is to become the VM's template."""
+        return self.home / "template"
+
+    @property
+    def unready_marker(self) -> Path:
+        """While it exists, the disks are those of a clone that has no identity yet."""
+        return self.disks / "unready"
+
     def image(self, image: ImageRef) -> ImageFile:
         return ImageFile(self.images / image.sha256, image.format)
 

@@ -30,6 +30,7 @@ from vmq_workers.reporting.outbox import Outbox
 from vmq_workers.reporting.output import OutputShipper
 from vmq_workers.steps.context import Host
 from vmq_workers.steps.starting import images_of
+from vmq_workers.storage import unready
 from vmq_workers.storage.cache import ImageCache
 from vmq_workers.storage.ledger import Ledger
 from vmq_workers.storage.share import Share
@@ -225,20 +226,15 @@ class Worker:
 
     def _abandon_orders(self) -> None:
         """An order that was cut short will not come again, so nothing may wait for its end."""
+        for vm in self._ports.files.listing(self._layout.homes):
+            # The control plane would take such a guest for its job's.
+            if unready.is_there(self._ports.files, paths := self._layout.paths(vm, 0)):
+                self._ledger.update(vm, leaving=True)
+                unready.discard(self._ports, paths, vm)
+                self._ledger.update(vm, power=Power.OFF, images=(), template=None)
         for record in self._ledger.records().values():
-            if record.is_unready:
-                self._remove_unready_guest(record.vm)
             if record.leaving or record.arriving:
                 self._ledger.update(record.vm, leaving=False, arriving=False)
-
-    def _remove_unready_guest(self, vm: str) -> None:
-        """It has nothing of its job, for whose guest the control plane would take it."""
-        hypervisor, paths = self._ports.hypervisor, self._layout.paths(vm, 0)
-        while domain := hypervisor.domain(vm):
-            (hypervisor.destroy if domain.state.is_active else hypervisor.undefine)(vm)
-        for folder in (paths.disks, paths.home):
-            self._ports.files.remove(folder)
-        self._ledger.update(vm, power=Power.ABSENT, is_unready=False, images=(), template=None)
 
     def _open_order(self, step: str, message: str) -> Order:
         order = open_order(message, self._key)

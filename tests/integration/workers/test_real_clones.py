@@ -95,7 +95,7 @@ def test_a_build_outlasts_its_worker(host, folder, vm, api_storage, last_call):
     template = f"{BUILDING.index(last_call):012}"
     details = {"template": template, "timeout_s": 300}
     outcome = do_dying(host, folder, last_call, Action.BUILD_TEMPLATE, vm, **details)
-    assert (outcome.observed.power, outcome.result.size_mib > 0) == (Power.OFF, True)
+    assert (outcome.observed.power, outcome.result.size_mib > 0) == (Power.ABSENT, True)
     host.do(Action.START, vm, template=template)
     assert_runs_once(host, vm, api_storage)
 

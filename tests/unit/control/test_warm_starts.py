@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.fakes.faults import Moment
+from tests.fakes.faults import Killed, Moment
 from tests.lab.memory_broker import Step
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.control.accounts import projects
@@ -220,7 +220,8 @@ def test_a_failed_build_fails_all_that_wait_and_leaves_nothing(cluster, answers,
     for job in map(cluster.job, [*names, f"{array.name}.9"]):
         assert (job.state, job.result) == ("failed", "lost")
         assert cause in job.reason
-    assert builds(cluster) == 1 if "identity" not in answers else builds(cluster) <= 4
+    # A template whose clone fails is built again, but not for every job.
+    assert builds(cluster) <= (6 if "identity" in answers else 1)
     assert listed(cluster) == []
     assert not any(map(folders, cluster.hosts.values()))
     cluster.assert_empty()
@@ -273,6 +274,81 @@ def test_a_kept_clone_whose_host_dies_before_it_has_an_identity_keeps_no_disk(cl
     cluster.act("x", "start")
     cluster.deliver()
     assert cluster.state("x") == "running"
+
+
+def test_a_disk_that_a_job_has_used_never_becomes_a_template():
+    with MemoryCluster(2, shared=True) as cluster:
+        cluster.add_image("debian")
+        [vm] = run(cluster, "x", requeue=True).vms
+        cluster.hosts[vm.host].hypervisor.write(vm.id, b"private")
+        cluster.hosts[vm.host].cut_power()
+        cluster.advance(120)
+        cluster.fence(vm.host)
+        cluster.advance(30)
+        [peer] = (host for host in cluster.hosts.values() if host.name != vm.host)
+        [template] = folders(peer)
+        base = peer.settings.state_dir / "templates" / template / "base0.qcow2"
+        assert (cluster.state("x"), peer.files.get(base)) == ("running", b"disk:.")
+
+
+def test_a_kept_disk_that_a_restored_database_has_forgotten_is_booted_and_not_replaced(cluster):
+    host = cluster.hosts["a"]
+    [vm] = submit(cluster, "x", host="a", keep=True).vms
+    backup = cluster.backup()
+    cluster.deliver()
+    host.hypervisor.write(vm.id, b"work")
+    host.cut_power()
+    cluster.restore(backup)
+    cluster.fence("a")
+    cluster.advance(60)
+    host.power_on()
+    cluster.advance(120)
+    assert (cluster.state("x"), b"work" in host.disk_of(vm.id)) == ("running", True)
+
+
+def test_a_job_whose_template_was_built_just_before_a_restore_still_runs(cluster):
+    submit(cluster, "x")
+    step = deliver_until_the_build(cluster)
+    backup = cluster.backup()
+    cluster.carry(step)
+    cluster.restore(backup)
+    cluster.advance(120)
+    assert cluster.state("x") == "running"
+
+
+def test_a_command_that_ends_as_its_worker_restarts_is_not_run_again(cluster):
+    host = cluster.hosts["a"]
+    run(cluster, host="a")
+    [vm] = submit(cluster, "x", host="a").vms
+    host.faults.once("files.sync", Moment.AFTER, Killed())
+    cluster.deliver()
+    host.faults.once("hypervisor.open_shell", Moment.BEFORE, lambda: cluster.power_off("x"))
+    cluster.advance(60)
+    assert [guest.vm.id for guest, _ in host.hypervisor.clones].count(vm.id) == 1
+    assert cluster.state("x") == "done"
+
+
+def test_a_job_with_a_longer_boot_timeout_outlasts_a_build_that_timed_out(cluster):
+    for name, timeout_s in (("hasty", 5), ("patient", 3000)):
+        submit(cluster, name, command=Command(argv=("work",), boot_timeout_s=timeout_s))
+    step = deliver_until_the_build(cluster)
+    answers = cluster.hosts[step.host].hypervisor.shell_answers
+    answers["booted"] = None
+    cluster.carry(step)
+    answers.clear()
+    cluster.advance(30)
+    assert (cluster.state("hasty"), cluster.state("patient")) == ("failed", "running")
+
+
+def test_a_job_that_was_held_during_a_failed_build_builds_again(cluster):
+    cluster.act(submit(cluster, "later", host="a").id, "hold")
+    cluster.hosts["a"].hypervisor.shell_answers["booted"] = None
+    submit(cluster, host="a")
+    cluster.deliver()
+    cluster.hosts["a"].hypervisor.shell_answers.clear()
+    cluster.act("later", "release")
+    cluster.deliver()
+    assert cluster.state("later") == "running"
 
 
 def test_a_build_gives_way_to_a_reservation():

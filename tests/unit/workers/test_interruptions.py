@@ -31,7 +31,7 @@ def start_over_saved_memory(a, b, vm):
 
 def build_template(a, b, vm):
     vm = replace(vm, platform=WARM, command=Command(argv=("work",)))
-    return a, a.order(Action.BUILD_TEMPLATE, vm, template=TEMPLATE, timeout_s=60), Power.OFF
+    return a, a.order(Action.BUILD_TEMPLATE, vm, template=TEMPLATE, timeout_s=60), Power.ABSENT
 
 
 def clone(a, b, vm):

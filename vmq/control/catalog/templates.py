@@ -8,6 +8,7 @@ from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import templates
 from vmq.control.operations import template_builds
+from vmq.control.planner_input.demand import template_key
 from vmq.messaging.orders import Discard
 from vmq.model.errors import NotFound, Refused
 from vmq.model.roles import Permission
@@ -61,12 +62,9 @@ def settle_builds(tx: Transaction) -> None:
         is_old = template.error and (template.ended_at or 0) < tx.now - _FAILURES_KEPT_S
         if is_old or not (template.error or template.id in wanted):
             templates.remove(tx, template)
-    # One job of each kind answers for all, of which there may be thousands.
-    waiting = templates.waiting_for(tx)
-    kinds = {(job.template_digest, job.size): job for job in waiting}
-    if not all(templates.wait_reason(tx, job) for job in kinds.values()):
-        for job in waiting:
-            tx.changed_jobs.add(job)
+    for job in templates.first_waiting(tx):
+        if (key := template_key(job)) and not templates.wait_reason(tx, job):
+            templates.wake_waiting(tx, key)
 
 
 def _ask_to_discard(tx: Transaction, host: Host, ids: Collection[str]) -> None:

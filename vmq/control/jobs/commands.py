@@ -73,6 +73,8 @@ def fail_unanswered(tx: Transaction) -> None:
         command = job.spec.command if job.state is State.RUNNING else None
         if command is None or job.time_used_s(tx.now) < command.boot_timeout_s:
             continue
+        if tx.now < (job.first_started_at or 0) + command.boot_timeout_s:
+            continue  # some of its time went into building its template
         late = f"did not take the command within {format_span(command.boot_timeout_s)}"
         jobs.set_stop_reason(job, f"image {job.spec.image} {late}; {_likely_cause(job)}")
         results.note_interruption(job, Result.LOST)

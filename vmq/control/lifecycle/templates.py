@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from vmq.control.core.access import namespace
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import planner_job, template_key
 from vmq.messaging.orders import Action
 from vmq.model.hosts import HostState
+from vmq.model.results import Result
 from vmq.store.tables import Job, Template, Vm
 
 GATE = "template"
@@ -35,11 +36,17 @@ def is_ready_somewhere(tx: Transaction, job: Job, *, but_on: str | None = None) 
 
 
 def failure_for(tx: Transaction, job: Job) -> str | None:
-    """A build that fails does so for all the jobs that wait by then. A retry builds again."""
-    if job.earlier_attempts or is_ready_somewhere(tx, job):
+    """A build that has failed some of an array's tasks fails the rest too. A retry builds again."""
+    if job.array_id is None or job.earlier_attempts:
         return None
-    failed = (each for each in of_job(tx, job) if (each.ended_at or 0) >= job.queued_at)
-    return next((each.error for each in failed if each.error), None)
+    if Result.LOST not in tx.array_of(job).tasks.counts or is_ready_somewhere(tx, job):
+        return None
+    return failure_since(tx, job, job.queued_at)
+
+
+def failure_since(tx: Transaction, job: Job, since: float) -> str | None:
+    later = (each for each in of_job(tx, job) if (each.ended_at or 0) >= since)
+    return next((each.error for each in later if each.error), None)
 
 
 # Waiting
@@ -69,9 +76,21 @@ def build_reason(job: Job) -> str | None:
     return host and f"{host} is building its template"
 
 
-def waiting_for(tx: Transaction, key: str | None = None) -> list[Job]:
-    gated = tx.session.scalars(select(Job).filter_by(gate=GATE).order_by(Job.id))
-    return [job for job in gated if key in (None, template_key(job))]
+def waiting_for(tx: Transaction, key: str) -> list[Job]:
+    gated = select(Job).filter_by(gate=GATE, template_digest=key.partition("-")[0])
+    found = tx.session.scalars(gated.order_by(Job.id))
+    return [job for job in found if template_key(job) == key]
+
+
+def first_waiting(tx: Transaction) -> Sequence[Job]:
+    """One job for each template that any wait for."""
+    ids = select(func.min(Job.id)).filter_by(gate=GATE).group_by(Job.template_digest, Job.size)
+    return tx.session.scalars(select(Job).where(Job.id.in_(ids)).order_by(Job.id)).all()
+
+
+def wake_waiting(tx: Transaction, key: str) -> None:
+    for job in waiting_for(tx, key):
+        tx.changed_jobs.add(job)
 
 
 # Changing
@@ -100,9 +119,16 @@ def note_ready(tx: Transaction, template: Template, size_mib: int, serial: int) 
         _note_change(tx, template)
 
 
+def note_clone(tx: Transaction, template: Template) -> None:
+    """The template works, so no earlier failure of its kind counts any longer."""
+    template.is_second_try = False
+    for other in tx.session.scalars(_OF_THE_KEY, {"key": template.key}).all():
+        if other.error:
+            tx.session.delete(other)
+
+
 def note_failure(tx: Transaction, template: Template, error: str) -> None:
     template.size_mib, template.error, template.ended_at = None, error, tx.now
-    template.is_second_try = True  # so that no job whose clone is yet to fail builds it again
     _note_change(tx, template)
 
 
@@ -115,6 +141,5 @@ def remove(tx: Transaction, template: Template) -> None:
 def _note_change(tx: Transaction, template: Template) -> None:
     there = tx.session.scalars(select(Template).filter_by(host=template.host).order_by(Template.id))
     tx.host(template.host).templates = {each.id: each.key for each in there if each.is_ready}
-    for job in waiting_for(tx, template.key):
-        tx.changed_jobs.add(job)
+    wake_waiting(tx, template.key)
     tx.wake_placement()

@@ -6,8 +6,10 @@ from vmq.control.core import storage
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import clock, jobs, results, templates
 from vmq.control.operations.kinds.clean_up import CleanUp
-from vmq.control.planner_input.demand import planner_job, template_key, time_left_s
+from vmq.control.planner_input.demand import planner_job, time_left_s
 from vmq.messaging.orders import Action, Details
+from vmq.messaging.reports import Outcome, TemplateFault
+from vmq.model.commands import Command
 from vmq.model.operations import OperationState
 from vmq.model.results import Result
 from vmq.model.states import ALIVE, WAITING, State
@@ -33,7 +35,7 @@ def choose(tx: Transaction, job: Job, host: str) -> Template | None:
 def first_order(job: Job, template: Template) -> tuple[Action, Details]:
     if template.is_ready:
         return Action.START, Details(template=template.id)
-    timeout_s = max(job.spec.command.boot_timeout_s if job.spec.command else 0, _MIN_TIMEOUT_S)
+    timeout_s = max(_boot_timeout_s(job), _MIN_TIMEOUT_S)
     if not planner_job(job).yields:
         timeout_s = min(timeout_s, _time_left_s(job))
     return Action.BUILD_TEMPLATE, Details(template=template.id, timeout_s=timeout_s)
@@ -51,18 +53,19 @@ def pending(tx: Transaction) -> list[Operation]:
     return list(tx.session.scalars(builds.order_by(Operation.id)))
 
 
-def fail_all(tx: Transaction, operation: Operation, template: Template, error: str) -> None:
+def fail_all(tx: Transaction, operation: Operation, template: Template, outcome: Outcome) -> None:
     """The job whose build failed, and all that wait for the same in the queue or on that host."""
-    job = operation.vm.job
-    reason = f"its template could not be built: {error}; see `vmq logs {job.id} --console`"
+    job, is_timeout = operation.vm.job, outcome.result.template_fault is TemplateFault.TIMEOUT
+    reason = f"its template could not be built: {outcome.error}; see `vmq logs {job.id} --console`"
     if not planner_job(job).yields and tx.now - operation.created_at >= _time_left_s(job):
         fail(tx, job, "its time ran out while it built its template; give it a longer --time")
         return
     beside = [each.vm.job for each in pending(tx) if each.details.template == template.id]
-    waiting = templates.waiting_for(tx, template_key(job))
+    waiting = templates.waiting_for(tx, template.key)
     templates.note_failure(tx, template, reason)
     for each in dict.fromkeys((job, *beside, *waiting)):
-        fail(tx, each, reason)
+        if not (is_timeout and _boot_timeout_s(each) > _boot_timeout_s(job)):
+            fail(tx, each, reason)
 
 
 def fail(tx: Transaction, job: Job, reason: str) -> None:
@@ -74,6 +77,10 @@ def fail(tx: Transaction, job: Job, reason: str) -> None:
 def cancel(tx: Transaction, job: Job) -> None:
     """For a job that must make way while it only builds. Nothing of its own has run."""
     _stop(tx, job.vms, State.QUEUED)
+
+
+def _boot_timeout_s(job: Job) -> float:
+    return (job.spec.command or Command).boot_timeout_s
 
 
 def _time_left_s(job: Job) -> float:

@@ -38,6 +38,7 @@ take_command() {
 run() {
     (
         exec > /run/vmq/stdout 2> /run/vmq/stderr
+        [ -z "$warning" ] || echo "vmq: $warning" >&2
         [ -z "$has_folder" ] || unpack_folder || exit 125
         vmq_attach || exit 125
         cd /work && start_command

@@ -54,13 +54,13 @@ shrink_memory() {
     sync
     used_mib=$(($(memory_mib MemTotal) - $(memory_mib MemFree)))
     echo 3 > /proc/sys/vm/drop_caches
-    zeros_mib=$(($(memory_mib MemAvailable) * 9 / 10))
+    zeros_mib=$(($(memory_mib MemAvailable) * 7 / 8))
     [ "$zeros_mib" -lt $((used_mib + 512)) ] || zeros_mib=$((used_mib + 512))
-    mkdir /run/vmq/zeros
-    mount -t tmpfs -o size=100% zeros /run/vmq/zeros &&
-        dd if=/dev/zero of=/run/vmq/zeros/file bs=1M count="$zeros_mib"
-    umount /run/vmq/zeros
-    rmdir /run/vmq/zeros
+    # If that is too much after all, the kernel ends dd and nothing else.
+    (
+        echo 1000 > /proc/self/oom_score_adj
+        exec dd if=/dev/zero of=/dev/null bs="${zeros_mib}M" count=1
+    )
 }
 
 # FIELD

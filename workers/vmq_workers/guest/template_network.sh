@@ -42,8 +42,7 @@ join_networks() {
     start_dhcp
     # Since OpenSSH 9.8, sshd keeps in memory the host keys that it read at its start.
     read -r sshd < /run/sshd.pid && kill -HUP "$sshd"
-    await_routes "$routes" 60
-    return 0
+    await_routes "$routes" 60 || warning='the guest got no address within a minute'
 }
 
 # A client that went on running would name itself to the server as the template's did.
@@ -57,11 +56,14 @@ stop_dhcp() {
     for pid in $(pidof udhcpc dhclient); do
         cat "/proc/$pid/cmdline" > "/run/vmq/dhcp.$pid" && kill "$pid"
     done
+    dhcpcd=$(pidof dhcpcd) && kill $dhcpcd
+    rm -f /var/lib/dhcpcd/duid /var/lib/dhcpcd/secret /var/lib/dhcpcd/*.lease
     rm -f /var/lib/dhcp/*.leases /var/lib/NetworkManager/*.lease /var/lib/NetworkManager/secret_key
 }
 
 start_dhcp() {
     [ -z "$units" ] || systemctl start $units
+    [ -z "$dhcpcd" ] || pidof dhcpcd || dhcpcd --background $interfaces 3>&-
     for client in /run/vmq/dhcp.*; do
         [ -e "$client" ] || continue
         for interface in $interfaces; do ip link set "$interface" up; done

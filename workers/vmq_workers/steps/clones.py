@@ -1,7 +1,7 @@
 """Starts a VM as a clone of a template.
 
-A clone is first given its identity, and only then its command. Until it has the command nothing of
-the job has happened, so after any failure it can be thrown away and made again.
+A clone is first given its identity, and only then its command. Until it has its identity nothing
+of the job has happened, so after any failure it can be thrown away and made again.
 """
 
 from collections.abc import Iterator
@@ -14,9 +14,10 @@ from vmq.model.vms import Hardware
 from vmq_workers.guest import warm
 from vmq_workers.layout import MEMORY, VARIABLES, base_files, disk_sizes_mib
 from vmq_workers.steps import disks, guest_shell, hooks
-from vmq_workers.steps.context import Deferred, StepContext, TemplateError
+from vmq_workers.steps.context import Deferred, StepContext, TemplateError, deferring_on_error
 from vmq_workers.steps.guest_shell import GuestShell, NoAnswer
 from vmq_workers.steps.hardware import choose_hardware
+from vmq_workers.storage import unready
 from vmq_workers.storage.templates import Environment
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
 
@@ -25,13 +26,24 @@ _IDENTITY_TIMEOUT_S = 3 * MINUTE_S
 _COMMAND_TIMEOUT_S = MINUTE_S
 
 
+def is_due(ctx: StepContext) -> bool:
+    """Disks that the control plane has forgotten, as after a restore, are booted instead."""
+    if ctx.order.details.template is None:
+        return False
+    if ctx.record.attempted or ctx.files.exists(ctx.paths.unready_marker):
+        return True
+    ctx.require_share()
+    return not ctx.files.exists(ctx.paths.overlay)
+
+
 def start(ctx: StepContext) -> None:
     state = ctx.settled_state()
     is_in_memory = state is not None and state.is_active
     if ctx.record.attempted:
         if is_in_memory:
-            with guest_shell.connected(ctx) as shell:
-                _give_command(ctx, shell)
+            # The command may have begun, so to fail now could run it twice.
+            with deferring_on_error(), guest_shell.connected(ctx) as shell:
+                _hand_over(ctx, shell)
         return
     with discarded_on_error(ctx):
         if not is_in_memory:
@@ -40,9 +52,10 @@ def start(ctx: StepContext) -> None:
             if state is not DomainState.RUNNING:
                 ctx.hypervisor.unpause(ctx.vm.id)
             _give_identity(ctx, shell)
-            ctx.update_record(power=Power.RUNNING, is_unready=False)
+            ctx.update_record(power=Power.RUNNING)
             ctx.attempt()
-            _give_command(ctx, shell)
+            with deferring_on_error():
+                _hand_over(ctx, shell)
 
 
 def template_of(ctx: StepContext) -> str:
@@ -57,47 +70,38 @@ def environment_for(ctx: StepContext, hardware: Hardware) -> Environment:
 
 @contextmanager
 def discarded_on_error(ctx: StepContext) -> Iterator[None]:
-    """An order that fails must leave no guest, which would be taken for the job's."""
+    """An order that fails must leave no unready guest, which would be taken for the job's."""
     try:
         yield
     except (VmqError, OSError):
-        try:
-            discard_guest(ctx)
-        except (VmqError, OSError):
-            raise Deferred from None
+        if not ctx.record.attempted:
+            try:
+                discard_unready(ctx)
+            except (VmqError, OSError):
+                raise Deferred from None
         raise
 
 
-def discard_guest(ctx: StepContext) -> None:
-    """Remove a guest that was never the job's, with its disks and its seed."""
-    had_domain = False
-    while (state := ctx.state()) is not None:
+def discard_unready(ctx: StepContext) -> None:
+    if ctx.vm.platform.warm and unready.is_there(ctx.files, ctx.paths):
         ctx.update_record(leaving=True)
-        (ctx.hypervisor.destroy if state.is_active else ctx.hypervisor.undefine)(ctx.vm.id)
-        had_domain = True
-    if ctx.files.exists(ctx.paths.home):
-        ctx.require_share()
-        disks.clear(ctx)
-        ctx.files.remove(ctx.paths.seed)
+        unready.discard(ctx.host.ports, ctx.paths, ctx.vm.id)
         ctx.update_record(power=Power.OFF, cause=None, leaving=False)
-    ctx.update_record(is_unready=False)
-    if had_domain:
         hooks.after_destroy(ctx, moving=True)
 
 
 def _restore(ctx: StepContext) -> None:
     template, templates = template_of(ctx), ctx.host.templates
-    discard_guest(ctx)  # its disks have changed if it ran at all
+    discard_unready(ctx)  # its disks have changed if it ran at all
     hardware = choose_hardware(ctx, is_boot=True)
     ctx.update_record(template=template)
     if defect := templates.defect(template, environment_for(ctx, hardware)):
         raise _unusable(ctx, defect)
     templates.note_use(template)
     ctx.require_space()
-    ctx.update_record(is_unready=True)
     _make_files(ctx, template)
     hooks.before_create(ctx)
-    ctx.update_record(power=Power.OFF, cause=None, boot=None, arriving=False)
+    ctx.update_record(power=Power.OFF, cause=None, boot=None, arriving=False, leaving=False)
     ctx.hypervisor.define(ctx.vm, hardware, ctx.paths)
     try:
         ctx.hypervisor.clone_paused(ctx.vm, hardware, ctx.paths, templates.path(template) / MEMORY)
@@ -108,9 +112,11 @@ def _restore(ctx: StepContext) -> None:
 def _make_files(ctx: StepContext, template: str) -> None:
     folder, paths = ctx.host.templates.path(template), ctx.paths
     disks.make_home(ctx)
+    ctx.files.write(paths.unready_marker, ())
     for base in base_files(ctx.vm).values():
         # Another host may have to write to a file on shared storage, to name its own image in it.
         place = ctx.files.link if paths.disks == paths.home else ctx.files.copy
+        ctx.files.remove(paths.disks / base)
         place(folder / base, paths.disks / base)
     if ctx.vm.platform.is_uefi:
         ctx.files.copy(folder / VARIABLES, paths.variables)
@@ -128,8 +134,10 @@ def _give_identity(ctx: StepContext, shell: GuestShell) -> None:
         raise _unusable(ctx, f"gave a clone in which {failed[:80]} failed")
 
 
-def _give_command(ctx: StepContext, shell: GuestShell) -> None:
+def _hand_over(ctx: StepContext, shell: GuestShell) -> None:
     """The command may have begun even if no answer comes. Its status tells, as for a cold guest."""
+    ctx.files.remove(ctx.paths.unready_marker)
+    ctx.files.sync(ctx.paths.disks)  # or after a power cut the job's work would be discarded
     if ctx.vm.command:
         ctx.host.expect_output()
         with suppress(NoAnswer):

@@ -11,17 +11,15 @@ from vmq_workers.steps.context import StepContext
 from vmq_workers.storage.transfers import writing_atomically
 
 
-def make_home(ctx: StepContext, *, template: VmSpec | None = None) -> None:
-    """The seed follows from the description of the VM or its template, so each host makes it."""
+def make_home(ctx: StepContext, *, is_template: bool = False) -> None:
+    """The seed follows from the VM's description, so each host makes its own."""
     ctx.require_share()
     for folder in dict.fromkeys((ctx.paths.home, ctx.paths.disks)):
         ctx.files.make_folder(folder)
     if needs_seed(ctx.vm) and not ctx.files.exists(ctx.paths.seed):
         with writing_atomically(ctx.files, ctx.paths.seed) as partial:
             ctx.files.write(partial, ())
-            ctx.host.ports.disk_tool.create_seed(
-                partial, template or ctx.vm, is_template=bool(template)
-            )
+            ctx.host.ports.disk_tool.create_seed(partial, ctx.vm, is_template=is_template)
 
 
 def blank_sizes_mib(vm: VmSpec) -> dict[str, int]:

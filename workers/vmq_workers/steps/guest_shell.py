@@ -16,6 +16,10 @@ class NoAnswer(VmqError):
     """The text follows "the guest"."""
 
 
+class TimedOut(NoAnswer):
+    """The guest still runs."""
+
+
 class GuestShell:
     def __init__(self, ctx: StepContext, lines: GuestLines) -> None:
         self._ctx = ctx
@@ -33,7 +37,7 @@ class GuestShell:
             if ctx.host.is_of_old_epoch(ctx.order):  # or a build would hold up the recovery
                 raise Superseded
             if clock.monotonic() > deadline:
-                raise NoAnswer(f"did not answer within {format_span(timeout_s)}")
+                raise TimedOut(f"did not answer within {format_span(timeout_s)}")
         return line.removeprefix(prefix).strip()
 
     def _read_line(self) -> str:

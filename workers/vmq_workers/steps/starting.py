@@ -25,8 +25,9 @@ def fetch_image(ctx: StepContext) -> None:
 @step
 def make_disks(ctx: StepContext) -> None:
     details = ctx.order.details
-    if details.template:
+    if clones.is_due(ctx):
         return  # a clone's are made with its guest, and anew for each try
+    clones.discard_unready(ctx)
     is_arriving = ctx.order.action == Action.PREPARE_MIGRATION
     if is_arriving:
         ctx.require_down()
@@ -43,7 +44,7 @@ def make_disks(ctx: StepContext) -> None:
 
 @step
 def boot(ctx: StepContext) -> None:
-    if ctx.order.details.template:
+    if clones.is_due(ctx):
         clones.start(ctx)
         return
     state = ctx.settled_state()

@@ -39,8 +39,9 @@ def power_off(ctx: StepContext) -> None:
 def remove_domain(ctx: StepContext) -> None:
     ctx.host.observer.observe(ctx.vm.id)  # how the guest ended is lost with its domain
     _drop_domain(ctx)
-    if ctx.record.is_unready and ctx.order.action == Action.RELEASE:
-        clones.discard_guest(ctx)  # or it would later boot with a template's identity
+    # On shared storage another host may be cloning it by now. Any start there discards it too.
+    if ctx.order.action == Action.RELEASE and ctx.paths.disks == ctx.paths.home:
+        clones.discard_unready(ctx)
     if not ctx.files.exists(ctx.paths.home):
         ctx.update_record(images=(), template=None)
     elif ctx.order.action == Action.RELEASE:
@@ -64,9 +65,7 @@ def remove_files(ctx: StepContext) -> None:
         ctx.files.remove(paths.home)
     _drop_domain(ctx)  # a migration can begin to arrive for as long as there are files
     tpm.discard(ctx)
-    ctx.update_record(
-        power=Power.ABSENT, cause=None, boot=None, images=(), template=None, is_unready=False
-    )
+    ctx.update_record(power=Power.ABSENT, cause=None, boot=None, images=(), template=None)
 
 
 def _stop_command(ctx: StepContext) -> bool:

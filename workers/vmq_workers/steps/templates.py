@@ -1,23 +1,24 @@
 """Builds a template: boots the VM without its job, lets the user data be applied, and saves it.
 
-The guest has the VM's id, folder and booking, so whatever removes the VM also ends its build.
+The guest has the VM's id and booking, so whatever removes the VM also ends its build.
 """
+
+from dataclasses import replace
 
 import msgspec
 
 from vmq.messaging.reports import Power, Result, TemplateFault
+from vmq.model.commands import Command
 from vmq.model.units import MIB, MINUTE_S
 from vmq_workers.guest import warm
-from vmq_workers.layout import MEMORY, VARIABLES, base_files, partial_path
+from vmq_workers.layout import MEMORY, VARIABLES, base_files
 from vmq_workers.steps import clones, disks, guest_shell, hooks
 from vmq_workers.steps.context import StepContext, TemplateError
-from vmq_workers.steps.guest_shell import GuestShell, NoAnswer
+from vmq_workers.steps.guest_shell import GuestShell, NoAnswer, TimedOut
 from vmq_workers.steps.hardware import choose_hardware
 from vmq_workers.steps.registry import step
 from vmq_workers.storage.templates import Environment
 
-_BOOT_TIMEOUT_S = 5 * MINUTE_S
-"""For a job without a command, which has no setting for it."""
 _PREPARE_TIMEOUT_S = 5 * MINUTE_S
 _MAX_CAUSE = 300
 
@@ -33,7 +34,8 @@ class _CloudInitResult(msgspec.Struct):
 @step
 def build_template(ctx: StepContext) -> Result:
     template, templates = clones.template_of(ctx), ctx.host.templates
-    clones.discard_guest(ctx)
+    ctx.require_share()
+    clones.discard_unready(ctx)
     environment = clones.environment_for(ctx, choose_hardware(ctx, is_boot=True))
     with templates.builds.hold(template, object()):
         ctx.update_record(template=template)
@@ -41,44 +43,53 @@ def build_template(ctx: StepContext) -> Result:
             templates.remove(template)
             with clones.discarded_on_error(ctx):
                 _build(ctx, template, environment)
-            clones.discard_guest(ctx)
+                clones.discard_unready(ctx)
     if templates.problem:
         return Result(text=templates.problem)
     return Result(size_mib=templates.size_mib(template))
 
 
 def _build(ctx: StepContext, template: str, environment: Environment) -> None:
-    vm, memory = warm.as_template(ctx.vm), partial_path(ctx.paths.memory)
-    ctx.host.cache.evict(room_bytes=vm.memory_mib * MIB)
+    ctx.require_down()
+    ctx.host.cache.evict(room_bytes=ctx.vm.memory_mib * MIB)
     ctx.require_space()
-    ctx.update_record(is_unready=True)
-    disks.make_home(ctx, template=vm)
-    disks.make_missing(ctx)
+    ctx.files.make_folder(ctx.paths.home)
+    guest = _in_its_own_folder(ctx)
+    vm, paths = guest.vm, guest.paths
+    disks.make_home(guest, is_template=True)
+    disks.make_missing(guest)
     hooks.before_create(ctx)
     ctx.update_record(power=Power.OFF, cause=None)
-    ctx.hypervisor.define(vm, environment.hardware, ctx.paths)
+    ctx.hypervisor.define(vm, environment.hardware, paths)
     ctx.hypervisor.start(vm.id)
     with guest_shell.connected(ctx) as shell:
         _prepare(ctx, shell)
         # It is saved while connected, so that its clones go on reading where it left off.
         with ctx.host.transfers.hold(is_under_way=True):
             ctx.update_record(leaving=True)
-            ctx.files.write(memory, ())
-            ctx.hypervisor.save(vm.id, memory)
-    if not ctx.hypervisor.can_clone(memory):
+            ctx.files.write(paths.memory, ())
+            ctx.hypervisor.save(vm.id, paths.memory)
+    if not ctx.hypervisor.can_clone(paths.memory):
         ctx.host.templates.problem = "its libvirt saves memory in a format that vmq cannot clone"
         return
-    files = {base: ctx.paths.disks / disk for disk, base in base_files(vm).items()}
+    files = {base: paths.disks / disk for disk, base in base_files(vm).items()}
     for base, path in files.items():
-        ctx.host.ports.disk_tool.rebase(path, ctx.paths.under(vm, base))
-    files |= {MEMORY: memory} | ({VARIABLES: ctx.paths.variables} if vm.platform.is_uefi else {})
+        ctx.host.ports.disk_tool.rebase(path, paths.under(vm, base))
+    files |= {MEMORY: paths.memory} | ({VARIABLES: paths.variables} if vm.platform.is_uefi else {})
     ctx.host.templates.add(template, files, environment)
 
 
+def _in_its_own_folder(ctx: StepContext) -> StepContext:
+    """So that no disk that a job has used can ever become a template's."""
+    guest = StepContext(ctx.host, replace(ctx.order, vm=warm.as_template(ctx.vm)))
+    guest.paths = replace(ctx.paths, home=ctx.paths.build, disks=ctx.paths.build)
+    return guest
+
+
 def _prepare(ctx: StepContext, shell: GuestShell) -> None:
-    command, clock = ctx.vm.command, ctx.host.ports.clock
+    clock = ctx.host.ports.clock
     ends_at = clock.monotonic() + ctx.order.details.timeout_s
-    boot_s = command.boot_timeout_s if command else _BOOT_TIMEOUT_S
+    boot_s = (ctx.vm.command or Command).boot_timeout_s
     hint = "it needs cloud-init with NoCloud and virtio serial ports, or a longer --boot-timeout"
     try:
         shell.await_answer(warm.BOOTED, min(boot_s, ctx.order.details.timeout_s))
@@ -89,7 +100,8 @@ def _prepare(ctx: StepContext, shell: GuestShell) -> None:
         hint = "it may have too little memory"
         failed = shell.ask(warm.prepare_template(ctx.vm, clock.time()), _PREPARE_TIMEOUT_S)
     except NoAnswer as error:
-        raise TemplateError(TemplateFault.BUILD, f"the guest {error}; {hint}") from None
+        fault = TemplateFault.TIMEOUT if isinstance(error, TimedOut) else TemplateFault.BUILD
+        raise TemplateError(fault, f"the guest {error}; {hint}") from None
     if failed != warm.OK:
         cause = f"the guest could not be made ready to clone: {failed[:_MAX_CAUSE]} failed"
         raise TemplateError(TemplateFault.BUILD, cause)

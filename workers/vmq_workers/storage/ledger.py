@@ -74,8 +74,6 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """A step is taking the guest out of memory, so its stopping is not a crash."""
     arriving: bool = False
     """A migration to this host is prepared and not yet confirmed."""
-    is_unready: bool = False
-    """The guest is a template that is being built, or a clone that has no identity yet."""
     images: tuple[str, ...] = ()
     template: str | None = None
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from vmq.control.core.transaction import Transaction
+from vmq.control.lifecycle import jobs
 from vmq.control.operations import orders
 from vmq.control.operations.replace_disks import ReplaceDisks
 from vmq.messaging.orders import Action
@@ -31,6 +32,8 @@ class Rebuild(ReplaceDisks):
 
     def note_replaced(self, vm: Vm) -> None:
         vm.has_dirty_disk = False
+        if vm.platform.warm:
+            jobs.set_cold_reason(vm.job, "it was rebuilt from its image")
         if vm.job.spec.install:
             vm.cdrom = vm.job.image
 

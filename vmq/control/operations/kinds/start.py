@@ -49,7 +49,7 @@ class Start(Launch):
         elif fault is TemplateFault.UNUSABLE and not (template and template.is_second_try):
             self._build_again(tx, operation, template, error)
         else:
-            self._fail_build(tx, operation, template, error)
+            self._fail_build(tx, operation, template, outcome)
 
     def begin(self, tx: Transaction, vm: Vm) -> Operation:
         if not vm.has_booted:
@@ -61,7 +61,7 @@ class Start(Launch):
         if (cloned := operation.details.template) and (
             template := tx.session.get(Template, cloned)
         ):
-            template.is_second_try = False
+            templates.note_clone(tx, template)
         super().succeed(tx, operation, outcome)
 
     def is_lost(self, tx: Transaction, power: Power) -> bool:
@@ -111,6 +111,9 @@ class Start(Launch):
         self, tx: Transaction, operation: Operation, template: Template | None, error: str
     ) -> None:
         vm = operation.vm
+        if failure := templates.failure_since(tx, vm.job, operation.created_at):
+            template_builds.fail(tx, vm.job, failure)  # its clone was begun beside another's
+            return
         if template:
             templates.remove(tx, template)
         tx.record("template", f"job {vm.job.name}: {error}", vm.job, vm=vm.name, host=self.host)
@@ -120,13 +123,13 @@ class Start(Launch):
             successor.is_second_try = True
 
     def _fail_build(
-        self, tx: Transaction, operation: Operation, template: Template | None, error: str
+        self, tx: Transaction, operation: Operation, template: Template | None, outcome: Outcome
     ) -> None:
         """If another host has built it, the fault lies here, and the job may yet start there."""
         job = operation.vm.job
         if template and not templates.is_ready_somewhere(tx, job, but_on=self.host):
-            template_builds.fail_all(tx, operation, template, error)
+            template_builds.fail_all(tx, operation, template, outcome)
             return
         if template and template.is_ready:
             templates.remove(tx, template)
-        self.fail(tx, operation, error)
+        self.fail(tx, operation, outcome.error or "")
