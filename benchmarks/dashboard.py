@@ -19,14 +19,16 @@ from sqlalchemy import Table, Text, cast, insert, literal, select
 
 from benchmarks import verdict
 from benchmarks._big_cluster import BigCluster, new_database
+from benchmarks.baselines.nova import HOST_SIZE
 from vmq.api.app import make_app, open_server
+from vmq.control.placement.passes import place
 from vmq.control.runtime import bootstrap
 from vmq.model.units import MINUTE_S
 from vmq.store.tables import Job, Vm
 
 MAX_RATIO = 5
 SMALL_HOSTS, SMALL_WAITING = 50, 250
-HOST_SIZE = (16, 64 * 1024)
+VMS_PER_HOST = 8
 ROUNDS = 7
 PAGES = {
     "overview": (
@@ -51,6 +53,17 @@ def cpu_s(action: Callable[[], object]) -> float:
     began = time.process_time()
     action()
     return time.process_time() - began
+
+
+def fill(cluster: BigCluster, hosts: int) -> None:
+    cpus, memory_mib = (amount // VMS_PER_HOST for amount in HOST_SIZE)
+    cluster.queue(VMS_PER_HOST * hosts, cpus=cpus, memory_mib=memory_mib)
+    place(cluster.plane)
+    while cluster.broker.sent:
+        cluster.answer_orders()
+        with cluster.plane.write() as tx:
+            tx.wake_placement()
+        place(cluster.plane)
 
 
 def copy_the_last(cluster: BigCluster, times: int) -> None:
@@ -80,7 +93,7 @@ def measure(hosts: int, waiting: int) -> dict[str, float]:
         BigCluster(url, hosts, HOST_SIZE) as cluster,
         TemporaryDirectory() as folder,
     ):
-        cluster.run(8 * hosts)
+        fill(cluster, hosts)
         cluster.queue(_KINDS)
         copy_the_last(cluster, waiting // _KINDS - 1)
         with cluster.plane.write() as tx:
