@@ -1,7 +1,7 @@
 """The cluster's totals, and its hosts and jobs a page at a time."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement, case, func, select
@@ -60,6 +60,10 @@ class JobFilter:
     host: str | None = None
     before: int | None = None
     limit: int = 50
+
+    @property
+    def has_ended_jobs(self) -> bool:
+        return bool(self.ended or self.result or self.state in ENDED)
 
 
 @dataclass(frozen=True)
@@ -131,33 +135,35 @@ def _host_load(tx: Transaction, caller: Caller, host: Host, booked: load.Load) -
 def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView]:
     """Newest first."""
     wanted = _with_match_resolved(tx, wanted)
-    has_ended_jobs = wanted.ended or wanted.result or wanted.state in ENDED
-    # Adding 0 keeps the database from walking the ended jobs in order of id.
-    order = Job.id if has_ended_jobs and not wanted.host else Job.id + 0
-    query = select(Job).where(caller.sees_owned(Job.project, Job.user))
-    if not has_ended_jobs:
+    query = select(Job).where(*_job_conditions(caller, wanted)).limit(wanted.limit)
+    query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
+    # Behind a long queue, the newest few fill the page, and the rest need not be sorted.
+    last = tx.cluster.last_job if wanted.before is None else wanted.before - 1
+    newest = query.where(Job.id.between(last - _NEWEST_IDS, last)).order_by(Job.id.desc())
+    if not wanted.has_ended_jobs:
+        newest = newest.where(Job.state.not_in(ENDED))  # which no index serves
         query = query.where(NOT_ENDED)
+    jobs = tx.session.scalars(newest).all()
+    if len(jobs) < wanted.limit and last > _NEWEST_IDS:
+        # Adding 0 keeps the database from walking the ended jobs in order of id.
+        order = Job.id if wanted.has_ended_jobs and not wanted.host else Job.id + 0
+        jobs = tx.session.scalars(query.where(order <= last).order_by(order.desc())).all()
+    return job_views(tx, jobs)
+
+
+def _job_conditions(caller: Caller, wanted: JobFilter) -> Iterator[ColumnElement[bool]]:
+    yield caller.sees_owned(Job.project, Job.user)
     exact = {Job.state: wanted.state, Job.result: wanted.result, Job.user: wanted.user}
-    query = query.where(*(column == value for column, value in exact.items() if value))
+    yield from (column == value for column, value in exact.items() if value)
     if wanted.match:
         names = Job.name + " " + Job.user + " " + Job.project
-        query = query.where(names.icontains(wanted.match, autoescape=True))
-    if wanted.host:
-        there = select(Vm.job_id).join(Booking).where(Booking.host == wanted.host)
-        if has_ended_jobs:
-            there = select(Vm.job_id).where(Vm.host == wanted.host)
-        query = query.where(Job.id.in_(there))
+        yield names.icontains(wanted.match, autoescape=True)
+    if not wanted.host:
+        yield Job.was_submitted
+    elif wanted.has_ended_jobs:
+        yield Job.id.in_(select(Vm.job_id).where(Vm.host == wanted.host))
     else:
-        query = query.where(Job.was_submitted)
-    if wanted.before is not None:
-        query = query.where(order < wanted.before)
-    query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
-    query = query.order_by(order.desc()).limit(wanted.limit)
-    # Behind a long queue, the newest few fill the page, and the rest need not be sorted.
-    last = wanted.before or tx.cluster.last_job
-    newest = tx.session.scalars(query.where(Job.id.between(last - _NEWEST_IDS, last))).all()
-    is_enough = len(newest) == wanted.limit or last <= _NEWEST_IDS
-    return job_views(tx, newest if is_enough else tx.session.scalars(query))
+        yield Job.id.in_(select(Vm.job_id).join(Booking).where(Booking.host == wanted.host))
 
 
 def _with_match_resolved(tx: Transaction, wanted: JobFilter) -> JobFilter:

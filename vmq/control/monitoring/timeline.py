@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from vmq.control.core.access import Caller
-from vmq.control.core.loading import IDS, NOT_ENDED, in_batches
+from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.overview import HostFilter, filter_hosts
 from vmq.control.placement import shared_plan
 from vmq.control.planner_input.standing import read as read_standing
 from vmq.model.roles import Permission
+from vmq.model.states import ENDED
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.overview import Bar, BarKind, Lane, Timeline
 from vmq.scheduling import snapshot
@@ -21,7 +22,7 @@ from vmq.store.tables import Host, Job, Maintenance
 
 MAX_BARS = 40
 """In one lane."""
-_JOBS = select(Job.id, Job.name, Job.state).where(Job.id.in_(IDS), NOT_ENDED)
+_JOBS = select(Job.id, Job.name, Job.state).where(Job.id.in_(IDS))
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def _job_bars(tx: Transaction, caller: Caller, spans: list[_JobSpan]) -> Iterato
     ids = [span.job.id for span in spans]
     rows = {row.id: row for batch in in_batches(ids) for row in tx.query(_JOBS, **batch)}
     for span in spans:
-        if (row := rows.get(span.job.id)) is None:  # it has ended since the plan was made
+        if (row := rows.get(span.job.id)) is None or row.state in ENDED:  # since the plan was made
             continue
         is_seen = caller.may(Permission.SEE, span.job.project, span.job.user)
         for host, vms in Counter(span.hosts).items():

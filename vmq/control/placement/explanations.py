@@ -110,8 +110,8 @@ def _entries(
     """A job that the caller may not see shows only its size and place, which concern everyone."""
     ordered = {place + 1: forecast.queue[place] for place in places}
     ids = [each.job for each in ordered.values()]
-    rows = tx.session.scalars(select(Job).where(Job.id.in_(ids), Job.in_queue))
-    jobs = {job.id: job for job in rows}
+    rows = tx.session.scalars(select(Job).where(Job.id.in_(ids)))
+    jobs = {job.id: job for job in rows if job.in_queue}
     entries = []
     for position, waiting in ordered.items():
         if waiting.job not in jobs:  # it has left the queue since the forecast
