@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, ColumnExpressionArgument, case, func, select
 from sqlalchemy.orm import load_only, raiseload, selectinload
 
 from vmq.control.core.access import Caller
@@ -151,7 +151,7 @@ def job_page(tx: Transaction, caller: Caller, wanted: JobFilter) -> list[JobView
     return job_views(tx, jobs)
 
 
-def _job_conditions(caller: Caller, wanted: JobFilter) -> Iterator[ColumnElement[bool]]:
+def _job_conditions(caller: Caller, wanted: JobFilter) -> Iterator[ColumnExpressionArgument[bool]]:
     yield caller.sees_owned(Job.project, Job.user)
     exact = {Job.state: wanted.state, Job.result: wanted.result, Job.user: wanted.user}
     yield from (column == value for column, value in exact.items() if value)

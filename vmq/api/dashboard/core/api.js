@@ -68,17 +68,18 @@ export async function request(method, target, options = {}) {
     http.send(body);
   });
   clearTimeout(timer);
-  check(http);
+  check(http, method === "GET" ? Outage : NoAnswer);
   return { bytes: http.response, header: (name) => http.getResponseHeader(name) };
 }
 
-function check(http) {
+/** `Silence` is the error for when vmq has not answered. */
+function check(http, Silence) {
   const { status } = http;
-  if (!status) throw new NoAnswer("the API does not answer");
+  if (!status) throw new Silence("the API does not answer");
   if (status < 400) return;
   const isJson = http.getResponseHeader("Content-Type")?.startsWith("application/json");
   if (!isJson && status === 413) throw new Refusal("that is too large for the proxy before vmq");
-  if (!isJson) throw new NoAnswer(`something other than vmq answered, with status ${status}`);
+  if (!isJson) throw new Silence(`something other than vmq answered, with status ${status}`);
   const { detail, field } = decode(http.response);
   throw new (status === UNAVAILABLE ? Outage : Refusal)(detail, { field, status });
 }

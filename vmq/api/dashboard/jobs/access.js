@@ -3,15 +3,16 @@
 import { path, post } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { mayOnJob } from "../core/rights.js";
+import { linkHere } from "../core/route.js";
 import { sentence } from "../core/wording.js";
 import { screen } from "../guest/screen.js";
 import { serialConsole, shell } from "../guest/terminal.js";
-import { linkHere } from "../core/route.js";
+
 import { card } from "../widgets/basics.js";
 import { actionButton, linkButton } from "../widgets/buttons.js";
 import { hasEnded, isDown } from "./status.js";
 
-export const VIEWS = new Map(Object.entries({ terminal: shell, screen, console: serialConsole }));
+const VIEWS = new Map(Object.entries({ terminal: shell, screen, console: serialConsole }));
 
 export function accessTabs({ job, vm, has_shell, has_display }) {
   const mayConnect = vm && !job.zone && !hasEnded(job) && mayOnJob("control", job);
@@ -26,8 +27,8 @@ export function accessTabs({ job, vm, has_shell, has_display }) {
 export function useCard(data) {
   const { job } = data;
   const { terminal, screen } = accessTabs(data);
-  if (job.command.length || !(terminal || screen) || !(job.state === "running" || job.wakes_on_use))
-    return null;
+  const isUsable = job.state === "running" || job.wakes_on_use;
+  if (job.command.length || !isUsable || !(terminal || screen)) return null;
   const to = (tab) => linkHere({ tab });
   return card("Use it", [
     screen && linkButton("Open the screen", to("screen")),
