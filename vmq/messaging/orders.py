@@ -40,9 +40,9 @@ class Action(StrEnum):
     """Delete the files of all snapshots but those that the order's VM names."""
     REPLACE_DISKS = "replace_disks"
     """Force the guest off, discard its memory, and give it a snapshot's disks or new ones."""
-    EXPORT_SNAPSHOTS = "export_snapshots"
+    EXPORT_READ_ONLY = "export_read_only"
     """Upload what a live migration would leave behind."""
-    IMPORT_SNAPSHOTS = "import_snapshots"
+    IMPORT_READ_ONLY = "import_read_only"
 
 
 NUMBER_BITS = 31
@@ -131,7 +131,7 @@ class Details:
     moving: bool = False
     """DESTROY: the VM lives on at another host, which the hooks are told."""
     files: tuple[SentFile, ...] = ()
-    """IMPORT and IMPORT_SNAPSHOTS."""
+    """IMPORT and IMPORT_READ_ONLY."""
     snapshot: str | None = None
     """TAKE_SNAPSHOT and REPLACE_DISKS: its id."""
     clean: bool = False

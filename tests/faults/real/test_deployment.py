@@ -19,13 +19,16 @@ programs, built from the installed libvirt's source, host2 runs them in place of
 
 import json
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from tests.faults.real.deployment import CHECKOUT, URL, blocks_by_section, empty_machines
 from tests.lab.cluster import VMQ
 from tests.lab.counts import assert_unbroken, counts_in, wait_for_more
+from tests.lab.debian_guest import debian_image
 from tests.lab.linux_guest import linux_image
 from tests.lab.waiting import wait_for
 
@@ -122,6 +125,33 @@ def test_a_linux_guest_on_the_bridge_shows_its_address_and_migrates_live(site):
     assert_count_goes_on(site, "web")
     wait_for(lambda: site.control.succeeds("busybox", "ping", "-c1", "-W1", address), "a pong")
     site.vmq("destroy", "web", "--wait")
+
+
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize(
+    ("name", "image", "memory"), [("small", linux_image, "128M"), ("debian", debian_image, "512M")]
+)
+def test_clones_on_the_bridge_get_addresses_of_their_own(site, name, image, memory):
+    shutil.copyfile(image(), copy := site.control.folder / f"{name}.qcow2")
+    site.vmq("image", "add", name, copy, "--memory", memory)
+    script = "cat /sys/class/net/eth0/address; ip -4 -o address show eth0; sleep 600"
+    run = ("run", "--image", name, "--warm", "--network=lan", "--boot-timeout=20m", "--detach")
+    for job in ("one", "two"):
+        site.vmq(*run, "--name", job, "--", "sh", "-c", script)
+
+    def printed(job):
+        assert (view := site.get(f"jobs/{job}"))["result"] is None, view["reason"]
+        text = site.read(f"vms/{job}/logs?stream=stdout") if view["state"] == "running" else ""
+        return re.match(r"(\S+)\n.* inet ([\d.]+)/", text)
+
+    seen = [wait_for(partial(printed, job), job, 1500).groups() for job in ("one", "two")]
+    leases = site.control.run("cat", "/var/lib/misc/dnsmasq.leases")
+    for job, (mac, address) in zip(("one", "two"), seen, strict=True):
+        assert site.get(f"jobs/{job}")["vms"][0]["macs"] == [mac]
+        assert f" {mac} {address} " in leases
+        assert site.control.succeeds("busybox", "ping", "-c1", "-W20", address)
+    assert seen[0][1] != seen[1][1]
+    site.vmq("destroy", "one", "two", "--wait")
 
 
 def test_a_job_on_a_partitioned_host_is_unknown_and_starts_nowhere_else(site):

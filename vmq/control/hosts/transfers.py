@@ -24,7 +24,7 @@ from vmq.store.output import Output
 from vmq.store.tables import Array, Booking, Cache, Dataset, Folder, Image, Job, Operation, Vm
 
 FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
-_EXPORTS = (Action.EXPORT, Action.EXPORT_SNAPSHOTS)
+_EXPORTS = (Action.EXPORT, Action.EXPORT_READ_ONLY)
 
 
 def image_path(tx: Transaction, files: Files, host: str, sha256: str) -> Path:
@@ -37,7 +37,7 @@ def image_path(tx: Transaction, files: Files, host: str, sha256: str) -> Path:
 
 
 def file_path(tx: Transaction, files: Files, host: str, number: int, name: str) -> Path:
-    _ordered(tx, host, number, name, Action.IMPORT, Action.IMPORT_SNAPSHOTS)
+    _ordered(tx, host, number, name, Action.IMPORT, Action.IMPORT_READ_ONLY)
     return _existing(files.transfer(number, name))
 
 

@@ -48,7 +48,7 @@ def download_files(ctx: StepContext) -> None:
 
 
 @step
-def export_snapshots(ctx: StepContext) -> Result:
+def export_read_only(ctx: StepContext) -> Result:
     if ctx.order.details.shared_storage:
         return Result()
     names = [*base_files(ctx.vm).values(), *snapshot_files.present(ctx)]
@@ -56,7 +56,7 @@ def export_snapshots(ctx: StepContext) -> Result:
 
 
 @step
-def import_snapshots(ctx: StepContext) -> None:
+def import_read_only(ctx: StepContext) -> None:
     """Into the folder that was made anew for the migration."""
     sent_files, bases = ctx.order.details.files, list(base_files(ctx.vm).values())
     _require_expected(ctx, sent_files, [*bases, *snapshot_files.expected(ctx)])

@@ -24,7 +24,7 @@ from vmq.model.operations import OperationKind
 from vmq.model.states import State
 from vmq.store.tables import Operation, Vm
 
-_BEFORE_THE_TRANSFER = (Action.PREPARE_MIGRATION, Action.EXPORT_SNAPSHOTS, Action.IMPORT_SNAPSHOTS)
+_BEFORE_THE_TRANSFER = (Action.PREPARE_MIGRATION, Action.EXPORT_READ_ONLY, Action.IMPORT_READ_ONLY)
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,10 @@ class Migrate(Handler):
             orders.give_order(tx, operation, Action.DESTROY, target)
         elif is_first and (snapshots.whole(operation.vm) or operation.vm.platform.warm):
             replace(self, destination=outcome.result.target).store(operation)
-            orders.give_order(tx, operation, Action.EXPORT_SNAPSHOTS, source)
-        elif operation.action == Action.EXPORT_SNAPSHOTS:
+            orders.give_order(tx, operation, Action.EXPORT_READ_ONLY, source)
+        elif operation.action == Action.EXPORT_READ_ONLY:
             details = Details(files=outcome.result.files)
-            orders.give_order(tx, operation, Action.IMPORT_SNAPSHOTS, target, details)
+            orders.give_order(tx, operation, Action.IMPORT_READ_ONLY, target, details)
         else:
             details = Details(target=outcome.result.target or self.destination)
             orders.give_order(tx, operation, Action.MIGRATE, source, details)
