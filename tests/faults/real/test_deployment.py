@@ -140,7 +140,8 @@ def test_clones_on_the_bridge_get_addresses_of_their_own(site, name, image, memo
         site.vmq(*run, "--name", job, "--", "sh", "-c", script)
 
     def printed(job):
-        assert (view := site.get(f"jobs/{job}"))["result"] is None, view["reason"]
+        view = site.get(f"jobs/{job}")
+        assert view["result"] is None, view["reason"]
         text = site.read(f"vms/{job}/logs?stream=stdout") if view["state"] == "running" else ""
         return re.match(r"(\S+)\n.* inet ([\d.]+)/", text)
 

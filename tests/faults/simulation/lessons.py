@@ -120,7 +120,8 @@ class LessonAuditor:
             pass_time(1)
         _, start = self._next_occurrence()
         if start is None or self._now() < start - _LEAD_S:
-            left = sorted(self._members_with_room())
+            paused = "SELECT v.id FROM vms v JOIN jobs j ON j.id = job_id WHERE pause_reason > ''"
+            left = sorted(self._members_with_room() - {vm for (vm,) in self.cluster.sql(paused)})
             require(PROMISE, not left, f"{left} run outside an occurrence")
 
     def _check_seats_are_used(self, seats):
