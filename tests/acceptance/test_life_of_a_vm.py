@@ -249,7 +249,8 @@ def test_an_owner_reaches_the_machine_and_an_admin_its_monitor(cluster):
     cluster.vmq("reset", "box", "--wait", token=token)
     wait_for(lambda: cluster.counts("box").count(0) == 2, "the guest to count from 0 again")
 
-    (stats,) = wait_for(lambda: cluster.json("stats", token=token), "a sample")
+    wait_for(lambda: cluster.client.reports.stats("box"), "a sample")
+    (stats,) = cluster.json("stats", token=token)
     assert (stats["vm"], stats["memory_mib"] > 0) == ("box", True)
     (usage,) = [row for row in cluster.json("usage") if row["user"] == "ada"]
     assert usage["memory_gib_hours"] == pytest.approx(usage["cpu_hours"] / 8)

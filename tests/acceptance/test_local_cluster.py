@@ -58,7 +58,7 @@ def test_killed_children_come_back_and_the_guest_never_stops(cluster):
     for pid in killed:
         os.kill(pid, signal.SIGKILL)
     wait_for(lambda: len(set(cluster.pids()) - killed) == len(ROLES), "every child to be back")
-    wait_for(lambda: cluster.run("list").returncode == 0, "the API")
+    cluster.client.with_retries(cluster.client.about)
     cluster.assert_count_goes_on("survivor")
     assert cluster.guest_pids() == guests
     run_guest(cluster, "newcomer")

@@ -94,7 +94,8 @@ def test_a_guest_can_be_inspected_and_moved_between_the_local_hosts(cluster):
     assert "holds tick" in cluster.vmq("cdrom", "mover", "tick", "--wait")
     assert f"moved from {source}" in cluster.vmq("migrate", "mover", "--wait")
     assert cluster.domains(source) == []
-    wait_for(lambda: "mover" in cluster.vmq("stats"), "a sample from its new host")
+    wait_for(lambda: cluster.client.reports.stats("mover"), "a sample from its new host")
+    assert "mover" in cluster.vmq("stats")
     cluster.assert_count_goes_on("mover")
 
 

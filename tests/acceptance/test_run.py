@@ -63,7 +63,7 @@ def test_a_detached_command_survives_a_suspension_and_a_migration(cluster):
 
     def prints_more():
         before = len(cluster.vmq("logs", job))
-        wait_for(lambda: len(cluster.vmq("logs", job)) > before, "more output")
+        wait_for(lambda: len(cluster.output(job, "stdout")) > before, "more output")
 
     prints_more()
     for verb in ("suspend", "resume", "migrate"):

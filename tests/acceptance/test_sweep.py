@@ -61,7 +61,8 @@ def test_a_sweep_comes_through_a_failure_a_preemption_and_a_restart(cluster, tmp
     assert "it waits for job sweep.square to succeed" in cluster.vmq("why", "sweep.gather")
 
     slow = cluster.wait_for_state("sweep.square.0", "running")
-    wait_for(lambda: "waiting" in cluster.vmq("logs", slow.id), "the first task's command")
+    wait_for(lambda: "waiting" in cluster.output(slow.id, "stdout"), "the first task's command")
+    assert "waiting" in cluster.vmq("logs", slow.id)
     cluster.submit("urgent", now=True, host=slow.vms[0].host, time_s=600)
     cluster.wait_for_state("urgent", "running")
     restart_control_plane(cluster)

@@ -203,8 +203,8 @@ class Cluster:
             raise
         return seen[0]
 
-    def output(self, vm):
-        return b"".join(self.client.vms.logs(vm)).decode(errors="replace")
+    def output(self, vm, stream="console"):
+        return b"".join(self.client.vms.logs(vm, stream=stream)).decode(errors="replace")
 
     def counts(self, vm):
         return counts_in(self.output(vm))
