@@ -8,6 +8,8 @@ from tests.lab.web import get
 from vmq.client import Verb
 from vmq.local.plan import choose_ports
 
+pytestmark = pytest.mark.slow
+
 MAX_TASKS = 30
 STEPS = {"vmq.step.fetch_image", "vmq.step.make_disks", "vmq.step.boot"}
 

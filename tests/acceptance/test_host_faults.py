@@ -14,6 +14,8 @@ from tests.lab.waiting import wait_for
 from vmq.model.units import MIB
 from vmq.model.vms import GuestPort
 
+pytestmark = pytest.mark.slow
+
 WRITE = "yes | head -c 8m | dd of=/dev/vdb bs=1M iflag=fullblock conv=fsync; echo written $?"
 READ_BACK = "echo 3 > /proc/sys/vm/drop_caches; head -c 8m /dev/vdb | tr -d 'y\\n' | wc -c"
 
@@ -119,7 +121,6 @@ def test_a_guests_clock_is_right_after_a_suspension(cluster):
     assert_clock_is_right(cluster, "web")
 
 
-@pytest.mark.slow
 def test_a_guest_is_migrated_away_from_a_full_disk_and_goes_on(cluster):
     boot_linux(cluster, "web")
     with full_disk(cluster):
@@ -133,7 +134,6 @@ def test_a_guest_is_migrated_away_from_a_full_disk_and_goes_on(cluster):
     assert ask(cluster, "web", READ_BACK) == "0"
 
 
-@pytest.mark.slow
 def test_a_guest_sits_out_an_io_error_and_never_sees_it(cluster):
     boot_linux(cluster, "web")
     (qemu,) = map(psutil.Process, cluster.guest_pids())

@@ -157,6 +157,7 @@ def test_a_saved_image_holds_what_the_guest_wrote_and_outlives_its_name(cluster)
     assert next_checksum(cluster, "copy") == checksum
 
 
+@pytest.mark.slow
 def test_a_snapshot_of_a_writing_guest_follows_it_and_brings_its_disks_back(cluster):
     def printed(word):
         lines = (line.split() for line in cluster.output("web").split("\n")[:-1])

@@ -85,6 +85,7 @@ def test_down_refuses_or_suspends_and_the_next_up_finds_everything(cluster):
     cluster.assert_count_goes_on("sleeper")
 
 
+@pytest.mark.slow
 def test_down_destroy_never_discards_a_kept_disk(cluster):
     kept, temporary = run_guest(cluster, "kept", keep=True), run_guest(cluster, "passing")
     cluster.vmq("down", "--destroy")
@@ -98,6 +99,7 @@ def test_down_destroy_never_discards_a_kept_disk(cluster):
     assert cluster.json("start", "kept", "--wait")[0]["state"] == "running"
 
 
+@pytest.mark.slow
 def test_guests_are_adopted_after_a_killed_supervisor_and_after_down(cluster):
     run_guest(cluster, "adoptee")
     guests, orphans = cluster.guest_pids(), set(cluster.pids())

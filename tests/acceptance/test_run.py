@@ -56,6 +56,7 @@ def test_a_command_gets_its_arguments_folder_and_variables_and_gives_back_all(cl
     assert cluster.guest_pids() == []
 
 
+@pytest.mark.slow
 def test_a_detached_command_survives_a_suspension_and_a_migration(cluster):
     script = "n=0; until [ -e /stop ]; do echo $n; n=$((n + 1)); sleep 0.05; done; echo $n >&2"
     submitted = cluster.vmq(*RUN, "--detach", "--json", "--", "sh", "-c", script)

@@ -147,6 +147,7 @@ def test_a_suspension_ends_a_session_and_exec_works_again_on_any_host(cluster):
     assert cluster.client.vms.get("dev").vm.host != before
 
 
+@pytest.mark.slow
 def test_a_guest_is_suspended_only_when_unused_and_exec_finds_it_as_it_was(cluster):
     vms = cluster.client.vms
     cluster.vmq("submit", *GUEST, "--name=desk", f"--suspend-idle={SPAN_S}s")
@@ -168,6 +169,7 @@ def test_a_guest_is_suspended_only_when_unused_and_exec_finds_it_as_it_was(clust
     cluster.client.jobs.act("desk", "destroy")
 
 
+@pytest.mark.slow
 def test_run_gets_each_byte_of_its_input_once_through_a_suspension_and_a_migration(cluster):
     script = "read -r first; echo $first; md5sum"
     run = ("run", *GUEST, "--name=reader", "--stdin", "--", "sh", "-c", script)

@@ -8,6 +8,8 @@ from tests.lab.postgres import postgres_server
 from tests.lab.waiting import wait_for
 from vmq.model.vms import GuestPort
 
+pytestmark = pytest.mark.slow
+
 STEPS = """
 name = "sweep"
 image = "linux"

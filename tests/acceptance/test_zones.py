@@ -10,6 +10,8 @@ from tests.lab.waiting import wait_for
 from vmq.model.views.accounts import UserView
 from vmq.model.views.zones import ZoneChange
 
+pytestmark = pytest.mark.slow
+
 TICK = ("submit", "--image", "tick")
 SETTINGS = {"zones": {"poll": "1s", "timeout": "30s"}}
 

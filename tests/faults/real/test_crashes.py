@@ -132,6 +132,7 @@ def test_a_resumption_outlives_a_kill(cluster, barriers, role):
     assert_runs_once(cluster, "web")
 
 
+@pytest.mark.slow
 def test_a_guest_outlives_kills_during_its_migration(cluster):
     cluster.client.images.upload("linux", [linux_image().read_bytes()])
     job = cluster.submit("web", image="linux", memory_mib=128, networks=())

@@ -66,7 +66,7 @@ def test_show_why_queue_and_list_give_one_estimate_which_leaves_out_the_grace_ti
 
 
 def test_on_a_long_queue_a_list_gives_the_booked_start_and_marks_it_as_rough(cluster, monkeypatch):
-    monkeypatch.setattr(forecasts, "_SMALL_QUEUE", 0)
+    monkeypatch.setattr(forecasts, "SMALL_QUEUE", 0)
     cluster.run(count=4, time_s=600)
     cluster.submit("waits")
     cluster.deliver()

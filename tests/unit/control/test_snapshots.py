@@ -156,7 +156,7 @@ def test_a_migration_whose_snapshots_cannot_follow_leaves_the_guest_where_it_is(
     cluster.hosts["b"].fail("api.get_file", error=Refused("no such file"))
     assert "could not be sent" in error_of(cluster, cluster.migrate("web", "b"))
     operation = cluster.migrate("web", "b")
-    cluster.deliver(until=lambda step: isinstance(step, Step) and "export_snap" in step.call.task)
+    cluster.deliver(until=lambda step: isinstance(step, Step) and "export_read" in step.call.task)
     cluster.cancel_migration("web")
     assert error_of(cluster, operation) == "it was cancelled"
     assert (cluster.running_on("web"), cluster.hosts["b"].leftovers()) == (["a"], [])
