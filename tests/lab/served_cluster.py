@@ -3,6 +3,7 @@
 import socket
 import threading
 import time
+from dataclasses import replace
 
 import uvicorn
 
@@ -18,6 +19,7 @@ from vmq.control.runtime.periodic_tasks import PERIODIC_TASKS
 from vmq.control.runtime.task_monitor import Service, TaskMonitor
 from vmq.messaging.transfers import CONSOLE, Chunk
 from vmq.model.hosts import Capacity, HostState
+from vmq.store.database import Database
 from vmq.store.tables import Host, HostHeartbeat
 
 _prepared = {}
@@ -28,6 +30,36 @@ def app_for(server):
     app = make_app(server)
     app.router.routes = _prepared.setdefault("routes", app.router.routes)
     return app
+
+
+class ServedApi:
+    """An API in a thread. It keeps its port through a restart."""
+
+    def __init__(self, plane):
+        self.server = open_server(plane)
+        monitor = TaskMonitor(plane, Service.API)
+        self._tasks = PeriodicRunner(plane, PERIODIC_TASKS, monitor, run_now)
+        self._app = app_for(self.server)
+        self._port = 0
+        self.start()
+
+    def start(self):
+        listener = socket.create_server(("127.0.0.1", self._port))
+        self._port = listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self._port}"
+        self._uvicorn = uvicorn.Server(uvicorn.Config(self._app, log_config=None, ws="none"))
+        self._thread = threading.Thread(target=self._uvicorn.run, args=[[listener]])
+        self._thread.start()
+        wait_for(lambda: self._uvicorn.started, "the API to start")
+
+    def stop(self):
+        self._uvicorn.should_exit = True
+        self._thread.join()
+
+    def tick(self):
+        """Run the API's periodic tasks."""
+        for failure in self._tasks.tick():
+            raise failure
 
 
 class ServedCluster(MemoryCluster):
@@ -41,40 +73,43 @@ class ServedCluster(MemoryCluster):
         for name in "abcdefgh"[:hosts]:
             self.add_host(name, **offer)
         self.tick()
-        self.server = open_server(self.plane)
-        monitor = TaskMonitor(self.plane, Service.API)
-        self._api_tasks = PeriodicRunner(self.plane, PERIODIC_TASKS, monitor, run_now)
-        self._app = app_for(self.server)
-        self._port = 0
+        self.api = ServedApi(self.plane)
+        self.server, self.url = self.api.server, self.api.url
+        self._more_apis = []
         self._clients = []
-        self.start_api()
+
+    def add_api(self, **settings):
+        """One more API, which shares only the database, the broker and the settings not given."""
+        plane = replace(
+            self.plane,
+            settings=self.plane.settings.model_copy(update=settings),
+            database=Database(self.plane.settings.database_url.get_secret_value()),
+            cache={},
+        )
+        self._more_apis.append(ServedApi(plane))
+        return self._more_apis[-1]
 
     def start_api(self):
-        listener = socket.create_server(("127.0.0.1", self._port))
-        self._port = listener.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self._port}"
-        self._api = uvicorn.Server(uvicorn.Config(self._app, log_config=None, ws="none"))
-        self._thread = threading.Thread(target=self._api.run, args=[[listener]])
-        self._thread.start()
-        wait_for(lambda: self._api.started, "the API to start")
+        self.api.start()
 
     def stop_api(self):
-        self._api.should_exit = True
-        self._thread.join()
+        self.api.stop()
 
     def tick_api(self):
         """Run the API's periodic tasks, which `tick` and `advance` leave out."""
-        for failure in self._api_tasks.tick():
-            raise failure
+        self.api.tick()
 
     def close(self):
         for client in self._clients:
             client.close()
+        for api in self._more_apis:
+            api.stop()
+            api.server.plane.database.close()
         self.stop_api()
         super().close()
 
-    def client(self, user=ADMIN):
-        self._clients.append(Client(self.url, self.tokens[user]))
+    def client(self, user=ADMIN, api=None):
+        self._clients.append(Client(api.url if api else self.url, self.tokens[user]))
         return self._clients[-1]
 
     def add_idle_hosts(self, names):
