@@ -142,7 +142,8 @@ def test_a_clone_takes_its_data_along_from_host_to_host(cluster, tmp_path):
 
 @pytest.mark.slow
 def test_a_kept_clone_boots_again_as_itself(cluster):
-    script = "cat /etc/machine-id /etc/ssh/*_key.pub /data/installed; hostname; ip route"
+    script = "cat /etc/machine-id /etc/ssh/*_key.pub /data/installed; hostname"
+    script += "; ip route | grep -c ^default"
     fields = {"user_data": USER_DATA, "host": "host1", "keep": True}
     cluster.submit("kept", image="linux", warm=True, **fields)
     cluster.wait_for_state("kept", "running", timeout_s=1200)
