@@ -1,10 +1,13 @@
 """Users who run commands as arrays and with dependencies, and the guests that finish them."""
 
+from contextlib import suppress
+
 from tests.fakes.guest_shell import is_unready
 from tests.faults.simulation.cluster import IMAGE, OWNERS, USER_DATA
 from tests.faults.simulation.data import DATASET, FETCHED
 from tests.faults.simulation.users import SimulatedUsers
 from vmq.model.commands import Command
+from vmq.model.errors import Refused
 
 _MAX_JOBS = 3
 _PROJECT = "red"
@@ -50,8 +53,9 @@ class BatchUsers(SimulatedUsers):
             if random.random() < 0.6:
                 fields["inputs"] = fields[option]
         if random.random() < 0.4:
-            self.batches.data.add_dataset(OWNERS[_PROJECT])
-            fields["datasets"] = (DATASET,)
+            with suppress(Refused):  # by the storage quota
+                self.batches.data.add_dataset(OWNERS[_PROJECT])
+                fields["datasets"] = (DATASET,)
         if random.random() < 0.5:
             fields["caches"] = ("deps:/deps",)
         same = {"image": IMAGE, "disk_mib": 100, "user_data": USER_DATA}

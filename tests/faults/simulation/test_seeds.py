@@ -28,7 +28,7 @@ from vmq_workers.reporting.activity import ActivityMonitor
 from vmq_workers.storage.ledger import Ledger
 
 _QUICK_SEEDS = 20
-_ONCE_FAILED = (93, 362, 875, 1485, 2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
+_ONCE_FAILED = (93, 305, 362, 875, 1485, 2293, 3899, 4876, 5885, 7420, 8043, 8794, 9249, 9660)
 _MAX_SEEDS = 200
 
 
