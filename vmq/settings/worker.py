@@ -68,8 +68,8 @@ class Cache(Section):
 class Idle(Section):
     """A guest is idle while its means over the window stay within all three of these."""
 
-    cpu_percent: PositiveFloat = 10.0
-    """Of one CPU, however many the guest has."""
+    cpu_percent: PositiveFloat = 20.0
+    """Of one CPU, however many the guest has. An idle Debian uses 11 under emulation."""
     network_kib_s: PositiveFloat = 8.0
     disk_kib_s: PositiveFloat = 256.0
     window_s: Interval = Field(default=MINUTE_S, alias="window")

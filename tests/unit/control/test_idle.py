@@ -106,11 +106,11 @@ def test_an_idle_job_is_suspended_after_a_warning_and_no_other_is(cluster):
 @pytest.mark.parametrize(
     ("each_step", "state"),
     [
-        ({"cpu_s": 2.4}, "running"),
+        ({"cpu_s": 4.8}, "running"),
         ({"received_bytes": 100_000, "sent_bytes": 100_000}, "running"),
         ({"disk_written_bytes": 6_000_000}, "running"),
         ({"connections": 1}, "running"),
-        ({"cpu_s": 1.6, "received_bytes": 140_000, "disk_written_bytes": 4_000_000}, "suspended"),
+        ({"cpu_s": 3.2, "received_bytes": 140_000, "disk_written_bytes": 4_000_000}, "suspended"),
     ],
 )
 def test_use_above_any_threshold_keeps_a_job_running(cluster, each_step, state):
@@ -121,7 +121,7 @@ def test_use_above_any_threshold_keeps_a_job_running(cluster, each_step, state):
 
 def test_a_short_burst_is_no_use(cluster):
     run_warned(cluster)
-    use(cluster, "desk", cpu_s=4)
+    use(cluster, "desk", cpu_s=8)
     wait(cluster, 100)
     assert cluster.state("desk") == "suspended"
 
@@ -196,7 +196,7 @@ def test_time_in_a_pause_does_not_count(cluster):
 def test_a_gang_is_idle_only_if_all_its_vms_that_are_up_are(make_cluster):
     cluster = make_cluster(2)
     cluster.run("desk", count=3, suspend_idle_s=SPAN_S)
-    wait(cluster, 260, lambda: use(cluster, "desk-2", cpu_s=5))
+    wait(cluster, 260, lambda: use(cluster, "desk-2", cpu_s=10))
     assert cluster.state("desk") == "running"
     cluster.power_off("desk-2")
     outlast_the_span(cluster)
