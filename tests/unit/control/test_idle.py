@@ -136,7 +136,7 @@ def test_a_host_has_thresholds_of_its_own(make_cluster):
 @pytest.mark.parametrize(
     "act",
     [
-        lambda cluster: use(cluster, "desk", cpu_s=10),
+        lambda cluster: use(cluster, "desk", cpu_s=20),
         lambda cluster: open_session(cluster, "desk").close(),
         lambda cluster: wake(cluster, "desk"),
         lambda cluster: cluster.hosts[cluster.running_on("desk")[0]].restart_worker(),
@@ -212,7 +212,7 @@ def test_the_host_refuses_an_order_that_use_has_overtaken(cluster, count):
     run_warned(cluster, count=count)
     hold_back_the_order(cluster)
     vm = cluster.job("desk").vms[0]
-    use(cluster, vm.id, cpu_s=10)
+    use(cluster, vm.id, cpu_s=20)
     cluster.hosts[vm.host].beat()
     cluster.deliver()
     job = cluster.job("desk")
