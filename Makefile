@@ -44,6 +44,7 @@ lint: $(VENV)/.dev
 	"$(BIN)/lint-imports"
 
 bench: test-packages $(VENV)/.dev
+	@scripts/install-system-packages.sh bench
 	@for name in $(BENCHMARKS); do echo "== $$name"; "$(BIN)/python" -m benchmarks.$$name || exit; done
 
 constraints: $(VENV)/.dev
