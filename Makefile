@@ -55,6 +55,7 @@ run-packages:
 
 test-packages: run-packages
 	@scripts/install-system-packages.sh run test
+	@scripts/install-seaweedfs.sh
 
 $(VENV)/pyvenv.cfg: | run-packages
 	python=$$(scripts/find-python.sh) && "$$python" -m venv "$(VENV)"

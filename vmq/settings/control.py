@@ -12,6 +12,7 @@ from vmq.scheduling.config import Config
 from vmq.settings.broker_url import BrokerUrl
 from vmq.settings.hooks import Hook
 from vmq.settings.loading import Interval, Section, Settings, Size, Span
+from vmq.settings.s3 import S3
 from vmq.settings.scheduler import Scheduler
 from vmq.settings.sso import Sso
 
@@ -105,6 +106,7 @@ class ControlSettings(Settings):
     confine_hosts: bool = True
     """Give each host a Redis user of its own, which needs Redis 7 and the right to run ACL."""
     api: Api = Api()
+    s3: S3 = S3()
     flower: Flower = Flower()
     timing: Timing = Timing()
     limits: Limits = Limits()
