@@ -1,15 +1,13 @@
 """The in-memory cluster behind the real API, on a loopback port."""
 
-import socket
 import threading
 import time
 from dataclasses import replace
 
-import uvicorn
-
 from tests.lab.memory_cluster import ADMIN, MemoryCluster, run_now
 from tests.lab.waiting import wait_for
 from vmq import __version__
+from vmq.api import http
 from vmq.api.app import make_app, open_server
 from vmq.client import Client
 from vmq.control.core.access import find_host
@@ -44,10 +42,11 @@ class ServedApi:
         self.start()
 
     def start(self):
-        listener = socket.create_server(("127.0.0.1", self._port))
+        settings = self.server.plane.settings
+        listener = http.listen("127.0.0.1", self._port, settings.limits.stall_s)
         self._port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self._port}"
-        self._uvicorn = uvicorn.Server(uvicorn.Config(self._app, log_config=None, ws="none"))
+        self._uvicorn = http.make_server(self._app, settings, ws="none")
         self._thread = threading.Thread(target=self._uvicorn.run, args=[[listener]])
         self._thread.start()
         wait_for(lambda: self._uvicorn.started, "the API to start")

@@ -5,10 +5,10 @@ import hashlib
 from fastapi import FastAPI
 
 from vmq import __version__
+from vmq.api.bodies import BodyLimits
 from vmq.api.calls import Server
 from vmq.api.errors import add_error_handlers
 from vmq.api.gateway import JobGateway
-from vmq.api.limits import BodyLimit
 from vmq.api.routes import (
     accounts,
     batches,
@@ -38,6 +38,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.model.tick import tick_image
 from vmq.store.files import Files
 from vmq.store.output import Output
+from vmq.store.receivers import feed
 
 
 def open_server(plane: ControlPlane) -> Server:
@@ -45,7 +46,7 @@ def open_server(plane: ControlPlane) -> Server:
     files = Files(settings.data_dir)
     tick = tick_image()
     if not files.image(hashlib.sha256(tick).hexdigest()).exists():  # so it can start on a full disk
-        uploads.store(plane, files, [tick])
+        feed(uploads.store(plane, files), [tick])
     output = Output(settings.data_dir, settings.limits.output_mib)
     return Server(plane, files, output, JobGateway(plane, output))
 
@@ -54,7 +55,7 @@ def make_app(server: Server) -> FastAPI:
     # FastAPI's documentation pages load scripts from the internet, so only the schema is served.
     app = FastAPI(title="vmq", version=__version__, docs_url=None, redoc_url=None)
     app.state.server, app.state.open_tunnels = server, {}
-    app.add_middleware(BodyLimit, max_mib=server.plane.settings.limits.request_mib)
+    app.add_middleware(BodyLimits, limits=server.plane.settings.limits)
     add_error_handlers(app)
     for group in (
         snapshots,  # before `jobs`, which has a route for any verb

@@ -1,11 +1,9 @@
 """What every route is given: the server's parts, and a caller whose token has been checked."""
 
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Annotated
 
-import anyio.from_thread
 from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -98,16 +96,6 @@ ByAdmin = Annotated[Call, Depends(_admin_call)]
 ByHost = Annotated[HostCall, Depends(_host_call)]
 
 
-async def _declared_size(
-    request: Request, size_bytes: Annotated[int, Query(ge=0, le=MAX_ID)] = 0
-) -> int:
-    return size_bytes or int(request.headers.get("Content-Length", 0))
-
-
-DeclaredSize = Annotated[int, Depends(_declared_size)]
-"""How many bytes an upload says that it has, or 0. It may turn out to have more."""
-
-
 def bearer_of(socket: WebSocket) -> str:
     """A browser can set no header but the subprotocols, so it offers `vmq` and `bearer.TOKEN`."""
     for offered in socket.scope.get("subprotocols", ()):
@@ -118,14 +106,3 @@ def bearer_of(socket: WebSocket) -> str:
 
 async def accept(socket: WebSocket) -> None:
     await socket.accept(_PROTOCOL if _PROTOCOL in socket.scope.get("subprotocols", ()) else None)
-
-
-def blocks_of(request: Request) -> Iterator[bytes]:
-    """The body as it arrives, for a route that runs in a thread and limits the size itself."""
-    request.state.limits_its_body = True
-    stream = request.stream()
-
-    async def more() -> bytes:
-        return await anext(stream, b"")
-
-    return iter(lambda: anyio.from_thread.run(more), b"")

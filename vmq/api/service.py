@@ -8,6 +8,7 @@ import time
 import anyio.to_thread
 import uvicorn
 
+from vmq.api import http
 from vmq.api.app import make_app, open_server
 from vmq.control.core.plane import ControlPlane
 from vmq.control.runtime.periodic_runner import PeriodicRunner
@@ -22,42 +23,25 @@ from vmq.settings.loading import BadSettings
 log = logging.getLogger(__name__)
 
 _THREADS = 200
-"""An upload holds a thread for as long as it lasts."""
 _TICK_S = 1.0
 
 
 def run(settings: ControlSettings) -> None:
     api = settings.api
+    http.raise_open_file_limit()
     try:
         server = open_server(open_plane(settings))
     except OSError as error:
         raise BadSettings(f"cannot use {error.filename}: {error.strerror}") from None
-    config = uvicorn.Config(
-        make_app(server),
-        ssl_certfile=api.cert_file,
-        ssl_keyfile=api.key_file,
-        log_config=None,
-        access_log=False,
-        timeout_keep_alive=30,
-        timeout_graceful_shutdown=1,
-    )
-    try:
-        config.load()
-    except OSError as error:
-        raise BadSettings(f"cannot use api.cert_file and api.key_file: {error}") from None
-    family = socket.AF_INET6 if ":" in api.listen else socket.AF_INET
-    try:
-        listener = socket.create_server((api.listen, api.port), family=family, backlog=2048)
-    except OSError as error:
-        raise BadSettings(f"cannot listen on {api.listen}:{api.port}: {error.strerror}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which connections inherit
+    web_server = http.make_server(make_app(server), settings)
+    listener = http.listen(api.listen, api.port, settings.limits.stall_s)
     threading.Thread(target=_run_periodic_tasks, args=[server.plane], daemon=True).start()
     broker = make_publisher(settings.broker_url.get_secret_value())
     threading.Thread(
         target=job_changes.listen, args=[broker, server.waiters.notify], daemon=True
     ).start()
     log.info("listening on %s:%s", api.listen, api.port)
-    anyio.run(_serve, uvicorn.Server(config), listener)
+    anyio.run(_serve, web_server, listener)
 
 
 async def _serve(server: uvicorn.Server, listener: socket.socket) -> None:

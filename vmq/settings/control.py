@@ -50,6 +50,7 @@ class Timing(Section):
 
 class Limits(Section):
     request_mib: Size = Field(default=2, alias="request")
+    stall_s: Interval = Field(default=MINUTE_S, alias="stall")
     workflow_mib: Size = Field(default=64, alias="workflow")
     user_data_kib: PositiveInt = 256
     vms_per_job: PositiveInt = 1000

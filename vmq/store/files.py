@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from vmq.model.errors import TooLarge
 from vmq.model.units import MIB, format_size
@@ -30,6 +31,29 @@ class Received:
         with path.open("rb") as file:
             os.fsync(file.fileno())
             return cls(path, path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
+
+
+class Incoming:
+    """A scratch file that a stream is being written to. If `sparse`, zeros take no room."""
+
+    def __init__(self, path: Path, file: BinaryIO, max_mib: int | None, *, sparse: bool) -> None:
+        self._path, self._file, self._max_mib, self._is_sparse = path, file, max_mib, sparse
+        self._checksum = hashlib.sha256()
+
+    def write(self, block: bytes) -> None:
+        if self._max_mib is not None and self._file.tell() + len(block) > self._max_mib * MIB:
+            raise TooLarge(f"the file is larger than the limit of {format_size(self._max_mib)}")
+        self._checksum.update(block)
+        if self._is_sparse and block == bytes(len(block)):
+            self._file.seek(len(block), os.SEEK_CUR)
+        else:
+            self._file.write(block)
+
+    def finish(self) -> Received:
+        self._file.truncate()
+        self._file.flush()
+        os.fsync(self._file.fileno())
+        return Received(self._path, self._file.tell(), self._checksum.hexdigest())
 
 
 class Files:
@@ -57,29 +81,27 @@ class Files:
             Path(name).unlink(missing_ok=True)  # a sweep takes one that was only read for an hour
 
     @contextmanager
+    def incoming(self, max_mib: int | None = None, *, sparse: bool = False) -> Iterator[Incoming]:
+        with self.scratch() as path, path.open("wb") as file:
+            yield Incoming(path, file, max_mib, sparse=sparse)
+
+    @contextmanager
     def receiving(
         self, blocks: Iterable[bytes], max_mib: int | None = None, *, sparse: bool = False
     ) -> Iterator[Received]:
-        """Write a stream to a scratch file. If `sparse`, blocks of zeros take no room."""
-        with self.scratch() as path, path.open("wb") as file:
-            checksum = hashlib.sha256()
+        """Write a whole stream to a scratch file."""
+        with self.incoming(max_mib, sparse=sparse) as file:
             for block in blocks:
-                if max_mib is not None and file.tell() + len(block) > max_mib * MIB:
-                    raise TooLarge(f"the file is larger than the limit of {format_size(max_mib)}")
-                checksum.update(block)
-                if sparse and block == bytes(len(block)):
-                    file.seek(len(block), os.SEEK_CUR)
-                else:
-                    file.write(block)
-            file.truncate()
-            file.flush()
-            os.fsync(file.fileno())
-            yield Received(path, file.tell(), checksum.hexdigest())
+                file.write(block)
+            yield file.finish()
 
     def store(self, blocks: Iterable[bytes], max_mib: int | None = None) -> ImageRef:
         """Keep a stream by its content, where hosts can fetch it. A row must soon name it."""
         with self.receiving(blocks, max_mib, sparse=True) as received:
-            self.keep(received, self.image(received.sha256))
+            return self.keep_by_content(received)
+
+    def keep_by_content(self, received: Received) -> ImageRef:
+        self.keep(received, self.image(received.sha256))
         return ImageRef(received.sha256, ImageFormat.RAW, received.size_bytes)
 
     def keep(self, received: Received, path: Path) -> None:

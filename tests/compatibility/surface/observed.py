@@ -101,7 +101,7 @@ def _http(cluster):
             for sample in family.samples:
                 labels = [f"label {name}" for name in sample.labels]
                 yield f"metric {sample.name}", [f"is a {family.type}", *labels]
-    for route in iter_route_contexts(cluster._app.routes):
+    for route in iter_route_contexts(cluster.api._app.routes):
         if not route.methods:
             yield f"route WEBSOCKET {without_parameter_names(route.path_format)}", []
 

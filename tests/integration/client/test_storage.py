@@ -215,8 +215,8 @@ def test_a_saved_image_is_checked_when_asked_for_when_sent_and_when_named(cluste
     cluster.deliver()
     number = ada.vms.save_image("vm", "saved").id
     with pytest.raises(Refused, match=f"the image needs 5 MiB; .* {FULL}"):
-        transfers.store_file(
-            cluster.plane, cluster.server.files, "a", number, "disk", unsent(), 5 * MIB
+        next(
+            transfers.store_file(cluster.plane, cluster.server.files, "a", number, "disk", 5 * MIB)
         )
     ada.images.upload("base", [disk(4)])
     cluster.deliver()

@@ -1,18 +1,17 @@
 """Requests about many jobs at once, each in one transaction."""
 
-from collections.abc import Iterable
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import TypeAdapter, ValidationError
 
-from vmq.api.calls import ByUser, blocks_of
+from vmq.api import bodies
+from vmq.api.calls import ByUser
 from vmq.api.routes.jobs import IdempotencyKey, VerbName
 from vmq.control.jobs import member_jobs, selection, views, workflows
-from vmq.model.errors import TooLarge
 from vmq.model.jobs import JobSpec
 from vmq.model.selectors import Selector
-from vmq.model.units import MIB, format_size
 from vmq.model.views.jobs import JobView
 from vmq.model.views.selections import Matches, MemberJobs, SelectionTicket
 from vmq.model.workflows import Workflow
@@ -29,12 +28,19 @@ _WORKFLOW_SCHEMA = {
 _WORKFLOW_BODY = {"required": True, "content": {"application/json": {"schema": _WORKFLOW_SCHEMA}}}
 
 
+async def _large_body(call: ByUser, request: Request) -> bytes:
+    """FastAPI would read the body before it has checked the token."""
+    return await bodies.read(request, call.server.plane.settings.limits.workflow_mib)
+
+
 @router.post("/workflows", status_code=201, openapi_extra={"requestBody": _WORKFLOW_BODY})
 def submit_workflow(
-    call: ByUser, request: Request, idempotency_key: IdempotencyKey = None
+    call: ByUser,
+    body: Annotated[bytes, Depends(_large_body)],
+    idempotency_key: IdempotencyKey = None,
 ) -> list[JobView]:
     """Submit all of these jobs or none. The body may be large enough for an array's entries."""
-    workflow = _read_workflow(blocks_of(request), call.server.plane.settings.limits.workflow_mib)
+    workflow = _parse_workflow(body)
     with call.write() as tx:
         jobs = workflows.submit_workflow(tx, call.caller, workflow, idempotency_key)
         return [views.job_view(tx, job) for job in jobs]
@@ -62,13 +68,7 @@ def count_selection(call: ByUser, verb: VerbName, selector: Selector) -> Matches
         return selection.count(tx, call.caller, selector, verb)
 
 
-def _read_workflow(blocks: Iterable[bytes], max_mib: int) -> Workflow:
-    """FastAPI would read the body before it has checked the token."""
-    body = bytearray()
-    for block in blocks:
-        body += block
-        if len(body) > max_mib * MIB:
-            raise TooLarge(f"the request is larger than the limit of {format_size(max_mib)}")
+def _parse_workflow(body: bytes) -> Workflow:
     try:
         return _WORKFLOW.validate_json(body)
     except ValidationError as error:

@@ -4,10 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, Request
 
-from vmq.api.calls import ByAdmin, ByUser, DeclaredSize, blocks_of
+from vmq.api import bodies
+from vmq.api.bodies import DeclaredSize
+from vmq.api.calls import ByAdmin, ByUser
 from vmq.control.catalog import folders, images, networks, uploads
 from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
 from vmq.model.views.data import FolderDigest, PlannedImage
+from vmq.store.receivers import feed
 
 router = APIRouter(tags=["images and networks"])
 
@@ -29,12 +32,13 @@ def check_image(call: ByUser, image: str, planned: PlannedImage) -> None:
 
 
 @router.put("/images/{image}", status_code=201)
-def upload_image(
+async def upload_image(
     call: ByUser, image: str, options: _Options, size: DeclaredSize, request: Request
 ) -> ImageView:
     """The body is a raw, qcow2, VMDK, VHDX or VDI file: plain, or in xz, gzip or zstd."""
     plane, files = call.server.plane, call.server.files
-    return uploads.add_image(plane, files, call.caller, image, options, blocks_of(request), size)
+    receiver = uploads.add_image(plane, files, call.caller, image, options, size)
+    return await bodies.receive(request, receiver)
 
 
 @router.post("/images/{image}/fetch", status_code=201)
@@ -42,7 +46,7 @@ def fetch_image(
     call: ByAdmin, image: str, options: _Options, url: Annotated[str, Body(embed=True)]
 ) -> ImageView:
     plane, files = call.server.plane, call.server.files
-    return uploads.add_image(plane, files, call.caller, image, options, uploads.download(url))
+    return feed(uploads.add_image(plane, files, call.caller, image, options), uploads.download(url))
 
 
 @router.post("/images/{image}/share")
@@ -62,12 +66,12 @@ def remove_image(call: ByUser, image: str) -> None:
 
 
 @router.post("/folders", status_code=201)
-def upload_folder(
+async def upload_folder(
     call: ByUser, size: DeclaredSize, request: Request, project: str | None = None
 ) -> str:
     """The body is a tar of a folder named `work`. The answer is the id for a command's `folder`."""
     plane, files = call.server.plane, call.server.files
-    return folders.store(plane, files, call.caller, project, size, blocks_of(request))
+    return await bodies.receive(request, folders.store(plane, files, call.caller, project, size))
 
 
 @router.post("/folders/reuse")

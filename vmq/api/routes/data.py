@@ -5,7 +5,9 @@ from typing import Annotated, ClassVar
 
 from fastapi import APIRouter, Query, Request
 
-from vmq.api.calls import ByUser, DeclaredSize, blocks_of
+from vmq.api import bodies
+from vmq.api.bodies import DeclaredSize
+from vmq.api.calls import ByUser
 from vmq.control.catalog import caches, datasets
 from vmq.model.views.data import CacheView, DatasetOptions, DatasetView
 
@@ -31,7 +33,7 @@ def check_dataset(call: ByUser, dataset: str, options: DatasetOptions) -> None:
 
 
 @router.put("/datasets/{dataset}", status_code=201)
-def upload_dataset(
+async def upload_dataset(
     call: ByUser,
     dataset: str,
     size_bytes: DeclaredSize,
@@ -42,7 +44,7 @@ def upload_dataset(
     """The body is a plain tar of what the folder holds."""
     options = DatasetOptions(project=project, shared=shared, size_bytes=size_bytes)
     plane, files = call.server.plane, call.server.files
-    return datasets.add(plane, files, call.caller, dataset, options, blocks_of(request))
+    return await bodies.receive(request, datasets.add(plane, files, call.caller, dataset, options))
 
 
 @router.delete("/datasets/{dataset}", status_code=204)

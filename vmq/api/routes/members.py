@@ -2,7 +2,9 @@
 
 from fastapi import APIRouter, Request
 
-from vmq.api.calls import ByUser, blocks_of
+from vmq.api import bodies
+from vmq.api.bodies import DeclaredSize
+from vmq.api.calls import ByUser
 from vmq.api.routes.data import NoArguments
 from vmq.control.accounts import members
 from vmq.control.core.access import find_project
@@ -33,8 +35,9 @@ def remove_member(call: ByUser, project: str, user: str, _: NoArguments | None =
 
 
 @router.post("/roster")
-def read_roster(call: ByUser, project: str, request: Request) -> RosterView:
+async def read_roster(
+    call: ByUser, project: str, size: DeclaredSize, request: Request
+) -> RosterView:
     """The body is a file that `vmq user import` would take. Nothing changes."""
-    with call.read() as tx:
-        found = find_project(tx, call.caller, project).name
-    return members.read_roster(call.caller, found, blocks_of(request))
+    receiver = members.read_roster(call.server.plane, call.caller, project, size)
+    return await bodies.receive(request, receiver)

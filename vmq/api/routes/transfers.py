@@ -6,7 +6,9 @@ import msgspec
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import FileResponse
 
-from vmq.api.calls import ByHost, DeclaredSize, Id, blocks_of
+from vmq.api import bodies
+from vmq.api.bodies import DeclaredSize
+from vmq.api.calls import ByHost, Id
 from vmq.control.hosts import transfers
 from vmq.control.jobs import commands
 from vmq.messaging.orders import SentFile
@@ -42,11 +44,12 @@ def get_file(call: ByHost, operation: Id, name: str) -> _LargeFile:
 
 
 @router.put(FILE_PATH)
-def put_file(
+async def put_file(
     call: ByHost, operation: Id, name: str, size: DeclaredSize, request: Request
 ) -> SentFile:
     plane, files = call.server.plane, call.server.files
-    return transfers.store_file(plane, files, call.host, operation, name, blocks_of(request), size)
+    receiver = transfers.store_file(plane, files, call.host, operation, name, size)
+    return await bodies.receive(request, receiver)
 
 
 @router.post(OUTPUT_PATH)

@@ -1,13 +1,14 @@
 """Who is in a project, as its managers see and change it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
 from vmq.control.accounts import tokens, users
-from vmq.control.core.access import Caller
+from vmq.control.core.access import Caller, find_project
 from vmq.control.core.loading import IDS, in_batches
+from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Forbidden, NotFound, TooLarge
 from vmq.model.roles import Permission, Role
@@ -15,6 +16,7 @@ from vmq.model.texts import MAX_FILE_MIB, as_text
 from vmq.model.units import MIB, format_size
 from vmq.model.user_files import parse_user_file
 from vmq.model.views.accounts import Enrolment, IssuedToken, MemberChange, MemberView, RosterView
+from vmq.store.receivers import Receiver
 from vmq.store.tables import User
 
 _NAMED = select(User).where(User.name.in_(IDS)).options(selectinload(User.tokens))
@@ -74,13 +76,17 @@ def remove(tx: Transaction, caller: Caller, project: str, name: str) -> None:
     tx.record("account", f"user {name} was removed from project {project}")
 
 
-def read_roster(caller: Caller, project: str, blocks: Iterable[bytes]) -> RosterView:
+def read_roster(
+    plane: ControlPlane, caller: Caller, project: str, size_bytes: int
+) -> Receiver[RosterView]:
+    with plane.read() as tx:
+        project = find_project(tx, caller, project).name
     caller.must(Permission.MANAGE_MEMBERS, project)
+    _check_roster_size(size_bytes)
     data = bytearray()
-    for block in blocks:
+    while block := (yield):
         data += block
-        if len(data) > MAX_FILE_MIB * MIB:
-            raise TooLarge(f"the roster is too large; the limit is {format_size(MAX_FILE_MIB)}")
+        _check_roster_size(len(data))
     found = parse_user_file("the roster", as_text("the roster", bytes(data)), (project,))
     return RosterView(
         members=found.members_of(project),
@@ -88,6 +94,11 @@ def read_roster(caller: Caller, project: str, blocks: Iterable[bytes]) -> Roster
         ignored_columns=found.ignored_columns,
         skipped=dict(found.skipped),
     )
+
+
+def _check_roster_size(size_bytes: int) -> None:
+    if size_bytes > MAX_FILE_MIB * MIB:
+        raise TooLarge(f"the roster is too large; the limit is {format_size(MAX_FILE_MIB)}")
 
 
 def _give_role(tx: Transaction, caller: Caller, user: User, project: str, role: Role) -> None:

@@ -5,7 +5,7 @@ lapses unless bytes keep coming, so a client or an API that dies holds nothing f
 does not rest on claims: it is checked again in the transaction that names the file.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import delete
@@ -15,6 +15,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Refused, Unreachable
 from vmq.model.units import MIB, MINUTE_S, format_bytes
+from vmq.store.receivers import Receiver
 from vmq.store.tables import Upload
 
 LEASE_S = 2 * MINUTE_S
@@ -34,12 +35,15 @@ class Claim:
         """Pass on each block only once there is room for it."""
         size_bytes = 0
         for block in blocks:
-            size_bytes += len(block)
-            if size_bytes > self._size_bytes:
-                self.hold(size_bytes, spare_bytes=min(size_bytes, _MAX_STEP_BYTES))
-            elif self._plane.clock() - self._renewed_at > _RENEW_AFTER_S:
-                self.hold(self._size_bytes)
+            self._grow_to(size_bytes := size_bytes + len(block))
             yield block
+
+    def receive(self, write: Callable[[bytes], object]) -> Receiver[None]:
+        """Write each block only once there is room for it."""
+        size_bytes = 0
+        while block := (yield):
+            self._grow_to(size_bytes := size_bytes + len(block))
+            write(block)
 
     def hold(self, size_bytes: int, spare_bytes: int = 0) -> None:
         """Claim so much in all, or refuse. What is spare is claimed only as far as it fits."""
@@ -70,6 +74,12 @@ class Claim:
         if self._id is not None:
             with suppress(Unreachable), self._plane.write() as tx:  # or else it lapses
                 self.release(tx)
+
+    def _grow_to(self, size_bytes: int) -> None:
+        if size_bytes > self._size_bytes:
+            self.hold(size_bytes, spare_bytes=min(size_bytes, _MAX_STEP_BYTES))
+        elif self._plane.clock() - self._renewed_at > _RENEW_AFTER_S:
+            self.hold(self._size_bytes)
 
 
 @contextmanager

@@ -15,11 +15,12 @@ from vmq.control.core.transaction import Transaction
 from vmq.model.errors import Invalid, NotFound, Refused, TooLarge
 from vmq.model.names import Ref, check_name
 from vmq.model.roles import Permission
-from vmq.model.units import to_datetime
+from vmq.model.units import MIB, to_datetime
 from vmq.model.views.data import DatasetOptions, DatasetView
-from vmq.model.vms import ImageFormat, ImageRef
+from vmq.model.vms import ImageRef
 from vmq.store import archives, squashfs
 from vmq.store.files import Files, Received
+from vmq.store.receivers import Receiver
 from vmq.store.tables import Dataset
 
 
@@ -64,20 +65,27 @@ def check_new(tx: Transaction, caller: Caller, name: str, options: DatasetOption
 
 
 def add(
-    plane: ControlPlane,
-    files: Files,
-    caller: Caller,
-    name: str,
-    options: DatasetOptions,
-    tar: Iterable[bytes],
-) -> DatasetView:
+    plane: ControlPlane, files: Files, caller: Caller, name: str, options: DatasetOptions
+) -> Receiver[DatasetView]:
+    """Takes a tar. It is converted once it is whole, so that a slow sender holds no process."""
     with plane.read() as tx:
         project = check_new(tx, caller, name, options)
-        allowance = _allowance(tx)
-    with claims.claimed(plane, project, "it") as claim:
+        arriving, allowance = _allowance(tx), _allowance(tx)
+    with (
+        claims.claimed(plane, project, "it") as claim,
+        files.scratch() as path,
+        path.open("w+b") as tar,
+    ):
+
+        def write(block: bytes) -> None:
+            arriving.take(len(block))
+            tar.write(block)
+
         try:
             claim.hold(options.size_bytes)
-            ref, count = _store(files, claim.metered(tar), allowance)
+            yield from claim.receive(write)
+            tar.seek(0)
+            ref, count = _store(files, claim.metered(iter(lambda: tar.read(MIB), b"")), allowance)
         except (Refused, TooLarge) as refusal:
             raise type(refusal)(f"dataset {name} is refused: {refusal}") from None
         with plane.write(caller.name) as tx:
@@ -139,9 +147,7 @@ def _store(
 
     with files.scratch() as path:
         squashfs.write(path, checked_tar())
-        made = Received.of(path)
-        files.keep(made, files.image(made.sha256))
-    return ImageRef(made.sha256, ImageFormat.RAW, made.size_bytes), count
+        return files.keep_by_content(Received.of(path)), count
 
 
 def _owner_of_new(caller: Caller, project: str | None) -> str:

@@ -1,7 +1,5 @@
 """The folders that are sent in for commands. A job finds its own in its CD-ROM drive."""
 
-from collections.abc import Iterable
-
 from sqlalchemy import delete, exists, select
 
 from vmq.control.catalog import claims
@@ -15,26 +13,24 @@ from vmq.model.units import DAY_S, MIB, format_size
 from vmq.model.views.data import FolderDigest
 from vmq.model.vms import ImageFormat, ImageRef
 from vmq.store.files import Files
+from vmq.store.receivers import Receiver
 from vmq.store.tables import Folder
 
 _WHAT = "the folder"
 
 
 def store(
-    plane: ControlPlane,
-    files: Files,
-    caller: Caller,
-    project: str | None,
-    size_bytes: int,
-    tar: Iterable[bytes],
-) -> str:
-    """Hosts fetch and cache it like an image. `size_bytes` is 0 if it is unknown."""
+    plane: ControlPlane, files: Files, caller: Caller, project: str | None, size_bytes: int
+) -> Receiver[str]:
+    """Takes a tar. Hosts fetch and cache it like an image. `size_bytes` is 0 if it is unknown."""
     with plane.read() as tx:
         _check_limit(tx, size_bytes)
         project = _charged(tx, caller, project)
     with claims.claimed(plane, project, _WHAT) as claim:
         claim.hold(size_bytes)
-        ref = files.store(claim.metered(tar), plane.settings.limits.folder_mib)
+        with files.incoming(plane.settings.limits.folder_mib, sparse=True) as tar:
+            yield from claim.receive(tar.write)
+            ref = files.keep_by_content(tar.finish())
         with plane.write() as tx:
             claim.release(tx)
             storage.check(tx, _charged(tx, caller, project), ref.size_bytes, _WHAT)

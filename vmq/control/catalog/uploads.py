@@ -2,7 +2,7 @@
 
 import hashlib
 import ssl
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from math import ceil
 
@@ -21,6 +21,7 @@ from vmq.model.vms import ImageRef
 from vmq.store import disk_images
 from vmq.store.disk_images.programs import Budget
 from vmq.store.files import Files, Received
+from vmq.store.receivers import Receiver, each_block
 
 _DOWNLOAD_TIMEOUT_S = 30
 
@@ -43,16 +44,15 @@ def add_image(
     caller: Caller,
     name: str,
     options: ImageOptions,
-    blocks: Iterable[bytes],
     size_bytes: int = 0,
-) -> ImageView:
+) -> Receiver[ImageView]:
     """`size_bytes` is 0 if it is unknown."""
     with plane.read() as tx:  # so that a refusal does not wait for gigabytes to arrive
         project = check_new(tx, caller, name, options, size_bytes)
     with claims.claimed(plane, project, "it") as claim:
         try:
             claim.hold(size_bytes)
-            file = _store_published(plane, files, _verified(blocks, options), claim)
+            file = yield from _store_published(plane, files, options, claim)
         except (Refused, TooLarge) as refusal:
             raise type(refusal)(f"image {name} is refused: {refusal}") from None
         with plane.write(caller.name) as tx:
@@ -60,19 +60,32 @@ def add_image(
             return images.view(images.add(tx, caller, name, file, options))
 
 
-def store(plane: ControlPlane, files: Files, blocks: Iterable[bytes]) -> images.ImageFile:
+def store(
+    plane: ControlPlane, files: Files, claim: claims.Claim | None = None
+) -> Receiver[images.ImageFile]:
     """Store a disk that vmq itself made, such as a host's copy of a VM's, as it is."""
-    with files.receiving(blocks, plane.settings.limits.image_mib) as disk:
-        file = _describe(disk)
+    with files.incoming(plane.settings.limits.image_mib) as incoming:
+        yield from claim.receive(incoming.write) if claim else each_block(incoming.write)
+        file = _describe(disk := incoming.finish())
         files.keep(disk, files.image(disk.sha256))
     return file
 
 
 def _store_published(
-    plane: ControlPlane, files: Files, blocks: Iterable[bytes], claim: claims.Claim
-) -> images.ImageFile:
-    limits = plane.settings.limits
-    with files.receiving(claim.metered(blocks), limits.image_mib) as given:
+    plane: ControlPlane, files: Files, options: ImageOptions, claim: claims.Claim
+) -> Receiver[images.ImageFile]:
+    limits, sha512 = plane.settings.limits, hashlib.sha512()
+    with files.incoming(limits.image_mib) as incoming:
+
+        def write(block: bytes) -> None:
+            incoming.write(block)
+            if options.sha512 is not None:
+                sha512.update(block)
+
+        yield from claim.receive(write)
+        given = incoming.finish()
+        _verify("SHA-256", given.sha256, options.sha256)
+        _verify("SHA-512", sha512.hexdigest(), options.sha512)
         budget = Budget(limits.image_mib, limits.conversion_s)
         with disk_images.prepared(given, files, budget, claim.metered) as disk:
             claim.hold(disk.size_bytes)
@@ -88,23 +101,9 @@ def _describe(disk: Received) -> images.ImageFile:
     return images.ImageFile(ref, ceil(disk_bytes / MIB))
 
 
-def _verified(blocks: Iterable[bytes], options: ImageOptions) -> Iterator[bytes]:
-    """Pass the blocks on, and refuse them at their end if a checksum differs."""
-    checks = [
-        (name, expected.lower(), algorithm())
-        for name, expected, algorithm in (
-            ("SHA-256", options.sha256, hashlib.sha256),
-            ("SHA-512", options.sha512, hashlib.sha512),
-        )
-        if expected is not None
-    ]
-    for block in blocks:
-        for _, _, checksum in checks:
-            checksum.update(block)
-        yield block
-    for name, expected, checksum in checks:
-        if checksum.hexdigest() != expected:
-            raise Refused(f"its {name} checksum is {checksum.hexdigest()}, not the one given")
+def _verify(algorithm: str, checksum: str, expected: str | None) -> None:
+    if expected is not None and checksum != expected.lower():
+        raise Refused(f"its {algorithm} checksum is {checksum}, not the one given")
 
 
 def download(url: str) -> Iterator[bytes]:

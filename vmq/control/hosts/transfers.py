@@ -1,7 +1,7 @@
 """What a host may fetch and store over HTTP: only what its orders and bookings name."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from vmq.model.operations import OperationState
 from vmq.model.vms import files_of
 from vmq.store.files import Files
 from vmq.store.output import Output
+from vmq.store.receivers import Receiver, each_block
 from vmq.store.tables import Array, Booking, Cache, Dataset, Folder, Image, Job, Operation, Vm
 
 FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
@@ -47,19 +48,19 @@ def store_file(
     host: str,
     number: int,
     name: str,
-    blocks: Iterable[bytes],
     size_bytes: int = 0,
-) -> SentFile:
+) -> Receiver[SentFile]:
     with plane.read() as tx:
         operation = _ordered(tx, host, number, name, *_EXPORTS, Action.SAVE_IMAGE)
         action, project = operation.action, operation.vm.job.project
     if action in _EXPORTS:
-        with files.receiving(blocks) as received:
-            files.keep(received, files.transfer(number, name))
+        with files.incoming() as incoming:
+            yield from each_block(incoming.write)
+            files.keep(received := incoming.finish(), files.transfer(number, name))
         return SentFile(name, received.size_bytes, received.sha256)
     with claims.claimed(plane, project, "the image") as claim:
         claim.hold(size_bytes)
-        image = uploads.store(plane, files, claim.metered(blocks)).ref
+        image = (yield from uploads.store(plane, files, claim)).ref
         with plane.write() as tx:
             note_upload(_ordered(tx, host, number, name, action), image)
     return SentFile(name, image.size_bytes, image.sha256)

@@ -23,6 +23,7 @@ _OUTPUT_TIMEOUT = httpx2.Timeout(5.0)
 _TRANSFER_TIMEOUT = httpx2.Timeout(60.0, connect=5.0)
 _UPLOAD_TIMEOUT = httpx2.Timeout(60.0, connect=5.0, read=600.0)
 """The API answers an upload only when the file is safe on its disk."""
+_TRY_AGAIN = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _MAX_REASON = 300
 
 
@@ -94,7 +95,7 @@ class HttpApi:
 def _refusal(answer: httpx2.Response) -> VmqError:
     status, request = answer.status_code, answer.request
     reason = " ".join(answer.read()[:_MAX_REASON].decode(errors="replace").split())
-    is_transient = answer.is_server_error or status == HTTPStatus.TOO_MANY_REQUESTS
+    is_transient = answer.is_server_error or status in _TRY_AGAIN
     kind = Unreachable if is_transient and status != HTTPStatus.INSUFFICIENT_STORAGE else VmqError
     if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
         kind = TooLarge

@@ -1,0 +1,98 @@
+"""Reads requests' bodies: within a size, without holding a thread, and not for ever."""
+
+import asyncio
+from http import HTTPStatus
+from typing import Annotated, TypeVar
+
+import anyio
+from fastapi import Depends, Query, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from vmq.api.calls import MAX_ID
+from vmq.model.errors import HTTP_STATUS, TooLarge
+from vmq.model.units import MIB, format_size, format_span
+from vmq.settings.control import Limits
+from vmq.store.receivers import Receiver, advance
+
+_T = TypeVar("_T")
+
+
+class BodyLimits:
+    """Middleware. It raises `HTTPException`, since FastAPI turns any other into a plain 400."""
+
+    def __init__(self, app: ASGIApp, limits: Limits) -> None:
+        self._app = app
+        self._limits = limits
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        state = scope.setdefault("state", {})
+        state["max_body_mib"] = self._limits.request_mib
+        received_bytes, is_whole = 0, False
+
+        async def receive_within_limits() -> Message:
+            nonlocal received_bytes, is_whole
+            if is_whole:  # the caller waits to hear that the client has left
+                return await receive()
+            if not received_bytes:
+                _check_size(_content_length(scope), state["max_body_mib"])
+            message = await self._unless_stalled(receive)
+            received_bytes += len(message.get("body", b""))
+            is_whole = not message.get("more_body")
+            _check_size(received_bytes, state["max_body_mib"])
+            return message
+
+        return await self._app(scope, receive_within_limits, send)
+
+    async def _unless_stalled(self, receive: Receive) -> Message:
+        try:
+            async with asyncio.timeout(self._limits.stall_s):
+                return await receive()
+        except TimeoutError:
+            detail = f"no more of the request came for {format_span(self._limits.stall_s)}"
+            raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, f"{detail}; send it again") from None
+
+
+async def read(request: Request, max_mib: int) -> bytes:
+    """A body that may be larger than most, for a route that has checked its caller."""
+    request.state.max_body_mib = max_mib
+    return await request.body()
+
+
+async def receive(request: Request, receiver: Receiver[_T]) -> _T:
+    """Give the body to a receiver, which limits its size. Only its steps run in a thread."""
+    request.state.max_body_mib = None
+    blocks = request.stream()
+    try:
+        finished = await run_in_threadpool(advance, receiver, None)
+        while finished is None:
+            finished = await run_in_threadpool(advance, receiver, await anext(blocks, b""))
+    except BaseException:
+        with anyio.CancelScope(shield=True):
+            await run_in_threadpool(receiver.close)
+        raise
+    return finished.result
+
+
+async def _declared_size(
+    request: Request, size_bytes: Annotated[int, Query(ge=0, le=MAX_ID)] = 0
+) -> int:
+    return max(size_bytes, _content_length(request.scope))
+
+
+DeclaredSize = Annotated[int, Depends(_declared_size)]
+"""How many bytes an upload says that it has, or 0. It may turn out to have more."""
+
+
+def _content_length(scope: Scope) -> int:
+    return int(Headers(scope=scope).get("Content-Length", 0))
+
+
+def _check_size(size_bytes: int, max_mib: int | None) -> None:
+    if max_mib is not None and size_bytes > max_mib * MIB:
+        detail = f"the request is larger than the limit of {format_size(max_mib)}"
+        raise HTTPException(HTTP_STATUS[TooLarge], detail)

@@ -1,0 +1,96 @@
+"""The HTTP server, and how it gets rid of connections that have stalled."""
+
+import asyncio
+import resource
+import socket
+from typing import Any
+
+import h11
+import uvicorn
+from fastapi import FastAPI
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from vmq.settings.control import ControlSettings
+from vmq.settings.loading import BadSettings
+
+_IDLE_S = 30
+_LINGER_S = 2.0
+"""Many clients read no answer until they have sent all, or the connection is closed."""
+
+
+def make_server(app: FastAPI, settings: ControlSettings, **options: Any) -> uvicorn.Server:
+    class Connection(_Connection):
+        stall_s = settings.limits.stall_s
+
+    config = uvicorn.Config(
+        app,
+        http=Connection,
+        ssl_certfile=settings.api.cert_file,
+        ssl_keyfile=settings.api.key_file,
+        log_config=None,
+        access_log=False,
+        timeout_keep_alive=_IDLE_S,
+        timeout_graceful_shutdown=1,
+        **options,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise BadSettings(f"cannot use api.cert_file and api.key_file: {error}") from None
+    return uvicorn.Server(config)
+
+
+def listen(address: str, port: int, stall_s: float) -> socket.socket:
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        listener = socket.create_server((address, port), family=family, backlog=2048)
+    except OSError as error:
+        raise BadSettings(f"cannot listen on {address}:{port}: {error.strerror}") from None
+    # Connections inherit both. With the second, the kernel drops a client that takes no more data.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    stall_ms = min(round(stall_s * 1000), 2**31 - 1)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, stall_ms)
+    return listener
+
+
+def raise_open_file_limit() -> None:
+    """A shell allows 1,024 unless it is asked, and each connection takes one."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+
+
+class _Connection(H11Protocol):
+    """uvicorn waits for ever for a request's headers, and for the body of one that it refused."""
+
+    stall_s: float
+    _timer: asyncio.TimerHandle
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._await_request()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        super().connection_lost(exc)
+
+    def on_response_complete(self) -> None:
+        self._timer.cancel()
+        if self.conn.their_state is h11.SEND_BODY:
+            self._timer = self.loop.call_later(_LINGER_S, self._stop_lingering)
+        else:
+            self._await_request()
+        super().on_response_complete()
+
+    def _await_request(self) -> None:
+        self._timer = self.loop.call_later(self.stall_s, self._close_if_unused)
+
+    def _stop_lingering(self) -> None:
+        if self.conn.their_state is h11.SEND_BODY:
+            self._close_if_unused()
+        else:
+            self._await_request()
+
+    def _close_if_unused(self) -> None:
+        is_websocket = self not in self.connections
+        if not is_websocket and (self.cycle is None or self.cycle.response_complete):
+            self.transport.close()
