@@ -31,7 +31,7 @@ class Campus(ServedCluster):
         self.plane = replace(
             self.plane, settings=self.plane.settings.model_copy(update={"sso": sso})
         )
-        self._app.state.server = self.server = replace(self.server, plane=self.plane)
+        self.api._app.state.server = self.server = replace(self.server, plane=self.plane)
 
     def browser(self):
         return closing(httpx2.Client(base_url=self.url, verify=False, trust_env=False))
