@@ -89,8 +89,9 @@ def busy_cluster(workload: Workload, hosts: int, running: int, queued: int) -> S
 
 
 def _timed_pass(snapshot: Snapshot) -> tuple[float, int]:
-    """The hosts are given as a list, so that nothing is cached from an earlier round."""
-    cold = replace(snapshot, hosts=list(snapshot.hosts))
+    """All is given as lists, so that nothing is cached from an earlier round."""
+    lists = {name: list(getattr(snapshot, name)) for name in ("hosts", "active", "waiting")}
+    cold = replace(snapshot, **lists)
     began = time.process_time()
     starts = len(plan(cold, NOW).starts)
     return time.process_time() - began, starts

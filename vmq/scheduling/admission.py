@@ -19,7 +19,7 @@ from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.filters import match
 from vmq.scheduling.selection.occurrences import seats_by_row
-from vmq.scheduling.snapshot import Job, Snapshot, Standing, Waiting
+from vmq.scheduling.snapshot import Job, Snapshot, Standing, Waiting, indexed
 
 _PAST_S = 60.0
 """How far in the past `--at` may lie, since clocks differ and people type whole minutes."""
@@ -146,8 +146,10 @@ def over_reserved_hours(snapshot: Snapshot, job: Job, vm_s: float, now: float) -
     limit = snapshot.projects.get(job.project, Terms()).max_reserved_cpu_hours
     if limit is None or not rights_used(job):
         return None
-    to_run = [(each.job, each.count * each.time_s) for each in snapshot.waiting]
-    to_run += [(each.job, len(each.hosts) * max(each.ends_at - now, 0)) for each in snapshot.active]
+    waiting = indexed(snapshot.waiting).where("job.is_privileged")
+    active = indexed(snapshot.active).where("job.is_privileged")
+    to_run = [(each.job, each.count * each.time_s) for each in waiting]
+    to_run += [(each.job, len(each.hosts) * max(each.ends_at - now, 0)) for each in active]
     taken = sum(
         other.size.cpus * length_s / HOUR_S
         for other, length_s in to_run

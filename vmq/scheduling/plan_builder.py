@@ -9,6 +9,7 @@ import numpy as np
 from vmq.scheduling.capacity.arrays import DISK, MEMORY, Need
 from vmq.scheduling.decisions import Fetch, Plan, Reason, Start, Suspend, Wait
 from vmq.scheduling.selection import obstacles, reasons
+from vmq.scheduling.selection.blocked import are_all_blocked
 from vmq.scheduling.selection.cluster import Allocation, Cluster
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.snapshot import Standing, Waiting
@@ -113,11 +114,18 @@ class PlanBuilder:
 
     def without_own_obstacles(self, queue: Iterable[Waiting]) -> Iterator[Demand]:
         """Lazily drop the jobs that have a `nonblocking_reason`, and leave them waiting."""
+        seen: list[int] = []
+        dropped, check_at = 0, 1
         for waiting in queue:
             demand = self.cluster.demand(waiting)
+            seen.append(waiting.job.id)
             if reason := self.nonblocking_reason(demand):
                 if len(self.waits) < self.cluster.config.depth:
                     self.wait(demand, reason)
+                elif (dropped := dropped + 1) == check_at and not self.explain:
+                    if are_all_blocked(self.cluster, seen):
+                        return
+                    check_at += max(check_at, self.cluster.config.depth)
             else:
                 yield demand
 

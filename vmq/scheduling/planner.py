@@ -12,7 +12,7 @@ from vmq.scheduling.policies.preemptive import Preemptive
 from vmq.scheduling.reservations.seats import with_seats_moved
 from vmq.scheduling.reservations.serving import serve_reservations
 from vmq.scheduling.selection.cluster import Cluster
-from vmq.scheduling.snapshot import Snapshot, Waiting
+from vmq.scheduling.snapshot import Snapshot, Waiting, indexed
 
 
 class Policy(Protocol):
@@ -34,17 +34,17 @@ def plan(snapshot: Snapshot, now: float, *, explain: bool = False) -> Plan:
     snapshot, reseated = with_seats_moved(snapshot, now)
     builder = PlanBuilder(Cluster(snapshot, now), explain=explain)
     builder.reseated = reseated
-    reservations = [waiting for waiting in snapshot.waiting if waiting.job.promised]
+    queue = indexed(snapshot.waiting)
+    reservations = queue.where("job.promised")
     if reservations or snapshot.maintenance or builder.cluster.active_members:
         serve_reservations(builder, reservations)
-    queue = snapshot.waiting
     if reservations:
-        queue = [waiting for waiting in queue if not waiting.job.promised]
+        queue = queue.where("job.promised", False)
     if not queue:
         return builder.build()
 
     policy = _policy(snapshot.config)
-    booked = list(builder.without_site_errors([waiting for waiting in queue if waiting.slot]))
+    booked = list(builder.without_site_errors(queue.where("slot")))
     order = policy.order(builder, queue, booked)
     if explain:
         ordered = list(order)

@@ -55,7 +55,10 @@ def test_the_cached_snapshot_is_what_a_fresh_read_gives(seed, monkeypatch):
 
     def take_twice(tx):
         snapshot = take(tx)
-        assert snapshot == take(without_cache(tx))
+        fresh = take(without_cache(tx))
+        assert snapshot == fresh
+        # The views that the snapshot carries show only in what is planned from it.
+        assert passes.planner.plan(snapshot, tx.now) == passes.planner.plan(fresh, tx.now)
         return snapshot
 
     monkeypatch.setattr(snapshots, "build_snapshot", take_twice)

@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 
 import pytest
+from sqlalchemy import update
 
 from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.transactions import without_cache
@@ -11,7 +12,7 @@ from vmq.control.accounts import usage
 from vmq.control.jobs import verbs
 from vmq.control.jobs.listing import Scope, list_jobs
 from vmq.control.placement import explanations
-from vmq.control.planner_input import snapshots
+from vmq.control.planner_input import booked, snapshots
 from vmq.model.selectors import Selector
 from vmq.store.tables import Job
 
@@ -38,6 +39,29 @@ def test_a_change_that_is_rolled_back_is_not_remembered(cluster):
 
     remembered, fresh = both_snapshots(cluster)
     assert remembered == fresh
+
+
+def test_a_transaction_that_changes_jobs_brings_the_cache_up_to_date_too(cluster, monkeypatch):
+    """As every pass does while it lets an array's tasks into the queue."""
+    jobs, read = [cluster.submit(f"job{n}") for n in range(5)], booked.read
+    asked = []
+    monkeypatch.setattr(booked, "read", lambda tx, ids: asked.append(ids) or read(tx, ids))
+    for job in jobs:
+        with cluster.plane.write() as tx:
+            verbs.set_priority(tx, cluster.callers["admin"], tx.session.get(Job, job.id), 7)
+            snapshots.build_snapshot(tx)
+
+    assert asked[-1] == {jobs[-2].id, jobs[-1].id}
+
+
+def test_nothing_is_remembered_from_before_a_restore(cluster):
+    job = cluster.run("web")
+    both_snapshots(cluster)
+    with cluster.plane.write() as tx:  # the backup's rows have the same numbers, and other contents
+        tx.session.execute(update(Job).filter_by(id=job.id).values(user="ada"))
+        tx.cluster.epoch += 1
+
+    assert both_snapshots(cluster)[0].active[0].job.user == "ada"
 
 
 def test_a_reader_is_not_shown_what_was_remembered_after_it_began(cluster):

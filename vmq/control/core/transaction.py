@@ -69,7 +69,6 @@ class Transaction:
         self.outbox: dict[int, Operation] = {}
         """The operations whose current order is to be sent, by id."""
         self.effects = Effects()
-        self.has_changed_jobs = False
         self.is_committed = False
         self._hooks = hooks
         self._shared_cache = cache
@@ -196,7 +195,6 @@ class Transaction:
             self._hooks.reconcile_job(self, job)
             job.revision += 1
             job.changed_at, job.change = self.now, self.last_change + 1
-            self.has_changed_jobs = True
             # One job's end may open another's gate, and a task's changes its array.
             pending.update((other, None) for other in self.changed_jobs.take() if other is not job)
 

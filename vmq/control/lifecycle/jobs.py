@@ -4,10 +4,14 @@ A job has two reasons. `stop_reason` says why it is not running, and lasts until
 queued again by its owner. `wait_reason` says what it waits for, and lasts while it waits.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from sqlalchemy import bindparam, update
+
+from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import job_state, vms
 from vmq.model.jobs import JobSpec
@@ -18,6 +22,12 @@ from vmq.store.tables import Job, Vm
 
 HELD_REASON = "it is held until `vmq release`"
 _START_RETRY_S = 60.0
+_REWORD = (
+    update(Job)
+    .where(Job.id.in_(IDS))
+    .values(wait_reason=bindparam("text"), estimated_start=None, revision=Job.revision + 1)
+    .values(changed_at=bindparam("now"), change=bindparam("number"))
+)
 
 
 def initialize(job: Job) -> None:
@@ -72,6 +82,20 @@ def note_wait(tx: Transaction, job: Job, wait: Wait) -> None:
         message = f"job {job.name} has lost its booking: {job.wait_reason}"
         tx.record("warning", message, job, notification="booking_lost")
         _set_waiting_vms(tx, job, State.QUEUED)
+
+
+def reword_waits(tx: Transaction, waits: Iterable[Wait]) -> None:
+    """`note_wait` for jobs that have no slot and get none, without loading them.
+
+    When a job ends, a figure changes in the reasons of a thousand. Nothing is derived from those.
+    """
+    alike = defaultdict(list)
+    for wait in waits:
+        alike[wait.reason.text].append(wait.job)
+    for text, ids in alike.items():
+        values = {"text": text, "now": tx.now, "number": tx.last_change + 1}
+        for batch in in_batches(ids):
+            tx.session.connection().execute(_REWORD, values | batch)
 
 
 def set_wait_reason(job: Job, reason: str | None) -> None:

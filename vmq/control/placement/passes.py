@@ -27,6 +27,7 @@ _RETRIES_DUE = select(Job.id).where(Job.start_retry_at <= bindparam("now"))
 
 def place(plane: ControlPlane) -> None:
     """Run a pass if one is asked for or due. Errors that concern one job are raised after it."""
+    snapshots.read_ahead(plane)
     with plane.write() as tx:
         cluster = tx.cluster
         is_due = cluster.wants_pass or (cluster.next_pass_at <= tx.now and _has_work(tx))

@@ -12,13 +12,14 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import jobs, templates
 from vmq.control.operations import gangs, template_builds
 from vmq.control.operations.kinds.prefetch import Prefetch
+from vmq.model.states import State
 from vmq.scheduling.decisions import Fetch, Plan, Start, Suspend, Wait
 from vmq.scheduling.snapshot import Standing
 from vmq.store.tables import Job, Reservation
 
 _Decision = Start | Suspend | Wait | Fetch
 
-_STORED_WAITS = select(Job.id, Job.wait_reason, Job.slot).where(Job.id.in_(IDS))
+_STORED_WAITS = select(Job.id, Job.wait_reason, Job.slot, Job.state).where(Job.id.in_(IDS))
 _MAX_ERROR_LENGTH = 200
 
 
@@ -26,7 +27,8 @@ def apply_plan(tx: Transaction, plan: Plan) -> dict[int, Exception]:
     """Return the error of each job whose decision had to be left out."""
     for standing in plan.reseated:
         _move_seats(tx, standing)
-    waits = _changed_waits(tx, plan.waits)
+    waits, reworded = _changed_waits(tx, plan.waits)
+    jobs.reword_waits(tx, reworded)
     decisions: list[_Decision] = [*plan.starts, *plan.suspends, *waits, *plan.fetches]
     errors = _apply_all(tx, decisions) if decisions else {}
     for start in plan.starts:
@@ -83,11 +85,21 @@ def _move_seats(tx: Transaction, standing: Standing) -> None:
     tx.record("reservation", f"seats of {standing.name_for(None)} have moved {route}")
 
 
-def _changed_waits(tx: Transaction, waits: Collection[Wait]) -> list[Wait]:
-    """Those that differ from what is stored, so that an idle pass writes nothing."""
+def _changed_waits(tx: Transaction, waits: Collection[Wait]) -> tuple[list[Wait], list[Wait]]:
+    """Those that differ from what is stored, so that an idle pass writes nothing.
+
+    The second list has those that differ only in the text of their reason.
+    """
     batches = in_batches([wait.job for wait in waits])
     stored = {row[0]: row[1:] for batch in batches for row in tx.query(_STORED_WAITS, **batch)}
-    return [wait for wait in waits if stored[wait.job] != (wait.reason.text, wait.slot)]
+    changed: list[Wait] = []
+    reworded: list[Wait] = []
+    for wait in waits:
+        text, slot, state = stored[wait.job]
+        if (text, slot) != (wait.reason.text, wait.slot):
+            is_plain = slot is None and wait.slot is None and state is not State.SCHEDULED
+            (reworded if is_plain else changed).append(wait)
+    return changed, reworded
 
 
 def _prefetch(tx: Transaction, job: Job, host: str) -> None:

@@ -1,9 +1,8 @@
 """What a process keeps of its last snapshot, so that the next reads only what has changed."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from vmq.scheduling.snapshot import Active, Holding, Host, Waiting
+from vmq.scheduling.snapshot import Active, Holding, Host, Indexed, Waiting
 
 
 @dataclass(frozen=True)
@@ -16,10 +15,13 @@ class CachedHosts:
 class CachedJobs:
     """The jobs that hold or want room, by id, as they were after one commit."""
 
-    change: int | None = None
+    epoch: int | None = None
+    """The cluster's. A restore raises it, and takes the changes' numbers back."""
+    change: int = 0
     """The highest `Job.change` then."""
-    active: Mapping[int, Active] = field(default_factory=dict)
-    holdings: Mapping[int, list[Holding]] = field(default_factory=dict)
-    waiting: Mapping[int, Waiting] = field(default_factory=dict)
-    time_dependent: frozenset[int] = frozenset()
-    """The jobs whose description depends on the time, and which are therefore read each time."""
+    active: Indexed[Active] = field(default_factory=Indexed)
+    holdings: Indexed[Holding] = field(default_factory=Indexed)
+    waiting: Indexed[Waiting] = field(default_factory=Indexed)
+    unsettled: frozenset[int] = frozenset()
+    """The jobs to read again in any case: their description depends on the time, or has changes
+    that were not yet committed."""

@@ -1,11 +1,12 @@
 """Builds the planner's snapshot from the database. All that is in use is read from the bookings."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import TypeVar
+from itertools import chain
 
 from sqlalchemy import bindparam, select
 
+from vmq.control.core.loading import IDS, in_batches
+from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input import booked, delegated, queued, standing
 from vmq.control.planner_input.cache import CachedJobs
@@ -14,18 +15,18 @@ from vmq.scheduling.snapshot import Maintenance, Snapshot, Usage
 from vmq.store import tables
 from vmq.store.tables import Booking, Job, Project, Vm
 
-_T = TypeVar("_T")
-
 _PROJECTS = select(Project.name, Project.terms, Project.own_limits)
 _USAGES = select(*tables.Usage.__table__.columns)
 _MAINTENANCE = select(
     tables.Maintenance.host, tables.Maintenance.start_at, tables.Maintenance.end_at
 ).where(tables.Maintenance.end_at > bindparam("now"))
-_JOBS = select(Job.id, queued.IS_ELIGIBLE)
+_JOBS = select(Job.id, Job.change, queued.IS_ELIGIBLE.label("is_eligible"))
 _WAITING_OR_BOOKED = _JOBS.where(queued.IS_ELIGIBLE).union(
-    _JOBS.where(Job.id.in_(select(Vm.job_id).join(Booking)))
+    _JOBS.where(Job.id.in_(select(Vm.job_id).join(Booking))),
+    _JOBS.where(Job.change > bindparam("change")),
 )
 _CHANGED = _JOBS.where(Job.change > bindparam("change"))
+_BY_ID = _JOBS.where(Job.id.in_(IDS))
 
 
 def build_empty_snapshot(tx: Transaction) -> Snapshot:
@@ -44,9 +45,9 @@ def build_snapshot(tx: Transaction) -> Snapshot:
     jobs, in_zones = _read_jobs(tx), delegated.claims_by_owner(tx)
     return replace(
         build_empty_snapshot(tx),
-        waiting=_by_id(jobs.waiting),
-        active=_by_id(jobs.active),
-        holdings=[holding for holdings in _by_id(jobs.holdings) for holding in holdings],
+        waiting=jobs.waiting,
+        active=jobs.active,
+        holdings=jobs.holdings,
         maintenance=maintenance_ahead(tx),
         standing=standing.read(tx),
         uses=[*(Usage(*row) for row in tx.query(_USAGES)), *delegated.uncharged_usage(tx)],
@@ -59,36 +60,32 @@ def maintenance_ahead(tx: Transaction) -> list[Maintenance]:
     return [Maintenance(*row) for row in tx.query(_MAINTENANCE, now=tx.now)]
 
 
+def read_ahead(plane: ControlPlane) -> None:
+    """Fill an empty cache without the writers' lock: that takes seconds on a large cluster."""
+    if CachedJobs not in plane.cache:
+        with plane.read() as tx:
+            _read_jobs(tx)
+
+
 def _read_jobs(tx: Transaction) -> CachedJobs:
     """Read only the jobs that have changed since this process last looked."""
-    cached = tx.cached(CachedJobs) or CachedJobs()
-    if cached.change is None:
-        rows = tx.query(_WAITING_OR_BOOKED)
+    cached = tx.cached(CachedJobs)
+    if cached and cached.epoch == tx.cluster.epoch and cached.change <= tx.last_change:
+        rows = list(tx.query(_CHANGED, change=cached.change))
+        for batch in in_batches(cached.unsettled.difference(row.id for row in rows)):
+            rows += tx.query(_BY_ID, **batch)
     else:
-        rows = tx.query(_CHANGED, change=cached.change)
-    changed = {job for job, _ in rows}
-    stale = changed | cached.time_dependent
+        cached, rows = CachedJobs(), list(tx.query(_WAITING_OR_BOOKED, change=tx.last_change))
+    stale = cached.unsettled.union(row.id for row in rows)
     active, holdings, time_dependent = booked.read(tx, stale)
-    waiting = queued.read(tx, [job for job, is_eligible in rows if is_eligible])
+    waiting = queued.read(tx, [row.id for row in rows if row.is_eligible])
     jobs = CachedJobs(
+        epoch=tx.cluster.epoch,
         change=tx.last_change,
-        active=_without(cached.active, stale) | active,
-        holdings=_without(cached.holdings, stale) | holdings,
-        waiting=_without(cached.waiting, changed) | waiting,
-        time_dependent=time_dependent,
+        active=cached.active.updated(stale, active.values()),
+        holdings=cached.holdings.updated(stale, chain.from_iterable(holdings.values())),
+        waiting=cached.waiting.updated(stale, waiting.values()),
+        unsettled=time_dependent.union(row.id for row in rows if row.change > tx.last_change),
     )
-    if not tx.has_changed_jobs:  # or they may yet be rolled back
-        tx.keep_in_cache(jobs)
+    tx.keep_in_cache(jobs)
     return jobs
-
-
-def _without(cached: Mapping[int, _T], ids: Collection[int]) -> dict[int, _T]:
-    rest = dict(cached)
-    for job in ids:
-        rest.pop(job, None)
-    return rest
-
-
-def _by_id(jobs: Mapping[int, _T]) -> list[_T]:
-    """So that no decision depends on when a process came to know of a job."""
-    return [jobs[job] for job in sorted(jobs)]

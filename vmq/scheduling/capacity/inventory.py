@@ -1,13 +1,14 @@
 """The hosts as arrays. An inventory is reused between passes while the hosts stay the same."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar, TypeVarTuple
 
 import numpy as np
 
 from vmq.model.resources import Resources, device_extra, is_device
 from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Mask, Rows
-from vmq.scheduling.snapshot import Host, Snapshot
+from vmq.scheduling.snapshot import Host, Indexed, Snapshot
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
@@ -87,6 +88,17 @@ class Inventory:
             [size.disk_mib for size in sizes],
             *(_amounts_of(name, sizes) for name in self.extras),
         ]
+        return np.array(amounts, np.float64)
+
+    def sizes_of(self, items: Indexed[Any], path: str) -> Floats:
+        """The matrix of a size that each of many items has."""
+        amounts = [items.column(f"{path}.{name}") for name in ("cpus", "memory_mib", "disk_mib")]
+        if self.extras:
+            labels, members = items.groups(f"{path}.extras")
+            extras = self.matrix(list(map(attrgetter(path), members)))[DISK + 1 :]
+            amounts += list(extras.take(labels, axis=1))
+        if self.counts_jobs:
+            amounts[-1] = np.sign(amounts[CPUS])
         return np.array(amounts, np.float64)
 
     def total(self, size: Floats, count: int) -> Floats:

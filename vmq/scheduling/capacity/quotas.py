@@ -3,8 +3,6 @@
 Each is a row of a timeline of its own, so that it is allocated ahead just as a host is.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from vmq.model.jobs import Quota
@@ -19,7 +17,7 @@ from vmq.scheduling.capacity.scopes import (
     user_limits,
 )
 from vmq.scheduling.capacity.timeline import Timeline
-from vmq.scheduling.snapshot import Job, Snapshot
+from vmq.scheduling.snapshot import OWNER, Active, Indexed, Job, Snapshot
 
 
 class Quotas:
@@ -90,13 +88,14 @@ class Quotas:
         ]
 
     def load(
-        self, jobs: Sequence[Job], owners: Ints, hosts: Ints, sizes: Floats, ends: Floats
+        self, jobs: Indexed[Active], owners: Ints, hosts: Ints, sizes: Floats, ends: Floats
     ) -> None:
         """Enter running VMs in bulk. `owners` gives each VM's index in `jobs`."""
-        drawn = [self.of(job) for job in jobs]
+        labels, members = jobs.groups(*OWNER, "job.quota", "job.size.extras")
+        drawn, labels = [self.of(each.job) for each in members], labels.take(owners)
         for nth in range(max(map(len, drawn), default=1)):
             rows = np.array([some[nth] if nth < len(some) else -1 for some in drawn], np.intp)
-            rows = rows[owners]
+            rows = rows.take(labels)
             counted = (rows >= 0) & ((rows != self._shared) | self._inventory.working[hosts])
             if self._per_job:
                 is_first_vm = np.diff(owners, prepend=-1) != 0

@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import chain
 
 from vmq.model.resources import extras_of
 from vmq.scheduling.capacity.arrays import CPUS, MEMORY
 from vmq.scheduling.capacity.inventory import Inventory
-from vmq.scheduling.snapshot import Active, Snapshot, Waiting
+from vmq.scheduling.snapshot import OWNER, Snapshot, indexed
 
 
 class QuotaKind(Enum):
@@ -54,12 +53,10 @@ def user_limits(
     snapshot: Snapshot, inventory: Inventory, projects: set[str]
 ) -> Iterator[tuple[QuotaScope, list[float]]]:
     """Only users with jobs get rows, so a large class costs no more than those who are at work."""
-    jobs = (each.job for each in chain[Active | Waiting](snapshot.active, snapshot.waiting))
-    owners = {
-        (job.project, job.user)
-        for job in chain(jobs, filter(None, [snapshot.newcomer]))
-        if job.project in projects
-    }
+    _, running = indexed(snapshot.active).groups(*OWNER)
+    _, waiting = indexed(snapshot.waiting).groups(*OWNER)
+    jobs = [*(each.job for each in running), *(each.job for each in waiting), snapshot.newcomer]
+    owners = {(job.project, job.user) for job in jobs if job and job.project in projects}
     owners.update(owner for owner in snapshot.users_elsewhere if owner[0] in projects)
     defaults = {name: snapshot.projects[name].user_limits for name in projects}
     for project, user in sorted(owners):

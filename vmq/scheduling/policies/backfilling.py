@@ -9,7 +9,7 @@ from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.policies.priority import ranked
 from vmq.scheduling.selection.cluster import Allocation
 from vmq.scheduling.selection.demand import Demand
-from vmq.scheduling.snapshot import Waiting
+from vmq.scheduling.snapshot import Waiting, indexed
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def _oldest_suspended_without_slot(
     builder: PlanBuilder, queue: Sequence[Waiting]
 ) -> tuple[float, float]:
     """Jobs that are suspended together get their slots by age, whichever is saved first."""
-    unbooked = sorted((each for each in queue if each.suspended and not each.slot), key=_arrival)
+    unbooked = sorted(indexed(queue).where("suspended").where("slot", False), key=_arrival)
     ready = (
         each for each in unbooked if not builder.nonblocking_reason(builder.cluster.demand(each))
     )

@@ -2,12 +2,16 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+import numpy as np
 
 from vmq.model.jobs import Quota
 from vmq.scheduling.config import DEFAULT_DEVICE_WEIGHT, Config
 from vmq.scheduling.decisions import FairShareUsage
-from vmq.scheduling.snapshot import Job, Snapshot, Usage
+from vmq.scheduling.snapshot import OWNER, Active, Indexed, Job, Snapshot, Usage, indexed
+from vmq.scheduling.snapshot.views import VmHosts
 
 
 @dataclass(slots=True)
@@ -42,7 +46,7 @@ def charge(
     return Usage(
         job.project,
         job.user,
-        use.cpu_s * kept + _charged_cpus(job, config) * vm_s,
+        use.cpu_s * kept + (job.size.cpus + _cpus_for_devices(job, config)) * vm_s,
         use.memory_mib_s * kept + job.size.memory_mib * vm_s,
         as_of,
     )
@@ -57,15 +61,18 @@ def _charged_s(job: Job, length_s: float, config: Config) -> float:
     if job.quota is Quota.PRIVATE or length_s <= 0:
         return 0.0
     mean_life_s = config.half_life_s / math.log(2)
-    factor = config.premium if job.is_privileged else 1
-    return factor * -math.expm1(-length_s / mean_life_s) * mean_life_s
+    return _premium(job, config) * -math.expm1(-length_s / mean_life_s) * mean_life_s
 
 
-def _charged_cpus(job: Job, config: Config) -> float:
+def _premium(job: Job, config: Config) -> float:
+    return config.premium if job.is_privileged else 1
+
+
+def _cpus_for_devices(job: Job, config: Config) -> float:
     if not job.size.extras:
-        return job.size.cpus
+        return 0
     weights, devices = config.device_weights, job.size.devices.items()
-    return job.size.cpus + sum(n * weights.get(kind, DEFAULT_DEVICE_WEIGHT) for kind, n in devices)
+    return sum(n * weights.get(kind, DEFAULT_DEVICE_WEIGHT) for kind, n in devices)
 
 
 def totals_by_user(snapshot: Snapshot, now: float) -> dict[str, dict[str, UsageTotals]]:
@@ -77,17 +84,30 @@ def totals_by_user(snapshot: Snapshot, now: float) -> dict[str, dict[str, UsageT
         by_project[use.project][use.user].add(
             UsageTotals(use.cpu_s * kept, use.memory_mib_s * kept)
         )
-    for active in snapshot.active:
-        job, count = active.job, len(active.hosts)
-        if job.quota is Quota.SHARED:
-            totals = by_project[job.project][job.user]
-            cpus, memory_mib = count * job.size.cpus, count * job.size.memory_mib
-            length_s = _charged_s(job, now - active.since, config)
-            totals.cpu_s += count * _charged_cpus(job, config) * length_s
-            totals.memory_mib_s += memory_mib * length_s
-            totals.cpus += cpus
-            totals.memory_mib += memory_mib
+    if active := indexed(snapshot.active):
+        for job, totals in _running_totals(active, now, config):
+            by_project[job.project][job.user].add(totals)
     return by_project
+
+
+def _running_totals(
+    active: Indexed[Active], now: float, config: Config
+) -> Iterator[tuple[Job, UsageTotals]]:
+    """The sums of the jobs that are charged alike, each with one of those jobs."""
+    labels, members = active.groups(*OWNER, "job.quota", "job.size.extras", "job.is_privileged")
+    vms = active.view(VmHosts.of).counts
+    cpus, memory_mib = (vms * active.column(f"job.size.{name}") for name in ("cpus", "memory_mib"))
+    mean_life_s = config.half_life_s / math.log(2)
+    lives = -np.expm1(np.minimum(active.column("since") - now, 0) / mean_life_s)
+    amounts = (vms * lives, cpus * lives, memory_mib * lives, cpus, memory_mib)
+    sums = (np.bincount(labels, each).tolist() for each in amounts)
+    for member, vm_lives, cpu_lives, mib_lives, held_cpus, held_mib in zip(
+        members, *sums, strict=True
+    ):
+        if (job := member.job).quota is Quota.SHARED:
+            life_s = mean_life_s * _premium(job, config)
+            cpu_s = (cpu_lives + vm_lives * _cpus_for_devices(job, config)) * life_s
+            yield job, UsageTotals(cpu_s, mib_lives * life_s, int(held_cpus), int(held_mib))
 
 
 def summed(parts: dict[str, UsageTotals]) -> UsageTotals:
@@ -100,7 +120,7 @@ def summed(parts: dict[str, UsageTotals]) -> UsageTotals:
 def usages(snapshot: Snapshot, now: float) -> list[FairShareUsage]:
     """Each project, followed by its users, who have equal shares of it."""
     by_user = totals_by_user(snapshot, now)
-    for waiting in snapshot.waiting:
+    for waiting in indexed(snapshot.waiting).groups(*OWNER)[1]:
         by_user[waiting.job.project].setdefault(waiting.job.user, UsageTotals())
     by_project = {project: summed(by_user[project]) for project in sorted(snapshot.projects)}
     cluster = summed(by_project)

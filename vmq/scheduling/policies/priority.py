@@ -4,13 +4,13 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 from vmq.scheduling.capacity.arrays import DISK
 from vmq.scheduling.capacity.inventory import inventory_of
 from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.policies.fairshare import UsageTotals, summed, totals_by_user
-from vmq.scheduling.snapshot import Snapshot, Waiting
+from vmq.scheduling.snapshot import Snapshot, Waiting, indexed
+from vmq.scheduling.snapshot.views import OwnerQueues
 
 _HOLDING_WEIGHT = 0.01
 """Holding the whole cluster now counts as this fraction of all past use.
@@ -32,20 +32,22 @@ class _OwnerQueue:
 def ranked(
     builder: PlanBuilder,
     queue: Sequence[Waiting],
-    key: Callable[[Waiting], float] = attrgetter("job.submitted_at"),
+    key: Callable[[Waiting], float] | None = None,
 ) -> Iterator[Waiting]:
-    """`key` orders the jobs of one user. Jobs with a site error are left out.
+    """`key` orders a user's jobs, if not their age. Jobs with a site error are left out.
 
     Jobs are merged as they are asked for, so a pass pays little for those that it never reaches.
     """
     snapshot, now = builder.cluster.snapshot, builder.cluster.now
-    ordered = sorted(queue, key=key)
-    ordered.sort(key=attrgetter("job.priority"), reverse=True)
-    jobs: dict[str, dict[str, list[Waiting]]] = defaultdict(lambda: defaultdict(list))
-    for waiting in ordered:
-        jobs[waiting.job.project][waiting.job.user].append(waiting)
-    if sum(map(len, jobs.values())) <= 1:
-        return builder.without_site_errors(ordered)
+    if key is None:
+        queues = indexed(queue).view(OwnerQueues.of).jobs
+    else:
+        queues = OwnerQueues.in_order_of(sorted(queue, key=key)).jobs
+    if len(queues) <= 1:
+        return builder.without_site_errors(next(iter(queues.values()), ()))
+    jobs: dict[str, dict[str, Sequence[Waiting]]] = defaultdict(dict)
+    for project, user in sorted(queues):
+        jobs[project][user] = queues[project, user]
 
     by_user = totals_by_user(snapshot, now)
     by_project = {project: summed(by_user[project]) for project in {*by_user, *jobs}}

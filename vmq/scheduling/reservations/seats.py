@@ -14,7 +14,7 @@ from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.filters import match
 from vmq.scheduling.selection.occurrences import clearing_s, seats_by_row
-from vmq.scheduling.snapshot import ReservationKey, Snapshot, Standing, Waiting
+from vmq.scheduling.snapshot import ReservationKey, Snapshot, Standing, Waiting, indexed
 
 
 class SeatSearch:
@@ -67,12 +67,10 @@ class SeatSearch:
 def homes_of_members(snapshot: Snapshot) -> defaultdict[ReservationKey | None, Counter[str]]:
     """For each reservation, how many of its VMs each host has."""
     hosts: defaultdict[ReservationKey | None, Counter[str]] = defaultdict(Counter)
-    for waiting in snapshot.waiting:
-        if waiting.job.reservation:
-            hosts[waiting.job.reservation_key].update(waiting.homes)
-    for active in snapshot.active:
-        if active.job.reservation:
-            hosts[active.job.reservation_key].update(active.hosts)
+    for waiting in indexed(snapshot.waiting).where("job.reservation"):
+        hosts[waiting.job.reservation_key].update(waiting.homes)
+    for active in indexed(snapshot.active).where("job.reservation"):
+        hosts[active.job.reservation_key].update(active.hosts)
     return hosts
 
 

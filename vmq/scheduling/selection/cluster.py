@@ -1,11 +1,9 @@
 """The cluster during one pass: finds and allocates room on the timelines of hosts and quotas."""
 
 import math
-from collections import Counter
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, repeat
 
 import numpy as np
 
@@ -13,11 +11,22 @@ from vmq.scheduling.capacity.arrays import CPUS, DISK, MEMORY, Floats, Rows
 from vmq.scheduling.capacity.inventory import inventory_of
 from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.capacity.timeline import Timeline
+from vmq.scheduling.selection import in_use
 from vmq.scheduling.selection.costs import Costs
 from vmq.scheduling.selection.demand import Demand, demand_of, disk_only, without_disk
 from vmq.scheduling.selection.firm_room import FirmRoom
 from vmq.scheduling.selection.occurrences import Occurrence, next_occurrences
-from vmq.scheduling.snapshot import Active, Job, Phase, Slot, Snapshot, Waiting, maintenance_ends
+from vmq.scheduling.snapshot import (
+    Active,
+    Indexed,
+    Job,
+    Phase,
+    Slot,
+    Snapshot,
+    Waiting,
+    indexed,
+    maintenance_ends,
+)
 
 _MIN_OVERRUN_S = 1.0
 _MAX_CACHED_DEMANDS = 1024
@@ -53,15 +62,11 @@ class Cluster:
         """The allocations that begin later, by job."""
         self._demands: dict[int, Demand] = {}
         self.occurrences = next_occurrences(snapshot, self.inventory, now)
-        self.active_members = [each for each in snapshot.active if each.job.reservation]
-        self._load_active()
-        self._load_holdings()
-        for project, size in snapshot.elsewhere.items():
-            if (cap := self.quotas.cap_of(project)) is not None:
-                self.quotas.timeline.hold([cap], self.inventory.matrix([size])[:, 0], now, np.inf)
-        for owner, sizes in snapshot.users_elsewhere.items():
-            if caps := self.quotas.of_user(owner):
-                self.quotas.timeline.hold(caps, self.inventory.matrix(sizes).sum(1), now, np.inf)
+        active = indexed(snapshot.active)
+        self.active_members = active.where("job.reservation")
+        in_use.load_active(active, self.ends_of(active), self.inventory, self.timeline, self.quotas)
+        in_use.load_holdings(indexed(snapshot.holdings), self.inventory, self.timeline, self.quotas)
+        in_use.load_elsewhere(snapshot, self.inventory, self.quotas)
         for work in snapshot.maintenance:
             for row in self.inventory.rows([work.host]):
                 self.timeline.hold(
@@ -73,35 +78,16 @@ class Cluster:
     def _count_idle_cpus(self) -> float:
         return float(np.maximum(self.timeline.free[CPUS], 0.0) @ self.inventory.working)
 
-    def _load_active(self) -> None:
-        active, inventory = self.snapshot.active, self.inventory
-        jobs, hosts = [each.job for each in active], [each.hosts for each in active]
-        rows = np.fromiter(
-            map(inventory.row_of.get, chain.from_iterable(hosts), repeat(-1)), np.intp
-        )
-        owners = np.arange(len(active)).repeat(np.fromiter(map(len, hosts), np.intp))
-        if rows.min(initial=0) < 0:
-            owners, rows = owners[rows >= 0], rows[rows >= 0]
-        sizes = inventory.matrix([job.size for job in jobs]).take(owners, axis=1)
-        ends = np.fromiter(map(self.end_of, active), np.float64)[owners]
-        self.timeline.load(rows, sizes, ends)
-        if self.quotas.scopes:
-            self.quotas.load(jobs, owners, rows, sizes, ends)
-
-    def _load_holdings(self) -> None:
-        row_of = self.inventory.row_of
-        holdings = [each for each in self.snapshot.holdings if each.host in row_of]
-        if not holdings:
-            return
-        sizes = self.inventory.matrix([each.size for each in holdings])
-        rows = np.array([row_of[each.host] for each in holdings])
-        self.timeline.load(rows, sizes, np.full(len(rows), np.inf))
-        disk_mib: Counter[str] = Counter()
-        for each in holdings:
-            disk_mib[each.project] += each.size.disk_mib
-        for project, amount in disk_mib.items():
-            if (cap := self.quotas.cap_of(project)) is not None:
-                self.quotas.timeline.hold([cap], disk_only(sizes[:, 0], amount), self.now, np.inf)
+    def ends_of(self, active: Indexed[Active]) -> Floats:
+        """`end_of` for each."""
+        ends = active.column("ends_at")
+        if shutdown_s := self.config.shutdown_s:
+            ends = np.where(active.column("is_leaving"), ends, ends + shutdown_s)
+        ends = np.where(ends > self.now, ends, self.soon)
+        if self.active_members:
+            for index in active.column("job.is_member").nonzero()[0].tolist():
+                ends[index] = self.end_of(active[index])
+        return ends
 
     def end_of(self, active: Active) -> float:
         end = active.ends_at + (0 if active.phase is Phase.LEAVING else self.config.shutdown_s)

@@ -18,7 +18,7 @@ from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.capacity.timeline import Timeline
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.occurrences import clearing_s, held_s, seats_by_row
-from vmq.scheduling.snapshot import Active, Job, Snapshot, Standing
+from vmq.scheduling.snapshot import Active, Job, Snapshot, Standing, indexed
 
 
 class FirmRoom:
@@ -49,9 +49,8 @@ class FirmRoom:
         """When seats next come free."""
         self._all_released_at = max(releases, default=now)
 
-        for active in snapshot.active:
-            if active.job.is_firm:
-                self.hold(active.job, inventory.rows(active.hosts), now, end_of(active))
+        for active in indexed(snapshot.active).where("job.is_firm"):
+            self.hold(active.job, inventory.rows(active.hosts), now, end_of(active))
         for work in snapshot.maintenance:
             for row in inventory.rows([work.host]):
                 self._hosts.hold([row], inventory.capacity[:DISK, row], work.start, work.end)

@@ -1,56 +1,20 @@
-"""The planner's input: the immutable state of a live or a simulated cluster.
-
-Times are seconds on the caller's clock, and `math.inf` means never.
-"""
+"""The planner's view of a job, while it waits and while it holds room."""
 
 import math
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 
-from vmq.model.hosts import Trait
 from vmq.model.jobs import Quota
-from vmq.model.limits import Owner, OwnLimits
-from vmq.model.projects import Terms
 from vmq.model.resources import Resources
-from vmq.scheduling.config import Config
 
 NO_PROJECT = ""
 """Owns what vmq itself needs on a host, such as memory files, which no quota should pay for."""
 ANY_ARCH = ""
+OWNER = ("job.project", "job.user")
+"""The paths to the owner of a waiting or an active job."""
 
 ReservationKey = tuple[str, str]
 """The project and the name of a standing reservation."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Host:
-    name: str
-    size: Resources
-    """What may be allocated: overcommit applied, and what vmq does not manage subtracted."""
-    working: bool = True
-    """False while it is down, draining or incompatible: it keeps its jobs and takes no more."""
-    unavailable: str = ""
-    """Why it is not working, in words that follow its name, such as "is down"."""
-    reachable: bool = True
-    """False while it is down, so that the disks on it cannot be moved either."""
-    arch: str = "x86_64"
-    traits: Mapping[str, Trait] = field(default_factory=dict)
-    """Labels and capabilities, for `--where`."""
-    features: frozenset[str] = frozenset()
-    """What a job may need, such as `bridge br0` or `CPU model qemu64`."""
-    cpu_features: frozenset[str] = frozenset()
-    projects: frozenset[str] = frozenset()
-    """If not empty, the host is dedicated to these projects."""
-    images: frozenset[str] = frozenset()
-    """What it has cached: images, jobs' data and templates."""
-    set_aside: frozenset[str] = frozenset()
-    """The kinds of device of which it has some that cannot be used, and so are not in `size`."""
-    save_mib_s: float = 50.0
-    restore_mib_s: float = 50.0
-    usable_disk_mib: float = math.inf
-    """How much more can really be written there, whatever is booked."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -114,6 +78,10 @@ class Job:
         return self.promised or not self.preemptible
 
     @property
+    def is_member(self) -> bool:
+        return bool(self.reservation)
+
+    @property
     def has_devices(self) -> bool:
         """If so it cannot be saved, since no file holds the state of a device."""
         return bool(self.size.extras and self.size.devices)
@@ -160,6 +128,10 @@ class Waiting:
     snapshots_mib: int = 0
     """The most that any of its VMs has. They need disk wherever the VM goes, and no disk quota."""
 
+    @property
+    def job_id(self) -> int:
+        return self.job.id
+
 
 class Phase(Enum):
     RUNNING = auto()
@@ -188,6 +160,14 @@ class Active:
     resumes_as: Waiting | None = None
     """What it becomes once it is saved, if it then waits for room."""
 
+    @property
+    def job_id(self) -> int:
+        return self.job.id
+
+    @property
+    def is_leaving(self) -> bool:
+        return self.phase is Phase.LEAVING
+
 
 @dataclass(frozen=True, slots=True)
 class Holding:
@@ -200,102 +180,6 @@ class Holding:
     until: float = math.inf
     """When it should be gone. Only estimates count on that."""
 
-
-@dataclass(frozen=True, slots=True)
-class Maintenance:
-    host: str
-    start: float
-    end: float
-
-
-def maintenance_ends(booked: Iterable[Maintenance], now: float) -> dict[str, float]:
-    """For each host that is in maintenance now, when that and any that follows on is over."""
-    ends: dict[str, float] = {}
-    for work in sorted(booked, key=lambda work: work.start):
-        if work.start <= ends.get(work.host, now) < work.end:
-            ends[work.host] = work.end
-    return ends
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Standing:
-    """A standing reservation: seats for a project's VMs, at each of some occurrences."""
-
-    project: str
-    name: str
-    size: Resources
-    """Of one seat."""
-    where: str | None = None
-    hosts: tuple[str, ...] = ()
-    """One for each seat, in order."""
-    starts: tuple[float, ...]
-    """Of the occurrences, in order. Some may be over."""
-    length_s: float
-
     @property
-    def key(self) -> ReservationKey:
-        return self.project, self.name
-
-    @property
-    def seat(self) -> Job:
-        """A seat as a job, for filters and quotas."""
-        return Job(
-            id=0,
-            size=self.size,
-            submitted_at=0,
-            arch=ANY_ARCH,
-            where=self.where,
-            project=self.project,
-            user="",
-        )
-
-    def next_start(self, now: float) -> float | None:
-        """Of the first occurrence that is not over."""
-        index = bisect_right(self.starts, now, key=lambda start: start + self.length_s)
-        return self.starts[index] if index < len(self.starts) else None
-
-    def time_left_s(self, now: float) -> float:
-        return sum(min(max(start + self.length_s - now, 0), self.length_s) for start in self.starts)
-
-    def starts_between(self, after: float, before: float) -> tuple[float, ...]:
-        return self.starts[bisect_right(self.starts, after) : bisect_left(self.starts, before)]
-
-    def name_for(self, project: str | None) -> str:
-        """As a job or a user of that project may be told. None stands for an admin."""
-        if project is None:
-            return f"reservation {self.project}:{self.name}"
-        if project == self.project:
-            return f"reservation {self.name}"
-        return f"a standing reservation of project {self.project}"
-
-
-@dataclass(frozen=True, slots=True)
-class Usage:
-    """A user's past use in one project, decayed to `as_of`. Active jobs are not yet in it."""
-
-    project: str
-    user: str
-    cpu_s: float
-    memory_mib_s: float
-    as_of: float
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Snapshot:
-    hosts: Sequence[Host]
-    projects: Mapping[str, Terms]
-    waiting: Sequence[Waiting] = ()
-    active: Sequence[Active] = ()
-    holdings: Sequence[Holding] = ()
-    maintenance: Sequence[Maintenance] = ()
-    standing: Sequence[Standing] = ()
-    uses: Sequence[Usage] = ()
-    elsewhere: Mapping[str, Resources] = field(default_factory=dict)
-    """What each project has in other clusters, which counts against its cap and nothing else."""
-    users_elsewhere: Mapping[Owner, Sequence[Resources]] = field(default_factory=dict)
-    """The same for each user, job by job."""
-    own_limits: Mapping[str, Mapping[str, OwnLimits]] = field(default_factory=dict)
-    """By project and user, for those who have any."""
-    newcomer: Job | None = None
-    """A job that is asked about, though it is not among the waiting."""
-    config: Config = field(default_factory=Config)
+    def job_id(self) -> int:
+        return self.job or 0
