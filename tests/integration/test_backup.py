@@ -13,7 +13,7 @@ from tests.lab.postgres import postgres_server
 from tests.lab.waiting import wait_for
 from vmq.control.recovery.backups import back_up, restore
 from vmq.model.errors import Refused
-from vmq.store import backups, migrations
+from vmq.store import migrations
 from vmq.store.database import Database
 
 _LATER_MIGRATION = """
@@ -102,14 +102,14 @@ def test_an_older_backup_is_migrated(cluster, backup, tmp_path, monkeypatch):
     scripts = shutil.copytree(migrations.__path__[0], tmp_path / "migrations")
     monkeypatch.setattr(migrations, "__file__", str(scripts / "__init__.py"))
     with cluster.plane.database.locked() as connection:
-        present = backups.revision_of(connection)
+        present = migrations.revision_of(connection)
     (scripts / "versions" / "9999_later.py").write_text(_LATER_MIGRATION.format(present=present))
 
     url = f"sqlite:///{tmp_path}/new.db"
     restore(elsewhere(cluster.plane.settings, url), backup, replace=False)
 
     with closing(Database(url)) as database, database.locked() as connection:
-        assert backups.revision_of(connection) == "9999"
+        assert migrations.revision_of(connection) == "9999"
         assert connection.exec_driver_sql("SELECT name FROM jobs").all() == [("web, migrated",)]
 
 

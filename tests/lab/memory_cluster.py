@@ -330,6 +330,8 @@ class MemoryCluster:
         """What beat asks of the control worker: its periodic tasks, and a pass."""
         with _riding_out_outages():
             self.control.tick()
+        with _riding_out_outages():
+            self.control.tick_exclusive()
         self.control.place()
 
     def advance(self, span_s, step_s=None):

@@ -22,6 +22,7 @@ from vmq.api.routes import (
     keys,
     limits,
     members,
+    nodes,
     overview,
     reports,
     reservations,
@@ -55,6 +56,7 @@ def make_app(server: Server) -> FastAPI:
     # FastAPI's documentation pages load scripts from the internet, so only the schema is served.
     app = FastAPI(title="vmq", version=__version__, docs_url=None, redoc_url=None)
     app.state.server, app.state.open_tunnels = server, {}
+    app.state.is_stopping = False
     app.add_middleware(BodyLimits, limits=server.plane.settings.limits)
     add_error_handlers(app)
     for group in (
@@ -71,6 +73,7 @@ def make_app(server: Server) -> FastAPI:
         overview,
         reservations,
         templates,
+        nodes,
     ):
         app.include_router(group.router, prefix="/v1")
     app.include_router(limits.router, prefix="/v1")

@@ -1,8 +1,9 @@
-"""The HTTP server, and how it gets rid of connections that have stalled."""
+"""The HTTP server, how it stops, and how it gets rid of connections that have stalled."""
 
 import asyncio
 import resource
 import socket
+from collections.abc import Callable
 from typing import Any
 
 import h11
@@ -18,7 +19,7 @@ _LINGER_S = 2.0
 """Many clients read no answer until they have sent all, or the connection is closed."""
 
 
-def make_server(app: FastAPI, settings: ControlSettings, **options: Any) -> uvicorn.Server:
+def make_server(app: FastAPI, settings: ControlSettings, **options: Any) -> "WebServer":
     class Connection(_Connection):
         stall_s = settings.limits.stall_s
 
@@ -30,14 +31,35 @@ def make_server(app: FastAPI, settings: ControlSettings, **options: Any) -> uvic
         log_config=None,
         access_log=False,
         timeout_keep_alive=_IDLE_S,
-        timeout_graceful_shutdown=1,
+        timeout_graceful_shutdown=max(round(settings.api.drain_s), 1),
         **options,
     )
     try:
         config.load()
     except OSError as error:
         raise BadSettings(f"cannot use api.cert_file and api.key_file: {error}") from None
-    return uvicorn.Server(config)
+    return WebServer(config, app, settings.api.drain_s)
+
+
+class WebServer(uvicorn.Server):
+    """Told to stop, it goes on serving for `drain_s`, in which a balancer sees that it is."""
+
+    def __init__(self, config: uvicorn.Config, app: FastAPI, drain_s: float) -> None:
+        super().__init__(config)
+        self._state, self._drain_s = app.state, drain_s
+        self.on_stopped: Callable[[], None] = lambda: None
+        """uvicorn then ends the process with the signal that stopped it."""
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._state.is_stopping = self._state.server.waiters.is_closed = False
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._state.is_stopping = True
+        await asyncio.sleep(self._drain_s)
+        self._state.server.waiters.close()
+        await super().shutdown(sockets)
+        self.on_stopped()
 
 
 def listen(address: str, port: int, stall_s: float) -> socket.socket:

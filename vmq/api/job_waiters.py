@@ -9,6 +9,12 @@ from functools import partial
 class JobWaiters:
     def __init__(self) -> None:
         self._waiting: dict[Callable[[], object], int] = {}
+        self.is_closed = False
+
+    def close(self) -> None:
+        """The API is about to stop, so each request is to answer with what it has."""
+        self.is_closed = True
+        self.notify(set(self._waiting.values()))
 
     def notify(self, jobs: Collection[int]) -> None:
         """May be called from any thread."""

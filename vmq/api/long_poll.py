@@ -36,7 +36,8 @@ async def long_poll(
     def check(seen: _View | None) -> tuple[_View, bool]:
         with open_source() as source:
             view = seen or show(source)
-            is_over = time.monotonic() >= deadline or has_changed(source, view)
+            is_late = time.monotonic() >= deadline or waiters.is_closed
+            is_over = is_late or has_changed(source, view)
             return show(source) if seen and is_over else view, is_over
 
     view, is_over = await run_in_threadpool(check, None)

@@ -4,6 +4,7 @@ import logging
 import socket
 import threading
 import time
+from functools import partial
 
 import anyio.to_thread
 import uvicorn
@@ -11,8 +12,9 @@ import uvicorn
 from vmq.api import http
 from vmq.api.app import make_app, open_server
 from vmq.control.core.plane import ControlPlane
-from vmq.control.runtime.periodic_runner import PeriodicRunner
+from vmq.control.runtime.periodic_runner import PeriodicRunner, spawn_thread
 from vmq.control.runtime.periodic_tasks import PERIODIC_TASKS
+from vmq.control.runtime.presence import Presence
 from vmq.control.runtime.service import open_plane
 from vmq.control.runtime.task_monitor import Service, TaskMonitor
 from vmq.messaging import job_changes
@@ -35,13 +37,15 @@ def run(settings: ControlSettings) -> None:
         raise BadSettings(f"cannot use {error.filename}: {error.strerror}") from None
     web_server = http.make_server(make_app(server), settings)
     listener = http.listen(api.listen, api.port, settings.limits.stall_s)
-    threading.Thread(target=_run_periodic_tasks, args=[server.plane], daemon=True).start()
     broker = make_publisher(settings.broker_url.get_secret_value())
     threading.Thread(
         target=job_changes.listen, args=[broker, server.waiters.notify], daemon=True
     ).start()
     log.info("listening on %s:%s", api.listen, api.port)
-    anyio.run(_serve, web_server, listener)
+    with Presence(server.plane, Service.API) as presence:
+        web_server.on_stopped = presence.leave
+        spawn_thread(partial(_run_periodic_tasks, server.plane, presence))
+        anyio.run(_serve, web_server, listener)
 
 
 async def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
@@ -49,8 +53,12 @@ async def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
     await server.serve([listener])
 
 
-def _run_periodic_tasks(plane: ControlPlane) -> None:
-    runner = PeriodicRunner(plane, PERIODIC_TASKS, TaskMonitor(plane, Service.API))
+def _run_periodic_tasks(plane: ControlPlane, presence: Presence) -> None:
+    monitor = TaskMonitor(plane, Service.API)
+    runner = PeriodicRunner(plane, PERIODIC_TASKS, monitor, leads=presence.leads)
     while True:
         time.sleep(_TICK_S)
-        runner.tick()  # the monitor has logged and recorded the failures that it returns
+        if presence.has_database():
+            runner.tick()  # the monitor has logged and recorded the failures that it returns
+        else:
+            runner.restart_delays()

@@ -42,6 +42,7 @@ SECTIONS = {
         "users": "user",
         "limits": "limit",
         "zones": "zone",
+        "nodes": "node",
         "doctor": "doctor",
         "backup": "backup restore",
     },

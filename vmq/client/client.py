@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from vmq.client.hosts import Hosts
     from vmq.client.limits import Limits
     from vmq.client.monitoring import Monitoring
+    from vmq.client.nodes import Nodes
     from vmq.client.reports import Reports
     from vmq.client.reservations import Reservations
     from vmq.client.snapshots import Snapshots
@@ -139,6 +140,12 @@ class Client:
         from vmq.client.monitoring import Monitoring
 
         return Monitoring(self._api)
+
+    @cached_property
+    def nodes(self) -> "Nodes":
+        from vmq.client.nodes import Nodes
+
+        return Nodes(self._api)
 
     def about(self) -> "ClusterView":
         """The cluster's version and time, and who the caller is."""

@@ -31,6 +31,7 @@ _log = once_a_minute(logging.getLogger(__name__))
 
 _RECONNECT_EACH_SECOND = {"interval_start": 1, "interval_step": 0}
 _EVENTS_EVERY_S = 0.5
+_MAY_CONSUME = "vmq_may_consume"
 
 
 def customize(app: Celery) -> None:
@@ -153,6 +154,12 @@ class _Channel(redis_transport.Channel):
         client.set_response_callback("BRPOP", _validate_reports)
         return client
 
+    def _brpop_start(self, timeout: float | None = None) -> None:
+        """The event loop calls this at each turn in which no BRPOP is under way."""
+        connection: Any = self.connection.client
+        if connection.transport_options.get(_MAY_CONSUME, lambda: True)():
+            super()._brpop_start(timeout)  # type: ignore[misc]
+
 
 class _Transport(redis_transport.Transport):
     Channel = _Channel
@@ -217,6 +224,11 @@ class _CeleryChainQueue:
 # Workers and beat
 
 
+def consume_only_while(app: Celery, is_able: Callable[[], bool]) -> None:
+    """Have the app's worker leave its messages in Redis, for another worker or for later."""
+    app.conf.broker_transport_options |= {_MAY_CONSUME: is_able}
+
+
 def run_worker(app: Celery, name: str, queues: Sequence[str], threads: int, log_level: str) -> None:
     """Run the registered tasks until SIGTERM or SIGINT, which Celery handles."""
     # Celery warns against running as root because of pickle, and vmq accepts only JSON.
@@ -269,8 +281,9 @@ class _Consumer(consumer.Consumer):
             self.event_dispatcher.flush()
 
 
-def run_beat(app: Celery) -> None:
+def run_beat(app: Celery, is_own_turn: Callable[[str], bool] = lambda _: True) -> None:
     """Send what `app.conf.beat_schedule` lists, skipping whatever falls due in an outage."""
+    app.conf.vmq_is_own_turn = is_own_turn
     beat.Service(app, scheduler_cls=_Scheduler).start()
 
 
@@ -280,7 +293,8 @@ class _Scheduler(beat.Scheduler):
     def apply_entry(self, entry: Any, producer: Any = None) -> None:
         try:
             with reaching_broker():
-                self.app.send_task(entry.task, **entry.options)
+                if self.app.conf.vmq_is_own_turn(entry.task):
+                    self.app.send_task(entry.task, entry.args, **entry.options)
         except Unreachable as error:
             _log.warning("%s; trying again", error)
 

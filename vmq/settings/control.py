@@ -24,6 +24,7 @@ class Api(Section):
     port: Port = 8642
     cert_file: Path | None = None
     key_file: Path | None = None
+    drain_s: Span = Field(default=0.0, alias="drain")
 
 
 class Flower(Section):

@@ -15,13 +15,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from alembic import command
-from alembic.runtime.migration import MigrationContext
 from alembic.util import CommandError
 from sqlalchemy import URL, Connection, Integer, MetaData, delete, func, insert, select
 
 from vmq.model.errors import Refused
 from vmq.store.database import Database
-from vmq.store.migrations import alembic_config
+from vmq.store.migrations import alembic_config, revision_of
 
 _MARK = b"\nvmq backup, sha256 "
 _TRAILER_BYTES = len(_MARK) + 64
@@ -79,10 +78,6 @@ def replace_all(target: Connection, backup: Database) -> None:
             if "id" in table.c and isinstance(table.c.id.type, Integer):
                 sequence = func.pg_get_serial_sequence(table.name, "id")
                 target.execute(select(func.setval(sequence, func.max(table.c.id))))
-
-
-def revision_of(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
 
 
 def _check(temporary: Path, path: Path) -> None:

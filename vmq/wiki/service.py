@@ -2,9 +2,12 @@
 
 import asyncio
 import logging
+import signal
+import sys
 from contextlib import closing, suppress
 from functools import partial
 
+from vmq.control.runtime.presence import Presence
 from vmq.control.runtime.service import open_plane
 from vmq.model.units import format_span
 from vmq.settings.control import ControlSettings, Wiki
@@ -19,7 +22,10 @@ _BLOCK_BYTES = 1 << 16
 
 
 def run(settings: ControlSettings) -> None:
-    asyncio.run(_serve(Bridge(open_plane(settings)), settings.wiki))
+    bridge = Bridge(plane := open_plane(settings))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with Presence(plane, "wiki", may_lead=False):
+        asyncio.run(_serve(bridge, settings.wiki))
 
 
 async def _serve(bridge: Bridge, wiki: Wiki) -> None:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.lab.memory_cluster import MemoryCluster
+from vmq.control.hosts import fencing
 from vmq.control.hosts.fencing import fence_overdue
 from vmq.control.runtime.task_monitor import TaskFailed
 
@@ -70,3 +71,17 @@ def test_no_host_is_powered_off_during_a_recovery(calls):
         cluster.restore(cluster.backup())
         assert pass_minutes(cluster, 10) == []
         assert calls.read_text() == ""
+
+
+def test_two_control_workers_power_a_host_off_once(calls, monkeypatch):
+    power_off = fencing.power_off
+
+    def let_the_other_come_between(*arguments):
+        monkeypatch.undo()
+        fence_overdue(cluster.plane)
+        power_off(*arguments)
+
+    with cluster_with_a_dead_host(calls) as cluster:
+        monkeypatch.setattr(fencing, "power_off", let_the_other_come_between)
+        assert pass_minutes(cluster, 7) == []
+        assert calls.read_text() == "a\n"

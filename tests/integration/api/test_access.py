@@ -72,6 +72,7 @@ ROUTES = {
     "GET /openapi.json": (For.ANYONE,),
     "GET /healthz": (For.ANYONE,),
     "GET /readyz": (For.ANYONE,),
+    "GET /readyz/api": (For.ANYONE,),
     "GET /metrics": (For.USERS,),
     "GET /v1/checkup": (For.ADMINS,),
     "GET /v1/about": (For.USERS,),
@@ -144,6 +145,8 @@ ROUTES = {
     "DELETE /v1/datasets/{dataset}": (Permission.CHANGE_DATA,),
     "GET /v1/caches": (For.USERS,),
     "DELETE /v1/caches/{cache}": (Permission.CHANGE_DATA,),
+    "GET /v1/nodes": (For.ADMINS,),
+    "DELETE /v1/nodes/{node}": (For.ADMINS,),
     "GET /v1/templates": (For.USERS,),
     "DELETE /v1/templates/{template}": (Permission.REMOVE_TEMPLATE,),
     "GET /v1/networks": (For.USERS,),
@@ -225,7 +228,7 @@ IGNORE_UNKNOWN_FIELDS = {
     "DELETE /v1/users/{user}/tokens/{token}",
 }
 """The first release did so, and programs rely on it. Add no route here."""
-NO_SUCH_ZONE = {"PATCH /v1/zones/{zone}", "DELETE /v1/zones/{zone}"}
+NOTHING_THERE = {"PATCH /v1/zones/{zone}", "DELETE /v1/zones/{zone}", "DELETE /v1/nodes/{node}"}
 
 
 class World:
@@ -292,6 +295,7 @@ class World:
             "cache": "private-user~private-key",
             "snapshot": "first",
             "template": "t",
+            "node": "n",
             "sha256": image["sha256"],
             "name": "index.html",
             "project": "lab",
@@ -369,7 +373,7 @@ def test_a_route_serves_those_it_is_for_and_no_others(world, route):
             continue
         assert status not in (401, 500), seen
         assert status != 403 or "/files/" in route, seen  # no order names the file
-        assert status != 404 or route in NO_SUCH_ZONE, seen
+        assert status != 404 or route in NOTHING_THERE, seen
         assert "private data" not in answer.text
         assert caller == "admin" or "private note" not in answer.text
         assert caller in ALLOWED[Permission.SEE] or "private-" not in answer.text, seen

@@ -5,9 +5,10 @@ python -m tests.integration.messaging.probe embedded|worker|beat URL
 
 import logging
 import sys
+from contextlib import suppress
 
 from celery.exceptions import OperationalError
-from redis import Redis
+from redis import Redis, RedisError
 
 from vmq.messaging import celery_internals
 from vmq.messaging.celery_app import make_celery, make_publisher
@@ -18,12 +19,21 @@ from vmq.settings.logs import start_logging
 QUEUE = "probe"
 RAN = "ran"
 """A list in Redis, with `TASK ARGUMENT` for each run."""
+UNABLE = "unable"
+"""While this key exists the worker takes no messages, and counts there how often it has asked."""
 STEPS = ("first", "second", "third")
 """The argument of these tasks says how they carry their chain on."""
 
 
 def _make_app(url):
     app, redis = make_celery(url), Redis.from_url(url)
+
+    def may_consume():
+        with suppress(RedisError):
+            return not (redis.exists(UNABLE) and redis.incr(UNABLE))
+        return True
+
+    celery_internals.consume_only_while(app, may_consume)
 
     def run_step(call, queue):
         (how,), following = call.arguments, call.next_in_chain()

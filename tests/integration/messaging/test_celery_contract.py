@@ -11,8 +11,9 @@ from celery.beat import Scheduler
 from celery.worker.consumer import Consumer
 from kombu.transport.redis import Channel
 
-from tests.integration.messaging.probe import QUEUE, STEPS
+from tests.integration.messaging.probe import QUEUE, STEPS, UNABLE
 from tests.lab.waiting import wait_for
+from vmq.control.runtime.beat import takes_turn
 from vmq.messaging import celery_internals
 from vmq.messaging.backlog import backlog
 from vmq.messaging.calls import TaskCall
@@ -49,6 +50,7 @@ def queue_ahead_of_others(worker, call):
     ("base", "method", "parameters"),
     [
         (Channel, "_create_client", ["asynchronous"]),
+        (Channel, "_brpop_start", ["timeout"]),
         (Consumer, "ensure_connected", ["conn"]),
         (Consumer, "register_with_event_loop", ["hub"]),
         (Consumer, "on_send_event_buffered", []),
@@ -176,6 +178,31 @@ def test_every_message_on_the_reports_queue_passes_our_validation(worker):
     worker.app.send_task(REPORTS_TASK, ("plain",), queue=REPORTS_QUEUE)
     worker.await_runs(1)
     assert worker.drain() == [f"{REPORTS_TASK} plain"]
+
+
+def test_a_worker_that_is_unable_leaves_its_messages_in_redis_until_it_is_able(worker):
+    def asked():
+        return int(worker.client.get(UNABLE))
+
+    worker.client.set(UNABLE, 0)
+    wait_for(asked, "the worker's last BRPOP to end")
+    publish(worker.app, TaskCall("first", QUEUE, ("end",)))
+    before = asked()
+    wait_for(lambda: asked() > before + 1, "the worker to ask again")
+    assert (worker.client.llen(QUEUE), worker.ran()) == (1, [])
+
+    worker.client.delete(UNABLE)
+    assert worker.await_runs(1) == ["first end"]
+
+
+def test_of_two_beats_one_sends_each_task_until_its_turn_is_over(lab):
+    def senders(task):
+        return [name for name in "aba" if takes_turn(lab.app, task, name, tick_s=3600)]
+
+    assert senders("tick") == senders("place") == ["a", "a"]
+    assert 0 < lab.client.ttl("vmq.beat.tick") < 3600
+    lab.client.delete("vmq.beat.tick")
+    assert takes_turn(lab.app, "tick", "b", tick_s=3600)
 
 
 def test_all_of_celerys_builtin_tasks_are_named_with_its_prefix():

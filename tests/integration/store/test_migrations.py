@@ -19,13 +19,13 @@ def test_the_migrated_schema_is_the_one_that_the_tables_describe(database):
         assert set(Table.metadata.tables) < set(inspect(connection).get_table_names())
 
 
-def test_a_database_is_up_to_date_once_it_has_alembics_last_revision(database):
+def test_a_database_is_usable_once_it_has_alembics_last_revision(database):
     with database.locked() as connection:
-        assert not migrations.is_up_to_date(connection)
+        assert not migrations.is_usable(connection)
         command.upgrade(migrations.alembic_config(connection), "0003")
-        assert not migrations.is_up_to_date(connection)
+        assert not migrations.is_usable(connection)
         command.upgrade(migrations.alembic_config(connection), "head")
-        assert migrations.is_up_to_date(connection)
+        assert migrations.is_usable(connection)
 
 
 def test_services_that_start_together_migrate_once(database, database_url):

@@ -17,6 +17,7 @@ from vmq.control.core.loading import IDS, in_batches
 from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
+from vmq.store import migrations
 from vmq.store.tables import Array, Cluster, Event, Host, Job, Operation
 
 _T = TypeVar("_T")
@@ -87,7 +88,9 @@ class Transaction:
 
     @cached_property
     def cluster(self) -> Cluster:
-        return self.session.scalars(_CLUSTER).one()
+        cluster = self.session.scalars(_CLUSTER).one()
+        migrations.check_code(cluster.oldest_code)  # it may have risen since this process began
+        return cluster
 
     @cached_property
     def silent_hosts(self) -> set[str]:

@@ -63,7 +63,7 @@ def fence_overdue(plane: ControlPlane) -> None:
     hooks = plane.settings.hooks
     if hooks.fence is None:
         return
-    with plane.read() as tx:
+    with plane.write() as tx:
         overdue = tx.now - max(hooks.fence_after_s, tx.settings.timing.host_timeout_s)
         candidates = (
             select(Host.name)
@@ -77,6 +77,7 @@ def fence_overdue(plane: ControlPlane) -> None:
         # After a restore, a healthy host may be silent because the backup has its old key.
         if name is None or listening_since(tx) > overdue or tx.cluster.recovering:
             return
+        tx.host(name).heartbeat.fence_tried_at = tx.now  # so that no other worker tries as well
     power_off(plane, name, None)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from vmq import __version__
 from vmq.control.core.broker import Broker
@@ -10,6 +10,7 @@ from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.failing_tasks import failing_tasks
+from vmq.control.monitoring.nodes import check_nodes
 from vmq.control.operations.guest_loss import CRASH
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
@@ -46,15 +47,15 @@ def checkup(plane: ControlPlane) -> list[Finding]:
         return [full_database(error), broker, image_store]
     provider = list(check_provider(plane))  # it may be slow, so no transaction waits for it
     with plane.read() as tx:
-        if not migrations.is_up_to_date(tx.session.connection()):
-            remedy = "run this version of `vmq api` or `vmq control`, which migrates it"
-            return [problem("database", "its schema is another version's", remedy), broker]
+        if mismatch := _check_schema(tx.session.connection()):
+            return [mismatch, broker]
         hosts = tx.session.scalars(select(Host).order_by(Host.name)).all()
         up = [host for host in hosts if host.health is HostState.UP]
         return [
             _database(plane.database),
             broker,
             *_scheduler(tx, backlog),
+            *check_nodes(tx),
             *_tasks(tx),
             *_hosts(hosts, len(up)),
             *([_clocks(up), _versions(up), _host_disks(tx, up), _strays(hosts)] if up else []),
@@ -79,6 +80,16 @@ def check_broker(broker: Broker) -> tuple[int | None, Finding]:
 
 def full_database(error: DatabaseFull) -> Finding:
     return problem("database", str(error), _MAKE_ROOM)
+
+
+def _check_schema(connection: Connection) -> Finding | None:
+    try:
+        if migrations.is_usable(connection):
+            return None
+    except migrations.CodeTooOld:
+        return problem("database", "it is from a newer vmq", "upgrade vmq on this node")
+    remedy = "run this version of `vmq api` or `vmq control`, which migrates it"
+    return problem("database", "its schema is another version's", remedy)
 
 
 def _database(database: Database) -> Finding:

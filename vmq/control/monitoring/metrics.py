@@ -17,6 +17,7 @@ from sqlalchemy import func, select
 from vmq import __version__
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.failing_tasks import failing_tasks
+from vmq.control.monitoring.nodes import list_processes
 from vmq.control.monitoring.overview import overview
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
@@ -39,7 +40,7 @@ class _ClusterCollector(Collector):
     tx: Transaction
 
     def collect(self) -> Iterator[Metric]:
-        for group in (_scheduler, _tasks, _totals, _queue, _starts, _operations):
+        for group in (_scheduler, _nodes, _tasks, _totals, _queue, _starts, _operations):
             yield from group(self.tx)
 
 
@@ -50,6 +51,12 @@ def _scheduler(tx: Transaction) -> Iterator[Metric]:
     yield _gauge("tick_age_seconds", "The time since the last tick.", tx.now - cluster.ticked_at)
     yield CounterMetricFamily("vmq_jobs_submitted", "Jobs accepted.", cluster.last_job)
     yield CounterMetricFamily("vmq_operations_begun", "Operations begun.", cluster.last_operation)
+
+
+def _nodes(tx: Transaction) -> Iterator[Metric]:
+    alive: dict[tuple[str, ...], float] = {("api",): 0, ("control",): 0, ("beat",): 0}
+    alive |= Counter((each.service,) for each in list_processes(tx) if not each.is_silent)
+    yield _gauge("node_processes", "The control plane's live processes.", alive, "service")
 
 
 def _tasks(tx: Transaction) -> Iterator[Metric]:

@@ -16,6 +16,12 @@ def readiness(plane: ControlPlane) -> Readiness:
     return Readiness(database=database, broker=_broker_answers(plane), scheduler=scheduler)
 
 
+def check_database(plane: ControlPlane) -> None:
+    """Raise `Unreachable` if it is away, or is too new for this process."""
+    with plane.read() as tx:
+        _ = tx.cluster
+
+
 def _broker_answers(plane: ControlPlane) -> bool:
     try:
         plane.broker.backlog()

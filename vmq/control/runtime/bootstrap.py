@@ -30,7 +30,11 @@ def populate(tx: Transaction) -> None:
     first_mac = tx.random.getrandbits(_MAC_START_BITS)
     tx.session.add_all(
         [
-            Cluster(id=tx.random.randbytes(16).hex(), last_mac=first_mac),
+            Cluster(
+                id=tx.random.randbytes(16).hex(),
+                last_mac=first_mac,
+                oldest_code=migrations.latest_revision(),
+            ),
             Project(name=DEFAULT_PROJECT, terms=Terms()),
             Network(name=DEFAULT_NETWORK, kind=NetworkKind.USER),
             images.tick(tx),

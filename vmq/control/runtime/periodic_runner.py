@@ -32,6 +32,9 @@ class PeriodicTask:
     needs_fresh_reports: bool = False
     """It acts on a host's silence, so it is skipped while reports pile up unread: the host's
     answer may be among them, and acting would add to the load."""
+    exclusive: bool = False
+    """Only the process that leads its service runs it, so that work outside a transaction is not
+    doubled. It must still be safe if two run at once, as they may when another takes over."""
 
 
 Spawn = Callable[[Callable[[], None]], None]
@@ -57,8 +60,10 @@ class PeriodicRunner:
         tasks: Iterable[PeriodicTask],
         monitor: TaskMonitor,
         spawn: Spawn = spawn_thread,
+        leads: Callable[[], bool] = lambda: True,
     ) -> None:
         self._plane = plane
+        self._leads = leads
         self._monitor = monitor
         self._spawn = spawn
         self._threads: dict[str, _Thread] = {}
@@ -86,6 +91,10 @@ class PeriodicRunner:
         with self._collecting:
             return [self._failures.popleft() for _ in range(len(self._failures))]
 
+    def restart_delays(self) -> None:
+        """After an outage, the tasks with a `start_delay_s` wait again."""
+        self._started_at = None
+
     def _run_thread(self, thread: _Thread, started_at: float, finished: Future[None]) -> None:
         try:
             now = self._plane.clock()
@@ -99,7 +108,8 @@ class PeriodicRunner:
         due = [
             task
             for task in tasks
-            if abs(now - started_at) >= task.start_delay_s
+            if (not task.exclusive or self._leads())
+            and abs(now - started_at) >= task.start_delay_s
             and abs(now - self._ran_at.get(task.name, -math.inf)) >= task.interval_s
         ]
         if any(task.needs_fresh_reports for task in due) and self._reports_pile_up():

@@ -1,9 +1,11 @@
 """The one list of periodic work. Zones add their tasks in `vmq.federation.periodic_tasks`.
 
-Beat ticks the control worker. The API ticks itself, so its tasks go on while the broker is away.
+Each tick from beat goes to one of the control workers. An API ticks itself, so its tasks go on
+while the broker is away. A task that is one transaction needs nothing more to run in several.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from sqlalchemy import exists, select
 
@@ -68,6 +70,8 @@ def _with_storage(
     return run
 
 
+_for_one_api = partial(PeriodicTask, service=Service.API, exclusive=True)
+
 PERIODIC_TASKS = (
     PeriodicTask("record_tick", _writing(health.note_tick)),
     PeriodicTask("mark_silent_hosts", _writing(health.mark_silent_hosts), needs_fresh_reports=True),
@@ -89,14 +93,16 @@ PERIODIC_TASKS = (
     # These wait for Redis or for a site's hook.
     PeriodicTask("add_missing_broker_users", broker_users.add_missing, thread="broker"),
     PeriodicTask("reconcile_broker_users", broker_users.reconcile, thread="broker", interval_s=15),
-    PeriodicTask("send_notifications", notifications.send_notifications, thread="notify"),
+    PeriodicTask(
+        "send_notifications", notifications.send_notifications, thread="notify", exclusive=True
+    ),
     PeriodicTask("fence_silent_hosts", fencing.fence_overdue, thread="fence"),
     # Only the API can reach `data_dir`.
-    PeriodicTask("delete_unused_files", _delete_unused_files, service=Service.API, interval_s=5),
-    PeriodicTask("prune_output", _prune_output, service=Service.API, interval_s=HOUR_S),
-    PeriodicTask("expire_caches", _expire_caches, service=Service.API, interval_s=MINUTE_S),
-    PeriodicTask("pack_inputs", _with_storage(inputs.pack_awaited), "inputs", Service.API),
-    PeriodicTask("save_caches", _with_storage(caches.save_sent_folders), "caches", Service.API),
+    _for_one_api("delete_unused_files", _delete_unused_files, interval_s=5),
+    _for_one_api("prune_output", _prune_output, interval_s=HOUR_S),
+    _for_one_api("expire_caches", _expire_caches, interval_s=MINUTE_S),
+    _for_one_api("pack_inputs", _with_storage(inputs.pack_awaited), thread="inputs"),
+    _for_one_api("save_caches", _with_storage(caches.save_sent_folders), thread="caches"),
     # A guest's answer comes through the API, so its absence counts only while the API listens.
     # The delay lets hosts send what they could not while the API was away.
     PeriodicTask(

@@ -10,8 +10,10 @@ from vmq.control.runtime import bootstrap, tasks
 from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.broker import CeleryBroker
 from vmq.control.runtime.control_worker import ControlWorker
-from vmq.control.runtime.periodic_runner import PeriodicTask
+from vmq.control.runtime.periodic_runner import PeriodicTask, spawn_thread
 from vmq.control.runtime.periodic_tasks import PERIODIC_TASKS
+from vmq.control.runtime.presence import Presence
+from vmq.control.runtime.task_monitor import Service
 from vmq.messaging import celery_internals, job_changes
 from vmq.messaging.celery_app import make_celery, make_publisher
 from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
@@ -48,12 +50,19 @@ def run_worker(settings: ControlSettings, extra_tasks: Sequence[PeriodicTask] = 
     """`extra_tasks` are the periodic tasks of the layers above `control`."""
     url = settings.broker_url.get_secret_value()
     node_name = f"control-{os.getpid()}@{socket.gethostname()}"
+    plane = open_plane(settings)
+    presence = Presence(plane, Service.CONTROL)
     worker = ControlWorker(
-        open_plane(settings),
+        plane,
         (*PERIODIC_TASKS, *extra_tasks),
         announce_failure=partial(tasks.send_failure_event, make_publisher(url), node_name),
+        leads=presence.leads,
     )
     app = make_celery(url)
-    tasks.register_tasks(app, worker)
+    tasks.register_tasks(app, worker, lambda: presence.standing.alive)
+    # Without the database it would lose every message that it took from the other workers.
+    celery_internals.consume_only_while(app, presence.has_database)
     queues = (CONTROL_QUEUE, REPORTS_QUEUE)
-    celery_internals.run_worker(app, node_name, queues, tasks.MAX_THREADS, settings.log.level)
+    with presence:
+        spawn_thread(partial(tasks.run_exclusive_tasks, worker, settings.timing.tick_s))
+        celery_internals.run_worker(app, node_name, queues, tasks.MAX_THREADS, settings.log.level)

@@ -4,8 +4,10 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
+import msgspec
 from celery import Celery
 
 from vmq.control.runtime import inbox
@@ -13,7 +15,8 @@ from vmq.control.runtime.control_worker import ControlWorker
 from vmq.control.runtime.periodic_runner import spawn_thread
 from vmq.control.runtime.task_monitor import TaskFailed
 from vmq.messaging.outages import reaching_broker
-from vmq.messaging.queues import PLACE_TASK, REPORTS_TASK, TICK_TASK
+from vmq.messaging.processes import Process
+from vmq.messaging.queues import ALIVE_TASK, PLACE_TASK, REPORTS_TASK, STOPPED_TASK, TICK_TASK
 from vmq.messaging.rate_limit import RateLimiter
 
 MAX_THREADS = inbox.MAX_GROUP + 8
@@ -23,7 +26,9 @@ _REPORTS_EVERY_S, _PASSES_EVERY_S, _BURST = 0.25, 0.5, 10
 """The pace of a busy cluster. The setting `scheduler.margin` must leave room for both."""
 
 
-def register_tasks(app: Celery, worker: ControlWorker) -> None:
+def register_tasks(
+    app: Celery, worker: ControlWorker, count_workers: Callable[[], int] = lambda: 1
+) -> None:
     spawn_thread(partial(worker.inbox.run, RateLimiter(_REPORTS_EVERY_S, _BURST)))
 
     def apply_reports(message: str) -> None:
@@ -32,11 +37,27 @@ def register_tasks(app: Celery, worker: ControlWorker) -> None:
     def tick() -> None:
         worker.tick()
 
+    def note_alive(process: str) -> None:
+        worker.note_alive(msgspec.json.decode(process, type=Process))
+
+    def note_stopped(process: str) -> None:
+        worker.note_stopped(msgspec.json.decode(process, type=Process))
+
     # Their events would outnumber the chains' in Flower, which gets `send_failure_event` instead.
     task = partial(app.task, shared=False, lazy=False, send_events=False, throws=(TaskFailed,))
     task(name=REPORTS_TASK)(apply_reports)
     task(name=TICK_TASK)(tick)
-    task(name=PLACE_TASK)(_paced(worker.place))
+    task(name=PLACE_TASK)(_paced(worker.place, count_workers))
+    task(name=ALIVE_TASK)(note_alive)
+    task(name=STOPPED_TASK)(note_stopped)
+
+
+def run_exclusive_tasks(worker: ControlWorker, tick_s: float) -> None:
+    """Never returns."""
+    while True:
+        time.sleep(tick_s)
+        with suppress(TaskFailed):
+            worker.tick_exclusive()
 
 
 def send_failure_event(app: Celery, node_name: str, task: str) -> None:
@@ -53,8 +74,8 @@ def send_failure_event(app: Celery, node_name: str, task: str) -> None:
         )
 
 
-def _paced(place: Callable[[], None]) -> Callable[[], None]:
-    """Rest after a pass for as long as it took, so that a burst of wake-ups starves no writer."""
+def _paced(place: Callable[[], None], count_workers: Callable[[], int]) -> Callable[[], None]:
+    """Rest after a pass, so that all workers' passes hold the lock for at most half of the time."""
     running, next_in_line = threading.Lock(), threading.Lock()
     pace = RateLimiter(_PASSES_EVERY_S, _BURST)
 
@@ -66,6 +87,6 @@ def _paced(place: Callable[[], None]) -> Callable[[], None]:
             next_in_line.release()
             began = time.monotonic()
             place()
-            time.sleep(time.monotonic() - began)
+            time.sleep((2 * count_workers() - 1) * (time.monotonic() - began))
 
     return run

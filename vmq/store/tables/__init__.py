@@ -7,6 +7,7 @@ from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
 from vmq.store.tables.data import Cache, CacheSave, Dataset
 from vmq.store.tables.history import Charge, Event, Usage
 from vmq.store.tables.jobs import Booking, Job, Vm
+from vmq.store.tables.nodes import NodeProcess
 from vmq.store.tables.operations import Operation
 from vmq.store.tables.reservations import Reservation
 from vmq.store.tables.tasks import TaskFailure
@@ -33,6 +34,7 @@ __all__ = [
     "Job",
     "Maintenance",
     "Network",
+    "NodeProcess",
     "Operation",
     "Project",
     "RemoteOperation",

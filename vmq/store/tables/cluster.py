@@ -22,6 +22,8 @@ class Cluster(Table):
     recovering: Mapped[bool] = mapped_column(default=False)
     """After a restore, until every host has said what it really has."""
     resync_round: Mapped[int] = mapped_column("roll_call_round", default=0)
+    oldest_code: Mapped[str | None]
+    """The migration that a process's code must have, to understand what is stored."""
 
     # Ids are drawn here, under the lock, so that a pass can insert its rows in bulk.
     last_job: Mapped[int] = mapped_column(default=0)

@@ -1,0 +1,78 @@
+"""Keeps a process's row in the table of nodes, and knows from it whether the process leads."""
+
+import logging
+import math
+import threading
+import time
+from contextlib import suppress
+from typing import Self
+
+from vmq.control.core.plane import ControlPlane
+from vmq.control.monitoring import nodes
+from vmq.messaging.log_throttle import once_a_minute
+from vmq.messaging.processes import HEARTBEAT_S, Process
+from vmq.model.errors import Unreachable
+from vmq.store.database import DatabaseFull
+from vmq.store.migrations import latest_revision
+
+log = once_a_minute(logging.getLogger(__name__))
+
+_OVERDUE_S = 3 * HEARTBEAT_S
+_LEAVING_S = 2.0
+"""How long a process that is stopped waits for the database, to delete its row."""
+
+
+class Presence:
+    """A `with` block for as long as the process serves."""
+
+    def __init__(self, plane: ControlPlane, service: str, *, may_lead: bool = True) -> None:
+        self._plane = plane
+        self._process = Process.this(service, latest_revision())
+        self._may_lead = may_lead
+        self.standing = nodes.Standing()
+        """The last that is known. So on a full disk, the tasks that make room still run."""
+        self._answered_at = -math.inf
+        self._leaving = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="presence", daemon=True)
+
+    def __enter__(self) -> Self:
+        self.renew()
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.leave()
+
+    def leads(self) -> bool:
+        return self.standing.leads
+
+    def has_database(self) -> bool:
+        """False if the last heartbeat failed, or the present one hangs."""
+        return time.monotonic() - self._answered_at < _OVERDUE_S
+
+    def renew(self) -> None:
+        try:
+            with suppress(DatabaseFull):
+                with self._plane.write() as tx:
+                    standing = nodes.note_alive(tx, self._process, may_lead=self._may_lead)
+                self.standing = standing
+        except Unreachable as error:
+            log.warning("%s; trying again", error)
+            self._answered_at = -math.inf
+        except Exception:
+            log.exception("could not record that this process is alive")
+            self._answered_at = time.monotonic()  # a fault here must not stop its other work
+        else:
+            self._answered_at = time.monotonic()
+
+    def leave(self) -> None:
+        """Let another process lead at once."""
+        self._leaving.set()
+        self._thread.join(_LEAVING_S)
+
+    def _run(self) -> None:
+        while not self._leaving.wait(HEARTBEAT_S if self.has_database() else HEARTBEAT_S / 4):
+            self.renew()
+        self.standing = nodes.Standing(leads=False)
+        with suppress(Unreachable), self._plane.write() as tx:
+            nodes.note_stopped(tx, self._process)
