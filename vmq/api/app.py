@@ -9,6 +9,7 @@ from vmq.api.bodies import BodyLimits
 from vmq.api.calls import Server
 from vmq.api.errors import add_error_handlers
 from vmq.api.gateway import JobGateway
+from vmq.api.job_waiters import JobWaiters
 from vmq.api.routes import (
     accounts,
     batches,
@@ -49,7 +50,7 @@ def open_server(plane: ControlPlane) -> Server:
     if not files.image(hashlib.sha256(tick).hexdigest()).exists():  # so it can start on a full disk
         feed(uploads.store(plane, files), [tick])
     output = Output(settings.data_dir, settings.limits.output_mib)
-    return Server(plane, files, output, JobGateway(plane, output))
+    return Server(plane, files, output, JobGateway(plane, output), JobWaiters(plane))
 
 
 def make_app(server: Server) -> FastAPI:

@@ -31,7 +31,7 @@ class Server:
     files: Files
     output: Output
     gateway: JobGateway
-    waiters: JobWaiters = field(default_factory=JobWaiters)
+    waiters: JobWaiters
     sign_in_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(16))
 
 

@@ -1,51 +1,101 @@
-"""Holds a request open until a job or operation changes, so that the client hears at once."""
+"""Holds a request open until there is news, so that the client hears at once."""
 
+import asyncio
+import math
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
-import anyio
-from fastapi import Query
+from fastapi import Depends, Query, Request
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from vmq.api.job_waiters import JobWaiters
-from vmq.model.views.jobs import JobView, OperationView
 
-Timeout = Annotated[float, Query(ge=0, le=60)]
+_T = TypeVar("_T")
+_Timeout = Annotated[float, Query(ge=0, le=60)]
 
-_Source = TypeVar("_Source")
-_View = TypeVar("_View", JobView, OperationView)
-_RECHECK_S = 0.5
-"""Not every change is announced, and none is while the broker is unreachable."""
+QUIET_ANSWERS_PER_S = 25
+"""How many waits may end without news, if their clients allow for longer ones."""
+_MIN_OUTPUT_RECHECK_S = 2.0
 
 
-async def long_poll(
-    waiters: JobWaiters,
-    open_source: Callable[[], AbstractContextManager[_Source]],
-    show: Callable[[_Source], _View],
-    has_changed: Callable[[_Source, _View], bool],
-    timeout_s: float,
-) -> _View:
-    """Return the view once `has_news`, which must be cheap, or when the time is up.
+@dataclass(frozen=True)
+class NoNews:
+    jobs: tuple[int, ...]
+    """Those whose changes may be news."""
+    awaits_output: bool = False
+    """The database knows nothing of output, so only another look makes up for a lost hint."""
 
-    The source is opened anew for each check, so that no transaction stays open while waiting.
-    """
-    deadline = time.monotonic() + timeout_s
 
-    def check(seen: _View | None) -> tuple[_View, bool]:
-        with open_source() as source:
-            view = seen or show(source)
-            is_late = time.monotonic() >= deadline or waiters.is_closed
-            is_over = is_late or has_changed(source, view)
-            return show(source) if seen and is_over else view, is_over
+@dataclass(frozen=True)
+class LongPoll:
+    request: Request
+    timeout_s: float
+    max_timeout_s: float
 
-    view, is_over = await run_in_threadpool(check, None)
-    with waiters.subscribe(view.id if isinstance(view, JobView) else view.job) as changed:
-        changed.set()  # the job may have changed between the first check and the subscription
-        while not is_over:
-            with anyio.move_on_after(min(_RECHECK_S, deadline - time.monotonic())):
-                await changed.wait()
-            changed.clear()
-            view, is_over = await run_in_threadpool(check, view)
-    return view
+    async def answer(self, look: Callable[[bool], _T | NoNews]) -> _T:
+        """Call `look` in a thread, now and after each change, until it has an answer.
+
+        It is given whether the time is up, and must then answer. No thread is held in between.
+        """
+        waiters: JobWaiters = self.request.app.state.server.waiters
+        span_s = max(self.timeout_s, min(self.max_timeout_s, _pace_s(waiters)))
+        deadline = time.monotonic() + span_s
+
+        async def look_again() -> _T | NoNews:
+            return await run_in_threadpool(look, waiters.is_closed or time.monotonic() >= deadline)
+
+        found = await look_again()
+        while isinstance(found, NoNews):
+            with (
+                waiters.subscribe(*(jobs := found.jobs)) as changed,
+                self._presence(changed) as left,
+            ):
+                # The first look is for a change that came before the subscription.
+                while isinstance(found := await look_again(), NoNews) and found.jobs == jobs:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_pause_s(waiters, found, deadline)):
+                            await changed.wait()
+                    changed.clear()
+                    if left.done():
+                        raise ClientDisconnect
+        return found
+
+    @contextmanager
+    def _presence(self, changed: asyncio.Event) -> Iterator[asyncio.Task[None]]:
+        """A task that ends, and sets the event, when the client leaves."""
+
+        async def await_leaving() -> None:
+            with suppress(HTTPException):  # a body, which nobody wants, is past a limit
+                while (await self.request.receive())["type"] != "http.disconnect":
+                    pass
+            changed.set()
+
+        task = asyncio.create_task(await_leaving())
+        try:
+            yield task
+        finally:
+            task.cancel()
+
+
+def _pace_s(waiters: JobWaiters) -> float:
+    return waiters.count / QUIET_ANSWERS_PER_S
+
+
+def _pause_s(waiters: JobWaiters, found: NoNews, deadline: float) -> float:
+    recheck_s = max(_MIN_OUTPUT_RECHECK_S, _pace_s(waiters)) if found.awaits_output else math.inf
+    return min(deadline - time.monotonic(), recheck_s)
+
+
+async def _long_poll(
+    request: Request, timeout_s: _Timeout = 0, max_timeout_s: _Timeout = 0
+) -> LongPoll:
+    return LongPoll(request, timeout_s, max_timeout_s)
+
+
+Wait = Annotated[LongPoll, Depends(_long_poll)]
+"""Waits for `timeout_s`, or for up to `max_timeout_s` when many requests wait."""

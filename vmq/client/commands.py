@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vmq.client.connection import Routes, path
-from vmq.client.jobs import JobRef, Jobs
+from vmq.client.jobs import JobRef, Jobs, await_change
 from vmq.client.terminals import Terminal
 from vmq.client.vms import Vms
 from vmq.model.commands import RESULTS, STDERR, STDOUT
@@ -82,20 +82,18 @@ class Commands(Routes):
             if view.attempt != last.attempt:
                 forward_new_output(last)
             on_change(last := view)
-            # A clone's output can come before the news that it runs, and is worth not polling for.
-            is_told = view.warm and view.count == 1 and view.zone is None and not view.in_queue
+            # A guest's output can come before the news that it runs.
+            may_write = view.command and (view.time_used_s or not view.in_queue)
             try:
-                if view.command and (view.time_used_s or is_told):
+                if may_write:
                     forward_new_output(view)
             except Refused:  # its zone is offline, which the job's state will say
                 if view.zone is None or view.state in DOWN:
                     raise
             if view.state in DOWN and not self._expects_more(view):
                 return view
-            timeout_s = 10 * _POLL_S if view.in_queue or is_told else _POLL_S
             seen = sum(offsets[vm.id, stream] for vm in view.vms for stream in (STDOUT, STDERR))
-            change = partial(jobs.changed, view.id, view.revision, timeout_s)
-            view = retrier.read(partial(change, output_bytes=seen if is_told else None))
+            view = self._await_news(view, seen if may_write else None, only)
 
     def send_input(self, job: JobRef, blocks: Iterable[bytes]) -> None:
         """For a command with `stdin`. Return once its guest has all of them, or is down."""
@@ -167,6 +165,14 @@ class Commands(Routes):
         from vmq.client.futures import Watcher
 
         return Watcher(self._api)
+
+    def _await_news(self, job: JobView, output_bytes: int | None, only: str | None) -> JobView:
+        """Zones do not tell of new output, nor do servers so old that they count no attempts."""
+        is_told = job.zone is None and job.attempt > 0 and (only is None or job.count == 1)
+        if job.state not in DOWN and (is_told or output_bytes is None):
+            return await_change(self._api, job, output_bytes)
+        poll = partial(Jobs(self._api).changed, job.id, job.revision, _POLL_S)
+        return self._api.retrier.read(poll)
 
     def _expects_more(self, job: JobView) -> bool:
         """A job can end while the API is away, and so before its host has sent what it wrote."""

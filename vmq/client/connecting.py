@@ -8,6 +8,7 @@ from functools import partial
 
 from vmq.client.connection import Connection, path
 from vmq.client.guest_channel import SessionLost, log_in
+from vmq.client.jobs import await_change
 from vmq.client.sessions import Session
 from vmq.client.tunnels import TryAgain, open_tunnel
 from vmq.client.waking import wake
@@ -100,7 +101,7 @@ class Connector:
             if job.reason:
                 self._say(text)
             has_waited = True
-            time.sleep(5 * _POLL_S if job.in_queue and job.reason else _POLL_S)
+            await_change(self._api, job)
 
     def _on_silence(self) -> None:
         self._note_delay(

@@ -12,7 +12,14 @@ import httpx2
 import msgspec
 
 from vmq.client.discovery import Endpoint
-from vmq.client.retry import ConnectionFailed, NoAnswer, Retrier, Unconfirmed, UntrustedCertificate
+from vmq.client.retry import (
+    MAX_LONG_POLL_S,
+    ConnectionFailed,
+    NoAnswer,
+    Retrier,
+    Unconfirmed,
+    UntrustedCertificate,
+)
 from vmq.model.errors import (
     HTTP_STATUS,
     TOO_LARGE_FOR_PROXY,
@@ -55,6 +62,7 @@ class Connection:
         self.endpoint, self.url = endpoint, endpoint.url
         self.retrier = retrier
         self.on_close = ExitStack()
+        self.max_wait_s = min(MAX_LONG_POLL_S, timeout_s / 2)
         self._timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
         token = endpoint.token.strip()
         is_plain = endpoint.url.lower().startswith("http://")

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import TypeVar
 
-from vmq.client.connection import Routes, path
+from vmq.client.connection import Connection, Routes, path
 from vmq.client.retry import LONG_POLL_S, GaveUp
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec, without_entries
@@ -127,11 +127,14 @@ class Jobs(Routes):
         return self._api.post(Ticket, path("jobs", job, "rebuild"))
 
     def watch(self, job: JobRef) -> Iterator[JobView]:
-        """Yield the job as it is, then at each change and every few seconds, without end."""
+        """Yield the job as it is, then at each change and every few seconds, without end.
+
+        While hundreds of clients wait, up to 30 s may pass without a change.
+        """
         view = self._api.retrier.read(partial(self.changed, job))
         while True:
             yield view
-            view = self._api.retrier.read(partial(self.changed, view.id, view.revision))
+            view = await_change(self._api, view)
 
     def wait_until_started(
         self, job: JobRef, on_change: Callable[[JobView], None] = lambda _: None
@@ -166,13 +169,17 @@ class Jobs(Routes):
         timeout_s: float = LONG_POLL_S,
         *,
         output_bytes: int | None = None,
+        max_timeout_s: float | None = None,
     ) -> JobView:
         """Return the job once its revision is not the one given, or the time is up.
 
-        With `output_bytes`, also once its first VM's command has written more than that in all.
+        With `output_bytes`, also once its commands have written more than that in all. With
+        `max_timeout_s`, the server may wait for up to that long when many clients do.
         """
         query = {"revision": revision, "timeout_s": timeout_s, "output_bytes": output_bytes}
-        return self._api.get(JobView, path("jobs", job, "change"), **query)
+        return self._api.get(
+            JobView, path("jobs", job, "change"), **query, max_timeout_s=max_timeout_s
+        )
 
     def _submit(self, answer: type[_T], route: str, body: object, key: str | None) -> _T:
         headers = {"Idempotency-Key": key or uuid.uuid4().hex}
@@ -181,3 +188,9 @@ class Jobs(Routes):
             return self._api.retrier.confirm(post)
         except GaveUp as error:
             raise GaveUp(f"{error}; the job may have been taken, so see `vmq list --all`") from None
+
+
+def await_change(api: Connection, job: JobView, output_bytes: int | None = None) -> JobView:
+    """The job after its next change, or after a while. This rides out an outage."""
+    change = partial(Jobs(api).changed, job.id, job.revision, max_timeout_s=api.max_wait_s)
+    return api.retrier.read(partial(change, output_bytes=output_bytes))

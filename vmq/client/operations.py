@@ -19,8 +19,10 @@ class Operations(Routes):
         self, operation: int, on_change: Callable[[OperationView], None] = lambda _: None
     ) -> OperationView:
         """Return the operation once it has succeeded, or raise `Refused` with its error."""
+        wait = {"timeout_s": LONG_POLL_S / 4, "max_timeout_s": self._api.max_wait_s}
+        poll = partial(self._api.get, OperationView, path("operations", operation), **wait)
         while True:
-            view = self._api.retrier.read(partial(self.get, operation, timeout_s=LONG_POLL_S / 4))
+            view = self._api.retrier.read(poll)
             on_change(view)
             if view.state is OperationState.SUCCEEDED:
                 return view

@@ -12,6 +12,8 @@ _T = TypeVar("_T")
 
 OUTAGE_S = 30.0
 LONG_POLL_S = 2.0
+MAX_LONG_POLL_S = 30.0
+"""For when so many clients wait that short polls would load the API."""
 _RETRY_DELAY_S = 0.5
 _SILENT_S = 5.0
 """A shorter outage, such as a restart of the API, is not worth a message."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from vmq.client import waking
 from vmq.client.connection import Routes, path
+from vmq.client.retry import LONG_POLL_S
 from vmq.model.views.jobs import Display, OperationView, VmOfJob, Waking
 from vmq.model.views.output import Chunk
 from vmq.model.vms import GuestPort
@@ -17,12 +18,15 @@ if TYPE_CHECKING:
     from vmq.client.tunnels import Tunnel
 
 _FOLLOW_S = 0.2
+"""The least time between polls, since a zone or an older server answers them at once."""
 _BOOT_TIMEOUT_S = 300.0
 
 
 class Vms(Routes):
     def read(self, vm: str | int, *, stream: str = "console", offset: int = 0) -> Chunk:
-        query = {"stream": stream, "offset": offset}
+        return self._read(vm, stream=stream, offset=offset)
+
+    def _read(self, vm: str | int, **query: object) -> Chunk:
         response = self._api.request("GET", path("vms", vm, "logs"), query=query)
         return Chunk(
             vm=response.headers["Vmq-Vm"],
@@ -39,8 +43,10 @@ class Vms(Routes):
     ) -> Iterator[bytes]:
         """Yield the output from the first boot. With `follow`, go on until the guest is down."""
         retrier = self._api.retrier
+        wait = {"timeout_s": LONG_POLL_S, "max_timeout_s": self._api.max_wait_s} if follow else {}
         while True:
-            chunk = retrier.read(partial(self.read, vm, stream=stream, offset=offset))
+            next_poll = time.monotonic() + _FOLLOW_S
+            chunk = retrier.read(partial(self._read, vm, stream=stream, offset=offset, **wait))
             vm = chunk.vm  # a name may pass to another job; the id stays with this VM
             if chunk.data:
                 retrier.note_output()
@@ -49,7 +55,7 @@ class Vms(Routes):
             if offset >= chunk.length:
                 if not follow or (chunk.is_final and not retrier.is_catching_up()):
                     return
-                time.sleep(_FOLLOW_S)
+                time.sleep(max(next_poll - time.monotonic(), 0))
 
     def migrate(self, vm: str | int, *, to: str | None = None) -> OperationView:
         """Move a guest live, or the files of one that is stopped or suspended."""

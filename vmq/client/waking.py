@@ -1,18 +1,16 @@
 """Wakes a VM that was suspended for being idle, and keeps one awake."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
 from vmq.client.connection import Connection, path
+from vmq.client.jobs import await_change
 from vmq.model.errors import Refused, VmqError
 from vmq.model.states import ALIVE, DOWN, State
 from vmq.model.views.jobs import VmOfJob, Waking
 
-_POLL_S = 0.2
-_QUEUED_POLL_S = 1.0
 _MAX_RENEWAL_S = 300.0
 
 
@@ -33,7 +31,7 @@ def await_awake(api: Connection, vm: str | int, on_wake: Callable[[str], None]) 
         stays_saved = job.state in (State.SUSPENDED, *ALIVE) and not job.in_queue
         if found.vm.state in DOWN or stays_saved:
             raise Refused(f"{found.vm.name} did not wake, and is {found.vm.state}: {job.reason}")
-        time.sleep(_QUEUED_POLL_S if job.in_queue and job.reason else _POLL_S)
+        await_change(api, job)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from vmq.client.retry import LONG_POLL_S
 from vmq.control.core.access import find_project
@@ -154,6 +155,7 @@ class RemoteOperationHandle:
     id: int
     remote_id: int
     timeout_s: float
+    is_local: ClassVar = False
 
     def show(self) -> OperationView:
         relay = self.relay
@@ -163,10 +165,6 @@ class RemoteOperationHandle:
         if theirs.state is not OperationState.PENDING:
             RemoteJobHandle(relay).show()  # so that the caller's next `list` shows the effect
         return relay.operation_view(self.id, theirs)
-
-    def has_changed(self) -> bool:
-        """The zone has done the waiting in `show`, so there is none left to do here."""
-        return True
 
 
 def _claim_room(tx: Transaction, delegation: Delegation) -> None:

@@ -18,6 +18,7 @@ class RemoteVmHandle:
     id: str
     index: int
     has_ended: bool
+    local_job: None = None
 
     @classmethod
     def of(cls, relay: Relay, vm: Vm) -> Self:

@@ -1,6 +1,7 @@
 """Tells the API which jobs have just changed, so that it can answer requests that wait for them.
 
-A message is only a hint to read the database. If one is lost, the answer comes a moment later.
+A message is only a hint to read the database. If one is lost, the API finds the change a moment
+later by its number.
 """
 
 import time

@@ -1,5 +1,6 @@
 """Jobs and the queue. `job` is an id, a name, or `project:name`."""
 
+from itertools import product, starmap
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, Query
@@ -7,14 +8,13 @@ from pydantic import AwareDatetime, WithJsonSchema
 from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import After, ByUser, Id
-from vmq.api.long_poll import Timeout, long_poll
-from vmq.control.core.transaction import Transaction
+from vmq.api.long_poll import NoNews, Wait
 from vmq.control.jobs import listing, verbs, views
 from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
 from vmq.model.commands import STDERR, STDOUT
 from vmq.model.jobs import JobSpec
-from vmq.model.operations import JobAction
+from vmq.model.operations import JobAction, OperationState
 from vmq.model.results import Result
 from vmq.model.selectors import Selector
 from vmq.model.states import State
@@ -94,31 +94,26 @@ def show_job(call: ByUser, job: str) -> JobView:
 
 @router.get("/jobs/{job}/change")
 async def await_job(
-    call: ByUser,
-    job: str,
-    revision: int = -1,
-    timeout_s: Timeout = 0,
-    output_bytes: After = None,
+    call: ByUser, job: str, wait: Wait, revision: int = -1, output_bytes: After = None
 ) -> JobView:
     """Answer when the job's revision is no longer the one given, or the time is up.
 
-    With `output_bytes`, also once its first VM's command has written more than that in all.
+    With `output_bytes`, also once its commands have written more than that in all.
     """
 
-    def has_changed(tx: Transaction, view: JobView) -> bool:
-        if output_bytes is not None and view.vms:
-            sizes = (call.server.output.size(view.vms[0].id, each) for each in (STDOUT, STDERR))
-            if sum(sizes) > output_bytes:
-                return True
-        return views.revision_of(tx, view) != revision
+    def look(must_answer: bool) -> JobView | NoNews:
+        with call.read() as tx:
+            found = find_job(tx, call.caller, job)
+            if must_answer or found.revision != revision:
+                return views.job_views(tx, [found])[0]
+            no_news = NoNews(views.changes_with(found), awaits_output=output_bytes is not None)
+            if output_bytes is None:
+                return no_news
+            streams = list(product([vm.id for vm in found.vms], (STDOUT, STDERR)))
+        has_written = sum(starmap(call.server.output.size, streams)) > output_bytes
+        return look(True) if has_written else no_news
 
-    return await long_poll(
-        call.server.waiters,
-        call.read,
-        lambda tx: views.job_views(tx, [find_job(tx, call.caller, job)])[0],
-        has_changed,
-        timeout_s,
-    )
+    return await wait.answer(look)
 
 
 @router.get("/jobs/{job}/why")
@@ -149,12 +144,13 @@ def act_on_job(call: ByUser, job: str, verb: VerbName) -> Ticket:
 
 
 @router.get("/operations/{operation}")
-async def show_operation(call: ByUser, operation: Id, timeout_s: Timeout = 0) -> OperationView:
+async def show_operation(call: ByUser, operation: Id, wait: Wait) -> OperationView:
     """With a timeout, answer when the operation has ended or the time is up."""
-    return await long_poll(
-        call.server.waiters,
-        lambda: call.server.gateway.operation(call.caller, operation, timeout_s),
-        lambda handle: handle.show(),
-        lambda handle, _: handle.has_changed(),
-        timeout_s,
-    )
+
+    def look(must_answer: bool) -> OperationView | NoNews:
+        with call.server.gateway.operation(call.caller, operation, wait.timeout_s) as handle:
+            view = handle.show()
+            is_pending = handle.is_local and view.state is OperationState.PENDING
+        return NoNews((view.job,)) if is_pending and not must_answer else view
+
+    return await wait.answer(look)

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 
 from vmq.api.calls import After, ByAdmin, ByUser
+from vmq.api.long_poll import NoNews, Wait
 from vmq.api.routes.data import NoArguments
 from vmq.control.hosts.transfers import FILE_NAME
 from vmq.control.jobs import vms, waking
@@ -13,6 +14,7 @@ from vmq.control.jobs.views import job_view, operation_view
 from vmq.messaging.transfers import CONSOLE
 from vmq.model.roles import Permission
 from vmq.model.views.jobs import Display, OperationView, VmOfJob, Waking
+from vmq.model.views.output import Chunk
 
 router = APIRouter(prefix="/vms/{vm}", tags=["vms"])
 
@@ -29,15 +31,26 @@ def show_vm(call: ByUser, vm: str) -> VmOfJob:
 
 
 @router.get("/logs", response_class=Response)
-def read_logs(
+async def read_logs(
     call: ByUser,
     vm: str,
+    wait: Wait,
     stream: Annotated[str, Query(pattern=f"^{FILE_NAME.pattern}$")] = CONSOLE,
     offset: After = None,
 ) -> Response:
-    """Up to 4 MiB. `Vmq-Length` is the whole length, and `Vmq-Final` says if more can come."""
-    with call.vm(vm) as handle:
-        chunk = handle.read_logs(stream, offset or 0)
+    """Up to 4 MiB. `Vmq-Length` is the whole length, and `Vmq-Final` says if more can come.
+
+    With a timeout, answer when there is data past `offset`, none can come, or the time is up.
+    """
+
+    def look(must_answer: bool) -> Chunk | NoNews:
+        with call.vm(vm) as handle:
+            chunk, job = handle.read_logs(stream, offset or 0), handle.local_job
+        if must_answer or chunk.data or chunk.is_final or job is None:
+            return chunk
+        return NoNews((job,), awaits_output=True)
+
+    chunk = await wait.answer(look)
     headers = {
         "Vmq-Vm": chunk.vm,
         "Vmq-Length": str(chunk.length),

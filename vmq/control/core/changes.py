@@ -6,7 +6,7 @@ its VMs gets or loses an operation.
 
 from typing import Any
 
-from sqlalchemy import event
+from sqlalchemy import bindparam, event, select
 from sqlalchemy.orm import InstanceState, Session
 from sqlalchemy.orm.attributes import instance_state
 
@@ -15,6 +15,7 @@ from vmq.store.tables import Booking, Job, Operation, Vm
 JobRow = Job | Vm | Booking | Operation
 
 _KEY = "changed_rows"
+_CHANGED = select(Job.id).where(Job.change > bindparam("change"))
 _BOOKKEEPING = (
     *(Job.revision, Job.changed_at, Job.change, Job.user_data, Job.secrets_expire_at),
     *(Job.is_awaited, Job.idle_check_at),
@@ -42,6 +43,11 @@ class ChangedJobs:
 
     def clear(self) -> None:
         self._rows.clear()
+
+
+def changed_since(session: Session, change: int) -> set[int]:
+    """The jobs that commits with a higher change number have changed."""
+    return set(session.connection().scalars(_CHANGED, {"change": change}))
 
 
 def job_of(row: JobRow) -> Job | None:

@@ -12,7 +12,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import causes, jobs, results
 from vmq.control.operations.kinds.clean_up import CleanUp
 from vmq.messaging.transfers import Chunk
-from vmq.model.commands import STATUS, STDERR, STDOUT, Command
+from vmq.model.commands import STATUS, Command
 from vmq.model.errors import NotFound, Refused
 from vmq.model.results import Result
 from vmq.model.states import ALIVE, State
@@ -41,8 +41,7 @@ def prepare(
 
 
 def jobs_that_wrote(tx: Transaction, chunks: Iterable[Chunk]) -> set[int]:
-    """Those whose commands' output is among the chunks."""
-    vms = {chunk.vm for chunk in chunks if chunk.stream in (STDOUT, STDERR)}
+    vms = {chunk.vm for chunk in chunks}
     return set(tx.session.scalars(select(Vm.job_id).where(Vm.id.in_(vms)))) if vms else set()
 
 

@@ -5,7 +5,7 @@ An operation without arguments goes through `JobHandle.act`, and needs no method
 """
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
@@ -35,6 +35,10 @@ class JobHandle(Protocol):
 
 
 class VmHandle(Protocol):
+    @property
+    def local_job(self) -> int | None:
+        """Its job, unless that is in a zone, which does not tell of new output."""
+
     def read_logs(self, stream: str, offset: int) -> Chunk: ...
 
     def migrate(self, to: str | None) -> OperationView: ...
@@ -49,10 +53,10 @@ class VmHandle(Protocol):
 
 
 class OperationHandle(Protocol):
-    def show(self) -> OperationView: ...
+    is_local: ClassVar[bool]
+    """If not, its zone does the waiting in `show`."""
 
-    def has_changed(self) -> bool:
-        """Whether a long poll should answer now. This is called often, so it must be cheap."""
+    def show(self) -> OperationView: ...
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,10 @@ class LocalVmHandle:
     vm: Vm
     output: Output
 
+    @property
+    def local_job(self) -> int:
+        return self.vm.job_id
+
     def read_logs(self, stream: str, offset: int) -> Chunk:
         data, length = self.output.read(self.vm.id, stream, offset, _MAX_CHUNK_BYTES)
         return Chunk(vm=self.vm.id, data=data, length=length, is_final=self.vm.state in DOWN)
@@ -116,10 +124,8 @@ class LocalOperationHandle:
     tx: Transaction
     caller: Caller
     id: int
+    is_local: ClassVar = True
 
     def show(self) -> OperationView:
         operation = views.find_operation(self.tx, self.caller, self.id)
         return views.operation_view(operation, self.caller)
-
-    def has_changed(self) -> bool:
-        return views.has_ended(self.tx, self.id)

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sqlalchemy import bindparam, select
-
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import causes, dependencies, tasks
@@ -15,14 +13,11 @@ from vmq.model.data import DataKind, parse_request
 from vmq.model.errors import NotFound
 from vmq.model.jobs import JobSpec, Quota
 from vmq.model.operations import OperationKind
-from vmq.model.states import ENDED, State
+from vmq.model.states import ALIVE, ENDED, State
 from vmq.model.task_table import PENDING
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.jobs import DependencyView, JobView, OperationView, Ticket, VmView
 from vmq.store.tables import Array, Delegation, Dependency, Job, Operation, Vm
-
-_REVISION = select(Job.revision).where(Job.id == bindparam("id"))
-_ENDED_AT = select(Operation.ended_at).where(Operation.id == bindparam("id"))
 
 
 def job_view(tx: Transaction, job: Job) -> JobView:
@@ -139,16 +134,9 @@ def ticket(tx: Transaction, caller: Caller, job: Job, operations: Iterable[Opera
     return Ticket(job_view(tx, job), tuple(operation_view(each, caller) for each in operations))
 
 
-def revision_of(tx: Transaction, job: JobView) -> int | None:
-    """The revision that the job has now."""
-    if job.array is None:
-        return tx.session.connection().scalar(_REVISION, {"id": job.id})
-    array = tx.array(job.array)
-    return tasks.current(tx, array, array.position_of(job.id)).revision
-
-
-def has_ended(tx: Transaction, operation: int) -> bool:
-    return tx.session.connection().scalar(_ENDED_AT, {"id": operation}) is not None
+def changes_with(job: Job) -> tuple[int, ...]:
+    """The jobs whose changes can change its view. A task at rest is changed through its array."""
+    return (job.id,) if job.array_id is None or job.state in ALIVE else (job.id, job.array_id)
 
 
 def find_operation(tx: Transaction, caller: Caller, number: int) -> Operation:
