@@ -20,13 +20,13 @@ class Site(ServedCluster):
             tx.cluster.id = tx.random.randbytes(16).hex()
 
     @cached_property
-    def api(self):
+    def admin(self):
         return self.client()
 
     def add_zone(self, name, child, **weights):
-        child.api.zones.summary()  # its first answer can take longer than a zone may
+        child.admin.zones.summary()  # its first answer can take longer than a zone may
         token = child.add_user(f"parent{len(child.tokens)}", "default")
-        return self.api.zones.add(name, ZoneChange(url=child.url, token=token, **weights))
+        return self.admin.zones.add(name, ZoneChange(url=child.url, token=token, **weights))
 
     def send(self, name=None, *, zone="east", by="admin", image="tick", **fields):
         return self.client(by).jobs.submit(JobSpec(image=image, name=name, zone=zone, **fields))

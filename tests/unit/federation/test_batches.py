@@ -16,24 +16,24 @@ def images(parent, east):
 
 def test_a_job_here_awaits_the_result_of_one_in_a_zone(parent, east):
     parent.send("far", **WORK)
-    parent.api.jobs.submit(JobSpec(image="tick", name="near", after_failure=("far",)))
+    parent.admin.jobs.submit(JobSpec(image="tick", name="near", after_failure=("far",)))
     parent.sync(east)
     assert parent.state("near") == "queued"
-    east.finish(east.api.jobs.list()[0].id, 3)
+    east.finish(east.admin.jobs.list()[0].id, 3)
     parent.sync(east, polls=2)
     far = parent.job("far")
     assert (far.result, far.exit_status, parent.state("near")) == ("failed", 3, "running")
     with pytest.raises(Refused, match="ran in zone east"):
-        parent.api.jobs.act("far", Verb.RETRY)
+        parent.admin.jobs.act("far", Verb.RETRY)
 
 
 def test_a_selector_reaches_jobs_here_and_in_a_zone(parent, east):
     parent.send("job-far")
     parent.run("job-near")
     parent.sync(east)
-    answer = parent.api.jobs.act_on(Selector(name="job-*"), Verb.DESTROY)
+    answer = parent.admin.jobs.act_on(Selector(name="job-*"), Verb.DESTROY)
     parent.sync(east, polls=2)
-    assert (len(answer.tickets), parent.api.jobs.list(), east.api.jobs.list()) == (2, [], [])
+    assert (len(answer.tickets), parent.admin.jobs.list(), east.admin.jobs.list()) == (2, [], [])
 
 
 @pytest.mark.parametrize("fields", [{"array": "0-1"}, {"retries": 1}, {"after": ("first",)}])
@@ -64,7 +64,7 @@ def test_a_job_with_data_goes_to_no_zone(parent, fields):
 
 def test_the_disks_and_the_size_of_a_job_in_a_zone_are_changed_only_there(parent):
     parent.send("far")
-    snapshots, jobs = parent.api.snapshots, parent.api.jobs
+    snapshots, jobs = parent.admin.snapshots, parent.admin.jobs
     for request in (
         lambda: snapshots.list("far"),
         lambda: snapshots.add("far", "first"),
@@ -80,4 +80,4 @@ def test_the_disks_and_the_size_of_a_job_in_a_zone_are_changed_only_there(parent
 def test_a_job_in_a_zone_is_no_input(parent):
     parent.send("far", image="linux", command=Command(argv=("work",), results=("out",)))
     with pytest.raises(Refused, match="is in zone east, so it cannot be an --input"):
-        parent.api.jobs.submit(JobSpec(inputs=("far",), **WORK))
+        parent.admin.jobs.submit(JobSpec(inputs=("far",), **WORK))

@@ -27,7 +27,7 @@ def lose_replies(monkeypatch):
 
 
 def only_job(cluster):
-    (job,) = cluster.api.jobs.list(ended=True)
+    (job,) = cluster.admin.jobs.list(ended=True)
     return job
 
 
@@ -39,18 +39,18 @@ def test_a_delegated_job_is_shown_and_acted_on_as_if_it_were_here(east, parent):
     assert (shown.state, shown.zone, parent.host("a").booked.cpus) == ("running", "east", 0)
     assert [(vm.name, vm.host) for vm in shown.vms] == [("web-0", "east/a"), ("web-1", "east/a")]
     east.print_to_console(theirs.vms[1].id, b"hello")
-    assert b"".join(parent.api.vms.logs("web-1")) == b"hello"
-    assert parent.api.jobs.extend("web", 60).time_s == only_job(east).time_s == 660
-    assert parent.api.jobs.set_priority("web", -3).priority == -3
+    assert b"".join(parent.admin.vms.logs("web-1")) == b"hello"
+    assert parent.admin.jobs.extend("web", 60).time_s == only_job(east).time_s == 660
+    assert parent.admin.jobs.set_priority("web", -3).priority == -3
 
-    migration = parent.api.vms.migrate("web-0", to="east/b")
+    migration = parent.admin.vms.migrate("web-0", to="east/b")
     east.deliver()
-    done = parent.api.operations.wait(migration.id)
+    done = parent.admin.operations.wait(migration.id)
     assert (done.job, done.vm, done.target) == (job.id, "web-0", "east/b")
     for verb, state in (("suspend", "suspended"), ("destroy", "cancelled")):
-        ticket = parent.api.jobs.act("web", Verb(verb))
+        ticket = parent.admin.jobs.act("web", Verb(verb))
         east.deliver()
-        parent.api.operations.wait(ticket.operations[0].id)
+        parent.admin.operations.wait(ticket.operations[0].id)
         assert only_job(parent).state == state
     east.assert_empty()
 
@@ -58,10 +58,10 @@ def test_a_delegated_job_is_shown_and_acted_on_as_if_it_were_here(east, parent):
 def test_the_zone_says_why_a_job_waits_or_is_refused(east, parent):
     east.run(cpus=2)
     parent.send("web")
-    assert parent.api.jobs.why("web").reason.startswith("in zone east, it needs 1 vCPU")
-    assert parent.api.jobs.get("web").estimated_start is not None
+    assert parent.admin.jobs.why("web").reason.startswith("in zone east, it needs 1 vCPU")
+    assert parent.admin.jobs.get("web").estimated_start is not None
     with pytest.raises(Refused, match="zone east: cannot pause job web: it is queued"):
-        parent.api.jobs.act("web", Verb.PAUSE)
+        parent.admin.jobs.act("web", Verb.PAUSE)
     with pytest.raises(Refused, match=r"zone east: .* the largest host has 2"):
         parent.send(cpus=3)
 
@@ -71,7 +71,7 @@ def test_projects_and_rights_are_those_of_the_parent(east, parent):
     parent.add_user("eve", "other")
     parent.send("web")
     east.deliver()
-    (operation,) = parent.api.jobs.act("web", Verb.PAUSE).operations
+    (operation,) = parent.admin.jobs.act("web", Verb.PAUSE).operations
     eve = parent.client("eve")
     for attempt in (
         lambda: eve.jobs.act("web", Verb.DESTROY),
@@ -80,7 +80,7 @@ def test_projects_and_rights_are_those_of_the_parent(east, parent):
     ):
         with pytest.raises(NotFound):
             attempt()
-    east.api.projects.change("default", rights=["now"])
+    east.admin.projects.change("default", rights=["now"])
     with pytest.raises(Refused, match="project other has no right to --now"):
         parent.send(by="eve", now=True)
     with pytest.raises(Forbidden):
@@ -89,9 +89,9 @@ def test_projects_and_rights_are_those_of_the_parent(east, parent):
 
 def test_a_lost_reply_makes_no_second_job(east, parent, lose_replies):
     spec = JobSpec(image="tick", zone="east")
-    job = parent.api.jobs.submit(spec, idempotency_key="once")
+    job = parent.admin.jobs.submit(spec, idempotency_key="once")
     assert "being handed" in job.reason
-    assert parent.api.jobs.submit(spec, idempotency_key="once").id == job.id
+    assert parent.admin.jobs.submit(spec, idempotency_key="once").id == job.id
     parent.sync(east, polls=2)
     lose_replies.undo()
     parent.sync(east)
@@ -103,7 +103,7 @@ def test_a_hand_over_that_a_crash_cut_short_is_retried(east, parent, monkeypatch
     with monkeypatch.context() as crash:
         crash.setattr(handover, "run", lambda *_: None)
         parent.send("web")
-    east.api.projects.change("default", ttl_s=ttl_s)
+    east.admin.projects.change("default", ttl_s=ttl_s)
     parent.clock.now += 20
     parent.sync(east)
     job = only_job(parent)
@@ -125,7 +125,7 @@ def test_a_job_follows_a_zone_that_was_restored_from_a_backup(east, parent):
 def test_a_job_destroyed_before_the_zone_answers_leaves_nothing(east, parent, lose_replies):
     parent.send("web")
     with pytest.raises(Refused, match="destroyed once it does"):
-        parent.api.jobs.act("web", Verb.DESTROY)
+        parent.admin.jobs.act("web", Verb.DESTROY)
     lose_replies.undo()
     parent.sync(east, polls=2)
     assert only_job(parent).state == only_job(east).state == "cancelled"
@@ -137,11 +137,11 @@ def test_a_job_is_unknown_while_the_zone_is_offline(east, parent, outcome):
     parent.sync(east)
     east.stop_api()
     parent.sync(polls=3)
-    job = parent.api.jobs.get("web")
+    job = parent.admin.jobs.get("web")
     assert (job.state, job.vms[0].state) == ("unknown", "unknown")
-    assert parent.api.jobs.why("web").reason == "zone east is offline"
+    assert parent.admin.jobs.why("web").reason == "zone east is offline"
     with pytest.raises(Refused, match="zone east"):
-        parent.api.jobs.act("web", Verb.DESTROY if outcome == "cancelled" else Verb.PAUSE)
+        parent.admin.jobs.act("web", Verb.DESTROY if outcome == "cancelled" else Verb.PAUSE)
     east.start_api()
     parent.sync(east, polls=2)
     assert only_job(parent).state == only_job(east).state == outcome
@@ -157,17 +157,17 @@ def test_a_cap_counts_jobs_here_and_in_zones_together(east, parent):
     parent.sync(east, polls=2)
     assert only_job(east).state == "running"
     for name in ("second", "local"):
-        assert "cap of project small is 1, with 1 in use" in parent.api.jobs.why(name).reason
-    parent.api.jobs.act("local", Verb.DESTROY)
+        assert "cap of project small is 1, with 1 in use" in parent.admin.jobs.why(name).reason
+    parent.admin.jobs.act("local", Verb.DESTROY)
 
-    parent.api.jobs.act("first", Verb.SUSPEND)
+    parent.admin.jobs.act("first", Verb.SUSPEND)
     parent.sync(east, polls=2)
     assert (parent.state("first"), parent.state("second")) == ("suspended", "running")
     with pytest.raises(Refused, match="cap of project small"):
-        parent.api.jobs.act("first", Verb.RESUME)
-    parent.api.jobs.act("second", Verb.DESTROY)
+        parent.admin.jobs.act("first", Verb.RESUME)
+    parent.admin.jobs.act("second", Verb.DESTROY)
     parent.sync(east)
-    parent.api.jobs.act("first", Verb.RESUME)
+    parent.admin.jobs.act("first", Verb.RESUME)
     parent.sync(east)
     assert parent.state("first") == "running"
 
@@ -184,20 +184,20 @@ def test_a_users_caps_count_jobs_in_zones_and_hold_up_no_other_user(east, parent
     parent.sync(east, polls=2)
     assert (parent.state("first"), parent.state("other")) == ("running", "running")
     for name in ("second", "local"):
-        assert "cap of user ada in project course is 1" in parent.api.jobs.why(name).reason
-    assert [row.used.jobs for row in parent.api.limits.list("course")] == [1, 1]
+        assert "cap of user ada in project course is 1" in parent.admin.jobs.why(name).reason
+    assert [row.used.jobs for row in parent.admin.limits.list("course")] == [1, 1]
 
 
 def test_closing_a_project_destroys_its_jobs_in_zones_once_they_answer(east, parent):
     def close():
-        parent.api.projects.close("course", on_progress=lambda _: parent.sync(east))
+        parent.admin.projects.close("course", on_progress=lambda _: parent.sync(east))
 
     parent.add_project("course")
     east.add_image("theirs")
     parent.sync(east)
     parent.send(project="course", image="theirs")
     parent.sync(east, polls=2)
-    assert parent.api.projects.storage("course").used_bytes == 0
+    assert parent.admin.projects.storage("course").used_bytes == 0
     east.stop_api()
     parent.sync(polls=3)
     with pytest.raises(Refused, match="zone east has some of its jobs"):
@@ -217,15 +217,15 @@ def test_a_jobs_time_is_charged_here_even_if_no_poll_saw_it_run(east, parent, is
     east.advance(1800, step_s=900)
     parent.advance(1800, step_s=900)
     if is_seen_running:
-        assert parent.api.reports.usage()[0].cpu_hours == pytest.approx(1, rel=0.01)
-        assert parent.api.reports.shares()[0].cpu_hours == pytest.approx(1, rel=0.01)
+        assert parent.admin.reports.usage()[0].cpu_hours == pytest.approx(1, rel=0.01)
+        assert parent.admin.reports.shares()[0].cpu_hours == pytest.approx(1, rel=0.01)
     east.power_off(only_job(east).id)
     east.advance(1)
     parent.sync(polls=2)
     parent.advance(1800, step_s=900)
     assert parent.state("web") == "done"
-    assert parent.api.reports.usage()[0].cpu_hours == pytest.approx(1, rel=0.01)
-    assert parent.api.reports.shares()[0].cpu_hours == pytest.approx(1, rel=0.01)
+    assert parent.admin.reports.usage()[0].cpu_hours == pytest.approx(1, rel=0.01)
+    assert parent.admin.reports.shares()[0].cpu_hours == pytest.approx(1, rel=0.01)
 
 
 def test_a_job_that_timed_out_can_be_started_again(east, parent):
@@ -234,7 +234,7 @@ def test_a_job_that_timed_out_can_be_started_again(east, parent):
     east.advance(200)
     parent.sync()
     assert parent.job("web").disk_expires_at is not None
-    parent.api.jobs.act("web", Verb.START)
+    parent.admin.jobs.act("web", Verb.START)
     parent.sync(east)
     assert (parent.state("web"), parent.job("web").ended_at) == ("running", None)
 
@@ -256,7 +256,7 @@ def test_a_command_is_followed_while_its_zone_is_offline(east, parent):
     east.advance(2)
     parent.sync(east)
     states, output = [], []
-    parent.api.commands.follow("build", lambda _, data: output.append(data), play_zone)
+    parent.admin.commands.follow("build", lambda _, data: output.append(data), play_zone)
     assert (states, output) == (["running", "unknown", "done"], [b"built"])
 
 
@@ -272,10 +272,10 @@ def test_secrets_go_here_when_the_job_ends_and_in_the_zone_with_its_disk(east, p
     parent.sync(east)
     assert (parent.state("build"), has_secret(parent), has_secret(east)) == ("failed", False, True)
 
-    parent.api.jobs.act("build", Verb.START)
+    parent.admin.jobs.act("build", Verb.START)
     parent.sync(east)
     assert east.broker.sent[-1].vm.command.env == {"A": "a secret"}
-    parent.api.jobs.act("build", Verb.DESTROY)
+    parent.admin.jobs.act("build", Verb.DESTROY)
     parent.sync(east)
     assert not has_secret(east)
 
@@ -299,10 +299,10 @@ def test_the_owner_is_told_here_that_a_host_of_the_zone_has_paused_the_guest(eas
 
 def test_a_job_takes_the_keys_that_its_owner_had_when_it_was_first_sent(east, parent, lose_replies):
     east.add_image("debian")
-    parent.api.users.add_keys("admin", ADA_KEY)
+    parent.admin.users.add_keys("admin", ADA_KEY)
     parent.send("web", image="debian")
     lose_replies.undo()
-    assert parent.api.users.add_keys("admin", BO_KEY).booted_vms == 1
+    assert parent.admin.users.add_keys("admin", BO_KEY).booted_vms == 1
     parent.sync(east, polls=3)
     assert only_job(parent).state == "running"
     with east.plane.read() as tx:
@@ -324,4 +324,4 @@ def test_jobs_in_a_zone_are_each_members_own(east, parent):
         bo.act(first.id, Verb.DESTROY)
     with pytest.raises(Forbidden):
         parent.client("vi").jobs.act(first.id, Verb.DESTROY)
-    assert [job.state for job in east.api.jobs.list()] == ["running", "queued", "queued"]
+    assert [job.state for job in east.admin.jobs.list()] == ["running", "queued", "queued"]

@@ -51,11 +51,11 @@ class Transactions:
 
 def test_the_whole_life_of_a_local_job_runs_no_code_for_zones(federation_calls, site):
     cluster = site(2)
-    jobs, vms = cluster.api.jobs, cluster.api.vms
+    jobs, vms = cluster.admin.jobs, cluster.admin.vms
 
     def finish(operation):
         cluster.deliver()
-        cluster.api.operations.wait(operation.id)
+        cluster.admin.operations.wait(operation.id)
 
     spec = JobSpec(image="tick", name="web", time_s=600, vnc=True)
     jobs.dry_run(spec)
@@ -85,7 +85,7 @@ def test_the_whole_life_of_a_local_job_runs_no_code_for_zones(federation_calls, 
 
 def test_a_request_for_a_local_job_takes_one_transaction_after_the_token_check(site, monkeypatch):
     cluster = site()
-    api = cluster.api
+    api = cluster.admin
     cluster.run("web", time_s=600)
     begun = Transactions(cluster.plane.database, monkeypatch).begun
 
@@ -117,16 +117,16 @@ def test_no_transaction_is_open_while_a_zone_is_called(east, parent, monkeypatch
         return act(self, *arguments)
 
     monkeypatch.setattr(Jobs, "act", spy)
-    act(parent.api.jobs, job.id, Verb.PAUSE)
+    act(parent.admin.jobs, job.id, Verb.PAUSE)
     assert open_during_call == [0]
 
 
 def test_a_job_of_a_removed_zone_is_still_answered_for(east, parent):
     parent.send("web")
     parent.sync(east)
-    (operation,) = parent.api.jobs.act("web", Verb.PAUSE).operations
-    parent.api.zones.remove("east", force=True)
-    api = parent.api
+    (operation,) = parent.admin.jobs.act("web", Verb.PAUSE).operations
+    parent.admin.zones.remove("east", force=True)
+    api = parent.admin
     assert (api.jobs.get("web").state, api.jobs.get("web").zone) == ("failed", "east")
     assert "may still run there" in api.jobs.why("web").reason
     assert api.vms.read("web").is_final

@@ -21,7 +21,7 @@ def test_a_summary_spans_the_enabled_hosts_that_have_reported_recently(east, par
     east.drain("closed")
     east.run(host="big", cpus=3)
     parent.sync()
-    summary = parent.api.zones.list()[0].summary
+    summary = parent.admin.zones.list()[0].summary
     assert (summary.hosts, summary.free.cpus) == (2, 7)
     assert summary.capabilities["memory_mib"] == Range(1024, 4096)
     assert summary.capabilities["free_cpus"] == Range(2, 5)
@@ -29,15 +29,15 @@ def test_a_summary_spans_the_enabled_hosts_that_have_reported_recently(east, par
     east.hosts["big"].cut_off()
     east.advance(31)
     assert east.host("big").state == "up"
-    assert east.api.zones.summary().capabilities["cpus"] == Range(2, 2)
+    assert east.admin.zones.summary().capabilities["cpus"] == Range(2, 2)
 
 
 def test_three_failures_in_a_row_make_a_zone_offline_and_one_success_online(east, parent):
     east.stop_api()
     parent.sync(polls=2)
-    assert parent.api.zones.list()[0].state == "online"
+    assert parent.admin.zones.list()[0].state == "online"
     parent.sync()
-    (zone,) = parent.api.zones.list()
+    (zone,) = parent.admin.zones.list()
     assert (zone.state, zone.summary) == ("offline", None)
     assert "cannot reach" in zone.last_error
     with pytest.raises(Refused, match="zone east is offline"):
@@ -45,7 +45,7 @@ def test_three_failures_in_a_row_make_a_zone_offline_and_one_success_online(east
 
     east.start_api()
     parent.sync()
-    (again,) = parent.api.zones.list()
+    (again,) = parent.admin.zones.list()
     assert (again.state, again.failures, again.last_error_at) == ("online", 0, zone.last_error_at)
 
 
@@ -62,7 +62,7 @@ def test_a_zone_that_hangs_holds_up_neither_placement_nor_another_zone(site, eas
         poll.start()
         with silent.accept()[0]:
             parent.run("local")
-            wait_for(lambda: parent.api.zones.list()[1].seen_at > seen_at, "the poll of west")
+            wait_for(lambda: parent.admin.zones.list()[1].seen_at > seen_at, "the poll of west")
             assert poll.is_alive()
     poll.join()
 
@@ -77,7 +77,7 @@ def test_a_loop_is_refused_when_a_zone_is_added(site, east, parent):
 
 
 def test_a_job_never_returns_to_a_cluster_that_passed_it_on(east, parent):
-    ids = {cluster: cluster.api.zones.summary().cluster_id for cluster in (east, parent)}
+    ids = {cluster: cluster.admin.zones.summary().cluster_id for cluster in (east, parent)}
     for zone in (None, "any"):
         with pytest.raises(Refused, match="form a loop"):
             parent.send(zone=zone, via=(ids[parent],))
@@ -88,24 +88,24 @@ def test_a_job_never_returns_to_a_cluster_that_passed_it_on(east, parent):
 def test_a_token_is_checked_and_never_shown(east, parent, caplog):
     token = east.add_user("other", "default")
     with pytest.raises(Unreachable, match="refuses the token"):
-        parent.api.zones.change("east", ZoneChange(token="wrong"))
+        parent.admin.zones.change("east", ZoneChange(token="wrong"))
     with pytest.raises(Invalid, match="no login"):
         ZoneChange(url=f"http://user:{token}@127.0.0.1")
     with pytest.raises(Invalid, match="one word"):
         ZoneChange(token=f"{token}\n")
     caplog.set_level("INFO")
-    changed = parent.api.zones.change("east", ZoneChange(token=token))
+    changed = parent.admin.zones.change("east", ZoneChange(token=token))
     assert changed.summary.user == "other"
-    assert token not in f"{changed} {parent.api.zones.list()} {parent.events()} {caplog.text}"
+    assert token not in f"{changed} {parent.admin.zones.list()} {parent.events()} {caplog.text}"
 
 
 def test_a_zone_keeps_its_cluster_and_while_it_has_jobs_its_user(site, east, parent):
     parent.send()
     with pytest.raises(Refused, match="give a token of that user"):
-        parent.api.zones.change("east", ZoneChange(token=east.tokens["admin"]))
+        parent.admin.zones.change("east", ZoneChange(token=east.tokens["admin"]))
     other = site()
     with pytest.raises(Refused, match="another cluster"):
-        parent.api.zones.change("east", ZoneChange(url=other.url, token=other.tokens["admin"]))
+        parent.admin.zones.change("east", ZoneChange(url=other.url, token=other.tokens["admin"]))
 
 
 def test_a_zone_with_jobs_is_removed_only_by_force(parent):
@@ -114,9 +114,9 @@ def test_a_zone_with_jobs_is_removed_only_by_force(parent):
     with pytest.raises(Forbidden):
         parent.client("ada").zones.remove("east")
     with pytest.raises(Refused, match="1 of this cluster's jobs"):
-        parent.api.zones.remove("east")
-    parent.api.zones.remove("east", force=True)
-    assert "may still run there" in parent.api.jobs.get(job.id).reason
+        parent.admin.zones.remove("east")
+    parent.admin.zones.remove("east", force=True)
+    assert "may still run there" in parent.admin.jobs.get(job.id).reason
     with pytest.raises(NotFound, match="no zone 'east'"):
         parent.send()
 
@@ -127,12 +127,12 @@ def test_any_goes_to_the_lowest_offset_plus_scale_times_cost(site, east, parent)
     parent.deliver()
     assert parent.send(zone="any").zone == "east"
     east.deliver()
-    assert "zone west" in parent.api.jobs.dry_run(JobSpec(image="tick", zone="any")).reason
-    assert west.api.jobs.list() == []
+    assert "zone west" in parent.admin.jobs.dry_run(JobSpec(image="tick", zone="any")).reason
+    assert west.admin.jobs.list() == []
 
-    parent.api.zones.change("east", ZoneChange(weight_scale=0))
+    parent.admin.zones.change("east", ZoneChange(weight_scale=0))
     assert parent.send(zone="any").zone == "east"
-    parent.api.zones.change("west", ZoneChange(weight_offset=-1))
+    parent.admin.zones.change("west", ZoneChange(weight_offset=-1))
     assert parent.send(zone="any").zone == "west"
 
 
@@ -155,7 +155,7 @@ def test_any_needs_the_image_only_where_the_job_runs_however_deep(site, east, pa
 
 def test_a_job_under_a_private_quota_stays_here(parent):
     parent.add_project("own", private_cpus=1, private_memory_mib=128)
-    parent.api.zones.change("east", ZoneChange(weight_offset=-1))
+    parent.admin.zones.change("east", ZoneChange(weight_offset=-1))
     with pytest.raises(Refused, match="private quota"):
         parent.send(project="own", quota=Quota.PRIVATE)
     assert parent.send(zone="any", project="own", quota=Quota.PRIVATE).zone is None
