@@ -68,7 +68,8 @@ class PlanBuilder:
                 self.wake_at(self.cluster.firm.next_release)
             self.waits[job] = Wait(job, reason)
             return
-        self.cluster.take(allocation)
+        if self.cluster.slots.get(job) is not allocation:
+            self.cluster.take(allocation)
         self.wake_at(allocation.begin)
         slot = self.cluster.slot_of(allocation)
         self.waits[job] = Wait(job, reason, slot)
@@ -83,9 +84,18 @@ class PlanBuilder:
         if key not in self._reasons:
             reason = obstacles.shortage(cluster, demand)
             if reason is None and self.explain:
-                return obstacles.kept_for_whom(cluster, demand)
+                return self._kept_for_whom(demand)
             self._reasons[key] = reason or obstacles.kept_for_others(cluster, demand)
         return self._reasons[key]
+
+    def _kept_for_whom(self, demand: Demand) -> Reason:
+        """A slot that the job keeps is not in its own way."""
+        if (own := self.cluster.slots.get(demand.job.id)) is None:
+            return obstacles.kept_for_whom(self.cluster, demand)
+        self.cluster.release(own)
+        reason = obstacles.kept_for_whom(self.cluster, demand)
+        self.cluster.take(own)
+        return reason
 
     def without_site_errors(self, jobs: Iterable[Waiting]) -> Iterator[Waiting]:
         """Lazily drop the jobs for which a site's filter or cost fails, and leave them waiting.
@@ -174,16 +184,16 @@ class PlanBuilder:
         allocation = cluster.fit_now(demand)
         if allocation and cluster.exceeded_quota(demand) is not None:
             allocation = None
-        if allocation is None and cluster.has_reservations and demand.job.yields:
-            allocation = self._gap_before_reservation(demand)
-        if allocation:
+        if allocation := allocation or self.gap_before_reservation(demand):
             self.start(allocation)
         return allocation is not None
 
-    def _gap_before_reservation(self, demand: Demand) -> Allocation | None:
+    def gap_before_reservation(self, demand: Demand) -> Allocation | None:
         """Room until a reservation begins, for which a later pass will suspend the job."""
         cluster, need = self.cluster, demand.need
         inventory, memory_mib = cluster.inventory, demand.job.size.memory_mib
+        if not (cluster.has_reservations and demand.job.yields):
+            return None
         if need.count * demand.job.size.cpus > cluster.idle_cpus:
             return None
         own_mib = memory_mib * np.minimum(need.limit, need.count)

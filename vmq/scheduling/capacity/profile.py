@@ -1,12 +1,13 @@
 """The availability profile: what is free in each row over time, as arrays for fast search."""
 
-import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vmq.scheduling.capacity.arrays import Floats, Ints, Mask, Need
+from vmq.scheduling.capacity.arrays import Floats, Ints, Mask, Need, Rows
+from vmq.scheduling.capacity.openings import Openings
 
 
 def _shifted(values: NDArray[Any], last: float) -> NDArray[Any]:
@@ -40,15 +41,21 @@ class Profile:
         changes = np.concatenate((np.zeros((resources, self._row_count)), freed), axis=1)
         total = changes.take(order, axis=1).cumsum(axis=1)
         last = _shifted(keys, np.nan) != keys
-        self._keys, total = keys[last], total.compress(last, axis=1)
+        self._keys, self._total = keys[last], total.compress(last, axis=1)
 
         self.rows = self._keys.real.astype(np.intp)
         self.starts = self._keys.imag
         self._first = self.starts == now
         self.ends = _shifted(self.starts, now)
         self.ends[self.ends == now] = np.inf
-        base = free_now - total.compress(self._first, axis=1)
-        self.free: Floats = total + base.take(self.rows, axis=1)
+        base = free_now - self._total.compress(self._first, axis=1)
+        self.free: Floats = self._total + base.take(self.rows, axis=1)
+
+    def changes(self) -> tuple[Ints, Floats, Floats]:
+        """Rows, times and amounts that give this profile again: sorted, and summed."""
+        freed = self._total[:, 1:] - self._total[:, :-1]
+        changed = freed.any(axis=0).nonzero()[0]
+        return self.rows[1:][changed], self.starts[1:][changed], freed.take(changed, axis=1)
 
     def at(self, rows: Ints, times: Floats | float) -> Floats:
         return self.free[:, self._keys.searchsorted(np.asarray(rows + 1j * times), "right") - 1]
@@ -66,25 +73,26 @@ class Profile:
         free = np.where(within, self.free, np.inf)
         return np.minimum.reduceat(free, np.flatnonzero(self._first), axis=1)
 
+    def is_overbooked(self, rows: Rows, start: float, end: float) -> bool:
+        """Whether any of the rows has less than nothing free at some time in a span."""
+        over = self._overbooked
+        if not len(over):
+            return False
+        within = over[(self.starts[over] < end) & (self.ends[over] > start)]
+        return not set(rows).isdisjoint(self.rows[within].tolist())
+
+    @cached_property
+    def _overbooked(self) -> Ints:
+        return np.flatnonzero(self.free.min(axis=0) < 0)
+
     def earliest(self, need: Need, length_s: float, after: float) -> tuple[float, Floats]:
         """The first start at which the need is met throughout, and each row's room then."""
-        rows, opens, closes = self._openings(need, length_s, after)
-        candidates = np.sort(opens)
-        too_short = np.sort(closes).searchsorted(candidates + length_s)
-        enough = np.arange(1, len(opens) + 1) - too_short >= need.count
-        if not enough.any():
-            return math.inf, np.zeros(self._row_count)
-        start = float(candidates[enough.argmax()])
-        usable = (opens <= start) & (start + length_s <= closes)
-        return start, np.bincount(rows[usable], minlength=self._row_count).astype(np.float64)
+        return self.openings(need).earliest(need.count, length_s, after)
 
-    def _openings(self, need: Need, length_s: float, after: float) -> tuple[Ints, Floats, Floats]:
-        """Every span that is long enough for a row's first VM, for its second, and so on."""
+    def openings(self, need: Need) -> Openings:
         room = np.minimum(need.room(self.free, self.rows), need.count).astype(np.intp)
         before, following = np.empty_like(room), _shifted(room, 0)
         before[1:] = room[:-1]
         before[self._first], following[self.ends == np.inf] = 0, 0
         first, last = _steps(before, room), _steps(following, room)
-        opens, closes = np.maximum(self.starts[first], after), self.ends[last]
-        long_enough = opens + length_s <= closes
-        return self.rows[first[long_enough]], opens[long_enough], closes[long_enough]
+        return Openings(self.rows[first], self.starts[first], self.ends[last], self._row_count)

@@ -125,16 +125,17 @@ class Quotas:
 
     def allow(self, job: Job, total: Floats, until: float, yields_at: float) -> bool:
         """Whether a job may start, if reservations that begin after `yields_at` can preempt it."""
-        need = self._need(job, total)
+        need = self.need(job, total)
         room = self.timeline.room(need, until, yielding_from=np.full(len(need.limit), yields_at))
         return bool(room.sum() >= need.count)
 
     def earliest(self, job: Job, total: Floats, length_s: float, after: float) -> float:
         if not self.of(job):
             return after
-        return self.timeline.profile.earliest(self._need(job, total), length_s, after)[0]
+        return self.timeline.profile.earliest(self.need(job, total), length_s, after)[0]
 
-    def _need(self, job: Job, total: Floats) -> Need:
+    def need(self, job: Job, total: Floats) -> Need:
+        """`total`, once in each of the job's quotas."""
         limit = np.zeros(len(self.scopes))
         limit[self.of(job)] = 1
         return Need(total, len(self.of(job)), limit)

@@ -56,8 +56,12 @@ class Timeline:
         """The rows on which an allocation begins later."""
         self._changes: list[tuple[Ints, Floats, Floats]] = []
         self._new_changes = _Changes()
-        self._beginnings: list[tuple[Ints, Floats, Mask]] = []
+        self._beginning_rows: Rows = []
+        self._beginnings: list[tuple[int, float, bool]] = []
+        """For each later allocation: how many rows, from when, and whether it is reserved."""
         self._profile: Profile | None = None
+        self._last_profile: Profile | None = None
+        """Has the changes that came before it, in order, which makes the next one cheap to sort."""
         self._future_starts: _FutureStarts | None = None
 
     def load(self, rows: Ints, sizes: Floats, ends: Floats) -> None:
@@ -93,14 +97,13 @@ class Timeline:
         self._take(rows, size, start, end)
         if not rows or start <= self.now:
             return
-        count = len(rows)
-        new = (np.array(rows), np.full(count, start), np.full(count, reserved))
+        self._beginning_rows += rows
+        self._beginnings.append((len(rows), start, reserved))
         if profile and not self.booked and end > start:
             # The usual pass gives one slot. This saves building the profile again for it.
-            taken = size[:, None] * np.bincount(new[0])[new[0]]
-            self._future_starts = _FutureStarts(*new, profile.at(new[0], start) - taken)
+            starts = self._future_starts = self._future_starts_in(profile)
+            starts.free -= size[:, None] * np.bincount(starts.rows)[starts.rows]
         self.booked.update(rows)
-        self._beginnings.append(new)
 
     def release(self, rows: Rows, size: Floats, start: float, end: float) -> None:
         """Give back a hold, or its last part."""
@@ -159,9 +162,13 @@ class Timeline:
     def profile(self) -> Profile:
         if self._profile is None:
             self._profile = Profile(self.free, self.now, *self._gathered_changes())
+            self._changes, self._last_profile = [], self._profile
         return self._profile
 
     def _gathered_changes(self) -> tuple[Ints, Floats, Floats]:
+        if self._last_profile:
+            self._changes.insert(0, self._last_profile.changes())
+            self._last_profile = None
         if not (self._changes or self._new_changes.rows):
             return np.empty(0, np.intp), np.empty(0), np.empty((len(self.free), 0))
         if self._new_changes.rows:
@@ -174,7 +181,12 @@ class Timeline:
 
     def _current_future_starts(self) -> _FutureStarts:
         if self._future_starts is None:
-            rows, times, reserved = map(np.concatenate, zip(*self._beginnings, strict=True))
-            self._beginnings = [(rows, times, reserved)]
-            self._future_starts = _FutureStarts(rows, times, reserved, self.profile.at(rows, times))
+            self._future_starts = self._future_starts_in(self.profile)
         return self._future_starts
+
+    def _future_starts_in(self, profile: Profile) -> _FutureStarts:
+        counts, starts, reserved = zip(*self._beginnings, strict=True)
+        rows, times = np.array(self._beginning_rows), np.array(starts, np.float64).repeat(counts)
+        return _FutureStarts(
+            rows, times, np.array(reserved).repeat(counts), profile.at(rows, times)
+        )

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import chain
 
 from vmq.scheduling.plan_builder import PlanBuilder
+from vmq.scheduling.policies.previous_slots import PreviousSlots
 from vmq.scheduling.policies.priority import ranked
-from vmq.scheduling.selection.cluster import Allocation
-from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.snapshot import Waiting, indexed
 
 
@@ -48,11 +47,9 @@ class Backfilling:
     def serve(
         self, builder: PlanBuilder, queue: Iterator[Waiting], booked: Sequence[Waiting]
     ) -> None:
-        previous = _PreviousSlots(builder, booked if self.max_slots > 1 else ())
         depth, slots_left = builder.cluster.config.depth, self.max_slots
-        if self.max_slots > 1:
-            queue = map(previous.release, queue)
-        for demand in builder.start_what_fits(queue):
+        previous = PreviousSlots(builder, booked if self.max_slots > 1 else (), self.max_slots)
+        for demand in (previous if self.max_slots > 1 else builder).start_what_fits(queue):
             allocation = previous.allocate(demand) if slots_left > 0 else None
             if allocation and allocation.begin == builder.cluster.now:
                 builder.start(allocation)
@@ -77,37 +74,3 @@ def _oldest_suspended_without_slot(
         each for each in unbooked if not builder.nonblocking_reason(builder.cluster.demand(each))
     )
     return next(map(_arrival, ready), (math.inf, math.inf))
-
-
-class _PreviousSlots:
-    """The last pass's slots. Each is held until its job's turn, so that no job is pushed back."""
-
-    def __init__(self, builder: PlanBuilder, booked: Sequence[Waiting]) -> None:
-        cluster = self._cluster = builder.cluster
-        allocations = filter(None, (cluster.allocation_of(cluster.demand(each)) for each in booked))
-        self._held = {allocation.demand.job.id: allocation for allocation in allocations}
-        self._released: Allocation | None = None
-        for allocation in self._held.values():
-            cluster.take(allocation)
-
-    def release(self, waiting: Waiting) -> Waiting:
-        self._released = self._held.pop(waiting.job.id, None)
-        if self._released:
-            self._cluster.release(self._released)
-        elif waiting.slot is None:
-            # The jobs whose slots are still held have been outranked by an admin's priority.
-            self._release_all()
-        return waiting
-
-    def allocate(self, demand: Demand) -> Allocation | None:
-        cluster, before = self._cluster, self._released
-        allocation = cluster.earliest(demand, cluster.now, prefer_busy=True)
-        if before and self._held and (allocation is None or allocation.begin > before.begin):
-            # An overrun or a reservation delays this job. Later jobs move back to stay behind it.
-            self._release_all()
-            allocation = cluster.earliest(demand, cluster.now, prefer_busy=True)
-        return allocation
-
-    def _release_all(self) -> None:
-        while self._held:
-            self._cluster.release(self._held.popitem()[1])

@@ -270,7 +270,9 @@ class Cluster:
         if slot is None:
             return None
         rows = self.inventory.rows(slot.hosts)
-        taken = np.bincount(rows, minlength=len(self.inventory.hosts)) if rows else 0
-        if len(rows) != demand.need.count or (taken > demand.need.limit).any():
+        if len(rows) != demand.need.count:
+            return None
+        limit = demand.need.limit
+        if np.count_nonzero(np.bincount(rows, minlength=len(limit)) > limit):
             return None
         return Allocation(demand, rows, max(slot.start - self.config.lead_s, self.now))
