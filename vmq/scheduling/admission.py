@@ -13,7 +13,7 @@ from vmq.scheduling.capacity.inventory import inventory_of
 from vmq.scheduling.capacity.quotas import Quotas
 from vmq.scheduling.decisions import Accepted, Cause, Reason, Refusal
 from vmq.scheduling.reservations.clashes import find_seats
-from vmq.scheduling.reservations.search import reserve, reserved_allocations
+from vmq.scheduling.reservations.search import Reservations, reserved_allocations
 from vmq.scheduling.reservations.seating import misfit
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
@@ -48,7 +48,7 @@ def admit(snapshot: Snapshot, waiting: Waiting, now: float, *, admin: bool) -> A
 
     cluster = Cluster(snapshot, now)
     existing = reserved_allocations(cluster, others)
-    found = reserve(snapshot, waiting, now, existing)
+    found = Reservations(snapshot, now, existing).add(waiting)
     if isinstance(found, Allocation):
         return Accepted(cluster.slot_of(found))
     return _by_moving_others(cluster, waiting, existing) or found
@@ -185,12 +185,12 @@ def _by_moving_others(
     to_move = [allocation.demand.waiting for allocation in existing if movable(allocation)]
     if not to_move:
         return None
-    placed, slots = [allocation for allocation in existing if not movable(allocation)], {}
+    fixed = [allocation for allocation in existing if not movable(allocation)]
+    placed, slots = Reservations(snapshot, now, fixed), {}
     for waiting in sorted([new, *to_move], key=last_start):
-        found = reserve(snapshot, waiting, now, placed)
+        found = placed.add(waiting)
         if isinstance(found, Refusal):
             return None
-        placed.append(found)
         slots[waiting.job.id] = cluster.slot_of(found)
     moved = {each.job.id: slots[each.job.id] for each in to_move if slots[each.job.id] != each.slot}
     return Accepted(slots[new.job.id], moved)

@@ -1,6 +1,7 @@
 """Who may pass whom in the queue."""
 
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.unit.scheduling.builders import (
 from vmq.model.projects import Terms
 from vmq.scheduling.config import Config
 from vmq.scheduling.planner import plan
+from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.snapshot import Slot
 
 
@@ -95,3 +97,22 @@ def test_jobs_that_were_suspended_together_are_booked_by_age_whichever_was_saved
     queue = [older, replace(younger, slot=Slot(("a", "a"), 50))]
     snapshot = cluster("a", active=[running(9, "aa", 50)], waiting=queue, config={"policy": policy})
     assert wait_of(plan(snapshot, 0), 1).slot.start == 50
+
+
+def long_queue(ends_at):
+    """Each of 50 jobs needs the whole host, and is booked behind the one before."""
+    queue = [replace(waiting(n, 100, 2), slot=Slot(("a", "a"), 100 * n)) for n in range(1, 51)]
+    active = [running(99, "aa", ends_at)]
+    return cluster("a", waiting=queue, active=active, config={"policy": "conservative"})
+
+
+def test_slots_that_cannot_be_bettered_are_not_searched_for_again():
+    snapshot = long_queue(ends_at=100)
+    with mock.patch.object(Cluster, "earliest", side_effect=AssertionError):
+        planned = plan(snapshot, 0)
+    assert [wait.slot for wait in planned.waits] == [each.slot for each in snapshot.waiting]
+
+
+def test_an_earlier_end_pulls_every_slot_forward():
+    planned = plan(long_queue(ends_at=70), 0)
+    assert [wait.slot.start for wait in planned.waits] == list(range(70, 5000, 100))

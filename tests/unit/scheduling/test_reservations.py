@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
@@ -22,6 +23,7 @@ from vmq.model.resources import Resources
 from vmq.scheduling.admission import admit
 from vmq.scheduling.decisions import Cause, Fetch, Refusal, Suspend
 from vmq.scheduling.planner import plan
+from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.snapshot import Maintenance, Phase, Slot
 
 FULL = [running(8, "aa", 5000), running(9, "bb", 5000, preemptible=False)]
@@ -103,6 +105,18 @@ def test_a_job_in_a_window_is_moved_to_admit_another():
     verdict = admit(snapshot, waiting(2, 100, count=2, at=100), 0, admin=True)
     assert (verdict.slot.start, verdict.moved[1].start) == (100, 200)
     assert isinstance(admit(snapshot, waiting(2, 201, count=2, at=100), 0, admin=True), Refusal)
+
+
+def test_moving_other_jobs_takes_room_for_each_a_few_times_however_many_they_are():
+    booked = [
+        replace(waiting(n, 100, 2, at=100, deadline=10**6), slot=Slot(("a", "a"), 100 * n))
+        for n in range(1, 51)
+    ]
+    urgent = waiting(99, 100, count=2, at=100, deadline=200)
+    with mock.patch.object(Cluster, "take", autospec=True, side_effect=Cluster.take) as take:
+        verdict = admit(cluster("a", waiting=booked), urgent, 0, admin=True)
+    assert [slot.start for slot in verdict.moved.values()] == list(range(200, 5200, 100))
+    assert take.call_count <= 3 * len(booked)
 
 
 def test_an_early_finish_pulls_a_deadline_job_forward():

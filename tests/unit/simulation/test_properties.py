@@ -14,6 +14,7 @@ from vmq.model.projects import Terms
 from vmq.model.resources import Resources
 from vmq.scheduling.config import POLICIES, Config
 from vmq.scheduling.planner import plan
+from vmq.scheduling.policies.previous_slots import PreviousSlots
 from vmq.scheduling.snapshot import Host, Job
 from vmq.simulation.engine import simulate
 from vmq.simulation.scenario import UNLIMITED_DISK_MIB, Scenario
@@ -158,6 +159,7 @@ def test_a_queued_job_starts_by_its_booked_time_and_explaining_changes_nothing(p
     def watched(snapshot, now, *, explain=False):
         planned, explained = plan(snapshot, now), plan(snapshot, now, explain=True)
         assert replace(explained, waits=()) == replace(planned, waits=())
+        assert not any(f"for job {each.job}," in each.reason.text for each in explained.waits)
         assert len(explained.waits) + len(planned.starts) == len(snapshot.waiting)
         for wait in planned.waits:
             if wait.slot:
@@ -167,3 +169,21 @@ def test_a_queued_job_starts_by_its_booked_time_and_explaining_changes_nothing(p
     with mock.patch("vmq.simulation.engine.plan", watched):
         outcome = simulate(data.draw(scenarios(policy, ("plain",))))
     assert all(s.start <= booked.get(s.job, s.start) for s in outcome.intervals)
+
+
+@seeded
+@given(data=st.data())
+def test_a_slot_stays_only_if_a_new_search_would_give_the_same_time(data):
+    may_stay = PreviousSlots._may_stay
+
+    def checked(slots, held):
+        if stays := may_stay(slots, held):
+            cluster = slots._cluster
+            cluster.release(held)
+            assert cluster.earliest(held.demand, cluster.now).begin == held.begin
+            cluster.take(held)
+        return stays
+
+    kinds = data.draw(st.sampled_from([("plain",), ("plain", "plain", "fixed", "at", "private")]))
+    with mock.patch.object(PreviousSlots, "_may_stay", checked):
+        simulate(data.draw(scenarios("conservative", kinds, caps_users=len(kinds) > 1)))

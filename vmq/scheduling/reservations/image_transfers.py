@@ -4,7 +4,7 @@ The server sends one image at a time, the one that is needed soonest first. A jo
 as further images.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -37,8 +37,16 @@ def transfers_for(cluster: Cluster, allocations: Iterable[Allocation]) -> list[T
     return list(transfers.values())
 
 
+def that_fetch(cluster: Cluster, allocations: Sequence[Allocation]) -> list[Allocation]:
+    """Those that are the first to need some image on some host."""
+    jobs = {transfer.job for transfer in transfers_for(cluster, allocations)}
+    return [allocation for allocation in allocations if allocation.demand.job.id in jobs]
+
+
 def delay_s(cluster: Cluster, allocation: Allocation, others: list[Allocation]) -> float:
     """How much later an allocation must begin for every image to be in time."""
+    if not transfers_for(cluster, [allocation]):
+        return 0.0
     before = {(t.image, t.host): t.done_at for t in transfers_for(cluster, others)}
     delay = 0.0
     for transfer in transfers_for(cluster, [*others, allocation]):

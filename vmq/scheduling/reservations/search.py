@@ -8,7 +8,7 @@ import numpy as np
 
 from vmq.model.units import format_span, format_time
 from vmq.scheduling.decisions import Cause, Reason, Refusal
-from vmq.scheduling.reservations.image_transfers import delay_s
+from vmq.scheduling.reservations.image_transfers import delay_s, that_fetch, transfers_for
 from vmq.scheduling.reservations.victims import vacate_all
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation, Cluster
@@ -27,22 +27,31 @@ def reserved_allocations(cluster: Cluster, waiting: Sequence[Waiting]) -> list[A
     return list(filter(None, (cluster.allocation_of(cluster.demand(w)) for _, w in in_order)))
 
 
-def with_allocations(snapshot: Snapshot, now: float, allocations: Sequence[Allocation]) -> Cluster:
-    cluster = Cluster(snapshot, now)
-    for allocation in allocations:
-        cluster.take(allocation)
-    return cluster
+class Reservations:
+    """A cluster that holds some reservations, beside which more are placed one at a time."""
+
+    def __init__(self, snapshot: Snapshot, now: float, allocations: Sequence[Allocation]) -> None:
+        self.cluster = Cluster(snapshot, now)
+        for allocation in allocations:
+            self.cluster.take(allocation)
+        self._fetching = that_fetch(self.cluster, allocations)
+
+    def add(self, waiting: Waiting) -> Allocation | Refusal:
+        found = _search(self.cluster, waiting, self._fetching)
+        if isinstance(found, Allocation):
+            self.cluster.take(found)
+            if transfers_for(self.cluster, [found]):
+                self._fetching = that_fetch(self.cluster, [*self._fetching, found])
+        return found
 
 
-def reserve(
-    snapshot: Snapshot, waiting: Waiting, now: float, others: list[Allocation]
-) -> Allocation | Refusal:
+def _search(cluster: Cluster, waiting: Waiting, others: list[Allocation]) -> Allocation | Refusal:
     """Use idle room if that will do, and otherwise room that suspensions can make."""
-    cluster = with_allocations(snapshot, now, others)
+    now = cluster.now
     demand, job = cluster.demand(waiting), waiting.job
     if reason := reasons.unschedulable(cluster, demand):
         return Refusal(reason)
-    lead_s = snapshot.config.lead_s
+    lead_s = cluster.config.lead_s
     first = now if job.at is None else max(now, job.at - lead_s)
     by_deadline = math.inf if job.deadline is None else job.deadline - lead_s - waiting.time_s
     windowed = job.deadline is not None and not job.immediate
@@ -59,6 +68,7 @@ def reserve(
     last = math.inf if windowed else first
     allocation, in_time = search(last)
     if not in_time:
+        cluster = cluster.trial()
         cleared_at = vacate_all(cluster, demand)
         last = cleared_at if at_once else last
         allocation, in_time = search(last)

@@ -9,7 +9,7 @@ from vmq.scheduling.decisions import Cause, Reason, Refusal, Suspend, Wait
 from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.reservations.image_transfers import fetches_for
 from vmq.scheduling.reservations.members import seat_members, suspend_members, waiting_reason
-from vmq.scheduling.reservations.search import reserve, reserved_allocations, with_allocations
+from vmq.scheduling.reservations.search import Reservations, reserved_allocations
 from vmq.scheduling.reservations.victims import Evictions
 from vmq.scheduling.selection.cluster import Allocation
 from vmq.scheduling.selection.demand import Demand
@@ -54,9 +54,10 @@ def _place_again(
     """Add allocations for the jobs that have lost their slots. Return the jobs that get none."""
     cluster, broken = builder.cluster, []
     placed = {allocation.demand.job.id for allocation in allocations}
-    for waiting in reservations:
-        if waiting.job.id not in placed:
-            found = reserve(cluster.snapshot, replace(waiting, slot=None), cluster.now, allocations)
+    if lost := [waiting for waiting in reservations if waiting.job.id not in placed]:
+        others = Reservations(cluster.snapshot, cluster.now, allocations)
+        for waiting in lost:
+            found = others.add(replace(waiting, slot=None))
             if isinstance(found, Refusal):
                 broken.append((cluster.demand(waiting), found.reason))
             else:
@@ -137,7 +138,7 @@ def _start_outside_slot(builder: PlanBuilder, allocation: Allocation) -> bool:
 
 def _foresee_suspensions(builder: PlanBuilder, allocations: Sequence[Allocation]) -> None:
     """For readers alone: the jobs that will make way for members, once their occurrence is near."""
-    cluster = with_allocations(builder.cluster.snapshot, builder.cluster.now, allocations)
+    cluster = Reservations(builder.cluster.snapshot, builder.cluster.now, allocations).cluster
     later = PlanBuilder(cluster, explain=False)
     _preempt_for(later, allocations)
     builder.foreseen_suspensions = later.planned_suspensions
