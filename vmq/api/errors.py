@@ -28,6 +28,8 @@ def add_error_handlers(app: FastAPI) -> None:
 async def _respond(_: Request, error: Exception) -> JSONResponse:
     status, detail = describe_error(error)
     headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
+    if isinstance(error, DatabaseAway) and not isinstance(error, DatabaseFull):
+        headers = {"Retry-After": "1"}
     body = {"detail": detail.encode(errors="replace").decode()}
     if field := _field_of(error):
         body["field"] = field

@@ -27,7 +27,7 @@ def dashboard(client: Client, opens: bool, lifetime_s: float, as_json: bool) -> 
     a browser sends to no server, and so is in no server's log.
     """
     issued = client.users.issue_token(client.about().user, lifetime_s=lifetime_s)
-    link = f"{client.url.rstrip('/')}/#token={issued.token}"
+    link = f"{client.current_url}/#token={issued.token}"
     report({"url": link, "expires_at": issued.expires_at}, link, as_json)
     if opens:
         click.launch(link)

@@ -16,6 +16,7 @@ from vmq.local.login import (
     log_out,
     trusted_file,
 )
+from vmq.model.addresses import split_urls
 from vmq.model.units import format_span
 from vmq.model.views.sso import DeviceCode
 
@@ -27,6 +28,7 @@ _MAX_TOKEN = 1000
         "vmq login https://vmq.example.org:8642",
         "vmq login https://vmq.example.org:8642 --sso",
         "vmq login https://vmq.example.org:8642 --ca-file ca.pem",
+        "vmq login https://one.example.org:8642,https://two.example.org:8642",
     )
 )
 @click.argument("url")
@@ -44,15 +46,17 @@ def login(url: str, ca_file: Path | None, sso: bool, as_json: bool) -> None:
     and saved in $VMQ_HOME/login.json, which only you can read. Until `vmq logout`, the login comes
     before a local cluster; VMQ_URL comes before both.
 
+    URL may be several addresses of the cluster, with commas between them.
+
     With --sso, you are shown a link and a code, which work in a browser on any machine.
     """
     url = check_url(url)
-    if not url.lower().startswith("https:"):
+    if "https:" not in url.lower():
         warn_if_given("ca_file", no_effect="without https")
-    if is_unencrypted(url):
-        print_note(f"{url} is not https, so others on the network can read the token")
+    for plain in filter(is_unencrypted, split_urls(url)):
+        print_note(f"{plain} is not https, so others on the network can read the token")
     session = sign_in(url, _show_code, ca_file=trusted_file(ca_file)) if sso else None
-    about = log_in(url, session.token if session else _ask_for_token(), ca_file)
+    about = log_in(url, session.token if session else _ask_for_token(), ca_file, print_note)
     until = f", until {cell(session.expires_at)}" if session else ""
     report(about, f"logged in to {url} as {about.user}{until}", as_json)
     for warning in endpoint_warnings():

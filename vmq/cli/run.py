@@ -97,8 +97,9 @@ def wait(client: Client, jobs: tuple[str, ...], into: Path, **filters: Any) -> N
     running.
     """
     selector = selector_of(jobs, filters)
-    found = {view.id: view for view in map(client.jobs.changed, selector.jobs)}
-    views = list(found.values()) or _matching(client, selector)
+    named = client.with_retries(lambda: [client.jobs.changed(job) for job in selector.jobs])
+    found = {view.id: view for view in named}
+    views = list(found.values()) or client.with_retries(lambda: _matching(client, selector))
     if not views:
         return print_note("no job matches")
     if not any(view.results for view in views):

@@ -1,6 +1,7 @@
 """Waits for jobs with their output and results, for `vmq run` and `vmq wait`."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 from vmq.cli.output import print_error, print_note, write_output
@@ -138,11 +139,12 @@ def _wait_for_array(
 def _report_failures(client: Client, job: JobView) -> int:
     """Return the status of the first task that failed by itself, or else 1."""
     counts = job.tasks or {}
+    list_tasks = partial(client.jobs.list, array=job.id, limit=_MAX_LISTED)
     listed = [
         (task, result)
         for result in UNSUCCESSFUL
         if result in counts
-        for task in client.jobs.list(array=job.id, result=result, limit=_MAX_LISTED)
+        for task in client.with_retries(partial(list_tasks, result=result))
     ]
     for task, result in listed[:_MAX_LISTED]:
         print_note(f"task {task.name} {describe(result, task.exit_status)}")

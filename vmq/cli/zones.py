@@ -78,6 +78,8 @@ def zone() -> None:
 def add(client: Client, name: str, as_json: bool, **given: Any) -> None:
     """Add a zone, which must be up.
 
+    URL may be several addresses of the zone, with commas between them.
+
     For `submit --zone any`, each zone gives a cost from 0 to 1, and the lowest offset + scale x
     cost wins.
     """
@@ -85,7 +87,7 @@ def add(client: Client, name: str, as_json: bool, **given: Any) -> None:
 
 
 def _report_change(view: ZoneView, verb: str, as_json: bool) -> None:
-    if not view.url.lower().startswith("https:"):
+    if "https:" not in view.url.lower():
         warn_if_given("ca_file", no_effect="without https")
     report(view, f"{verb} zone {view.name}", as_json)
 

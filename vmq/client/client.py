@@ -1,6 +1,6 @@
 """One cluster, with its routes in groups."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -33,13 +33,15 @@ _T = TypeVar("_T")
 class Client:
     """Every method raises a `VmqError` when it fails. Threads may share a client.
 
+    `url` may be several addresses of the cluster, as a list or with commas between them.
+
     The methods that wait go on through an outage of up to `outage_s`. `on_outage` is given a line
     for people when a long one begins, and another when it ends.
     """
 
     def __init__(
         self,
-        url: str | None = None,
+        url: str | Sequence[str] | None = None,
         token: str | None = None,
         *,
         ca_file: str | None = None,
@@ -47,7 +49,8 @@ class Client:
         outage_s: float = OUTAGE_S,
         on_outage: Callable[[str], None] = lambda _: None,
     ) -> None:
-        endpoint = find_endpoint(url, token, ca_file)
+        urls = url if url is None or isinstance(url, str) else ",".join(url)
+        endpoint = find_endpoint(urls, token, ca_file)
         self._api = Connection(endpoint, timeout_s, Retrier(outage_s, on_outage))
         self.url = self._api.url
         self.jobs = Jobs(self._api)
@@ -146,6 +149,11 @@ class Client:
         from vmq.client.nodes import Nodes
 
         return Nodes(self._api)
+
+    @property
+    def current_url(self) -> str:
+        """The one of the cluster's addresses that the next request goes to."""
+        return self._api.failover.addresses.current
 
     def about(self) -> "ClusterView":
         """The cluster's version and time, and who the caller is."""

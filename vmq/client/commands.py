@@ -41,18 +41,18 @@ class Commands(Routes):
         from vmq.client import folders  # which would slow every other command's start
 
         tar = folders.for_command(folder)
-        size_bytes = tar.size_bytes
+        size_bytes, confirm = tar.size_bytes, self._api.retrier.confirm
         with suppress(NotFound):  # from an older server
             reuse = path("folders", "reuse")
+            ask = partial(self._api.post, str | None, reuse)  # type: ignore[arg-type]
             if size_bytes > _SLOW_TO_HASH_BYTES:
-                self._api.request("POST", reuse, body=FolderDigest(None, size_bytes, project))
+                confirm(partial(ask, FolderDigest(None, size_bytes, project)))
             digest = folders.digest_of(tar, project)
-            if known := self._api.post(str | None, reuse, digest):  # type: ignore[arg-type]
+            if known := confirm(partial(ask, digest)):
                 return str(known)
         query = {"project": project, "size_bytes": size_bytes}
-        return self._api.call(
-            str, "POST", path("folders"), query=query, upload=tar.blocks(), no_timeout=True
-        )
+        send = partial(self._api.call, str, "POST", path("folders"), query=query, no_timeout=True)
+        return confirm(lambda: send(upload=tar.blocks()))  # a second copy only expires unused
 
     def follow(
         self,
@@ -126,7 +126,8 @@ class Commands(Routes):
         from vmq.client import folders
 
         missing = []
-        for task in Jobs(self._api).list(array=job.id) if job.results and job.tasks else ():
+        list_tasks = partial(Jobs(self._api).list, array=job.id)
+        for task in self._api.retrier.read(list_tasks) if job.results and job.tasks else ():
             lacking = self.fetch_results(task, into / str(task.index))
             missing += [f"{task.index}/{each}" for each in lacking]
         for vm in job.vms if job.results else ():
@@ -172,7 +173,10 @@ class Commands(Routes):
         if job.state not in DOWN and (is_told or output_bytes is None):
             return await_change(self._api, job, output_bytes)
         poll = partial(Jobs(self._api).changed, job.id, job.revision, _POLL_S)
-        return self._api.retrier.read(poll)
+        news = self._api.retrier.read(poll)
+        if job.state in DOWN and job.exit_status is None and news.exit_status is not None:
+            self._api.retrier.note_outage()  # its host could not reach an API, and may have more
+        return news
 
     def _expects_more(self, job: JobView) -> bool:
         """A job can end while the API is away, and so before its host has sent what it wrote."""
@@ -181,7 +185,8 @@ class Commands(Routes):
         if not job.command or job.state not in (State.DONE, State.STOPPED):
             return False
         if any(vm.exit_status is None for vm in job.vms):
-            return self._api.retrier.is_catching_up(_LATE_STATUS_S)
+            is_awaited = job.result is None and job.attempt > 0  # an older server gives neither
+            return is_awaited or self._api.retrier.is_catching_up(_LATE_STATUS_S)
         return self._api.retrier.is_catching_up()
 
 

@@ -62,7 +62,7 @@ class Connector:
         while True:
             with ExitStack() as stack:
                 try:
-                    tunnel = stack.enter_context(open_tunnel(self._api.endpoint, target))
+                    tunnel = stack.enter_context(open_tunnel(self._api, target))
                     transport = log_in(tunnel, self._vm.name, self._on_silence)
                 except (TryAgain, Unreachable) as error:
                     obstacle: VmqError = error

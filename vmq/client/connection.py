@@ -1,10 +1,11 @@
-"""HTTP to the API: typed answers, and vmq's own errors for whatever goes wrong."""
+"""HTTP to the API: typed answers, from whichever of its addresses gives one."""
 
+import math
 import ssl
+import time
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
-from http import HTTPStatus
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -12,41 +13,20 @@ import httpx2
 import msgspec
 
 from vmq.client.discovery import Endpoint
-from vmq.client.retry import (
-    MAX_LONG_POLL_S,
-    ConnectionFailed,
-    NoAnswer,
-    Retrier,
-    Unconfirmed,
-    UntrustedCertificate,
-)
-from vmq.model.errors import (
-    HTTP_STATUS,
-    TOO_LARGE_FOR_PROXY,
-    Invalid,
-    TooLarge,
-    Unreachable,
-    VmqError,
-)
+from vmq.client.failover import Attempt, Failover
+from vmq.client.failures import error_of, failure_of, is_outage
+from vmq.client.retry import MAX_LONG_POLL_S, Retrier
+from vmq.messaging.keepalive import KEEP_ALIVE
+from vmq.model.errors import Invalid, Unreachable
 from vmq.model.units import to_utc
 
 _T = TypeVar("_T")
-_ERRORS = {status: error for error, status in HTTP_STATUS.items()}
-_CONNECT_TIMEOUT_S = 5
+
 TIMEOUT_S = 60.0
-_BEFORE_SENDING = (
-    httpx2.ConnectError,
-    httpx2.ConnectTimeout,
-    httpx2.PoolTimeout,
-    httpx2.ProxyError,
-    httpx2.UnsupportedProtocol,
-    httpx2.LocalProtocolError,
-)
-_LOST_BY_PROXY = (HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)
-
-
-class _Problem(msgspec.Struct):
-    detail: str
+IDEMPOTENCY_KEY = "Idempotency-Key"
+_POLL_LENGTHS = {"timeout_s", "max_timeout_s"}
+_READY_S = 2.0
+"""How long an API may take to say that it is ready, and for how long an answer shows that."""
 
 
 def path(*parts: str | int) -> str:
@@ -63,16 +43,16 @@ class Connection:
         self.retrier = retrier
         self.on_close = ExitStack()
         self.max_wait_s = min(MAX_LONG_POLL_S, timeout_s / 2)
-        self._timeout = httpx2.Timeout(timeout_s, connect=min(timeout_s, _CONNECT_TIMEOUT_S))
-        token = endpoint.token.strip()
-        is_plain = endpoint.url.lower().startswith("http://")
+        self.failover = Failover(endpoint.url, timeout_s, retrier)
+        self._answered_at = -math.inf
+        token, urls = endpoint.token.strip(), self.failover.addresses.urls
         try:
+            are_plain = [httpx2.URL(url).scheme == "http" for url in urls]
             self._http = httpx2.Client(
-                base_url=endpoint.url,
                 headers={"Authorization": f"Bearer {token}"} if token else {},
                 # Loading the trusted certificates would double the time of a short command.
-                verify=False if is_plain else ssl.create_default_context(cafile=endpoint.ca_file),
-                trust_env=not is_plain,
+                verify=not all(are_plain) and ssl.create_default_context(cafile=endpoint.ca_file),
+                trust_env=not any(are_plain),
             )
         except (httpx2.InvalidURL, OSError, UnicodeError) as error:
             raise Invalid(f"cannot use the URL, token or CA file for {self.url}: {error}") from None
@@ -114,47 +94,48 @@ class Connection:
         `accept` is a status that is an answer, and not a failure.
         """
         kind = "application/json" if upload is None else "application/octet-stream"
-        try:
-            response = self._http.request(
-                method,
-                target,
-                params={k: _text(v) for k, v in (query or {}).items() if v is not None},
-                content=upload if body is None else msgspec.json.encode(body),
-                headers={"Content-Type": kind, **(headers or {})},
-                timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_S)
-                if no_timeout
-                else self._timeout,
-            )
-        except UnicodeError:
-            raise Invalid("the request holds text that is not UTF-8") from None
-        except httpx2.HTTPError as error:
-            raise self._failure(method, error) from None
-        if not response.is_success and response.status_code != accept:
-            raise self._error(method, response)
-        self.retrier.has_had_answer = True
-        return response
+        headers = {"Content-Type": kind, **(headers or {})}
+        params = {name: _text(value) for name, value in (query or {}).items() if value is not None}
 
-    def _failure(self, method: str, error: httpx2.HTTPError) -> ConnectionFailed:
-        cause = str(error).rstrip(".") or type(error).__name__
-        if not isinstance(error, _BEFORE_SENDING):
-            return self._no_answer(method, cause)
-        kind = UntrustedCertificate if "CERTIFICATE_VERIFY_FAILED" in cause else ConnectionFailed
-        return kind(f"cannot reach the cluster at {self.url} ({cause})")
+        def ask(attempt: Attempt) -> httpx2.Response:
+            answer_s = None if no_timeout else attempt.answer_s
+            try:
+                response = self._http.request(
+                    method,
+                    attempt.url + target,
+                    params=params,
+                    content=upload if body is None else msgspec.json.encode(body),
+                    headers=headers,
+                    timeout=httpx2.Timeout(answer_s, connect=attempt.connect_s),
+                    extensions=KEEP_ALIVE,
+                )
+            except UnicodeError:
+                raise Invalid("the request holds text that is not UTF-8") from None
+            except httpx2.HTTPError as error:
+                raise failure_of(attempt.url, method, error) from None
+            if is_outage(response):
+                self.retrier.has_had_answer = True  # so the address is right
+            if not response.is_success and response.status_code != accept:
+                raise error_of(attempt.url, response)
+            self.retrier.has_had_answer, self._answered_at = True, time.monotonic()
+            return response
 
-    def _no_answer(self, method: str, cause: str) -> NoAnswer:
-        kind = NoAnswer if method == "GET" else Unconfirmed
-        return kind(f"the cluster at {self.url} did not answer ({cause})")
+        is_repeatable = method == "GET" or IDEMPOTENCY_KEY in headers
+        if not is_repeatable:
+            self.find_ready_api()
+        poll_s = max((float(params[name]) for name in _POLL_LENGTHS & params.keys()), default=None)
+        return self.failover.run(ask, is_repeatable=is_repeatable, poll_s=poll_s)
 
-    def _error(self, method: str, response: httpx2.Response) -> VmqError:
-        if response.status_code in _LOST_BY_PROXY:
-            return self._no_answer(method, f"a proxy gave HTTP status {response.status_code}")
-        try:
-            detail = msgspec.json.decode(response.content, type=_Problem).detail
-        except msgspec.DecodeError:
-            if response.status_code == HTTP_STATUS[TooLarge]:
-                return TooLarge(f"{self.url}: {TOO_LARGE_FOR_PROXY}")
-            return Unreachable(f"{self.url} answered with HTTP status {response.status_code}")
-        return _ERRORS.get(response.status_code, VmqError)(detail)
+    def find_ready_api(self) -> None:
+        """A request that cannot be repeated must not be lost on an API that hangs or stops."""
+        addresses = self.failover.addresses
+        if len(addresses.urls) == 1 or time.monotonic() - self._answered_at < _READY_S:
+            return
+        for url in addresses.in_turn():
+            with suppress(httpx2.HTTPError):
+                if not self._http.get(f"{url}/readyz/api", timeout=_READY_S).is_server_error:
+                    return
+            addresses.note_failure(url)
 
 
 def _text(value: object) -> str:

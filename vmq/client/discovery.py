@@ -5,11 +5,13 @@ from pathlib import Path
 
 import msgspec
 
+from vmq.model.addresses import split_urls
 from vmq.model.errors import Unreachable
 
 
 class Endpoint(msgspec.Struct, frozen=True):
     url: str
+    """Several are separated by commas."""
     token: str
     ca_file: str | None = None
 
@@ -48,8 +50,10 @@ def find_endpoint(url: str | None, token: str | None, ca_file: str | None) -> En
         return Endpoint(url, token, ca_file)
     for saved in map(read_endpoint, (login_file(), endpoint_file())):
         # A saved token goes only to the cluster that issued it.
-        if saved and (url or saved.url).rstrip("/") == saved.url:
-            return Endpoint(saved.url, token or saved.token, ca_file or saved.ca_file)
+        if saved and set(split_urls(url or saved.url)) <= set(split_urls(saved.url)):
+            return Endpoint(
+                (url or saved.url).rstrip("/"), token or saved.token, ca_file or saved.ca_file
+            )
     if url:
         raise Unreachable(f"there is no token for {url}; set VMQ_TOKEN, or run `vmq login {url}`")
     raise NoCluster(

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import TypeVar
 
-from vmq.client.connection import Connection, Routes, path
+from vmq.client.connection import IDEMPOTENCY_KEY, Connection, Routes, path
 from vmq.client.retry import LONG_POLL_S, GaveUp
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec, without_entries
@@ -182,7 +182,7 @@ class Jobs(Routes):
         )
 
     def _submit(self, answer: type[_T], route: str, body: object, key: str | None) -> _T:
-        headers = {"Idempotency-Key": key or uuid.uuid4().hex}
+        headers = {IDEMPOTENCY_KEY: key or uuid.uuid4().hex}
         post = partial(self._api.call, answer, "POST", path(route), body=body, headers=headers)
         try:
             return self._api.retrier.confirm(post)

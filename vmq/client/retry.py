@@ -14,6 +14,8 @@ OUTAGE_S = 30.0
 LONG_POLL_S = 2.0
 MAX_LONG_POLL_S = 30.0
 """For when so many clients wait that short polls would load the API."""
+_MAX_CONFIRM_S = 60.0
+"""Longer than a failover of the database."""
 _RETRY_DELAY_S = 0.5
 _SILENT_S = 5.0
 """A shorter outage, such as a restart of the API, is not worth a message."""
@@ -77,20 +79,23 @@ class Retrier:
             return self._repeat(request, failure, began, self._outage_s)
 
     def confirm(self, request: Callable[[], _T]) -> _T:
-        """Repeat a request that has an idempotency key, if it may have been taken."""
+        """Repeat a request that is safe to make twice, if it may have been taken."""
         began = time.monotonic()
         try:
             return request()
         except Unconfirmed as failure:
-            return self._repeat(request, failure, began, min(self._outage_s, OUTAGE_S))
+            return self._repeat(request, failure, began, min(self._outage_s, _MAX_CONFIRM_S))
 
     def is_catching_up(self, span_s: float = _CATCH_UP_S) -> bool:
         """Whether output may still come from a guest that went down during an outage."""
         return time.monotonic() - self._unsettled_at < span_s
 
+    def note_outage(self) -> None:
+        self._unsettled_at = time.monotonic()
+
     def note_output(self) -> None:
         if self.is_catching_up():
-            self._unsettled_at = time.monotonic()
+            self.note_outage()
 
     def _repeat(
         self, request: Callable[[], _T], failure: Unreachable, began: float, limit_s: float
@@ -106,7 +111,7 @@ class Retrier:
             except Unreachable as error:
                 failure = error
                 continue
-            self._unsettled_at = time.monotonic()
+            self.note_outage()
             if is_announced:
                 self._on_outage("the cluster answers again")
             return answer

@@ -2,13 +2,16 @@
 
 import ssl
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection, connect
 
+from vmq.client.connection import Connection
 from vmq.client.discovery import Endpoint
+from vmq.client.failover import Attempt
+from vmq.messaging.keepalive import keep_alive
 from vmq.model.errors import Refused, Unreachable
 
 _NOT_UPGRADED = 404
@@ -45,27 +48,37 @@ class Tunnel:
 
 
 @contextmanager
-def open_tunnel(endpoint: Endpoint, target: str) -> Iterator[Tunnel]:
-    scheme, _, rest = endpoint.url.rstrip("/").partition("://")
-    is_secure = scheme.lower() == "https"
+def open_tunnel(api: Connection, target: str) -> Iterator[Tunnel]:
+    """A tunnel that an API was still opening when it failed has carried nothing, and is dropped."""
     with ExitStack() as stack:
-        try:
-            opening = connect(
-                f"{'wss' if is_secure else 'ws'}://{rest}{target}",
-                additional_headers={"Authorization": f"Bearer {endpoint.token.strip()}"},
-                ssl=ssl.create_default_context(cafile=endpoint.ca_file) if is_secure else None,
-                proxy=True if is_secure else None,
-                compression=None,
-            )
-            socket = stack.enter_context(opening)
-            error = socket.recv(decode=True)
-        except (OSError, WebSocketException) as cause:
-            problem = f"cannot open a tunnel through {endpoint.url}: {cause}"
-            if isinstance(cause, InvalidStatus) and cause.response.status_code == _NOT_UPGRADED:
-                problem += "; a proxy must pass on the Upgrade and Connection headers"
-            raise Unreachable(problem) from None
+
+        def ask(attempt: Attempt) -> tuple[ClientConnection, str]:
+            try:
+                socket = stack.enter_context(_connect(api.endpoint, attempt.url, target))
+                keep_alive(socket.socket)
+                return socket, socket.recv(decode=True)
+            except (OSError, WebSocketException) as cause:
+                problem = f"cannot open a tunnel through {attempt.url}: {cause}"
+                if isinstance(cause, InvalidStatus) and cause.response.status_code == _NOT_UPGRADED:
+                    problem += "; a proxy must pass on the Upgrade and Connection headers"
+                raise Unreachable(problem) from None
+
+        api.find_ready_api()
+        socket, error = api.failover.run(ask, is_repeatable=True)
         if error:
             with suppress(ConnectionClosed):
                 socket.recv()
             raise (TryAgain if socket.close_code == CloseCode.TRY_AGAIN_LATER else Refused)(error)
         yield Tunnel(socket)
+
+
+def _connect(endpoint: Endpoint, url: str, target: str) -> AbstractContextManager[ClientConnection]:
+    scheme, _, rest = url.partition("://")
+    is_secure = scheme.lower() == "https"
+    return connect(
+        f"{'wss' if is_secure else 'ws'}://{rest}{target}",
+        additional_headers={"Authorization": f"Bearer {endpoint.token.strip()}"},
+        ssl=ssl.create_default_context(cafile=endpoint.ca_file) if is_secure else None,
+        proxy=True if is_secure else None,
+        compression=None,
+    )

@@ -102,7 +102,7 @@ class Vms(Routes):
         """Open the serial console, or port 22 of a guest on a user-mode network."""
         from vmq.client.tunnels import open_tunnel  # WebSockets would slow every command's start
 
-        return open_tunnel(self._api.endpoint, path("vms", vm, "tunnel", door))
+        return open_tunnel(self._api, path("vms", vm, "tunnel", door))
 
     def session(
         self,

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from vmq import __version__
 from vmq.client import Client
 from vmq.client.discovery import Endpoint
+from vmq.model.addresses import split_urls
 from vmq.model.errors import Unauthenticated, VmqError
 from vmq.model.units import format_span
 from vmq.model.views.cluster import ClusterView
-from vmq.model.views.health import Finding, Readiness, ok, problem, warning
+from vmq.model.views.health import Finding, Level, Readiness, ok, problem, warning
 
 TIMEOUT_S = 20.0
 _MAX_SKEW_S = 30.0
@@ -21,6 +23,9 @@ def check_cluster(endpoint: Endpoint) -> Iterator[Finding]:
     with Client(url, token, ca_file=ca_file, timeout_s=TIMEOUT_S) as client:
         try:
             yield from _check_through_api(client)
+            for other in split_urls(url):
+                if other != client.current_url:
+                    yield _check_other_address(other, token, ca_file)
         except Unauthenticated as error:
             yield problem("token", str(error), f"run `vmq login {url}` with a new one")
         except VmqError as error:
@@ -32,9 +37,24 @@ def unreachable_api(error: VmqError) -> Finding:
     return problem("api", str(error), remedy)
 
 
+def _check_other_address(url: str, token: str, ca_file: str | None) -> Finding:
+    try:
+        with Client(url, token, ca_file=ca_file, timeout_s=TIMEOUT_S) as client:
+            client.about()
+    except VmqError as error:
+        return as_warning(unreachable_api(error), url)
+    return ok("api", f"{url} answers")
+
+
+def as_warning(finding: Finding, url: str) -> Finding:
+    """For one of several addresses, while another works."""
+    text = finding.text if url in finding.text else f"{url}: {finding.text}"
+    return replace(finding, level=Level.WARNING, text=text)
+
+
 def _check_through_api(client: Client) -> Iterator[Finding]:
     readiness = client.monitoring.readiness()
-    yield ok("api", f"{client.url} answers")
+    yield ok("api", f"{client.current_url} answers")
     try:
         about = client.about()
     except VmqError as error:

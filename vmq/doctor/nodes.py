@@ -12,7 +12,7 @@ from vmq.control.monitoring.checkup import check_broker, checkup, full_database
 from vmq.control.runtime.assembly import make_plane
 from vmq.control.runtime.broker import CeleryBroker
 from vmq.doctor import machine
-from vmq.doctor.cluster import TIMEOUT_S, unreachable_api
+from vmq.doctor.cluster import TIMEOUT_S, as_warning, unreachable_api
 from vmq.doctor.cpus import check_cpu
 from vmq.doctor.devices import check_devices
 from vmq.doctor.platforms import check_platforms
@@ -21,6 +21,7 @@ from vmq.local.addresses import own_address
 from vmq.messaging.backlog import backlog
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.queues import host_queue
+from vmq.model.addresses import split_urls
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.hosts import Capabilities
 from vmq.model.views.health import Finding, Level, ok, problem, warning
@@ -54,7 +55,7 @@ def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
     yield from check_worker_folders(settings, qemu)
     yield from check_devices(settings, Sysfs())
     yield _host_broker(settings)
-    yield _host_api(settings)
+    yield from _host_apis(settings)
 
 
 def _hypervisor(libvirt: Libvirt) -> Iterator[Finding]:
@@ -98,8 +99,17 @@ def _host_broker(settings: WorkerSettings) -> Finding:
     return ok("broker", "Redis lets this host use its queue")
 
 
-def _host_api(settings: WorkerSettings) -> Finding:
-    api = HttpApi(settings.api_url, settings.host_token.get_secret_value(), settings.ca_file)
+def _host_apis(settings: WorkerSettings) -> list[Finding]:
+    found = {url: _host_api(settings, url) for url in split_urls(settings.api_url)}
+    has_one = any(finding.level is Level.OK for finding in found.values())
+    return [
+        as_warning(finding, url) if has_one and finding.level is not Level.OK else finding
+        for url, finding in found.items()
+    ]
+
+
+def _host_api(settings: WorkerSettings, url: str) -> Finding:
+    api = HttpApi(url, settings.host_token.get_secret_value(), settings.ca_file)
     with closing(api):
         try:
             api.post_output([])
@@ -108,7 +118,7 @@ def _host_api(settings: WorkerSettings) -> Finding:
         except VmqError as error:
             remedy = f"check api_url, or take a new token from `vmq host renew {settings.name}`"
             return problem("api", str(error), remedy)
-    return ok("api", f"{settings.api_url} takes this host's token")
+    return ok("api", f"{url} takes this host's token")
 
 
 def _control(settings: ControlSettings, config: Path) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,16 +11,19 @@ from vmq.client.discovery import Endpoint, endpoint_file, home, login_file, read
 from vmq.local.addresses import is_loopback
 from vmq.local.home import save
 from vmq.local.short_path import make_folder
-from vmq.model.errors import Invalid
+from vmq.model.addresses import split_urls
+from vmq.model.errors import Invalid, Refused, Unauthenticated, Unreachable
 from vmq.model.views.cluster import ClusterView
 
+_CHECK_S = 5.0
 _URL = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[0-9]+)?(/[^\s?#]*)?", re.IGNORECASE)
 
 
 def check_url(url: str) -> str:
-    if not _URL.fullmatch(url):
+    urls = split_urls(url)
+    if not all(map(_URL.fullmatch, urls)):
         raise Invalid("a cluster's URL is written like https://vmq.example.org:8642")
-    return url.rstrip("/")
+    return ",".join(urls)
 
 
 def is_unencrypted(url: str) -> bool:
@@ -29,16 +32,31 @@ def is_unencrypted(url: str) -> bool:
     return parts.scheme == "http" and not is_loopback(parts.hostname or "")
 
 
-def log_in(url: str, token: str, ca_file: Path | None) -> ClusterView:
-    """Nothing is saved unless the cluster takes the token."""
+def log_in(
+    url: str, token: str, ca_file: Path | None, warn: Callable[[str], None] = lambda _: None
+) -> ClusterView:
+    """Nothing is saved unless one address takes the token, and none refuses it."""
     if not re.fullmatch("[!-~]+", token := token.strip()):
         raise Invalid("that is not a token; an admin issues one with `vmq user token NAME`")
     trusted = trusted_file(ca_file)
     with Client(url, token, ca_file=trusted) as client:
         about = client.about()
+    for other in split_urls(url):
+        if other != client.current_url:
+            _check_address(other, token, trusted, warn)
     make_folder(home())
     save(login_file(), Endpoint(url, token, trusted))
     return about
+
+
+def _check_address(url: str, token: str, ca_file: str | None, warn: Callable[[str], None]) -> None:
+    try:
+        with Client(url, token, ca_file=ca_file, timeout_s=_CHECK_S) as client:
+            client.about()
+    except Unauthenticated:
+        raise Refused(f"{url} refuses the token that another address takes; leave it out") from None
+    except Unreachable:
+        warn(f"{url} does not answer now, and is saved all the same; `vmq doctor` says why")
 
 
 def trusted_file(ca_file: Path | None) -> str | None:

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
+from vmq.model.addresses import split_urls
+from vmq.model.errors import Invalid
 from vmq.model.units import MINUTE_S, WEEK_S
 from vmq.settings.broker_url import BrokerUrl
 from vmq.settings.devices import Devices
@@ -95,11 +97,20 @@ class Hooks(Section):
     after_destroy: tuple[Hook, ...] = ()
 
 
+def _as_one_text(urls: object) -> object:
+    """Several may be given as a list, or with commas between them."""
+    text = ",".join(map(str, urls)) if isinstance(urls, list) else urls
+    try:
+        return ",".join(split_urls(text)) if isinstance(text, str) else text
+    except Invalid as error:
+        raise ValueError(str(error)) from None
+
+
 class WorkerSettings(Settings):
     name: str
     host_token: SecretStr
     broker_url: BrokerUrl
-    api_url: str
+    api_url: Annotated[str, BeforeValidator(_as_one_text)]
     ca_file: Path | None = None
     state_dir: Path = Path("/var/lib/vmq-worker")
     heartbeat_s: Interval = Field(default=10.0, alias="heartbeat")

@@ -181,3 +181,15 @@ def test_a_zone_out_of_reach_gets_no_advice_that_is_meant_for_a_client(monkeypat
     with pytest.raises(Unreachable) as raised, link.client() as client:
         client.about()
     assert str(raised.value).endswith(ending)
+
+
+def test_a_zone_with_two_addresses_stays_online_without_the_first(site):
+    parent, child = site(0), site(1)
+    first = child.add_api()
+    parent.add_zone("east", child)
+    parent.admin.zones.change("east", ZoneChange(url=f"{first.url},{child.url}"))
+    first.stop()
+    job = parent.send("web")
+    parent.sync(child, polls=2)
+    (zone,) = parent.admin.zones.list()
+    assert (zone.failures, parent.state(job.id)) == (0, "running")

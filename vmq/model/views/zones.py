@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar
 
+from vmq.model.addresses import split_urls
 from vmq.model.errors import Invalid
 from vmq.model.views.cluster import Amounts
 from vmq.model.vms import ImageRef
@@ -78,7 +79,7 @@ class ZoneChange:
 
     def __post_init__(self) -> None:
         # Neither is quoted back, since either may hold a secret.
-        if self.url is not None and not _URL.fullmatch(self.url):
+        if self.url is not None and not all(map(_URL.fullmatch, split_urls(self.url))):
             raise Invalid("a zone's URL must be like https://host:8642, with no login or query")
         if self.token is not None and not _TOKEN.fullmatch(self.token):
             raise Invalid("a zone's token must be one word, as `vmq user add` prints it")

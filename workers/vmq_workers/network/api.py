@@ -12,9 +12,10 @@ import msgspec
 
 from vmq.messaging.orders import SentFile
 from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, TUNNEL_PATH, Chunk
+from vmq.model.addresses import Addresses
 from vmq.model.errors import TOO_LARGE_FOR_PROXY, TooLarge, Unreachable, VmqError
 from vmq.settings.loading import BadSettings
-from vmq_workers.network import tunnels
+from vmq_workers.network import failover, tunnels
 from vmq_workers.virt.hypervisor import GuestStream
 
 _T = TypeVar("_T")
@@ -31,13 +32,13 @@ class HttpApi:
     def __init__(self, url: str, token: str, ca_file: Path | None) -> None:
         if not url.startswith(("http://", "https://")):
             raise BadSettings(f"api_url: {url!r} does not begin with http:// or https://")
+        self._addresses = Addresses(url)
         try:
             trust = ssl.create_default_context(cafile=ca_file)
         except OSError as error:
             raise BadSettings(f"ca_file: cannot use {ca_file}: {error.strerror}") from None
         self._url, self._token, self._trust = url, token, trust
         self._client = httpx2.Client(
-            base_url=url,
             headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
             verify=trust,
             timeout=_TRANSFER_TIMEOUT,
@@ -71,8 +72,8 @@ class HttpApi:
             return _decode(answer, list[int])
 
     def relay(self, operation: int, stream: GuestStream) -> None:
-        url = self._url.rstrip("/") + TUNNEL_PATH.format(operation=operation)
-        tunnels.relay(stream, url, self._token, self._trust)
+        path = TUNNEL_PATH.format(operation=operation)
+        tunnels.relay(stream, self._addresses, path, self._token, self._trust)
 
     def _get(self, path: str) -> Iterator[bytes]:
         with self._ask("GET", path) as answer:
@@ -81,7 +82,7 @@ class HttpApi:
     @contextmanager
     def _ask(self, method: str, path: str, **options: Any) -> Iterator[httpx2.Response]:
         try:
-            with self._client.stream(method, path, **options) as answer:
+            with failover.stream(self._client, self._addresses, method, path, **options) as answer:
                 if not answer.is_success:
                     raise _refusal(answer)
                 yield answer

@@ -7,25 +7,49 @@ from contextlib import closing, suppress
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
+from vmq.messaging.keepalive import keep_alive
+from vmq.model.addresses import Addresses
 from vmq.model.errors import VmqError
 from vmq_workers.virt.hypervisor import GuestStream
 
+_OPEN_TIMEOUT_S = 10.0
+_OPEN_BEFORE_NEXT_S = 4.0
 
-def relay(stream: GuestStream, url: str, token: str, trust: ssl.SSLContext) -> None:
+
+def relay(
+    stream: GuestStream, addresses: Addresses, path: str, token: str, trust: ssl.SSLContext
+) -> None:
     """Return once connected. The stream is closed when either end goes away."""
     try:
-        socket = connect(
-            f"ws{url.removeprefix('http')}",
-            additional_headers={"Authorization": f"Bearer {token}"},
-            ssl=trust if url.startswith("https") else None,
-            proxy=None,
-            compression=None,
-        )
-    except (OSError, WebSocketException) as error:
+        socket = _connect(addresses, path, token, trust)
+    except VmqError:
         stream.close()
-        raise VmqError(f"the API did not take the tunnel: {error}") from None
+        raise
     for pump in (_outwards, _inwards):
         threading.Thread(target=pump, args=(stream, socket), name="tunnel", daemon=True).start()
+
+
+def _connect(
+    addresses: Addresses, path: str, token: str, trust: ssl.SSLContext
+) -> ClientConnection:
+    urls, causes = addresses.in_turn(), []
+    for url in urls:
+        try:
+            socket = connect(
+                f"ws{url.removeprefix('http')}{path}",
+                additional_headers={"Authorization": f"Bearer {token}"},
+                ssl=trust if url.startswith("https") else None,
+                proxy=None,
+                compression=None,
+                open_timeout=_OPEN_TIMEOUT_S if url == urls[-1] else _OPEN_BEFORE_NEXT_S,
+            )
+            keep_alive(socket.socket)
+        except (OSError, WebSocketException) as error:
+            addresses.note_failure(url)
+            causes.append(str(error))
+        else:
+            return socket
+    raise VmqError(f"the API did not take the tunnel: {'; '.join(dict.fromkeys(causes))}")
 
 
 def _outwards(stream: GuestStream, socket: ClientConnection) -> None:
