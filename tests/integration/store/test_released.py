@@ -36,7 +36,14 @@ def assert_shows_all_that_it_did(api, shows):
         if route.startswith("/v1/events"):
             new = new[: len(old)]  # the lab's cluster adds one as it starts
         stored = [*map(_without_forecast, old)] if isinstance(old, list) else old
-        assert only_the_fields_of(stored, new) == stored, route
+        shown = only_the_fields_of(stored, new)
+        if route == "/v1/shares":  # sums, whose last digit depends on their order
+            stored, shown = _rounded(stored), _rounded(shown)
+        assert shown == stored, route
+
+
+def _rounded(shown):
+    return json.loads(json.dumps(shown), parse_float=lambda text: round(float(text), 12))
 
 
 def _without_forecast(shown):

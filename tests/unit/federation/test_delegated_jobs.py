@@ -248,7 +248,7 @@ def test_a_command_is_followed_while_its_zone_is_offline(east, parent):
         elif job.state == "unknown":
             east.start_api()
             east.print_to_console(only_job(east).id, b"built", STDOUT)
-            east.power_off(only_job(east).id)
+            east.finish(only_job(east).id)
             parent.sync(east, polls=2)
 
     east.add_image("debian")
