@@ -15,7 +15,8 @@ class RawRequest:
     @classmethod
     def begin(cls, url, token, line, size_bytes=0, sent=b""):
         """`line` is like "PUT /v1/images/base". Of a body of `size_bytes`, only `sent` is sent."""
-        head = f"{line} HTTP/1.1\r\nHost: vmq\r\nAuthorization: Bearer {token}\r\n"
+        head = f"{line} HTTP/1.1\r\nHost: vmq\r\n"
+        head += f"Authorization: Bearer {token}\r\n" if token else ""
         head += f"Content-Type: application/json\r\nContent-Length: {size_bytes}\r\n\r\n"
         return cls(url, head.encode() + sent)
 

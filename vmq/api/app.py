@@ -5,6 +5,7 @@ import hashlib
 from fastapi import FastAPI
 
 from vmq import __version__
+from vmq.api.admission import Admission
 from vmq.api.bodies import BodyLimits
 from vmq.api.calls import Server
 from vmq.api.errors import add_error_handlers
@@ -58,6 +59,7 @@ def make_app(server: Server) -> FastAPI:
     app = FastAPI(title="vmq", version=__version__, docs_url=None, redoc_url=None)
     app.state.server, app.state.open_tunnels = server, {}
     app.state.is_stopping = False
+    app.add_middleware(Admission, plane=server.plane)
     app.add_middleware(BodyLimits, limits=server.plane.settings.limits)
     add_error_handlers(app)
     for group in (

@@ -1,6 +1,8 @@
 """Reads requests' bodies: within a size, without holding a thread, and not for ever."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import nullcontext
 from http import HTTPStatus
 from typing import Annotated, TypeVar
 
@@ -11,7 +13,8 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from vmq.api.calls import MAX_ID
+from vmq.api.calls import MAX_ID, ByUser
+from vmq.api.turns import turn_of
 from vmq.model.errors import HTTP_STATUS, TooLarge
 from vmq.model.units import MIB, format_size, format_span
 from vmq.settings.control import Limits
@@ -57,25 +60,35 @@ class BodyLimits:
             raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, f"{detail}; send it again") from None
 
 
-async def read(request: Request, max_mib: int) -> bytes:
-    """A body that may be larger than most, for a route that has checked its caller."""
+async def receive(
+    request: Request, receiver: Receiver[_T], max_mib: int | None = None, *, converts: bool = False
+) -> _T:
+    """Give the body to a receiver. Only its steps run in a thread.
+
+    Without `max_mib`, the receiver limits the size. If it `converts`, it does so in its last step.
+    """
     request.state.max_body_mib = max_mib
-    return await request.body()
-
-
-async def receive(request: Request, receiver: Receiver[_T]) -> _T:
-    """Give the body to a receiver, which limits its size. Only its steps run in a thread."""
-    request.state.max_body_mib = None
     blocks = request.stream()
     try:
         finished = await run_in_threadpool(advance, receiver, None)
         while finished is None:
-            finished = await run_in_threadpool(advance, receiver, await anext(blocks, b""))
+            block = await anext(blocks, b"")
+            async with turn_of(request).converting() if converts and not block else nullcontext():
+                finished = await run_in_threadpool(advance, receiver, block)
     except BaseException:
         with anyio.CancelScope(shield=True):
             await run_in_threadpool(receiver.close)
         raise
     return finished.result
+
+
+async def _converting(_: ByUser, request: Request) -> AsyncIterator[None]:
+    async with turn_of(request).converting():
+        yield
+
+
+Converts = Depends(_converting)
+"""For a route that converts a file which is not its body."""
 
 
 async def _declared_size(

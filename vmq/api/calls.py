@@ -7,6 +7,8 @@ from typing import Annotated
 from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security.utils import get_authorization_scheme_param
+from starlette.requests import HTTPConnection
 
 from vmq.api.gateway import JobGateway
 from vmq.api.job_waiters import JobWaiters
@@ -96,12 +98,12 @@ ByAdmin = Annotated[Call, Depends(_admin_call)]
 ByHost = Annotated[HostCall, Depends(_host_call)]
 
 
-def bearer_of(socket: WebSocket) -> str:
-    """A browser can set no header but the subprotocols, so it offers `vmq` and `bearer.TOKEN`."""
-    for offered in socket.scope.get("subprotocols", ()):
+def bearer_of(connection: HTTPConnection) -> str:
+    """A browser's WebSocket has no headers, so it offers the protocols `vmq` and `bearer.TOKEN`."""
+    for offered in connection.scope.get("subprotocols", ()):
         if offered.startswith(_BEARER_PROTOCOL):
             return str(offered.removeprefix(_BEARER_PROTOCOL))
-    return socket.headers.get("Authorization", "").removeprefix("Bearer ")
+    return get_authorization_scheme_param(connection.headers.get("Authorization"))[1]
 
 
 async def accept(socket: WebSocket) -> None:

@@ -13,21 +13,26 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from vmq.messaging.log_throttle import once_a_minute
-from vmq.model.errors import HTTP_STATUS, Invalid, Unreachable, VmqError
+from vmq.model.errors import HTTP_STATUS, Busy, Invalid, Unreachable, VmqError
 from vmq.store.database import DatabaseAway, DatabaseFull
 
 log = once_a_minute(logging.getLogger(__name__))
 
+_HEADERS: dict[int, dict[str, str]] = {
+    HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
+    HTTPStatus.TOO_MANY_REQUESTS: {"Retry-After": "2"},
+}
+
 
 def add_error_handlers(app: FastAPI) -> None:
     for kind in (VmqError, RequestValidationError, UnicodeError, ClientDisconnect, OSError):
-        app.add_exception_handler(kind, _respond)
-    app.add_exception_handler(Exception, _respond)  # after which Starlette logs the traceback
+        app.add_exception_handler(kind, respond)
+    app.add_exception_handler(Exception, respond)  # after which Starlette logs the traceback
 
 
-async def _respond(_: Request, error: Exception) -> JSONResponse:
+async def respond(_: Request, error: Exception) -> JSONResponse:
     status, detail = describe_error(error)
-    headers = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
+    headers = _HEADERS.get(status)
     if isinstance(error, DatabaseAway) and not isinstance(error, DatabaseFull):
         headers = {"Retry-After": "1"}
     body = {"detail": detail.encode(errors="replace").decode()}
@@ -50,6 +55,9 @@ def describe_error(error: Exception) -> tuple[int, str]:
         case DatabaseAway():
             log.warning("%s", error)
             return HTTP_STATUS[Unreachable], "the API cannot use the database; see its log"
+        case Busy():
+            log.warning("refused a request: %s", error)
+            return HTTP_STATUS[Busy], str(error)
         case VmqError():
             return HTTP_STATUS.get(type(error), HTTPStatus.CONFLICT), str(error)
         case RequestValidationError():

@@ -32,6 +32,7 @@ from vmq.model.roles import Permission
 from vmq.model.selectors import Selector
 from vmq.model.views.jobs import Explanation, JobView
 from vmq.model.views.selections import SelectionTicket
+from vmq.store.fair_lock import FairLock
 from vmq.store.output import Output
 from vmq.store.tables import Job, RemoteOperation
 
@@ -41,6 +42,8 @@ class JobGateway:
         self._plane = plane
         self._output = output
         self._submitter = Submitter(plane)
+        self._dry_runs = FairLock()
+        """Each plans the whole queue, and Python would run two no faster than one by one."""
 
     def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
         if spec.zone is not None and (job := submitting.delegate(self._plane, caller, spec, key)):
@@ -50,7 +53,7 @@ class JobGateway:
     def dry_run(self, caller: Caller, spec: JobSpec) -> Explanation:
         if spec.zone is not None and (answer := submitting.dry_run(self._plane, caller, spec)):
             return answer
-        with self._plane.read() as tx:
+        with self._dry_runs, self._plane.read() as tx:
             return submit.dry_run(tx, caller, spec)
 
     def act_on_selection(

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Query, Request
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from vmq.api.job_waiters import JobWaiters
+from vmq.api.turns import turn_of
 
 _T = TypeVar("_T")
 _Timeout = Annotated[float, Query(ge=0, le=60)]
@@ -47,7 +47,9 @@ class LongPoll:
         deadline = time.monotonic() + span_s
 
         async def look_again() -> _T | NoNews:
-            return await run_in_threadpool(look, waiters.is_closed or time.monotonic() >= deadline)
+            return await turn_of(self.request).run(
+                look, waiters.is_closed or time.monotonic() >= deadline
+            )
 
         found = await look_again()
         while isinstance(found, NoNews):

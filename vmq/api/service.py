@@ -1,13 +1,9 @@
 """The API as a process: uvicorn, and the API's part of the periodic tasks."""
 
 import logging
-import socket
 import threading
 import time
 from functools import partial
-
-import anyio.to_thread
-import uvicorn
 
 from vmq.api import http
 from vmq.api.app import make_app, open_server
@@ -24,13 +20,11 @@ from vmq.settings.loading import BadSettings
 
 log = logging.getLogger(__name__)
 
-_THREADS = 200
 _TICK_S = 1.0
 
 
 def run(settings: ControlSettings) -> None:
     api = settings.api
-    http.raise_open_file_limit()
     try:
         server = open_server(open_plane(settings))
     except OSError as error:
@@ -45,12 +39,7 @@ def run(settings: ControlSettings) -> None:
     with Presence(server.plane, Service.API) as presence:
         web_server.on_stopped = presence.leave
         spawn_thread(partial(_run_periodic_tasks, server.plane, presence))
-        anyio.run(_serve, web_server, listener)
-
-
-async def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
-    anyio.to_thread.current_default_thread_limiter().total_tokens = _THREADS
-    await server.serve([listener])
+        web_server.run([listener])
 
 
 def _run_periodic_tasks(plane: ControlPlane, presence: Presence) -> None:

@@ -50,6 +50,10 @@ class Unreachable(VmqError):
     """A server that the request needs does not answer."""
 
 
+class Busy(Unreachable):
+    """The request was not taken, since too many others are under way. It may be sent again."""
+
+
 @contextmanager
 def concerning(field: str) -> Iterator[None]:
     """Blame this field for an error that names none."""
@@ -67,6 +71,7 @@ HTTP_STATUS: dict[type[VmqError], int] = {
     Refused: 409,
     TooLarge: 413,
     Invalid: 422,
+    Busy: 429,
     Unreachable: 503,
 }
 

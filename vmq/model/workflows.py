@@ -7,6 +7,8 @@ from vmq.model.errors import Invalid
 from vmq.model.jobs import JobSpec
 
 MAX_STEPS = 1000
+MAX_VMS, MAX_DEPENDENCIES, MAX_BOOKINGS = 5000, 5000, 100
+"""Of all steps together."""
 
 
 @dataclass(frozen=True)

@@ -52,12 +52,16 @@ class Timing(Section):
 class Limits(Section):
     request_mib: Size = Field(default=2, alias="request")
     stall_s: Interval = Field(default=MINUTE_S, alias="stall")
+    connections_per_user: PositiveInt = 4000
+    uploads_per_user: PositiveInt = 1000
+    threads_per_user: int = Field(default=8, ge=1, le=16)
     workflow_mib: Size = Field(default=64, alias="workflow")
     user_data_kib: PositiveInt = 256
     vms_per_job: PositiveInt = 1000
     queued_per_user: PositiveInt = 100_000
     image_mib: Size = Field(default=256 * 1024, alias="image")
     conversion_s: Interval = Field(default=30 * MINUTE_S, alias="conversion")
+    conversions: int = Field(default=4, ge=1, le=32)
     folder_mib: Size = Field(default=4096, alias="folder")
     dataset_mib: Size = Field(default=256 * 1024, alias="dataset")
     input_mib: Size = Field(default=16 * 1024, alias="input")

@@ -17,6 +17,7 @@ from sqlalchemy.orm import Session
 
 from vmq.model.errors import Invalid, Unreachable
 from vmq.store import disk_space, postgresql
+from vmq.store.fair_lock import FairLock
 
 _EXPECTED_URL = "database_url must be like sqlite:////path or postgresql://host/name"
 _SQLITE_PRAGMAS = """
@@ -47,6 +48,8 @@ class Database:
         self._lock_file = Path(f"{file}-lock") if file else None
         self.folder = Path(file).parent if file else None
         """Where SQLite's files are."""
+        self.writers = FairLock()
+        """This process's writers queue here first, and so hold no connection while they wait."""
         self.was_full = False
         """Whether this process has found the disk full, and no room since."""
 
@@ -73,7 +76,7 @@ class Database:
     @contextmanager
     def locked(self) -> Iterator[Connection]:
         lock = _file_lock(self._lock_file) if self._lock_file else nullcontext()
-        with self._connect() as connection, lock, connection.begin():
+        with self.writers, self._connect() as connection, lock, connection.begin():
             connection.exec_driver_sql(
                 "BEGIN IMMEDIATE" if self.is_sqlite else postgresql.begin_writing(self.engine.url)
             )
@@ -127,9 +130,15 @@ class Database:
 
 @contextmanager
 def _file_lock(path: Path) -> Iterator[None]:
-    """Queue in the kernel. SQLite's own waiting sleeps and polls, which starves some writers."""
+    """Queue in the kernel. SQLite's own waiting sleeps and polls, which starves some writers.
+
+    A process that lets go of a file lock can take it again before one that waits has woken up. So
+    the one that is next holds a second lock, which the others must pass.
+    """
     with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        with Path(f"{path}-next").open("a") as next_in_line:
+            fcntl.flock(next_in_line, fcntl.LOCK_EX)
+            fcntl.flock(file, fcntl.LOCK_EX)
         yield
 
 

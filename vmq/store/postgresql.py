@@ -34,6 +34,7 @@ def make_engine(url: URL) -> Engine:
         hide_parameters=True,
         pool_pre_ping=True,
         pool_size=10,
+        max_overflow=22,
     )
     event.listen(engine, "connect", _prepare_only_in_own_session, insert=True)
     return engine

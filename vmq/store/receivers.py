@@ -3,7 +3,11 @@
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Generic, TypeVar
+
+from vmq.model.units import MIB
 
 _T = TypeVar("_T")
 
@@ -23,6 +27,16 @@ class Finished(Generic[_T]):
 def each_block(write: Callable[[bytes], object]) -> Receiver[None]:
     while block := (yield):
         write(block)
+
+
+def gather(folder: Path, check_size: Callable[[int], None] = lambda _: None) -> Receiver[bytes]:
+    """Until a large stream is whole, it waits in the folder and not in memory."""
+    with SpooledTemporaryFile(MIB, dir=str(folder)) as file:
+        while block := (yield):
+            check_size(file.tell() + len(block))
+            file.write(block)
+        file.seek(0)
+        return file.read()
 
 
 def advance(receiver: Receiver[_T], block: bytes | None) -> Finished[_T] | None:

@@ -13,7 +13,6 @@ from tests.lab.raw_http import RawRequest
 from tests.lab.served_cluster import ServedCluster
 from tests.lab.waiting import wait_for
 from vmq.api import job_waiters, long_poll
-from vmq.api.http import raise_open_file_limit
 from vmq.model.commands import STDOUT, Command
 from vmq.store.tables import Job
 
@@ -71,7 +70,6 @@ def await_quiet(api):
 
 
 def test_200_waiters_ask_the_database_nothing_until_their_own_job_changes(cluster, wait):
-    raise_open_file_limit()
     cluster.run("web")
     cluster.run("other")
     watching = wait(*[change_of(cluster, "web")] * 100)

@@ -10,7 +10,6 @@ import pytest
 from tests.lab.raw_http import RawRequest
 from tests.lab.served_cluster import ServedCluster
 from tests.lab.waiting import wait_for
-from vmq.api.http import raise_open_file_limit
 from vmq.messaging.transfers import CONSOLE
 from vmq.model.errors import TooLarge
 from vmq.model.units import MIB
@@ -42,7 +41,6 @@ def scratch_files(cluster):
 
 
 def test_200_stalled_uploads_hold_no_thread(tmp_path, begin):
-    raise_open_file_limit()
     with ServedCluster(tmp_path) as cluster:
         before = threading.active_count()
         stalled = []

@@ -1,14 +1,18 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import func, select, text
 
 from tests.lab.ports import free_port
+from tests.lab.waiting import wait_for
 from vmq.model.errors import Invalid, Unreachable
 from vmq.model.projects import Right, Terms
 from vmq.store import migrations
 from vmq.store.database import Database
+from vmq.store.fair_lock import requester
 from vmq.store.tables import Cluster, Event, Project
 
 
@@ -29,6 +33,48 @@ def test_writers_take_turns_so_that_no_update_is_lost(database):
         list(pool.map(count_up, range(100)))
     with database.reading() as session:
         assert session.get_one(Cluster, "one").last_job == 100
+
+
+def test_a_flood_of_writes_holds_up_another_user_for_one_write(database):
+    order = []
+
+    def write(user):
+        requester.set(user)
+        with database.writing():
+            order.append(user)
+
+    with ThreadPoolExecutor(42) as pool, database.writing():
+        for waiting, user in enumerate(["eve"] * 40 + ["ada"] * 2, start=1):
+            pool.submit(write, user)
+            wait_for(lambda waiting=waiting: database.writers.waiting == waiting)
+        assert database.engine.pool.checkedout() == 1
+    assert order == ["eve", "ada"] * 2 + ["eve"] * 38
+
+
+def test_a_process_that_writes_without_pause_lets_another_go_next(database, database_url):
+    """Two `Database` objects share only what two processes would."""
+    order = []
+
+    def write(name, database):
+        with database.writing():
+            order.append(name)
+
+    with closing(Database(database_url)) as other, ThreadPoolExecutor(1) as pool:
+        for _ in range(20):
+            with database.writing():
+                written = pool.submit(write, "other", other)
+                wait_for(lambda: has_waiter(database))
+            write("first", database)
+            written.result()
+    assert order == ["other", "first"] * 20
+
+
+def has_waiter(database):
+    if database.is_sqlite:
+        inode = (database.folder / "vmq.db-lock").stat().st_ino
+        return re.search(rf"-> FLOCK .*:{inode} ", Path("/proc/locks").read_text())
+    with database.reading() as session:
+        return session.scalar(text("SELECT count(*) FROM pg_locks WHERE NOT granted"))
 
 
 def test_a_writer_that_raises_leaves_nothing(database):

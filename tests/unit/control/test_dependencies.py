@@ -5,7 +5,7 @@ from sqlalchemy import event
 
 from vmq.control.jobs import submit, workflows
 from vmq.model.commands import Command
-from vmq.model.errors import Invalid, NotFound, Refused
+from vmq.model.errors import Invalid, NotFound, Refused, TooLarge
 from vmq.model.jobs import JobSpec
 from vmq.model.workflows import Workflow
 from vmq.store.tables import Job
@@ -123,6 +123,20 @@ def test_a_dry_run_names_the_dependency_and_no_start(cluster):
         spec = JobSpec(image="tick", after=("first",))
         answer = submit.dry_run(tx, cluster.callers["admin"], spec)
     assert (answer.reason, answer.estimated_start) == ("it waits for job first to succeed", None)
+
+
+@pytest.mark.parametrize(
+    ("step", "limit"),
+    [
+        ({"count": 50, "command": None}, "5,000 VMs, not 5,050"),
+        ({"after": tuple(f"s{n}" for n in range(50))}, "5,000 dependencies and inputs"),
+        ({"now": True}, "100 steps that book room"),
+        ({"preemptible": False}, "100 steps that book room"),
+    ],
+)
+def test_a_workflow_that_would_keep_others_from_writing_is_refused(cluster, step, limit):
+    with pytest.raises(TooLarge, match=limit):
+        submit_steps(cluster, **{f"s{n}": step for n in range(101)})
 
 
 def test_a_workflow_that_is_sent_twice_is_submitted_once(cluster):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from sqlalchemy import event
 
 from tests.lab.memory_cluster import MemoryCluster
 from vmq.control.accounts import projects
@@ -37,12 +38,18 @@ def open_up(cluster):
 
 def for_each(cluster, name="lab", key=None, **fields):
     spec = JobSpec(**{"image": "tick", "name": name} | fields)
-    with cluster.plane.write("mae") as tx:
-        return member_jobs.submit_for_each(tx, cluster.callers["mae"], spec, key)
+    return member_jobs.submit_for_each(cluster.plane, cluster.callers["mae"], spec, key)
 
 
 def owners(jobs):
     return [job.user for job in jobs]
+
+
+def test_others_can_write_between_the_jobs_of_many_members(cluster, monkeypatch):
+    monkeypatch.setattr(member_jobs, "_VMS_AT_ONCE", 3)
+    commits = []
+    event.listen(cluster.plane.database.engine, "commit", commits.append)
+    assert len(for_each(cluster, count=2).submitted) == len(commits) > 1
 
 
 def test_the_manual_has_the_table_of_roles():

@@ -15,6 +15,7 @@ from vmq.model.selectors import Selector
 from vmq.model.views.jobs import JobView
 from vmq.model.views.selections import Matches, MemberJobs, SelectionTicket
 from vmq.model.workflows import Workflow
+from vmq.store.receivers import gather
 
 router = APIRouter(tags=["jobs"])
 
@@ -30,7 +31,8 @@ _WORKFLOW_BODY = {"required": True, "content": {"application/json": {"schema": _
 
 async def _large_body(call: ByUser, request: Request) -> bytes:
     """FastAPI would read the body before it has checked the token."""
-    return await bodies.read(request, call.server.plane.settings.limits.workflow_mib)
+    settings = call.server.plane.settings
+    return await bodies.receive(request, gather(settings.data_dir), settings.limits.workflow_mib)
 
 
 @router.post("/workflows", status_code=201, openapi_extra={"requestBody": _WORKFLOW_BODY})
@@ -51,8 +53,7 @@ def submit_for_each_member(
     call: ByUser, spec: JobSpec, idempotency_key: IdempotencyKey = None
 ) -> MemberJobs:
     """Submit this job for every member of its project who does not have it yet."""
-    with call.write() as tx:
-        return member_jobs.submit_for_each(tx, call.caller, spec, idempotency_key)
+    return member_jobs.submit_for_each(call.server.plane, call.caller, spec, idempotency_key)
 
 
 @router.post("/selection/{verb}", status_code=202)

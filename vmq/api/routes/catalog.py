@@ -38,10 +38,10 @@ async def upload_image(
     """The body is a raw, qcow2, VMDK, VHDX or VDI file: plain, or in xz, gzip or zstd."""
     plane, files = call.server.plane, call.server.files
     receiver = uploads.add_image(plane, files, call.caller, image, options, size)
-    return await bodies.receive(request, receiver)
+    return await bodies.receive(request, receiver, converts=True)
 
 
-@router.post("/images/{image}/fetch", status_code=201)
+@router.post("/images/{image}/fetch", status_code=201, dependencies=[bodies.Converts])
 def fetch_image(
     call: ByAdmin, image: str, options: _Options, url: Annotated[str, Body(embed=True)]
 ) -> ImageView:

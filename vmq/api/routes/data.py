@@ -44,7 +44,8 @@ async def upload_dataset(
     """The body is a plain tar of what the folder holds."""
     options = DatasetOptions(project=project, shared=shared, size_bytes=size_bytes)
     plane, files = call.server.plane, call.server.files
-    return await bodies.receive(request, datasets.add(plane, files, call.caller, dataset, options))
+    receiver = datasets.add(plane, files, call.caller, dataset, options)
+    return await bodies.receive(request, receiver, converts=True)
 
 
 @router.delete("/datasets/{dataset}", status_code=204)

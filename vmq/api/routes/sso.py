@@ -13,6 +13,7 @@ from pydantic import StringConstraints
 from vmq.api.calls import ByAdmin, ByUser, Secret
 from vmq.api.errors import describe_error
 from vmq.api.routes.data import NoArguments
+from vmq.api.turns import turn_of
 from vmq.control.accounts import users
 from vmq.control.core.plane import ControlPlane
 from vmq.control.sso import flows, identities
@@ -134,6 +135,7 @@ async def _with_provider(
 ) -> _T:
     """In threads of their own, so that a provider that hangs holds up no other request."""
     server = request.app.state.server
+    turn_of(request).give_up()
     return await anyio.to_thread.run_sync(
         step, server.plane, *arguments, limiter=server.sign_in_threads
     )

@@ -16,7 +16,7 @@ from vmq.model.texts import MAX_FILE_MIB, as_text
 from vmq.model.units import MIB, format_size
 from vmq.model.user_files import parse_user_file
 from vmq.model.views.accounts import Enrolment, IssuedToken, MemberChange, MemberView, RosterView
-from vmq.store.receivers import Receiver
+from vmq.store.receivers import Receiver, gather
 from vmq.store.tables import User
 
 _NAMED = select(User).where(User.name.in_(IDS)).options(selectinload(User.tokens))
@@ -83,11 +83,8 @@ def read_roster(
         project = find_project(tx, caller, project).name
     caller.must(Permission.MANAGE_MEMBERS, project)
     _check_roster_size(size_bytes)
-    data = bytearray()
-    while block := (yield):
-        data += block
-        _check_roster_size(len(data))
-    found = parse_user_file("the roster", as_text("the roster", bytes(data)), (project,))
+    data = yield from gather(plane.settings.data_dir, _check_roster_size)
+    found = parse_user_file("the roster", as_text("the roster", data), (project,))
     return RosterView(
         members=found.members_of(project),
         name_column=found.name_column,

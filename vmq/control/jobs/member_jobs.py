@@ -1,45 +1,78 @@
 """`vmq submit --each-member`: gives a job of their own to every member who lacks it."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from vmq.control.accounts import members
 from vmq.control.core.access import Caller, find_project
+from vmq.control.core.loading import jobs_by_id
+from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import identity, submit, views, workflows
 from vmq.model.errors import Invalid, Refused, TooLarge
 from vmq.model.jobs import JobSpec
 from vmq.model.roles import Permission, Role
+from vmq.model.views.jobs import JobView
 from vmq.model.views.selections import MemberJobs
 from vmq.store.tables import Job, Project
 
+_VMS_AT_ONCE = 50
+"""In one transaction, so that others can write between two."""
 
-def submit_for_each(tx: Transaction, caller: Caller, spec: JobSpec, key: str | None) -> MemberJobs:
+
+@dataclass
+class _Outcome:
+    submitted: list[int] = field(default_factory=list)
+    existing: list[int] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)
+
+
+def submit_for_each(
+    plane: ControlPlane, caller: Caller, spec: JobSpec, key: str | None
+) -> MemberJobs:
     """A member whose job is refused, as for a limit of theirs, holds up nobody else."""
-    project = find_project(tx, caller, spec.project)
-    caller.must(Permission.SUBMIT, project.name)
-    _check(spec)
-    submitted, existing, refused = [], [], {}
-    for user in _members(tx, project):
-        name = spec.name if project.terms.isolated else f"{spec.name}-{user}"
-        try:
-            own = replace(spec, name=name, user=user)
-        except Invalid as error:
-            raise Invalid(f"for user {user}, {error}") from None
-        if not identity.find_repeated(tx, caller, own, key) and (job := _held(tx, project, own)):
-            existing.append(job)
-            continue
-        try:
-            with tx.savepoint():
-                submitted.append(submit.submit(tx, caller, own, key))
-        except (Refused, TooLarge) as refusal:
-            refused[user] = str(refusal)
-    if not submitted and not existing:
-        raise Refused(next(iter(refused.values())))
-    return MemberJobs(
-        submitted=tuple(views.job_views(tx, submitted)),
-        existing=tuple(views.job_views(tx, existing)),
-        refused=refused,
-    )
+    with plane.read() as tx:
+        project = find_project(tx, caller, spec.project)
+        caller.must(Permission.SUBMIT, project.name)
+        _check(spec)
+        specs = [_for_member(spec, project, user) for user in _members(tx, project)]
+    outcome, step = _Outcome(), max(_VMS_AT_ONCE // spec.count, 1)
+    for first in range(0, len(specs), step):
+        with plane.write(caller.name) as tx:
+            for own in specs[first : first + step]:
+                _submit(tx, caller, own, key, outcome)
+    if not outcome.submitted and not outcome.existing:
+        raise Refused(next(iter(outcome.refused.values())))
+    with plane.read() as tx:
+        submitted, existing = _views(tx, outcome.submitted), _views(tx, outcome.existing)
+    return MemberJobs(submitted=submitted, existing=existing, refused=outcome.refused)
+
+
+def _for_member(spec: JobSpec, project: Project, user: str) -> JobSpec:
+    name = spec.name if project.terms.isolated else f"{spec.name}-{user}"
+    try:
+        return replace(spec, name=name, user=user)
+    except Invalid as error:
+        raise Invalid(f"for user {user}, {error}") from None
+
+
+def _submit(
+    tx: Transaction, caller: Caller, own: JobSpec, key: str | None, outcome: _Outcome
+) -> None:
+    project = tx.once(find_project, caller, own.project)
+    if not identity.find_repeated(tx, caller, own, key) and (job := _held(tx, project, own)):
+        outcome.existing.append(job.id)
+        return
+    try:
+        with tx.savepoint():
+            outcome.submitted.append(submit.submit(tx, caller, own, key).id)
+    except (Refused, TooLarge) as refusal:
+        outcome.refused[own.user or ""] = str(refusal)
+
+
+def _views(tx: Transaction, ids: Sequence[int]) -> tuple[JobView, ...]:
+    jobs = jobs_by_id(tx.session, ids)
+    return tuple(views.job_views(tx, [jobs[each] for each in ids]))
 
 
 def _check(spec: JobSpec) -> None:

@@ -6,10 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 from vmq.control.core.access import Caller, find_project, namespace
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit
-from vmq.model.errors import Invalid, Refused, VmqError
-from vmq.model.jobs import ANY_ZONE, JobSpec
+from vmq.model.errors import Invalid, Refused, TooLarge, VmqError
+from vmq.model.jobs import ANY_ZONE, JobSpec, Quota
 from vmq.model.names import Ref
-from vmq.model.workflows import Workflow
+from vmq.model.workflows import MAX_BOOKINGS, MAX_DEPENDENCIES, MAX_VMS, Workflow
 from vmq.store.tables import Job
 
 
@@ -18,6 +18,7 @@ def submit_workflow(
 ) -> list[Job]:
     """Return the jobs in the workflow's order."""
     specs, submitted = workflow.jobs, {}
+    _check_size(specs, tx.settings.limits.vms_per_job)
     for place in _in_order(tx, caller, specs):
         spec = specs[place]
         try:
@@ -34,6 +35,27 @@ def submit_workflow(
 
 def stays_here(spec: JobSpec) -> bool:
     return not spec.via and spec.zone in (None, ANY_ZONE)
+
+
+def _check_size(specs: Sequence[JobSpec], vms_per_job: int) -> None:
+    """A workflow is one transaction, during which nobody else can write."""
+    dependencies = sum(len(spec.dependencies) + len(spec.inputs) for spec in specs)
+    for what, count, limit in (
+        ("VMs", sum(spec.count for spec in specs), max(MAX_VMS, vms_per_job)),
+        ("dependencies and inputs", dependencies, MAX_DEPENDENCIES),
+        ("steps that book room or cannot be preempted", sum(map(_books, specs)), MAX_BOOKINGS),
+    ):
+        if count > limit and len(specs) > 1:
+            raise TooLarge(
+                f"a workflow may have at most {limit:,} {what}, not {count:,}; submit it in parts, "
+                "or make an array of steps that are alike"
+            )
+
+
+def _books(spec: JobSpec) -> bool:
+    """Such a job is checked against the whole timeline."""
+    is_promised = spec.at or spec.now or spec.deadline or spec.quota is Quota.PRIVATE
+    return bool(is_promised) or not spec.preemptible
 
 
 def _in_order(tx: Transaction, caller: Caller, specs: Sequence[JobSpec]) -> list[int]:

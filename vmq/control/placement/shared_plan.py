@@ -1,6 +1,5 @@
 """The explained plan, with its estimates, that the readers in one process share."""
 
-import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from vmq.scheduling import planner
 from vmq.scheduling.decisions import Plan
 from vmq.scheduling.estimates import FULL_BUDGET, Estimate, estimate
 from vmq.scheduling.snapshot import Snapshot
+from vmq.store.fair_lock import FairLock
 
 _T = TypeVar("_T")
 
@@ -55,7 +55,7 @@ class Planned:
 
 @dataclass
 class _Shared:
-    planning: threading.Lock = field(default_factory=threading.Lock)
+    planning: FairLock = field(default_factory=FairLock)
     last: Planned | None = None
 
 
