@@ -6,17 +6,16 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-from sqlalchemy import make_url
-
 from vmq.store import migrations
 from vmq.store.database import Database
+from vmq.store.postgresql import parse_url
 
 _compiled_statements = {}
 
 
 def is_new(url):
     """Whether it names a SQLite database that does not exist yet."""
-    url = make_url(url)
+    url = parse_url(url)
     return url.drivername == "sqlite" and not (url.database and Path(url.database).exists())
 
 

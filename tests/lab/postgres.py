@@ -29,7 +29,7 @@ def program(name):
 
 
 class Postgres:
-    def __init__(self, folder, *, durable):
+    def __init__(self, folder, *, durable, copy_of=None):
         self.port = free_port()
         self._folder = folder
         self._durable = durable
@@ -37,15 +37,29 @@ class Postgres:
         self._process = None
         if AS_ORDINARY_USER:
             os.chown(folder, _NOBODY, _NOBODY)
-        initdb = (program("initdb"), "--no-sync", "--auth=trust", "--username=vmq", "-E", "UTF8")
-        run(*initdb, "--locale=C", folder / "data", cwd=folder, **AS_ORDINARY_USER)
+        if copy_of:
+            source = ("--dbname", copy_of._url("postgres"), "--checkpoint=fast", "--no-manifest")
+            make = (program("pg_basebackup"), *source, "--write-recovery-conf")
+        else:
+            make = (program("initdb"), "--auth=trust", "--username=vmq", "-E", "UTF8", "--locale=C")
+        run(*make, "--no-sync", "-D", folder / "data", cwd=folder, **AS_ORDINARY_USER)
 
     def new_database(self):
         """Return the URL of an empty database."""
         name = f"vmq{next(self._numbers)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.ask(f"CREATE DATABASE {name}")
         return self._url(name)
+
+    def ask(self, statement):
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.rownumber is not None else None
+
+    def set(self, **settings):
+        for name, value in settings.items():
+            self.ask(f"ALTER SYSTEM SET {name} = '{value}'")
+        self.ask("SELECT pg_reload_conf()")
+        wait_for(lambda: all(self.ask(f"SHOW {k}") == [(v,)] for k, v in settings.items()))
 
     def start(self):
         options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
@@ -78,10 +92,11 @@ class Postgres:
 
 
 @contextmanager
-def postgres_server(*, durable=False, within=None):
+def postgres_server(*, durable=False, within=None, copy_of=None):
+    """With `copy_of`, it is a standby of that server."""
     # Not under pytest's folder, which only its owner can enter.
     with tempfile.TemporaryDirectory(prefix="vmq-postgres-", dir=within) as folder:
-        server = Postgres(Path(folder), durable=durable)
+        server = Postgres(Path(folder), durable=durable, copy_of=copy_of)
         try:
             server.start()
             yield server

@@ -25,8 +25,11 @@ from vmq.store.tables import Delegation, Image, Job, Zone
 def delegate(plane: ControlPlane, caller: Caller, spec: JobSpec, key: str | None) -> JobView | None:
     """Return None, and store nothing, if this cluster's own offer is the best."""
     with plane.read() as tx:
-        if earlier := find_repeated(tx, caller, spec, key):
-            return job_view(tx, earlier)
+        is_repeated = find_repeated(tx, caller, spec, key) is not None
+    if is_repeated:
+        with plane.write(caller.name) as tx:  # whose commit waits until a standby has the job
+            if earlier := find_repeated(tx, caller, spec, key):
+                return job_view(tx, earlier)
     bid = offers.best(plane, caller, spec)
     return None if bid.link is None else _hand_over(plane, caller, spec, key, bid.link, bid.offer)
 

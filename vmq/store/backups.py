@@ -41,7 +41,7 @@ def write(database: Database, path: Path) -> None:
         ):
             revision = revision_of(session.connection())
             if revision is None:
-                raise Refused(f"the database {database.engine.url} holds no cluster to back up")
+                raise Refused(f"the database {database.name} holds no cluster to back up")
             _migrate(target, revision, "the database")
             _copy_rows(session.connection(), target, _tables_of(target))
         with closing(sqlite3.connect(temporary)) as connection:

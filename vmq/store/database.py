@@ -5,12 +5,13 @@ reason about another that runs beside it.
 """
 
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm import Session
@@ -41,7 +42,7 @@ class DatabaseFull(DatabaseAway):
 class Database:
     def __init__(self, url: str) -> None:
         try:
-            self.engine = _make_engine(make_url(url.strip()))
+            self.engine = _make_engine(postgresql.parse_url(url.strip()))
         except (ArgumentError, ValueError, TypeError):
             raise Invalid(_EXPECTED_URL) from None
         file = self.engine.url.database if self.is_sqlite else None
@@ -56,6 +57,11 @@ class Database:
     @property
     def is_sqlite(self) -> bool:
         return self.engine.name == "sqlite"
+
+    @property
+    def name(self) -> str:
+        """For messages: the URL without its password."""
+        return unquote(str(self.engine.url))
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -76,11 +82,13 @@ class Database:
     @contextmanager
     def locked(self) -> Iterator[Connection]:
         lock = _file_lock(self._lock_file) if self._lock_file else nullcontext()
-        with self.writers, self._connect() as connection, lock, connection.begin():
-            connection.exec_driver_sql(
-                "BEGIN IMMEDIATE" if self.is_sqlite else postgresql.begin_writing(self.engine.url)
-            )
-            yield connection
+        begin = "BEGIN IMMEDIATE" if self.is_sqlite else postgresql.begin_writing(self.engine.url)
+        with self.writers, self._connect() as connection:
+            with lock, connection.begin():
+                connection.exec_driver_sql(begin)
+                yield connection
+            if postgresql.was_left_unreplicated(connection):
+                raise self._away("a commit's wait for a standby was cancelled")
 
     def check_room(self) -> None:
         """Raise `DatabaseFull` if the database cannot grow. Nothing is changed."""
@@ -108,8 +116,9 @@ class Database:
                 raise  # a bug in vmq, and not an outage
             if self._is_for_lack_of_room(error):
                 raise self._full() from error
-            cause = _first_line(error)
-            raise DatabaseAway(f"cannot use the database {self.engine.url}: {cause}") from error
+            if getattr(error.orig, "sqlstate", None) == postgresql.READ_ONLY:
+                raise self._away("it is read-only; name the primary, or all servers") from error
+            raise self._away(_first_line(error)) from error
         except PoolTimeout as error:
             raise Unreachable("the database is overloaded; try again") from error
 
@@ -122,10 +131,20 @@ class Database:
             return disk_space.is_full(self.folder)
         return name == "SQLITE_FULL"
 
+    def _away(self, cause: str) -> DatabaseAway:
+        return DatabaseAway(f"cannot use the database {self.name}: {cause}")
+
     def _full(self) -> DatabaseFull:
         self.was_full = True
         disk = disk_space.name_disk(self.folder) if self.folder else "the disk of its server"
-        return DatabaseFull(f"cannot write to the database {self.engine.url}: {disk} is full")
+        return DatabaseFull(f"cannot write to the database {self.name}: {disk} is full")
+
+
+def server_run(session: Session) -> Hashable:
+    """Differs after a failover or a restart, either of which may have undone the last commits."""
+    connection = session.connection()
+    is_sqlite = connection.dialect.name == "sqlite"
+    return None if is_sqlite else connection.exec_driver_sql(postgresql.STARTED_AT).scalar()
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.pgbouncer import pgbouncer
 from vmq.control.recovery.backups import back_up, restore
 from vmq.model.errors import Invalid
-from vmq.store import migrations
+from vmq.store import migrations, postgresql
 from vmq.store.database import Database, DatabaseAway
 from vmq.store.tables import Cluster
 
@@ -125,7 +125,7 @@ def test_the_options_in_the_url_are_kept_and_win(url, connect):
             assert session.scalar(IDLE_TIMEOUT) == "7min"
             assert driver_of(session).info.get_parameters()["connect_timeout"] == "9"
             assert connection.getsockopt(socket.SOL_TCP, socket.TCP_KEEPIDLE) == 77
-            assert connection.getsockopt(socket.SOL_TCP, socket.TCP_USER_TIMEOUT) == 30_000
+            assert connection.getsockopt(socket.SOL_TCP, socket.TCP_USER_TIMEOUT) == 10_000
 
 
 def test_options_that_pgbouncer_refuses_are_named(url, pooled, connect):
@@ -154,3 +154,25 @@ def test_a_query_to_a_server_that_has_vanished_ends(url, connect, query, after_s
 
     with pytest.raises(DatabaseAway, match="timed out"):
         ask()
+
+
+@pytest.mark.slow
+def test_a_writer_whose_machine_has_vanished_loses_the_lock(url, connect):
+    """Without the idle timeout, so that only the server's keepalives can end the session."""
+    url += "?options=-c%20idle_in_transaction_session_timeout%3D0&keepalives=0&tcp_user_timeout=0"
+    gone = connect(url).engine.connect()
+    gone.execute(text(postgresql.begin_writing(gone.engine.url)))
+    driver = gone.connection.driver_connection
+    with socket.fromfd(driver.fileno(), socket.AF_INET, socket.SOCK_STREAM) as connection:
+        lose_all_packets(connection)
+    with connect(url).writing() as session:
+        assert (
+            session.scalar(text("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'")) == 1
+        )
+    gone.invalidate()
+
+
+def test_the_servers_keepalives_are_shortened_unless_the_site_has_set_them_for_vmq(url, connect):
+    with connect(f"{url}?options=-c%20tcp_keepalives_idle%3D77").reading() as session:
+        names = ("tcp_keepalives_idle", "tcp_user_timeout")
+        assert [session.scalar(text(f"SHOW {name}")) for name in names] == ["77", "10000"]

@@ -3,12 +3,14 @@
 import pytest
 
 from tests.lab import memory_database
+from tests.lab.memory_broker import Reports
 from vmq.control.hosts import admin, reports
 from vmq.control.monitoring.failing_tasks import failing_tasks
 from vmq.control.runtime import inbox
 from vmq.control.runtime.task_monitor import TaskFailed
 from vmq.model.errors import Refused
 from vmq.model.jobs import JobSpec
+from vmq.store.database import DatabaseAway
 
 
 @pytest.fixture
@@ -46,6 +48,20 @@ def test_waiting_reports_share_commits_of_a_bounded_size(cluster, groups, monkey
         beat(cluster)
     cluster.deliver()
     assert (groups, heard_from(cluster)) == ([4, 2], ["a", "b"])
+
+
+def test_outcomes_that_an_outage_of_the_database_loses_are_asked_for_at_once(cluster, monkeypatch):
+    def away():
+        raise DatabaseAway("it is failing over")
+
+    job = cluster.submit()
+    with monkeypatch.context() as outage:
+        cluster.deliver(until=lambda message: isinstance(message, Reports))
+        outage.setattr(cluster.plane.database, "writing", lambda *_: away())
+        with pytest.raises(TaskFailed):
+            cluster.deliver()
+    cluster.advance(cluster.plane.settings.timing.resend_s / 5)
+    assert cluster.state(job.id) == "running"
 
 
 def test_a_report_that_fails_spares_its_group_and_stays_visible(cluster, groups, monkeypatch):

@@ -8,7 +8,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import Executable, exists, func, insert, select
+from sqlalchemy import Executable, exists, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from vmq.control.core.changes import ChangedJobs
@@ -18,6 +18,7 @@ from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
 from vmq.store import migrations
+from vmq.store.database import server_run
 from vmq.store.tables import Array, Cluster, Event, Host, Job, Operation
 
 _T = TypeVar("_T")
@@ -31,12 +32,16 @@ _SILENT = select(Host.name).where(
     | (Host.health == HostState.FENCED) & exists().where(Cluster.recovering)
 )
 _ADD_EVENTS = insert(Event)
+_WRITE_ANYTHING = update(Cluster).values(last_job=Cluster.last_job)
 _MISSED_TICKS = 5
 _MIN_TICK_TIMEOUT_S = 15.0
 """A long placement pass holds up the tick."""
 
-Cache = dict[type, Any]
-"""Immutable values that outlive a transaction, one of each type. A process's threads share it."""
+Cache = dict[type, tuple[Hashable, Any]]
+"""Immutable values that outlive a transaction, one of each type. A process's threads share it.
+
+Each is kept with its `server_run`, and counts only in that: a failover can repeat change numbers.
+"""
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,10 @@ class Transaction:
     def last_change(self) -> int:
         """The highest `Job.change` before this transaction."""
         return self.session.connection().scalar(_LAST_CHANGE) or 0
+
+    @cached_property
+    def _server_run(self) -> Hashable:
+        return server_run(self.session)
 
     @cached_property
     def cluster(self) -> Cluster:
@@ -136,15 +145,18 @@ class Transaction:
         return self.session.connection().execute(statement, values).all()
 
     def cached(self, kind: type[_T]) -> _T | None:
-        value: _T | None = self._cache.get(kind)
-        return value
+        run, value = self._cache.get(kind, (None, None))
+        return value if run == self._server_run else None
 
     def keep_in_cache(self, value: object) -> None:
-        self._cache[type(value)] = self._shared_cache[type(value)] = value
+        self._cache[type(value)] = self._shared_cache[type(value)] = self._server_run, value
 
     def shared(self, kind: type[_T]) -> _T:
         """The one instance in this process, which other transactions may be using meanwhile."""
-        value: _T = self._shared_cache.setdefault(kind, kind())
+        value: _T
+        run, value = self._shared_cache.setdefault(kind, new := (self._server_run, kind()))
+        if run != self._server_run:
+            _, value = self._shared_cache[kind] = new
         return value
 
     # Writing
@@ -212,6 +224,10 @@ class Transaction:
         self.send_outbox()
         if self.effects.events:
             self.session.connection().execute(_ADD_EVENTS, self.effects.events)
+        elif self.actor is not None:
+            # A repeated request may have found what no standby has yet, and is about to confirm
+            # it. Only a commit that writes waits for the standbys, and then for all before it.
+            self.session.connection().execute(_WRITE_ANYTHING)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:

@@ -33,13 +33,11 @@ def resend_due(tx: Transaction) -> None:
         tx.outbox[operation.id] = operation
 
 
-def resend_all(tx: Transaction, host: Host) -> None:
-    """Make a host's orders due, since it is back or has restarted and so forgotten them."""
-    tx.session.execute(
-        update(Operation)
-        .where(Operation.state == OperationState.PENDING, Operation.host == host.name)
-        .values(send_at=tx.now, sends=0)
-    )
+def resend_all(tx: Transaction, host: Host | None = None) -> None:
+    """Make the orders of a host, or of all, due: they or their outcomes have been lost."""
+    pending = update(Operation).filter_by(state=OperationState.PENDING)
+    chosen = pending.filter_by(host=host.name) if host else pending
+    tx.session.execute(chosen.values(send_at=tx.now, sends=0))
 
 
 def send(tx: Transaction, operation: Operation) -> None:

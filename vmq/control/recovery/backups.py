@@ -42,7 +42,7 @@ def restore(settings: ControlSettings, path: Path, *, replace: bool) -> None:
         with database.locked() as connection:
             if not replace and _has_jobs(connection):
                 raise Refused(
-                    f"the database {database.engine.url} holds jobs, and all that is newer than "
+                    f"the database {database.name} holds jobs, and all that is newer than "
                     "the backup would be lost; back it up too, and then add --replace"
                 )
             backups.replace_all(connection, backup)
@@ -55,7 +55,7 @@ def _database(settings: ControlSettings) -> Iterator[Database]:
             yield database
         except DatabaseError as error:
             cause = str(error.orig).partition("\n")[0]
-            raise Refused(f"cannot use the database {database.engine.url}: {cause}") from None
+            raise Refused(f"cannot use the database {database.name}: {cause}") from None
         except Unreachable as error:
             if not database.is_sqlite:
                 raise
@@ -72,7 +72,7 @@ def _check_is_not_in_use(database: Database, tick_s: float) -> None:
         time.sleep(watch_s / _POLLS)
         if _last_signs_of_life(database) != last:
             raise Refused(
-                f"the database {database.engine.url} is in use; stop the API, the control worker "
+                f"the database {database.name} is in use; stop the API, the control worker "
                 "and beat on every node first, or a local cluster with `vmq down --leave-running`"
             )
 

@@ -8,9 +8,11 @@ from concurrent.futures import Future
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.reports import apply_reports
+from vmq.control.operations import dispatch
 from vmq.control.runtime.group_commit import commit_group
 from vmq.control.runtime.task_monitor import TaskFailed, TaskMonitor
 from vmq.messaging.rate_limit import RateLimiter
+from vmq.store.database import DatabaseAway
 
 MAX_GROUP = 250
 """A commit of this many messages keeps other writers waiting for about half a second."""
@@ -24,6 +26,7 @@ class ReportInbox:
         self._monitor = monitor
         self._waiting: deque[tuple[str, Future[None]]] = deque()
         self._changed = threading.Condition()
+        self._has_lost_reports = False
 
     def put(self, message: str) -> Future[None]:
         """The future ends once the message's reports are committed, or with `TaskFailed`."""
@@ -44,7 +47,8 @@ class ReportInbox:
     def apply_next_group(self) -> None:
         """For one thread at a time."""
         group = [self._waiting.popleft() for _ in range(min(len(self._waiting), MAX_GROUP))]
-        errors = commit_group(self._plane, _apply, [message for message, _ in group])
+        errors = commit_group(self._plane, self._apply, [message for message, _ in group])
+        self._has_lost_reports = any(isinstance(error, DatabaseAway) for error in errors)
         if not any(errors):
             self._monitor.succeeded(_TASK, intermittent=True)
         for (_, applied), error in zip(group, errors, strict=True):
@@ -54,7 +58,8 @@ class ReportInbox:
                 self._monitor.failed(_TASK, error)
                 applied.set_exception(TaskFailed.of(_TASK, error))
 
-
-def _apply(tx: Transaction, messages: Sequence[str]) -> list[None]:
-    apply_reports(tx, *messages)
-    return [None] * len(messages)
+    def _apply(self, tx: Transaction, messages: Sequence[str]) -> list[None]:
+        if self._has_lost_reports:
+            dispatch.resend_all(tx)  # an old order might otherwise wait a minute for its turn
+        apply_reports(tx, *messages)
+        return [None] * len(messages)
