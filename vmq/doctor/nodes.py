@@ -21,6 +21,7 @@ from vmq.local.addresses import own_address
 from vmq.messaging.backlog import backlog
 from vmq.messaging.celery_app import make_celery
 from vmq.messaging.queues import host_queue
+from vmq.messaging.sentinel_checks import check_sentinels
 from vmq.model.addresses import split_urls
 from vmq.model.errors import Unreachable, VmqError
 from vmq.model.hosts import Capabilities
@@ -55,6 +56,7 @@ def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
     yield from check_worker_folders(settings, qemu)
     yield from check_devices(settings, Sysfs())
     yield _host_broker(settings)
+    yield from check_sentinels(settings.broker_url.get_secret_value(), confines_hosts=False)
     yield from _host_apis(settings)
 
 

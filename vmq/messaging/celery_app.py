@@ -1,12 +1,21 @@
 """Celery as every vmq process uses it: a transport whose messages may be lost or doubled."""
 
+import socket
 from urllib.parse import urlsplit
 
 from celery import Celery
 
-from vmq.messaging.celery_internals import customize
+from vmq.messaging import sentinel
+from vmq.messaging.celery_internals import customize, follow_sentinels
 
 _SOCKET_TIMEOUT_S = 5
+_KEEPALIVES = {
+    socket.TCP_KEEPIDLE: 3,
+    socket.TCP_KEEPINTVL: 1,
+    socket.TCP_KEEPCNT: 3,
+    socket.TCP_USER_TIMEOUT: 6000,
+}
+"""A connection that only listens, or lies in a pool, ends 6 s after its server has vanished."""
 
 
 def make_celery(broker_url: str) -> Celery:
@@ -29,12 +38,16 @@ def make_celery(broker_url: str) -> Celery:
         broker_transport_options={
             "socket_timeout": _SOCKET_TIMEOUT_S,
             "socket_connect_timeout": _SOCKET_TIMEOUT_S,
+            "socket_keepalive": True,
+            "socket_keepalive_options": _KEEPALIVES,
         },
         # Remote control would let anyone with access to the broker stop or redirect a worker.
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
     )
     customize(app)
+    if urlsplit(broker_url).scheme in sentinel.SCHEMES:
+        follow_sentinels(app, sentinel.SentinelUrl.parse(broker_url))
     return app
 
 

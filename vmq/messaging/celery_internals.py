@@ -19,12 +19,18 @@ from celery.worker import consumer
 from celery.worker.state import maybe_shutdown
 from kombu.transport import TRANSPORT_ALIASES
 from kombu.transport import redis as redis_transport
-from redis import Redis
+from redis import Redis, ResponseError
+from redis.sentinel import (
+    SentinelConnectionPool,
+    SentinelManagedConnection,
+    SentinelManagedSSLConnection,
+)
 
 from vmq.messaging.calls import ChainQueue, TaskCall
 from vmq.messaging.log_throttle import once_a_minute
 from vmq.messaging.outages import BROKER_ERRORS, log_outage, reaching_broker
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK
+from vmq.messaging.sentinel import MasterFinder, SentinelUrl
 from vmq.model.errors import Unreachable
 
 _log = once_a_minute(logging.getLogger(__name__))
@@ -53,7 +59,13 @@ def customize(app: Celery) -> None:
 def pooled_redis(app: Celery) -> Iterator[Redis]:
     pool: Any = app.pool
     with pool.acquire(block=True) as connection:
-        yield connection.default_channel.client
+        redis = connection.default_channel.client
+        try:
+            yield redis
+        except ResponseError:
+            # A master that is demoted or cut off refuses writes. A new connection may do better.
+            redis.connection_pool.disconnect()
+            raise
 
 
 @contextmanager
@@ -163,6 +175,38 @@ class _Channel(redis_transport.Channel):
 
 class _Transport(redis_transport.Transport):
     Channel = _Channel
+
+
+# Sentinel
+
+
+def follow_sentinels(app: Celery, url: SentinelUrl) -> None:
+    """kombu's own transport would skip the validation, and ask a dead Sentinel again and again."""
+    TRANSPORT_ALIASES["sentinel"] = f"{__name__}:_SentinelTransport"
+    app.conf.update(broker_url=url.first_only, broker_use_ssl=dict(url.tls))
+    app.conf.broker_transport_options |= {
+        "master_finder": MasterFinder(url),
+        # Flower reads these two, for its page of queues.
+        "master_name": url.master_name,
+        "sentinel_kwargs": url.sentinel_options,
+    }
+
+
+class _SentinelChannel(_Channel):
+    connection_class = SentinelManagedConnection
+    connection_class_ssl = SentinelManagedSSLConnection
+
+    def _get_pool(self: Any, asynchronous: bool = False) -> Any:
+        parameters = self._connparams(asynchronous=asynchronous)
+        del parameters["host"], parameters["port"]
+        self.keyprefix_fanout = self.keyprefix_fanout.format(db=parameters["db"])
+        finder = self.connection.client.transport_options["master_finder"]
+        pool: Any = SentinelConnectionPool
+        return pool(finder.url.master_name, finder, **parameters)
+
+
+class _SentinelTransport(redis_transport.Transport):
+    Channel = _SentinelChannel
 
 
 # Chains

@@ -1,6 +1,6 @@
 """A Celery worker or beat, set up as vmq's are, whose tasks only record that they ran.
 
-python -m tests.integration.messaging.probe embedded|worker|beat URL
+python -m tests.integration.messaging.probe embedded|worker|beat URL [URL_FOR_RECORDS]
 """
 
 import logging
@@ -25,8 +25,8 @@ STEPS = ("first", "second", "third")
 """The argument of these tasks says how they carry their chain on."""
 
 
-def _make_app(url):
-    app, redis = make_celery(url), Redis.from_url(url)
+def _make_app(url, records):
+    app, redis = make_celery(url), Redis.from_url(records or url)
 
     def may_consume():
         with suppress(RedisError):
@@ -60,14 +60,15 @@ def _make_app(url):
     return app
 
 
-def _main(kind, url):
+def _main(kind, url, records=None):
     start_logging(Logging())
     queues = (QUEUE, REPORTS_QUEUE)
     match kind:
         case "embedded":
-            celery_internals.run_embedded_worker(_make_app(url), "probe@test", queues, threads=1)
+            app = _make_app(url, records)
+            celery_internals.run_embedded_worker(app, "probe@test", queues, threads=1)
         case "worker":
-            celery_internals.run_worker(_make_app(url), "probe@test", queues, 1, "info")
+            celery_internals.run_worker(_make_app(url, records), "probe@test", queues, 1, "info")
         case "beat":
             app = make_publisher(url)
             entry = {"task": "tick", "schedule": 0.1, "options": {"queue": QUEUE}}

@@ -67,8 +67,14 @@ def test_valkey_with_tls_checks_the_certificate():
 @pytest.mark.parametrize(
     ("url", "message"),
     [
-        ("sentinel://:hunter2@a:26379;sentinel://b:26379", "cannot use Sentinel"),
-        ("redis+sentinel://:hunter2@a:26379/main", "cannot use Sentinel"),
+        ("sentinel://:hunter2@a:26379;sentinel://b:26379", "HOST:26379,HOST:26379"),
+        ("redis+sentinel://:hunter2@a:26379/main", "with Sentinel it must be like"),
+        ("sentinel://:hunter2@a,b/0", "master_name=NAME"),
+        ("sentinel://:hunter2@a,,b/0?master_name=m", "with Sentinel it must be like"),
+        ("sentinel://:hunter2@a, b/0?master_name=m", "with Sentinel it must be like"),
+        ("sentinel://:hunter2@a:port,b/0?master_name=m", "with Sentinel it must be like"),
+        ("sentinel://a,b/0?master_name=m&ssl_ca_certs=/ca.pem", "only options"),
+        ("redis://:hunter2@a:6379,b:6379/0", "one server"),
         ("redis://:hunter2@a/0;sentinel://b:26379", "one server"),
         ("amqp://guest:hunter2@a//", "must begin with"),
         ("rediscluster://a", "must begin with"),

@@ -51,6 +51,8 @@ def queue_ahead_of_others(worker, call):
     [
         (Channel, "_create_client", ["asynchronous"]),
         (Channel, "_brpop_start", ["timeout"]),
+        (Channel, "_get_pool", ["asynchronous"]),
+        (Channel, "_connparams", ["asynchronous"]),
         (Consumer, "ensure_connected", ["conn"]),
         (Consumer, "register_with_event_loop", ["hub"]),
         (Consumer, "on_send_event_buffered", []),

@@ -16,6 +16,7 @@ from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
 from vmq.control.sso.checks import check_groups, check_provider
 from vmq.messaging.orders import Action
+from vmq.messaging.sentinel_checks import check_sentinels
 from vmq.model.errors import Unreachable
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationKind, OperationState
@@ -25,6 +26,7 @@ from vmq.store import migrations, squashfs
 from vmq.store.database import Database, DatabaseFull
 from vmq.store.disk_images.programs import check_programs
 from vmq.store.disk_space import check_disk
+from vmq.store.durability import check_durability
 from vmq.store.tables import Event, Host, Job, Operation
 
 _MAX_SKEW_S = 30.0
@@ -45,7 +47,10 @@ def checkup(plane: ControlPlane) -> list[Finding]:
     except DatabaseFull as error:
         # Nothing else is being recorded, so the other checks would blame the wrong parts.
         return [full_database(error), broker, image_store]
-    provider = list(check_provider(plane))  # it may be slow, so no transaction waits for it
+    # These may be slow, so no transaction waits for them.
+    provider, durability = list(check_provider(plane)), check_durability(plane.database)
+    broker_url = plane.settings.broker_url.get_secret_value()
+    sentinels = check_sentinels(broker_url, confines_hosts=plane.settings.confine_hosts)
     with plane.read() as tx:
         if mismatch := _check_schema(tx.session.connection()):
             return [mismatch, broker]
@@ -53,7 +58,9 @@ def checkup(plane: ControlPlane) -> list[Finding]:
         up = [host for host in hosts if host.health is HostState.UP]
         return [
             _database(plane.database),
+            *durability,
             broker,
+            *sentinels,
             *_scheduler(tx, backlog),
             *check_nodes(tx),
             *_tasks(tx),
