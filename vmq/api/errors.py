@@ -13,6 +13,7 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from vmq.messaging.log_throttle import once_a_minute
+from vmq.messaging.retry_after import RETRY_AFTER_S
 from vmq.model.errors import HTTP_STATUS, Busy, Invalid, Unreachable, VmqError
 from vmq.store.database import DatabaseAway, DatabaseFull
 
@@ -20,7 +21,7 @@ log = once_a_minute(logging.getLogger(__name__))
 
 _HEADERS: dict[int, dict[str, str]] = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
-    HTTPStatus.TOO_MANY_REQUESTS: {"Retry-After": "2"},
+    HTTPStatus.TOO_MANY_REQUESTS: {"Retry-After": str(RETRY_AFTER_S)},
 }
 
 

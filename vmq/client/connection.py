@@ -3,9 +3,10 @@
 import math
 import ssl
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -124,7 +125,9 @@ class Connection:
         if not is_repeatable:
             self.find_ready_api()
         poll_s = max((float(params[name]) for name in _POLL_LENGTHS & params.keys()), default=None)
-        return self.failover.run(ask, is_repeatable=is_repeatable, poll_s=poll_s)
+        send = partial(self.failover.run, ask, is_repeatable=is_repeatable, poll_s=poll_s)
+        can_resend = upload is None or isinstance(upload, Sequence)
+        return self.retrier.await_room(send) if can_resend else send()
 
     def find_ready_api(self) -> None:
         """A request that cannot be repeated must not be lost on an API that hangs or stops."""

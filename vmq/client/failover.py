@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from vmq.client.retry import ConnectionFailed, NoAnswer, Retrier, Unconfirmed, UntrustedCertificate
 from vmq.model.addresses import addresses_of
-from vmq.model.errors import Unreachable
+from vmq.model.errors import Busy, Unreachable
 
 _T = TypeVar("_T")
 
@@ -39,7 +39,8 @@ class Failover:
             try:
                 answer = ask(self._attempt(url, url == urls[-1], is_repeatable, poll_s))
             except Unreachable as failure:
-                self.addresses.note_failure(url)
+                if not isinstance(failure, Busy):
+                    self.addresses.note_failure(url)
                 if _may_have_arrived(failure) and not is_repeatable:
                     raise
                 failures.append(failure)

@@ -6,7 +6,8 @@ import httpx2
 import msgspec
 
 from vmq.client.retry import ConnectionFailed, NoAnswer, Unconfirmed, UntrustedCertificate
-from vmq.model.errors import HTTP_STATUS, TOO_LARGE_FOR_PROXY, TooLarge, Unreachable, VmqError
+from vmq.messaging import retry_after
+from vmq.model.errors import HTTP_STATUS, TOO_LARGE_FOR_PROXY, Busy, TooLarge, Unreachable, VmqError
 
 _ERRORS = {status: error for error, status in HTTP_STATUS.items()}
 _BEFORE_SENDING = (
@@ -48,6 +49,10 @@ def error_of(url: str, response: httpx2.Response) -> VmqError:
         detail = None
     if status in _LOST_BY_PROXY or (detail is None and is_outage(response)):
         return _no_answer(url, method, f"a proxy gave HTTP status {status}")
+    if status == HTTP_STATUS[Busy]:
+        refusal = Busy(detail or f"a proxy at {url} has too many requests; try again")
+        refusal.pause_s = retry_after.pause_s(response.headers)
+        return refusal
     if detail is not None:
         if is_outage(response) and method != "GET":  # the database may have gone at the commit
             return Unconfirmed(detail)

@@ -1,11 +1,12 @@
-"""Requests that get no answer: what is known of them, and when they are repeated."""
+"""Requests that get no answer, or no room: what is known of them, and when they are repeated."""
 
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from vmq.model.errors import Unreachable
+from vmq.model.errors import Busy, Unreachable
 from vmq.model.units import format_span
 
 _T = TypeVar("_T")
@@ -73,18 +74,39 @@ class Retrier:
         began = time.monotonic()
         try:
             return request()
+        except Busy:
+            raise  # `await_room` has waited for as long as the client may
         except Unreachable as failure:
             if not self.has_had_answer:
                 raise
             return self._repeat(request, failure, began, self._outage_s)
 
     def confirm(self, request: Callable[[], _T]) -> _T:
-        """Repeat a request that is safe to make twice, if it may have been taken."""
-        began = time.monotonic()
+        """Repeat a request that is safe to make twice, if it may have been taken or got 429."""
+        began, request = time.monotonic(), partial(self.await_room, request)
         try:
             return request()
         except Unconfirmed as failure:
             return self._repeat(request, failure, began, min(self._outage_s, _MAX_CONFIRM_S))
+
+    def await_room(self, request: Callable[[], _T]) -> _T:
+        """Repeat a request that was not taken since too many are open, after the pause asked for.
+
+        The time counts from the first try, so calls of this within each other do not add up.
+        """
+        began, is_announced = time.monotonic(), False
+        while True:
+            try:
+                return request()
+            except Busy as refusal:
+                waited_s = time.monotonic() - began
+                if waited_s >= self._outage_s:
+                    raise
+                if not is_announced and waited_s >= _SILENT_S:
+                    is_announced = True
+                    cause = str(refusal).partition(";")[0]
+                    self._on_outage(f"{cause}; trying for up to {format_span(self._outage_s)}")
+                time.sleep(refusal.pause_s)
 
     def is_catching_up(self, span_s: float = _CATCH_UP_S) -> bool:
         """Whether output may still come from a guest that went down during an outage."""

@@ -53,6 +53,9 @@ class Unreachable(VmqError):
 class Busy(Unreachable):
     """The request was not taken, since too many others are under way. It may be sent again."""
 
+    pause_s = 0.0
+    """In a client: how long to wait before that."""
+
 
 @contextmanager
 def concerning(field: str) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """The host's side of the transfers over HTTP."""
 
 import ssl
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 import httpx2
 import msgspec
 
+from vmq.messaging import retry_after
 from vmq.messaging.orders import SentFile
 from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, TUNNEL_PATH, Chunk
 from vmq.model.addresses import Addresses
@@ -38,6 +40,7 @@ class HttpApi:
         except OSError as error:
             raise BadSettings(f"ca_file: cannot use {ca_file}: {error.strerror}") from None
         self._url, self._token, self._trust = url, token, trust
+        self._paused_until = 0.0
         self._client = httpx2.Client(
             headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
             verify=trust,
@@ -81,9 +84,14 @@ class HttpApi:
 
     @contextmanager
     def _ask(self, method: str, path: str, **options: Any) -> Iterator[httpx2.Response]:
+        """After a 429 nothing is sent for a while. Every caller tries again, so no thread waits."""
+        if time.monotonic() < self._paused_until:
+            raise Unreachable(f"the API at {self._url} is busy, and has asked for a pause")
         try:
             with failover.stream(self._client, self._addresses, method, path, **options) as answer:
                 if not answer.is_success:
+                    if answer.status_code == HTTPStatus.TOO_MANY_REQUESTS:
+                        self._paused_until = time.monotonic() + retry_after.pause_s(answer.headers)
                     raise _refusal(answer)
                 yield answer
         except httpx2.TransportError as error:
