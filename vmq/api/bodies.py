@@ -77,7 +77,7 @@ async def receive(
                 finished = await run_in_threadpool(advance, receiver, block)
     except BaseException:
         with anyio.CancelScope(shield=True):
-            await run_in_threadpool(receiver.close)
+            await turn_of(request).run(receiver.close)
         raise
     return finished.result
 

@@ -12,6 +12,7 @@ from tests.lab.served_cluster import ServedCluster
 from tests.lab.waiting import wait_for
 from vmq.api import admission, http
 from vmq.control.accounts import users
+from vmq.control.catalog.claims import Claim
 from vmq.control.core.access import find_host
 from vmq.control.hosts import credentials
 from vmq.control.jobs import submit
@@ -135,6 +136,18 @@ def test_past_their_uploads_a_user_can_still_do_all_else(cluster):
     assert "user eve has 3 uploads already" in refusal_among(*uploads)
     assert cluster.begin("ada", "POST /v1/folders", MIB, bytes(MIB)).answer()[0] == 201
     assert cluster.client("eve").jobs.submit(JobSpec(image="tick")).user == "eve"
+
+
+def test_uploads_that_time_out_together_are_cleaned_up_in_turn(tmp_path, stall):
+    """Under a storage quota, that waits for the writers' lock."""
+    entered = stall(Claim, "close")
+    with open_cluster(tmp_path, uploads_per_user=6, stall="1s") as cluster:
+        uploads = [cluster.begin("eve", "POST /v1/folders", MIB, b"half") for _ in range(6)]
+        wait_for(lambda: len(entered) >= 2)
+        assert cluster.begin("ada", "POST /v1/jobs", MIB, b"half").answer()[0] == 408
+        cleaning = len(entered)
+        stall.end()
+        assert (cleaning, [each.answer()[0] for each in uploads]) == (2, [408] * 6)
 
 
 def test_a_flood_of_writes_takes_few_threads_and_holds_up_no_read(cluster):
