@@ -110,13 +110,21 @@ def test_the_queue_is_paged_in_the_order_of_its_starts(cluster):
     assert page(offset=50, limit=2) == (2, ["exam"])
 
 
-def test_readers_that_come_together_share_one_plan(cluster, monkeypatch):
+@pytest.fixture
+def conservative(tmp_path):
+    with ServedCluster(tmp_path, 2, settings={"scheduler": {"policy": "conservative"}}) as made:
+        yield made
+
+
+def test_readers_that_come_together_share_one_plan(conservative, monkeypatch):
+    cluster = conservative
     cluster.run("full", cpus=4, count=2, time_s=HOUR_S)
     cluster.submit("next", cpus=4)
     cluster.deliver()
     plans, make = [], shared_plan.make
     monkeypatch.setattr(shared_plan, "make", lambda *given: plans.append(1) or make(*given))
-    paths = ["/v1/timeline", "/v1/overview/queue", "/v1/overview/jobs/next", "/v1/queue"] * 5
+    pages = ("overview", "timeline", "overview/queue", "overview/jobs/next", "queue")
+    paths = [f"/v1/{page}" for page in pages] * 5
     with ThreadPoolExecutor(len(paths)) as tabs:
         assert {each.status_code for each in tabs.map(partial(get, cluster), paths)} == {200}
     assert len(plans) == 1
