@@ -80,9 +80,11 @@ def test_an_outage_is_told_and_what_it_caused_goes_with_it(page, cluster, visit)
     expect(page.get_by_role("alert")).to_have_text(re.compile("^The scheduler is not running"))
     assert notice(page).text_content() == ""
 
-    page.route("**/v1/about", lambda route: route.fulfill(status=500, json={"detail": "a fault"}))
-    expect(page.get_by_role("alert")).to_contain_text("A fault")
-    expect(title(page)).to_have_text("webrunning")
+    for status, detail in ((500, "a fault"), (429, "no room")):
+        answer = {"status": status, "json": {"detail": detail}}
+        page.route("**/v1/about", lambda route, _, answer=answer: route.fulfill(**answer))
+        expect(page.get_by_role("alert")).to_contain_text(detail.capitalize())
+        expect(title(page)).to_have_text("webrunning")
 
 
 def test_the_queue_is_plain_and_pages_go_back_and_follow_a_shrinking_list(page, cluster, visit):

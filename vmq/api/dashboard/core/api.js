@@ -3,7 +3,7 @@
 import { token } from "./session.js";
 
 const TIMEOUT_MS = 30_000;
-const UNAVAILABLE = 503;
+const TRY_AGAIN = [429, 503];
 
 /** A failure whose message is fit to show. `field` is the one of a form that caused it. */
 export class Refusal extends Error {
@@ -13,7 +13,7 @@ export class Refusal extends Error {
   }
 }
 
-/** The API, or something that it needs, is away. */
+/** The API is busy or away, or something that it needs is away. */
 export class Outage extends Refusal {}
 
 /** Nothing came back from vmq, so a change may or may not have been made. */
@@ -81,7 +81,7 @@ function check(http, Silence) {
   if (!isJson && status === 413) throw new Refusal("that is too large for the proxy before vmq");
   if (!isJson) throw new Silence(`something other than vmq answered, with status ${status}`);
   const { detail, field } = decode(http.response);
-  throw new (status === UNAVAILABLE ? Outage : Refusal)(detail, { field, status });
+  throw new (TRY_AGAIN.includes(status) ? Outage : Refusal)(detail, { field, status });
 }
 
 function decode(bytes) {
