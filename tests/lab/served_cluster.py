@@ -38,6 +38,7 @@ class ServedApi:
         monitor = TaskMonitor(plane, Service.API)
         self._tasks = PeriodicRunner(plane, PERIODIC_TASKS, monitor, run_now)
         self._app = app_for(self.server)
+        self.state = self._app.state
         self._port = 0
         self.start()
 
@@ -46,7 +47,7 @@ class ServedApi:
         listener = http.listen("127.0.0.1", self._port, settings.limits.stall_s)
         self._port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self._port}"
-        self._uvicorn = http.make_server(self._app, settings, ws="none")
+        self._uvicorn = http.make_server(self._app, settings)
         self._thread = threading.Thread(target=self._uvicorn.run, args=[[listener]])
         self._thread.start()
         wait_for(lambda: self._uvicorn.started, "the API to start")

@@ -11,6 +11,7 @@ from vmq.api.calls import Server
 from vmq.api.errors import add_error_handlers
 from vmq.api.gateway import JobGateway
 from vmq.api.job_waiters import JobWaiters
+from vmq.api.relay import Relays
 from vmq.api.routes import (
     accounts,
     batches,
@@ -58,6 +59,7 @@ def make_app(server: Server) -> FastAPI:
     # FastAPI's documentation pages load scripts from the internet, so only the schema is served.
     app = FastAPI(title="vmq", version=__version__, docs_url=None, redoc_url=None)
     app.state.server, app.state.open_tunnels = server, {}
+    app.state.relays = Relays(server.plane.settings)
     app.state.is_stopping = False
     app.add_middleware(Admission, plane=server.plane)
     app.add_middleware(BodyLimits, limits=server.plane.settings.limits)

@@ -13,7 +13,7 @@ import paramiko
 from fastapi import WebSocket
 from pydantic import BaseModel, Field, ValidationError
 
-from vmq.api.tunnels import GONE
+from vmq.api.tunnels import GONE, End
 from vmq.client.guest_channel import log_in
 from vmq.model.commands import WORK
 from vmq.model.errors import Refused, VmqError
@@ -38,28 +38,28 @@ class Size(BaseModel):
 
 
 class _HostLink:
-    """The host's WebSocket, for paramiko's threads."""
+    """The host's end, for paramiko's threads."""
 
-    def __init__(self, socket: WebSocket) -> None:
-        self._socket = socket
+    def __init__(self, end: End) -> None:
+        self._end = end
         self._loop = asyncio.get_running_loop()
 
     def send(self, data: bytes) -> None:
         with suppress(*GONE):  # the reader finds out
-            self._await(self._socket.send_bytes(data))
+            self._await(self._end.send(data))
 
     def receive(self, timeout_s: float) -> bytes:
         with suppress(*GONE):
-            arrival = asyncio.wait_for(self._socket.receive(), max(timeout_s, _MIN_WAIT_S))
-            return self._await(arrival).get("bytes") or b""
+            arrival = asyncio.wait_for(self._end.receive(), max(timeout_s, _MIN_WAIT_S))
+            return self._await(arrival)
         return b""
 
     def _await(self, work: Coroutine[Any, Any, _T]) -> _T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
 
-async def serve(browser: WebSocket, host: WebSocket, size: Size) -> None:
-    """Until the shell exits or either side leaves. The login ends with the host's socket."""
+async def serve(browser: WebSocket, host: End, size: Size) -> None:
+    """Until the shell exits or either side leaves. The login ends with the tunnel."""
     channel = await _start_unless_left(browser, _HostLink(host), size)
     if channel is None:
         return

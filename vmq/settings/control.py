@@ -54,6 +54,7 @@ class Limits(Section):
     stall_s: Interval = Field(default=MINUTE_S, alias="stall")
     connections_per_user: PositiveInt = 4000
     uploads_per_user: PositiveInt = 1000
+    relayed_tunnels: int = Field(default=1000, ge=2)
     threads_per_user: int = Field(default=8, ge=1, le=16)
     workflow_mib: Size = Field(default=64, alias="workflow")
     user_data_kib: PositiveInt = 256

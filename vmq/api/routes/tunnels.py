@@ -1,8 +1,8 @@
 """WebSockets to a guest's ports, and to a shell in it.
 
 Bytes travel as binary messages. The client's first message is text: empty once the tunnel is open,
-or else the error. If an error of `exec` may pass, the close code that follows is 1013, "try again
-later".
+or else the error. If the error is an outage, or one of `exec` that may pass, the close code that
+follows is 1013, "try again later".
 """
 
 from functools import partial
@@ -10,6 +10,7 @@ from functools import partial
 from fastapi import APIRouter, WebSocket
 
 from vmq.api import shells, tunnels
+from vmq.api.calls import Id
 from vmq.messaging.transfers import TUNNEL_PATH
 from vmq.model.vms import GuestPort
 
@@ -31,5 +32,5 @@ async def shell(
 
 
 @router.websocket(TUNNEL_PATH)
-async def host_end(socket: WebSocket, operation: int) -> None:
+async def host_end(socket: WebSocket, operation: Id) -> None:
     await tunnels.serve_host(socket, operation)

@@ -1,10 +1,12 @@
 """Relays one of a guest's ports to the API, over a WebSocket that the host opens."""
 
+import json
 import ssl
 import threading
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 
-from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from vmq.messaging.keepalive import keep_alive
@@ -20,22 +22,23 @@ def relay(
     stream: GuestStream, addresses: Addresses, path: str, token: str, trust: ssl.SSLContext
 ) -> None:
     """Return once connected. The stream is closed when either end goes away."""
+    connection = ExitStack()
     try:
-        socket = _connect(addresses, path, token, trust)
+        socket = _connect(connection, addresses, path, token, trust)
     except VmqError:
         stream.close()
         raise
-    for pump in (_outwards, _inwards):
+    for pump in (partial(_outwards, connection), _inwards):
         threading.Thread(target=pump, args=(stream, socket), name="tunnel", daemon=True).start()
 
 
 def _connect(
-    addresses: Addresses, path: str, token: str, trust: ssl.SSLContext
+    connection: ExitStack, addresses: Addresses, path: str, token: str, trust: ssl.SSLContext
 ) -> ClientConnection:
     urls, causes = addresses.in_turn(), []
     for url in urls:
         try:
-            socket = connect(
+            connecting = connect(
                 f"ws{url.removeprefix('http')}{path}",
                 additional_headers={"Authorization": f"Bearer {token}"},
                 ssl=trust if url.startswith("https") else None,
@@ -43,17 +46,25 @@ def _connect(
                 compression=None,
                 open_timeout=_OPEN_TIMEOUT_S if url == urls[-1] else _OPEN_BEFORE_NEXT_S,
             )
+            socket = connection.enter_context(connecting)
             keep_alive(socket.socket)
         except (OSError, WebSocketException) as error:
             addresses.note_failure(url)
-            causes.append(str(error))
+            causes.append(_describe(error))
         else:
             return socket
     raise VmqError(f"the API did not take the tunnel: {'; '.join(dict.fromkeys(causes))}")
 
 
-def _outwards(stream: GuestStream, socket: ClientConnection) -> None:
-    with closing(socket), suppress(ConnectionClosed):
+def _describe(error: Exception) -> str:
+    if isinstance(error, InvalidStatus):
+        with suppress(ValueError, LookupError, TypeError):  # the answer is a proxy's
+            return str(json.loads(error.response.body)["detail"])
+    return str(error)
+
+
+def _outwards(connection: ExitStack, stream: GuestStream, socket: ClientConnection) -> None:
+    with connection, suppress(ConnectionClosed):
         while data := stream.read():
             socket.send(data)
 
