@@ -36,7 +36,7 @@ def test_services_that_start_together_migrate_once(database, database_url):
         assert session.scalar(text("SELECT count(*) FROM alembic_version")) == 1
 
 
-def test_a_database_from_a_newer_version_is_refused_and_left_alone(database):
+def test_a_database_that_needs_newer_code_is_refused_and_left_alone(database):
     migrations.upgrade(database)
     with database.writing() as session:
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))

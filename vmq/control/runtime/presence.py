@@ -2,8 +2,11 @@
 
 import logging
 import math
+import os
+import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
@@ -13,7 +16,7 @@ from vmq.messaging.log_throttle import once_a_minute
 from vmq.messaging.processes import HEARTBEAT_S, Process
 from vmq.model.errors import Unreachable
 from vmq.store.database import DatabaseFull
-from vmq.store.migrations import latest_revision
+from vmq.store.migrations import CodeTooOld, latest_revision
 
 log = once_a_minute(logging.getLogger(__name__))
 
@@ -22,11 +25,23 @@ _LEAVING_S = 2.0
 """How long a process that is stopped waits for the database, to delete its row."""
 
 
+def _stop_this_process() -> None:
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
 class Presence:
     """A `with` block for as long as the process serves."""
 
-    def __init__(self, plane: ControlPlane, service: str, *, may_lead: bool = True) -> None:
+    def __init__(
+        self,
+        plane: ControlPlane,
+        service: str,
+        *,
+        may_lead: bool = True,
+        stop: Callable[[], None] = _stop_this_process,
+    ) -> None:
         self._plane = plane
+        self._stop = stop
         self._process = Process.this(service, latest_revision())
         self._may_lead = may_lead
         self.standing = nodes.Standing()
@@ -56,6 +71,11 @@ class Presence:
                 with self._plane.write() as tx:
                     standing = nodes.note_alive(tx, self._process, may_lead=self._may_lead)
                 self.standing = standing
+        except CodeTooOld as error:  # the schema changed while this process was not heard
+            log.error("%s; stopping", error)
+            self._answered_at = -math.inf
+            self._leaving.set()
+            self._stop()
         except Unreachable as error:
             log.warning("%s; trying again", error)
             self._answered_at = -math.inf

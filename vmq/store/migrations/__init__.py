@@ -4,6 +4,7 @@ To add a migration, change the tables and run `python -m vmq.store.migrations "w
 
 Older code goes on beside a newer schema, unless it lacks the migration `cluster.oldest_code`. A
 migration that does more than add raises that, by setting `oldest_code` beside its `revision`.
+`docs/upgrades.md` has the rules.
 
 Alembic is imported only if there is work for it, since it adds a tenth to the start of a service.
 """
