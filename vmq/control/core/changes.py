@@ -27,11 +27,17 @@ _BOOKKEEPING = (
 class ChangedJobs:
     def __init__(self, session: Session) -> None:
         self._rows: dict[JobRow, None] = {}
+        self._added: set[Job] = set()
         session.info[_KEY] = self._rows
 
     def add(self, job: Job) -> None:
         """For a change that no write to a row of the session shows."""
         self._rows[job] = None
+        self._added.add(job)
+
+    def has_changed(self, vm: Vm) -> bool:
+        """Whether the VM's own row has, or its job was added, since the last `take`."""
+        return vm in self._rows or vm.job in self._added
 
     def take(self) -> list[Job]:
         """The jobs that have changed since the last call, in the order of their first change."""
@@ -43,6 +49,7 @@ class ChangedJobs:
 
     def clear(self) -> None:
         self._rows.clear()
+        self._added.clear()
 
 
 def changed_since(session: Session, change: int) -> set[int]:

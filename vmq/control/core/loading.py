@@ -27,6 +27,7 @@ _BY_ID = _JOBS.where(Job.id.in_(IDS))
 _BY_OPERATION = _JOBS.where(
     Job.id.in_(select(Vm.job_id).join(Vm.operation).where(Operation.id.in_(IDS)))
 )
+_BY_VM = _JOBS.where(Job.id.in_(select(Vm.job_id).where(Vm.id.in_(IDS))))
 
 
 def in_batches(ids: Collection[_T]) -> Iterator[dict[str, Sequence[_T]]]:
@@ -38,6 +39,10 @@ def in_batches(ids: Collection[_T]) -> Iterator[dict[str, Sequence[_T]]]:
 
 def jobs_by_id(session: Session, ids: Collection[int]) -> dict[int, Job]:
     return {job.id: job for batch in in_batches(ids) for job in session.scalars(_BY_ID, batch)}
+
+
+def jobs_by_vm(session: Session, vms: Collection[str]) -> list[Job]:
+    return [job for batch in in_batches(vms) for job in session.scalars(_BY_VM, batch)]
 
 
 def jobs_by_operation(session: Session, operations: Collection[int]) -> list[Job]:

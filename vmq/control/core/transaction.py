@@ -1,7 +1,7 @@
 """What a use case works with: the database at one moment, and what to send once it commits."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from vmq.control.core.changes import ChangedJobs
 from vmq.control.core.effects import Effects
-from vmq.control.core.loading import IDS, in_batches
+from vmq.control.core.loading import IDS, in_batches, jobs_by_vm
 from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
@@ -82,6 +82,7 @@ class Transaction:
         self._cache = cache.copy()
         self._hosts: dict[str, Host] = {}
         self._arrays: dict[int, Array] = {}
+        self._loaded: list[Job] = []
         self._found: dict[Hashable, Any] = {}
 
     # Reading
@@ -121,6 +122,10 @@ class Transaction:
         for batch in in_batches(set(names) - self._hosts.keys()):
             self._hosts |= {host.name: host for host in self.session.scalars(_HOSTS, batch)}
         return self._hosts
+
+    def load_jobs_of(self, vms: Collection[str]) -> None:
+        """Read these VMs' jobs whole, and keep them, so that working on them needs no query."""
+        self._loaded += jobs_by_vm(self.session, vms)
 
     def array(self, job_id: int) -> Array:
         """One that is known to exist, read at most once: its table of tasks may be large."""

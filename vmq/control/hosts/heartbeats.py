@@ -1,34 +1,29 @@
 """Reconciles the state table with a host's heartbeat, which lists all of its VMs."""
 
 from dataclasses import replace
-from typing import Any
 
-from sqlalchemy import Row, bindparam, exists, select
+from sqlalchemy import exists, select
 
 from vmq.control.catalog import templates
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import resync, unconfirmed_bookings
 from vmq.control.hosts.devices import note_devices
+from vmq.control.hosts.expected import Differences, compare
 from vmq.control.hosts.health import set_health, set_problem
 from vmq.control.operations import dispatch
 from vmq.control.operations.kinds import sweep
 from vmq.control.operations.orders import IN_MEMORY
 from vmq.control.operations.outcomes import apply_observed_state
-from vmq.messaging.reports import SERIAL_BITS, Cause, Heartbeat, ObservedState, Power
+from vmq.messaging.reports import SERIAL_BITS, Heartbeat, ObservedState
 from vmq.model.hosts import HostState
 from vmq.model.operations import OperationState
-from vmq.model.states import ALIVE, State
-from vmq.store.tables import Booking, Host, Operation, Vm
-
-_EXPECTED = (
-    select(Vm.id, Vm.state, Vm.addresses, Vm.pause_cause, Vm.is_mute, Booking.unconfirmed)
-    .join(Booking)
-    .where(Booking.host == bindparam("host"))
-    .order_by(Vm.id)
-)
+from vmq.store.tables import Host, Operation
 
 
-def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) -> None:
+def apply_heartbeat(
+    tx: Transaction, host: Host, beat: Heartbeat, version: str, found: Differences | None = None
+) -> None:
+    """`found` is given if the heartbeat has been compared already."""
     heartbeat = host.heartbeat
     if beat.serial <= heartbeat.serial:
         return
@@ -46,12 +41,20 @@ def apply_heartbeat(tx: Transaction, host: Host, beat: Heartbeat, version: str) 
         resync.note_heartbeat(tx, host, beat)
         _note_capacity(tx, host, beat, [])
     else:
-        reconcile(tx, host, beat, restarted=restarted)
+        reconcile(tx, host, beat, found, restarted=restarted)
 
 
-def reconcile(tx: Transaction, host: Host, beat: Heartbeat, *, restarted: bool) -> None:
+def reconcile(
+    tx: Transaction,
+    host: Host,
+    beat: Heartbeat,
+    found: Differences | None = None,
+    *,
+    restarted: bool,
+) -> None:
     templates.note_listing(tx, host, beat.templates, beat.serial)
-    strays = _compare(tx, host, beat, restarted)
+    found = found or compare(tx, {host.name: beat})[host.name]
+    strays = _settle(tx, host, beat, found, restarted)
     _note_strays(tx, host, tuple(sorted(stray.vm for stray in strays)))
     _note_capacity(tx, host, beat, [stray for stray in strays if stray.power in IN_MEMORY])
 
@@ -80,29 +83,19 @@ def _ignores_orders(tx: Transaction, host: Host, beat: Heartbeat) -> bool:
     return bool(tx.session.scalar(select(ignored)))
 
 
-def _compare(tx: Transaction, host: Host, beat: Heartbeat, restarted: bool) -> list[ObservedState]:
+def _settle(
+    tx: Transaction, host: Host, beat: Heartbeat, found: Differences, restarted: bool
+) -> list[ObservedState]:
     """Look closer at each VM that is not as expected. Return those that are not expected at all."""
-    seen = {observed.vm: observed for observed in beat.vms}
-    for known in tx.query(_EXPECTED, host=host.name):
-        observed = seen.pop(known.id, None) or ObservedState(known.id, Power.ABSENT)
-        if known.state is State.STOPPING or (known.state in ALIVE and _differs(known, observed)):
-            apply_observed_state(tx, host, beat.serial, observed, restarted=restarted)
-        elif known.unconfirmed:
-            unconfirmed_bookings.check(tx, host, beat.serial, observed)
-    if not seen or beat.serial < host.heartbeat.cleared_serial:
+    for observed in found.changed:
+        apply_observed_state(tx, host, beat.serial, observed, restarted=restarted)
+    for observed in found.unconfirmed:
+        unconfirmed_bookings.check(tx, host, beat.serial, observed)
+    if not found.unexpected or beat.serial < host.heartbeat.cleared_serial:
         # A heartbeat that was overtaken by the end of a DESTROY still lists that VM.
-        return [observed for observed in seen.values() if observed.vm in host.strays]
+        return [observed for observed in found.unexpected if observed.vm in host.strays]
     being_swept = {each.vm_id for each in sweep.sweeps_on(tx, host.name)}
-    return [observed for observed in seen.values() if observed.vm not in being_swept]
-
-
-def _differs(known: Row[Any], observed: ObservedState) -> bool:
-    return (
-        IN_MEMORY.get(observed.power) is not known.state
-        or observed.addresses not in ((), known.addresses)
-        or observed.is_mute != known.is_mute
-        or (observed.cause or (known.pause_cause and Cause.PAUSED)) is not known.pause_cause
-    )
+    return [observed for observed in found.unexpected if observed.vm not in being_swept]
 
 
 def _note_strays(tx: Transaction, host: Host, strays: tuple[str, ...]) -> None:

@@ -1,11 +1,13 @@
 """Applies hosts' signed reports, which are the only way for a host to change the state table."""
 
 import logging
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from vmq.control.core.loading import jobs_by_operation
 from vmq.control.core.transaction import Transaction
+from vmq.control.hosts import expected
 from vmq.control.hosts.devices import set_aside
 from vmq.control.hosts.health import set_health, set_problem
 from vmq.control.hosts.heartbeats import apply_heartbeat
@@ -16,6 +18,8 @@ from vmq.model.hosts import HostState
 from vmq.store.tables import Host
 
 log = logging.getLogger(__name__)
+
+_Received = list[tuple[Envelope, Report]]
 
 
 def apply_reports(tx: Transaction, *messages: str) -> None:
@@ -28,14 +32,17 @@ def apply_reports(tx: Transaction, *messages: str) -> None:
         with _dropping_bad():
             reports = _open(tx, hosts.get(envelope.host), envelope)
             received += [(envelope, report) for report in reports]
+    received = _without_stale_heartbeats(hosts, received)
     # While these rows are referenced, applying the outcomes needs no further query.
     answered = {report.operation for _, report in received if isinstance(report, Outcome)}
     _loaded = jobs_by_operation(tx.session, answered)
+    tx.load_jobs_of({report.observed.vm for _, report in received if isinstance(report, Change)})
+    compared = expected.compare(tx, _lone_heartbeats(received))
     for envelope, report in received:
         host = hosts[envelope.host]
         match report:
             case Heartbeat():
-                apply_heartbeat(tx, host, report, envelope.version)
+                apply_heartbeat(tx, host, report, envelope.version, compared.get(host.name))
             case Outcome():
                 _note_problem(tx, host, report)
                 apply_outcome(tx, host, report)
@@ -45,6 +52,30 @@ def apply_reports(tx: Transaction, *messages: str) -> None:
                 # The first heartbeat of a host that has rebooted may have been lost.
                 restarted = report.serial >> SERIAL_BITS > host.incarnation
                 apply_observed_state(tx, host, report.serial, report.observed, restarted=restarted)
+
+
+def _without_stale_heartbeats(hosts: Mapping[str, Host], received: _Received) -> _Received:
+    """A heartbeat says all that an earlier one did, so of a backlog only the last counts."""
+    newest: dict[str, Heartbeat] = {}
+    for envelope, report in received:
+        last = newest.get(envelope.host) or hosts[envelope.host].heartbeat
+        if isinstance(report, Heartbeat) and report.serial > last.serial:
+            newest[envelope.host] = report
+    return [
+        (envelope, report)
+        for envelope, report in received
+        if not isinstance(report, Heartbeat) or report is newest.get(envelope.host)
+    ]
+
+
+def _lone_heartbeats(received: _Received) -> dict[str, Heartbeat]:
+    """Those that can be compared ahead, since their hosts have no other report in the group."""
+    counts = Counter(envelope.host for envelope, _ in received)
+    return {
+        envelope.host: report
+        for envelope, report in received
+        if isinstance(report, Heartbeat) and counts[envelope.host] == 1
+    }
 
 
 def _note_problem(tx: Transaction, host: Host, outcome: Outcome) -> None:

@@ -6,13 +6,13 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import jobs, vms
 from vmq.messaging.reports import ObservedState, Power
 from vmq.model.states import ENDED, State
-from vmq.store.tables import Booking, Host, Vm
+from vmq.store.tables import Host, Vm
 
 
 def check(tx: Transaction, host: Host, serial: int, observed: ObservedState) -> None:
-    booking = tx.session.get_one(Booking, (observed.vm, host.name))
-    vm = booking.vm
-    if serial <= booking.serial or booking.active or vm.operation:
+    vm = tx.session.get_one(Vm, observed.vm)
+    booking = vm.booking_on(host.name)
+    if booking is None or serial <= booking.serial or booking.active or vm.operation:
         return  # a later heartbeat will tell
     # Disks that may never have been made are made at the next start.
     if vm.has_booted and (observed.power is Power.ABSENT or observed.is_partial):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from vmq.control.core.access import Caller, find_project
+from vmq.control.core.loading import jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import arrays, retries
 from vmq.control.jobs.identity import check_name_is_free
@@ -43,6 +44,8 @@ def act(tx: Transaction, caller: Caller, job: Job, verb: JobAction) -> list[Oper
     check_is_local(job, verb)
     check_is_not_recovering(tx)
     _check_suits(job, verb)
+    if job.spec.count > 1:
+        jobs_by_id(tx.session, [job.id])  # or each VM would take queries of its own
     if action := _ACTIONS.get(verb):
         return [operation for operation in action(tx, caller, job) if operation is not None]
     kind = HANDLERS[OperationKind(verb)]
@@ -155,8 +158,10 @@ def check_can_suspend(tx: Transaction, job: Job) -> None:
 
 
 def _check_room_to_save(tx: Transaction, job: Job, vms: Sequence[Vm]) -> None:
-    for host, count in Counter(vm.home for vm in vms).items():
-        free_mib = bookable(tx.host(host)).disk_mib - load.by_host(tx, host)[host].size.disk_mib
+    counts = Counter(vm.home for vm in vms)
+    hosts, loads = tx.hosts(counts), load.of_hosts(tx, list(counts))
+    for host, count in counts.items():
+        free_mib = bookable(hosts[host]).disk_mib - loads[host].size.disk_mib
         if free_mib < job.size.memory_mib * count:
             raise Refused(
                 f"cannot suspend job {job.name}: {host} has too little disk for its memory; "

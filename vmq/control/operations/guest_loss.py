@@ -13,7 +13,8 @@ from vmq.store.tables import Job, Vm
 CRASH = "crash"
 """The kind of the event."""
 _GONE = DOWN | {State.STOPPING}
-_TO_STOP = (ON_HOST | {State.SUSPENDED}) - {State.STOPPING}
+_GOING_ON = ON_HOST - {State.STOPPING}
+_TO_STOP = _GOING_ON | {State.SUSPENDED}
 
 
 def guest_went_down(
@@ -53,13 +54,15 @@ def _note_crash(tx: Transaction, vm: Vm, power: Power, cause: Cause | None) -> N
 
 
 def _power_off_reason(vm: Vm) -> str | None:
+    """The last guest to go gives the reason."""
     job = vm.job
     if job.stop_reason is not None:
         return job.stop_reason
+    if any(other.state in _GOING_ON and other is not vm for other in job.vms):
+        return None
     if failed := [other for other in job.vms if other.state is State.FAILED]:
         return f"{failed[0].name} had failed earlier; see `vmq events`"
-    is_last = sum(other.state in ON_HOST for other in job.vms) == 1
-    return f"{causes.guest_name(vm)} powered off" if is_last else None
+    return f"{causes.guest_name(vm)} powered off"
 
 
 def _host_died(tx: Transaction, job: Job, reason: str) -> None:

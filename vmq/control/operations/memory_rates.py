@@ -31,13 +31,9 @@ def updated_rate(
     duration_s = outcome.result.duration_s
     if outcome.error or duration_s is None or duration_s <= 0:
         return known_mib_s
-    others = tx.query(
-        _OTHERS_SINCE,
-        host=operation.host,
-        action=operation.action,
-        operation=operation.id,
-        since=tx.now - duration_s,
-    )
+    which = {"host": operation.host, "action": operation.action, "operation": operation.id}
+    # Without a flush: one that has ended in this transaction counts as it did while it was pending.
+    others = tx.session.connection().execute(_OTHERS_SINCE, which | {"since": tx.now - duration_s})
     own_mib = operation.vm.job.size.memory_mib
     all_mib = own_mib + sum(size.memory_mib for (size,) in others)
     rate: float = min(

@@ -10,7 +10,7 @@ from vmq.messaging.orders import Action
 from vmq.messaging.reports import Cause, ObservedState, Outcome, Power, Progress
 from vmq.model.operations import OperationKind, OperationState
 from vmq.model.states import ALIVE, State
-from vmq.store.tables import Booking, Host, Operation, Vm
+from vmq.store.tables import Host, Operation, Vm
 
 _MAX_UNFINISHED = 0.99
 """Only the end of an operation makes it 100%, also in a figure that is rounded."""
@@ -29,10 +29,13 @@ def apply_outcome(tx: Transaction, host: Host, outcome: Outcome) -> None:
 
 def advance(tx: Transaction, operation: Operation, outcome: Outcome) -> None:
     vm, host, handler = operation.vm, operation.host, handler_of(operation)
-    tx.reconcile_jobs()
+    _catch_up(tx, vm)
+    old_state = vm.state
     handler.advance(tx, operation, outcome)
     gangs.undo_if_partial(tx, vm.job, handler)
     if vm.operation is None and vm.host == host and operation.kind is not OperationKind.SWEEP:
+        if vm.state is not old_state and _brings_news(vm, outcome.observed):
+            tx.reconcile_jobs()
         was_asked = operation.kind is OperationKind.PAUSE
         _follow_guest(tx, vm, outcome.observed, pause_was_asked=was_asked)
 
@@ -46,18 +49,37 @@ def apply_observed_state(
     tx: Transaction, host: Host, serial: int, observed: ObservedState, *, restarted: bool = False
 ) -> None:
     """Apply it if it is the newest, and no order is out whose outcome would replace it."""
-    booking = tx.session.get(Booking, (observed.vm, host.name))
-    if booking is None or serial <= booking.serial or booking.vm.host != host.name:
+    vm = tx.session.get(Vm, observed.vm)
+    if vm is None or vm.host != host.name:
         return
-    vm, operation = booking.vm, booking.vm.operation
+    booking, operation = vm.booking_on(host.name), vm.operation
+    if booking is None or serial <= booking.serial:
+        return
     if operation is None:
         booking.serial = serial
+        if _brings_news(vm, observed):
+            _catch_up(tx, vm)
         _follow_guest(tx, vm, observed, with_host=restarted)
     elif operation.action == Action.SHUTDOWN and observed.power not in IN_MEMORY:
         outcome = Outcome(
             serial=serial, operation=operation.id, number=operation.number, observed=observed
         )
         apply_outcome(tx, host, outcome)
+
+
+def _catch_up(tx: Transaction, vm: Vm) -> None:
+    """Reconcile a job between two steps of one VM, so that it misses no state.
+
+    Steps of different VMs count as simultaneous. Otherwise a gang would be reconciled, with all
+    its VMs, for each of them.
+    """
+    if tx.changed_jobs.has_changed(vm):
+        tx.reconcile_jobs()
+
+
+def _brings_news(vm: Vm, observed: ObservedState) -> bool:
+    """Whether following the guest may change its job's state, or why the job is paused."""
+    return vm.state in ALIVE and (vm.state, observed.power) != (State.RUNNING, Power.RUNNING)
 
 
 def _awaiting(tx: Transaction, host: Host, report: Outcome | Progress) -> Operation | None:
@@ -77,7 +99,6 @@ def _follow_guest(
     pause_was_asked: bool = False,
 ) -> None:
     """Make the state of an idle VM that of its guest."""
-    tx.reconcile_jobs()
     if vm.state not in ALIVE:
         return
     if observed.power not in IN_MEMORY:

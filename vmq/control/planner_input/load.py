@@ -27,7 +27,7 @@ def by_host(tx: Transaction, only: str | None = None) -> defaultdict[str, Load]:
 
 
 def of_hosts(tx: Transaction, names: Collection[str]) -> defaultdict[str, Load]:
-    return _sum(tx, Booking.host, Booking.host.in_(names), Booking.saved_mib)
+    return _sum(tx, Booking.host, Booking.host.in_(names), _OTHER_FILES_MIB)
 
 
 def by_project(tx: Transaction) -> defaultdict[str, Load]:
