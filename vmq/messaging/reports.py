@@ -65,6 +65,7 @@ class ObservedState(Struct, frozen=True, omit_defaults=True):
     memory_mib: int = 0
     addresses: tuple[str, ...] = ()
     hardware: Hardware | None = None
+    """It would be most of a heartbeat, which has it only once its host has answered a resync."""
     is_partial: bool = False
     """The VM has a folder, but no disk in it yet."""
     cause: Cause | None = None

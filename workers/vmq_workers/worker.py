@@ -193,7 +193,9 @@ class Worker:
         heartbeat = self._heartbeats.collect(self._outbox.next_serial(), idle_s)
         problem = self._readiness.problem()
         self._outbox.ship_final_output(heartbeat.vms)
-        self._ports.publisher.publish([replace(heartbeat, answers=answers, problem=problem)])
+        vms = heartbeat.vms if answers else tuple(replace(v, hardware=None) for v in heartbeat.vms)
+        heartbeat = replace(heartbeat, vms=vms, answers=answers, problem=problem)
+        self._ports.publisher.publish([heartbeat])
         self._reported_problem = problem
         self._forget_tombstones()
         self._cache.evict()

@@ -9,6 +9,7 @@ from tests.faults.simulation.scenario_steps import (
     disk_of,
     write_to_disk,
 )
+from vmq.control.hosts import resync
 from vmq.messaging.orders import Action
 from vmq.model.errors import Refused
 
@@ -44,6 +45,28 @@ def test_what_happened_since_the_backup_is_adopted_and_nothing_is_destroyed(clus
     cluster.act("crashed", "start")
     cluster.deliver()
     assert cluster.state("slept") == cluster.state("crashed") == "running"
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_the_hardware_of_a_vm_that_started_since_the_backup_is_learnt(cluster, restarts):
+    cluster.submit("web", host="a")
+    backup = cluster.backup()
+    cluster.deliver()
+    machine = cluster.job("web").vms[0].machine
+    cluster.restore(backup)
+    for _ in range(resync.ROUNDS):
+        cluster.tick()
+        for host in cluster.hosts.values():
+            host.beat()
+        cluster.deliver()
+    if restarts:
+        cluster.hosts["a"].restart_worker()
+        cluster.hosts["a"].beat()
+        cluster.deliver()
+    assert cluster.job("web").vms[0].machine is None
+
+    cluster.advance(4)
+    assert cluster.job("web").vms[0].machine == machine is not None
 
 
 def test_a_start_that_the_lost_database_ordered_cannot_make_a_second_copy(cluster):

@@ -5,6 +5,8 @@ refuses those that have not begun, and lets the rest end. Only then does nothing
 any more, so only the answers to the second round are consistent with each other.
 """
 
+from msgspec.structs import replace
+
 from vmq.control.core.transaction import Transaction
 from vmq.messaging.orders import Resync
 from vmq.messaging.reports import Heartbeat
@@ -22,7 +24,7 @@ def note_heartbeat(tx: Transaction, host: Host, beat: Heartbeat) -> None:
     if beat.answers == _current(tx):
         host.heartbeat.answered_round = tx.cluster.resync_round
     if host.heartbeat.answered_round:
-        host.heartbeat.answer = beat
+        host.heartbeat.answer = _with_known_hardware(beat, host.heartbeat.answer)
     if is_awaited(tx, host):
         request(tx, host)
 
@@ -30,6 +32,13 @@ def note_heartbeat(tx: Transaction, host: Host, beat: Heartbeat) -> None:
 def is_awaited(tx: Transaction, host: Host) -> bool:
     has_answered = host.heartbeat.answered_round == tx.cluster.resync_round
     return not has_answered and host.health is not HostState.FENCED
+
+
+def _with_known_hardware(beat: Heartbeat, earlier: Heartbeat | None) -> Heartbeat:
+    """A worker that has restarted since it answered leaves out its VMs' hardware again."""
+    known = {each.vm: each.hardware for each in earlier.vms} if earlier else {}
+    vms = (replace(each, hardware=each.hardware or known.get(each.vm)) for each in beat.vms)
+    return replace(beat, vms=tuple(vms))
 
 
 def _current(tx: Transaction) -> Resync:
