@@ -9,18 +9,19 @@ from vmq.control.placement import grants
 from vmq.control.placement.expansion import expand_arrays
 from vmq.control.placement.plan_apply import apply_plan
 from vmq.control.planner_input import snapshots
-from vmq.model.states import ALIVE
+from vmq.model.states import ALIVE, State
 from vmq.scheduling import planner
 from vmq.scheduling.decisions import Plan
 from vmq.store.tables import Job, Maintenance, Reservation
 
 _IDLE_FACTOR = 20
 """With nothing to wake it, the next pass comes after this many times the length of the last."""
-_HAS_WORK = select(
-    exists().where(Job.in_queue)
-    | exists().where(Maintenance.end_at > bindparam("now"))
-    | exists(Reservation.name)
-    | exists().where(Job.reservation > "", Job.state.in_(sorted(ALIVE)))  # `>` uses the index
+# Put this way round, the database goes by the reservation's index and not through all that run.
+_IS_LIVE_MEMBER = (Job.reservation > "") & Job.state.not_in(sorted(set(State) - ALIVE))
+_KINDS_OF_WORK = (
+    select(exists().where(Job.in_queue)),
+    select(exists().where(Maintenance.end_at > bindparam("now")) | exists(Reservation.name)),
+    select(exists().where(_IS_LIVE_MEMBER)),
 )
 _RETRIES_DUE = select(Job.id).where(Job.start_retry_at <= bindparam("now"))
 
@@ -64,4 +65,4 @@ def _decide(tx: Transaction) -> Plan:
 
 
 def _has_work(tx: Transaction) -> bool:
-    return bool(tx.query(_HAS_WORK, now=tx.now)[0][0])
+    return any(tx.query(kind, now=tx.now)[0][0] for kind in _KINDS_OF_WORK)
