@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
 from sqlalchemy import select
 
 from benchmarks._workloads import CLOUD_SIZES
@@ -22,7 +23,7 @@ from vmq.control.placement.passes import place
 from vmq.control.runtime import bootstrap
 from vmq.control.runtime.assembly import make_plane
 from vmq.messaging.envelopes import seal
-from vmq.messaging.orders import Order
+from vmq.messaging.orders import Action, Order
 from vmq.messaging.reports import (
     SERIAL_BITS,
     Heartbeat,
@@ -32,6 +33,7 @@ from vmq.messaging.reports import (
     Report,
     Sample,
 )
+from vmq.model.cpus import Cpu
 from vmq.model.hosts import Capabilities, Capacity
 from vmq.model.jobs import JobSpec
 from vmq.model.projects import Terms
@@ -46,10 +48,17 @@ DATABASES = ("SQLite", "PostgreSQL")
 PROJECTS = tuple(f"p{n}" for n in range(20))
 _USERS = 5
 _JOBS_PER_COMMIT = 100
-_HARDWARE = Hardware("kvm", "Skylake-Server", "pc-i440fx-7.2")
+_CPU = Cpu(vendor="Intel", features=" ".join(f"flag{n}" for n in range(100)))
+"""A server's has about as many features, and every outcome lists them."""
+_HARDWARE = Hardware("kvm", "Skylake-Server", "pc-i440fx-7.2", cpu=_CPU)
 _CAPABILITIES = Capabilities(
     accel="kvm", cpu_models=("Skylake-Server",), machines=("pc-i440fx-7.2",)
 )
+_POWER_AFTER = {
+    Action.START: Power.RUNNING,
+    Action.SHUTDOWN: Power.OFF,
+    Action.DESTROY: Power.ABSENT,
+}
 
 
 class Recorder(MemoryBroker):
@@ -122,18 +131,25 @@ class BigCluster:
         self.answer_orders()
 
     def answer_orders(self) -> None:
-        """Every host says that its guests have started."""
+        with self.plane.write() as tx:
+            apply_reports(tx, *self.take_answers())
+
+    def take_answers(self) -> list[str]:
+        """A message from each host that has orders, which says that they are carried out."""
         outcomes = defaultdict(list)
         for order in self.broker.sent:
             outcomes[order.host].append(self.outcome(order))
         self.broker.sent.clear()
-        with self.plane.write() as tx:
-            apply_reports(tx, *(self.sealed(host, reports) for host, reports in outcomes.items()))
+        return [self.sealed(host, reports) for host, reports in outcomes.items()]
 
     def outcome(self, order: Order) -> Outcome:
-        vm = order.vm
-        observed = ObservedState(vm.id, Power.RUNNING, vm.cpus, vm.memory_mib, hardware=_HARDWARE)
-        self.guests[order.host][vm.id] = observed
+        vm, power = order.vm, _POWER_AFTER[order.action]
+        if power is Power.ABSENT:
+            observed = ObservedState(vm.id, power)
+            self.guests[order.host].pop(vm.id, None)
+        else:
+            observed = ObservedState(vm.id, power, vm.cpus, vm.memory_mib, hardware=_HARDWARE)
+            self.guests[order.host][vm.id] = replace(observed, hardware=None)
         return Outcome(
             serial=self._next_serial(),
             operation=order.operation,
