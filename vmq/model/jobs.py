@@ -177,8 +177,7 @@ class JobSpec(PlatformOptions):
 
     def given(self) -> dict[str, object]:
         """The fields that differ from their defaults, which read the same in any version."""
-        defaults = vars(JobSpec(image=""))
-        changed = {name: value for name, value in vars(self).items() if value != defaults[name]}
+        changed = {name: value for name, value in vars(self).items() if value != _DEFAULTS[name]}
         if self.command:
             changed["command"] = self.command.given()
         return {"image": self.image, **changed}
@@ -251,6 +250,9 @@ class JobSpec(PlatformOptions):
         at, deadline = (time and to_utc(time) for time in (self.at, self.deadline))
         if at and deadline and deadline <= at:
             raise Invalid("a job's --deadline must come after its --at")
+
+
+_DEFAULTS = vars(JobSpec(image=""))
 
 
 def without_entries(spec: JobSpec) -> JobSpec:

@@ -1,6 +1,7 @@
 """The base of all tables, and columns that hold vmq's own types."""
 
 import zlib
+from collections.abc import Callable
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import Any, ClassVar
@@ -19,6 +20,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase
 
+from vmq.model.jobs import JobSpec
 from vmq.model.task_table import TaskTable
 
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -34,14 +36,34 @@ class Json(TypeDecorator[Any]):
     def __init__(self, kind: Any) -> None:
         super().__init__()
         self.kind = kind
-        # A queue holds many identical jobs, and a pass reads them all.
-        self._decode = lru_cache(maxsize=1024)(msgspec.json.Decoder(kind).decode)
+        decode = msgspec.json.Decoder(kind).decode
+        # Most values are alike from row to row, and one that is in the cache runs no Python.
+        self._decode = lru_cache(maxsize=1024)(lambda text: None if text is None else decode(text))
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
         return None if value is None else msgspec.json.encode(value, order="sorted").decode()
 
-    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else self._decode(value)
+    def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], Any]:
+        return self._decode
+
+
+class _StoredSpec(JobSpec):
+    """A `JobSpec` that is not checked again, which would take ten times as long as decoding it."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "__class__", JobSpec)
+
+
+class SpecJson(Json):
+    """Without the fields that have their defaults, which would be half of a job's row."""
+
+    cache_ok = True
+
+    def __init__(self) -> None:
+        super().__init__(_StoredSpec)
+
+    def process_bind_param(self, value: JobSpec | None, dialect: Dialect) -> str | None:
+        return super().process_bind_param(value and value.given(), dialect)
 
 
 class SafeText(TypeDecorator[str]):

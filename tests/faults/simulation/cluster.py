@@ -6,11 +6,14 @@ from dataclasses import replace
 from functools import cache
 from random import Random
 
+import msgspec
+
 from tests.fakes.faults import Killed
 from tests.fakes.hypervisor import HARDWARE, RUNNING, Guest
 from tests.fakes.orders import make_vm
 from tests.lab import memory_database
 from tests.lab.memory_cluster import MemoryCluster
+from vmq.model.jobs import JobSpec
 from vmq.model.projects import Right
 from vmq.model.roles import Role
 from vmq_workers.layout import Layout
@@ -67,7 +70,7 @@ class SimulatedCluster(MemoryCluster):
             'SELECT v.id, j.id, coalesce(j.attempt_of, j.id), v."index", v.state, v.host, j.state,'
             " j.reason, j.project, j.spec FROM vms v JOIN jobs j ON j.id = v.job_id ORDER BY 2, 4"
         )
-        return [Vm(*row[:-1], _parse(row[-1])) for row in rows]
+        return [Vm(*row[:-1], parse_spec(row[-1])) for row in rows]
 
     def bookings(self):
         rows = self.sql(
@@ -180,3 +183,9 @@ class _CrashingBroker:
 
 
 _parse = cache(json.loads)
+
+
+@cache
+def parse_spec(text):
+    """With the defaults, which are not stored."""
+    return _parse(msgspec.json.encode(JobSpec(image=""))) | _parse(text)

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
 from random import Random
 
-from tests.faults.simulation.cluster import OWNERS
+from tests.faults.simulation.cluster import OWNERS, parse_spec
 from tests.faults.simulation.promises import require
 from tests.lab.memory_cluster import ADMIN
 from vmq.control.accounts import limits, projects
@@ -158,7 +158,7 @@ class SimulatedLimits:
     def _usage(self):
         used, jobs = Counter(), defaultdict(set)
         for project, user, job, _, text in self.cluster.sql(_HELD):
-            spec = json.loads(text)
+            spec = parse_spec(text)
             used[project, user, "max_cpus"] += spec["cpus"]
             used[project, user, "max_memory_mib"] += spec["memory_mib"]
             used[project, user, "gpu"] += spec["devices"].get("gpu", 0)

@@ -5,7 +5,8 @@ Only `vmq.control.lifecycle` writes states, gates, reasons and bookings.
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import ColumnElement, ForeignKey, Index
+import msgspec
+from sqlalchemy import ColumnElement, ForeignKey, Index, type_coerce
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -19,7 +20,7 @@ from vmq.model.snapshots import DiskSnapshot
 from vmq.model.states import ENDED, WAITING, State
 from vmq.model.vms import Attachment, Hardware, ImageRef, Interface
 from vmq.scheduling.snapshot import Slot
-from vmq.store.columns import Json, Table
+from vmq.store.columns import Json, SpecJson, Table
 
 if TYPE_CHECKING:
     from vmq.store.tables.operations import Operation
@@ -47,7 +48,7 @@ class Job(Table):
     idempotency_key: Mapped[str | None]
     request_digest: Mapped[str]
 
-    spec: Mapped[JobSpec] = mapped_column(Json(JobSpec))
+    spec: Mapped[JobSpec] = mapped_column(SpecJson())
     """With its defaults filled in, and without the name and user data."""
     user_data: Mapped[str | None]
     size: Mapped[Resources] = mapped_column(Json(Resources))
@@ -176,7 +177,25 @@ class Job(Table):
         return [vm for vm in self.vms if vm.state in ENDED and vm.bookings]
 
     def time_used_s(self, now: float) -> float:
-        return self.used_s + (0.0 if self.clock_since is None else max(now - self.clock_since, 0.0))
+        return time_used_s(self.used_s, self.clock_since, now)
+
+
+def time_used_s(used_s: float, clock_since: float | None, now: float) -> float:
+    return used_s if clock_since is None else used_s + max(now - clock_since, 0.0)
+
+
+class _BriefCommand(msgspec.Struct, frozen=True, gc=False):
+    argv: tuple[str, ...]
+
+
+class _BriefSpec(msgspec.Struct, frozen=True, gc=False):
+    count: int = JobSpec.count
+    time_s: float | None = JobSpec.time_s
+    command: _BriefCommand | None = None
+
+
+BRIEF_SPEC = type_coerce(Job.spec, Json(_BriefSpec)).label("brief_spec")
+"""What lists show of a job's spec, which takes a fraction of the time to decode."""
 
 
 class Vm(Table):
