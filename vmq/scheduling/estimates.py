@@ -7,12 +7,13 @@ a virtual cluster, from one event to the next.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from vmq.scheduling.decisions import Cause, Plan, Wait
 from vmq.scheduling.planner import plan
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.reasons import unschedulable
-from vmq.scheduling.snapshot import Active, Phase, Snapshot
+from vmq.scheduling.snapshot import Active, Indexed, Phase, Snapshot, Waiting, indexed
 from vmq.scheduling.virtual.cluster import Overheads, VirtualCluster
 
 # Work is counted, not timed, so that a snapshot always gives the same answer. A unit is about a
@@ -50,6 +51,7 @@ def estimate(
     running = {each.job.id for each in snapshot.active}
     found: dict[int, Estimate] = {}
     state, planned, spent = snapshot, explained, 0.0
+    queue = _by_id(snapshot.waiting)
     while True:
         cluster.apply(planned)
         _record(found, cluster, planned, running)
@@ -62,11 +64,14 @@ def estimate(
             return found
         spent += _cost(state, planned)
         if spent > budget:
-            for job, rough in _lined_up(cluster, explained.waits, overheads, budget * _ROUGH_PART):
+            queue = _following(queue, cluster, planned, ())
+            for job, rough in _lined_up(
+                cluster, queue, explained.waits, overheads, budget * _ROUGH_PART
+            ):
                 _add_start(found, job, rough)
             return found
-        cluster.advance(at)
-        state = _by_id(cluster.snapshot())
+        queue = _following(queue, cluster, planned, cluster.advance(at))
+        state = replace(cluster.snapshot(), waiting=queue)
         planned = plan(state, at)
 
 
@@ -77,9 +82,21 @@ def _next_pass_at(now: float, planned: Plan, overheads: Overheads) -> float:
     return min(after_starts, (planned.next_pass_at or math.inf) + overheads.delay_s)
 
 
-def _by_id(snapshot: Snapshot) -> Snapshot:
+def _by_id(waiting: Sequence[Waiting]) -> Indexed[Waiting]:
     """As the control plane lists them, since the order breaks ties."""
-    return replace(snapshot, waiting=sorted(snapshot.waiting, key=lambda each: each.job.id))
+    ids = (queue := indexed(waiting)).column("job.id")
+    return queue if (ids[1:] > ids[:-1]).all() else Indexed(sorted(queue, key=attrgetter("job.id")))
+
+
+def _following(
+    queue: Indexed[Waiting], cluster: VirtualCluster, applied: Plan, left: Sequence[Active]
+) -> Indexed[Waiting]:
+    """The cluster's queue, from the last one, so that the next plan need not sort it again."""
+    changed = {start.job for start in applied.starts}
+    changed.update(wait.job for wait in applied.waits if wait.slot)
+    changed.update(each.job.id for each in queue.where("slot"))
+    changed.update(each.job.id for each in left)
+    return queue.updated(changed, filter(None, map(cluster.waiting.get, changed)))
 
 
 def _more_may_start(cluster: VirtualCluster, planned: Plan) -> bool:
@@ -146,17 +163,23 @@ def _cost(snapshot: Snapshot, planned: Plan) -> float:
 
 
 def _lined_up(
-    virtual: VirtualCluster, order: Sequence[Wait], overheads: Overheads, budget: float
+    virtual: VirtualCluster,
+    queue: Indexed[Waiting],
+    order: Sequence[Wait],
+    overheads: Overheads,
+    budget: float,
 ) -> Iterator[tuple[int, Estimate]]:
     """Give each job in turn its earliest room. This knows nothing of gaps or of suspensions."""
-    snapshot = virtual.snapshot()
+    snapshot = replace(virtual.snapshot(), waiting=queue)
     config = replace(snapshot.config, lead_s=overheads.start_s, shutdown_s=overheads.stop_s)
     cluster = Cluster(replace(snapshot, config=config), virtual.now)
     place = {wait.job: index for index, wait in enumerate(order)}
-    queue = sorted(snapshot.waiting, key=lambda each: place.get(each.job.id, -1))
+    booked = {each.job.id for path in ("slot", "job.promised") for each in queue.where(path)}
     searches, after = max(_MIN_ROUGH, budget / _search_cost(snapshot)), virtual.now
-    for waiting in queue:
-        allocation = None
+    for job in sorted(virtual.waiting, key=lambda job: place.get(job, -1)):
+        if searches <= 0 and job not in booked:
+            continue
+        waiting, allocation = virtual.waiting[job], None
         if waiting.job.promised:
             allocation = cluster.allocation_of(cluster.demand(waiting))
         elif searches > 0 and not unschedulable(cluster, demand := cluster.demand(waiting)):
@@ -167,4 +190,4 @@ def _lined_up(
         if allocation:
             cluster.take(allocation)
         if slot := cluster.slot_of(allocation) if allocation else waiting.slot:
-            yield waiting.job.id, Estimate(slot.start, slot.hosts, is_rough=True)
+            yield job, Estimate(slot.start, slot.hosts, is_rough=True)

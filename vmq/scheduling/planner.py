@@ -1,17 +1,18 @@
 """One scheduling pass: serve the reservations, then serve the queue by the policy."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
 from vmq.scheduling.config import Config
-from vmq.scheduling.decisions import Plan
+from vmq.scheduling.decisions import Plan, Reason, Wait
 from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.policies.backfilling import Backfilling
 from vmq.scheduling.policies.preemptive import Preemptive
 from vmq.scheduling.reservations.seats import with_seats_moved
 from vmq.scheduling.reservations.serving import serve_reservations
 from vmq.scheduling.selection.cluster import Cluster
+from vmq.scheduling.selection.kinds import kinds_of
 from vmq.scheduling.snapshot import Snapshot, Waiting, indexed
 
 
@@ -49,10 +50,10 @@ def plan(snapshot: Snapshot, now: float, *, explain: bool = False) -> Plan:
     if explain:
         ordered = list(order)
         policy.serve(builder, iter(ordered), booked)
-        _record_reasons(builder, ordered)
+        _record_reasons(builder, ordered, kinds_of(builder.cluster, queue))
     else:
         policy.serve(builder, order, booked)
-        _record_reasons(builder, [each for each in booked if each.job.id not in builder.waits])
+        _record_reasons(builder, [each for each in booked if each.job.id not in builder.waits], {})
     return builder.build()
 
 
@@ -64,12 +65,21 @@ def _policy(config: Config) -> Policy:
     return Preemptive(max_slots) if config.policy == "preemptive" else Backfilling(max_slots)
 
 
-def _record_reasons(builder: PlanBuilder, jobs: Sequence[Waiting]) -> None:
-    """Record a reason for each of `jobs` that did not start, in order."""
+def _record_reasons(
+    builder: PlanBuilder, jobs: Sequence[Waiting], kinds: Mapping[int, int]
+) -> None:
+    """Record a reason for each of `jobs` that did not start, in order, and once for each kind."""
     started = {start.job for start in builder.starts} if jobs else set()
-    for waiting in (each for each in jobs if each.job.id not in started):
-        if wait := builder.waits.pop(waiting.job.id, None):
-            builder.waits[wait.job] = wait
+    waits, reasons = builder.waits, dict[int | None, Reason]()
+    for waiting in jobs:
+        if (job := waiting.job.id) in waits:
+            waits[job] = waits.pop(job)
+        elif job in started:
+            continue
+        elif (kind := kinds.get(job)) in reasons:
+            waits[job] = Wait(job, reasons[kind])
         else:
             demand = builder.cluster.demand(waiting)
             builder.wait(demand, builder.nonblocking_reason(demand))
+            if kind is not None:
+                reasons[kind] = waits[job].reason
