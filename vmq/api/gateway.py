@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import selection, submit
+from vmq.control.jobs import selection, selection_steps, submit
 from vmq.control.jobs.handles import (
     JobHandle,
     LocalJobHandle,
@@ -59,8 +59,7 @@ class JobGateway:
     def act_on_selection(
         self, caller: Caller, selector: Selector, verb: JobAction
     ) -> SelectionTicket:
-        with self._plane.write(caller.name) as tx:
-            local, in_zones = selection.act(tx, caller, selector, verb)
+        local, in_zones = selection_steps.act(self._plane, caller, selector, verb)
         tickets, refusals = list(local.tickets), list(local.refusals)
         for job in in_zones:
             try:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from vmq.cli.options import examples, json_option, pass_client, wait_option
-from vmq.cli.output import print_error, print_json, print_note, say
+from vmq.cli.output import print_error, print_json, print_note, printable
 from vmq.cli.progress import describe_job, wait_for_operation, wait_until_started, waiting_for
 from vmq.cli.selectors import jobs_or_selectors, selector_of
 from vmq.client import Client, Result, Selector
@@ -47,11 +47,10 @@ def _command(verb: JobAction, summary: str) -> click.Command:
         views = [*_outcomes(client, verb, tickets)] if wait else [each.job for each in tickets]
         if not (tickets or answer.refusals):
             print_note("no job matches")
-        if not as_json:
-            for view in views:
-                say(describe_job(view))
-        elif views or not jobs:
+        if as_json and (views or not jobs):
             print_json(views)
+        elif views:
+            click.echo("\n".join(printable(describe_job(view)) for view in views))
         if answer.refusals or len(views) < len(tickets):
             click.get_current_context().exit(1)
 

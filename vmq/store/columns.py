@@ -1,7 +1,7 @@
 """The base of all tables, and columns that hold vmq's own types."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import Any, ClassVar
@@ -85,6 +85,17 @@ class CompressedTasks(TypeDecorator[TaskTable]):
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> TaskTable | None:
         return None if value is None else TaskTable(zlib.decompress(value))
+
+
+class CompressedIds(TypeDecorator[Sequence[int]]):
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: Sequence[int] | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else zlib.compress(msgspec.msgpack.encode(value), 1)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> Sequence[int] | None:
+        return None if value is None else msgspec.msgpack.decode(zlib.decompress(value))
 
 
 def _values(kind: type[StrEnum]) -> list[str]:

@@ -19,6 +19,7 @@ from tests.faults.simulation.keys import KeyAuditor
 from tests.faults.simulation.lessons import LessonAuditor, LessonUsers
 from tests.faults.simulation.limits import SimulatedLimits
 from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
+from tests.faults.simulation.selections import SimulatedSelection
 from tests.faults.simulation.templates import TemplateAuditor
 from tests.faults.simulation.users import SimulatedUsers
 from tests.lab.memory_broker import Reports
@@ -36,6 +37,8 @@ _LESSON_PERIOD = 7
 """One seed in so many has a standing reservation."""
 _DISK_SEED = 3
 """Of every seven seeds, the one that takes snapshots, rebuilds and resizes."""
+_SELECTION_PERIOD = 3
+"""One seed in so many ends with a single request to destroy every job."""
 _GROUP_RATE = 0.3
 """How often a report is applied together with all the others that wait."""
 
@@ -198,6 +201,10 @@ class _Run:
     def _destroy_all(self):
         cluster = self.cluster
         cluster.log("EVERY JOB IS DESTROYED")
+        if cluster.seed % _SELECTION_PERIOD == 0 and not self.limits.closes:
+            selection = SimulatedSelection(cluster, self.auditor)
+            self._step(selection.destroy_all)
+            self._converge(selection.not_finished)
         arrays = cluster.sql("SELECT job_id FROM arrays ORDER BY 1").fetchall()
         for (array,) in () if self.limits.closes else arrays:
             self._step(self.users.ask_of, array, "destroy")

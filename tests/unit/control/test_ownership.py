@@ -122,7 +122,7 @@ def test_why_gives_a_classmates_job_only_by_its_id_and_size(cluster):
     mine = cluster.submit(by="bo", cpus=4)
     cluster.advance(1)
     with cluster.plane.read() as tx:
-        job = listing.list_jobs(tx, bo := cluster.callers["bo"], Selector(), listing.Scope())[0]
+        job = next(listing.list_jobs(tx, bo := cluster.callers["bo"], Selector(), listing.Scope()))
         why = explanations.why(tx, bo, job)
     assert why.job == mine.id
     assert "secret" not in repr(why)

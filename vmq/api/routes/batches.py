@@ -1,13 +1,14 @@
-"""Requests about many jobs at once, each in one transaction."""
+"""Requests about many jobs at once."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import TypeAdapter, ValidationError
 
 from vmq.api import bodies
 from vmq.api.calls import ByUser
+from vmq.api.long_answers import each_encoded, json_answer
 from vmq.api.routes.jobs import IdempotencyKey, VerbName
 from vmq.control.jobs import member_jobs, selection, views, workflows
 from vmq.model.jobs import JobSpec
@@ -56,10 +57,11 @@ def submit_for_each_member(
     return member_jobs.submit_for_each(call.server.plane, call.caller, spec, idempotency_key)
 
 
-@router.post("/selection/{verb}", status_code=202)
-def act_on_selection(call: ByUser, verb: VerbName, selector: Selector) -> SelectionTicket:
+@router.post("/selection/{verb}", status_code=202, response_model=SelectionTicket)
+def act_on_selection(call: ByUser, verb: VerbName, selector: Selector) -> Response:
     """A job that refuses is reported and skipped."""
-    return call.server.gateway.act_on_selection(call.caller, selector, verb)
+    answer = call.server.gateway.act_on_selection(call.caller, selector, verb)
+    return json_answer({"tickets": each_encoded(answer.tickets), "refusals": answer.refusals}, 202)
 
 
 @router.post("/selection/{verb}/count")

@@ -8,11 +8,12 @@ from sqlalchemy import ColumnElement, exists, func, or_, select, update
 from vmq.control.core.access import Caller, namespace
 from vmq.control.core.loading import NOT_ENDED, jobs_by_id
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import verbs
+from vmq.control.jobs import bulk_verbs, verbs
 from vmq.model.errors import Refused
 from vmq.model.names import Ref
 from vmq.model.operations import OperationKind, Verb
 from vmq.model.results import Result
+from vmq.model.selectors import Selector
 from vmq.model.states import ENDED, State
 from vmq.model.units import to_datetime
 from vmq.store.tables import Booking, Delegation, Job, Operation, Vm, Zone
@@ -45,8 +46,10 @@ def names_left(tx: Transaction, project: str, limit: int) -> Sequence[str]:
 def destroy_some(tx: Transaction, caller: Caller, project: str) -> None:
     """Arrays go first, so that they queue no more tasks, and each job before those it awaits."""
     ids = _ids(tx, project, Job.zone.is_(None), _ARRAY_TO_DESTROY | _VM_TO_DESTROY)
-    found = jobs_by_id(tx.session, ids)
-    for job in ids:
+    simple = set(tx.session.scalars(select(Job.id).where(Job.id.in_(ids), bulk_verbs.IS_SIMPLE)))
+    bulk_verbs.act_on_simple(tx, caller, Verb.DESTROY, sorted(simple), Selector())
+    found = jobs_by_id(tx.session, others := [job for job in ids if job not in simple])
+    for job in others:
         with suppress(Refused):  # its array has taken it along
             verbs.act(tx, caller, found[job], Verb.DESTROY)
 

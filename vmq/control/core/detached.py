@@ -45,6 +45,11 @@ def editing_jobs(tx: Transaction, ids: Collection[int]) -> Iterator[dict[int, Jo
     rows.store()
 
 
+def read_jobs(tx: Transaction, ids: Collection[int]) -> dict[int, Job]:
+    """To be looked at. Nothing that is done to them is stored."""
+    return _Rows(tx, ids).jobs
+
+
 @cache
 def _untracked(table: type[_Row]) -> type[_Row]:
     """A subclass in which the columns and relationships are ordinary attributes."""

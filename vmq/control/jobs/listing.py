@@ -1,15 +1,19 @@
 """Finds the jobs, or the tasks of an array, that match a selector."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from itertools import islice, takewhile
+from operator import itemgetter
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
-from sqlalchemy.orm import aliased, selectinload
+from sqlalchemy.orm import aliased
 
 from vmq.control.core.access import Caller, isolated_projects
-from vmq.control.core.loading import NOT_ENDED, jobs_by_id
+from vmq.control.core.detached import read_jobs
+from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import lookup
 from vmq.control.lifecycle import tasks
@@ -19,7 +23,8 @@ from vmq.model.states import ENDED, State
 from vmq.model.task_table import PENDING, STATUSES, Status
 from vmq.store.tables import Array, Job, Vm
 
-_BATCH = 1000
+BATCH = 500
+"""How many jobs a list has in memory at once."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,20 +42,28 @@ class Scope:
     limit: int | None = None
 
 
-def list_jobs(tx: Transaction, caller: Caller, selector: Selector, scope: Scope) -> list[Job]:
+def list_jobs(tx: Transaction, caller: Caller, selector: Selector, scope: Scope) -> Iterator[Job]:
+    """They are read as they are asked for, outside the session, and so cannot be changed."""
     if selector.array is not None:
         limit = min(scope.limit or MAX_TASKS_AT_ONCE, MAX_TASKS_AT_ONCE)
-        return list(islice(matching_tasks(tx, caller, selector, scope.after), limit))
-    query = job_query(tx, caller, selector, scope)
-    query = query.options(selectinload(Job.vms).joinedload(Vm.operation))
-    if selector.name is None:
-        return list(tx.session.scalars(query.limit(scope.limit)))
-    found = jobs_by_id(tx.session, ids := matching_ids(tx, query, selector)[: scope.limit])
-    return [found[job] for job in ids]
+        return islice(matching_tasks(tx, caller, selector, scope.after), limit)
+    query = job_query(tx, caller, selector, scope).with_only_columns(Job.id, Job.name)
+    return with_ids(tx, [row[0] for row in matching_rows(tx, query, selector, scope.limit)])
+
+
+def with_ids(tx: Transaction, ids: Sequence[int]) -> Iterator[Job]:
+    for first in range(0, len(ids), BATCH):
+        rows = read_jobs(tx, batch := ids[first : first + BATCH])
+        for job in map(rows.__getitem__, batch):
+            if job.array_id is None:
+                yield job
+            else:
+                array = tx.array(job.array_id)
+                yield tasks.with_known_row(tx, array, array.position_of(job.id), job)
 
 
 def job_query(tx: Transaction, caller: Caller, selector: Selector, scope: Scope) -> Select[Job]:
-    """Of a pattern for names it checks only the beginning, and `matching_ids` the rest."""
+    """Of a pattern for names it checks only the beginning, and `matching_rows` the rest."""
     is_flat = scope.flat or scope.host
     has_ended_jobs = scope.ended or selector.result
     # Adding 0 keeps the planner of the database from walking every job in order of id.
@@ -71,10 +84,17 @@ def job_query(tx: Transaction, caller: Caller, selector: Selector, scope: Scope)
     return select(Job).where(*conditions).order_by(order)
 
 
-def matching_ids(tx: Transaction, query: Select[Job], selector: Selector) -> list[int]:
-    """The databases differ in their patterns, so these are matched here."""
-    rows = tx.query(query.with_only_columns(Job.id, Job.name))
-    return [job for job, name in rows if _has_name(selector, name)]
+def matching_rows(
+    tx: Transaction, query: Select[*tuple[Any, ...]], selector: Selector, limit: int | None = None
+) -> Sequence[Any]:
+    """The query begins with the id and name. Databases differ in patterns, so this matches them."""
+    if selector.name is None and limit:
+        return tx.query(query.limit(limit))
+    rows = tx.query(query.order_by(None))  # the database would copy each row to sort it
+    if selector.name is not None:
+        matches = re.compile(translate(selector.name)).match
+        rows = [row for row in rows if matches(row[1])]
+    return sorted(rows, key=itemgetter(0))[:limit]
 
 
 def matching_tasks(
@@ -87,8 +107,8 @@ def matching_tasks(
     positions = array.tasks.positions(_statuses(selector), first)
     if selector.name is not None:
         positions = (n for n in positions if _has_name(selector, tasks.name_of(array, n)))
-    while batch := list(islice(positions, _BATCH)):
-        rows = jobs_by_id(tx.session, [array.task_id(position) for position in batch])
+    while batch := list(islice(positions, BATCH)):
+        rows = read_jobs(tx, [array.task_id(position) for position in batch])
         for position in batch:
             task = tasks.with_known_row(tx, array, position, rows.get(array.task_id(position)))
             if selector.state in (None, task.state):

@@ -1,7 +1,7 @@
 """Finds the job, task or VM that a request names, among those that the caller may see."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from sqlalchemy import Select, func, select
@@ -29,6 +29,22 @@ def find_job(tx: Transaction, caller: Caller, ref: str, to: Permission = Permiss
         raise _not_found("job", ref)
     caller.must(to, job.project, job.user)
     return job
+
+
+def is_id(ref: str) -> bool:
+    return _ID.fullmatch(ref) is not None
+
+
+def with_ids(tx: Transaction, ids: Collection[int]) -> dict[int, Job]:
+    """Those that exist, whoever's they are. A task is as `find_job` gives it."""
+    rows, found, array = jobs_by_id(tx.session, ids), {}, None
+    for job_id in ids:
+        row = rows.get(job_id)
+        if row and row.array_id is None:
+            found[job_id] = row
+        elif array := array if array and job_id in array.task_ids else _array_with(tx, job_id):
+            found[job_id] = tasks.with_known_row(tx, array, array.position_of(job_id), row)
+    return found
 
 
 def find_array(tx: Transaction, caller: Caller, ref: str) -> Array:
@@ -169,11 +185,15 @@ def _task_named(tx: Transaction, caller: Caller, ref: str) -> Job | None:
 
 
 def _task_with_id(tx: Transaction, task_id: int) -> Job | None:
+    array = _array_with(tx, task_id)
+    return tasks.current(tx, array, array.position_of(task_id)) if array else None
+
+
+def _array_with(tx: Transaction, task_id: int) -> Array | None:
     if task_id > tx.cluster.last_job:
         return None
     array_id = tx.session.scalar(select(func.max(Array.job_id)).where(Array.job_id < task_id))
     if array_id is None:
         return None
     array = tx.array(array_id)
-    position = array.position_of(task_id)
-    return tasks.current(tx, array, position) if position < len(array.tasks) else None
+    return array if task_id in array.task_ids else None

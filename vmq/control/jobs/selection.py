@@ -1,92 +1,95 @@
-"""Asks one thing of all the jobs that a selector matches, in one transaction."""
+"""Finds the jobs that a verb is asked of."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
+from typing import Any
 
-from sqlalchemy import ColumnElement, true
+from sqlalchemy import ColumnElement, Row, select, true
 
 from vmq.control.core.access import Caller
-from vmq.control.core.loading import NOT_ENDED, jobs_by_id
+from vmq.control.core.loading import IDS, NOT_ENDED, in_batches
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import listing, lookup, verbs, views
+from vmq.control.jobs import listing, lookup
+from vmq.control.jobs.bulk_verbs import REFUSALS
 from vmq.control.jobs.listing import Scope
-from vmq.model.errors import Forbidden, Invalid, NotFound, Refused, TooLarge, VmqError
+from vmq.model.errors import Invalid, TooLarge, VmqError
 from vmq.model.operations import JobAction, Verb
 from vmq.model.results import UNSUCCESSFUL
+from vmq.model.roles import Permission
 from vmq.model.selectors import MAX_TASKS_AT_ONCE, Selector
-from vmq.model.states import ENDED
-from vmq.model.views.selections import Matches, Refusal, SelectionTicket
-from vmq.store.tables import Job, Operation
+from vmq.model.states import ENDED, State
+from vmq.model.views.selections import Matches, Refusal
+from vmq.store.tables import Job
 
-REFUSALS = (Forbidden, NotFound, Refused, TooLarge)
-"""The errors that concern one job, and let the others go on."""
-_CHECKED_FIRST = (Verb.DESTROY, Verb.HOLD)
-"""These change nothing before they refuse, so thousands of jobs need no savepoints."""
+_COLUMNS = (
+    *(Job.id, Job.name, Job.project, Job.user, Job.zone, Job.is_array, Job.array_id),
+    *(Job.state, Job.result, Job.retry_until),
+)
+"""All that is read here of a job."""
 
 
 @dataclass
-class _Found:
-    jobs: dict[int, Job] = field(default_factory=dict)
+class Found:
+    jobs: list[Job | Row[Any]] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
 
 
 def count(tx: Transaction, caller: Caller, selector: Selector, verb: JobAction) -> Matches:
-    jobs = _find(tx, caller, selector, verb).jobs.values()
-    tasks = sum(len(job.spec.indices) for job in jobs if job.is_array)
+    jobs = find(tx, caller, selector, verb).jobs
+    tasks = sum(len(tx.array(job.id).tasks) for job in jobs if job.is_array)
     return Matches(jobs=len(jobs), tasks=tasks, max_id=tx.cluster.last_job)
 
 
-def act(
-    tx: Transaction, caller: Caller, selector: Selector, verb: JobAction
-) -> tuple[SelectionTicket, list[int]]:
-    """Also return the jobs that are in zones, which the caller must ask after the commit."""
-    found = _find(tx, caller, selector, verb)
-    begun: list[tuple[Job, list[Operation]]] = []
-    for job in found.jobs.values():
-        try:
-            if job.zone is None:
-                with _undone_if_refused(tx, verb):
-                    begun.append((job, verbs.act(tx, caller, job, verb)))
-        except REFUSALS as error:
-            found.refusals.append(refusal(job.id, error))
-    tickets = tuple(views.ticket(tx, caller, job, operations) for job, operations in begun)
-    in_zones = [job.id for job in found.jobs.values() if job.zone is not None]
-    return SelectionTicket(tickets, tuple(found.refusals)), in_zones
+def find(tx: Transaction, caller: Caller, selector: Selector, verb: JobAction) -> Found:
+    if bool(selector.jobs) == selector.has_filters:
+        raise Invalid("either name the jobs, or select them by name, user, state and the like")
+    if selector.jobs:
+        return _named(tx, caller, selector)
+    if selector.array is not None:
+        return Found([*_tasks(tx, caller, selector, verb)])
+    scope = Scope(ended=True, latest=verb in (Verb.RETRY, Verb.START))
+    query = listing.job_query(tx, caller, selector, scope).where(_usual_for(selector, verb))
+    rows = listing.matching_rows(tx, query.with_only_columns(*_COLUMNS), selector)
+    if verb is Verb.RETRY and not _is_explicit(selector):
+        return Found([row for row in rows if _has_failure(tx, row)])
+    return Found([*rows])
+
+
+def not_to_start(tx: Transaction, caller: Caller, found: Found, verb: JobAction) -> Iterator[range]:
+    """The ids of the jobs that the verb will take out of the queue, and of their tasks.
+
+    A job that will refuse is not among them, since it could lose its booking meanwhile.
+    """
+    may = cache(caller.may)
+    for job in found.jobs if verb in (Verb.DESTROY, Verb.HOLD) else ():
+        if may(Permission.CONTROL, job.project, job.user):
+            if job.is_array:
+                yield range(job.id, tx.array(job.id).task_ids.stop)
+            elif verb is Verb.DESTROY or job.state is State.QUEUED:
+                yield range(job.id, job.id + 1)
 
 
 def refusal(job: int | str, error: VmqError) -> Refusal:
     return Refusal(str(job), str(error))
 
 
-def _undone_if_refused(tx: Transaction, verb: JobAction) -> AbstractContextManager[None]:
-    return nullcontext() if verb in _CHECKED_FIRST else tx.savepoint()
-
-
-def _find(tx: Transaction, caller: Caller, selector: Selector, verb: JobAction) -> _Found:
-    if bool(selector.jobs) == selector.has_filters:
-        raise Invalid("either name the jobs, or select them by name, user, state and the like")
-    if selector.jobs:
-        return _named(tx, caller, selector)
-    if selector.array is not None:
-        return _Found({task.id: task for task in _tasks(tx, caller, selector, verb)})
-    scope = Scope(ended=True, latest=verb in (Verb.RETRY, Verb.START))
-    query = listing.job_query(tx, caller, selector, scope).where(_usual_for(selector, verb))
-    jobs = jobs_by_id(tx.session, ids := listing.matching_ids(tx, query, selector))
-    if verb is Verb.RETRY and not _is_explicit(selector):
-        ids = [job for job in ids if _has_failure(tx, jobs[job])]
-    return _Found({job: jobs[job] for job in ids})
-
-
-def _named(tx: Transaction, caller: Caller, selector: Selector) -> _Found:
-    found = _Found()
+def _named(tx: Transaction, caller: Caller, selector: Selector) -> Found:
+    """A script may give thousands of ids, so those are looked up together."""
+    visible = select(*_COLUMNS).where(
+        Job.id.in_(IDS), Job.array_id.is_(None), caller.sees_owned(Job.project, Job.user)
+    )
+    batches = in_batches([int(ref) for ref in selector.jobs if lookup.is_id(ref)])
+    by_ref = {str(row.id): row for batch in batches for row in tx.query(visible, **batch)}
+    jobs, refusals = {}, []
     for ref in dict.fromkeys(selector.jobs):
         try:
-            job = lookup.find_job(tx, caller, ref)
-            found.jobs[job.id] = job
+            job = by_ref.get(ref) or lookup.find_job(tx, caller, ref)
+            jobs[job.id] = job
         except REFUSALS as error:
-            found.refusals.append(refusal(ref, error))
-    return found
+            refusals.append(refusal(ref, error))
+    return Found([*jobs.values()], refusals)
 
 
 def _tasks(tx: Transaction, caller: Caller, selector: Selector, verb: JobAction) -> list[Job]:
@@ -115,7 +118,7 @@ def _usual_for(selector: Selector, verb: JobAction) -> ColumnElement[bool]:
     return NOT_ENDED | Job.disk_expires_at.is_not(None) if verb is Verb.START else NOT_ENDED
 
 
-def _has_failure(tx: Transaction, job: Job) -> bool:
+def _has_failure(tx: Transaction, job: Job | Row[Any]) -> bool:
     if job.is_array:
         return tx.array(job.id).tasks.count(UNSUCCESSFUL) > 0
     is_in_time = job.array_id is not None or (job.retry_until or 0) > tx.now

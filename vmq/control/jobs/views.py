@@ -1,11 +1,13 @@
 """Shows jobs and operations."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
+from vmq.control.jobs import listing
 from vmq.control.lifecycle import causes, dependencies, tasks
 from vmq.control.lifecycle.vms import shown_state
 from vmq.control.placement import forecasts
@@ -22,7 +24,11 @@ from vmq.store.tables import Array, Delegation, Dependency, Job, Operation, Vm
 
 def job_view(tx: Transaction, job: Job) -> JobView:
     tx.reconcile_jobs()
-    job = tasks.refreshed(tx, job)
+    return stored_view(tx, tasks.refreshed(tx, job))
+
+
+def stored_view(tx: Transaction, job: Job) -> JobView:
+    """Of a job that has just been read, and not changed."""
     spec = job.spec
     view = JobView(
         id=job.id,
@@ -104,14 +110,23 @@ def recent_view(tx: Transaction, job: Job) -> JobView:
 
 def job_views(tx: Transaction, jobs: Iterable[Job]) -> list[JobView]:
     """Like `current_view` where that is cheap, for the jobs that a pass has left waiting."""
-    views = [job_view(tx, job) for job in jobs]
+    return _with_quick_forecast(tx, [job_view(tx, job) for job in jobs])
+
+
+def listed_views(tx: Transaction, jobs: Iterator[Job]) -> Iterator[JobView]:
+    """Like `job_views`, for those that `listing` gives, however many they are."""
+    while views := [stored_view(tx, job) for job in islice(jobs, listing.BATCH)]:
+        yield from _with_quick_forecast(tx, views)
+
+
+def _with_quick_forecast(tx: Transaction, views: list[JobView]) -> list[JobView]:
     is_needed = any(view.in_queue and view.wait_reason and not view.zone for view in views)
     forecast = forecasts.quick_forecast(tx) if is_needed else None
     return _with_forecast(forecast, views) if forecast else views
 
 
-def _with_paths(kind: DataKind, texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(str(parse_request(kind, text)) for text in texts)
+def _with_paths(kind: DataKind, texts: tuple[str, ...]) -> tuple[str, ...]:
+    return texts and tuple(str(parse_request(kind, text)) for text in texts)
 
 
 def _with_forecast(forecast: forecasts.Forecast, views: list[JobView]) -> list[JobView]:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import MappingProxyType
+from typing import NamedTuple
 
 from sqlalchemy import exists, func, select
 
@@ -12,26 +14,29 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle.gates import closed_gate
 from vmq.control.placement import grants, shared_plan
 from vmq.control.placement.shared_plan import SMALL_CLUSTER, SMALL_QUEUE, Planned
+from vmq.control.planner_input import withheld
 from vmq.model.states import ALIVE, State
 from vmq.scheduling.estimates import FULL_BUDGET, Estimate
 from vmq.scheduling.snapshot import Snapshot
 from vmq.store.tables import Array, Booking, Job, Maintenance, Reservation
 
 _QUICK_BUDGET = FULL_BUDGET / 20
+_NO_ESTIMATE = Estimate()
 
 _OPEN_ARRAYS = select(Array).join(Array.job).where(NOT_ENDED).order_by(Array.job_id)
+_GATED = select(Job.id, Job.in_queue, Job.wait_reason).where(Job.gate > "")  # `>` uses the index
 
 HAS_ROOM = "there is room for it"
 _NO_SCHEDULER = "there is room for it, but the scheduler is not running; see `vmq doctor`"
+_SELECTED = "it is one of many jobs that are being destroyed or held"
 _RECOVERING = "the cluster was restored from a backup, and not every host has reported since"
 
 
-@dataclass(frozen=True)
-class InQueue:
+class InQueue(NamedTuple):
     job: int
     cause: str | None
     reason: str
-    removed: Mapping[str, int] = field(default_factory=dict)
+    removed: Mapping[str, int] = MappingProxyType({})
     booked_start: float | None = None
 
 
@@ -44,7 +49,7 @@ class Forecast:
     """For each array with tasks in the queue, the first of them."""
 
     def estimate_of(self, job: int) -> Estimate:
-        return self.estimates.get(job, Estimate())
+        return self.estimates.get(job, _NO_ESTIMATE)
 
     @cached_property
     def reasons(self) -> Mapping[int, str]:
@@ -87,8 +92,12 @@ def _forecast(tx: Transaction, planned: Planned) -> Forecast:
     for wait in planned.plan.waits:
         reason, booked_start = wait.reason, wait.slot.start if wait.slot else None
         queue.append(InQueue(wait.job, reason.cause, reason.text, reason.removed, booked_start))
-    gated = select(Job).where(Job.in_queue, Job.gate.is_not(None)).order_by(Job.id)
-    queue += [InQueue(job.id, None, own_reason(tx, job)) for job in tx.session.scalars(gated)]
+    if selected := withheld.waiting_ids(tx):
+        queue = [each for each in queue if each.job not in selected]  # the plan may be older
+        queue += [InQueue(job, None, _SELECTED) for job in sorted(selected)]
+    for job, is_in_queue, text in sorted(tx.query(_GATED)):
+        if is_in_queue:
+            queue.append(InQueue(job, None, text or own_reason(tx, tx.session.get_one(Job, job))))
     if tx.cluster.recovering:
         return Forecast([InQueue(each.job, None, _RECOVERING) for each in queue])
     if tx.settings.wiki.is_on:

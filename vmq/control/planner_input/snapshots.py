@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.planner_input import booked, delegated, queued, standing
+from vmq.control.planner_input import booked, delegated, queued, standing, withheld
 from vmq.control.planner_input.cache import CachedJobs
 from vmq.control.planner_input.supply import planner_hosts
 from vmq.scheduling.snapshot import Maintenance, Snapshot, Usage
@@ -45,7 +45,7 @@ def build_snapshot(tx: Transaction) -> Snapshot:
     jobs, in_zones = _read_jobs(tx), delegated.claims_by_owner(tx)
     return replace(
         build_empty_snapshot(tx),
-        waiting=jobs.waiting,
+        waiting=withheld.left_out_of(tx, jobs.waiting),
         active=jobs.active,
         holdings=jobs.holdings,
         maintenance=maintenance_ahead(tx),

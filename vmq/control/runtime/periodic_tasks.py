@@ -13,7 +13,7 @@ from vmq.control.catalog import caches, folders, templates
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
-from vmq.control.jobs import commands, idleness, inputs, notifications, timers
+from vmq.control.jobs import commands, idleness, inputs, notifications, selection_steps, timers
 from vmq.control.lifecycle.results import LATE_STATUS_S
 from vmq.control.operations import dispatch
 from vmq.control.placement import standing
@@ -90,6 +90,7 @@ PERIODIC_TASKS = (
     PeriodicTask("resend_orders", _writing(dispatch.resend_due), needs_fresh_reports=True),
     PeriodicTask("prune_history", _writing(timers.prune_history)),
     PeriodicTask("expire_folders", _writing(folders.forget_old), interval_s=MINUTE_S),
+    PeriodicTask("finish_selections", selection_steps.finish_abandoned, thread="selections"),
     # These wait for Redis or for a site's hook.
     PeriodicTask("add_missing_broker_users", broker_users.add_missing, thread="broker"),
     PeriodicTask("reconcile_broker_users", broker_users.reconcile, thread="broker", interval_s=15),

@@ -10,6 +10,7 @@ from vmq.store.tables.jobs import Booking, Job, Vm
 from vmq.store.tables.nodes import NodeProcess
 from vmq.store.tables.operations import Operation
 from vmq.store.tables.reservations import Reservation
+from vmq.store.tables.selections import Selection
 from vmq.store.tables.tasks import TaskFailure
 from vmq.store.tables.templates import Template
 from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
@@ -39,6 +40,7 @@ __all__ = [
     "Project",
     "RemoteOperation",
     "Reservation",
+    "Selection",
     "SshKey",
     "TaskFailure",
     "Template",
