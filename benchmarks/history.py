@@ -12,8 +12,8 @@ from benchmarks import print_ratio, timed
 from benchmarks._big_cluster import DATABASES, BigCluster, new_database
 from benchmarks.baselines.nova import HOST_SIZE
 from vmq.control.core.access import Caller
-from vmq.control.jobs import views
-from vmq.control.jobs.listing import Scope, list_jobs
+from vmq.control.jobs.listing import Scope
+from vmq.control.jobs.summaries import summaries
 from vmq.control.placement.passes import place
 from vmq.model.operations import OperationState
 from vmq.model.selectors import Selector
@@ -73,7 +73,7 @@ def idle_pass(cluster: BigCluster) -> float:
 
 def listing(cluster: BigCluster) -> float:
     with cluster.plane.read() as tx:
-        return timed(lambda: views.job_views(tx, list_jobs(tx, _ADMIN, Selector(), Scope())))
+        return timed(lambda: summaries(tx, _ADMIN, Selector(), Scope()))
 
 
 def main() -> None:

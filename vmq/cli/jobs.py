@@ -18,6 +18,8 @@ from vmq.cli.output import (
     print_note,
     print_rows,
     report,
+    size_cell,
+    span_cell,
     table,
 )
 from vmq.cli.params import SPAN
@@ -29,35 +31,46 @@ from vmq.client import Client
 from vmq.model.states import ENDED
 from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import JobView, VmView
+from vmq.model.views.summaries import JobSummary
 
 _WATCH_S = 1.0
 _MAX_IN_CELL = 3
 _MAX_COMMAND_LENGTH = 40
 _NO_JOBS = "no jobs"
+_Fetch = Callable[[], list[Any]]
+"""Gives whole jobs for JSON, and their summaries for a table."""
 
 
-def _truncated(items: list[str]) -> list[str]:
+def _truncated(items: list[str]) -> str:
     rest = len(items) - _MAX_IN_CELL
-    return [*items[:_MAX_IN_CELL], f"+{rest}"] if rest > 0 else items
+    return ",".join([*items[:_MAX_IN_CELL], f"+{rest}"] if rest > 0 else items)
 
 
-def _time(job: JobView) -> str:
-    return format_span(job.time_used_s) + (f"/{format_span(job.time_s)}" if job.time_s else "")
+def _hosts(job: JobSummary) -> str:
+    return _truncated(sorted({vm.host for vm in job.vms if vm.host})) if job.vms else ""
 
 
-def _result(job: JobView) -> object:
+def _addresses(job: JobSummary) -> str:
+    return _truncated([each for vm in job.vms for each in vm.addresses]) if job.vms else ""
+
+
+def _time(job: JobSummary) -> str:
+    return span_cell(job.time_used_s) + (f"/{span_cell(job.time_s)}" if job.time_s else "")
+
+
+def _result(job: JobSummary) -> object:
     if job.tasks is not None:
         return describe_tasks(job)
     return f"{job.result} ({job.exit_status})" if job.result and job.exit_status else job.result
 
 
-def _short_command(job: JobView) -> str:
+def _short_command(job: JobSummary) -> str:
     """For a task, what sets it apart from the others."""
     text = job.entry or shlex.join(job.command)
     return text if len(text) <= _MAX_COMMAND_LENGTH else f"{text[: _MAX_COMMAND_LENGTH - 3]}..."
 
 
-def _columns(jobs: list[JobView]) -> Columns[JobView]:
+def _columns(jobs: list[JobSummary]) -> Columns[JobSummary]:
     """The last two only where they have something to show."""
     has_results = any(job.result or job.tasks for job in jobs)
     has_commands = any(job.command for job in jobs)
@@ -82,7 +95,7 @@ def _idleness(job: JobView) -> str | None:
     return f"suspend after {format_span(job.suspend_idle_s)}" if job.suspend_idle_s else None
 
 
-_COLUMNS: Columns[JobView] = {
+_COLUMNS: Columns[JobSummary] = {
     "id": lambda job: job.id,
     "name": lambda job: job.name,
     "state": lambda job: job.state,
@@ -90,13 +103,13 @@ _COLUMNS: Columns[JobView] = {
     "user": lambda job: job.user,
     "vms": lambda job: job.count,
     "cpus": lambda job: job.cpus,
-    "memory": lambda job: format_size(job.memory_mib),
+    "memory": lambda job: size_cell(job.memory_mib),
     "time": _time,
-    "hosts": lambda job: _truncated(sorted({vm.host for vm in job.vms if vm.host})),
-    "addresses": lambda job: _truncated([address for vm in job.vms for address in vm.addresses]),
+    "hosts": _hosts,
+    "addresses": _addresses,
 }
-_RESULT_COLUMNS: Columns[JobView] = {"result": _result}
-_COMMAND_COLUMNS: Columns[JobView] = {"command": _short_command}
+_RESULT_COLUMNS: Columns[JobSummary] = {"result": _result}
+_COMMAND_COLUMNS: Columns[JobSummary] = {"command": _short_command}
 _VM_COLUMNS: Columns[VmView] = {
     "vm": lambda vm: vm.name,
     "state": lambda vm: vm.state,
@@ -126,7 +139,8 @@ _DEVICE_COLUMNS: Columns[VmView] = {"pci functions": lambda vm: vm.pci_functions
 @pass_client
 def list_jobs(client: Client, ended: bool, watch: bool, as_json: bool, **filters: Any) -> None:
     """List jobs, oldest first."""
-    fetch = partial(client.jobs.list, ended=ended or filters["state"] in ENDED, **filters)
+    method = client.jobs.list if as_json else client.jobs.summaries
+    fetch: _Fetch = partial(method, ended=ended or filters["state"] in ENDED, **filters)
     jobs = fetch()
     if watch:
         _watch(partial(client.with_retries, fetch), as_json)
@@ -135,7 +149,7 @@ def list_jobs(client: Client, ended: bool, watch: bool, as_json: bool, **filters
         print_note(f"for the next page, add --after {jobs[-1].id}")
 
 
-def _watch(fetch: Callable[[], list[JobView]], as_json: bool) -> None:
+def _watch(fetch: _Fetch, as_json: bool) -> None:
     """A terminal is redrawn. A pipe gets a table, or a line of JSON, at each change."""
     redraws, last = sys.stdout.isatty() and not as_json, None
     while True:

@@ -94,7 +94,7 @@ def warn_if_given(*names: str, no_effect: str) -> None:
 def complete_job(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
     try:
         with Client(timeout_s=2) as client:
-            return [job.name for job in client.jobs.list() if job.name.startswith(start)]
+            return [job.name for job in client.jobs.summaries() if job.name.startswith(start)]
     except VmqError:
         return []
 

@@ -8,13 +8,15 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
-from typing import TypeVar
+from functools import lru_cache
+from itertools import repeat
+from typing import Any, TypeVar
 
 import click
 import msgspec
 
 from vmq.model import spreadsheets
-from vmq.model.units import format_local_time
+from vmq.model.units import format_local_time, format_size, format_span
 
 _T = TypeVar("_T")
 Columns = Mapping[str, Callable[[_T], object]]
@@ -28,6 +30,10 @@ _COLOURS = {
         ("failed", "timed_out", "lost", "unknown", "down", "incompatible", "fenced"), "red"
     ),
 }
+
+# The rows of a long table have few sizes and spans between them.
+size_cell = lru_cache(maxsize=1024)(format_size)
+span_cell = lru_cache(maxsize=1024)(format_span)
 
 
 def printable(text: str) -> str:
@@ -63,7 +69,9 @@ def devices_of(used: Mapping[str, int], caps: Mapping[str, int]) -> dict[str, st
 
 
 def estimate(start: datetime | None, is_rough: bool) -> str:
-    return f"roughly {cell(start)}" if start and is_rough else cell(start)
+    if start is None:
+        return "-"
+    return f"roughly {cell(start)}" if is_rough else cell(start)
 
 
 def say(text: str) -> None:
@@ -104,15 +112,32 @@ def print_rows(rows: Sequence[_T], columns: Columns[_T], as_json: bool, *, empty
 
 
 def table(rows: Iterable[_T], columns: Columns[_T]) -> str:
-    values = [[get(row) for get in columns.values()] for row in rows]
-    texts = [[cell(value) for value in row] for row in values]
-    widths = [max(map(len, column)) for column in zip(columns, *texts, strict=True)]
-    widths[-1] = 0
-    heading = "  ".join(name.upper().ljust(w) for name, w in zip(columns, widths, strict=True))
-    lines = (
-        "  ".join(map(_aligned, row, text, widths)) for row, text in zip(values, texts, strict=True)
+    rows, last = list(rows), list(columns)[-1]
+    cells = (
+        _column(name.upper(), list(map(get, rows)), is_padded=name != last)
+        for name, get in columns.items()
     )
+    heading, *lines = map("  ".join, zip(*cells, strict=True))
     return "\n".join((click.style(heading, bold=True), *lines))
+
+
+def _column(heading: str, values: list[Any], *, is_padded: bool) -> list[str]:
+    """A table may have 100,000 rows, so the common kinds of column are not done cell by cell."""
+    kinds = set(map(type, values))
+    if kinds == {int}:
+        distinct, texts, align = None, list(map(str, values)), str.rjust
+    elif kinds == {str} and "".join(values).isprintable():
+        distinct, texts, align = None, [value or "-" for value in values], str.ljust
+    else:
+        distinct = dict(zip(map(id, values), values, strict=True))  # some cannot be hashed
+        texts = list(map(cell, distinct.values()))
+    width = max(map(len, (heading, *texts))) if is_padded else 0
+    if distinct is None:
+        return [heading.ljust(width), *map(align, texts, repeat(width))]
+    aligned = dict(
+        zip(distinct, map(_aligned, distinct.values(), texts, repeat(width)), strict=True)
+    )
+    return [heading.ljust(width), *map(aligned.__getitem__, map(id, values))]
 
 
 def print_details(details: Mapping[str, object]) -> None:

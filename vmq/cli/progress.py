@@ -12,6 +12,7 @@ from vmq.client.retry import GaveUp
 from vmq.model.operations import OperationState
 from vmq.model.states import ON_HOST, TRANSITIONAL
 from vmq.model.views.jobs import JobView, OperationView
+from vmq.model.views.summaries import JobSummary
 
 _LINE_INTERVAL_S = 5.0
 
@@ -115,7 +116,7 @@ def describe_job(job: JobView) -> str:
     return line
 
 
-def describe_tasks(array: JobView) -> str:
+def describe_tasks(array: JobView | JobSummary) -> str:
     return ", ".join(f"{count:,} {status}" for status, count in (array.tasks or {}).items())
 
 

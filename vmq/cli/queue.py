@@ -3,13 +3,22 @@
 import click
 
 from vmq.cli.options import examples, job_argument, json_option, pass_client
-from vmq.cli.output import Columns, estimate, print_details, print_json, print_rows, table
+from vmq.cli.output import (
+    Columns,
+    estimate,
+    print_details,
+    print_json,
+    print_rows,
+    size_cell,
+    span_cell,
+    table,
+)
 from vmq.client import Client
 from vmq.model.states import State
-from vmq.model.units import format_size, format_span
 from vmq.model.views.jobs import Explanation, JobView, QueueEntry
+from vmq.model.views.summaries import QueueRow
 
-_COLUMNS: Columns[QueueEntry] = {
+_COLUMNS: Columns[QueueEntry | QueueRow] = {
     "pos": lambda entry: entry.position,
     "id": lambda entry: entry.id,
     "name": lambda entry: entry.name,
@@ -18,8 +27,8 @@ _COLUMNS: Columns[QueueEntry] = {
     "user": lambda entry: entry.user,
     "vms": lambda entry: entry.count,
     "cpus": lambda entry: entry.cpus,
-    "memory": lambda entry: format_size(entry.memory_mib),
-    "time": lambda entry: entry.time_s and format_span(entry.time_s),
+    "memory": lambda entry: size_cell(entry.memory_mib),
+    "time": lambda entry: entry.time_s and span_cell(entry.time_s),
     "estimated start": lambda entry: estimate(entry.estimated_start, entry.estimate_is_rough),
     "reason": lambda entry: entry.reason,
 }
@@ -31,7 +40,7 @@ _COLUMNS: Columns[QueueEntry] = {
 @pass_client
 def queue(client: Client, limit: int | None, as_json: bool) -> None:
     """Show the waiting jobs in order, with reasons and estimates."""
-    print_rows(client.jobs.queue(limit=limit), _COLUMNS, as_json, empty="no job is waiting")
+    print_rows(client.jobs.queue_rows(limit=limit), _COLUMNS, as_json, empty="no job is waiting")
 
 
 @click.command(epilog=examples("vmq why web"))

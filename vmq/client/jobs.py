@@ -6,7 +6,8 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
-from typing import TypeVar
+from inspect import signature
+from typing import Any, TypeVar
 
 from vmq.client.connection import IDEMPOTENCY_KEY, Connection, Routes, path
 from vmq.client.retry import LONG_POLL_S, GaveUp
@@ -18,11 +19,13 @@ from vmq.model.selectors import MAX_TASKS_AT_ONCE, Selector
 from vmq.model.states import DOWN, ENDED, State
 from vmq.model.views.jobs import Explanation, JobView, QueueEntry, Ticket
 from vmq.model.views.selections import Matches, MemberJobs, SelectionTicket
+from vmq.model.views.summaries import JobSummary, QueueRow
 
 JobRef = int | str
 """A job's id, its name, or `project:name`. Another user's in an isolated project is `user~name`."""
 
 _T = TypeVar("_T")
+_Job = TypeVar("_Job", JobView, JobSummary)
 _ARRAY_POLL_S = 0.2
 """A busy array changes all the time."""
 
@@ -76,12 +79,14 @@ class Jobs(Routes):
         """
         filters = {"project": project, "user": user, "state": state, "host": host, "name": name}
         more = {"result": result, "since": since, "array": array, "flat": flat, "latest": latest}
-        page = partial(self._api.get, list[JobView], path("jobs"), ended=ended, **filters, **more)
-        jobs = last = page(after=after, limit=limit)
-        while array is not None and len(last) == MAX_TASKS_AT_ONCE and len(jobs) != limit:
-            last = page(after=jobs[-1].id, limit=limit and limit - len(jobs))
-            jobs = jobs + last
-        return jobs
+        return self._pages(list[JobView], after, limit, ended=ended, **filters, **more)
+
+    def summaries(
+        self, *, after: int | None = None, limit: int | None = None, **filters: Any
+    ) -> builtins.list[JobSummary]:
+        """Like `list`, with its filters, but several times as fast: only what a table shows."""
+        signature(self.list).bind(**filters)  # the API would ignore a misspelt one
+        return self._pages(list[JobSummary], after, limit, brief=True, **filters)
 
     def get(self, job: JobRef) -> JobView:
         return self._api.get(JobView, path("jobs", job))
@@ -92,11 +97,15 @@ class Jobs(Routes):
     def queue(self, *, limit: int | None = None) -> builtins.list[QueueEntry]:
         return self._api.get(list[QueueEntry], path("queue"), limit=limit)
 
+    def queue_rows(self, *, limit: int | None = None) -> builtins.list[QueueRow]:
+        """Like `queue`, but quicker to read, since the rows are not dataclasses."""
+        return self._api.get(list[QueueRow], path("queue"), limit=limit)
+
     def act(self, job: JobRef, verb: JobAction) -> Ticket:
         return self._api.post(Ticket, path("jobs", job, verb))
 
     def act_on(self, selector: Selector, verb: JobAction) -> SelectionTicket:
-        """Ask it of all that match, in one transaction. One that refuses is reported."""
+        """Ask it of all that match, however many. One that refuses is reported."""
         target = path("selection", verb)
         return self._api.call(SelectionTicket, "POST", target, body=selector, no_timeout=True)
 
@@ -180,6 +189,16 @@ class Jobs(Routes):
         return self._api.get(
             JobView, path("jobs", job, "change"), **query, max_timeout_s=max_timeout_s
         )
+
+    def _pages(
+        self, kind: type[builtins.list[_Job]], after: int | None, limit: int | None, **query: object
+    ) -> builtins.list[_Job]:
+        page = partial(self._api.get, kind, path("jobs"), **query)
+        jobs = last = page(after=after, limit=limit)
+        while query.get("array") and len(last) == MAX_TASKS_AT_ONCE and len(jobs) != limit:
+            last = page(after=jobs[-1].id, limit=limit and limit - len(jobs))
+            jobs = jobs + last
+        return jobs
 
     def _submit(self, answer: type[_T], route: str, body: object, key: str | None) -> _T:
         headers = {IDEMPOTENCY_KEY: key or uuid.uuid4().hex}

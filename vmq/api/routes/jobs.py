@@ -3,13 +3,14 @@
 from itertools import product, starmap
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Header, Query
+from fastapi import APIRouter, Body, Header, Query, Response
 from pydantic import AwareDatetime, WithJsonSchema
 from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import After, ByUser, Id
+from vmq.api.long_answers import each_encoded, json_answer
 from vmq.api.long_poll import NoNews, Wait
-from vmq.control.jobs import listing, verbs, views
+from vmq.control.jobs import listing, summaries, verbs, views
 from vmq.control.jobs.lookup import find_job
 from vmq.control.placement import explanations
 from vmq.model.commands import STDERR, STDOUT
@@ -25,7 +26,7 @@ router = APIRouter(tags=["jobs"])
 
 IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=200)]
 VerbName = Annotated[JobAction, WithJsonSchema({"type": "string", "enum": [*verbs.NAMES]})]
-_MAX_PAGE = 10_000
+_MAX_LIMIT = 2**31
 
 
 @router.post("/jobs", status_code=201)
@@ -44,7 +45,7 @@ def dry_run(call: ByUser, spec: JobSpec) -> Explanation:
     return call.server.gateway.dry_run(call.caller, spec)
 
 
-@router.get("/jobs")
+@router.get("/jobs", response_model=list[JobView])
 def list_jobs(
     call: ByUser,
     ended: bool = False,
@@ -53,15 +54,19 @@ def list_jobs(
     state: State | None = None,
     host: str | None = None,
     after: After = None,
-    limit: Annotated[int | None, Query(ge=1, le=2**31)] = None,
+    limit: Annotated[int | None, Query(ge=1, le=_MAX_LIMIT)] = None,
     name: str | None = None,
     result: Result | None = None,
     since: AwareDatetime | None = None,
     array: str | None = None,
     flat: bool = False,
     latest: bool = False,
-) -> list[JobView]:
-    """An array is one job. With `array`, list its tasks, of which a page has at most 10,000."""
+    brief: bool = False,
+) -> Response:
+    """An array is one job. With `array`, list its tasks, of which a page has at most 10,000.
+
+    With `brief`, a job has only the fields that `vmq list` shows, and none that is empty.
+    """
     selector = Selector(
         array=array,
         name=name,
@@ -75,15 +80,18 @@ def list_jobs(
         ended=ended, host=host, flat=flat, latest=latest, after=after or 0, limit=limit
     )
     with call.read() as tx:
-        return views.job_views(tx, listing.list_jobs(tx, call.caller, selector, scope))
+        if brief:
+            return json_answer(summaries.summaries(tx, call.caller, selector, scope))
+        jobs = listing.list_jobs(tx, call.caller, selector, scope)
+        return json_answer(each_encoded(views.listed_views(tx, jobs)))
 
 
-@router.get("/queue")
+@router.get("/queue", response_model=list[QueueEntry])
 def show_queue(
-    call: ByUser, limit: Annotated[int, Query(ge=1, le=_MAX_PAGE)] = _MAX_PAGE
-) -> list[QueueEntry]:
+    call: ByUser, limit: Annotated[int, Query(ge=1, le=_MAX_LIMIT)] = _MAX_LIMIT
+) -> Response:
     with call.read() as tx:
-        return explanations.queue(tx, call.caller, limit)
+        return json_answer(explanations.queue(tx, call.caller, limit))
 
 
 @router.get("/jobs/{job}")

@@ -1,10 +1,13 @@
 """`queue`, `why` and `shares`: what the planner says of the cluster as it is now."""
 
 from collections.abc import Iterable
+from functools import cache, partial
 
-from sqlalchemy import select
+import msgspec
+from sqlalchemy import case, select
 
 from vmq.control.core.access import Caller
+from vmq.control.core.loading import IDS
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import members
 from vmq.control.lifecycle.causes import boot_hint
@@ -16,17 +19,27 @@ from vmq.model.units import HOUR_S, optional_time, to_datetime
 from vmq.model.views.accounts import ShareRow
 from vmq.model.views.jobs import Explanation, QueueEntry
 from vmq.model.views.overview import QueuePage
+from vmq.model.views.summaries import QueueRow
 from vmq.scheduling.policies import fairshare
 from vmq.scheduling.snapshot import Snapshot
 from vmq.store.tables import Job
+from vmq.store.tables.jobs import BRIEF_SPEC
 
 _MAX_AHEAD = 5
 _HIDDEN = "-"
+_ROWS = select(
+    Job.id, Job.name, Job.state, Job.project, Job.user, BRIEF_SPEC, Job.size, Job.submitted_at
+)
+_IN_QUEUE = _ROWS.where(Job.in_queue)
+# The CASE keeps the database from walking the index of states.
+_BY_ID = _ROWS.where(Job.id.in_(IDS), case((Job.in_queue, True), else_=False))
+_MAX_BY_ID = 5000
+"""For more entries than this, the whole queue is read."""
 
 
-def queue(tx: Transaction, caller: Caller, limit: int) -> list[QueueEntry]:
+def queue(tx: Transaction, caller: Caller, limit: int) -> list[QueueRow]:
     forecast = forecasts.forecast(tx)
-    return _entries(tx, caller, forecast, range(min(limit, len(forecast.queue))))
+    return _rows(tx, caller, forecast, range(min(limit, len(forecast.queue))))
 
 
 def queue_page(tx: Transaction, caller: Caller, offset: int, limit: int) -> QueuePage:
@@ -35,7 +48,7 @@ def queue_page(tx: Transaction, caller: Caller, offset: int, limit: int) -> Queu
     places = forecast.places_by_start
     offset = min(offset, max(len(places) - 1, 0) // limit * limit)
     entries = _entries(tx, caller, forecast, places[offset : offset + limit])
-    return QueuePage(total=len(places), offset=offset, entries=tuple(entries))
+    return QueuePage(total=len(places), offset=offset, entries=entries)
 
 
 def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = None) -> Explanation:
@@ -67,7 +80,7 @@ def why(tx: Transaction, caller: Caller, job: Job, snapshot: Snapshot | None = N
         booked_start=optional_time(own.booked_start),
         hosts=hosts,
         removed=dict(own.removed),
-        ahead=tuple(_entries(tx, caller, forecast, range(min(place or 0, _MAX_AHEAD)))),
+        ahead=_entries(tx, caller, forecast, range(min(place or 0, _MAX_AHEAD))),
     )
 
 
@@ -106,30 +119,39 @@ def shares(tx: Transaction, caller: Caller) -> list[ShareRow]:
 
 def _entries(
     tx: Transaction, caller: Caller, forecast: Forecast, places: Iterable[int]
-) -> list[QueueEntry]:
+) -> tuple[QueueEntry, ...]:
+    rows = _rows(tx, caller, forecast, places)
+    return msgspec.convert(rows, tuple[QueueEntry, ...], from_attributes=True)
+
+
+def _rows(
+    tx: Transaction, caller: Caller, forecast: Forecast, places: Iterable[int]
+) -> list[QueueRow]:
     """A job that the caller may not see shows only its size and place, which concern everyone."""
     ordered = {place + 1: forecast.queue[place] for place in places}
-    ids = [each.job for each in ordered.values()]
-    rows = tx.session.scalars(select(Job).where(Job.id.in_(ids)))
-    jobs = {job.id: job for job in rows if job.in_queue}
+    if len(ordered) > _MAX_BY_ID:
+        rows = {row[0]: row for row in tx.query(_IN_QUEUE)}
+    else:
+        rows = {row[0]: row for row in tx.query(_BY_ID, ids=[w.job for w in ordered.values()])}
+    sees = cache(partial(caller.may, Permission.SEE))
     entries = []
     for position, waiting in ordered.items():
-        if waiting.job not in jobs:  # it has left the queue since the forecast
+        if waiting.job not in rows:  # it has left the queue since the forecast
             continue
-        job, estimate = jobs[waiting.job], forecast.estimate_of(waiting.job)
-        is_own = caller.sees_job(job)
-        entry = QueueEntry(
+        job, name, state, project, user, spec, size, submitted_at = rows[waiting.job]
+        is_own, estimate = sees(project, user), forecast.estimate_of(job)
+        entry = QueueRow(
             position=position,
-            id=job.id,
-            name=job.name if is_own else _HIDDEN,
-            state=job.state,
-            project=job.project,
-            user=job.user if is_own else _HIDDEN,
-            count=job.spec.count,
-            cpus=job.size.cpus,
-            memory_mib=job.size.memory_mib,
-            time_s=job.spec.time_s,
-            submitted_at=to_datetime(job.submitted_at),
+            id=job,
+            name=name if is_own else _HIDDEN,
+            state=state,
+            project=project,
+            user=user if is_own else _HIDDEN,
+            count=spec.count,
+            cpus=size.cpus,
+            memory_mib=size.memory_mib,
+            time_s=spec.time_s,
+            submitted_at=to_datetime(submitted_at),
             cause=waiting.cause,
             reason=waiting.reason if is_own else _HIDDEN,
             estimated_start=optional_time(estimate.start),
