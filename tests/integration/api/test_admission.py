@@ -6,6 +6,7 @@ from select import select
 
 import pytest
 from fastapi.testclient import TestClient
+from websockets.sync.client import connect
 
 from tests.lab.raw_http import RawRequest
 from tests.lab.served_cluster import ServedCluster
@@ -128,6 +129,19 @@ def test_a_tunnel_past_the_limit_is_told_to_try_again(cluster):
     with api.websocket_connect("/v1/vms/web/tunnel/console") as socket:
         assert "user eve has 12 open requests" in socket.receive_text()
         assert socket.receive()["code"] == 1013
+
+
+def test_tunnels_are_opened_in_their_owners_turn(cluster):
+    cluster.run("web", by="eve")
+    database = cluster.plane.database
+    url = f"{cluster.url.replace('http', 'ws')}/v1/vms/web/tunnel/console"
+    with ExitStack() as stack, database.writing():
+        for user in ["eve"] * 8 + ["admin"]:
+            headers = {"Authorization": f"Bearer {cluster.tokens[user]}"}
+            stack.enter_context(connect(url, additional_headers=headers, proxy=None))
+        wait_for(lambda: database.writers.waiting >= 3)
+        assert cluster.begin("eve", "GET /v1/jobs").answer()[0] == 200
+        assert database.writers.waiting == 3
 
 
 def test_past_their_uploads_a_user_can_still_do_all_else(cluster):
