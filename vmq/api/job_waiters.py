@@ -20,6 +20,7 @@ from vmq.model.errors import Unreachable
 log = once_a_minute(logging.getLogger(__name__))
 
 WATCH_EVERY_S = 0.5
+_BUCKETS = 4096
 
 
 class JobWaiters:
@@ -28,6 +29,10 @@ class JobWaiters:
     def __init__(self, plane: ControlPlane) -> None:
         self.count = 0
         self.is_closed = False
+        self.serial = 0
+        """Rises with each notification."""
+        self._serials = [0] * _BUCKETS
+        """That of each job's latest. Jobs share buckets, which at worst wakes one for nothing."""
         self._plane = plane
         self._lock = threading.Lock()
         self._by_job: dict[int, set[Callable[[], object]]] = {}
@@ -35,6 +40,9 @@ class JobWaiters:
 
     def notify(self, jobs: Collection[int]) -> None:
         with self._lock:
+            self.serial += 1
+            for job in jobs:
+                self._serials[job % _BUCKETS] = self.serial
             for job in self._by_job.keys() & jobs:
                 for wake in self._by_job[job]:
                     wake()
@@ -45,14 +53,19 @@ class JobWaiters:
         self._notify_all()
 
     @contextmanager
-    def subscribe(self, *jobs: int) -> Iterator[asyncio.Event]:
-        """The event is set after each later change of one of the jobs, and sometimes without."""
+    def subscribe(self, *jobs: int, since: int | None = None) -> Iterator[asyncio.Event]:
+        """The event is set after each later change of one of the jobs, and sometimes without.
+
+        `since` is an earlier value of `serial`, from which changes are to count.
+        """
         changed = asyncio.Event()
         wake = partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)
         with self._lock:
             self.count += 1
             for job in jobs:
                 self._by_job.setdefault(job, set()).add(wake)
+                if since is not None and self._serials[job % _BUCKETS] > since:
+                    changed.set()
             if not self._is_watching:
                 threading.Thread(target=self._watch, name="job-watcher", daemon=True).start()
                 self._is_watching = True
@@ -92,4 +105,5 @@ class JobWaiters:
             return tx.last_change
 
     def _notify_all(self) -> None:
+        self.notify(range(_BUCKETS))  # for those about to subscribe
         self.notify(self._by_job.copy())

@@ -43,28 +43,29 @@ class LongPoll:
         It is given whether the time is up, and must then answer. No thread is held in between.
         """
         waiters: JobWaiters = self.request.app.state.server.waiters
-        span_s = max(self.timeout_s, min(self.max_timeout_s, _pace_s(waiters)))
-        deadline = time.monotonic() + span_s
+        turn, now = turn_of(self.request), time.monotonic()
+        # The client's patience has been running out while the request queued for its turn.
+        latest = turn.arrived_at + self.max_timeout_s
+        deadline = max(now + self.timeout_s, min(now + _pace_s(waiters), latest))
 
-        async def look_again() -> _T | NoNews:
-            return await turn_of(self.request).run(
-                look, waiters.is_closed or time.monotonic() >= deadline
-            )
+        async def look_again() -> tuple[int, _T | NoNews]:
+            serial, must_answer = waiters.serial, waiters.is_closed or time.monotonic() >= deadline
+            return serial, await turn.run(look, must_answer)
 
-        found = await look_again()
+        serial, found = await look_again()
         while isinstance(found, NoNews):
             with (
-                waiters.subscribe(*(jobs := found.jobs)) as changed,
+                waiters.subscribe(*(jobs := found.jobs), since=serial) as changed,
                 self._presence(changed) as left,
             ):
-                # The first look is for a change that came before the subscription.
-                while isinstance(found := await look_again(), NoNews) and found.jobs == jobs:
+                while isinstance(found, NoNews) and found.jobs == jobs:
                     with suppress(TimeoutError):
                         async with asyncio.timeout(_pause_s(waiters, found, deadline)):
                             await changed.wait()
                     changed.clear()
                     if left.done():
                         raise ClientDisconnect
+                    serial, found = await look_again()
         return found
 
     @contextmanager

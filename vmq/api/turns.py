@@ -1,5 +1,6 @@
 """Shares what one API has among its callers: each may take so much, and all together so much."""
 
+import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -82,6 +83,7 @@ class Turn:
     def __init__(
         self, caller: str, threads: Slots, conversions: Slots, conversion_s: float
     ) -> None:
+        self.arrived_at = time.monotonic()
         self._caller = caller
         self._threads, self._conversions, self._conversion_s = threads, conversions, conversion_s
         self._release: Callable[[], None] | None = None

@@ -3,8 +3,10 @@
 The cluster in memory sends no hints, so all of this holds while Redis is away.
 """
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import event, update
@@ -12,7 +14,8 @@ from sqlalchemy import event, update
 from tests.lab.raw_http import RawRequest
 from tests.lab.served_cluster import ServedCluster
 from tests.lab.waiting import wait_for
-from vmq.api import job_waiters, long_poll
+from vmq.api import job_waiters, long_poll, turns
+from vmq.control.jobs import views
 from vmq.model.commands import STDOUT, Command
 from vmq.store.tables import Job
 
@@ -69,7 +72,8 @@ def await_quiet(api):
     wait_for(lambda: count_statements(api, rounds=5) == 0, "the waiters to be still")
 
 
-def test_200_waiters_ask_the_database_nothing_until_their_own_job_changes(cluster, wait):
+def test_200_waiters_ask_the_database_nothing_until_their_job_changes(cluster, wait, monkeypatch):
+    monkeypatch.setattr(long_poll, "_MIN_OUTPUT_RECHECK_S", 60)  # or a slow machine would meet it
     cluster.run("web")
     cluster.run("other")
     watching = wait(*[change_of(cluster, "web")] * 100)
@@ -122,6 +126,37 @@ def test_waiters_notice_a_database_that_has_gone_back(cluster, wait):
     with cluster.plane.database.locked() as connection:
         connection.execute(update(Job).values(change=1, revision=1))
     assert watching.answer()[1]["revision"] == 1
+
+
+def test_news_that_comes_during_the_first_look_is_not_missed(cluster, wait, monkeypatch):
+    cluster.run("web")
+    cluster.run("other")
+    wait(change_of(cluster, "other"))
+    await_quiet(cluster.api)
+    change, changes_with = change_of(cluster, "web"), views.changes_with
+
+    def change_meanwhile(job):
+        cluster.act("web", "pause")
+        cluster.server.waiters.notify([job.id])
+        return changes_with(job)
+
+    monkeypatch.setattr(job_waiters, "changed_since", lambda *_: ())
+    monkeypatch.setattr(views, "changes_with", change_meanwhile)
+    line = f"GET /v1/{change}&timeout_s=60"
+    with closing(RawRequest.begin(cluster.url, cluster.tokens["admin"], line)) as request:
+        request.socket.settimeout(30)
+        assert request.answer()[1]["name"] == "web"
+
+
+def test_the_time_in_the_queue_counts_towards_the_longest_wait(cluster, wait, monkeypatch):
+    cluster.run("web")
+    monkeypatch.setattr(long_poll, "QUIET_ANSWERS_PER_S", 0.01)
+    wait(change := change_of(cluster, "web"))
+    monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=lambda: time.monotonic() - 60))
+    line = f"GET /v1/{change}&max_timeout_s=60"
+    with closing(RawRequest.begin(cluster.url, cluster.tokens["admin"], line)) as request:
+        request.socket.settimeout(30)
+        assert request.answer()[1]["name"] == "web"
 
 
 def test_a_client_that_leaves_is_no_longer_waited_for(cluster, wait):
