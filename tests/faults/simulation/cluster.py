@@ -51,7 +51,10 @@ class SimulatedCluster(MemoryCluster):
         self.late = []
         """The messages that are held back, each with the time when it turns up."""
         self.control_skew_s = 0.0
+        self.node_skew_s = 0.0
+        """What the clock of the node that is at work adds to that."""
         self.control_dies_in = None
+        self.on_control_death = lambda: None
         self.plane = replace(self.plane, clock=self._control_time, broker=_CrashingBroker(self))
         self.sizes = {}
         self.terms = {}
@@ -61,6 +64,18 @@ class SimulatedCluster(MemoryCluster):
         self.has_warm_jobs = seed % 4 == 1
         self._add_hosts()
         self._add_users()
+
+    @property
+    def control_now(self):
+        return self.clock.now + self.control_skew_s + self.node_skew_s
+
+    @property
+    def services(self):
+        return self._plane, self.control, self.submitter
+
+    @services.setter
+    def services(self, services):
+        self._plane, self.control, self.submitter = services
 
     def log(self, text):
         self.trace.append((self.clock.now - self.began_at, text))
@@ -107,11 +122,12 @@ class SimulatedCluster(MemoryCluster):
             if self.control_dies_in < 0:
                 self.control_dies_in = None
                 self.log("  the control plane's process dies")
+                self.on_control_death()
                 raise Killed
 
     def _control_time(self):
         self.pass_crash_point()
-        return self.clock.now + self.control_skew_s
+        return self.control_now
 
     def _add_hosts(self):
         random = self.random

@@ -5,8 +5,7 @@ from itertools import count
 from tests.faults.simulation.cluster import OWNERS
 from tests.faults.simulation.promises import require
 from tests.lab.ssh_keys import numbered_key
-from vmq.control.accounts import keys
-from vmq.store.tables import User
+from vmq.store.tables import SshKey
 
 
 class KeyAuditor:
@@ -14,12 +13,13 @@ class KeyAuditor:
         self.cluster, self.auditor = cluster, auditor
         lines = map(numbered_key, count())
         self._key_of = {name: next(lines) for name in cluster.callers}
+        keys = [SshKey(user=name, line=line, added_at=0) for name, line in self._key_of.items()]
+        keys += [
+            SshKey(user=name, line=next(lines), added_at=0, confined_to=("default",))
+            for name in OWNERS.values()
+        ]
         with cluster.plane.write() as tx:
-            for name, line in self._key_of.items():
-                keys.add(tx, cluster.callers[name], tx.session.get_one(User, name), line)
-            for name in OWNERS.values():
-                confined = cluster.callers[name].confined(("default",))
-                keys.add(tx, confined, tx.session.get_one(User, name), next(lines))
+            tx.session.add_all(keys)
 
     def check(self):
         for _, guest in self.cluster.guests():

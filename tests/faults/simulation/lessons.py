@@ -143,7 +143,7 @@ class LessonAuditor:
         return any(mib + 228 > self.cluster.sizes[host].disk_mib for host, mib in used.items())
 
     def _now(self):
-        return self.cluster.clock.now + self.cluster.control_skew_s
+        return self.cluster.control_now
 
     def _next_occurrence(self, after=None):
         for starts, hosts in self.cluster.sql("SELECT starts, hosts FROM reservations"):

@@ -4,7 +4,7 @@ import gc
 import logging
 import traceback
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,6 +18,7 @@ from tests.faults.simulation.injector import FaultInjector
 from tests.faults.simulation.keys import KeyAuditor
 from tests.faults.simulation.lessons import LessonAuditor, LessonUsers
 from tests.faults.simulation.limits import SimulatedLimits
+from tests.faults.simulation.nodes import ControlNodes
 from tests.faults.simulation.promises import ENDED, Auditor, BrokenPromise, require
 from tests.faults.simulation.selections import SimulatedSelection
 from tests.faults.simulation.templates import TemplateAuditor
@@ -39,6 +40,8 @@ _DISK_SEED = 3
 """Of every seven seeds, the one that takes snapshots, rebuilds and resizes."""
 _SELECTION_PERIOD = 3
 """One seed in so many ends with a single request to destroy every job."""
+_DOUBLED_WORK_RATE = 0.3
+"""How often a node that overtakes another's periodic work begins with the same work."""
 _GROUP_RATE = 0.3
 """How often a report is applied together with all the others that wait."""
 
@@ -96,6 +99,7 @@ class _Run:
         else:
             self.users = SimulatedUsers(cluster, self.auditor)
         self.injector = FaultInjector(cluster, self.auditor)
+        self.nodes = ControlNodes(cluster)
         # A few kinds of fault, each injected often, find more than all kinds injected seldom.
         self._faults = [
             *random.sample(FaultInjector.ALL, 4),
@@ -120,6 +124,7 @@ class _Run:
         for host in self.cluster.hosts.values():
             host.clock.on_sleep = lambda: None
         self._message_fault_rate = 0.0
+        self.nodes.stop_faults()
         self.injector.repair(everything=True)
         if self.limits.closes:
             self._converge(self.limits.not_closed)
@@ -153,7 +158,7 @@ class _Run:
                 self._step(self.users.fence_dead_hosts)
             self.users.pause(self._pass_time)
             self._step(self.users.do_something)
-            self._step(self.batches.data.run_api_tasks)
+            self._run_periodic(self.batches.data.run_api_tasks)
             if self.limits.are_set:
                 self._step(self.limits.do_something)
 
@@ -184,6 +189,7 @@ class _Run:
         cluster.control_dies_in, self.auditor.has_restored = None, True
         self.batches.forget()
         cluster.restore(backup)
+        self.nodes.restart_all()
 
     def _run_without_faults(self):
         cluster = self.cluster
@@ -248,9 +254,22 @@ class _Run:
             self._step(host.beat)
         for _ in range(self.random.choice((0, 3, 6, 6))):
             self._carry_one()
-        self._step(cluster.tick)
+        self._run_periodic(cluster.tick)
         self._step(cluster.give_up_on_statuses)
-        self._step(self.batches.data.run_api_tasks)
+        self._run_periodic(self.batches.data.run_api_tasks)
+
+    def _run_periodic(self, work):
+        """Halfway, another node may do the same work, as when two beats tick, or take messages."""
+
+        def overtake(random):
+            with self._nesting():
+                if random.random() < _DOUBLED_WORK_RATE:
+                    self._step(work)
+                for _ in range(random.randint(1, 4)):
+                    self._carry_one()
+
+        with self.nodes.overtaken_by(overtake):
+            self._step(work)
 
     def _carry_one(self):
         """Return whether there was any message to carry."""
@@ -290,8 +309,8 @@ class _Run:
         """While one of a worker's threads waits, the rest of the cluster goes on."""
         if self._is_nested or self.random.random() < 0.6:
             return
-        worker, self._is_nested = host.worker, True
-        try:
+        worker = host.worker
+        with self._nesting():
             self.cluster.log(f"while a step waits on {host.name}:")
             if self.random.random() < 0.4:
                 self._step(self.users.do_something)
@@ -299,17 +318,23 @@ class _Run:
                 self._step(self.injector.inject, self.random.choice(self._faults))
             for _ in range(self.random.randrange(4)):
                 self._carry_one()
+        if host.worker is not worker or not host.is_on:
+            raise Killed
+
+    @contextmanager
+    def _nesting(self):
+        self._is_nested = True
+        try:
+            yield
         except Exception as failure:
             raise _NestedFailure from failure
         finally:
             self._is_nested = False
-        if host.worker is not worker or not host.is_on:
-            raise Killed
 
     def _step(self, act, *arguments):
         cluster = self.cluster
         try:
-            with suppress(Killed):
+            with self.nodes.on_any(), suppress(Killed):
                 act(*arguments)
         except _NestedFailure as escape:
             raise escape.__cause__ from None
@@ -327,4 +352,4 @@ class _Run:
 
 
 class _NestedFailure(BaseException):
-    """Carries a failure out through a waiting step, which would take it for its own."""
+    """Carries a failure out through a waiting step or task, which would take it for its own."""

@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.faults.simulation import lessons
+from tests.faults.simulation import lessons, nodes
 from tests.faults.simulation.cluster import IMAGE, SimulatedCluster
 from tests.faults.simulation.idle_users import IDLE_PROMISE
 from tests.faults.simulation.promises import Auditor
@@ -100,6 +100,19 @@ def test_it_fails_if_two_passes_plan_from_one_snapshot_of_the_bookings(monkeypat
 
     monkeypatch.setattr(passes, "_decide", plan_beside_another)
     assert first_broken_promise(start=12) == 3
+
+
+def test_it_fails_if_a_node_plans_around_only_the_jobs_that_it_started(monkeypatch):
+    def plan_from_memory(tx):
+        snapshot, started = snapshots.build_snapshot(tx), tx.shared(set)
+        active = [each for each in snapshot.active if each.job.id in started]
+        plan = passes.planner.plan(replace(snapshot, active=active), tx.now)
+        started.update(start.job for start in plan.starts)
+        return plan
+
+    monkeypatch.setattr(passes, "_decide", plan_from_memory)
+    several = (seed for seed in range(_MAX_SEEDS) if nodes.count_for(seed) > 1)
+    assert 3 in (run_seed(seed).promise for seed in several)
 
 
 def test_it_fails_if_hosts_give_out_devices_without_looking_at_their_guests(monkeypatch):
