@@ -129,10 +129,13 @@ def test_the_message_of_an_unexpected_error_is_only_in_the_log(cluster, caplog):
     assert "KeyError: 'from a job'" in caplog.text
 
 
-def test_a_failure_is_cleared_by_another_process_too(cluster):
-    runner_of(cluster, PeriodicTask("flaky", Work(KeyError()))).tick()
-    assert problems(cluster) != []
-    runner_of(cluster, PeriodicTask("flaky", Work())).tick()
+def test_another_process_clears_a_failure_only_once_it_no_longer_recurs(cluster):
+    broken, sound = (runner_of(cluster, PeriodicTask("t", Work(e))) for e in (KeyError(), None))
+    for _ in range(60):
+        broken.tick()
+        tick_for(cluster, sound, 1)
+        assert problems(cluster) != []
+    tick_for(cluster, sound, 30)
     assert problems(cluster) == []
 
 

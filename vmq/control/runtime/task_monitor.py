@@ -22,6 +22,8 @@ _REFRESH_EVERY_S = 10.0
 """How often the table is read, and how often a failing task's row is written."""
 _QUIET_S = 2 * MINUTE_S
 """Longer than the time between two tries of a start, an order or a heartbeat."""
+_QUIET_ELSEWHERE_S = 3 * _REFRESH_EVERY_S
+"""By then, a process in which the task still fails has written its row again."""
 _MAX_ERROR_LENGTH = 500
 
 
@@ -61,6 +63,7 @@ class TaskMonitor:
         self._recorded_at: dict[str, float] = {}
         """Each row's `last_failed_at`. Other processes write rows too, so it is read again."""
         self._read_at = -math.inf
+        self._failed_here: set[str] = set()
 
     def run(self, task: str, work: Callable[[], None], *, intermittent: bool = False) -> None:
         """Raise `TaskFailed` if the work fails."""
@@ -73,6 +76,7 @@ class TaskMonitor:
 
     def failed(self, task: str, error: Exception) -> None:
         now, kind = self._plane.clock(), (task, type(error))
+        self._failed_here.add(task)
         if abs(now - self._announced_at.get(kind, -math.inf)) >= _ANNOUNCE_EVERY_S:
             self._announced_at[kind] = now
             _log_failure(task, error)
@@ -87,9 +91,11 @@ class TaskMonitor:
         """Clear the task's failure.
 
         An `intermittent` task can keep failing for one job or host between its successes for the
-        others. Its failure is cleared only once it has not recurred for a while.
+        others, and any task can on one node while it works on another. Such a failure is cleared
+        only once it has not recurred for a while.
         """
-        quiet_s = _QUIET_S if intermittent else 0.0
+        is_own = task in self._failed_here
+        quiet_s = _QUIET_S if intermittent else 0.0 if is_own else _QUIET_ELSEWHERE_S
         now = self._plane.clock()
         with _best_effort():
             if abs(now - self._read_at) >= _REFRESH_EVERY_S:
@@ -98,6 +104,7 @@ class TaskMonitor:
             recorded_at = self._recorded_at.get(task)
             if recorded_at is not None and abs(now - recorded_at) >= quiet_s:
                 self._clear(task)
+            self._failed_here.discard(task)
 
     def _read_table(self) -> None:
         with self._plane.read() as tx:
