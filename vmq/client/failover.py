@@ -55,7 +55,8 @@ class Failover:
     ) -> Attempt:
         """An API that hangs is given up early if another can be asked, or this one again."""
         connect_s = min(self._timeout_s, _CONNECT_S if is_last else _CONNECT_BEFORE_NEXT_S)
-        if not is_repeatable or (is_last and poll_s is None):
+        is_asked_again = poll_s is not None and self._retrier.has_had_answer
+        if not is_repeatable or (is_last and not is_asked_again):
             return Attempt(url, connect_s, self._timeout_s)
         answer_s = (poll_s or 0) + min(_ANSWER_BEFORE_NEXT_S, self._timeout_s / 2)
         return Attempt(url, connect_s, min(answer_s, self._timeout_s))

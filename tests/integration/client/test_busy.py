@@ -9,6 +9,7 @@ from tests.lab.raw_http import RawRequest
 from tests.lab.served_cluster import ServedCluster
 from tests.lab.waiting import wait_for
 from vmq.client import Client, JobSpec, Verb, retry
+from vmq.client.failover import Failover
 from vmq.client.failures import error_of
 from vmq.control.core import access
 from vmq.model.errors import Busy, Unreachable
@@ -137,6 +138,18 @@ def test_a_proxys_429_is_waited_out_too(header, pause_s):
     error = error_of("proxy", httpx2.Response(429, headers=headers, html="<p>", request=request))
     assert isinstance(error, Busy)
     assert pause_s <= error.pause_s <= 1.5 * pause_s
+
+
+def test_a_first_long_poll_is_not_given_up_early_since_nothing_would_repeat_it():
+    retrier = retry.Retrier(30, print)
+    failover = Failover("http://only", 60, retrier)
+
+    def patience_s():
+        return failover.run(lambda attempt: attempt.answer_s, is_repeatable=True, poll_s=2)
+
+    assert patience_s() == 60
+    retrier.has_had_answer = True
+    assert patience_s() == 12
 
 
 def test_a_host_sends_nothing_until_the_pause_is_over(cluster, clock, monkeypatch):
