@@ -75,9 +75,16 @@ def watch(what: str, live: LiveCluster, work: Callable[[], None]) -> float:
     return took_s
 
 
+def warm_up(live: LiveCluster) -> None:
+    """A new control worker first reads every job, and each VM at its host's first heartbeat."""
+    began = time.monotonic()
+    start_jobs(live, _WARM_UP)
+    time.sleep(max(began + HEARTBEAT_S - time.monotonic(), 0))
+
+
 def starts_per_s(what: str, cluster: BigCluster, count: int) -> float:
     with live_copy(cluster) as live:
-        start_jobs(live, _WARM_UP)  # a new control worker first reads every job
+        warm_up(live)
         return count / watch(f"{count:,} starts, {what}", live, partial(start_jobs, live, count))
 
 
@@ -99,7 +106,7 @@ def compare(full: BigCluster, empty: BigCluster, count: int, rounds: int) -> Non
 
 def burst(full: BigCluster, count: int) -> None:
     with live_copy(full) as live:
-        start_jobs(live, _WARM_UP)
+        warm_up(live)
         watch("heartbeats alone", live, partial(time.sleep, 2 * HEARTBEAT_S))
         watch(f"with {count:,} submissions, until all run", live, partial(start_jobs, live, count))
 
@@ -115,7 +122,7 @@ def main() -> None:
         full, empty = (stack.enter_context(BigCluster(url, hosts, HOST_SIZE)) for url in urls)
         fill(full)
         print(f"{sum(map(len, full.guests.values())):,} VMs run on {hosts:,} hosts")
-        compare(full, empty, 3 * hosts, arguments.rounds)
+        compare(full, empty, 2 * hosts, arguments.rounds)
         burst(full, 10 * hosts)
 
 
