@@ -15,7 +15,7 @@ from tests.faults.simulation.idle_users import IDLE_PROMISE
 from tests.faults.simulation.promises import Auditor
 from tests.faults.simulation.runner import run_seed
 from tests.lab.transactions import without_cache
-from vmq.control.hosts import heartbeats
+from vmq.control.hosts import heartbeats, known_vms
 from vmq.control.lifecycle import attachments, attempts, dependencies, profile_keys
 from vmq.control.placement import forecasts, passes
 from vmq.control.placement.forecasts import Forecast, InQueue
@@ -50,8 +50,13 @@ def test_a_seed_replays_exactly_in_another_process_with_other_hashes():
 
 
 @pytest.mark.parametrize("seed", range(100, 110))
-def test_the_cached_snapshot_is_what_a_fresh_read_gives(seed, monkeypatch):
-    take = snapshots.build_snapshot
+def test_what_is_cached_is_what_a_fresh_read_gives(seed, monkeypatch):
+    take, recall = snapshots.build_snapshot, known_vms.recall
+
+    def recall_and_read(tx, ids):
+        recalled = recall(tx, ids)
+        assert recalled == known_vms.read(tx, ids)
+        return recalled
 
     def take_twice(tx):
         snapshot = take(tx)
@@ -62,6 +67,7 @@ def test_the_cached_snapshot_is_what_a_fresh_read_gives(seed, monkeypatch):
         return snapshot
 
     monkeypatch.setattr(snapshots, "build_snapshot", take_twice)
+    monkeypatch.setattr(known_vms, "recall", recall_and_read)
     assert run_seed(seed).failure is None
 
 

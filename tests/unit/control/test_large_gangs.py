@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import pytest
@@ -10,6 +10,8 @@ from sqlalchemy import event
 
 from tests.lab.memory_broker import Reports
 from tests.lab.memory_cluster import MemoryCluster
+from vmq.control.hosts import known_vms
+from vmq.store.tables import Vm
 from vmq_workers.virt.hypervisor import DomainState
 
 VMS = 24
@@ -119,11 +121,22 @@ def test_heartbeats_without_news_share_their_statements_even_while_vms_stop(clus
     cluster.run("gang", count=VMS)
     beat(cluster, "abcd")
     alone = beat(cluster, "a")
-    assert (alone["loads"], alone["reconciled"]) == (0, 0)
+    assert (alone["loads"], alone["reconciled"]) == (1, 0)  # it asks only which VMs have changed
     assert beat(cluster, "abcd", times=3) == alone
 
     cluster.act("gang", "shutdown")
-    assert beat(cluster, "abcd") == alone
+    stopping = beat(cluster, "abcd")
+    assert stopping == alone + Counter(statements=1, loads=1)  # the columns of the VMs that stop
+
+
+def test_a_change_to_a_vm_that_is_rolled_back_is_not_remembered(cluster):
+    vm = cluster.run("web").vms[0].id
+    with suppress(ZeroDivisionError), cluster.plane.write() as tx:
+        tx.session.get_one(Vm, vm).is_mute = True
+        assert known_vms.recall(tx, [vm])[vm].is_mute
+        raise ZeroDivisionError
+    with cluster.plane.write() as tx:
+        assert not known_vms.recall(tx, [vm])[vm].is_mute
 
 
 def test_of_a_backlog_the_newest_heartbeat_counts_in_any_order(cluster):

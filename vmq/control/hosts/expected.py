@@ -1,31 +1,25 @@
 """What the state table expects on each host, and where a heartbeat says otherwise."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import case, exists, select
+from sqlalchemy import select
 
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
+from vmq.control.hosts import known_vms
+from vmq.control.hosts.known_vms import KnownVm
 from vmq.control.operations.orders import IN_MEMORY
-from vmq.messaging.orders import Action
 from vmq.messaging.reports import Cause, Heartbeat, ObservedState, Power
-from vmq.model.states import ALIVE, State
-from vmq.store.tables import Booking, Operation, Vm
+from vmq.model.states import ALIVE
+from vmq.store.tables import Booking
 
-_IS_SHUTTING_DOWN = case(
-    (
-        Vm.state == State.STOPPING,
-        exists().where(Operation.occupies == Vm.id, Operation.action == Action.SHUTDOWN),
-    )
-)
-_EXPECTED = (
-    select(Booking.host, Vm.id, Vm.state, Vm.addresses, Vm.pause_cause, Vm.is_mute)
-    .add_columns(_IS_SHUTTING_DOWN, Booking.serial, Booking.unconfirmed)
-    .join(Booking.vm)
-    .where(Booking.host.in_(IDS))
+_Lookup = Callable[[Transaction, Collection[str]], Mapping[str, KnownVm]]
+
+_BOOKINGS = select(Booking.host, Booking.vm_id, Booking.serial, Booking.unconfirmed).where(
+    Booking.host.in_(IDS)
 )
 
 
@@ -36,21 +30,35 @@ class Differences:
     unexpected: list[ObservedState]
 
 
-def compare(tx: Transaction, beats: Mapping[str, Heartbeat]) -> dict[str, Differences]:
-    """Each host's heartbeat, with one query for them all."""
-    rows_of = defaultdict(list)
-    for batch in in_batches(beats):
-        for row in tx.query(_EXPECTED, **batch):
-            rows_of[row[0]].append(row)
-    found = {host: _differences(rows_of[host], beat) for host, beat in beats.items()}
+def compare_ahead(tx: Transaction, beats: Mapping[str, Heartbeat]) -> dict[str, Differences]:
+    """Each host's heartbeat, before the first report of a group is applied."""
+    return _compare(tx, beats, known_vms.recall) if beats else {}
+
+
+def compare(tx: Transaction, host: str, beat: Heartbeat) -> Differences:
+    """Between two reports, where a gang must not be reconciled each time."""
+    return _compare(tx, {host: beat}, known_vms.read)[host]
+
+
+def _compare(
+    tx: Transaction, beats: Mapping[str, Heartbeat], look_up: _Lookup
+) -> dict[str, Differences]:
+    bookings = [row for batch in in_batches(beats) for row in tx.query(_BOOKINGS, **batch)]
+    known, on_host = look_up(tx, [row[1] for row in bookings]), defaultdict(list)
+    for row in bookings:
+        on_host[row[0]].append(row)
+    found = {host: _differences(on_host[host], known, beat) for host, beat in beats.items()}
     tx.load_jobs_of([observed.vm for each in found.values() for observed in each.changed])
     return found
 
 
-def _differences(rows: Iterable[Any], beat: Heartbeat) -> Differences:
+def _differences(
+    bookings: Iterable[Any], known: Mapping[str, KnownVm], beat: Heartbeat
+) -> Differences:
     seen = {observed.vm: observed for observed in beat.vms}
     changed, unconfirmed = [], []
-    for _, vm, state, addresses, pause, is_mute, is_shutting_down, serial, is_unconfirmed in rows:
+    for _, vm, serial, is_unconfirmed in bookings:
+        state, addresses, pause, is_mute, is_shutting_down = known[vm]
         observed = seen.pop(vm, None) or ObservedState(vm, Power.ABSENT)
         if state in ALIVE:
             differs = (
@@ -60,7 +68,7 @@ def _differences(rows: Iterable[Any], beat: Heartbeat) -> Differences:
                 or (observed.cause or (pause and Cause.PAUSED)) is not pause
             )
         else:
-            differs = is_shutting_down and observed.power not in IN_MEMORY
+            differs = bool(is_shutting_down) and observed.power not in IN_MEMORY
         if differs and beat.serial > serial:
             changed.append(observed)
         elif is_unconfirmed:

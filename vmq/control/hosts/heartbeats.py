@@ -53,7 +53,7 @@ def reconcile(
     restarted: bool,
 ) -> None:
     templates.note_listing(tx, host, beat.templates, beat.serial)
-    found = found or compare(tx, {host.name: beat})[host.name]
+    found = found or compare(tx, host.name, beat)
     strays = _settle(tx, host, beat, found, restarted)
     _note_strays(tx, host, tuple(sorted(stray.vm for stray in strays)))
     _note_capacity(tx, host, beat, [stray for stray in strays if stray.power in IN_MEMORY])

@@ -37,7 +37,7 @@ def apply_reports(tx: Transaction, *messages: str) -> None:
     answered = {report.operation for _, report in received if isinstance(report, Outcome)}
     _loaded = jobs_by_operation(tx.session, answered)
     tx.load_jobs_of({report.observed.vm for _, report in received if isinstance(report, Change)})
-    compared = expected.compare(tx, _lone_heartbeats(received))
+    compared = expected.compare_ahead(tx, _lone_heartbeats(received))
     for envelope, report in received:
         host = hosts[envelope.host]
         match report:
