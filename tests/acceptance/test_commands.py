@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 from tests.lab.cluster import local_cluster
+from vmq.client import Command
 
 
 @pytest.fixture(scope="module")
@@ -100,3 +101,15 @@ def test_a_host_is_added_described_and_booked(cluster):
     assert "fan" in cluster.vmq("host", "maintenance", "list")
     cluster.vmq("host", "maintenance", "remove", booking["id"])
     assert cluster.client.hosts.maintenance() == []
+
+
+def test_the_command_exit_ends_at_once_with_its_status(cluster, tmp_path):
+    (blank := tmp_path / "blank").write_bytes(bytes(4096))
+    cluster.vmq("image", "add", "no-guest", blank, "--memory", "128M")
+    jobs, command = cluster.client.jobs, Command(argv=("exit", "3"))
+    array = jobs.wait_for_result(cluster.submit(image="no-guest", array="1-20", command=command).id)
+    assert array.tasks == {"failed": 20}
+    tasks = jobs.list(array=array.id, ended=True)
+    assert [(task.state, task.exit_status) for task in tasks] == [("done", 3)] * 20
+    assert "exit 3" in cluster.output(tasks[0].id)
+    assert not any((cluster.state_dir("host1") / "vms" / task.vms[0].id).exists() for task in tasks)

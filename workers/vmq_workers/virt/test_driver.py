@@ -1,12 +1,20 @@
-"""libvirt's test driver, for load tests: domains that change state and run nothing."""
+"""libvirt's test driver, for load tests: domains that change state and run nothing.
 
+So that a job can end by itself, a domain that is given the command `exit N` answers as a guest
+would whose command ends at once.
+"""
+
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import libvirt
 
+from vmq.model.commands import STATUS, STREAMS
 from vmq.model.hosts import Capabilities
 from vmq.model.vms import Hardware, VmSpec
+from vmq.settings.worker import Libvirt
 from vmq_workers.layout import VmPaths
 from vmq_workers.virt.connection import Connection
 from vmq_workers.virt.hypervisor import Counters, DomainList, Migration, Node
@@ -14,6 +22,7 @@ from vmq_workers.virt.probing import dotted
 from vmq_workers.virt.qemu import Qemu
 
 _HARDWARE = Hardware(accel="test", cpu_model="test", machine="test")
+_EXIT = re.compile(r"exit \d{1,3}", re.ASCII)
 
 
 class TestDriver(Qemu):
@@ -21,6 +30,12 @@ class TestDriver(Qemu):
 
     _ARCH = "i686"
     _UNDEFINE = libvirt.VIR_DOMAIN_UNDEFINE_MANAGED_SAVE
+
+    def __init__(
+        self, settings: Libvirt, on_changed: Callable[[str], None], on_lost: Callable[[], None]
+    ) -> None:
+        super().__init__(settings, on_changed, on_lost)
+        self._exits: dict[str, tuple[str, VmPaths]] = {}
 
     def node(self) -> Node:
         with self._connection.use() as conn:
@@ -41,6 +56,20 @@ class TestDriver(Qemu):
     def counters(self) -> dict[str, Counters]:
         return {}
 
+    def define(
+        self, vm: VmSpec, hardware: Hardware, paths: VmPaths, pci_functions: Sequence[str] = ()
+    ) -> None:
+        super().define(vm, hardware, paths, pci_functions)
+        is_first_boot = vm.hardware is None
+        if is_first_boot and vm.command and _EXIT.fullmatch(line := " ".join(vm.command.argv)):
+            self._exits[vm.id] = line, paths
+
+    def start(self, vm: str) -> None:
+        super().start(vm)
+        if vm in self._exits:
+            _write_output(*self._exits.pop(vm))
+            self.press_power_button(vm)
+
     def is_whole_save(self, vm: str, path: Path) -> bool:
         return vm.encode() in path.read_bytes()
 
@@ -58,3 +87,10 @@ class TestDriver(Qemu):
     def _new_connection(self) -> Connection:
         """A second connection to a node's file would have domains of its own."""
         return self._connection
+
+
+def _write_output(exit_line: str, paths: VmPaths) -> None:
+    """All the files that QEMU would make, so that a load test has them to ship and to remove."""
+    paths.log().write_text(f"libvirt's test driver ends the command with {exit_line}\n")
+    for stream in STREAMS:
+        paths.log(stream).write_text(f"started\n{exit_line}\n" if stream == STATUS else "")
