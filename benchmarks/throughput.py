@@ -7,15 +7,13 @@ all running, on libvirt's test driver.
 import random
 import statistics
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
-
-import psutil
 
 from benchmarks import verdict
 from benchmarks._big_cluster import mixed_spec
+from benchmarks._cpu_times import rate_per_s
 from benchmarks.baselines.empty_chains import chains_per_s
-from tests.lab.cluster import Cluster, local_cluster
+from tests.lab.cluster import local_cluster
 from tests.lab.waiting import wait_for
 from vmq.client import State
 
@@ -37,25 +35,16 @@ def starts_per_s() -> float:
     ):
         jobs = cluster.client.jobs
         jobs.wait_until_started(cluster.submit(count=HOSTS, apart=True).id)
-        before, began = _cpu_s_by_role(cluster), time.perf_counter()
-        with ThreadPoolExecutor(CLIENTS) as clients:
-            list(clients.map(jobs.submit, specs))
-        for state in (State.QUEUED, State.STARTING):
-            wait_for(lambda state=state: not jobs.list(state=state, limit=1), "the burst", 600)
-        elapsed_s = time.perf_counter() - began
-        spent = {role: cpu_s - before[role] for role, cpu_s in _cpu_s_by_role(cluster).items()}
+
+        def burst() -> None:
+            with ThreadPoolExecutor(CLIENTS) as clients:
+                list(clients.map(jobs.submit, specs))
+            for state in (State.QUEUED, State.STARTING):
+                wait_for(lambda state=state: not jobs.list(state=state, limit=1), "the burst", 600)
+
+        rate = rate_per_s(cluster, burst, JOBS, "starts")
         assert len(jobs.list(state=State.RUNNING)) == JOBS + 1
-    costs = ", ".join(f"{role} {1000 * cpu_s / JOBS:.1f}" for role, cpu_s in spent.items())
-    print(f"  {JOBS / elapsed_s:.0f} starts a second; CPU ms a start: {costs}")
-    return JOBS / elapsed_s
-
-
-def _cpu_s_by_role(cluster: Cluster) -> dict[str, float]:
-    pids = {role: cluster.pids(role) for role in ("api", "control", "worker", "redis")}
-    return {
-        role: sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in each)
-        for role, each in {**pids, "client": [None]}.items()
-    }
+    return rate
 
 
 def main() -> None:
