@@ -180,7 +180,7 @@ class MemoryCluster:
     def submit(self, name=None, *, by=ADMIN, image="tick", **fields):
         """The fields are those of `JobSpec`. A VM of `tick` has 1 CPU and 128 MiB."""
         spec = JobSpec(image=image, name=name, **fields)
-        return self.submitter.submit(self.callers[by], spec, None)
+        return self.submit_together(spec, by=by)[0].result()
 
     def submit_together(self, *specs, by=ADMIN):
         """Submit in one group commit. Return a finished future for each job."""

@@ -4,8 +4,11 @@ A local job is served in the transaction that found it, and by no code of `vmq.f
 job in a zone that transaction ends first, so that a slow zone never holds the writers' lock.
 """
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+
+from starlette.concurrency import run_in_threadpool
 
 from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
@@ -45,10 +48,13 @@ class JobGateway:
         self._dry_runs = FairLock()
         """Each plans the whole queue, and Python would run two no faster than one by one."""
 
-    def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
-        if spec.zone is not None and (job := submitting.delegate(self._plane, caller, spec, key)):
+    async def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
+        """A local job holds no thread while it waits for its commit."""
+        if spec.zone is not None and (
+            job := await run_in_threadpool(submitting.delegate, self._plane, caller, spec, key)
+        ):
             return job
-        return self._submitter.submit(caller, spec, key)
+        return await asyncio.wrap_future(self._submitter.submit(caller, spec, key))
 
     def dry_run(self, caller: Caller, spec: JobSpec) -> Explanation:
         if spec.zone is not None and (answer := submitting.dry_run(self._plane, caller, spec)):

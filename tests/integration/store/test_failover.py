@@ -87,7 +87,8 @@ def test_a_cluster_carries_on_with_the_promoted_standby(pair):
 
 def test_a_job_is_acknowledged_and_ordered_only_once_the_standby_has_it(pair):
     def submit():
-        return cluster.submitter.submit(cluster.callers[ADMIN], JobSpec(image="tick"), "key")
+        spec = JobSpec(image="tick")
+        return cluster.submitter.submit(cluster.callers[ADMIN], spec, "key").result()
 
     cluster = pair.cluster()
     pair.standby.stop()

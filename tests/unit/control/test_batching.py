@@ -1,7 +1,6 @@
 """Submissions that share a transaction are treated as if each had come alone."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -23,7 +22,7 @@ def cluster(tmp_path):
 
 
 def together(cluster, *requests, announce=lambda _: None):
-    """Submit while another submission holds the lock. Return each job, or its exception."""
+    """Submit while another submission is being committed. Return each job, or its exception."""
     is_open, commits = threading.Event(), []
 
     def hold_the_first(jobs):
@@ -37,14 +36,10 @@ def together(cluster, *requests, announce=lambda _: None):
     def submit(user, key=None, **fields):
         return submitter.submit(cluster.callers[user], JobSpec(image="tick", **fields), key)
 
-    with ThreadPoolExecutor(1 + len(requests)) as threads:
-        threads.submit(submit, "admin")
-        wait_for(lambda: commits)
-        answers = []
-        for request in requests:
-            answers.append(threads.submit(submit, **{"user": "ada"} | request))
-            wait_for(lambda: len(submitter.committer._waiting) == len(answers))
-        is_open.set()
+    submit("admin")
+    wait_for(lambda: commits)
+    answers = [submit(**{"user": "ada"} | request) for request in requests]
+    is_open.set()
     return [each.exception() or each.result() for each in answers], commits[1:]
 
 
@@ -82,3 +77,26 @@ def test_a_fault_after_the_commit_submits_nothing_a_second_time(cluster):
     answers, commits = together(cluster, {}, {}, announce=lambda _: 1 / 0)
     assert [type(each) for each in answers] == [ZeroDivisionError] * 2
     assert commits == [{2, 3}]
+
+
+def test_a_burst_is_committed_in_groups_of_at_most_a_hundred(cluster):
+    for number in range(30):
+        cluster.add_user(f"user{number}", "default")
+    _, commits = together(cluster, *({"user": f"user{n % 30}"} for n in range(120)))
+    assert [len(jobs) for jobs in commits] == [100, 20]
+
+
+def test_a_caller_that_leaves_cannot_cancel_what_may_be_committed(cluster):
+    submitter = Submitter(cluster.plane)
+    with cluster.plane.write():
+        answer = submitter.submit(cluster.callers["ada"], JobSpec(image="tick"), None)
+        assert not answer.cancel()
+    assert cluster.state(answer.result().id) == "queued"
+
+
+def test_the_committing_thread_ends_when_idle_and_another_serves_the_next_request(cluster):
+    submitter, before = Submitter(cluster.plane), set(threading.enumerate())
+    for job_id in (1, 2):
+        answer = submitter.submit(cluster.callers["ada"], JobSpec(image="tick"), None)
+        assert answer.result(timeout=30).id == job_id
+        wait_for(lambda: set(threading.enumerate()) <= before, "the thread to end")

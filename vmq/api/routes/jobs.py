@@ -5,7 +5,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Header, Query, Response
 from pydantic import AwareDatetime, WithJsonSchema
-from starlette.concurrency import run_in_threadpool
 
 from vmq.api.calls import After, ByUser, Id
 from vmq.api.long_answers import each_encoded, json_answer
@@ -36,8 +35,7 @@ async def submit_job(
     idempotency_key: IdempotencyKey = None,
 ) -> JobView:
     """Repeating a request with the same `Idempotency-Key` gives the same job."""
-    # Async for speed: FastAPI validates a sync route's response in a second trip to a thread.
-    return await run_in_threadpool(call.server.gateway.submit, call.caller, spec, idempotency_key)
+    return await call.server.gateway.submit(call.caller, spec, idempotency_key)
 
 
 @router.post("/dry-run")

@@ -1,14 +1,17 @@
 """Group commit: requests that arrive together share a transaction, and so its fixed cost."""
 
 import threading
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
+from vmq.control.runtime.periodic_runner import spawn_thread
 from vmq.model.errors import Unreachable
+
+_MAX_GROUP = 100
+"""Requests in one transaction, so that other writers get their turn."""
 
 _Request = TypeVar("_Request")
 _Answer = TypeVar("_Answer")
@@ -33,7 +36,7 @@ def commit_group(
 
 
 class GroupCommitter(Generic[_Request, _Answer]):
-    """The caller that gets the lock commits every waiting request.
+    """A thread commits all requests that wait, and lasts for as long as more keep coming.
 
     For up to `linger_s` after a commit, the next commit waits until as many requests have come as
     were in progress then. So a caller that is alone never waits.
@@ -45,42 +48,51 @@ class GroupCommitter(Generic[_Request, _Answer]):
         self._plane = plane
         self._handler = handler
         self._linger_s = linger_s
-        self._lock = threading.Lock()
         self._waiting: list[tuple[_Request, Future[_Answer]]] = []
-        self._expected, self._linger_until = 1, 0.0
-        self._group_is_full = threading.Event()
+        self._changed = threading.Condition()
+        self._expected = 0
+        """How many requests the thread waits for, or 0 if there is no thread."""
 
-    def ask(self, request: _Request) -> _Answer:
-        """Return once the answer is committed."""
-        answer = self.put(request)
-        with self._lock:
-            if not answer.done():
-                self._linger()
-                group_size = self.commit_waiting()
-                self._expected = group_size + len(self._waiting)
-                self._linger_until = time.monotonic() + self._linger_s
-        return answer.result()
+    def ask(self, request: _Request) -> Future[_Answer]:
+        """The future ends once the answer is committed. This does not block."""
+        with self._changed:
+            answer = self.put(request)
+            if not self._expected:
+                spawn_thread(self._run)
+                self._expected = 1
+            elif len(self._waiting) >= self._expected:
+                self._changed.notify()
+        return answer
 
     def put(self, request: _Request) -> Future[_Answer]:
-        """Add a request to the next group."""
+        """Add a request to the next group. It cannot be cancelled."""
         answer: Future[_Answer] = Future()
+        answer.set_running_or_notify_cancel()
         self._waiting.append((request, answer))
-        if len(self._waiting) >= self._expected:
-            self._group_is_full.set()
         return answer
 
     def commit_waiting(self) -> int:
-        """Answer every waiting request, and return their number. For one thread at a time."""
-        group = [self._waiting.pop(0) for _ in range(len(self._waiting))]
+        """Answer a group of requests, and return how many were in progress at the commit."""
+        with self._changed:
+            group, self._waiting = self._waiting[:_MAX_GROUP], self._waiting[_MAX_GROUP:]
         results = commit_group(self._plane, self._handler, [request for request, _ in group])
+        in_progress = len(group) + len(self._waiting)
         for (_, answer), result in zip(group, results, strict=True):
             if isinstance(result, Exception):
                 answer.set_exception(result)
             else:
                 answer.set_result(result)
-        return len(group)
+        return min(in_progress, _MAX_GROUP)
 
-    def _linger(self) -> None:
-        self._group_is_full.clear()
-        if len(self._waiting) < self._expected:
-            self._group_is_full.wait(self._linger_until - time.monotonic())
+    def _run(self) -> None:
+        while self._await_group(self.commit_waiting()):
+            pass
+
+    def _await_group(self, size: int) -> bool:
+        """Return whether there is any request."""
+        with self._changed:
+            self._expected = size
+            self._changed.wait_for(lambda: len(self._waiting) >= size, self._linger_s)
+            if not self._waiting:
+                self._expected = 0
+            return bool(self._waiting)

@@ -1,6 +1,7 @@
 """Submits jobs to this cluster's own queue. Concurrent submissions share one commit."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from vmq.control.core.access import Caller
@@ -27,8 +28,8 @@ class Submitter:
     def __init__(self, plane: ControlPlane) -> None:
         self.committer = GroupCommitter(plane, _submit_all, _LINGER_S)
 
-    def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
-        """Return once the job is committed. Repeating an idempotency key gives the same job."""
+    def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> Future[JobView]:
+        """The future ends once the job is committed. A repeated key gives the same job."""
         return self.committer.ask(Submission(caller, spec, key))
 
 
