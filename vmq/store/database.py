@@ -18,6 +18,7 @@ from sqlalchemy.orm import Session
 
 from vmq.model.errors import Invalid, Unreachable
 from vmq.store import disk_space, postgresql
+from vmq.store.bulk_inserts import BulkSession
 from vmq.store.fair_lock import FairLock
 
 _EXPECTED_URL = "database_url must be like sqlite:////path or postgresql://host/name"
@@ -75,7 +76,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """Commit at the end of the block, or roll back if it raises."""
-        with self.locked() as connection, Session(connection) as session:
+        with self.locked() as connection, BulkSession(connection) as session:
             yield session
             session.flush()
 

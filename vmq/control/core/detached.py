@@ -5,7 +5,7 @@ its VMs, bookings and operations, and whatever differs afterwards is written in 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from sqlalchemy import FromClause, Select, bindparam, delete, insert, select, up
 from vmq.control.core.changes import JobRow, job_of
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
+from vmq.store.bulk_inserts import rows_to_insert, values_of
 from vmq.store.tables import Booking, Job, Operation, Vm
 
 _Row = TypeVar("_Row", Job, Vm, Booking, Operation)
@@ -48,6 +49,47 @@ def editing_jobs(tx: Transaction, ids: Collection[int]) -> Iterator[dict[int, Jo
 def read_jobs(tx: Transaction, ids: Collection[int]) -> dict[int, Job]:
     """To be looked at. Nothing that is done to them is stored."""
     return _Rows(tx, ids).jobs
+
+
+def new_job(vms: list[Vm], **values: Any) -> Job:
+    """A row outside the session. Nothing is stored until it is given to `add_jobs`."""
+    job = _make(Job, values)
+    job.vms = vms
+    for vm in vms:
+        vm.job, vm.job_id = job, job.id
+    return job
+
+
+def new_vm(**values: Any) -> Vm:
+    return _make(Vm, values | {"bookings": []})
+
+
+def add_jobs(tx: Transaction, jobs: Sequence[Job]) -> None:
+    """Reconcile and store new jobs. Afterwards they can only be read; a query gives their rows."""
+    for job in jobs:
+        tx.changed_jobs.add(job)
+    tx.reconcile_jobs()
+    rows: list[Job | Vm] = [*jobs, *(vm for job in jobs for vm in job.vms)]
+    for row in rows:
+        row.__class__ = _read_only(type(row))
+    rows_to_insert(tx.session).extend(rows)
+
+
+def tracked(job: Job) -> Job:
+    """A copy of a new job for the session, so that other rows can be linked to it."""
+    return Job(**values_of(job), vms=[tracked_vm(vm) for vm in job.vms])
+
+
+def tracked_vm(vm: Vm) -> Vm:
+    return Vm(**values_of(vm), bookings=[], operation=None)
+
+
+@cache
+def _read_only(table: type) -> Any:
+    def refuse(row: object, name: str, _: object) -> None:
+        raise AttributeError(f"a change to {name} of this new row would not be stored")
+
+    return type(table.__name__, (table,), {"__abstract__": True, "__setattr__": refuse})
 
 
 @cache

@@ -8,8 +8,8 @@ from functools import cached_property
 from random import Random
 from typing import Any, TypeVar, TypeVarTuple
 
-from sqlalchemy import Executable, exists, func, insert, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import Executable, bindparam, exists, func, insert, select, update
+from sqlalchemy.orm import Session, joinedload
 
 from vmq.control.core.changes import ChangedJobs
 from vmq.control.core.effects import Effects
@@ -18,6 +18,7 @@ from vmq.model.hosts import HostState
 from vmq.model.states import State
 from vmq.settings.control import ControlSettings
 from vmq.store import migrations
+from vmq.store.bulk_inserts import rows_to_insert
 from vmq.store.database import server_run
 from vmq.store.tables import Array, Cluster, Event, Host, Job, Operation
 
@@ -26,6 +27,12 @@ _Arguments = TypeVarTuple("_Arguments")
 
 _CLUSTER = select(Cluster).execution_options(autoflush=False)
 _HOSTS = select(Host).where(Host.name.in_(IDS)).execution_options(autoflush=False)
+_ARRAY = (
+    select(Array)
+    .where(Array.job_id == bindparam("id"))
+    .options(joinedload(Array.job, innerjoin=True))
+    .execution_options(autoflush=False)
+)
 _LAST_CHANGE = select(func.max(Job.change))
 _SILENT = select(Host.name).where(
     Host.health.in_([HostState.DOWN, HostState.INCOMPATIBLE])
@@ -130,7 +137,7 @@ class Transaction:
     def array(self, job_id: int) -> Array:
         """One that is known to exist, read at most once: its table of tasks may be large."""
         if job_id not in self._arrays:
-            self._arrays[job_id] = self.session.get_one(Array, job_id)
+            self._arrays[job_id] = self.session.scalars(_ARRAY, {"id": job_id}).one()
         return self._arrays[job_id]
 
     def array_of(self, task: Job) -> Array:
@@ -247,4 +254,5 @@ class Transaction:
             self.effects = before
             self.outbox.clear()
             self.changed_jobs.clear()
+            rows_to_insert(self.session).clear()
             raise

@@ -16,6 +16,7 @@ from vmq.model.errors import NotFound, Refused
 from vmq.model.jobs import JobSpec
 from vmq.model.names import MAX_NAME_LENGTH
 from vmq.model.roles import Permission, Role
+from vmq.store.bulk_inserts import rows_to_insert
 from vmq.store.tables import Job, User
 
 _SAME_KEY = select(Job.id).filter_by(user=bindparam("user"), idempotency_key=bindparam("key"))
@@ -28,7 +29,8 @@ _SAME_NAME_AND_USER = _SAME_NAME.where(Job.user == bindparam("user"))
 
 
 def unwritten_jobs(tx: Transaction) -> Iterator[Job]:
-    return (row for row in tx.session.new if isinstance(row, Job))
+    rows = (*rows_to_insert(tx.session), *tx.session.new)
+    return (row for row in rows if isinstance(row, Job))
 
 
 def find_owner(tx: Transaction, caller: Caller, project: str, spec: JobSpec) -> str:

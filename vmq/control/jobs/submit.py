@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Select, bindparam, func, select
 
 from vmq.control.catalog import images, networks
+from vmq.control.core import detached
 from vmq.control.core.access import Caller, find_host, find_project
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import attachments, batches, commands, identity, seeds, warm
@@ -51,6 +52,7 @@ def submit(
     key: str | None = None,
     zone: InZone | None = None,
 ) -> Job:
+    """The job that is returned is only for reading, unless it is for a zone."""
     if earlier := identity.find_repeated(tx, caller, spec, key):
         return earlier
     job, accepted = build_job(tx, caller, spec, zone)
@@ -58,12 +60,14 @@ def submit(
     job.idempotency_key = identity.stored_key(caller, spec, key)
     tx.cluster.last_job = job.id
     tx.cluster.last_mac += spec.count * len(spec.networks)
+    admission.reserve(tx, job, accepted)
     if spec.is_array:
-        arrays.add(tx, job, spec.entries)
+        job = arrays.add(tx, job, spec.entries)
+    elif awaited or zone:
+        job = jobs.add_tracked(tx, job)
     else:
         jobs.add(tx, job)
     dependencies.add(tx, job, awaited)
-    admission.reserve(tx, job, accepted)
     return job
 
 
@@ -136,7 +140,7 @@ def build_job(
             vm.cdrom = image.ref
     disk_mib = (spec.disk_mib or 0) + sum(spec.data_disks_mib)
     extras = extras_of(spec.resources, spec.devices)
-    job = Job(
+    job = detached.new_job(
         id=job_id,
         name=identity.choose_name(tx, project.name, owner, asked.name, image.name, job_id),
         project=project.name,

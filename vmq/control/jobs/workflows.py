@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from vmq.control.core.access import Caller, find_project, namespace
+from vmq.control.core.loading import jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit
 from vmq.model.errors import Invalid, Refused, TooLarge, VmqError
@@ -24,13 +25,14 @@ def submit_workflow(
         try:
             if not stays_here(spec):
                 raise Refused("steps and arrays run only in this cluster, so leave out --zone")
-            submitted[place] = submit.submit(tx, caller, spec, key and f"{key}/{place}")
+            submitted[place] = submit.submit(tx, caller, spec, key and f"{key}/{place}").id
         except VmqError as error:
             if len(specs) == 1:
                 raise
             step = spec.name or place + 1
             raise type(error)(f"step {step}: {error}; no step was submitted") from None
-    return [submitted[place] for place in range(len(specs))]
+    jobs = jobs_by_id(tx.session, submitted.values())  # a later step may have moved a slot
+    return [jobs[submitted[place]] for place in range(len(specs))]
 
 
 def stays_here(spec: JobSpec) -> bool:

@@ -18,11 +18,11 @@ LIVE = STATUSES - {PENDING, *Result}
 _THROTTLED = LIVE - {State.HELD}
 
 
-def add(tx: Transaction, job: Job, entries: Sequence[str]) -> None:
+def add(tx: Transaction, job: Job, entries: Sequence[str]) -> Job:
     """Add a new job as an array. Its VMs are only the pattern for those of its tasks."""
     tasks, pattern = len(job.spec.indices), job.vms[0]
     job.is_array, job.vms = True, []
-    jobs.add(tx, job)
+    job = jobs.add_tracked(tx, job)
     tx.cluster.last_job += tasks
     array = Array(
         job=job,
@@ -35,11 +35,12 @@ def add(tx: Transaction, job: Job, entries: Sequence[str]) -> None:
         cdrom=pattern.cdrom,
     )
     tx.session.add(array)
-    tx.session.flush()
+    tx.session.flush()  # for `tx.array`, and for the entries
     tx.session.add_all(
         ArrayEntries(job_id=job.id, first_position=n, entries=entries[n : n + ENTRIES_PER_ROW])
         for n in range(0, len(entries), ENTRIES_PER_ROW)
     )
+    return job
 
 
 def set_tasks(tx: Transaction, array: Array, tasks: TaskTable) -> None:

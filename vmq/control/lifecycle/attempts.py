@@ -6,6 +6,7 @@ its output can still be read and whatever is left of them is removed as for any 
 
 from dataclasses import replace
 
+from vmq.control.core import detached
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import clock, jobs, results, vms
 from vmq.model.results import Result, describe
@@ -47,7 +48,8 @@ def _begin_attempt(tx: Transaction, job: Job, result: Result) -> None:
     first = job.vms[0]
     earlier = _keep_attempt(tx, job, result)
     job.earlier_attempts = (*(job.earlier_attempts or ()), earlier.id)
-    job.vms = vms.take_new_vms(tx, job.spec, first.interfaces, first.cdrom)
+    made = vms.take_new_vms(tx, job.spec, first.interfaces, first.cdrom)
+    job.vms = [detached.tracked_vm(vm) for vm in made]
     job.desired_state, job.suspensions = State.RUNNING, 0
     job.stop_cause = job.first_started_at = job.disk_expires_at = None
     clock.reset(job)

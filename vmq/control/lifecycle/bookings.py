@@ -4,6 +4,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.planner_input.demand import planner_job
 from vmq.scheduling import snapshot
 from vmq.scheduling.policies import fairshare
+from vmq.store.bulk_inserts import rows_to_insert
 from vmq.store.tables import Booking, Charge, Usage, Vm
 
 
@@ -71,4 +72,5 @@ def charge(tx: Transaction, vm: Vm, since: float) -> None:
     size = {"cpus": job.size.cpus, "memory_mib": job.size.memory_mib}
     interval = Charge(job_id=job.id, start_at=since, end_at=tx.now, **owner, **size)
     interval.devices = job.spec.devices or None
-    tx.session.add_all([row, interval])
+    tx.session.add(row)
+    rows_to_insert(tx.session).append(interval)

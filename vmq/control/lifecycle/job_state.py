@@ -27,5 +27,5 @@ def on_job_end(tx: Transaction, job: Job) -> None:
 
 def record_state(tx: Transaction, job: Job, notification: str | None = None) -> None:
     message = f"job {job.name} is {job.state}" + (f": {job.reason}" if job.reason else "")
-    host = job.vms[0].host if len(job.vms) == 1 else None
+    host = job.vms[0].host if not job.is_array and len(job.vms) == 1 else None
     tx.record("state", message, job, host=host, state=job.state, notification=notification)

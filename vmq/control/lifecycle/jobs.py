@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, update
 
+from vmq.control.core import detached
 from vmq.control.core.loading import IDS, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import job_state, vms
@@ -40,7 +41,20 @@ def initialize(job: Job) -> None:
 
 
 def add(tx: Transaction, job: Job) -> None:
+    """For a new job that is complete. It can only be read afterwards."""
+    _announce(tx, job)
+    detached.add_jobs(tx, [job])
+
+
+def add_tracked(tx: Transaction, job: Job) -> Job:
+    """For a new job that other rows are to be linked to. Return the session's row."""
+    job = detached.tracked(job)
     tx.session.add(job)
+    _announce(tx, job)
+    return job
+
+
+def _announce(tx: Transaction, job: Job) -> None:
     job_state.record_state(tx, job)
     tx.wake_placement()
 

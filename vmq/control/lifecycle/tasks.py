@@ -4,15 +4,18 @@ The array's table is the truth about a task that has no row, or whose row is tha
 after which the task was retried or cancelled.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from vmq.control.core import detached
+from vmq.control.core.loading import jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import attempts, job_state, vms
 from vmq.model.jobs import JobSpec
 from vmq.model.results import Result
 from vmq.model.states import State
 from vmq.model.task_table import PENDING, Status
-from vmq.store.tables import Array, ArrayEntries, Job
+from vmq.store.tables import Array, ArrayEntries, Job, Vm
 from vmq.store.tables.batches import ENTRIES_PER_ROW
 
 _INHERITED = (
@@ -41,7 +44,7 @@ def with_known_row(tx: Transaction, array: Array, position: int, row: Job | None
     status = array.tasks[position]
     if row is not None and status_of(row) == status:
         return row
-    task = _new_row(tx, array, position)
+    task = _new_row(tx, array, position, [])
     task.revision = _revision(array, row)
     if row is not None:
         task.earlier_attempts = row.earlier_attempts
@@ -72,8 +75,15 @@ def stored(tx: Transaction, job: Job) -> Job:
     return task
 
 
-def enqueue(tx: Transaction, array: Array, position: int) -> None:
-    _pending_row(tx, array, position).awaits_turn = False
+def enqueue(tx: Transaction, array: Array, positions: Sequence[int]) -> None:
+    rows = jobs_by_id(tx.session, [array.task_id(position) for position in positions])
+    new = []
+    for position in positions:
+        if array.task_id(position) in rows:
+            _pending_row(tx, array, position).awaits_turn = False
+        else:
+            new.append(_first_row(tx, array, position))
+    detached.add_jobs(tx, new)
 
 
 def turn_reason(tx: Transaction, task: Job) -> str:
@@ -101,18 +111,26 @@ def name_of(array: Array, position: int) -> str:
 
 def _pending_row(tx: Transaction, array: Array, position: int) -> Job:
     row = tx.session.get(Job, array.task_id(position))
-    if row is not None and row.result is None:
-        return row
-    revision = _revision(array, row)
     if row is None:
-        row = _new_row(tx, array, position)
-        row.vms = vms.take_new_vms(tx, row.spec, array.interfaces, array.cdrom)
+        row = detached.tracked(_first_row(tx, array, position))
         tx.session.add(row)
-        job_state.record_state(tx, row)
+    elif row.result is None:
+        return row
     else:
+        revision = _revision(array, row)
         attempts.retry(tx, row)
         row.spec, row.queued_at = _spec(array, row), array.job.queued_at
-    row.user_data, row.revision, row.awaits_turn = array.job.user_data, revision, True
+        row.user_data, row.revision = array.job.user_data, revision
+    row.awaits_turn = True
+    return row
+
+
+def _first_row(tx: Transaction, array: Array, position: int) -> Job:
+    """The row of a task that has had none, which the caller must store."""
+    made = vms.take_new_vms(tx, array.job.spec, array.interfaces, array.cdrom)
+    row = _new_row(tx, array, position, made)
+    row.user_data, row.revision = array.job.user_data, _revision(array, None)
+    job_state.record_state(tx, row)
     return row
 
 
@@ -121,8 +139,9 @@ def _revision(array: Array, row: Job | None) -> int:
     return array.job.revision + (row.revision if row else 0)
 
 
-def _new_row(tx: Transaction, array: Array, position: int) -> Job:
-    task = Job(
+def _new_row(tx: Transaction, array: Array, position: int, its_vms: list[Vm]) -> Job:
+    task = detached.new_job(
+        its_vms,
         **{column: getattr(array.job, column) for column in _INHERITED},
         id=array.task_id(position),
         name=name_of(array, position),

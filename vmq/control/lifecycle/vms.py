@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID
 
+from vmq.control.core import detached
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import bookings, causes, snapshots
 from vmq.messaging.reports import Cause
@@ -19,13 +20,13 @@ _MAC_PREFIX = 0x52 << 40
 
 
 def new_vms(tx: Transaction, count: int, interfaces: Sequence[Interface]) -> list[Vm]:
-    """They get the next MAC addresses, which are not yet taken thereby."""
+    """Detached rows. They get the next MAC addresses, which are not yet taken thereby."""
     macs = (
         (_MAC_PREFIX | number).to_bytes(6).hex(":")
         for number in itertools.count(tx.cluster.last_mac + 1)
     )
     return [
-        Vm(
+        detached.new_vm(
             id=str(UUID(bytes=tx.random.randbytes(16), version=4)),
             index=index,
             state=State.QUEUED,
@@ -33,8 +34,6 @@ def new_vms(tx: Transaction, count: int, interfaces: Sequence[Interface]) -> lis
             has_disks=False,
             interfaces=tuple(replace(each, mac=next(macs)) for each in interfaces),
             addresses=(),
-            bookings=[],
-            operation=None,
         )
         for index in range(count)
     ]

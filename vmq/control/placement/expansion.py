@@ -31,6 +31,5 @@ def _expand(tx: Transaction, array: Array, max_queued: int) -> bool:
     wanted = min(max(table.count(arrays.LIVE) - queued, _MIN_QUEUED), max_queued) - queued
     room = arrays.room_under_throttle(array.job.spec, table)
     ready = arrays.ready_tasks(tx, array).positions([PENDING])
-    for position in islice(ready, max(min(wanted, room), 0)):
-        tasks.enqueue(tx, array, position)
+    tasks.enqueue(tx, array, list(islice(ready, max(min(wanted, room), 0))))
     return room > wanted and next(ready, None) is not None
