@@ -24,6 +24,7 @@ def make_celery(broker_url: str) -> Celery:
         accept_content=["json"],
         task_serializer="json",
         task_ignore_result=True,
+        result_backend_thread_safe=True,  # or each new thread spends 15 ms looking for a backend
         result_expires=None,  # or beat would ask each night for results to be cleared
         # Unfinished work is sent again from SQL. Celery's own redelivery takes minutes, repeats
         # long tasks, and crashes a worker if Redis restarts under one.

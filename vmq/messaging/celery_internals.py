@@ -36,8 +36,8 @@ from vmq.model.errors import Unreachable
 _log = once_a_minute(logging.getLogger(__name__))
 
 _RECONNECT_EACH_SECOND = {"interval_start": 1, "interval_step": 0}
-_EVENTS_EVERY_S = 0.5
 _MAY_CONSUME = "vmq_may_consume"
+_EVENTS_EVERY_S, _MAX_UNSENT_EVENTS = 0.5, 500
 
 
 def customize(app: Celery) -> None:
@@ -315,6 +315,7 @@ class _Consumer(consumer.Consumer):
 
     def register_with_event_loop(self, hub: Any) -> None:
         super().register_with_event_loop(hub)
+        self.event_dispatcher.buffer_limit = _MAX_UNSENT_EVENTS
         hub.call_repeatedly(_EVENTS_EVERY_S, self._send_events)
 
     def on_send_event_buffered(self) -> None:  # type: ignore[override]

@@ -63,6 +63,10 @@ def test_an_overridden_method_still_has_its_parameters(base, method, parameters)
     assert list(inspect.signature(getattr(base, method)).parameters) == ["self", *parameters]
 
 
+def test_the_dispatcher_of_events_keeps_its_limit_in_an_attribute(lab):
+    assert lab.app.events.Dispatcher(enabled=False, buffer_limit=7).buffer_limit == 7
+
+
 @pytest.mark.parametrize("scheme", ["redis", "rediss"])
 def test_an_alias_selects_our_transport(scheme):
     with make_celery(f"{scheme}://127.0.0.1:1/0") as app:  # which never connects

@@ -55,24 +55,29 @@ class Outbox:
     def flush(self) -> None:
         """Raises `Unreachable` if libvirt or the broker is away, and then keeps what is unsent."""
         with self._flushing:
-            while unreported := self._ledger.unreported()[:_MAX_BATCH]:
-                self._publish([self._outcome(record) for record in unreported])
-                for record in unreported:
-                    self._ledger.update_for_order(record.vm, record.number, unreported=False)
-            while changed := list(self._changed)[:_MAX_BATCH]:
-                self._publish_changes(changed)
+            # What comes during a batch that is not full waits for the next call, with more.
+            while self._publish_batch() == _MAX_BATCH:
+                pass
 
-    def _publish_changes(self, vms: list[str]) -> None:
+    def _publish_batch(self) -> int:
+        """Outcomes and then changes, in one message. Return their number."""
+        records = self._ledger.unreported()[:_MAX_BATCH]
+        reports: list[Outcome | Change] = [self._outcome(record) for record in records]
+        vms = list(self._changed)[: _MAX_BATCH - len(records)]
         # Removed first, so that a change that happens meanwhile is reported again.
         for vm in vms:
             del self._changed[vm]
         try:
-            self._publish(
-                [Change(serial=self.next_serial(), observed=self._observe(vm)) for vm in vms]
-            )
+            reports += [Change(serial=self.next_serial(), observed=self._observe(vm)) for vm in vms]
+            if reports:
+                self.ship_final_output(report.observed for report in reports)
+                self._publisher.publish(reports)
         except Exception:
             self._changed.update(dict.fromkeys(vms))
             raise
+        for record in records:
+            self._ledger.update_for_order(record.vm, record.number, unreported=False)
+        return len(reports)
 
     def _outcome(self, record: Record) -> Outcome:
         completion = record.completion or Completion()
@@ -85,7 +90,3 @@ class Outbox:
             result=completion.result,
             host_problem=completion.host_problem,
         )
-
-    def _publish(self, reports: list[Outcome] | list[Change]) -> None:
-        self.ship_final_output(report.observed for report in reports)
-        self._publisher.publish(reports)

@@ -5,8 +5,8 @@ import re
 import threading
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from vmq.messaging.transfers import CHUNK_OVERHEAD_BYTES, MAX_OUTPUT_BYTES, Chunk
 from vmq.model.errors import TooLarge, Unreachable, VmqError
@@ -29,17 +29,15 @@ _SLOW_FAILURE_S = 1.0
 """An API that fails more slowly than this would hold up heartbeats."""
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class _Segment:
+class _Segment(NamedTuple):
     vm: str
     stream: str
     number: int
     part: int
 
 
-@dataclass(frozen=True, slots=True)
-class _File:
-    path: Path
+class _File(NamedTuple):
+    name: str
     info: FileInfo
     is_open: bool
 
@@ -87,24 +85,25 @@ class OutputShipper:
                 first = _Segment(match["vm"], match["stream"], int(match["number"]), 0)
                 logs.setdefault((match["log"], first), {})[match["rest"]] = info
         return {
-            replace(first, part=part): file
+            first._replace(part=part): file
             for (log, first), found in sorted(logs.items(), key=lambda item: item[0][1])
             if not self._ledger.get(first.vm).arriving
             for part, file in self._parts(log, found).items()
         }
 
     def _parts(self, log: str, found: dict[str, FileInfo]) -> dict[int, _File]:
-        folder = self._layout.output
+        if found.keys() == {""}:  # as most are
+            return {0: _File(log, found[""], is_open=True)}
         parts = {
-            part: _File(folder / f"{log}{rest}", found[rest], is_open=False)
+            part: _File(f"{log}{rest}", found[rest], is_open=False)
             for part, rest in _numbered(_CLAIMED, found)
         }
         for _, rest in reversed(_numbered(_ROTATED, found)):
             part = max(parts, default=-1) + 1
-            parts[part] = _File(folder / f"{log}.part{part}", found[rest], is_open=False)
-            self._ports.files.rename(folder / f"{log}{rest}", parts[part].path)
+            parts[part] = _File(f"{log}.part{part}", found[rest], is_open=False)
+            self._ports.files.rename(self._layout.output / f"{log}{rest}", self._path(parts[part]))
         if "" in found:
-            parts[max(parts, default=-1) + 1] = _File(folder / log, found[""], is_open=True)
+            parts[max(parts, default=-1) + 1] = _File(log, found[""], is_open=True)
         return parts
 
     def _read(self, files: dict[_Segment, _File]) -> dict[_Segment, Chunk]:
@@ -120,11 +119,12 @@ class OutputShipper:
         return chunks
 
     def _read_unless_rotated(self, file: _File, offset: int, max_bytes: int) -> bytes:
+        path = self._path(file)
         try:
-            data = self._ports.files.read(file.path, offset, max_bytes)
+            data = self._ports.files.read(path, offset, max_bytes)
         except FileNotFoundError:
             return b""
-        rotated = file.is_open and self._ports.files.exists(Path(f"{file.path}.0"))
+        rotated = file.is_open and self._ports.files.exists(Path(f"{path}.0"))
         return b"" if rotated else data
 
     def _post(self, chunks: dict[_Segment, Chunk]) -> bool:
@@ -166,19 +166,22 @@ class OutputShipper:
             if self._arrived_bytes.get(at, 0) < file.info.size_bytes
             and now - file.info.modified_at < _KEEP_REFUSED_S
         }
+        shipped = sorted({at.vm for at in files} - unshipped)
+        has_left = {vm: not self._ports.files.exists(self._layout.homes / vm) for vm in shipped}
         for at, file in files.items():
+            if at.vm in unshipped:
+                continue
             # The newest closed part stays, since the open one is numbered from it.
-            is_old = replace(at, part=at.part + 2) in files
-            if at.vm not in unshipped and (is_old or self._is_final(at, file)):
-                self._ports.files.remove(file.path)
+            is_old = not file.is_open and at._replace(part=at.part + 2) in files
+            if is_old or (has_left[at.vm] and not self._has_grown(file)):
+                self._ports.files.remove(self._path(file))
                 self._arrived_bytes.pop(at, None)
 
-    def _is_final(self, at: _Segment, file: _File) -> bool:
-        """Whether the VM has left this host, and wrote nothing after the files were listed."""
-        files = self._ports.files
-        return not files.exists(self._layout.homes / at.vm) and not files.read(
-            file.path, file.info.size_bytes, 1
-        )
+    def _has_grown(self, file: _File) -> bool:
+        return bool(self._ports.files.read(self._path(file), file.info.size_bytes, 1))
+
+    def _path(self, file: _File) -> Path:
+        return self._layout.output / file.name
 
 
 def _numbered(pattern: re.Pattern[str], names: Collection[str]) -> list[tuple[int, str]]:
