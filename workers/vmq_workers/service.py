@@ -41,7 +41,7 @@ _log = logging.getLogger(__name__)
 _LEDGER = "ledger.db"
 _OUTPUT_EVERY_S = 0.25
 _HEALTH_EVERY_S = 2.0
-_REPORTS_EVERY_S, _REPORTS_AT_ONCE = 0.5, 10
+_REPORTS_EVERY_S, _REPORTS_AT_ONCE = 0.2, 10
 _GRACE_S = 2.0
 _POLL_S = 0.1
 

@@ -22,7 +22,7 @@ from vmq.messaging.rate_limit import RateLimiter
 MAX_THREADS = inbox.MAX_GROUP + 8
 """A report's task holds a thread until its group commits. Threads are made only when needed."""
 
-_REPORTS_EVERY_S, _PASSES_EVERY_S, _BURST = 0.25, 0.5, 10
+_REPORTS_EVERY_S, _PASSES_EVERY_S, _BURST = 0.1, 0.2, 10
 """The pace of a busy cluster. The setting `scheduler.margin` must leave room for both."""
 
 
