@@ -92,6 +92,7 @@ class Admission:
             except Busy as refusal:
                 return await _refuse(refusal, scope, receive, send)
             connection.state.turn = turn
+            connection.state.is_known_user = caller.kind is self._users
             admitted.callback(requester.reset, requester.set(caller.kind.requester or caller.name))
             if scope["type"] == "websocket":
                 return await self._app(scope, receive, send)

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request, WebSocket
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 from fastapi.security.utils import get_authorization_scheme_param
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
 from vmq.api.gateway import JobGateway
@@ -65,20 +66,27 @@ class HostCall:
     host: str
 
 
-async def _secret(
-    credentials: Annotated[
-        HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))
-    ],
-) -> str:
-    if credentials is None:
-        raise Unauthenticated("the request has no token; send `Authorization: Bearer TOKEN`")
-    return credentials.credentials
+class _Bearer(HTTPBearer):
+    async def __call__(self, request: Request) -> str:  # type: ignore[override]
+        credentials = await super().__call__(request)
+        if credentials is None:
+            raise Unauthenticated("the request has no token; send `Authorization: Bearer TOKEN`")
+        return credentials.credentials
+
+
+_secret = _Bearer(scheme_name="HTTPBearer", auto_error=False)
 
 
 def _user_call(request: Request, secret: Annotated[str, Depends(_secret)]) -> Call:
     server: Server = request.app.state.server
     with server.plane.read() as tx:
         return Call(server, access.authenticate(tx, secret))
+
+
+async def _users_secret(request: Request, secret: Annotated[str, Depends(_secret)]) -> str:
+    if not request.state.is_known_user:
+        await run_in_threadpool(_user_call, request, secret)
+    return secret
 
 
 async def _admin_call(call: Annotated[Call, Depends(_user_call)]) -> Call:
@@ -93,6 +101,8 @@ def _host_call(request: Request, secret: Annotated[str, Depends(_secret)]) -> Ho
 
 
 Secret = Annotated[str, Depends(_secret)]
+UsersSecret = Annotated[str, Depends(_users_secret)]
+"""A token that was a user's a moment ago. The route's own transaction must authenticate it."""
 ByUser = Annotated[Call, Depends(_user_call)]
 ByAdmin = Annotated[Call, Depends(_admin_call)]
 ByHost = Annotated[HostCall, Depends(_host_call)]

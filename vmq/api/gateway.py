@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from starlette.concurrency import run_in_threadpool
 
-from vmq.control.core.access import Caller
+from vmq.control.core.access import Caller, authenticate
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import selection, selection_steps, submit
@@ -48,13 +48,18 @@ class JobGateway:
         self._dry_runs = FairLock()
         """Each plans the whole queue, and Python would run two no faster than one by one."""
 
-    async def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> JobView:
-        """A local job holds no thread while it waits for its commit."""
-        if spec.zone is not None and (
-            job := await run_in_threadpool(submitting.delegate, self._plane, caller, spec, key)
-        ):
+    async def submit(self, secret: str, spec: JobSpec, key: str | None) -> JobView:
+        """A local job takes no thread of its own, as its token is checked in its group's commit."""
+        if spec.zone is None:
+            return await asyncio.wrap_future(self._submitter.submit(secret, spec, key))
+        caller = await run_in_threadpool(self._authenticate, secret)
+        if job := await run_in_threadpool(submitting.delegate, self._plane, caller, spec, key):
             return job
         return await asyncio.wrap_future(self._submitter.submit(caller, spec, key))
+
+    def _authenticate(self, secret: str) -> Caller:
+        with self._plane.read() as tx:
+            return authenticate(tx, secret)
 
     def dry_run(self, caller: Caller, spec: JobSpec) -> Explanation:
         if spec.zone is not None and (answer := submitting.dry_run(self._plane, caller, spec)):

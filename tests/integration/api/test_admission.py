@@ -4,8 +4,10 @@ import threading
 from contextlib import ExitStack, closing, contextmanager
 from select import select
 
+import httpx2
 import pytest
 from fastapi.testclient import TestClient
+from sqlalchemy import delete
 from websockets.sync.client import connect
 
 from tests.lab.raw_http import RawRequest
@@ -20,7 +22,7 @@ from vmq.control.jobs import submit
 from vmq.model.jobs import JobSpec
 from vmq.model.units import MIB
 from vmq.store import disk_images
-from vmq.store.tables import User
+from vmq.store.tables import Token, User
 
 LIMITS = {"connections_per_user": 12, "uploads_per_user": 3, "threads_per_user": 2}
 DISK = b"a raw disk".ljust(4096, b"\0")
@@ -231,3 +233,23 @@ def test_the_oldest_idle_connection_makes_room_for_the_newest(tmp_path, monkeypa
         assert [each.await_close() for each in silent[:15]] == [0] * 15
         cluster.act("web", "pause")
         assert waiting.answer()[0] == 200
+
+
+def test_a_token_that_was_just_revoked_submits_nothing(cluster):
+    def submit_as_ada():
+        headers = {"Authorization": f"Bearer {cluster.tokens['ada']}"}
+        return httpx2.post(f"{cluster.url}/v1/jobs", json={"image": "tick"}, headers=headers)
+
+    assert submit_as_ada().status_code == 201
+    with cluster.plane.write() as tx:
+        tx.session.execute(delete(Token).filter_by(user="ada"))
+    assert submit_as_ada().status_code == 401
+    assert [job.id for job in cluster.client().jobs.list()] == [1]
+
+
+@pytest.mark.parametrize("body", [{"image": "tick"}, {"cpus": "many"}])
+def test_a_strangers_submission_is_refused_without_the_writers_lock(cluster, body):
+    with cluster.plane.database.writers:
+        headers = {"Authorization": "Bearer vmq_unknown"}
+        answer = httpx2.post(f"{cluster.url}/v1/jobs", json=body, headers=headers, timeout=30)
+    assert answer.status_code == 401

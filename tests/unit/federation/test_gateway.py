@@ -87,6 +87,7 @@ def test_a_request_for_a_local_job_takes_one_transaction_after_the_token_check(s
     cluster = site()
     api = cluster.admin
     cluster.run("web", time_s=600)
+    api.jobs.list()  # the API looks up a token that is new to it once more
     begun = Transactions(cluster.plane.database, monkeypatch).begun
 
     def check(kind, request, *arguments):
@@ -95,8 +96,9 @@ def test_a_request_for_a_local_job_takes_one_transaction_after_the_token_check(s
         assert begun == ["reading", kind], request.__name__
         return answer
 
+    api.jobs.submit(JobSpec(image="tick"))
+    assert begun == ["writing"], "its token is checked in the same transaction"
     check("reading", api.jobs.dry_run, JobSpec(image="tick"))
-    check("writing", api.jobs.submit, JobSpec(image="tick"))
     check("reading", api.jobs.get, "web")
     check("reading", api.jobs.why, "web")
     check("reading", api.vms.read, "web")

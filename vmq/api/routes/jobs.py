@@ -3,10 +3,10 @@
 from itertools import product, starmap
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Header, Query, Response
+from fastapi import APIRouter, Body, Header, Query, Request, Response
 from pydantic import AwareDatetime, WithJsonSchema
 
-from vmq.api.calls import After, ByUser, Id
+from vmq.api.calls import After, ByUser, Id, Server, UsersSecret
 from vmq.api.long_answers import each_encoded, json_answer
 from vmq.api.long_poll import NoNews, Wait
 from vmq.control.jobs import listing, summaries, verbs, views
@@ -30,12 +30,14 @@ _MAX_LIMIT = 2**31
 
 @router.post("/jobs", status_code=201)
 async def submit_job(
-    call: ByUser,
+    request: Request,
+    secret: UsersSecret,
     spec: JobSpec,
     idempotency_key: IdempotencyKey = None,
 ) -> JobView:
     """Repeating a request with the same `Idempotency-Key` gives the same job."""
-    return await call.server.gateway.submit(call.caller, spec, idempotency_key)
+    server: Server = request.app.state.server
+    return await server.gateway.submit(secret, spec, idempotency_key)
 
 
 @router.post("/dry-run")

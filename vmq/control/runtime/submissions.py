@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from vmq.control.core.access import Caller
+from vmq.control.core.access import Caller, authenticate
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import submit
@@ -19,7 +19,8 @@ _LINGER_S = 0.1
 
 @dataclass(frozen=True)
 class Submission:
-    caller: Caller
+    caller: Caller | str = field(repr=False)
+    """Or their token, which is then checked in the same transaction."""
     spec: JobSpec
     key: str | None
 
@@ -28,7 +29,7 @@ class Submitter:
     def __init__(self, plane: ControlPlane) -> None:
         self.committer = GroupCommitter(plane, _submit_all, _LINGER_S)
 
-    def submit(self, caller: Caller, spec: JobSpec, key: str | None) -> Future[JobView]:
+    def submit(self, caller: Caller | str, spec: JobSpec, key: str | None) -> Future[JobView]:
         """The future ends once the job is committed. A repeated key gives the same job."""
         return self.committer.ask(Submission(caller, spec, key))
 
@@ -39,9 +40,16 @@ def check_for_loop(tx: Transaction, spec: JobSpec) -> None:
 
 
 def _submit_all(tx: Transaction, submissions: Sequence[Submission]) -> list[JobView]:
+    # All of them first, since a query between two jobs would write each by itself.
+    callers = [_caller_of(tx, each) for each in submissions]
     views = []
-    for each in submissions:
-        tx.actor = each.caller.name
+    for caller, each in zip(callers, submissions, strict=True):
+        tx.actor = caller.name
         check_for_loop(tx, each.spec)
-        views.append(job_view(tx, submit.submit(tx, each.caller, each.spec, each.key)))
+        views.append(job_view(tx, submit.submit(tx, caller, each.spec, each.key)))
     return views
+
+
+def _caller_of(tx: Transaction, submission: Submission) -> Caller:
+    caller = submission.caller
+    return tx.once(authenticate, caller) if isinstance(caller, str) else caller
