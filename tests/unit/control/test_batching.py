@@ -2,14 +2,16 @@
 
 import threading
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
 from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.waiting import wait_for
+from vmq.control.core.effects import Effects
 from vmq.control.jobs import activity
 from vmq.control.runtime.submissions import Submitter
-from vmq.model.errors import Refused, TooLarge
+from vmq.model.errors import Refused, TooLarge, Unauthenticated
 from vmq.model.jobs import JobSpec
 
 
@@ -21,26 +23,25 @@ def cluster(tmp_path):
         yield cluster
 
 
-def together(cluster, *requests, announce=lambda _: None):
+def together(cluster, *requests, after_commit=lambda: None):
     """Submit while another submission is being committed. Return each job, or its exception."""
-    is_open, commits = threading.Event(), []
+    submitter, is_open, commits = Submitter(cluster.plane), threading.Event(), []
 
-    def hold_the_first(jobs):
-        commits.append(jobs)
+    def hold_the_first(effects, *_):
+        commits.append(effects.new_jobs)
         is_open.wait()
         if len(commits) > 1:
-            announce(jobs)
-
-    submitter = Submitter(replace(cluster.plane, announce=hold_the_first))
+            after_commit()
 
     def submit(user, key=None, **fields):
-        return submitter.submit(cluster.callers[user], JobSpec(image="tick", **fields), key)
+        return submitter.submit(cluster.tokens[user], JobSpec(image="tick", **fields), key)
 
-    submit("admin")
-    wait_for(lambda: commits)
-    answers = [submit(**{"user": "ada"} | request) for request in requests]
-    is_open.set()
-    return [each.exception() or each.result() for each in answers], commits[1:]
+    with patch.object(Effects, "publish", hold_the_first):
+        submit("admin")
+        wait_for(lambda: commits)
+        answers = [submit(**{"user": "ada"} | request) for request in requests]
+        is_open.set()
+        return [each.exception() or each.result() for each in answers], commits[1:]
 
 
 def test_they_share_one_commit_and_each_event_names_its_own_user(cluster):
@@ -74,7 +75,7 @@ def test_the_limit_on_queued_jobs_counts_those_of_the_same_commit(cluster):
 
 
 def test_a_fault_after_the_commit_submits_nothing_a_second_time(cluster):
-    answers, commits = together(cluster, {}, {}, announce=lambda _: 1 / 0)
+    answers, commits = together(cluster, {}, {}, after_commit=lambda: 1 / 0)
     assert [type(each) for each in answers] == [ZeroDivisionError] * 2
     assert commits == [{2, 3}]
 
@@ -100,3 +101,19 @@ def test_the_committing_thread_ends_when_idle_and_another_serves_the_next_reques
         answer = submitter.submit(cluster.callers["ada"], JobSpec(image="tick"), None)
         assert answer.result(timeout=30).id == job_id
         wait_for(lambda: set(threading.enumerate()) <= before, "the thread to end")
+
+
+def test_an_unknown_token_spares_the_others(cluster):
+    cluster.tokens["eve"] = "vmq_revoked"
+    (first, second, third), _ = together(cluster, {}, {"user": "eve"}, {})
+    assert isinstance(second, Unauthenticated)
+    assert (first.id, third.id) == (2, 3)
+
+
+def test_a_job_is_announced_when_it_changes_and_not_when_it_is_new(cluster):
+    announced = []
+    cluster.plane = replace(cluster.plane, announce=announced.append)
+    job = cluster.submit()
+    assert announced == []
+    cluster.act(job.id, "hold")
+    assert announced == [{job.id}]

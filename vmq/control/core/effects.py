@@ -37,6 +37,8 @@ class Effects:
     """Each with the host that it is for, and that host's signing key."""
     discards: list[tuple[str, Discard, str]] = field(default_factory=list)
     wakes_placement: bool = False
+    new_jobs: set[int] = field(default_factory=set)
+    """Nobody can be waiting for these yet, so they are not announced."""
 
     def copy(self) -> Self:
         return replace(
@@ -45,6 +47,7 @@ class Effects:
             orders=self.orders[:],
             resyncs=self.resyncs[:],
             discards=self.discards[:],
+            new_jobs=self.new_jobs.copy(),
         )
 
     def publish(self, broker: Broker, announce: Callable[[set[int]], None]) -> None:
@@ -60,7 +63,8 @@ class Effects:
                 broker.request_discard(host, discard, key)
             if self.wakes_placement:
                 broker.wake_placement()
-            if jobs := {job for event in self.events if (job := event["job_id"]) is not None}:
+            changed = {job for event in self.events if (job := event["job_id"]) is not None}
+            if jobs := changed - self.new_jobs:
                 announce(jobs)
         except Unreachable as error:
             log.warning("%s; what is unsent will be sent again", error)

@@ -24,7 +24,7 @@ class ControlPlane:
     random: Random
     hooks: CommitHooks
     announce: Callable[[set[int]], None]
-    """Given the jobs that a commit had events for. It may raise `Unreachable`."""
+    """Given the jobs that a commit had events for, except new ones. It may raise `Unreachable`."""
     cache: Cache = field(default_factory=dict)
 
     @contextmanager

@@ -42,7 +42,7 @@ def initialize(job: Job) -> None:
 
 def add(tx: Transaction, job: Job) -> None:
     """For a new job that is complete. It can only be read afterwards."""
-    _announce(tx, job)
+    _note_new(tx, job)
     detached.add_jobs(tx, [job])
 
 
@@ -50,12 +50,13 @@ def add_tracked(tx: Transaction, job: Job) -> Job:
     """For a new job that other rows are to be linked to. Return the session's row."""
     job = detached.tracked(job)
     tx.session.add(job)
-    _announce(tx, job)
+    _note_new(tx, job)
     return job
 
 
-def _announce(tx: Transaction, job: Job) -> None:
+def _note_new(tx: Transaction, job: Job) -> None:
     job_state.record_state(tx, job)
+    tx.effects.new_jobs.add(job.id)
     tx.wake_placement()
 
 
