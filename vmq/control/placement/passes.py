@@ -26,14 +26,17 @@ _KINDS_OF_WORK = (
 _RETRIES_DUE = select(Job.id).where(Job.start_retry_at <= bindparam("now"))
 
 
-def place(plane: ControlPlane) -> None:
-    """Run a pass if one is asked for or due. Errors that concern one job are raised after it."""
+def place(plane: ControlPlane) -> bool:
+    """Run a pass if one is asked for or due. Errors that concern one job are raised after it.
+
+    Return whether it ran in vain, and gave no order.
+    """
     snapshots.read_ahead(plane)
     with plane.write() as tx:
         cluster = tx.cluster
         is_due = cluster.wants_pass or (cluster.next_pass_at <= tx.now and _has_work(tx))
         if cluster.recovering or not is_due:
-            return
+            return False
         for (job_id,) in tx.query(_RETRIES_DUE, now=tx.now):
             jobs.retry_start(tx.session.get_one(Job, job_id))
         has_more_tasks = expand_arrays(tx)
@@ -50,6 +53,7 @@ def place(plane: ControlPlane) -> None:
             tx.wake_placement()
     if errors:
         raise ExceptionGroup(f"the pass left out the jobs {sorted(errors)}", [*errors.values()])
+    return not tx.effects.orders
 
 
 def _has_unused_room(tx: Transaction, plan: Plan) -> bool:

@@ -41,8 +41,9 @@ class ControlWorker:
         """On the worker's own timer, since every tick from beat may go to another worker."""
         _raise_one(self._exclusive.tick())
 
-    def place(self) -> None:
-        self._monitor.run("place", partial(passes.place, self._plane), intermittent=True)
+    def place(self) -> bool:
+        """Return whether a pass ran in vain."""
+        return self._monitor.run("place", partial(passes.place, self._plane), intermittent=True)
 
     def note_alive(self, process: Process) -> None:
         self._note(nodes.note_alive, process)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from typing import TypeVar
 
 from sqlalchemy import delete, select
 
@@ -16,6 +17,8 @@ from vmq.store.database import DatabaseAway
 from vmq.store.tables import TaskFailure
 
 log = once_a_minute(logging.getLogger(__name__))
+
+_T = TypeVar("_T")
 
 _ANNOUNCE_EVERY_S = MINUTE_S
 _REFRESH_EVERY_S = 10.0
@@ -65,14 +68,15 @@ class TaskMonitor:
         self._read_at = -math.inf
         self._failed_here: set[str] = set()
 
-    def run(self, task: str, work: Callable[[], None], *, intermittent: bool = False) -> None:
+    def run(self, task: str, work: Callable[[], _T], *, intermittent: bool = False) -> _T:
         """Raise `TaskFailed` if the work fails."""
         try:
-            work()
+            result = work()
         except Exception as error:
             self.failed(task, error)
             raise TaskFailed.of(task, error) from error
         self.succeeded(task, intermittent=intermittent)
+        return result
 
     def failed(self, task: str, error: Exception) -> None:
         now, kind = self._plane.clock(), (task, type(error))

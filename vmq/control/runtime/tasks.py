@@ -23,7 +23,8 @@ MAX_THREADS = inbox.MAX_GROUP + 8
 """A report's task holds a thread until its group commits. Threads are made only when needed."""
 
 _REPORTS_EVERY_S, _PASSES_EVERY_S, _BURST = 0.1, 0.2, 10
-"""The pace of a busy cluster. The setting `scheduler.margin` must leave room for both."""
+_VAIN_PASSES_EVERY_S = 0.5
+"""The pace of a busy cluster. The setting `scheduler.margin` must leave room for these."""
 
 
 def register_tasks(
@@ -74,10 +75,14 @@ def send_failure_event(app: Celery, node_name: str, task: str) -> None:
         )
 
 
-def _paced(place: Callable[[], None], count_workers: Callable[[], int]) -> Callable[[], None]:
-    """Rest after a pass, so that all workers' passes hold the lock for at most half of the time."""
+def _paced(place: Callable[[], bool], count_workers: Callable[[], int]) -> Callable[[], None]:
+    """Rest after a pass, so that all workers' passes hold the lock for at most half of the time.
+
+    On a full cluster each submission asks for a pass, which starts nothing and holds up the next.
+    """
     running, next_in_line = threading.Lock(), threading.Lock()
     pace = RateLimiter(_PASSES_EVERY_S, _BURST)
+    pace_in_vain = RateLimiter(_VAIN_PASSES_EVERY_S, _BURST)
 
     def run() -> None:
         if not next_in_line.acquire(blocking=False):
@@ -86,7 +91,9 @@ def _paced(place: Callable[[], None], count_workers: Callable[[], int]) -> Calla
             pace.wait()
             next_in_line.release()
             began = time.monotonic()
-            place()
+            was_in_vain = place()
             time.sleep((2 * count_workers() - 1) * (time.monotonic() - began))
+            if was_in_vain:
+                pace_in_vain.wait()
 
     return run
