@@ -38,9 +38,14 @@ class Handler(BaseHTTPRequestHandler):
     """By the last part of a path."""
 
     def do_GET(self) -> None:
-        size_bytes = self.sizes_bytes[self.path.rpartition("/")[2]]
+        size_bytes = self.sizes_bytes[self.path.rpartition("/")[2].partition("?")[0]]
         self._begin(size_bytes)
         self.wfile.writelines(_BLOCK for _ in range(size_bytes // MIB))
+
+    def do_POST(self) -> None:
+        """No upload goes straight to a store."""
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_error(404)
 
     def do_PUT(self) -> None:
         size_bytes, digest = int(self.headers["Content-Length"]), hashlib.sha256()

@@ -8,7 +8,7 @@ from tests.fakes.faults import Faults, injectable
 from vmq.messaging.orders import SentFile
 from vmq.messaging.reports import Report
 from vmq.messaging.transfers import CONSOLE, Chunk
-from vmq.model.errors import NotFound, Unreachable
+from vmq.model.errors import NotFound, StoreAway, Unreachable
 from vmq.model.vms import ImageFormat, ImageRef
 from vmq_workers.virt.hypervisor import GuestStream
 
@@ -22,6 +22,11 @@ class ApiStorage:
         self.segments: dict[tuple[str, str, int, int], bytes] = {}
         self.streams: dict[int, GuestStream] = {}
         self.unknown_vms: set[str] = set()
+        self.is_away = False
+
+    def reach(self) -> None:
+        if self.is_away:
+            raise StoreAway("cannot use the store")
 
     def add_image(self, data: bytes, image_format: ImageFormat = ImageFormat.RAW) -> ImageRef:
         sha256 = hashlib.sha256(data).hexdigest()
@@ -63,12 +68,14 @@ class FakeApi(_Link):
         self, operation: int, name: str, size_bytes: int, blocks: Iterable[bytes]
     ) -> SentFile:
         self._connect("API")
+        self._storage.reach()
         data = self._storage.files[name] = b"".join(blocks)
         return SentFile(name, len(data), hashlib.sha256(data).hexdigest())
 
     @injectable
     def post_output(self, chunks: Sequence[Chunk]) -> list[int]:
         self._connect("API")
+        self._storage.reach()
         if any(chunk.vm in self._storage.unknown_vms for chunk in chunks):
             raise NotFound("no such VM")
         return [self._append(chunk) for chunk in chunks]
@@ -91,6 +98,7 @@ class FakeApi(_Link):
 
     def _stream(self, store: dict[str, bytes], name: str) -> Iterator[bytes]:
         self._connect("API")
+        self._storage.reach()
         if name not in store:
             raise NotFound(f"the API has no {name}")
         half = len(store[name]) // 2

@@ -1,6 +1,6 @@
 """Puts the API together."""
 
-import hashlib
+from contextlib import suppress
 
 from fastapi import FastAPI
 
@@ -34,25 +34,21 @@ from vmq.api.routes import (
     templates,
     transfers,
     tunnels,
+    uploads,
     vms,
     zones,
 )
-from vmq.control.catalog import uploads
 from vmq.control.core.plane import ControlPlane
-from vmq.model.tick import tick_image
-from vmq.store.files import Files
-from vmq.store.output import Output
-from vmq.store.receivers import feed
+from vmq.control.files import checks
+from vmq.model.errors import StoreAway
 
 
 def open_server(plane: ControlPlane) -> Server:
-    settings = plane.settings
-    files = Files(settings.data_dir)
-    tick = tick_image()
-    if not files.image(hashlib.sha256(tick).hexdigest()).exists():  # so it can start on a full disk
-        feed(uploads.store(plane, files), [tick])
-    output = Output(settings.data_dir, settings.limits.output_mib)
-    return Server(plane, files, output, JobGateway(plane, output), JobWaiters(plane))
+    gateway = JobGateway(plane, plane.output)
+    server = Server(plane, plane.files, plane.output, gateway, JobWaiters(plane))
+    with suppress(StoreAway, OSError):  # `check_store` tries again
+        checks.prepare_store(plane)
+    return server
 
 
 def make_app(server: Server) -> FastAPI:
@@ -85,6 +81,6 @@ def make_app(server: Server) -> FastAPI:
     app.include_router(closing.router, prefix="/v1")
     app.include_router(members.router, prefix="/v1")
     app.include_router(keys.router, prefix="/v1")
-    for group in (transfers, tunnels, health, sso, dashboard):
+    for group in (transfers, uploads, tunnels, health, sso, dashboard):
         app.include_router(group.router)
     return app

@@ -15,7 +15,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vmq.api.calls import MAX_ID, ByUser
 from vmq.api.turns import turn_of
-from vmq.model.errors import HTTP_STATUS, TooLarge
+from vmq.control.files.staging import Staged
+from vmq.model.errors import HTTP_STATUS, Invalid, TooLarge
 from vmq.model.units import MIB, format_size, format_span
 from vmq.settings.control import Limits
 from vmq.store.receivers import Receiver, advance
@@ -65,16 +66,19 @@ async def receive(
 ) -> _T:
     """Give the body to a receiver. Only its steps run in a thread.
 
-    Without `max_mib`, the receiver limits the size. If it `converts`, it does so in its last step.
+    Without `max_mib`, the receiver limits the size. If it `converts`, it does so after the body.
+    It may take several steps for what comes after the body, and others go between them.
     """
     request.state.max_body_mib = max_mib
-    blocks = request.stream()
+    blocks, turn = request.stream(), turn_of(request)
     try:
         finished = await run_in_threadpool(advance, receiver, None)
-        while finished is None:
-            block = await anext(blocks, b"")
-            async with turn_of(request).converting() if converts and not block else nullcontext():
-                finished = await run_in_threadpool(advance, receiver, block)
+        while finished is None and (block := await anext(blocks, b"")):
+            finished = await run_in_threadpool(advance, receiver, block)
+        async with turn.converting() if converts and finished is None else nullcontext():
+            while finished is None:
+                run = run_in_threadpool if converts else turn.run
+                finished = await run(advance, receiver, b"")
     except BaseException:
         with anyio.CancelScope(shield=True):
             await turn_of(request).run(receiver.close)
@@ -99,6 +103,19 @@ async def _declared_size(
 
 DeclaredSize = Annotated[int, Depends(_declared_size)]
 """How many bytes an upload says that it has, or 0. It may turn out to have more."""
+
+
+async def _staged(
+    upload: Annotated[str | None, Query(pattern="^[0-9a-f]{32}$")] = None,
+    upload_sha256: Annotated[str | None, Query(pattern="^[0-9a-fA-F]{64}$")] = None,
+) -> Staged | None:
+    if (upload is None) != (upload_sha256 is None):
+        raise Invalid("give both upload and upload_sha256, or neither")
+    return Staged(upload, upload_sha256.lower()) if upload and upload_sha256 else None
+
+
+InStore = Annotated[Staged | None, Depends(_staged)]
+"""An upload that has gone straight to the store, and that the request names in place of a body."""
 
 
 def _content_length(scope: Scope) -> int:

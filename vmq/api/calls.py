@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from anyio import CapacityLimiter
 from fastapi import Depends, Path, Query, Request, WebSocket
@@ -16,11 +16,16 @@ from vmq.api.job_waiters import JobWaiters
 from vmq.control.core import access
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
+from vmq.control.files import staging
 from vmq.control.jobs.handles import JobHandle, VmHandle
+from vmq.messaging.output_hints import Hint, OutputHints
 from vmq.model.errors import Unauthenticated
 from vmq.model.roles import Permission
 from vmq.store.files import Files
 from vmq.store.output import Output
+from vmq.store.receivers import Receiver
+
+_T = TypeVar("_T")
 
 MAX_ID = 2**63 - 1
 Id = Annotated[int, Path(ge=0, le=MAX_ID)]
@@ -35,7 +40,12 @@ class Server:
     output: Output
     gateway: JobGateway
     waiters: JobWaiters
+    output_hints: OutputHints = field(default_factory=OutputHints)
     sign_in_threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(16))
+
+    def take_output_hint(self, hint: Hint) -> None:
+        self.output.expect_more(hint.streams)
+        self.waiters.notify(set(hint.jobs))
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,10 @@ class Call:
 
     def write(self) -> AbstractContextManager[Transaction]:
         return self.server.plane.write(self.caller.name)
+
+    def staged(self, staged: staging.Staged | None, receiver: Receiver[_T]) -> Receiver[_T]:
+        sender = staging.user(self.caller.name)
+        return staging.instead_of_body(self.server.plane, sender, staged, receiver)
 
     def job(
         self, ref: str, *, write: bool = False, to: Permission = Permission.CONTROL

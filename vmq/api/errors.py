@@ -14,7 +14,8 @@ from starlette.requests import ClientDisconnect
 
 from vmq.messaging.log_throttle import once_a_minute
 from vmq.messaging.retry_after import RETRY_AFTER_S
-from vmq.model.errors import HTTP_STATUS, Busy, Invalid, Unreachable, VmqError
+from vmq.messaging.transfers import STORE_AWAY_HEADER
+from vmq.model.errors import HTTP_STATUS, Busy, Invalid, StoreAway, Unreachable, VmqError
 from vmq.store.database import DatabaseAway, DatabaseFull
 
 log = once_a_minute(logging.getLogger(__name__))
@@ -36,6 +37,8 @@ async def respond(_: Request, error: Exception) -> JSONResponse:
     headers = _HEADERS.get(status)
     if isinstance(error, DatabaseAway) and not isinstance(error, DatabaseFull):
         headers = {"Retry-After": "1"}
+    if isinstance(error, StoreAway):
+        headers = {STORE_AWAY_HEADER: "true"}
     body = {"detail": detail.encode(errors="replace").decode()}
     if field := _field_of(error):
         body["field"] = field
@@ -50,12 +53,9 @@ def _field_of(error: Exception) -> str | None:
 
 def describe_error(error: Exception) -> tuple[int, str]:
     match error:
-        case DatabaseFull():
+        case DatabaseAway() | StoreAway():
             log.warning("%s", error)
-            return _full_disk("the cluster's database")
-        case DatabaseAway():
-            log.warning("%s", error)
-            return HTTP_STATUS[Unreachable], "the API cannot use the database; see its log"
+            return _outage(error)
         case Busy():
             log.warning("refused a request: %s", error)
             return HTTP_STATUS[Busy], str(error)
@@ -73,6 +73,16 @@ def describe_error(error: Exception) -> tuple[int, str]:
             log.error("cannot use the data_dir", exc_info=error)
             return HTTPStatus.INTERNAL_SERVER_ERROR, f"the API cannot use a file: {error.strerror}"
     return HTTPStatus.INTERNAL_SERVER_ERROR, "a fault in vmq; see the API's log"
+
+
+def _outage(error: DatabaseAway | StoreAway) -> tuple[int, str]:
+    """The error itself names servers, which is not for every caller."""
+    if isinstance(error, DatabaseFull):
+        return _full_disk("the cluster's database")
+    if isinstance(error, DatabaseAway):
+        return HTTP_STATUS[Unreachable], "the API cannot use the database; see its log"
+    advice = "try again later; `vmq doctor` tells admins why"
+    return HTTP_STATUS[Unreachable], f"the API cannot use its store of files; {advice}"
 
 
 def _full_disk(of: str) -> tuple[int, str]:

@@ -18,8 +18,10 @@ from vmq.control.jobs.handles import (
     JobHandle,
     LocalJobHandle,
     LocalOperationHandle,
+    LocalOutputHandle,
     LocalVmHandle,
     OperationHandle,
+    OutputHandle,
     VmHandle,
 )
 from vmq.control.jobs.lookup import find_job, find_vm
@@ -33,6 +35,7 @@ from vmq.model.jobs import JobSpec
 from vmq.model.operations import JobAction
 from vmq.model.roles import Permission
 from vmq.model.selectors import Selector
+from vmq.model.states import DOWN
 from vmq.model.views.jobs import Explanation, JobView
 from vmq.model.views.selections import SelectionTicket
 from vmq.store.fair_lock import FairLock
@@ -100,10 +103,18 @@ class JobGateway:
         with self._transaction(caller, write=write) as tx:
             vm = find_vm(tx, caller, ref, to if write else Permission.SEE)
             if vm.job.zone is None:
-                yield LocalVmHandle(tx, caller, vm, self._output)
+                yield LocalVmHandle(tx, caller, vm)
                 return
             remote = RemoteVmHandle.of(Relay.of(self._plane, tx, caller, vm.job), vm)
         yield remote
+
+    def output(self, caller: Caller, ref: str) -> OutputHandle:
+        with self._plane.read() as tx:
+            vm = find_vm(tx, caller, ref, Permission.SEE)
+            if vm.job.zone is not None:
+                return RemoteVmHandle.of(Relay.of(self._plane, tx, caller, vm.job), vm)
+            has_exited = vm.exit_status is not None
+            return LocalOutputHandle(self._output, vm.job_id, vm.id, vm.state in DOWN, has_exited)
 
     @contextmanager
     def operation(self, caller: Caller, number: int, timeout_s: float) -> Iterator[OperationHandle]:

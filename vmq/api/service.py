@@ -35,6 +35,7 @@ def run(settings: ControlSettings) -> None:
     threading.Thread(
         target=job_changes.listen, args=[broker, server.waiters.notify], daemon=True
     ).start()
+    server.output_hints.start(broker, server.take_output_hint)
     log.info("listening on %s:%s", api.listen, api.port)
     with Presence(server.plane, Service.API) as presence:
         web_server.on_stopped = presence.leave

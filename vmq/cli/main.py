@@ -45,6 +45,7 @@ SECTIONS = {
         "nodes": "node",
         "doctor": "doctor",
         "backup": "backup restore",
+        "storage": "storage",
     },
     "A cluster on this machine": {"cluster": "up down status"},
     "Single services": {"services": "init api control beat worker flower wiki"},

@@ -4,7 +4,9 @@ import builtins
 from collections.abc import Iterable
 from contextlib import suppress
 
+from vmq.client import uploading
 from vmq.client.connection import Routes, path
+from vmq.messaging.transfers import PlannedUpload, UploadKind
 from vmq.model.errors import NotFound
 from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
 from vmq.model.views.data import PlannedImage
@@ -26,14 +28,18 @@ class Images(Routes):
     ) -> ImageView:
         """Send a disk image in pieces. The server unpacks and converts it, if need be.
 
-        With `size_bytes`, one that has no room is refused before any of it is sent.
+        With `size_bytes`, one that has no room is refused before any of it is sent, and a cluster
+        whose store is S3 is sent it there directly.
         """
         if size_bytes:
             planned = PlannedImage(project=options.project, size_bytes=size_bytes)
             with suppress(NotFound):  # from an older server; any other, the upload gets too
                 self._api.request("POST", path("images", name, "check"), body=planned)
         target, query = path("images", name), vars(options) | {"size_bytes": size_bytes}
-        return self._api.call(ImageView, "PUT", target, query=query, upload=chunks, no_timeout=True)
+        plan = PlannedUpload(
+            kind=UploadKind.IMAGE, name=name, project=options.project, size_bytes=size_bytes or 0
+        )
+        return uploading.upload(self._api, plan, chunks, ImageView, "PUT", target, query)
 
     def fetch(self, name: str, url: str, options: ImageOptions = _DEFAULTS) -> ImageView:
         """Have the server download an image. Only admins may."""

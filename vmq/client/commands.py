@@ -9,10 +9,12 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vmq.client import uploading
 from vmq.client.connection import Routes, path
 from vmq.client.jobs import JobRef, Jobs, await_change
 from vmq.client.terminals import Terminal
 from vmq.client.vms import Vms
+from vmq.messaging.transfers import PlannedUpload, UploadKind
 from vmq.model.commands import RESULTS, STDERR, STDOUT
 from vmq.model.errors import Invalid, NotFound, Refused
 from vmq.model.jobs import JobSpec
@@ -51,8 +53,10 @@ class Commands(Routes):
             if known := confirm(partial(ask, digest)):
                 return str(known)
         query = {"project": project, "size_bytes": size_bytes}
-        send = partial(self._api.call, str, "POST", path("folders"), query=query, no_timeout=True)
-        return confirm(lambda: send(upload=tar.blocks()))  # a second copy only expires unused
+        plan = PlannedUpload(kind=UploadKind.FOLDER, project=project, size_bytes=size_bytes)
+        request = (str, "POST", path("folders"), query)
+        # A second copy only expires unused.
+        return confirm(lambda: uploading.upload(self._api, plan, tar.blocks(), *request))
 
     def follow(
         self,

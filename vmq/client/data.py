@@ -4,8 +4,10 @@ import builtins
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from vmq.client import uploading
 from vmq.client.connection import Routes, path
 from vmq.client.packing import FolderTar
+from vmq.messaging.transfers import PlannedUpload, UploadKind
 from vmq.model.views.data import CacheView, DatasetOptions, DatasetView
 
 
@@ -35,9 +37,8 @@ class Datasets(Routes):
                 on_progress(sent_bytes := sent_bytes + len(block), options.size_bytes)
 
         target, query = path("datasets", name), vars(options)
-        return self._api.call(
-            DatasetView, "PUT", target, query=query, upload=blocks(), no_timeout=True
-        )
+        plan = PlannedUpload(kind=UploadKind.DATASET, name=name, **query)
+        return uploading.upload(self._api, plan, blocks(), DatasetView, "PUT", target, query)
 
     def remove(self, name: str) -> None:
         """Jobs that were submitted with the dataset keep it."""

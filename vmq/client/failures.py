@@ -7,7 +7,16 @@ import msgspec
 
 from vmq.client.retry import ConnectionFailed, NoAnswer, Unconfirmed, UntrustedCertificate
 from vmq.messaging import retry_after
-from vmq.model.errors import HTTP_STATUS, TOO_LARGE_FOR_PROXY, Busy, TooLarge, Unreachable, VmqError
+from vmq.messaging.transfers import STORE_AWAY_HEADER
+from vmq.model.errors import (
+    HTTP_STATUS,
+    TOO_LARGE_FOR_PROXY,
+    Busy,
+    StoreAway,
+    TooLarge,
+    Unreachable,
+    VmqError,
+)
 
 _ERRORS = {status: error for error, status in HTTP_STATUS.items()}
 _BEFORE_SENDING = (
@@ -54,6 +63,8 @@ def error_of(url: str, response: httpx2.Response) -> VmqError:
         refusal.pause_s = retry_after.pause_s(response.headers)
         return refusal
     if detail is not None:
+        if STORE_AWAY_HEADER in response.headers:
+            return StoreAway(detail)
         if is_outage(response) and method != "GET":  # the database may have gone at the commit
             return Unconfirmed(detail)
         return _ERRORS.get(status, VmqError)(detail)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from vmq.model.errors import Busy, Unreachable
+from vmq.model.errors import Busy, StoreAway, Unreachable
 from vmq.model.units import format_span
 
 _T = TypeVar("_T")
@@ -82,11 +82,14 @@ class Retrier:
             return self._repeat(request, failure, began, self._outage_s)
 
     def confirm(self, request: Callable[[], _T]) -> _T:
-        """Repeat a request that is safe to make twice, if it may have been taken or got 429."""
+        """Repeat a request that is safe to make twice, if it may have been taken or got 429.
+
+        Also if the API lacked its store, which shows that the address is right.
+        """
         began, request = time.monotonic(), partial(self.await_room, request)
         try:
             return request()
-        except Unconfirmed as failure:
+        except (Unconfirmed, StoreAway) as failure:
             return self._repeat(request, failure, began, min(self._outage_s, _MAX_CONFIRM_S))
 
     def await_room(self, request: Callable[[], _T]) -> _T:

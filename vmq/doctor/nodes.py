@@ -23,7 +23,7 @@ from vmq.messaging.celery_app import make_celery
 from vmq.messaging.queues import host_queue
 from vmq.messaging.sentinel_checks import check_sentinels
 from vmq.model.addresses import split_urls
-from vmq.model.errors import Unreachable, VmqError
+from vmq.model.errors import NotFound, Unreachable, VmqError
 from vmq.model.hosts import Capabilities
 from vmq.model.views.health import Finding, Level, ok, problem, warning
 from vmq.settings.control import Api, ControlSettings
@@ -57,7 +57,9 @@ def _worker(settings: WorkerSettings, config: Path) -> Iterator[Finding]:
     yield from check_devices(settings, Sysfs())
     yield _host_broker(settings)
     yield from check_sentinels(settings.broker_url.get_secret_value(), confines_hosts=False)
-    yield from _host_apis(settings)
+    yield from (apis := _host_apis(settings))
+    if any(api.level is Level.OK for api in apis):
+        yield from _host_store(settings)
 
 
 def _hypervisor(libvirt: Libvirt) -> Iterator[Finding]:
@@ -121,6 +123,20 @@ def _host_api(settings: WorkerSettings, url: str) -> Finding:
             remedy = f"check api_url, or take a new token from `vmq host renew {settings.name}`"
             return problem("api", str(error), remedy)
     return ok("api", f"{url} takes this host's token")
+
+
+def _host_store(settings: WorkerSettings) -> Iterator[Finding]:
+    api = HttpApi(settings.api_url, settings.host_token.get_secret_value(), settings.ca_file)
+    with closing(api):
+        try:
+            api.try_store()
+        except NotFound:  # from an older API
+            return
+        except VmqError as error:
+            remedy = "let this host reach the store, or see s3.public_url and s3.signed_urls"
+            yield problem("store", str(error), remedy)
+        else:
+            yield ok("store", "this host can fetch from the cluster's store")
 
 
 def _control(settings: ControlSettings, config: Path) -> Iterator[Finding]:

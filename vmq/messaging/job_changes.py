@@ -26,6 +26,11 @@ def announce(app: Celery, jobs: Collection[int]) -> None:
 
 def listen(app: Celery, on_change: Callable[[set[int]], None]) -> None:
     """Never returns."""
+    subscribe(app, _CHANNEL, lambda ids: on_change({int(i) for i in ids.split() if i.isdigit()}))
+
+
+def subscribe(app: Celery, channel: str, on_message: Callable[[bytes], None]) -> None:
+    """Never returns. What is sent while the broker is away is lost."""
     while True:
         with (
             suppress(Unreachable),
@@ -33,8 +38,8 @@ def listen(app: Celery, on_change: Callable[[set[int]], None]) -> None:
             dedicated_redis(app) as redis,
             redis.pubsub(ignore_subscribe_messages=True) as changes,
         ):
-            changes.subscribe(_CHANNEL)
+            changes.subscribe(channel)
             while True:
                 if message := changes.get_message(timeout=_RECONNECT_S):
-                    on_change({int(job) for job in message["data"].split() if job.isdigit()})
+                    on_message(message["data"])
         time.sleep(_RECONNECT_S)

@@ -57,6 +57,10 @@ class Busy(Unreachable):
     """In a client: how long to wait before that."""
 
 
+class StoreAway(Unreachable):
+    """The API cannot use the store that holds files and output."""
+
+
 @contextmanager
 def concerning(field: str) -> Iterator[None]:
     """Blame this field for an error that names none."""

@@ -8,7 +8,8 @@ from vmq.model.units import to_datetime
 from vmq.settings.loading import Logging
 
 _IDS = ("job", "operation", "host")
-_VERBOSE_LOGGERS = ("alembic", "httpx2")
+_VERBOSE_LOGGERS = ("alembic", "boto3", "botocore", "httpcore2", "httpx2", "s3transfer", "urllib3")
+"""At debug level, some of them would print signatures."""
 
 
 class _JsonFormatter(logging.Formatter):

@@ -1,77 +1,125 @@
-"""What guests have written, as one file for each segment that a host sent."""
+"""What guests have written. A stream is a series of segments, under `output/VM/STREAM/`."""
 
-import shutil
-from collections.abc import Collection, Iterator
-from pathlib import Path
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from typing import TypeVar
 
 from vmq.messaging.transfers import Chunk
-from vmq.model.errors import TooLarge
+from vmq.model.errors import NotFound, Refused, TooLarge
 from vmq.model.units import MIB, format_size
+from vmq.store.objects import Store
 
+_T = TypeVar("_T")
+
+OUTPUT = "output/"
 _TRUNCATION_NOTE = "~cut-off"
 """Sorts after every segment."""
+_KEY = re.compile(rf"{OUTPUT}[^/]+/[^/]+/(\d{{20}}\.\d{{10}}|{_TRUNCATION_NOTE})")
+"""How the key of a segment, or of a piece of one, begins."""
+_MAX_AGE_S = 2.0
+"""How late more of a stream may be noticed, if the hint that it has grown is lost."""
+_BLOCK_BYTES = 4 * MIB
+_AT_ONCE = 16
 
 
 class Output:
-    def __init__(self, data_dir: Path, max_mib: int) -> None:
-        self._root = data_dir / "output"
+    def __init__(self, store: Store, max_mib: int) -> None:
+        self._store, self._segments = store, store.segments
         self._max_mib = max_mib
-        self._root.mkdir(0o700, parents=True, exist_ok=True)
 
     def add(self, chunk: Chunk) -> int:
         """Return how much of the chunk's segment has arrived. Adding a chunk twice is harmless."""
-        folder = self._root / chunk.vm / chunk.stream
-        folder.mkdir(parents=True, exist_ok=True)
-        sizes = self._sizes(folder)
-        path = folder / f"{chunk.number:020}.{chunk.part:010}"
-        arrived, end = sizes.get(path, 0), chunk.offset + len(chunk.data)
-        if sum(sizes.values()) >= self._max_mib * MIB:
+        prefix = _prefix(chunk.vm, chunk.stream)
+        if sum(self._segments.lengths(prefix, math.inf).values()) < self._max_mib * MIB:
+            name = f"{chunk.number:020}.{chunk.part:010}"
+            return self._segments.append(prefix, name, chunk.offset, chunk.data)
+        if _TRUNCATION_NOTE not in self._segments.lengths(prefix, math.inf):
             note = f"\n[vmq keeps no more than {format_size(self._max_mib)} of this output]\n"
-            (folder / _TRUNCATION_NOTE).write_text(note)
-            return end
-        if chunk.offset > arrived:
-            return arrived
-        path.touch(0o600)
-        with path.open("r+b") as file:
-            file.seek(chunk.offset)
-            file.write(chunk.data)
-        return max(arrived, end)
+            self._segments.append(prefix, _TRUNCATION_NOTE, 0, note.encode())
+        return chunk.offset + len(chunk.data)
 
-    def read(self, vm: str, stream: str, offset: int, max_bytes: int) -> tuple[bytes, int]:
-        """Return a piece of the stream, and its whole length."""
-        sizes = self._sizes(self._root / vm / stream)
+    def add_all(self, chunks: Sequence[Chunk]) -> list[int]:
+        """Each VM's in their order, so that its status never comes before its results."""
+        places, lengths = defaultdict(list), [0] * len(chunks)
+        for place, chunk in enumerate(chunks):
+            places[chunk.vm].append(place)
+
+        def add_those_of(vm: str) -> None:
+            for place in places[vm]:
+                lengths[place] = self.add(chunks[place])
+
+        self._for_each(places, add_those_of)
+        return lengths
+
+    def expect_more(self, streams: Iterable[tuple[str, str]]) -> None:
+        """Another API has added to these streams, each given by its VM and its name."""
+        for vm, stream in streams:
+            self._segments.expect_more(_prefix(vm, stream))
+
+    def read(
+        self, vm: str, stream: str, offset: int, max_bytes: int, *, is_polled: bool = False
+    ) -> tuple[bytes, int]:
+        """Return a piece of the stream, and its whole length.
+
+        A reader that `is_polled` will ask again, so it may be told of the end a moment late.
+        """
+        prefix = _prefix(vm, stream)
+        may_be_old = is_polled or (
+            self._store.is_remote and offset and self.size(vm, stream) > offset + max_bytes
+        )
+        lengths = self._segments.lengths(prefix, _MAX_AGE_S if may_be_old else 0.0)
         data = b""
-        for path, size in sizes.items():
-            if offset < size and len(data) < max_bytes:
-                with path.open("rb") as file:
-                    file.seek(offset)
-                    data += file.read(min(size - offset, max_bytes - len(data)))
-            offset = max(offset - size, 0)
-        return data, sum(sizes.values())
+        for name, length in lengths.items():
+            if offset < length and len(data) < max_bytes:
+                end = min(length, offset + max_bytes - len(data))
+                data += self._segments.read(prefix, name, offset, end)
+            offset = max(offset - length, 0)
+        return data, sum(lengths.values())
+
+    def beginnings(self, vms: Collection[str], stream: str, max_bytes: int) -> dict[str, bytes]:
+        return self._for_each(vms, lambda vm: self.read(vm, stream, 0, max_bytes)[0])
 
     def size(self, vm: str, stream: str) -> int:
-        return sum(self._sizes(self._root / vm / stream).values())
+        """For polling: it may be a moment old."""
+        return sum(self._segments.lengths(_prefix(vm, stream), _MAX_AGE_S).values())
 
     def blocks(self, vm: str, stream: str) -> Iterator[bytes]:
         """All of a stream that its guest has finished. One that was cut off is `TooLarge`."""
-        folder = self._root / vm / stream
-        if (folder / _TRUNCATION_NOTE).exists():
+        lengths = self._segments.lengths(prefix := _prefix(vm, stream))
+        if _TRUNCATION_NOTE in lengths:
             limit = format_size(self._max_mib)
             raise TooLarge(f"a guest sent more than the limit of {limit} for one output")
-        for path in self._sizes(folder):
-            with path.open("rb") as file:
-                while block := file.read(MIB):
-                    yield block
+        try:
+            for name, length in lengths.items():
+                for start in range(0, length, _BLOCK_BYTES):
+                    yield self._segments.read(
+                        prefix, name, start, min(start + _BLOCK_BYTES, length)
+                    )
+        except NotFound as error:
+            raise Refused(str(error)) from None
 
     def discard(self, vm: str, stream: str) -> None:
-        shutil.rmtree(self._root / vm / stream, ignore_errors=True)
+        self._store.delete([entry.key for entry in self._store.entries(_prefix(vm, stream))])
+        self.expect_more([(vm, stream)])
 
     def prune(self, in_use: Collection[str], older_than: float) -> None:
-        for folder in self._root.iterdir():
-            written = (path.stat().st_mtime for path in folder.glob("*/*"))
-            if folder.name not in in_use and max(written, default=older_than) < older_than:
-                shutil.rmtree(folder)
+        ours = (entry for entry in self._store.entries(OUTPUT) if _KEY.match(entry.key))
+        for vm, group in groupby(ours, lambda entry: entry.key.split("/")[1]):
+            entries = list(group)
+            if vm not in in_use and max(entry.modified_at for entry in entries) < older_than:
+                self._store.delete([entry.key for entry in entries])
 
-    @staticmethod
-    def _sizes(folder: Path) -> dict[Path, int]:
-        return {path: path.stat().st_size for path in sorted(folder.glob("*"))}
+    def _for_each(self, vms: Collection[str], work: Callable[[str], _T]) -> dict[str, _T]:
+        """A host waits only seconds for its answer, and may send the output of a hundred VMs."""
+        if not self._store.is_remote or len(vms) < 2:
+            return {vm: work(vm) for vm in vms}
+        with ThreadPoolExecutor(_AT_ONCE) as threads:
+            return dict(zip(vms, threads.map(work, vms), strict=True))
+
+
+def _prefix(vm: str, stream: str) -> str:
+    return f"{OUTPUT}{vm}/{stream}/"

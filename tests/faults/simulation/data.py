@@ -5,8 +5,9 @@ import io
 import tarfile
 
 from tests.faults.simulation.promises import require
+from tests.faults.simulation.store import SimulatedStore
 from vmq.control.catalog import caches, datasets
-from vmq.control.hosts import transfers
+from vmq.control.files import sweeping
 from vmq.control.jobs import inputs
 from vmq.model.data import DataKind
 from vmq.model.views.data import DatasetOptions
@@ -18,21 +19,24 @@ _ANY_DATA = "SELECT 1 FROM jobs WHERE attachments IS NOT NULL"
 
 
 class SimulatedData:
-    """Stands in for the API's files and output. Each guest sends back a file with its VM's id."""
+    """Stands in for guests' output. Each guest sends back a file with its VM's id."""
 
     def __init__(self, cluster):
         self.cluster = cluster
         self.ended = {}
         """For each VM whose command has ended, its job and the status."""
-        self._needed = set()
+        self.store = SimulatedStore(cluster)
         self._attachments = {}
         self._is_restored = False
 
     def add_dataset(self, user):
-        with self.cluster.plane.write(user) as tx:
-            caller = self.cluster.callers[user]
-            if not datasets.list_datasets(tx, caller):
-                datasets.record(tx, caller, DATASET, DatasetOptions(), self.store([b"text"]), 1)
+        def add(plane):
+            caller, ref = self.cluster.callers[user], plane.files.store([b"text"])
+            with plane.write(user) as tx:
+                if not datasets.list_datasets(tx, caller):
+                    datasets.record(tx, caller, DATASET, DatasetOptions(), ref, 1)
+
+        self.store.run(add)
 
     def remove_dataset(self, user):
         with self.cluster.plane.write(user) as tx:
@@ -42,20 +46,15 @@ class SimulatedData:
     def run_api_tasks(self):
         if not self.cluster.sql(_ANY_DATA).fetchone():
             return
-        plane = self.cluster.plane
-        inputs.pack_awaited(plane, self, self)
-        caches.save_sent_folders(plane, self, self)
-        with plane.read() as tx:
-            transfers.sweep_files(tx, self)
+        self.store.run(self._pack_and_save)
+        self.store.run(sweeping.delete_unused_files)
         self._check_files_are_kept()
 
-    # What `Files` and `Output` do
+    def _pack_and_save(self, plane):
+        inputs.pack_awaited(plane, plane.files, self)
+        caches.save_sent_folders(plane, plane.files, self)
 
-    def store(self, blocks, max_mib=None):
-        return self.cluster.api_storage.add_image(b"".join(blocks))
-
-    def sweep(self, images, operations, as_of):
-        self._needed = images
+    # What `Output` does
 
     def blocks(self, vm, stream):
         packed, member = io.BytesIO(), tarfile.TarInfo(FETCHED)
@@ -88,8 +87,8 @@ class SimulatedData:
     def _check_files_are_kept(self):
         live = {vm.id for vm in self.cluster.vms() if vm.state in ("running", "suspended")}
         for vm in live & self._attachments.keys():
-            lost = {file.sha256 for file in files_of(self._attachments[vm])} - self._needed
-            require(10, not lost, f"the API would delete a file of VM {vm[:4]}")
+            lost = {file.sha256 for file in files_of(self._attachments[vm])} - self.store.contents
+            require(10, not lost, f"the API has deleted a file of VM {vm[:4]}")
 
     def _check_attachments(self, vm):
         def fixed(attachments):

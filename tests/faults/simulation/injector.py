@@ -23,6 +23,7 @@ class FaultInjector:
         *("libvirtd_goes_away", "write_fails", "disk_fills", "host_reboots_without_its_share"),
         *("host_is_cut_off", "host_reboots", "host_dies", "host_clock_jumps"),
         *("control_dies", "control_clock_is_off", "broker_is_wiped", "broker_goes_away"),
+        "store_goes_away",
     )
     OF_TEMPLATES = ("template_is_damaged", "guests_do_not_answer", "template_is_removed")
     OFTEN = ("worker_dies_in_a_step", "libvirt_fails", "host_dies", "guest_powers_off")
@@ -217,7 +218,7 @@ class FaultInjector:
     def host_clock_jumps(self, host):
         host.clock.skew_s = self.random.choice((-86_400, -3600, -30, 30, 3600, 86_400))
 
-    # The control plane and the broker
+    # The control plane, the store and the broker
 
     def control_dies(self, _):
         self.cluster.control_dies_in = self.random.randrange(6)
@@ -225,6 +226,10 @@ class FaultInjector:
     def control_clock_is_off(self, _):
         self.cluster.control_skew_s = self.random.choice((-90, -5, 5, 90))
         return lambda: setattr(self.cluster, "control_skew_s", 0.0)
+
+    def store_goes_away(self, _):
+        self.cluster.api_storage.is_away = True
+        return lambda: setattr(self.cluster.api_storage, "is_away", False)
 
     def broker_is_wiped(self, _):
         self.cluster.broker.wipe()

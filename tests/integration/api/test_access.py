@@ -207,6 +207,13 @@ ROUTES = {
     "GET /v1/host/operations/{operation}/files/{name}": (For.HOSTS,),
     "PUT /v1/host/operations/{operation}/files/{name}": (For.HOSTS, b"disk"),
     "POST /v1/host/output": (For.HOSTS, []),
+    "GET /v1/host/store": (For.HOSTS,),
+    "POST /v1/host/operations/{operation}/files/{name}/uploads": (For.HOSTS, {"size_bytes": 4}),
+    "POST /v1/host/uploads/{upload}/parts/{number}": (For.HOSTS,),
+    "DELETE /v1/host/uploads/{upload}": (For.HOSTS,),
+    "POST /v1/uploads": (For.SUBMITTERS, {"kind": "folder", "project": "lab", "size_bytes": 4}),
+    "POST /v1/uploads/{upload}/parts/{number}": (For.USERS,),
+    "DELETE /v1/uploads/{upload}": (For.USERS,),
 }
 SOCKETS = {
     "/v1/vms/{vm}/tunnel/{port}",
@@ -229,6 +236,7 @@ IGNORE_UNKNOWN_FIELDS = {
 }
 """The first release did so, and programs rely on it. Add no route here."""
 NOTHING_THERE = {"PATCH /v1/zones/{zone}", "DELETE /v1/zones/{zone}", "DELETE /v1/nodes/{node}"}
+NOTHING_THERE |= {route for route in ROUTES if "{upload}" in route}  # a folder stages none
 
 
 class World:
@@ -303,6 +311,8 @@ class World:
             "token": issued["token_id"],
             "key": 1,
             "port": "console",
+            "upload": "0" * 32,
+            "number": 1,
         }
         self._isolated = cluster.backup()
         api.patch("/v1/projects/lab", json={"isolated": False})
@@ -403,11 +413,12 @@ def test_every_user_reads_what_maintenance_is_for(world):
 
 def test_no_new_route_ignores_a_body_and_the_released_ones_still_do(world):
     ignoring = set()
-    for route, (_, *given) in ROUTES.items():
+    for route, (audience, *given) in ROUTES.items():
         body = given[0] if given else {}
         if not route.startswith("GET") and isinstance(body, dict):
             world.reset()
-            answer = world.call("admin", route, body | {"misspelt": 1})
+            caller = "host" if audience is For.HOSTS else "admin"
+            answer = world.call(caller, route, body | {"misspelt": 1})
             if not (answer.status_code == 422 and "misspelt" in answer.text):
                 ignoring.add(route)
     assert ignoring == IGNORE_UNKNOWN_FIELDS

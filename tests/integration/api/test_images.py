@@ -6,8 +6,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from vmq.control.hosts.transfers import sweep_files
+from vmq.control.files.sweeping import delete_unused_files
 from vmq.model.errors import NotFound
+from vmq.store.file_leases import LEASE_S
 
 DISK = b"a raw disk".ljust(4096, b"\0")
 SHA256 = hashlib.sha256(DISK).hexdigest()
@@ -26,9 +27,8 @@ def stored_images(cluster):
 
 
 def sweep_later(cluster, api):
-    with cluster.plane.read() as tx:
-        tx.now = float("inf")
-        sweep_files(tx, api.app.state.server.files)
+    cluster.clock.now += LEASE_S + cluster.plane.settings.timing.retry_window_s
+    delete_unused_files(cluster.plane)
 
 
 @pytest.fixture

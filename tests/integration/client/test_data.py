@@ -18,6 +18,7 @@ from vmq.messaging.transfers import Chunk
 from vmq.model.commands import RESULTS
 from vmq.model.errors import Forbidden, Invalid, NotFound, Refused, TooLarge
 from vmq.model.units import DAY_S
+from vmq.store.files import image_key
 from vmq_workers.guest.nocloud import write_seed
 
 COMMAND = Command(argv=("work",), results=("report", "out"))
@@ -187,7 +188,9 @@ def test_a_dataset_that_cannot_be_taken_is_refused_and_leaves_nothing(cluster, f
 def test_a_dataset_holds_only_files_folders_and_links_with_plain_modes(cluster):
     members = [("./tool", {"mode": 0o4700}), ("../up", b""), ("/top", b"")]
     members += [("null", {"type": tarfile.CHRTYPE}), ("a/secret", {"mode": 0o600, "uid": 7})]
-    path = cluster.server.files.image(put_dataset(cluster, tar_of(*members)).json()["sha256"])
+    path = cluster.plane.store.path(
+        image_key(put_dataset(cluster, tar_of(*members)).json()["sha256"])
+    )
     lines = subprocess.check_output(["unsquashfs", "-lln", "-d", "", path], text=True).splitlines()
     assert [(*line.split()[:2], line.split()[-1]) for line in lines[1:]] == [
         ("drwxr-xr-x", "0/0", "/a"),

@@ -95,5 +95,5 @@ def test_a_command_gets_its_folder_and_options(page, cluster, visit, monkeypatch
     assert (clicked.command.env, clicked.command.results) == ({"A": "b=c d"}, ("out",))
     with cluster.plane.read() as tx:
         sent = tx.session.get_one(Folder, clicked.command.folder).ref
-    with tarfile.open(cluster.server.files.image(sent.sha256)) as tar:
+    with tarfile.open(cluster.plane.store.path(f"images/{sent.sha256}")) as tar:
         assert tar.extractfile(f"work/{deep}").read() == bytes(range(256)) * 3

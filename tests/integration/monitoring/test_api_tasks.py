@@ -1,7 +1,5 @@
 """The periodic tasks that run in the API's process."""
 
-import shutil
-
 import pytest
 
 from vmq.control.runtime.task_monitor import TaskFailed
@@ -13,7 +11,6 @@ def test_unused_files_are_deleted_and_a_failure_to_do_so_is_shown(cluster):
         return [each for each in cluster.client().monitoring.checkup() if each.check == "tasks"]
 
     transfers = cluster.plane.settings.data_dir / "transfers"
-    shutil.rmtree(transfers)
     transfers.touch()
     with pytest.raises(TaskFailed):
         cluster.tick_api()
@@ -23,6 +20,7 @@ def test_unused_files_are_deleted_and_a_failure_to_do_so_is_shown(cluster):
 
     transfers.unlink()
     (transfers / "17").mkdir(parents=True)
+    (transfers / "17" / "memory").touch()
     cluster.clock.now += 600
     cluster.tick_api()
     assert list(transfers.iterdir()) == []

@@ -79,7 +79,7 @@ def test_readiness_needs_the_broker_and_a_recent_tick(cluster):
         answer = web.get(f"{cluster.url}/readyz")
         return answer.status_code, answer.json()
 
-    ready = {"database": True, "broker": True, "scheduler": True}
+    ready = {"database": True, "broker": True, "scheduler": True, "store": True}
     assert ask() == (200, ready)
     cluster.clock.now += 60
     assert ask() == (503, ready | {"scheduler": False})

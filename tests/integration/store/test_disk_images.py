@@ -22,7 +22,8 @@ from vmq.model.units import MIB
 from vmq.store import disk_images
 from vmq.store.disk_images import conversion
 from vmq.store.disk_images.programs import Budget, check_programs
-from vmq.store.files import Files
+from vmq.store.objects.folder import FolderStore
+from vmq.store.scratch import Scratch
 
 NOISE = random.Random(0).randbytes(MIB // 2)
 DISK = (tick_image()[:512].ljust(MIB, b"\0") + b"text " * 50_000 + NOISE).ljust(3 * MIB, b"\0")
@@ -48,13 +49,13 @@ def add(tmp_path):
     """Gives the format, the size of the disk, and the file as it would be stored."""
 
     def add(content, max_mib=64, max_s=100):
-        files = Files(tmp_path / "data")
+        scratch = Scratch(tmp_path / "data")
         with (
-            files.receiving([content]) as given,
-            disk_images.prepared(given, files, Budget(max_mib, max_s)) as disk,
+            scratch.receiving([content]) as given,
+            disk_images.prepared(given, scratch, Budget(max_mib, max_s)) as disk,
         ):
-            files.keep(disk, stored := tmp_path / "stored")
-            return (*disk_images.inspect(disk.path), stored)
+            FolderStore(tmp_path).put("stored", disk.path)
+            return (*disk_images.inspect(disk.path), tmp_path / "stored")
 
     yield add
     assert not any((tmp_path / "data/incoming").glob("*"))

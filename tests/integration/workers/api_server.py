@@ -1,4 +1,4 @@
-"""The API's routes for hosts, over real HTTP, in front of the fake."""
+"""The released API's routes for hosts, over real HTTP, in front of the fake."""
 
 import threading
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import msgspec
 from tests.fakes.network import FakeApi
 from tests.integration.workers.lab import TOKEN
 from vmq.messaging.transfers import Chunk
-from vmq.model.errors import HTTP_STATUS, Unauthenticated, VmqError
+from vmq.model.errors import HTTP_STATUS, NotFound, Unauthenticated, VmqError
 
 
 @contextmanager
@@ -30,7 +30,8 @@ def serve(api: FakeApi) -> Iterator[str]:
         def route(self, body):
             if self.headers["Authorization"] != f"Bearer {TOKEN}":
                 raise Unauthenticated("wrong token")
-            match self.command, self.path.removeprefix("/v1/host/").split("/"):
+            path = self.path.removeprefix("/v1/host/").partition("?")[0]
+            match self.command, path.split("/"):
                 case "GET", ["images", sha256]:
                     return b"".join(api.get_image(sha256))
                 case "GET", ["operations", operation, "files", name]:
@@ -42,6 +43,7 @@ def serve(api: FakeApi) -> Iterator[str]:
                 case "POST", ["output"]:
                     chunks = msgspec.json.decode(body, type=list[Chunk])
                     return msgspec.json.encode(api.post_output(chunks))
+            raise NotFound("Not Found")
 
         def log_message(self, *_):
             pass

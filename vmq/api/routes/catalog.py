@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, Request
 
 from vmq.api import bodies
-from vmq.api.bodies import DeclaredSize
+from vmq.api.bodies import DeclaredSize, InStore
 from vmq.api.calls import ByAdmin, ByUser
 from vmq.control.catalog import folders, images, networks, uploads
 from vmq.model.views.cluster import ImageOptions, ImageView, NetworkView
@@ -33,12 +33,17 @@ def check_image(call: ByUser, image: str, planned: PlannedImage) -> None:
 
 @router.put("/images/{image}", status_code=201)
 async def upload_image(
-    call: ByUser, image: str, options: _Options, size: DeclaredSize, request: Request
+    call: ByUser,
+    image: str,
+    options: _Options,
+    size: DeclaredSize,
+    staged: InStore,
+    request: Request,
 ) -> ImageView:
     """The body is a raw, qcow2, VMDK, VHDX or VDI file: plain, or in xz, gzip or zstd."""
     plane, files = call.server.plane, call.server.files
     receiver = uploads.add_image(plane, files, call.caller, image, options, size)
-    return await bodies.receive(request, receiver, converts=True)
+    return await bodies.receive(request, call.staged(staged, receiver), converts=True)
 
 
 @router.post("/images/{image}/fetch", status_code=201, dependencies=[bodies.Converts])
@@ -67,18 +72,18 @@ def remove_image(call: ByUser, image: str) -> None:
 
 @router.post("/folders", status_code=201)
 async def upload_folder(
-    call: ByUser, size: DeclaredSize, request: Request, project: str | None = None
+    call: ByUser, size: DeclaredSize, staged: InStore, request: Request, project: str | None = None
 ) -> str:
     """The body is a tar of a folder named `work`. The answer is the id for a command's `folder`."""
     plane, files = call.server.plane, call.server.files
-    return await bodies.receive(request, folders.store(plane, files, call.caller, project, size))
+    receiver = folders.store(plane, files, call.caller, project, size)
+    return await bodies.receive(request, call.staged(staged, receiver))
 
 
 @router.post("/folders/reuse")
 def reuse_folder(call: ByUser, digest: FolderDigest) -> str | None:
     """The id of this tar, if the caller has sent it lately. It is then good for another day."""
-    with call.write() as tx:
-        return folders.reuse(tx, call.server.files, call.caller, digest)
+    return folders.reuse(call.server.plane, call.caller, digest)
 
 
 @router.get("/networks")

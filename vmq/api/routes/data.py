@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 from fastapi import APIRouter, Query, Request
 
 from vmq.api import bodies
-from vmq.api.bodies import DeclaredSize
+from vmq.api.bodies import DeclaredSize, InStore
 from vmq.api.calls import ByUser
 from vmq.control.catalog import caches, datasets
 from vmq.model.views.data import CacheView, DatasetOptions, DatasetView
@@ -37,6 +37,7 @@ async def upload_dataset(
     call: ByUser,
     dataset: str,
     size_bytes: DeclaredSize,
+    staged: InStore,
     request: Request,
     project: Annotated[str | None, Query()] = None,
     shared: bool = False,
@@ -45,7 +46,7 @@ async def upload_dataset(
     options = DatasetOptions(project=project, shared=shared, size_bytes=size_bytes)
     plane, files = call.server.plane, call.server.files
     receiver = datasets.add(plane, files, call.caller, dataset, options)
-    return await bodies.receive(request, receiver, converts=True)
+    return await bodies.receive(request, call.staged(staged, receiver), converts=True)
 
 
 @router.delete("/datasets/{dataset}", status_code=204)

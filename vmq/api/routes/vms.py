@@ -44,8 +44,8 @@ async def read_logs(
     """
 
     def look(must_answer: bool) -> Chunk | NoNews:
-        with call.vm(vm) as handle:
-            chunk, job = handle.read_logs(stream, offset or 0), handle.local_job
+        handle = call.server.gateway.output(call.caller, vm)
+        chunk, job = handle.read_logs(stream, offset or 0), handle.local_job
         if must_answer or chunk.data or chunk.is_final or job is None:
             return chunk
         return NoNews((job,), awaits_output=True)

@@ -83,11 +83,16 @@ def remove(tx: Transaction, caller: Caller, ref: str) -> None:
 
 def expire(plane: ControlPlane, files: Files) -> None:
     """Also those whose file is gone, as after a restore, since no job could start with one."""
+    with plane.read() as tx:
+        saved = set(tx.session.execute(select(Cache.ref, Cache.saved_at)))
+    # Read in this order, a cache that is saved meanwhile is not taken for one without a file.
+    contents = files.contents() if saved else set()
+    missing = {(ref, saved_at) for ref, saved_at in saved if ref.sha256 not in contents}
 
     def expired(tx: Transaction) -> list[Cache]:
         oldest = tx.now - tx.settings.timing.cache_expiry_s
         found = tx.session.scalars(select(Cache))
-        return [c for c in found if c.used_at < oldest or not files.image(c.ref.sha256).exists()]
+        return [c for c in found if c.used_at < oldest or (c.ref, c.saved_at) in missing]
 
     with plane.read() as tx:
         if not expired(tx):
@@ -110,8 +115,8 @@ def save_sent_folders(plane: ControlPlane, files: Files, output: Output) -> None
             except (Refused, TooLarge) as problem:
                 problems[folder.job] = str(problem)
         with plane.write() as tx:
-            finish_saving(tx, sent, saved, problems)
-        for folder in sent:
+            is_done = finish_saving(tx, sent, saved, problems)
+        for folder in sent if is_done else ():
             for vm in folder.vms:
                 output.discard(vm, folder.stream)
 
@@ -133,12 +138,16 @@ def finish_saving(
     sent: Sequence[SentFolder],
     saved: tuple[SentFolder, ImageRef] | None,
     problems: dict[int, str],
-) -> None:
-    """`sent` are for one cache, and `problems` say by job why some could not be stored."""
+) -> bool:
+    """`sent` are for one cache, and `problems` say by job why some could not be stored.
+
+    Nothing is done if another API has got there first, or the project has been removed.
+    """
     last = sent[-1]
-    done = delete(CacheSave).filter_by(**last.cache).where(CacheSave.id <= last.id)
-    if not tx.session.connection().execute(done).rowcount:  # its project has been removed
-        return
+    waiting = select(CacheSave.id, CacheSave.job_id).filter_by(**last.cache)
+    if not {(folder.id, folder.job) for folder in sent} <= set(tx.query(waiting)):
+        return False
+    tx.session.execute(delete(CacheSave).filter_by(**last.cache).where(CacheSave.id <= last.id))
     if saved and (full := _lack_of_room(tx, *saved)):
         problems = problems | {saved[0].job: full}
     elif saved:
@@ -148,6 +157,7 @@ def finish_saving(
         job = tx.session.get_one(Job, job_id)
         tx.record("warning", f"job {job.name} did not save cache {last.key}: {problem}", job)
     attachments.wake_jobs_awaiting_caches(tx, last.project)
+    return True
 
 
 def _store(plane: ControlPlane, files: Files, output: Output, folder: SentFolder) -> ImageRef:

@@ -19,8 +19,9 @@ from vmq.model.units import MIB, to_datetime
 from vmq.model.views.data import DatasetOptions, DatasetView
 from vmq.model.vms import ImageRef
 from vmq.store import archives, squashfs
-from vmq.store.files import Files, Received
+from vmq.store.files import Files
 from vmq.store.receivers import Receiver
+from vmq.store.scratch import Received
 from vmq.store.tables import Dataset
 
 
@@ -73,7 +74,7 @@ def add(
         arriving, allowance = _allowance(tx), _allowance(tx)
     with (
         claims.claimed(plane, project, "it") as claim,
-        files.scratch() as path,
+        files.scratch.file() as path,
         path.open("w+b") as tar,
     ):
 
@@ -145,9 +146,9 @@ def _store(
             raise Refused("it has no files")
         yield archives.END
 
-    with files.scratch() as path:
+    with files.scratch.file() as path:
         squashfs.write(path, checked_tar())
-        return files.keep_by_content(Received.of(path)), count
+        return files.keep(Received.of(path)), count
 
 
 def _owner_of_new(caller: Caller, project: str | None) -> str:

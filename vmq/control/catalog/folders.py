@@ -19,18 +19,23 @@ from vmq.store.tables import Folder
 _WHAT = "the folder"
 
 
+def check_new(tx: Transaction, caller: Caller, project: str | None, size_bytes: int) -> str | None:
+    """Return the project whose storage it would count against."""
+    _check_limit(tx, size_bytes)
+    return _charged(tx, caller, project)
+
+
 def store(
     plane: ControlPlane, files: Files, caller: Caller, project: str | None, size_bytes: int
 ) -> Receiver[str]:
     """Takes a tar. Hosts fetch and cache it like an image. `size_bytes` is 0 if it is unknown."""
     with plane.read() as tx:
-        _check_limit(tx, size_bytes)
-        project = _charged(tx, caller, project)
+        project = check_new(tx, caller, project, size_bytes)
     with claims.claimed(plane, project, _WHAT) as claim:
         claim.hold(size_bytes)
-        with files.incoming(plane.settings.limits.folder_mib, sparse=True) as tar:
+        with files.scratch.incoming(plane.settings.limits.folder_mib, sparse=True) as tar:
             yield from claim.receive(tar.write)
-            ref = files.keep_by_content(tar.finish())
+            ref = files.keep(tar.finish())
         with plane.write() as tx:
             claim.release(tx)
             storage.check(tx, _charged(tx, caller, project), ref.size_bytes, _WHAT)
@@ -40,24 +45,27 @@ def store(
             return name
 
 
-def reuse(tx: Transaction, files: Files, caller: Caller, digest: FolderDigest) -> str | None:
+def reuse(plane: ControlPlane, caller: Caller, digest: FolderDigest) -> str | None:
     """Only a folder that the caller has sent counts, so that knowing a hash gives nothing.
 
     If there is none, this gives the refusal that the upload would get.
     """
-    _check_limit(tx, digest.size_bytes)
-    project = _charged(tx, caller, digest.project)
-    if digest.sha256 is None:
-        return None
-    ref = ImageRef(digest.sha256, ImageFormat.RAW, digest.size_bytes)
-    sent = select(Folder).filter_by(user=caller.name, project=project, ref=ref)
-    folder = tx.session.scalar(sent.order_by(Folder.added_at.desc()).limit(1))
-    if folder is None or not files.image(ref.sha256).exists():
+    with plane.read() as tx:
+        project = check_new(tx, caller, digest.project, digest.size_bytes)
+        if digest.sha256 is None:
+            return None
+        ref = ImageRef(digest.sha256, ImageFormat.RAW, digest.size_bytes)
+        sent = select(Folder.id).filter_by(user=caller.name, project=project, ref=ref)
+        name = tx.session.scalar(sent.order_by(Folder.added_at.desc()).limit(1))
+    if name and plane.files.has(ref.sha256):
+        with plane.write(caller.name) as tx:
+            if folder := tx.session.get(Folder, name):
+                count_again(tx, folder)
+                folder.added_at = tx.now
+                return name
+    with plane.read() as tx:
         storage.check(tx, project, ref.size_bytes, _WHAT)
-        return None
-    count_again(tx, folder)
-    folder.added_at = tx.now
-    return folder.id
+    return None
 
 
 def count_again(tx: Transaction, folder: Folder) -> None:

@@ -20,8 +20,9 @@ from vmq.model.views.cluster import ImageOptions, ImageView
 from vmq.model.vms import ImageRef
 from vmq.store import disk_images
 from vmq.store.disk_images.programs import Budget
-from vmq.store.files import Files, Received
-from vmq.store.receivers import Receiver, each_block
+from vmq.store.files import Files
+from vmq.store.receivers import Receiver
+from vmq.store.scratch import Received
 
 _DOWNLOAD_TIMEOUT_S = 30
 
@@ -60,14 +61,12 @@ def add_image(
             return images.view(images.add(tx, caller, name, file, options))
 
 
-def store(
-    plane: ControlPlane, files: Files, claim: claims.Claim | None = None
-) -> Receiver[images.ImageFile]:
-    """Store a disk that vmq itself made, such as a host's copy of a VM's, as it is."""
-    with files.incoming(plane.settings.limits.image_mib) as incoming:
-        yield from claim.receive(incoming.write) if claim else each_block(incoming.write)
+def store(plane: ControlPlane, files: Files, claim: claims.Claim) -> Receiver[images.ImageFile]:
+    """Store a host's copy of a VM's disk, as it is."""
+    with files.scratch.incoming(plane.settings.limits.image_mib) as incoming:
+        yield from claim.receive(incoming.write)
         file = _describe(disk := incoming.finish())
-        files.keep(disk, files.image(disk.sha256))
+        files.keep(disk)
     return file
 
 
@@ -75,7 +74,7 @@ def _store_published(
     plane: ControlPlane, files: Files, options: ImageOptions, claim: claims.Claim
 ) -> Receiver[images.ImageFile]:
     limits, sha512 = plane.settings.limits, hashlib.sha512()
-    with files.incoming(limits.image_mib) as incoming:
+    with files.scratch.incoming(limits.image_mib) as incoming:
 
         def write(block: bytes) -> None:
             incoming.write(block)
@@ -87,11 +86,11 @@ def _store_published(
         _verify("SHA-256", given.sha256, options.sha256)
         _verify("SHA-512", sha512.hexdigest(), options.sha512)
         budget = Budget(limits.image_mib, limits.conversion_s)
-        with disk_images.prepared(given, files, budget, claim.metered) as disk:
+        with disk_images.prepared(given, files.scratch, budget, claim.metered) as disk:
             claim.hold(disk.size_bytes)
             file = _describe(disk)
             needs_uefi = disk_images.needs_uefi(disk.path, file.ref.format, budget)
-            files.keep(disk, files.image(disk.sha256))
+            files.keep(disk)
     return replace(file, firmware=Firmware.UEFI) if needs_uefi else file
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 
 from sqlalchemy.orm import Session
@@ -11,6 +12,12 @@ from vmq.control.core.broker import Broker
 from vmq.control.core.transaction import Cache, CommitHooks, Transaction
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
+from vmq.store.file_leases import FileLeases
+from vmq.store.files import Files
+from vmq.store.objects import Store
+from vmq.store.objects.opening import open_store
+from vmq.store.output import Output
+from vmq.store.scratch import Scratch
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,21 @@ class ControlPlane:
     announce: Callable[[set[int]], None]
     """Given the jobs that a commit had events for, except new ones. It may raise `Unreachable`."""
     cache: Cache = field(default_factory=dict)
+
+    # Only the API uses these three.
+
+    @cached_property
+    def store(self) -> Store:
+        return open_store(self.settings)
+
+    @cached_property
+    def files(self) -> Files:
+        leases = FileLeases(self.database, self.clock)
+        return Files(self.store, Scratch(self.settings.data_dir), leases)
+
+    @cached_property
+    def output(self) -> Output:
+        return Output(self.store, self.settings.limits.output_mib)
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:

@@ -2,44 +2,56 @@
 
 import re
 from collections.abc import Sequence
-from itertools import product
-from pathlib import Path
 
 from sqlalchemy import exists, select
 
 from vmq.control.catalog import claims, uploads
-from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
+from vmq.control.files import staging
+from vmq.control.files.staging import Staged
 from vmq.control.operations.kinds.save_image import note_upload
 from vmq.control.operations.orders import pending_on
 from vmq.control.operations.registry import handler_of
 from vmq.messaging.orders import Action, SentFile
-from vmq.messaging.transfers import Chunk
-from vmq.model.errors import Forbidden, Invalid, NotFound
+from vmq.messaging.transfers import Chunk, UploadInParts
+from vmq.model.errors import Forbidden, Invalid, TooLarge
 from vmq.model.operations import OperationState
+from vmq.model.units import MIB, format_size
 from vmq.model.vms import files_of
-from vmq.store.files import Files
-from vmq.store.output import Output
+from vmq.store.files import Files, image_key, transfer_key
 from vmq.store.receivers import Receiver, each_block
-from vmq.store.tables import Array, Booking, Cache, Dataset, Folder, Image, Job, Operation, Vm
+from vmq.store.tables import Booking, Operation, Vm
 
 FILE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _EXPORTS = (Action.EXPORT, Action.EXPORT_READ_ONLY)
 
 
-def image_path(tx: Transaction, files: Files, host: str, sha256: str) -> Path:
+def key_of_image(tx: Transaction, host: str, sha256: str) -> str:
     for operation in pending_on(tx, host):
         vm, job = operation.vm, operation.vm.job
         named = (*handler_of(operation).images(), vm.cdrom, job.image, *files_of(job.attachments))
         if any(image and image.sha256 == sha256 for image in named):
-            return _existing(files.image(sha256))
+            return image_key(sha256)
     raise Forbidden(f"no order of host {host} names that image")
 
 
-def file_path(tx: Transaction, files: Files, host: str, number: int, name: str) -> Path:
+def key_of_file(tx: Transaction, host: str, number: int, name: str) -> str:
     _ordered(tx, host, number, name, Action.IMPORT, Action.IMPORT_READ_ONLY)
-    return _existing(files.transfer(number, name))
+    return transfer_key(number, name)
+
+
+def begin_upload(
+    plane: ControlPlane, host: str, number: int, name: str, size_bytes: int
+) -> UploadInParts | None:
+    with plane.read() as tx:
+        operation = _ordered(tx, host, number, name, *_EXPORTS, Action.SAVE_IMAGE)
+        action, project = operation.action, operation.vm.job.project
+    if action in _EXPORTS:
+        return staging.begin(plane, staging.host(host), None, size_bytes, name)
+    if size_bytes > (max_mib := plane.settings.limits.image_mib) * MIB:
+        raise TooLarge(f"the file is larger than the limit of {format_size(max_mib)}")
+    return staging.begin(plane, staging.host(host), project, size_bytes, "the image")
 
 
 def store_file(
@@ -49,14 +61,19 @@ def store_file(
     number: int,
     name: str,
     size_bytes: int = 0,
+    staged: Staged | None = None,
 ) -> Receiver[SentFile]:
+    """`staged` is where the blocks come from, if not from the request's body."""
     with plane.read() as tx:
         operation = _ordered(tx, host, number, name, *_EXPORTS, Action.SAVE_IMAGE)
         action, project = operation.action, operation.vm.job.project
+    if action in _EXPORTS and staged:
+        size_bytes = yield from _stored_by_copying(plane, staged, transfer_key(number, name))
+        return SentFile(name, size_bytes, staged.sha256)
     if action in _EXPORTS:
-        with files.incoming() as incoming:
+        with files.scratch.incoming() as incoming:
             yield from each_block(incoming.write)
-            files.keep(received := incoming.finish(), files.transfer(number, name))
+            files.keep_transfer(received := incoming.finish(), number, name)
         return SentFile(name, received.size_bytes, received.sha256)
     with claims.claimed(plane, project, "the image") as claim:
         claim.hold(size_bytes)
@@ -66,7 +83,7 @@ def store_file(
     return SentFile(name, image.size_bytes, image.sha256)
 
 
-def store_output(tx: Transaction, output: Output, host: str, chunks: Sequence[Chunk]) -> list[int]:
+def check_output(tx: Transaction, host: str, chunks: Sequence[Chunk]) -> None:
     """A VM's last lines may arrive after it has left, so any host that it was on may send them."""
     vms = {chunk.vm for chunk in chunks}
     was_there = (
@@ -81,27 +98,6 @@ def store_output(tx: Transaction, output: Output, host: str, chunks: Sequence[Ch
     for chunk in chunks:
         if not FILE_NAME.fullmatch(chunk.stream) or min(chunk.number, chunk.part, chunk.offset) < 0:
             raise Invalid("a chunk has a malformed stream or position")
-    return [output.add(chunk) for chunk in chunks]
-
-
-def sweep_files(tx: Transaction, files: Files) -> None:
-    operations = tx.session.scalars(select(Operation).filter_by(state=OperationState.PENDING)).all()
-    refs = [image for operation in operations for image in handler_of(operation).images()]
-    for named in (Folder.ref, Dataset.ref, Cache.ref):
-        refs += tx.session.scalars(select(named))
-    of_jobs = select(Job.image, Vm.cdrom, Job.attachments).join(Job.vms)
-    of_arrays = select(Job.image, Array.cdrom, Job.attachments).join(Array.job)
-    may_run = (NOT_ENDED, Job.disk_expires_at > 0, Job.status_due_at > 0, Job.retry_until > tx.now)
-    for query, is_open in product((of_jobs, of_arrays), may_run):
-        for image, cdrom, attachments in tx.session.execute(query.where(is_open).distinct()):
-            refs += filter(None, (image, cdrom, *files_of(attachments)))
-    images = {*tx.session.scalars(select(Image.sha256)), *(ref.sha256 for ref in refs)}
-    files.sweep(images, {operation.id for operation in operations}, tx.now)
-
-
-def prune_output(tx: Transaction, output: Output) -> None:
-    in_use = set(tx.session.scalars(select(Booking.vm_id)))
-    output.prune(in_use, tx.now - tx.settings.timing.history_s)
 
 
 def _ordered(tx: Transaction, host: str, number: int, name: str, *actions: str) -> Operation:
@@ -114,7 +110,9 @@ def _ordered(tx: Transaction, host: str, number: int, name: str, *actions: str) 
     return operation
 
 
-def _existing(path: Path) -> Path:
-    if not path.is_file():
-        raise NotFound(f"the file {path.name} is missing from the API's data_dir")
-    return path
+def _stored_by_copying(plane: ControlPlane, staged: Staged, key: str) -> Receiver[int]:
+    """Return its size. The bytes are only counted, since the store has them."""
+    sizes: list[int] = []
+    yield from each_block(lambda block: sizes.append(len(block)))
+    staging.keep_as(plane, staged, key)
+    return sum(sizes)

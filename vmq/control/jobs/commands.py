@@ -50,15 +50,17 @@ def note_status(plane: ControlPlane, output: Output, chunks: Iterable[Chunk]) ->
     vms = {chunk.vm for chunk in chunks if chunk.stream == STATUS}
     if not vms:
         return
+    written = output.beginnings(vms, STATUS, _MAX_STATUS_BYTES)
     with plane.write() as tx:
         for vm in tx.session.scalars(select(Vm).where(Vm.id.in_(vms))).all():
-            written, _ = output.read(vm.id, STATUS, 0, _MAX_STATUS_BYTES)
-            apply_status(tx, vm, written)
+            apply_status(tx, vm, written[vm.id])
 
 
 def apply_status(tx: Transaction, vm: Vm, written: bytes) -> None:
-    """`written` is all of the VM's status stream."""
-    vm.awaits_command = False
+    """`written` is all of the VM's status stream. Another API may have read more of it since."""
+    if len(written) < (vm.status_bytes or 0):
+        return
+    vm.awaits_command, vm.status_bytes = False, len(written)
     statuses = _EXIT.findall(written.rpartition(b"started\n")[2])
     status = int(statuses[-1]) if statuses else None
     if status != vm.exit_status:

@@ -12,7 +12,6 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import verbs, views, vms
 from vmq.control.placement import explanations
 from vmq.model.operations import JobAction
-from vmq.model.states import DOWN
 from vmq.model.units import MIB
 from vmq.model.views.jobs import Display, Explanation, JobView, OperationView, Ticket
 from vmq.model.views.output import Chunk
@@ -34,13 +33,15 @@ class JobHandle(Protocol):
     def set_priority(self, priority: int) -> JobView: ...
 
 
-class VmHandle(Protocol):
+class OutputHandle(Protocol):
     @property
     def local_job(self) -> int | None:
         """Its job, unless that is in a zone, which does not tell of new output."""
 
     def read_logs(self, stream: str, offset: int) -> Chunk: ...
 
+
+class VmHandle(Protocol):
     def migrate(self, to: str | None) -> OperationView: ...
 
     def cancel_migration(self) -> OperationView: ...
@@ -85,19 +86,28 @@ class LocalJobHandle:
 
 
 @dataclass(frozen=True)
+class LocalOutputHandle:
+    """It has no transaction, since the store may be slow."""
+
+    output: Output
+    local_job: int
+    vm: str
+    is_down: bool
+    has_exited: bool
+
+    def read_logs(self, stream: str, offset: int) -> Chunk:
+        is_polled = not (self.is_down or self.has_exited)
+        data, size = self.output.read(
+            self.vm, stream, offset, _MAX_CHUNK_BYTES, is_polled=is_polled
+        )
+        return Chunk(vm=self.vm, data=data, length=size, is_final=self.is_down)
+
+
+@dataclass(frozen=True)
 class LocalVmHandle:
     tx: Transaction
     caller: Caller
     vm: Vm
-    output: Output
-
-    @property
-    def local_job(self) -> int:
-        return self.vm.job_id
-
-    def read_logs(self, stream: str, offset: int) -> Chunk:
-        data, length = self.output.read(self.vm.id, stream, offset, _MAX_CHUNK_BYTES)
-        return Chunk(vm=self.vm.id, data=data, length=length, is_final=self.vm.state in DOWN)
 
     def migrate(self, to: str | None) -> OperationView:
         return self._view(vms.relocate(self.tx, self.vm, to))

@@ -11,6 +11,7 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.monitoring.failing_tasks import failing_tasks
 from vmq.control.monitoring.nodes import check_nodes
+from vmq.control.monitoring.store_checkup import check_store
 from vmq.control.operations.guest_loss import CRASH
 from vmq.control.planner_input import load
 from vmq.control.planner_input.supply import bookable
@@ -54,6 +55,8 @@ def checkup(plane: ControlPlane) -> list[Finding]:
     with plane.read() as tx:
         if mismatch := _check_schema(tx.session.connection()):
             return [mismatch, broker]
+    store = check_store(plane)
+    with plane.read() as tx:
         hosts = tx.session.scalars(select(Host).order_by(Host.name)).all()
         up = [host for host in hosts if host.health is HostState.UP]
         return [
@@ -67,6 +70,7 @@ def checkup(plane: ControlPlane) -> list[Finding]:
             *_hosts(hosts, len(up)),
             *([_clocks(up), _versions(up), _host_disks(tx, up), _strays(hosts)] if up else []),
             *_devices(up),
+            *store,
             image_store,
             check_programs(),
             squashfs.check_program(),

@@ -1,6 +1,7 @@
 """Whether the cluster can take a job and start it."""
 
 from vmq.control.core.plane import ControlPlane
+from vmq.control.files import checks
 from vmq.model.errors import Unreachable
 from vmq.model.views.health import Readiness
 
@@ -10,10 +11,11 @@ def readiness(plane: ControlPlane) -> Readiness:
         if plane.database.is_sqlite or plane.database.was_full:  # PostgreSQL's check is a write
             plane.database.check_room()
         with plane.read() as tx:
-            database, scheduler = True, tx.is_ticking
+            database, scheduler, store = True, tx.is_ticking, checks.works_here(tx)
     except Unreachable:
-        database = scheduler = False
-    return Readiness(database=database, broker=_broker_answers(plane), scheduler=scheduler)
+        database = scheduler = store = False
+    broker = _broker_answers(plane)
+    return Readiness(database=database, broker=broker, scheduler=scheduler, store=store)
 
 
 def check_database(plane: ControlPlane) -> None:

@@ -27,6 +27,8 @@ class PeriodicTask:
     service: Service = Service.CONTROL
     interval_s: float = 0.0
     """By default, it runs at every tick."""
+    bucket_interval_s: float = 0.0
+    """A longer interval for when the store is a bucket, which charges for listing."""
     start_delay_s: float = 0.0
     """How long its service must have been running."""
     needs_fresh_reports: bool = False
@@ -110,11 +112,14 @@ class PeriodicRunner:
             for task in tasks
             if (not task.exclusive or self._leads())
             and abs(now - started_at) >= task.start_delay_s
-            and abs(now - self._ran_at.get(task.name, -math.inf)) >= task.interval_s
+            and abs(now - self._ran_at.get(task.name, -math.inf)) >= self._interval_s(task)
         ]
         if any(task.needs_fresh_reports for task in due) and self._reports_pile_up():
             due = [task for task in due if not task.needs_fresh_reports]
         return due
+
+    def _interval_s(self, task: PeriodicTask) -> float:
+        return max(task.interval_s, task.bucket_interval_s if self._plane.settings.s3.is_on else 0)
 
     def _run_in_order(self, tasks: list[PeriodicTask], now: float) -> None:
         for task in tasks:

@@ -12,7 +12,8 @@ from sqlalchemy import exists, select
 from vmq.control.catalog import caches, folders, templates
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.hosts import broker_users, evacuation, fencing, health, transfers
+from vmq.control.files import checks, sweeping
+from vmq.control.hosts import broker_users, evacuation, fencing, health
 from vmq.control.jobs import commands, idleness, inputs, notifications, selection_steps, timers
 from vmq.control.lifecycle.results import LATE_STATUS_S
 from vmq.control.operations import dispatch
@@ -20,9 +21,7 @@ from vmq.control.placement import standing
 from vmq.control.recovery import rounds
 from vmq.control.runtime.periodic_runner import PeriodicTask
 from vmq.control.runtime.task_monitor import Service
-from vmq.model.units import HOUR_S, MINUTE_S
-from vmq.store.files import Files
-from vmq.store.output import Output
+from vmq.model.units import DAY_S, HOUR_S, MINUTE_S
 from vmq.store.tables import Zone
 
 
@@ -46,31 +45,21 @@ def if_there_are_zones(run: Callable[[ControlPlane], None]) -> Callable[[Control
     return run_if_needed
 
 
-def _delete_unused_files(plane: ControlPlane) -> None:
-    with plane.read() as tx:
-        transfers.sweep_files(tx, Files(tx.settings.data_dir))
-
-
-def _prune_output(plane: ControlPlane) -> None:
-    with plane.read() as tx:
-        transfers.prune_output(tx, Output(tx.settings.data_dir, tx.settings.limits.output_mib))
-
-
 def _expire_caches(plane: ControlPlane) -> None:
-    caches.expire(plane, Files(plane.settings.data_dir))
+    caches.expire(plane, plane.files)
 
 
-def _with_storage(
-    work: Callable[[ControlPlane, Files, Output], None],
-) -> Callable[[ControlPlane], None]:
-    def run(plane: ControlPlane) -> None:
-        data_dir = plane.settings.data_dir
-        work(plane, Files(data_dir), Output(data_dir, plane.settings.limits.output_mib))
-
-    return run
+def _pack_inputs(plane: ControlPlane) -> None:
+    inputs.pack_awaited(plane, plane.files, plane.output)
 
 
-_for_one_api = partial(PeriodicTask, service=Service.API, exclusive=True)
+def _save_caches(plane: ControlPlane) -> None:
+    caches.save_sent_folders(plane, plane.files, plane.output)
+
+
+_for_each_api = partial(PeriodicTask, service=Service.API)
+_for_one_api = partial(_for_each_api, exclusive=True)
+_sweep = partial(_for_one_api, thread="sweep")
 
 PERIODIC_TASKS = (
     PeriodicTask("record_tick", _writing(health.note_tick)),
@@ -98,24 +87,32 @@ PERIODIC_TASKS = (
         "send_notifications", notifications.send_notifications, thread="notify", exclusive=True
     ),
     PeriodicTask("fence_silent_hosts", fencing.fence_overdue, thread="fence"),
-    # Only the API can reach `data_dir`.
-    _for_one_api("delete_unused_files", _delete_unused_files, interval_s=5),
-    _for_one_api("prune_output", _prune_output, interval_s=HOUR_S),
-    _for_one_api("expire_caches", _expire_caches, interval_s=MINUTE_S),
-    _for_one_api("pack_inputs", _with_storage(inputs.pack_awaited), thread="inputs"),
-    _for_one_api("save_caches", _with_storage(caches.save_sent_folders), thread="caches"),
+    # Only the API can reach the store.
+    _for_each_api("check_store", checks.check_store, thread="store", interval_s=5),
+    _for_each_api("delete_scratch_files", sweeping.delete_scratch_files, interval_s=MINUTE_S),
+    _sweep(
+        "delete_unused_files",
+        sweeping.delete_unused_files,
+        interval_s=5,
+        bucket_interval_s=MINUTE_S,
+    ),
+    _sweep("delete_abandoned_uploads", sweeping.delete_abandoned_uploads, interval_s=MINUTE_S),
+    _sweep("expire_caches", _expire_caches, interval_s=MINUTE_S),
+    _sweep("prune_output", sweeping.prune_output, interval_s=HOUR_S, bucket_interval_s=DAY_S),
+    _for_one_api("pack_inputs", _pack_inputs, thread="inputs"),
+    _for_one_api("save_caches", _save_caches, thread="caches"),
     # A guest's answer comes through the API, so its absence counts only while the API listens.
     # The delay lets hosts send what they could not while the API was away.
     PeriodicTask(
         "fail_unanswered_commands",
-        _writing(commands.fail_unanswered),
+        _writing(checks.unless_store_has_failed(commands.fail_unanswered)),
         service=Service.API,
         interval_s=5,
         start_delay_s=10,
     ),
     PeriodicTask(
         "give_up_on_statuses",
-        _writing(timers.give_up_on_statuses),
+        _writing(checks.unless_store_has_failed(timers.give_up_on_statuses)),
         service=Service.API,
         interval_s=5,
         start_delay_s=LATE_STATUS_S,

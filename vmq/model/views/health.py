@@ -12,10 +12,12 @@ class Readiness:
     broker: bool
     scheduler: bool
     """Whether the control worker has ticked recently."""
+    store: bool = True
+    """Whether this API could use the store when it last tried, which the database records."""
 
     @property
     def is_ready(self) -> bool:
-        return self.database and self.broker and self.scheduler
+        return self.database and self.broker and self.scheduler and self.store
 
 
 class Level(StrEnum):

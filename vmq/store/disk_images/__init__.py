@@ -20,13 +20,13 @@ from vmq.store.disk_images.signatures import (
     Container,
     identify,
 )
-from vmq.store.files import Files, Received
+from vmq.store.scratch import Received, Scratch
 
 
 @contextmanager
 def prepared(
     given: Received,
-    files: Files,
+    scratch: Scratch,
     budget: Budget,
     metered: Callable[[Iterable[bytes]], Iterable[bytes]] = iter,
 ) -> Iterator[Received]:
@@ -34,16 +34,16 @@ def prepared(
 
     What is unpacked passes through `metered`, which may refuse it.
     """
-    with ExitStack() as scratch:
+    with ExitStack() as made:
         file, kind = given, identify(_head(given.path))
         if isinstance(kind, Compression):
             with closing(programs.unpack(file.path, kind, budget)) as blocks:
                 first = next(blocks, b"")
                 kind = _identify_unpacked(first[:HEAD_BYTES], kind)
                 unpacked = metered(chain([first], blocks))
-                file = scratch.enter_context(files.receiving(unpacked, sparse=True))
+                file = made.enter_context(scratch.receiving(unpacked, sparse=True))
         if isinstance(kind, Container):
-            target = scratch.enter_context(files.scratch())
+            target = made.enter_context(scratch.file())
             conversion.to_qcow2(file.path, kind, target, budget)
             file = Received.of(target)
         elif kind is ImageFormat.RAW:

@@ -5,6 +5,7 @@ from vmq.store.tables.batches import Array, ArrayEntries, Dependency
 from vmq.store.tables.catalog import Folder, Image, Network, Upload
 from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
 from vmq.store.tables.data import Cache, CacheSave, Dataset
+from vmq.store.tables.files import FileLease, StagedUpload, StoreCheck
 from vmq.store.tables.history import Charge, Event, Usage
 from vmq.store.tables.jobs import Booking, Job, Vm
 from vmq.store.tables.nodes import NodeProcess
@@ -27,6 +28,7 @@ __all__ = [
     "Delegation",
     "Dependency",
     "Event",
+    "FileLease",
     "Folder",
     "Host",
     "HostHeartbeat",
@@ -42,6 +44,8 @@ __all__ = [
     "Reservation",
     "Selection",
     "SshKey",
+    "StagedUpload",
+    "StoreCheck",
     "TaskFailure",
     "Template",
     "Token",

@@ -230,6 +230,8 @@ class Vm(Table):
     awaits_command: Mapped[bool] = mapped_column(default=False, index=True)
     """It has a command to run, and has not yet said that it will."""
     exit_status: Mapped[int | None]
+    status_bytes: Mapped[int | None]
+    """How much of its guest's status stream has been applied."""
     pause_cause: Mapped[Cause | None]
     """Set while its guest is paused, unless that was asked of vmq."""
     is_mute: Mapped[bool] = mapped_column(default=False)

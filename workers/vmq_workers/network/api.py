@@ -3,7 +3,8 @@
 import ssl
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,11 +14,33 @@ import msgspec
 
 from vmq.messaging import retry_after
 from vmq.messaging.orders import SentFile
-from vmq.messaging.transfers import FILE_PATH, IMAGE_PATH, OUTPUT_PATH, TUNNEL_PATH, Chunk
+from vmq.messaging.signed_urls import StoreClient
+from vmq.messaging.transfers import (
+    FILE_PATH,
+    FILE_UPLOADS_PATH,
+    HOST_PART_PATH,
+    HOST_UPLOAD_PATH,
+    IMAGE_PATH,
+    MIN_DIRECT_BYTES,
+    OUTPUT_PATH,
+    STORE_AWAY_HEADER,
+    STORE_PATH,
+    TUNNEL_PATH,
+    Chunk,
+    SignedRequest,
+    UploadInParts,
+)
 from vmq.model.addresses import Addresses
-from vmq.model.errors import TOO_LARGE_FOR_PROXY, TooLarge, Unreachable, VmqError
+from vmq.model.errors import (
+    TOO_LARGE_FOR_PROXY,
+    NotFound,
+    StoreAway,
+    TooLarge,
+    Unreachable,
+    VmqError,
+)
 from vmq.settings.loading import BadSettings
-from vmq_workers.network import failover, tunnels
+from vmq_workers.network import direct, failover, tunnels
 from vmq_workers.virt.hypervisor import GuestStream
 
 _T = TypeVar("_T")
@@ -27,6 +50,10 @@ _TRANSFER_TIMEOUT = httpx2.Timeout(60.0, connect=5.0)
 _UPLOAD_TIMEOUT = httpx2.Timeout(60.0, connect=5.0, read=600.0)
 """The API answers an upload only when the file is safe on its disk."""
 _TRY_AGAIN = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+_SLOW_CHECK_BYTES_S = 10_000_000
+"""The API reads back all of a file that went straight to the store."""
+_REDIRECT = HTTPStatus.TEMPORARY_REDIRECT
+_DIRECT = {"direct": "true"}
 _MAX_REASON = 300
 
 
@@ -47,9 +74,11 @@ class HttpApi:
             timeout=_TRANSFER_TIMEOUT,
             trust_env=False,  # a proxy meant for the internet must not see the token
         )
+        self._store = StoreClient(ca_file)
 
     def close(self) -> None:
         self._client.close()
+        self._store.close()
 
     def get_image(self, sha256: str) -> Iterator[bytes]:
         return self._get(IMAGE_PATH.format(sha256=sha256))
@@ -61,6 +90,8 @@ class HttpApi:
         self, operation: int, name: str, size_bytes: int, blocks: Iterable[bytes]
     ) -> SentFile:
         path = FILE_PATH.format(operation=operation, name=name)
+        if size_bytes >= MIN_DIRECT_BYTES and (upload := self._begin(operation, name, size_bytes)):
+            return self._put_directly(path, upload, size_bytes, blocks)
         headers = {"Content-Length": str(size_bytes), "Content-Type": "application/octet-stream"}
         with self._ask(
             "PUT", path, content=blocks, headers=headers, timeout=_UPLOAD_TIMEOUT
@@ -78,9 +109,51 @@ class HttpApi:
         path = TUNNEL_PATH.format(operation=operation)
         tunnels.relay(stream, self._addresses, path, self._token, self._trust)
 
+    def try_store(self) -> None:
+        b"".join(self._get(STORE_PATH))
+
     def _get(self, path: str) -> Iterator[bytes]:
-        with self._ask("GET", path) as answer:
-            yield from answer.iter_raw()
+        with self._ask("GET", path, params=_DIRECT) as answer:
+            if answer.status_code != _REDIRECT:
+                yield from answer.iter_raw()
+                return
+            url = _location(answer)
+        yield from direct.download(self._store, url, partial(self._signed_url, path))
+
+    def _signed_url(self, path: str) -> str:
+        with self._ask("GET", path, params=_DIRECT) as answer:
+            return _location(answer)
+
+    def _begin(self, operation: int, name: str, size_bytes: int) -> UploadInParts | None:
+        path = FILE_UPLOADS_PATH.format(operation=operation, name=name)
+        with suppress(NotFound), self._ask("POST", path, json={"size_bytes": size_bytes}) as answer:
+            return _decode(answer, UploadInParts | None)  # type: ignore[arg-type]
+        return None  # an older API has no such route
+
+    def _put_directly(
+        self, path: str, upload: UploadInParts, size_bytes: int, blocks: Iterable[bytes]
+    ) -> SentFile:
+        def sign_part(number: int) -> SignedRequest:
+            with self._ask(
+                "POST", HOST_PART_PATH.format(upload=upload.id, number=number)
+            ) as answer:
+                return _decode(answer, SignedRequest)
+
+        def finish(sha256: str) -> SentFile:
+            query = {"size_bytes": size_bytes, "upload": upload.id, "upload_sha256": sha256}
+            wait = httpx2.Timeout(60.0, connect=5.0, read=600 + size_bytes / _SLOW_CHECK_BYTES_S)
+            with self._ask("PUT", path, params=query, timeout=wait) as answer:
+                return _decode(answer, SentFile)
+
+        try:
+            sent = self._store.send(blocks, size_bytes, upload.part_bytes, sign_part, direct.repeat)
+            return direct.repeat(partial(finish, sent))
+        except NotFound as error:  # as when the answer that ended it was lost; the step runs again
+            raise Unreachable(str(error)) from None
+        except Exception:
+            with suppress(VmqError), self._ask("DELETE", HOST_UPLOAD_PATH.format(upload=upload.id)):
+                pass
+            raise
 
     @contextmanager
     def _ask(self, method: str, path: str, **options: Any) -> Iterator[httpx2.Response]:
@@ -89,7 +162,8 @@ class HttpApi:
             raise Unreachable(f"the API at {self._url} is busy, and has asked for a pause")
         try:
             with failover.stream(self._client, self._addresses, method, path, **options) as answer:
-                if not answer.is_success:
+                is_signed = options.get("params") is _DIRECT and answer.status_code == _REDIRECT
+                if not (answer.is_success or is_signed):
                     if answer.status_code == HTTPStatus.TOO_MANY_REQUESTS:
                         self._paused_until = time.monotonic() + retry_after.pause_s(answer.headers)
                     raise _refusal(answer)
@@ -106,11 +180,22 @@ def _refusal(answer: httpx2.Response) -> VmqError:
     reason = " ".join(answer.read()[:_MAX_REASON].decode(errors="replace").split())
     is_transient = answer.is_server_error or status in _TRY_AGAIN
     kind = Unreachable if is_transient and status != HTTPStatus.INSUFFICIENT_STORAGE else VmqError
+    if STORE_AWAY_HEADER in answer.headers:
+        kind = StoreAway
+    if status == HTTPStatus.NOT_FOUND:
+        kind = NotFound
     if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
         kind = TooLarge
         if answer.headers.get("Content-Type") != "application/json":
             reason = TOO_LARGE_FOR_PROXY
     return kind(f"the API answered {request.method} {request.url.path} with {status}: {reason}")
+
+
+def _location(answer: httpx2.Response) -> str:
+    if "Location" not in answer.headers:
+        raise Unreachable("the API no longer gives signed URLs")
+    answer.read()  # so that the connection can be used again
+    return answer.headers["Location"]
 
 
 def _decode(answer: httpx2.Response, kind: type[_T]) -> _T:

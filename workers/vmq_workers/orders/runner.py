@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from vmq.messaging.orders import NUMBER_BITS, REPORT, Action, Order, chain_of
 from vmq.messaging.reports import Result
-from vmq.model.errors import Unreachable, VmqError
+from vmq.model.errors import StoreAway, Unreachable, VmqError
 from vmq.model.units import MINUTE_S
 from vmq_workers.devices.pool import DevicesUnavailable
 from vmq_workers.errors import describe
@@ -109,7 +109,8 @@ class Runner:
 
     def _record_outage(self, step: str, ctx: StepContext, error: Unreachable) -> None:
         now = self._clock.time()
-        outage = ctx.record.outage or Outage(step, now)
+        # No other host would fare better while the cluster's store is away, so that has no limit.
+        outage = (not isinstance(error, StoreAway) and ctx.record.outage) or Outage(step, now)
         if now - outage.since >= OUTAGE_TIMEOUT_S:
             raise self._fail(ctx.order, describe(error), self._diagnose(ctx.order, error)) from None
         self._update(ctx.order, outage=outage)
