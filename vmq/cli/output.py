@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 from functools import lru_cache
-from itertools import repeat
 from typing import Any, TypeVar
 
 import click
@@ -113,31 +112,38 @@ def print_rows(rows: Sequence[_T], columns: Columns[_T], as_json: bool, *, empty
 
 def table(rows: Iterable[_T], columns: Columns[_T]) -> str:
     rows, last = list(rows), list(columns)[-1]
-    cells = (
-        _column(name.upper(), list(map(get, rows)), is_padded=name != last)
-        for name, get in columns.items()
-    )
-    heading, *lines = map("  ".join, zip(*cells, strict=True))
-    return "\n".join((click.style(heading, bold=True), *lines))
+    headings, formats, cells = [], [], []
+    for name, get in columns.items():
+        width, format_, values = _column(list(map(get, rows)), len(name), is_padded=name != last)
+        headings.append(name.upper().ljust(width))
+        formats.append(format_)
+        cells.append(values)
+    lines = map("  ".join(formats).__mod__, zip(*cells, strict=True))
+    return "\n".join((click.style("  ".join(headings), bold=True), *lines))
 
 
-def _column(heading: str, values: list[Any], *, is_padded: bool) -> list[str]:
-    """A table may have 100,000 rows, so the common kinds of column are not done cell by cell."""
+def _column(values: list[Any], min_width: int, *, is_padded: bool) -> tuple[int, str, list[Any]]:
+    """Its width, the %-format of a cell, and the values for that.
+
+    A table may have 100,000 rows, so a cell of the common kinds takes no call of its own.
+    """
+
+    def width_of(texts: Iterable[str]) -> int:
+        return max(min_width, max(map(len, texts), default=0)) if is_padded else 0
+
     kinds = set(map(type, values))
     if kinds == {int}:
-        distinct, texts, align = None, list(map(str, values)), str.rjust
-    elif kinds == {str} and "".join(values).isprintable():
-        distinct, texts, align = None, [value or "-" for value in values], str.ljust
-    else:
-        distinct = dict(zip(map(id, values), values, strict=True))  # some cannot be hashed
-        texts = list(map(cell, distinct.values()))
-    width = max(map(len, (heading, *texts))) if is_padded else 0
-    if distinct is None:
-        return [heading.ljust(width), *map(align, texts, repeat(width))]
-    aligned = dict(
-        zip(distinct, map(_aligned, distinct.values(), texts, repeat(width)), strict=True)
-    )
-    return [heading.ljust(width), *map(aligned.__getitem__, map(id, values))]
+        width = width_of((str(min(values)), str(max(values))))
+        return width, f"%{width}d", values
+    if kinds == {str} and "".join(values).isprintable():
+        width = width_of(values := [value or "-" for value in values])
+        return width, f"%-{width}s", values
+    ids = list(map(id, values))  # some values cannot be hashed
+    distinct = dict(zip(ids, values, strict=True))
+    texts = {key: cell(value) for key, value in distinct.items()}
+    width = width_of(texts.values())
+    aligned = {key: _aligned(distinct[key], text, width) for key, text in texts.items()}
+    return width, "%s", list(map(aligned.__getitem__, ids))
 
 
 def print_details(details: Mapping[str, object]) -> None:

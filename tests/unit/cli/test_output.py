@@ -1,5 +1,7 @@
 """Tables and CSV, with text that users chose."""
 
+from operator import itemgetter
+
 import click
 import pytest
 
@@ -34,3 +36,14 @@ def test_text_cannot_control_the_terminal(text, shown):
 def test_a_spreadsheet_takes_no_text_for_a_formula(capsys):
     print_csv([("=1+1", -2), ("a,b", 0.5)], COLUMNS)
     assert capsys.readouterr().out == 'note,n,last\n\'=1+1,-2,\n"a,b",0.5,\n'
+
+
+def test_each_kind_of_column_is_aligned_and_takes_its_text_as_it_is():
+    rows = [(-100, "5%s", "", None, ""), (7, "wider", "x\ty", 1.5, "%d")]
+    columns = {name: itemgetter(place) for place, name in enumerate("nbcde")}
+    assert click.unstyle(table(rows, columns)).splitlines() == [
+        "N     B      C    D     E",
+        "-100  5%s    -    -     -",
+        "   7  wider  x y  1.50  %d",
+    ]
+    assert click.unstyle(table([], columns)) == "N  B  C  D  E"
