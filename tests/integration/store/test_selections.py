@@ -126,6 +126,7 @@ def test_all_comes_out_as_for_one_job_at_a_time(database_url, asked):
                     refused.append(str(error))
             assert [ticket.job.id for ticket in answer.tickets] == done
             assert [refusal.error for refusal in answer.refusals] == refused
+            assert [ticket.job.state for ticket in answer.tickets] == [*map(singly.state, done)]
             assert everything(together) == everything(singly)
         for cluster in (together, singly):
             cluster.deliver()

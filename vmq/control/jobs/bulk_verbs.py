@@ -47,16 +47,18 @@ _VM_COUNT = select(func.count()).where(Vm.job_id == Job.id).scalar_subquery()
 _KINDS = select(Job.id, Job.is_array, IS_SIMPLE, _VM_COUNT).where(Job.id.in_(IDS))
 _DEMANDS = select(*JOB_COLUMNS).where(Job.id.in_(IDS))
 
+Begun = list[tuple[Job, list[Operation]]]
+
 
 @dataclass
 class Outcomes:
-    """By the job's id."""
-
-    begun: dict[int, tuple[Job, list[Operation]]] = field(default_factory=dict)
+    begun: Begun = field(default_factory=list)
+    simple: Begun = field(default_factory=list)
+    """Not among `begun`. These rows are outside the session, so they outlast the transaction."""
     refused: dict[int, VmqError] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(self.begun) + len(self.refused)
+        return len(self.begun) + len(self.simple) + len(self.refused)
 
 
 def act_on_first(
@@ -75,7 +77,8 @@ def act_on_first(
                 found.get(job_id) or lookup.find_job(tx, caller, str(job_id)), selector
             )
             with _undone_if_refused(tx, verb):
-                outcomes.begun[job_id] = job, verbs.act(tx, caller, job, verb)
+                operations = verbs.act(tx, caller, job, verb)
+            outcomes.begun.append((job, operations))
         except REFUSALS as error:
             outcomes.refused[job_id] = error
     return outcomes
@@ -90,7 +93,7 @@ def act_on_simple(
         for job_id in ids:
             try:
                 job = _still_selected(jobs[job_id], selector)
-                outcomes.begun[job_id] = job, verbs.act(tx, caller, job, verb)
+                outcomes.simple.append((job, verbs.act(tx, caller, job, verb)))
             except REFUSALS as error:
                 outcomes.refused[job_id] = error
     return outcomes

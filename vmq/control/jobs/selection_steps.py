@@ -5,7 +5,6 @@ the steps itself. If its process dies, a periodic task takes the rest.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import msgspec
 from sqlalchemy import delete, func, select
@@ -15,30 +14,15 @@ from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import bulk_verbs, selection, views
 from vmq.control.planner_input import withheld
-from vmq.model.errors import Unreachable
+from vmq.model.errors import Unreachable, VmqError
 from vmq.model.operations import JobAction, OperationKind, Verb
 from vmq.model.selectors import Selector
 from vmq.model.views.jobs import Ticket
-from vmq.model.views.selections import Refusal, SelectionTicket
+from vmq.model.views.selections import SelectionTicket
 from vmq.store.tables import Selection
 
 ABANDONED_S = 10.0
 """After so long without a step, the request is taken to have died."""
-
-
-@dataclass
-class _Answer:
-    tickets: list[Ticket] = field(default_factory=list)
-    refusals: list[Refusal] = field(default_factory=list)
-
-    def add(
-        self, tx: Transaction, caller: Caller, ids: Sequence[int], outcomes: bulk_verbs.Outcomes
-    ) -> None:
-        for job in ids:
-            if job in outcomes.begun:
-                self.tickets.append(views.ticket(tx, caller, *outcomes.begun[job]))
-            else:
-                self.refusals.append(selection.refusal(job, outcomes.refused[job]))
 
 
 def act(
@@ -49,31 +33,27 @@ def act(
         found = selection.find(tx, caller, selector, verb)
         bounds = withheld.bounds_of(selection.not_to_start(tx, caller, found, verb))
     ids = [job.id for job in found.jobs if job.zone is None]
-    answer, position, number = _Answer(refusals=found.refusals), 0, None
+    tickets: dict[int, Ticket] = {}
+    errors: dict[int, VmqError] = {}
+    position, number = 0, None
     while position < len(ids):
         with plane.write(caller.name) as tx:
             stored = None if number is None else _resumed(tx, number, position)
             outcomes = bulk_verbs.act_on_first(tx, caller, verb, ids[position:], selector)
-            answer.add(tx, caller, ids[position : position + len(outcomes)], outcomes)
+            tickets |= _tickets(tx, caller, outcomes.begun)
             position += len(outcomes)
             if stored:
                 _note_step(tx, stored, position)
             elif position < len(ids):
-                stored = Selection(
-                    verb=verb,
-                    caller=msgspec.json.encode(caller).decode(),
-                    state=selector.state,
-                    result=selector.result,
-                    job_ids=ids,
-                    withheld=bounds,
-                    position=position,
-                    stepped_at=tx.now,
-                )
-                tx.session.add(stored)
-                tx.session.flush()
-                number = stored.id
-    in_zones = [job.id for job in found.jobs if job.zone is not None]
-    return SelectionTicket(tuple(answer.tickets), tuple(answer.refusals)), in_zones
+                number = _store(tx, caller, selector, verb, ids, bounds, position)
+        with plane.read() as tx:  # a fifth of the work, during which others can have the lock
+            tickets |= _tickets(tx, caller, outcomes.simple)
+        errors |= outcomes.refused
+    refusals = [selection.refusal(job, errors[job]) for job in ids if job in errors]
+    answer = SelectionTicket(
+        tuple(tickets[job] for job in ids if job in tickets), (*found.refusals, *refusals)
+    )
+    return answer, [job.id for job in found.jobs if job.zone is not None]
 
 
 def finish_abandoned(plane: ControlPlane) -> None:
@@ -110,6 +90,34 @@ def _take_step(plane: ControlPlane, caller: Caller, number: int) -> bool:
         outcomes = bulk_verbs.act_on_first(tx, caller, verb, ids, selector)
         _note_step(tx, stored, stored.position + len(outcomes))
     return True
+
+
+def _tickets(tx: Transaction, caller: Caller, begun: bulk_verbs.Begun) -> dict[int, Ticket]:
+    return {job.id: views.ticket(tx, caller, job, operations) for job, operations in begun}
+
+
+def _store(
+    tx: Transaction,
+    caller: Caller,
+    selector: Selector,
+    verb: JobAction,
+    ids: Sequence[int],
+    bounds: Sequence[int],
+    position: int,
+) -> int:
+    stored = Selection(
+        verb=verb,
+        caller=msgspec.json.encode(caller).decode(),
+        state=selector.state,
+        result=selector.result,
+        job_ids=ids,
+        withheld=bounds,
+        position=position,
+        stepped_at=tx.now,
+    )
+    tx.session.add(stored)
+    tx.session.flush()
+    return stored.id
 
 
 def _resumed(tx: Transaction, number: int, position: int) -> Selection:
