@@ -4,6 +4,7 @@ The baseline is a twin cluster with none. The list is timed without the process 
 would only hide a difference.
 """
 
+import argparse
 from contextlib import ExitStack
 
 from sqlalchemy import Table, Text, cast, insert, literal, select, text
@@ -55,9 +56,9 @@ def add_history(cluster: BigCluster, count: int) -> None:
         succeeded = literal(OperationState.SUCCEEDED.value)
         copy(Operation.__table__, Operation.id == 1, id=n, vm_id=name, state=succeeded)
         copy(Event.__table__, Event.id == 1, id=None, job_id=n)
-        charge = (n, literal("p0"), literal("u0"), literal(1), literal(1024), now - 60, now)
-        names = [column.name for column in Charge.__table__.columns if column.name != "id"]
-        tx.session.execute(insert(Charge).from_select(names, select(*charge)))
+        charge = {"job_id": n, "project": literal("p0"), "user": literal("u0"), "cpus": literal(1)}
+        charge |= {"memory_mib": literal(1024), "start_at": now - 60, "end_at": now}
+        tx.session.execute(insert(Charge).from_select(list(charge), select(*charge.values())))
         tx.cluster.last_job = tx.cluster.last_operation = count + 1
         if not cluster.plane.database.is_sqlite:
             tx.session.execute(text("ANALYZE"))  # as autovacuum would have by now
@@ -77,18 +78,21 @@ def listing(cluster: BigCluster) -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ended", type=int, default=ENDED_JOBS)
+    count = parser.parse_args().ended
     for kind in DATABASES:
         with ExitStack() as stack:
             old, new = (
                 stack.enter_context(full_cluster(stack.enter_context(new_database(kind)), ended))
-                for ended in (ENDED_JOBS, 0)
+                for ended in (count, 0)
             )
             for what, measure in (("a pass that starts nothing", idle_pass), ("list", listing)):
                 # Interleaved, so that a change in the machine's load falls on both.
                 with_history, without = zip(
                     *((measure(old), measure(new)) for _ in range(ROUNDS)), strict=True
                 )
-                label = f"{what} on {kind}, {ENDED_JOBS:,} ended jobs"
+                label = f"{what} on {kind}, {count:,} ended jobs"
                 print_ratio(label, with_history, "with none", without, MAX_RATIO)
 
 
