@@ -14,7 +14,7 @@ from redis import Redis
 from tests.lab.redis import redis_server
 from tests.lab.waiting import wait_for
 from vmq.messaging.celery_app import make_celery
-from vmq.messaging.celery_internals import run_embedded_worker
+from vmq.messaging.celery_internals.services import run_embedded_worker
 from vmq.messaging.orders import Action, chain_of
 from vmq.settings.garbage_collection import tune_garbage_collector
 from vmq.settings.worker import WorkerSettings

@@ -2,7 +2,7 @@
 
 from celery import Celery
 
-from vmq.messaging.celery_internals import dedicated_redis
+from vmq.messaging.celery_internals.queues import dedicated_redis
 from vmq.messaging.outages import reaching_broker
 
 

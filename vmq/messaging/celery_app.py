@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 from celery import Celery
 
 from vmq.messaging import sentinel
-from vmq.messaging.celery_internals import customize, follow_sentinels
+from vmq.messaging.celery_internals.logs import filter_logs
+from vmq.messaging.celery_internals.services import use_own_consumer
+from vmq.messaging.celery_internals.transport import follow_sentinels, use_own_transport
 
 _SOCKET_TIMEOUT_S = 5
 _KEEPALIVES = {
@@ -46,7 +48,9 @@ def make_celery(broker_url: str) -> Celery:
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
     )
-    customize(app)
+    use_own_transport(app)
+    use_own_consumer(app)
+    filter_logs()
     if urlsplit(broker_url).scheme in sentinel.SCHEMES:
         follow_sentinels(app, sentinel.SentinelUrl.parse(broker_url))
     return app

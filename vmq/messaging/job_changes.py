@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from celery import Celery
 
-from vmq.messaging.celery_internals import dedicated_redis
+from vmq.messaging.celery_internals.queues import dedicated_redis
 from vmq.messaging.outages import reaching_broker
 from vmq.messaging.publisher import redis_of
 from vmq.model.errors import Unreachable

@@ -7,7 +7,7 @@ from celery import Celery
 from redis import Redis
 
 from vmq.messaging.calls import TaskCall
-from vmq.messaging.celery_internals import enqueue, pooled_redis
+from vmq.messaging.celery_internals.queues import enqueue, pooled_redis
 from vmq.messaging.outages import reaching_broker
 
 

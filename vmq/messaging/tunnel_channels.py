@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from redis import Redis
 
 from vmq.messaging.celery_app import make_publisher
-from vmq.messaging.celery_internals import dedicated_redis
+from vmq.messaging.celery_internals.queues import dedicated_redis
 from vmq.messaging.outages import reaching_broker
 from vmq.model.errors import Unreachable
 

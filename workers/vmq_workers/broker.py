@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from celery import Celery
 
 from vmq.messaging.calls import reports_call
-from vmq.messaging.celery_internals import register_chain_task
+from vmq.messaging.celery_internals.chains import register_chain_task
 from vmq.messaging.orders import REPORT
 from vmq.messaging.publisher import publish
 from vmq.messaging.queues import DISCARD_TASK, RESYNC_TASK, host_queue, step_task

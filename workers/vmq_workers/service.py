@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vmq.messaging.celery_app import make_celery
-from vmq.messaging.celery_internals import run_embedded_worker
+from vmq.messaging.celery_internals.services import run_embedded_worker
 from vmq.messaging.envelopes import signing_key
 from vmq.messaging.queues import host_queue
 from vmq.messaging.rate_limit import RateLimiter

@@ -10,8 +10,10 @@ from contextlib import suppress
 from celery.exceptions import OperationalError
 from redis import Redis, RedisError
 
-from vmq.messaging import celery_internals
 from vmq.messaging.celery_app import make_celery, make_publisher
+from vmq.messaging.celery_internals.chains import register_chain_task
+from vmq.messaging.celery_internals.services import run_beat, run_embedded_worker, run_worker
+from vmq.messaging.celery_internals.transport import consume_only_while
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK
 from vmq.settings.loading import Logging
 from vmq.settings.logs import start_logging
@@ -33,7 +35,7 @@ def _make_app(url, records):
             return not (redis.exists(UNABLE) and redis.incr(UNABLE))
         return True
 
-    celery_internals.consume_only_while(app, may_consume)
+    consume_only_while(app, may_consume)
 
     def run_step(call, queue):
         (how,), following = call.arguments, call.next_in_chain()
@@ -46,7 +48,7 @@ def _make_app(url, records):
             (queue.push_back if how == "back" else queue.push_front)(following)
 
     for name in STEPS:
-        celery_internals.register_chain_task(app, name, QUEUE, run_step)
+        register_chain_task(app, name, QUEUE, run_step)
 
     @app.task(name=REPORTS_TASK, shared=False)
     def record(text):
@@ -66,14 +68,14 @@ def _main(kind, url, records=None):
     match kind:
         case "embedded":
             app = _make_app(url, records)
-            celery_internals.run_embedded_worker(app, "probe@test", queues, threads=1)
+            run_embedded_worker(app, "probe@test", queues, threads=1)
         case "worker":
-            celery_internals.run_worker(_make_app(url, records), "probe@test", queues, 1, "info")
+            run_worker(_make_app(url, records), "probe@test", queues, 1, "info")
         case "beat":
             app = make_publisher(url)
             entry = {"task": "tick", "schedule": 0.1, "options": {"queue": QUEUE}}
             app.conf.beat_schedule = {"tick": entry}
-            celery_internals.run_beat(app)
+            run_beat(app)
 
 
 if __name__ == "__main__":

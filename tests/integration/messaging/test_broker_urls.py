@@ -9,9 +9,9 @@ import pytest
 from tests.lab.redis import RedisServer
 from vmq.control.core.broker import UserChanges
 from vmq.control.runtime.broker import CeleryBroker
-from vmq.messaging import celery_internals
 from vmq.messaging.backlog import backlog
 from vmq.messaging.celery_app import make_publisher
+from vmq.messaging.celery_internals import transport
 from vmq.messaging.queues import host_queue
 from vmq.settings.control import ControlSettings
 from vmq.settings.loading import BadSettings
@@ -49,7 +49,7 @@ def server(tmp_path_factory):
 def test_a_host_reaches_its_queue_by_the_url_that_it_is_issued(server, spelling):
     url = read(spelling.format(**server.places))
     with make_publisher(url) as app:
-        assert app.connection().get_transport_cls().__module__ == celery_internals.__name__
+        assert app.connection().get_transport_cls().__module__ == transport.__name__
         broker = CeleryBroker(app, url, confines_hosts=True)
         broker.change_users(UserChanges(write={"a": sha256(b"secret").hexdigest()}, delete=()))
         issued = broker.url_for("a", "secret")

@@ -14,11 +14,16 @@ from kombu.transport.redis import Channel
 from tests.integration.messaging.probe import QUEUE, STEPS, UNABLE
 from tests.lab.waiting import wait_for
 from vmq.control.runtime.beat import takes_turn
-from vmq.messaging import celery_internals
 from vmq.messaging.backlog import backlog
 from vmq.messaging.calls import TaskCall
 from vmq.messaging.celery_app import make_celery
-from vmq.messaging.celery_internals import binding_keys, dedicated_redis, enqueue, pooled_redis
+from vmq.messaging.celery_internals import logs, transport
+from vmq.messaging.celery_internals.queues import (
+    binding_keys,
+    dedicated_redis,
+    enqueue,
+    pooled_redis,
+)
 from vmq.messaging.outages import reaching_broker
 from vmq.messaging.publisher import publish
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK
@@ -70,7 +75,7 @@ def test_the_dispatcher_of_events_keeps_its_limit_in_an_attribute(lab):
 @pytest.mark.parametrize("scheme", ["redis", "rediss"])
 def test_an_alias_selects_our_transport(scheme):
     with make_celery(f"{scheme}://127.0.0.1:1/0") as app:  # which never connects
-        assert app.connection().get_transport_cls().__module__ == celery_internals.__name__
+        assert app.connection().get_transport_cls().__module__ == transport.__name__
 
 
 # Queues
@@ -235,9 +240,7 @@ def test_the_body_of_a_message_that_is_no_task_is_not_logged(worker):
 # Logs and outages
 
 
-@pytest.mark.parametrize(
-    "name", sorted({*celery_internals._LOGS_OF_OUTAGES, *celery_internals._LOGS_OF_EACH_TASK})
-)
+@pytest.mark.parametrize("name", sorted({*logs._LOGS_OF_OUTAGES, *logs._LOGS_OF_EACH_TASK}))
 def test_a_filtered_logger_is_still_that_of_its_module(name):
     assert import_module(name).logger.name == name
 

@@ -18,7 +18,7 @@ from vmq.control.runtime.broker import CeleryBroker
 from vmq.messaging.backlog import backlog
 from vmq.messaging.calls import TaskCall
 from vmq.messaging.celery_app import make_publisher
-from vmq.messaging.celery_internals import pooled_redis
+from vmq.messaging.celery_internals.queues import pooled_redis
 from vmq.messaging.publisher import publish
 from vmq.messaging.queues import REPORTS_QUEUE, REPORTS_TASK, host_queue
 from vmq.messaging.sentinel import MasterFinder, SentinelUrl

@@ -9,7 +9,7 @@ from celery import Celery
 
 from vmq.messaging.calls import TaskCall
 from vmq.messaging.celery_app import make_publisher
-from vmq.messaging.celery_internals import run_beat
+from vmq.messaging.celery_internals.services import run_beat
 from vmq.messaging.processes import HEARTBEAT_S, Process
 from vmq.messaging.publisher import publish, redis_of
 from vmq.messaging.queues import ALIVE_TASK, CONTROL_QUEUE, PLACE_TASK, STOPPED_TASK, TICK_TASK

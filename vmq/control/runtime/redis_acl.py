@@ -12,7 +12,7 @@ from typing import Any
 from redis import Redis, ResponseError
 
 from vmq.control.core.broker import HostUser, UserChanges
-from vmq.messaging.celery_internals import binding_keys
+from vmq.messaging.celery_internals.queues import binding_keys
 from vmq.messaging.queues import REPORTS_QUEUE, host_queue
 
 USER_PREFIX = "vmq-host."

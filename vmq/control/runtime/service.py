@@ -14,8 +14,10 @@ from vmq.control.runtime.periodic_runner import PeriodicTask, spawn_thread
 from vmq.control.runtime.periodic_tasks import PERIODIC_TASKS
 from vmq.control.runtime.presence import Presence
 from vmq.control.runtime.task_monitor import Service
-from vmq.messaging import celery_internals, job_changes
+from vmq.messaging import job_changes
 from vmq.messaging.celery_app import make_celery, make_publisher
+from vmq.messaging.celery_internals import services
+from vmq.messaging.celery_internals.transport import consume_only_while
 from vmq.messaging.queues import CONTROL_QUEUE, REPORTS_QUEUE
 from vmq.settings.control import ControlSettings
 from vmq.store.database import Database
@@ -61,8 +63,8 @@ def run_worker(settings: ControlSettings, extra_tasks: Sequence[PeriodicTask] = 
     app = make_celery(url)
     tasks.register_tasks(app, worker, lambda: presence.standing.alive)
     # Without the database it would lose every message that it took from the other workers.
-    celery_internals.consume_only_while(app, presence.has_database)
+    consume_only_while(app, presence.has_database)
     queues = (CONTROL_QUEUE, REPORTS_QUEUE)
     with presence:
         spawn_thread(partial(tasks.run_exclusive_tasks, worker, settings.timing.tick_s))
-        celery_internals.run_worker(app, node_name, queues, tasks.MAX_THREADS, settings.log.level)
+        services.run_worker(app, node_name, queues, tasks.MAX_THREADS, settings.log.level)

@@ -7,13 +7,14 @@ from vmq.store.tables.cluster import Cluster, Host, HostHeartbeat, Maintenance
 from vmq.store.tables.data import Cache, CacheSave, Dataset
 from vmq.store.tables.files import FileLease, StagedUpload, StoreCheck
 from vmq.store.tables.history import Charge, Event, Usage
-from vmq.store.tables.jobs import Booking, Job, Vm
+from vmq.store.tables.jobs import Job
 from vmq.store.tables.nodes import NodeProcess
 from vmq.store.tables.operations import Operation
 from vmq.store.tables.reservations import Reservation
 from vmq.store.tables.selections import Selection
 from vmq.store.tables.tasks import TaskFailure
 from vmq.store.tables.templates import Template
+from vmq.store.tables.vms import Booking, Vm
 from vmq.store.tables.zones import Delegation, RemoteOperation, Zone
 
 __all__ = [

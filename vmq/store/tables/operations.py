@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from vmq.messaging.orders import Details
 from vmq.model.operations import OperationKind, OperationState
 from vmq.store.columns import Json, Table
-from vmq.store.tables.jobs import Vm
+from vmq.store.tables.vms import Vm
 
 
 class Operation(Table):

@@ -3,14 +3,13 @@
 Each job is named for the situation in which it is left.
 """
 
-from vmq.control.jobs.tunnels import open_tunnel
-
 from tests.integration.store.released.replay import Stage
 from tests.lab.memory_broker import Step
 from tests.lab.memory_cluster import MemoryCluster
 from tests.lab.ssh_keys import ADA_KEY
 from vmq.client import Command, Quota
 from vmq.control.core.access import find_vm
+from vmq.control.jobs.tunnels import open_tunnel
 from vmq.model.projects import Right
 from vmq.model.vms import GuestPort
 
