@@ -1,16 +1,24 @@
 """A real cluster of the released code is upgraded to the present code, with its guests."""
 
+import shutil
 import subprocess
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import psutil
 import pytest
+import tomli_w
 
 from tests.lab.cluster import VMQ, Cluster
 from tests.lab.counts import assert_unbroken
 from tests.lab.released_code import install_release
+from tests.lab.seaweedfs import SeaweedFs
 from tests.lab.waiting import wait_for
-from vmq.model.errors import Unreachable
+from vmq.model.errors import Unreachable, VmqError
+from vmq.model.tick import tick_image
+from vmq.model.units import MIB
+from vmq.settings.loading import read_table
+from vmq.settings.worker import WorkerSettings
+from vmq_workers.network.api import HttpApi
 
 _CONTROL_PLANE = ("api", "control", "beat")
 
@@ -111,3 +119,34 @@ def test_a_guest_that_the_release_suspended_resumes_with_its_count_unbroken(clus
     for name in devices:
         assert_unbroken(counts := cluster.wait_for_more_counts(name))
         assert len(counts) > len(before[name])
+
+
+@pytest.mark.slow
+def test_a_released_cluster_is_moved_to_s3_and_its_workers_and_commands_go_on(cluster, tmp_path):
+    status, disk = cluster.up(hosts=2, host_memory="256M"), tick_image().ljust(MIB, b"\0")
+    cluster.client.images.upload("before", [disk], size_bytes=len(disk))  # the present client
+    cluster.vmq("submit", "--image=before", "--memory=128M", "--name=web", "--keep", "--wait")
+    cluster.assert_count_goes_on("web")
+    worker = WorkerSettings.load(cluster.home / "generated/host1.toml")
+    present = HttpApi(worker.api_url, worker.host_token.get_secret_value(), None)
+    with closing(present), pytest.raises(VmqError, match=r"answered PUT \S+ with 403"):
+        present.put_file(1, "disk", len(disk), [disk])
+
+    with closing(SeaweedFs(tmp_path)) as store:
+        cluster.configure(control={"s3": (s3 := store.settings())})
+        subprocess.run([VMQ, "storage", "move"], env=cluster.environment, check=True)
+        settings = cluster.home / "generated/control.toml"
+        settings.write_text(tomli_w.dumps(read_table(settings) | {"s3": s3}))
+        with present_control_plane(cluster, status):
+            subprocess.run([VMQ, "storage", "move"], env=cluster.environment, check=True)
+            for folder in ("images", "transfers", "output"):
+                shutil.rmtree(cluster.home / "control" / folder)
+            cluster.vmq("suspend", "web", "--wait")
+            cluster.vmq("migrate", "web", "--wait")  # to a host that lacks its image
+            cluster.vmq("resume", "web", "--wait")
+            cluster.assert_count_goes_on("web")
+            (tmp_path / "after").write_bytes(disk + bytes(512))
+            cluster.vmq("image", "add", "after", tmp_path / "after", "--memory=128M")
+            cluster.vmq("submit", "--image", "after", "--name", "new", "--wait")
+            cluster.assert_count_goes_on("new")
+            assert "tick" in cluster.vmq("logs", "new")
