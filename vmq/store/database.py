@@ -9,7 +9,6 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, ProgrammingError
@@ -62,7 +61,7 @@ class Database:
     @property
     def name(self) -> str:
         """For messages: the URL without its password."""
-        return unquote(str(self.engine.url))
+        return str(self.engine.url) if self.is_sqlite else postgresql.describe(self.engine)
 
     @contextmanager
     def reading(self) -> Iterator[Session]:

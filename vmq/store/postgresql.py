@@ -103,6 +103,13 @@ def name_of(server: Server) -> str:
     return ":".join(filter(None, (server["host"] or server["hostaddr"], server["port"])))
 
 
+def describe(engine: Engine) -> str:
+    """The URL as people write it, without its password and its options."""
+    url, servers = engine.url, ",".join(map(name_of, servers_of(engine)))
+    user = f"{url.username}@" if url.username else ""
+    return f"postgresql://{user}{servers}/{url.database or ''}"
+
+
 def connect_to(engine: Engine, server: Server) -> Any:
     """A connection of the driver's own to one of the servers, whether or not it is the primary."""
     return engine.dialect.connect(**_at(server, _parameters(engine) | {_WANTED: "any"}))

@@ -177,6 +177,11 @@ def test_servers_are_listed_as_for_libpq_or_for_sqlalchemy(url, servers):
     assert engine.url.database == "db"
 
 
+def test_messages_name_the_servers_and_no_password():
+    url = "postgresql://u:hunter2@one,two:2/db?sslpassword=hunter2"
+    assert Database(url).name == "postgresql://u@one,two:2/db"
+
+
 def test_doctor_reads_the_settings_that_hold_for_vmq(postgres):
     url = f"{postgres.new_database()}?options=-c%20synchronous_commit%3Doff"
     with closing(Database(url)) as database:
