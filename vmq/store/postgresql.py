@@ -45,7 +45,8 @@ _SERVER_LIST = re.compile(r"([\w+]+://(?:[^:/]*(?::[^@]*)?@)?+)([^/?]*,[^/?]*)([
 """A URL's scheme and login, as SQLAlchemy reads them; several servers; and the rest."""
 _ADDRESS = ("host", "hostaddr", "port")
 _WANTED = "target_session_attrs"
-_UNREPLICATED = "unreplicated"
+_SERVER, _UNREPLICATED = "server", "unreplicated"
+"""Keys of a connection's `info`."""
 
 Server = Mapping[str, str]
 """The parameters of a connection that say where one server is."""
@@ -74,7 +75,9 @@ def make_engine(url: URL) -> Engine:
         max_overflow=22,
     )
     if len(servers := servers_of(engine)) > 1:
-        event.listen(engine, "do_connect", _PrimaryFinder(servers).connect)
+        finder = _PrimaryFinder(servers)
+        event.listen(engine, "do_connect", finder.connect)
+        event.listen(engine, "invalidate", finder.note_lost)
     event.listen(engine, "connect", _prepare_session, insert=True)
     event.listen(engine, "handle_error", _leave_read_only_server)
     return engine
@@ -131,26 +134,33 @@ def _at(server: Server, parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class _PrimaryFinder:
-    """Begins with the server that last took a connection.
+    """Begins with the server that last took a connection, and ends with the last to lose one.
 
     libpq always begins with the first, so each connection would wait for it while it is dead.
     """
 
     def __init__(self, servers: list[Server]) -> None:
         self._servers = servers
-        self._primary = servers[0]
 
-    def connect(self, dialect: Dialect, _: object, __: object, parameters: dict[str, Any]) -> Any:
+    def connect(self, dialect: Dialect, record: Any, _: object, parameters: dict[str, Any]) -> Any:
         failure, causes = dialect.loaded_dbapi.OperationalError, []
-        for server in sorted(self._servers, key=lambda server: server is not self._primary):
+        for server in self._servers:
             try:
                 connection = dialect.connect(**_at(server, {_WANTED: "read-write"} | parameters))
             except failure as error:
                 causes.append(f"{name_of(server)}: {cause_of(error)}")
             else:
-                self._primary = server
+                record.info[_SERVER] = server
+                self._servers = [server, *self._others(server)]
                 return connection
         raise failure(f"no server takes writes ({'; '.join(causes)})")
+
+    def note_lost(self, _: object, record: Any, __: object) -> None:
+        if server := record.info.get(_SERVER):
+            self._servers = [*self._others(server), server]
+
+    def _others(self, server: Server) -> list[Server]:
+        return [each for each in self._servers if each is not server]
 
 
 def _with_idle_timeout(url: URL, statement: str) -> str:

@@ -146,19 +146,26 @@ def test_connections_to_a_server_that_has_turned_read_only_are_given_up(pair):
         assert write() == pair.standby.port
 
 
-def test_the_server_that_took_the_last_connection_is_tried_first(postgres, monkeypatch):
+def test_a_server_that_works_is_tried_first_until_it_loses_a_connection(postgres, monkeypatch):
     url = postgres.new_database().replace("@", "@first:1,")
     attempts, connect = [], psycopg.connect
 
-    def refuse_the_first(**parameters):
-        attempts.append(parameters["host"])
-        if parameters["host"] == "first":
+    def refuse_the_first(*url, **parameters):
+        attempts.append(parameters.get("host"))
+        if attempts[-1] == "first":
             raise psycopg.OperationalError("timeout")
-        return connect(**parameters)
+        return connect(*url, **parameters)
 
     monkeypatch.setattr(psycopg, "connect", refuse_the_first)
-    with closing(Database(url)) as database, database.reading(), database.reading():
+    with closing(Database(url)) as database:
+        with database.reading() as one, database.reading() as other:
+            pids = [each.scalar(text("SELECT pg_backend_pid()")) for each in (one, other)]
         assert attempts == ["first", "127.0.0.1", "127.0.0.1"]
+        for pid in pids:
+            postgres.ask(f"SELECT pg_terminate_backend({pid}, 60000)")
+        attempts.clear()
+        with database.reading():
+            assert attempts == ["first", "127.0.0.1"]
 
 
 @pytest.mark.parametrize(
