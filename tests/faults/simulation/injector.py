@@ -4,6 +4,7 @@ import errno
 from pathlib import Path
 
 from tests.fakes.faults import Killed, Moment
+from tests.faults.simulation.failover import DatabaseFailover
 from vmq.control.catalog import templates
 from vmq.messaging.reports import Cause
 from vmq_workers.virt.hypervisor import DomainState, HypervisorError
@@ -32,6 +33,7 @@ class FaultInjector:
         self.cluster = cluster
         self._destroy_requested = auditor.destroy_requested
         self.random = cluster.random
+        self.failover = DatabaseFailover(cluster)
         self._repairs = []
 
     def inject(self, name):
@@ -230,6 +232,10 @@ class FaultInjector:
     def store_goes_away(self, _):
         self.cluster.api_storage.is_away = True
         return lambda: setattr(self.cluster.api_storage, "is_away", False)
+
+    def database_fails_over(self, _):
+        self.failover.begin()
+        return self.failover.promote
 
     def broker_is_wiped(self, _):
         self.cluster.broker.wipe()

@@ -13,6 +13,7 @@ from tests.faults.simulation.batch_promises import BatchAuditor
 from tests.faults.simulation.batch_users import BatchUsers
 from tests.faults.simulation.cluster import SimulatedCluster
 from tests.faults.simulation.disk_users import DiskUsers
+from tests.faults.simulation.failover import riding_out_failovers
 from tests.faults.simulation.idle_users import IdleUsers
 from tests.faults.simulation.injector import FaultInjector
 from tests.faults.simulation.keys import KeyAuditor
@@ -42,6 +43,8 @@ _SELECTION_PERIOD = 3
 """One seed in so many ends with a single request to destroy every job."""
 _DOUBLED_WORK_RATE = 0.3
 """How often a node that overtakes another's periodic work begins with the same work."""
+_FAILOVER_SEEDS = (7, 8)
+"""Of every thirteen seeds, those in which the database fails over."""
 _GROUP_RATE = 0.3
 """How often a report is applied together with all the others that wait."""
 
@@ -107,6 +110,8 @@ class _Run:
         ]
         if cluster.has_warm_jobs:
             self._faults += FaultInjector.OF_TEMPLATES
+        if seed % 13 in _FAILOVER_SEEDS:
+            self._faults += ["database_fails_over"] * 3
         self._fault_rate = random.choice((0.03, 0.06, 0.12))
         self._message_fault_rate = random.choice((0.0, 0.1, 0.3))
         self._is_nested = False
@@ -187,6 +192,7 @@ class _Run:
         cluster.counts["restore"] += 1
         backup, self.auditor.acknowledged, self._last_event = self._backup
         cluster.control_dies_in, self.auditor.has_restored = None, True
+        self.injector.failover.promote()
         self.batches.forget()
         cluster.restore(backup)
         self.nodes.restart_all()
@@ -334,7 +340,7 @@ class _Run:
     def _step(self, act, *arguments):
         cluster = self.cluster
         try:
-            with self.nodes.on_any(), suppress(Killed):
+            with self.nodes.on_any(), suppress(Killed), riding_out_failovers():
                 act(*arguments)
         except _NestedFailure as escape:
             raise escape.__cause__ from None

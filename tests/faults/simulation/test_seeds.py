@@ -49,7 +49,7 @@ def test_a_seed_replays_exactly_in_another_process_with_other_hashes():
     assert printed.startswith(f"{run_seed(3).trace}\n{run_seed(4).trace}\n")
 
 
-@pytest.mark.parametrize("seed", range(100, 110))
+@pytest.mark.parametrize("seed", range(103, 113))
 def test_what_is_cached_is_what_a_fresh_read_gives(seed, monkeypatch):
     take, recall = snapshots.build_snapshot, known_vms.recall
 
