@@ -1,8 +1,8 @@
 #!/bin/sh
 # Installs what is missing of the system's packages, for the purposes given: run, test, slow, bench.
 # vmq and its tests start servers of their own, and use no service that a package may start.
-# Those of nginx, PgBouncer and Slurm are neither started nor left enabled, unless they were here
-# before.
+# Those of nginx, PgBouncer, HAProxy, Sentinel and Slurm are neither started nor left enabled,
+# unless they were here before.
 set -euf
 here=$(dirname "$0")
 
@@ -75,7 +75,7 @@ services=""
 for package in $missing; do
     case $package in
         nginx-light) is_installed nginx-common || services="$services nginx" ;;
-        pgbouncer | munge | slurmctld | slurmd) services="$services $package" ;;
+        pgbouncer | haproxy | redis-sentinel | munge | slurmctld | slurmd) services="$services $package" ;;
     esac
 done
 
@@ -95,7 +95,8 @@ trap disable_services EXIT
 trap 'exit 1' HUP INT TERM
 if [ -n "$services" ] && [ ! -e "$policy" ]; then
     has_own_policy=yes
-    printf '#!/bin/sh\ncase $* in *nginx* | *pgbouncer* | *munge* | *slurm*) exit 101 ;; esac\n' |
+    unwanted='*nginx* | *pgbouncer* | *haproxy* | *sentinel* | *munge* | *slurm*'
+    printf '#!/bin/sh\ncase $* in %s) exit 101 ;; esac\n' "$unwanted" |
         as_root tee "$policy" >/dev/null
     as_root chmod 755 "$policy"
 fi

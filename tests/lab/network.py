@@ -7,9 +7,9 @@
         second.cut_off()
 
 The nodes are `control` (192.0.2.1) and `host1`, `host2`, ... (192.0.2.2, ...), and know each other
-by name. A hypervisor runs a system libvirtd. Every node has the bridge `GUEST_BRIDGE`, and these
-are joined into one network, on which `control` alone has an address, `GUEST_GATEWAY`/24; nothing
-serves DHCP there unless the test does.
+by name, as do any `others` that the test names. A hypervisor runs a system libvirtd. Every node has
+the bridge `GUEST_BRIDGE`, and these are joined into one network, on which `control` alone has an
+address, `GUEST_GATEWAY`/24; nothing serves DHCP there unless the test does.
 
 A node has its own processes, /run, /etc and /var/{lib,log,cache}. The last three, and /etc/libvirt,
 outlast a power cut and lie under `node.folder`. All other files are the machine's. The test process
@@ -80,11 +80,11 @@ class Node:
 
     def cut_off(self):
         """Drop all traffic to and from the node silently, its guests' too."""
-        self._switch._ip(*(f"link set {self.name}-{segment} nomaster" for segment in _SEGMENTS))
+        self._switch._ip(*(f"link set {self._number}-{segment} nomaster" for segment in _SEGMENTS))
 
     def reconnect(self):
         self._switch._ip(
-            *(f"link set {self.name}-{segment} master {segment} up" for segment in _SEGMENTS)
+            *(f"link set {self._number}-{segment} master {segment} up" for segment in _SEGMENTS)
         )
 
     def power_on(self):
@@ -92,8 +92,8 @@ class Node:
         # A fixed MAC, as on real hardware, keeps the neighbours' ARP caches true.
         mac = f"02:00:00:00:00:{self._number:02x}"
         self._switch._ip(
-            f"link add {self.name}-lan type veth peer eth0 address {mac}",
-            f"link add {self.name}-guests type veth peer eth1",
+            f"link add {self._number}-lan type veth peer eth0 address {mac}",
+            f"link add {self._number}-guests type veth peer eth1",
             f"link set eth0 netns {self._pid}",
             f"link set eth1 netns {self._pid}",
         )
@@ -107,7 +107,7 @@ class Node:
 
     def power_off(self):
         """Kill all that runs in the node. Its peers get nothing, not even a TCP reset."""
-        self._switch._ip(*(f"link delete {self.name}-{segment}" for segment in _SEGMENTS))
+        self._switch._ip(*(f"link delete {self._number}-{segment}" for segment in _SEGMENTS))
         self._halt()
 
     def _boot(self):
@@ -192,16 +192,18 @@ class _Process(subprocess.Popen):
 class Lab:
     control: ControlNode
     hypervisors: tuple[Hypervisor, ...]
+    others: tuple[Node, ...]
 
 
 @contextmanager
-def network_lab(folder, hypervisors=2):
+def network_lab(folder, hypervisors=2, others=()):
     switch = Node("switch", 0, folder)
     lab = Lab(
         ControlNode("control", 1, folder, switch),
         tuple(Hypervisor(f"host{n}", n + 1, folder, switch) for n in range(1, hypervisors + 1)),
+        tuple(Node(name, n, folder, switch) for n, name in enumerate(others, hypervisors + 2)),
     )
-    nodes = (lab.control, *lab.hypervisors)
+    nodes = (lab.control, *lab.hypervisors, *lab.others)
     hosts = "127.0.0.1 localhost\n" + "".join(f"{node.address} {node.name}\n" for node in nodes)
     with ExitStack() as stack:
         # pytest must be able to delete what root wrote.

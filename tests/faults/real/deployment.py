@@ -7,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from tests.lab.cluster import VMQ
@@ -18,7 +19,7 @@ CHECKOUT = Path(__file__).parents[3]
 URL = "https://control:8642"
 
 _STAND_INS = Path(__file__).with_name("stand_ins")
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "PATH": f"{_STAND_INS / 'bin'}:/usr/local/bin:/usr/bin:{PATH}",
     "PYTHONPATH": f"{CHECKOUT}:{CHECKOUT / 'workers'}",
     "VMQ_UNDER_TEST": VMQ,
@@ -29,9 +30,9 @@ _ENVIRONMENT = {
 }
 
 
-def blocks_by_section():
+def blocks_by_section(page="deployment.md"):
     """The guide's shell blocks, under their headings."""
-    _, *sections = re.split(r"^## ", (CHECKOUT / "docs/deployment.md").read_text(), flags=re.M)
+    _, *sections = re.split(r"^## ", (CHECKOUT / "docs" / page).read_text(), flags=re.M)
     return {
         section.partition("\n")[0]: re.findall(r"^```sh\n(.*?)^```", section, re.M | re.S)
         for section in sections
@@ -53,10 +54,12 @@ def _install_modular_daemons(host, programs):
 
 
 class Deployment:
+    url, environment = URL, ENVIRONMENT
+
     def __init__(self, lab):
-        self.control = lab.control
+        self.control = self.asker = lab.control
         self.hosts = {host.name: host for host in lab.hypervisors}
-        self._nodes = (lab.control, *lab.hypervisors)
+        self._nodes = (lab.control, *lab.hypervisors, *lab.others)
         for host in lab.hypervisors:
             host.libvirtd.kill()  # the lab's trusts anyone, and the guide starts its own
             host.libvirtd.wait()
@@ -78,7 +81,7 @@ class Deployment:
                         each.result()
 
     def shell(self, node, script):
-        return node.run("bash", "-euo", "pipefail", "-c", script, env=_ENVIRONMENT)
+        return node.run("bash", "-euo", "pipefail", "-c", script, env=self.environment)
 
     def power_on(self, host):
         Node.power_on(host)  # without the lab's libvirtd
@@ -86,13 +89,13 @@ class Deployment:
         self.shell(host, "systemctl default")
 
     def vmq(self, *arguments):
-        return self.control.run("vmq", *arguments, env=_ENVIRONMENT)
+        return self.control.run("vmq", *arguments, env=self.environment)
 
     def attempt(self, node, *command, **variables):
-        line = node.command(*command, env=_ENVIRONMENT | variables)
+        line = node.command(*command, env=self.environment | variables)
         return subprocess.run(line, capture_output=True, text=True)
 
-    @property
+    @cached_property
     def token(self):
         return json.loads(self.control.run("cat", "/var/lib/vmq/login.json"))["token"]
 
@@ -100,7 +103,7 @@ class Deployment:
         """Ask the API with curl, which starts far sooner than vmq does."""
         retries = ("--retry", 120, "--retry-delay", 1, "--retry-all-errors")
         trust = ("--cacert", "/etc/vmq/ca.pem", "--oauth2-bearer", self.token)
-        return self.control.run("curl", "-fsS", *retries, *trust, f"{URL}/v1/{path}")
+        return self.asker.run("curl", "-fsS", *retries, *trust, f"{self.url}/v1/{path}")
 
     def get(self, path):
         return json.loads(self.read(path))
@@ -115,6 +118,10 @@ class Deployment:
 
     def domains(self, host):
         return self.hosts[host].run("virsh", "list", "--all", "--name").split()
+
+    def stop_postgresql(self, node):
+        """Killed with its node, PostgreSQL would leave shared memory behind on the machine."""
+        node.succeeds("sh", "-c", "pg_ctlcluster -m i $(ls /etc/postgresql) main stop")
 
     def logs(self):
         """Of the units, by file."""
@@ -140,5 +147,4 @@ def empty_machines(folder):
             error.add_note(deployment.log_tails())
             raise
         finally:
-            # Killed with its node, PostgreSQL would leave shared memory behind on the machine.
-            lab.control.succeeds("sh", "-c", "pg_ctlcluster -m i $(ls /etc/postgresql) main stop")
+            deployment.stop_postgresql(lab.control)
