@@ -7,8 +7,6 @@ from tests.lab.cluster import local_cluster
 from tests.lab.waiting import wait_for
 from vmq.local.home import Home
 
-pytestmark = pytest.mark.slow
-
 HOSTS = ("host1", "host2")
 
 
@@ -65,6 +63,7 @@ def test_the_variables_and_the_tpm_go_wherever_the_vm_goes(cluster):
     assert [each for each in cluster.processes() if each.name() == "swtpm"] == []
 
 
+@pytest.mark.slow
 def test_a_snapshot_brings_back_the_variables_and_the_tpm_of_one_moment(cluster):
     def first_counts_after(*command):
         boots = cluster.output("vault").count("BdsDxe: starting")
@@ -89,6 +88,7 @@ def test_a_snapshot_brings_back_the_variables_and_the_tpm_of_one_moment(cluster)
     assert variable - tpm in (0, 1), "the guest may have been between the two"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bus", "model"), [("sata", "e1000e"), ("ide", "rtl8139")])
 def test_a_system_is_installed_from_an_iso_onto_emulated_devices(cluster, bus, model):
     cluster.vmq("image", "add", f"iso-{bus}", firmware_guests.installer_iso(), "--memory=32M")
@@ -108,6 +108,7 @@ def test_a_system_is_installed_from_an_iso_onto_emulated_devices(cluster, bus, m
     assert all(f"dev: {device}," in devices for device in ("ide-hd", model, "VGA"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bus", ["virtio", "sata"])
 def test_an_iso_for_uefi_boots_and_its_drive_can_be_emptied(cluster, bus):
     assert "boots with UEFI" in cluster.vmq("image", "add", bus, firmware_guests.counter_iso())
@@ -121,6 +122,7 @@ def test_an_iso_for_uefi_boots_and_its_drive_can_be_emptied(cluster, bus):
     await_counts(cluster, "new")
 
 
+@pytest.mark.slow
 def test_secure_boot_refuses_what_is_not_signed(cluster):
     cluster.vmq("submit", "--image=counter", "--name=strict", "--secure-boot")
     wait_for(lambda: "Access Denied" in cluster.output("strict"), "a refusal", timeout_s=180)

@@ -102,7 +102,6 @@ def frozen(libvirtd, vms):
             qemu.send_signal(signal.SIGCONT)
 
 
-@pytest.mark.slow
 def test_heartbeats_and_other_work_go_on_through_eight_migrations_and_eight_saves(
     hosts, libvirtds, conns, tick
 ):
