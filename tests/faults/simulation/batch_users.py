@@ -54,8 +54,8 @@ class BatchUsers(SimulatedUsers):
                 fields["inputs"] = fields[option]
         if random.random() < 0.4:
             with suppress(Refused):  # by the storage quota
-                self.batches.data.add_dataset(OWNERS[_PROJECT])
-                fields["datasets"] = (DATASET,)
+                if self.batches.data.add_dataset(OWNERS[_PROJECT]):
+                    fields["datasets"] = (DATASET,)
         if random.random() < 0.5:
             fields["caches"] = ("deps:/deps",)
         same = {"image": IMAGE, "disk_mib": 100, "user_data": USER_DATA}

@@ -30,13 +30,15 @@ class SimulatedData:
         self._is_restored = False
 
     def add_dataset(self, user):
+        """Return whether the store let it be added."""
+
         def add(plane):
             caller, ref = self.cluster.callers[user], plane.files.store([b"text"])
             with plane.write(user) as tx:
                 if not datasets.list_datasets(tx, caller):
                     datasets.record(tx, caller, DATASET, DatasetOptions(), ref, 1)
 
-        self.store.run(add)
+        return self.store.run(add)
 
     def remove_dataset(self, user):
         with self.cluster.plane.write(user) as tx:

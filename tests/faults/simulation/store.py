@@ -23,12 +23,14 @@ class SimulatedStore:
         self.contents = set()
 
     def run(self, work):
-        """Call it with a control plane that has this store. An outage ends it."""
+        """Call it with a control plane that has this store. Return False if an outage ends it."""
         plane = replace(self._cluster.plane)
         leases = FileLeases(plane.database, plane.clock, sleep=lambda _: None)
         vars(plane).update(store=self, files=_FilesInMemory(self, leases, self._cluster))
         with suppress(Unreachable):
             work(plane)
+            return True
+        return False
 
     def add(self, sha256):
         self._request(lambda: self.contents.add(sha256))

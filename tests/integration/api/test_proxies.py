@@ -88,8 +88,9 @@ def test_output_that_no_batch_gets_through_is_not_sent_again_at_once(cluster, be
     assert proxy.requests().count("413") <= 9
 
 
-def test_an_upload_that_a_proxy_refuses_is_an_error_and_no_outage(behind):
+def test_an_upload_that_a_proxy_refuses_is_an_error_and_no_outage(behind, monkeypatch):
     _, client, api = behind(DEFAULTS)
+    monkeypatch.setattr(api, "_begin", lambda *_: None)  # as a folder answers for a real order
     for upload in (
         lambda: client.images.upload("big", [bytes(MIB)] * 3),
         lambda: api.put_file(1, "memory", 3 * MIB, [bytes(MIB)] * 3),

@@ -14,7 +14,7 @@ from tests.lab.waiting import wait_for
 from vmq.cli.main import run as vmq
 from vmq.client import Command
 from vmq.client.packing import FolderTar
-from vmq.control.catalog.claims import LEASE_S
+from vmq.control.catalog.claims import LEASE_S, Claim
 from vmq.control.core.storage import FOLDER_GRACE_S
 from vmq.control.hosts import transfers
 from vmq.messaging.transfers import Chunk
@@ -137,8 +137,14 @@ def test_an_upload_holds_its_room_until_it_is_cut_off(cluster, ada):
     ada.images.upload("second", [disk(2)])
 
 
-def test_a_stalled_upload_loses_its_room_and_cannot_then_pass_the_quota(cluster, ada):
-    may_end = Event()
+def test_a_stalled_upload_loses_its_room_and_cannot_then_pass_the_quota(cluster, ada, monkeypatch):
+    may_end, counted, grow_to = Event(), set(), Claim._grow_to
+
+    def count(claim, size_bytes):
+        grow_to(claim, size_bytes)
+        counted.add(size_bytes)
+
+    monkeypatch.setattr(Claim, "_grow_to", count)
 
     def stalling():
         yield disk(3)
@@ -146,7 +152,8 @@ def test_a_stalled_upload_loses_its_room_and_cannot_then_pass_the_quota(cluster,
 
     with ThreadPoolExecutor() as pool:
         first = pool.submit(ada.images.upload, "first", stalling(), size_bytes=3 * MIB)
-        wait_for(lambda: used_mib(ada) == {"uploads": 3}, "the claim")
+        wait_for(lambda: 3 * MIB in counted, "the last block, which would renew the claim")
+        assert used_mib(ada) == {"uploads": 3}
         cluster.clock.now += LEASE_S
         ada.images.upload("second", [disk(2)], size_bytes=2 * MIB)
         may_end.set()

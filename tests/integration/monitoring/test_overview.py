@@ -201,7 +201,8 @@ def test_every_query_also_runs_on_postgresql(tmp_path):
         assert monitoring.overview().hosts == {"up": 1, "draining": 1}
         assert monitoring.timeline(state="draining").lanes[0].bars[0].name == "web"
         assert 'vmq_jobs{state="running"} 1' in monitoring.metrics()
-        assert {finding.level for finding in monitoring.checkup()} == {"ok"}
+        amiss = {finding.check for finding in monitoring.checkup() if finding.level != "ok"}
+        assert amiss == {"durability"}, "the lab's server does not sync"
         assert get(cluster, "/v1/overview/jobs", match="web", host="a").json()[0]["id"] == 1
         assert get(cluster, "/v1/overview/hosts", state="up").json()["total"] == 1
 

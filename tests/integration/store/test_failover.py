@@ -76,7 +76,7 @@ def test_a_cluster_carries_on_with_the_promoted_standby(pair):
     cluster = pair.cluster()
     cluster.run("before")
     pair.primary.stop()
-    with pytest.raises(DatabaseAway, match=r"no server takes writes \(.*refused.*read-only\)"):
+    with pytest.raises(DatabaseAway, match=r"no server takes writes \((?=.*refused).*read-only"):
         cluster.submit("meanwhile")
     pair.standby.ask("SELECT pg_promote()")
     cluster.run("after")
