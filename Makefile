@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 # Tests with servers and guests wait for half of their time, so more workers than cores pay off.
 TEST_WORKERS ?= 4
 SEEDS ?= 10000
-# In the folders' own order the long modules come first, and the unit tests fill the end.
+# tests/both_ends.py deals out the modules, and needs them in the folders' own order.
 PYTEST = "$(BIN)/pytest" -n $(TEST_WORKERS) --dist loadfile --no-loadscope-reorder
 INSTALL = "$(BIN)/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
 BENCHMARKS ?= $(filter-out _%,$(basename $(notdir $(sort $(wildcard benchmarks/*.py)))))

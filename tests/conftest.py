@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from tests.both_ends import FromBothEnds
 from vmq.settings.garbage_collection import tune_garbage_collector
 
 tune_garbage_collector()
@@ -26,6 +27,10 @@ def _no_outside_cluster(tmp_path_factory):
 def _ctrl_c_is_heeded():
     """A run in a shell's background ignores SIGINT, and the commands under test would too."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return FromBothEnds(config, log) if config.getoption("dist") == "loadfile" else None
 
 
 def pytest_collection_finish():
