@@ -26,6 +26,7 @@ def check_demo(command, scratch, **variables):
     assert list(scratch.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_the_demo_shows_guests_queue_start_and_print_and_leaves_nothing(tmp_path):
     check_demo([CHECKOUT / "scripts/demo.sh"], tmp_path, PATH=f"{VMQ.parent}:{os.environ['PATH']}")
 

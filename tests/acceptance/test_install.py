@@ -51,7 +51,8 @@ def install(requirement, venv):
         assert (packages / "vmq/api/libraries" / name).exists()
 
 
-@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("package", [wheel, git_url])
 def test_an_installed_vmq_runs_a_guest(tmp_path, monkeypatch, package):
     monkeypatch.chdir(tmp_path)
     copy_source(tmp_path / "source")

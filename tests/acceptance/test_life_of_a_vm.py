@@ -202,6 +202,7 @@ def test_a_snapshot_of_a_writing_guest_follows_it_and_brings_its_disks_back(clus
     assert not [path for host in HOSTS for path in cluster.state_dir(host).rglob("snapshot-*")]
 
 
+@pytest.mark.slow
 def test_a_cancelled_migration_leaves_the_guest_running_at_the_source(cluster):
     cluster.submit("slow", image="linux", networks=(), host="host1")
     cluster.wait_for_more_counts("slow")

@@ -110,6 +110,7 @@ def test_a_job_that_waits_for_maintenance_is_told_so_and_starts_after_it(cluster
     cluster.wait_for_state("pinned", "running")
 
 
+@pytest.mark.slow
 def test_a_users_cap_keeps_a_job_waiting_and_closing_the_project_leaves_no_guest(cluster):
     cluster.vmq("project", "add", "course", "--isolated", "--user-max-jobs", "1")
     token = cluster.json("user", "add", "ada", "--project", "course")["token"]

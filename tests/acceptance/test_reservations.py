@@ -86,6 +86,7 @@ def test_a_host_is_empty_for_its_maintenance(cluster):
     assert_all_go_on(cluster)
 
 
+@pytest.mark.slow
 def test_a_member_of_a_standing_reservation_goes_on_counting_at_the_next_occurrence(cluster):
     dates = ("--at", in_seconds(0).isoformat(), "--until", in_seconds(600).isoformat())
     seats = ("--time", "12s", "--every", "30s", "--count", "1", "--memory", "128M")

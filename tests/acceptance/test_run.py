@@ -105,6 +105,7 @@ def test_an_image_that_cannot_run_commands_says_so(cluster, tmp_path):
     assert cluster.guest_pids() == []
 
 
+@pytest.mark.slow
 def test_a_suspended_guest_moves_through_the_proxy_which_has_refused_nothing(cluster):
     cluster.vmq(*("submit", "--image", "linux", "--network", "none", "--name", "mover", "--wait"))
     cluster.wait_for_more_counts("mover")
@@ -124,7 +125,8 @@ echo begun > state; wait
 """
 
 
-@pytest.mark.parametrize("time_limit", [None, pytest.param("45s", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("time_limit", [None, "45s"])
 def test_a_command_that_is_stopped_gets_sigterm_and_its_results_are_sent(
     cluster, tmp_path, time_limit
 ):

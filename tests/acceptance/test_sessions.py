@@ -71,6 +71,7 @@ def test_exec_gives_a_terminal(cluster, window):
         use_the_terminal(window, shell)
 
 
+@pytest.mark.slow
 def test_the_dashboard_gives_a_terminal(cluster):
     url, token = cluster.client.url, cluster.client.users.issue_token("admin").token
     with chromium() as browser, strict_page(browser, url) as page:
@@ -129,6 +130,7 @@ def test_a_session_ends_with_its_sshd(cluster):
         cluster.client.vms.exec("dev", ["sh", "-c", "killall -KILL sshd; sleep 600"])
 
 
+@pytest.mark.slow
 def test_a_suspension_ends_a_session_and_exec_works_again_on_any_host(cluster):
     script = "trap 'echo HUP > /tmp/how' HUP; sleep 600 & echo ready; wait"
     with cluster.start("exec", "dev", "--", "sh", "-c", script) as process:

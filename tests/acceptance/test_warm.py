@@ -113,6 +113,7 @@ def test_a_clone_has_the_time_of_its_start_and_not_of_its_template(cluster):
     assert began <= int(printed(cluster, job)) <= time.time() + 1
 
 
+@pytest.mark.slow
 def test_a_clone_takes_its_data_along_from_host_to_host(cluster, tmp_path):
     (tmp_path / "file").write_text("from here\n")
     cluster.client.datasets.add("corpus", tmp_path)

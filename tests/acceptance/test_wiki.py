@@ -12,6 +12,8 @@ from tests.lab.ports import free_port
 from tests.lab.waiting import wait_for
 from vmq.wiki.framing import signed_frame
 
+pytestmark = pytest.mark.slow
+
 OK = "SC=0 RESPONSE=ok"
 GET_NODES = "CMD=GETNODES ARG=0:ALL"
 

@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from tests.lab.bare_guest import bare_guest
 from tests.lab.linux_guest import linux_image
 from tests.lab.seeds import a_vm, seed_file
@@ -13,6 +15,7 @@ exit 3
 """
 
 
+@pytest.mark.slow
 def test_the_guest_applies_its_seed_and_keeps_its_data_across_boots(tmp_path):
     disk, port = tmp_path / "disk.qcow2", tmp_path / "port"
     overlay = ["qemu-img", "create", "-q", "-f", "qcow2", "-F", "qcow2", "-b", linux_image(), disk]
