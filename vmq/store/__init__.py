@@ -1,1 +1,1 @@
-"""The SQL database, which is a cluster's source of truth, and the files kept beside it."""
+"""The SQL database, which is a cluster's source of truth, and the store of its large files."""

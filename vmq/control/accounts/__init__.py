@@ -1,1 +1,1 @@
-"""Projects, users, tokens and usage."""
+"""Projects, users, their tokens, keys and limits, and usage."""

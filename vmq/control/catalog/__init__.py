@@ -1,1 +1,1 @@
-"""Images and networks."""
+"""What jobs name: images, networks, datasets, caches, folders and templates."""

@@ -34,7 +34,7 @@ class ControlPlane:
     """Given the jobs that a commit had events for, except new ones. It may raise `Unreachable`."""
     cache: Cache = field(default_factory=dict)
 
-    # Only the API uses these three.
+    # Of the services, only the API uses these three.
 
     @cached_property
     def store(self) -> Store:

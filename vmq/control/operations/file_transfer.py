@@ -1,4 +1,4 @@
-"""Takes the files of a VM that is not in memory to another host, by way of the API.
+"""Takes the files of a VM that is not in memory to another host, by way of the store.
 
 The source exports, the target imports, and then the copy that is not needed is destroyed.
 """

@@ -47,7 +47,7 @@ class Handler(ABC):
         return order
 
     def images(self) -> tuple[ImageRef, ...]:
-        """The images besides the VM's own that its host may fetch, and the API must keep."""
+        """The images besides the VM's own that its host may fetch, and the store must keep."""
         return ()
 
     def store(self, operation: Operation) -> None:

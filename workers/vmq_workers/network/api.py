@@ -48,7 +48,7 @@ _T = TypeVar("_T")
 _OUTPUT_TIMEOUT = httpx2.Timeout(5.0)
 _TRANSFER_TIMEOUT = httpx2.Timeout(60.0, connect=5.0)
 _UPLOAD_TIMEOUT = httpx2.Timeout(60.0, connect=5.0, read=600.0)
-"""The API answers an upload only when the file is safe on its disk."""
+"""The API answers an upload only when the file is safe in the store."""
 _TRY_AGAIN = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _SLOW_CHECK_BYTES_S = 10_000_000
 """The API reads back all of a file that went straight to the store."""

@@ -18,7 +18,8 @@ from vmq_workers.storage.ledger import Completion, Outage
 _log = logging.getLogger(__name__)
 
 OUTAGE_TIMEOUT_S = 3 * MINUTE_S
-"""How long a step may keep finding libvirt or the API away before its order fails."""
+"""How long a step may keep finding libvirt, the API or the bucket away before its order fails.
+There is no limit while the API says that its store is away."""
 _NO_RESULT = Result()
 _ARRIVALS = (
     Action.START,

@@ -1,4 +1,4 @@
-"""Moves the files of a VM that is not in memory, by way of the API."""
+"""Moves the files of a VM that is not in memory, by way of the store."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Moves files to and from the API a block at a time, with checksums."""
+"""Moves files to and from the store a block at a time, with checksums."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator

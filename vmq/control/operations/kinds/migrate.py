@@ -1,6 +1,6 @@
 """Moves a guest live: prepare the target, transfer, ask both hosts, remove the unused copy.
 
-Snapshots and the files under a clone's disks never change, and go ahead by way of the API.
+Snapshots and the files under a clone's disks never change, and go ahead by way of the store.
 
 libvirt can report failure for a migration that worked, so the result rests on what each host sees
 afterwards, and never on the error alone. Both hosts are booked throughout.
