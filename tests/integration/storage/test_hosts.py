@@ -17,6 +17,7 @@ from vmq.model.errors import Refused, StoreAway, Unreachable, VmqError
 from vmq.model.tick import tick_image
 from vmq.model.units import MIB
 from vmq.settings.control import Api
+from vmq.settings.s3 import S3
 from vmq.store.tables import Operation, StagedUpload
 from vmq_workers.network.api import HttpApi
 from vmq_workers.orders.runner import OUTAGE_TIMEOUT_S
@@ -186,3 +187,16 @@ def test_sweeps_leave_what_else_is_in_the_bucket(cluster):
     sweeping.delete_abandoned_uploads(plane)
     plane.output.prune(in_use=[], older_than=math.inf)
     assert [plane.store.size(key) for key in others] == [4] * 4
+
+
+def test_one_api_without_the_store_keeps_no_job_from_its_result(cluster, s3):
+    cluster.api_storage.add_image(disk := tick_image() + b"debian")
+    cluster.client().images.upload("debian", [disk])
+    cluster.run("job", image="debian", command=Command(argv=("poweroff",)))
+    locked_out = cluster.add_api(api=Api(port=1), s3=S3(**s3 | {"secret_access_key": "wrong"}))
+    cluster.power_off("job")
+    for _ in range(3):
+        with pytest.raises(StoreAway):
+            checks.check_store(locked_out.server.plane)
+        tick_api(cluster, 20)
+    assert cluster.job("job").result == "failed"

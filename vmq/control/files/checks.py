@@ -88,12 +88,15 @@ def check_store(plane: ControlPlane) -> None:
 
 
 def unless_store_has_failed(step: Callable[[Transaction], None]) -> Callable[[Transaction], None]:
-    """For a step that acts on a guest's silence: what the guest says passes through the store."""
+    """For a step that acts on a guest's silence: what the guest says passes through the store.
+
+    If another API cannot use the store at all while this one can, hosts come here instead.
+    """
 
     def run(tx: Transaction) -> None:
-        if not tx.session.scalar(
-            select(exists().where(StoreCheck.failed_at > tx.now - _CATCH_UP_S))
-        ):
+        counts = (StoreCheck.api == _api_name(tx.settings)) | StoreCheck.problem.is_(None)
+        is_recent = StoreCheck.failed_at > tx.now - _CATCH_UP_S
+        if not tx.session.scalar(select(exists().where(counts, is_recent))):
             step(tx)
 
     return run
