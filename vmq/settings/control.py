@@ -60,6 +60,8 @@ class Limits(Section):
     user_data_kib: PositiveInt = 256
     vms_per_job: PositiveInt = 1000
     queued_per_user: PositiveInt = 100_000
+    arrays_per_user: PositiveInt = 1000
+    tasks_per_user: PositiveInt = 10_000_000
     image_mib: Size = Field(default=256 * 1024, alias="image")
     conversion_s: Interval = Field(default=30 * MINUTE_S, alias="conversion")
     conversions: int = Field(default=4, ge=1, le=32)

@@ -216,3 +216,20 @@ def test_a_wrong_array_is_refused(cluster, fields, error, cause):
     with pytest.raises(error, match=cause):
         cluster.submit(**WORK | fields)
     assert rows(cluster) == 0
+
+
+def test_a_user_has_only_so_many_arrays_and_tasks_at_once(make_cluster):
+    cluster = make_cluster(settings={"limits": {"arrays_per_user": 2, "tasks_per_user": 10}})
+    cluster.add_image("linux")
+    start(cluster, "first", array="1-6")
+    with pytest.raises(TooLarge, match="would have 11 tasks in arrays"):
+        start(cluster, "second", entries=tuple("abcde"))
+    start(cluster, "second", array="1-3")
+    with pytest.raises(TooLarge, match="would have 3 arrays"):
+        start(cluster, "third", array="1")
+
+    cluster.act("first", "destroy")
+    cluster.deliver()
+    start(cluster, "third", array="1")
+    with pytest.raises(TooLarge, match="would have 3 arrays"):
+        cluster.act("first", "retry")

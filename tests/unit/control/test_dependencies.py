@@ -130,6 +130,7 @@ def test_a_dry_run_names_the_dependency_and_no_start(cluster):
     [
         ({"count": 50, "command": None}, "5,000 VMs, not 5,050"),
         ({"after": tuple(f"s{n}" for n in range(50))}, "5,000 dependencies and inputs"),
+        ({"array": "1-100000"}, "10,100,000 tasks in arrays that have not ended"),
         ({"now": True}, "100 steps that book room"),
         ({"preemptible": False}, "100 steps that book room"),
     ],

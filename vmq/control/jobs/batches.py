@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
 from vmq.control.core.access import Caller, namespace
+from vmq.control.core.loading import NOT_ENDED
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import lookup
 from vmq.control.lifecycle import dependencies
@@ -27,6 +30,26 @@ def check(asked: JobSpec, project: Project, caller: Caller, owner: str) -> None:
         raise Invalid("an array or a job with --retries cannot --keep its disk; use --fetch")
     if asked.is_array or asked.retries or asked.dependencies or asked.inputs:
         _check_needs_no_booking(asked, project, caller, owner)
+
+
+def count_array(tx: Transaction, user: str, spec: JobSpec) -> None:
+    """Refuse one too many. Each pass reads the arrays that wait, with a byte for each task."""
+    sizes, limits = tx.once(_sizes_of_open_arrays, user), tx.settings.limits
+    for what, count, limit in (
+        ("arrays", len(sizes) + 1, limits.arrays_per_user),
+        ("tasks in arrays", sum(sizes) + len(spec.indices), limits.tasks_per_user),
+    ):
+        if count > limit:
+            raise TooLarge(
+                f"user {user} would have {count:,} {what} that have not ended, and the limit is "
+                f"{limit:,}; wait for an array to end"
+            )
+    sizes.append(len(spec.indices))  # for the next in this transaction
+
+
+def _sizes_of_open_arrays(tx: Transaction, user: str) -> list[int]:
+    query = select(Job.spec).where(Job.user == user, NOT_ENDED, Job.is_array)
+    return [len(spec.indices) for (spec,) in tx.query(query)]
 
 
 def find_dependencies(tx: Transaction, caller: Caller, job: Job) -> Sequence[Dependency]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from vmq.control.core.access import Caller
 from vmq.control.core.transaction import Transaction
-from vmq.control.jobs import submit
+from vmq.control.jobs import batches, submit
 from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.lifecycle import arrays, attempts, members
 from vmq.control.placement import admission
@@ -68,6 +68,8 @@ def _readmit(tx: Transaction, caller: Caller, job: Job) -> None:
         raise Refused(f"job {job.name} can be retried only for {window}; submit it again")
     check_name_is_free(tx, job.project, job.user, job.name)
     submit.check_queue_has_room(tx, job.user)
+    if job.is_array:
+        batches.count_array(tx, job.user, job.spec)
     members.leave_if_lost(tx, job)
     waiting = queued.as_waiting(job, ())
     untimed = replace(waiting.job, at=None, immediate=False, deadline=None)

@@ -124,6 +124,8 @@ def build_job(
     wanted = () if zone else asked.networks
     attached = [tx.once(networks.find_for, project.name, name) for name in wanted]
     spec = _with_defaults(without_entries(asked), project, image)
+    if spec.is_array:
+        batches.count_array(tx, owner, spec)
     _check(tx, caller, project, image, replace(spec, host=None) if zone else spec)
     platform = _platform(spec, image)
     wants_warm = zone is None and warm.is_wanted(spec, project.terms)
