@@ -8,7 +8,7 @@ from typing import TypeVar
 from vmq.client.connection import Connection, path
 from vmq.client.retry import Unconfirmed
 from vmq.messaging.transfers import MIN_DIRECT_BYTES, PlannedUpload, SignedRequest, UploadInParts
-from vmq.model.errors import NotFound, VmqError
+from vmq.model.errors import NotFound, Refused, VmqError
 
 _T = TypeVar("_T")
 
@@ -58,7 +58,7 @@ def _finish(api: Connection, request: Callable[[], _T]) -> _T:
 
     try:
         return api.retrier.read(ask)
-    except NotFound:  # an earlier request may have ended the upload
+    except (NotFound, Refused):  # an earlier request may have ended the upload, or taken its name
         if lost:
             raise lost[-1] from None
         raise

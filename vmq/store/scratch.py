@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from vmq.model.errors import TooLarge
-from vmq.model.units import HOUR_S, MIB, format_size
-
-_ABANDONED_S = HOUR_S
+from vmq.model.units import MIB, format_size
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class Scratch:
         try:
             yield Path(name)
         finally:
-            Path(name).unlink(missing_ok=True)  # a sweep takes one that was only read for an hour
+            Path(name).unlink(missing_ok=True)  # the clean-up takes one that is long unchanged
 
     @contextmanager
     def incoming(self, max_mib: int | None = None, *, sparse: bool = False) -> Iterator[Incoming]:
@@ -84,9 +82,9 @@ class Scratch:
                 file.write(block)
             yield file.finish()
 
-    def sweep(self, now: float) -> None:
+    def delete_older(self, than: float) -> None:
         """By age alone, since other APIs may share the folder."""
         for path in self._folder.iterdir():
             with suppress(FileNotFoundError):
-                if path.stat().st_mtime < now - _ABANDONED_S:
+                if path.stat().st_mtime < than:
                     path.unlink()

@@ -11,6 +11,7 @@ import httpx2
 import pytest
 
 from tests.lab.waiting import wait_for
+from vmq.client import uploading
 from vmq.client.retry import Unconfirmed
 from vmq.control.files import staging, sweeping
 from vmq.model.errors import Invalid, Refused, TooLarge
@@ -151,7 +152,8 @@ def test_the_declared_size_counts_against_the_quota_from_the_beginning(cluster, 
     first = ada.begin(15 * MIB).json()["id"]
     assert "while uploads under way hold 15 MiB" in ada.begin(6 * MIB).json()["detail"]
     monkeypatch.setattr(staging, "MAX_OPEN", 1)
-    assert "user ada has 1 uploads under way" in ada.begin(1).json()["detail"]
+    assert "user ada has 1 uploads under way" in (refusal := ada.begin(1)).json()["detail"]
+    assert refusal.status_code == 429, "so that the client waits"
     assert ada.begin(-1).status_code == 422
     assert ada.api.delete(f"/v1/uploads/{first}").status_code == 204
     assert_nothing_is_staged(cluster)
@@ -202,6 +204,30 @@ def test_others_go_between_the_blocks_of_an_upload_that_is_being_checked(cluster
     steps = staging.instead_of_body(cluster.plane, "user ada", staged, each_block(blocks.append))
     assert [len(blocks) for _ in steps] == [0, 0, 1, 2]
     assert b"".join(blocks) == DISK
+
+
+def test_an_upload_outlasts_its_wait_for_other_conversions(cluster, ada):
+    upload = ada.begin().json()["id"]
+    assert ada.put(ada.sign(upload).json()).is_success
+    staged, blocks = staging.Staged(upload, sha256(DISK)), []
+    steps = staging.instead_of_body(cluster.plane, "user ada", staged, each_block(blocks.append))
+    next(steps)
+    cluster.clock.now += cluster.plane.settings.limits.conversion_s
+    sweeping.delete_abandoned_uploads(cluster.plane)
+    list(steps)
+    assert b"".join(blocks) == DISK
+
+
+def test_a_refusal_after_a_lost_answer_leaves_the_upload_in_doubt(cluster):
+    client = cluster.client("ada")
+    answers = [Unconfirmed("no answer"), Refused("the name is taken")]
+
+    def finish():
+        raise answers.pop(0)
+
+    client.about()
+    with pytest.raises(Unconfirmed):
+        uploading._finish(client._api, finish)
 
 
 def test_the_largest_upload_fits_in_the_parts_that_s3_allows(cluster):

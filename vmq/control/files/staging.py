@@ -20,7 +20,7 @@ from vmq.control.core.access import Caller
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.messaging.transfers import PlannedUpload, SignedRequest, UploadInParts, UploadKind
-from vmq.model.errors import Invalid, NotFound, Refused, TooLarge, Unreachable
+from vmq.model.errors import Busy, Invalid, NotFound, Refused, TooLarge, Unreachable
 from vmq.model.units import MIB, MINUTE_S, format_bytes
 from vmq.model.views.cluster import ImageOptions
 from vmq.model.views.data import DatasetOptions
@@ -104,7 +104,7 @@ def begin(
             tx.session.add(StagedUpload(**row, sender=sender, id_in_store=id_in_store))
             if project is not None:
                 tx.session.add(Upload(**row, project=project))
-    except Refused:
+    except (Busy, Refused):
         signer.abort(STAGING + name, id_in_store)
         raise
     return UploadInParts(name, _part_bytes(size_bytes))
@@ -130,9 +130,10 @@ def instead_of_body(
     """
     if staged is None:
         return (yield from receiver)
+    # Before the next step, the request may have to wait for other conversions.
+    found = _renewed(plane, sender, staged.id, plane.settings.limits.conversion_s)
     if (yield):
         raise Invalid("a request that names an upload has no body")
-    found = _renewed(plane, sender, staged.id)
     try:
         _signer(plane).complete(staged.key, found.id_in_store)
         with plane.write() as tx:  # the receiver claims the room itself
@@ -180,15 +181,16 @@ def _verified(
         raise Refused("the upload arrived damaged: its checksum is wrong; send it again")
 
 
-def _renewed(plane: ControlPlane, sender: str, upload: str) -> StagedUpload:
+def _renewed(plane: ControlPlane, sender: str, upload: str, more_s: float = 0) -> StagedUpload:
     with plane.read() as tx:
         found = _find(tx, sender, upload)
-        if _expiry(tx) - found.expires_at < _RENEW_AFTER_S:
+        if _expiry(tx) + more_s - found.expires_at < _RENEW_AFTER_S:
             return found
     with plane.write() as tx:
         _find(tx, sender, upload)
+        until = _expiry(tx) + more_s
         for table in (StagedUpload, Upload):
-            tx.session.execute(update(table).filter_by(id=upload).values(expires_at=_expiry(tx)))
+            tx.session.execute(update(table).filter_by(id=upload).values(expires_at=until))
     return found
 
 
@@ -214,7 +216,7 @@ def _drop(plane: ControlPlane, found: StagedUpload) -> None:
 def _check_count(tx: Transaction, sender: str) -> None:
     is_open = (StagedUpload.sender == sender, StagedUpload.expires_at > tx.now)
     if tx.session.scalars(select(func.count()).where(*is_open)).one() >= MAX_OPEN:
-        raise Refused(f"{sender} has {MAX_OPEN} uploads under way, which is the limit; try later")
+        raise Busy(f"{sender} has {MAX_OPEN} uploads under way, which is the limit; try later")
 
 
 def _signer(plane: ControlPlane) -> Signer:

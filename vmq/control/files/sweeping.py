@@ -92,7 +92,9 @@ def delete_abandoned_uploads(plane: ControlPlane) -> None:
 
 
 def delete_scratch_files(plane: ControlPlane) -> None:
-    plane.files.scratch.sweep(plane.clock())
+    """A file may lie unchanged while it waits for other conversions, and then during its own."""
+    longest_s = max(HOUR_S, 3 * plane.settings.limits.conversion_s)
+    plane.files.scratch.delete_older(plane.clock() - longest_s)
 
 
 def prune_output(plane: ControlPlane) -> None:

@@ -124,7 +124,8 @@ def _resumed(tx: Transaction, number: int, position: int) -> Selection:
     stored = tx.session.get(Selection, number)
     if stored is None or stored.position != position:
         raise Unreachable(
-            "the request was held up, and the cluster carries it out by itself; see `vmq list`"
+            "the request was held up, and the cluster carries it out by itself, except on any jobs "
+            "in zones; see `vmq list`"
         )
     return stored
 
