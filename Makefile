@@ -30,6 +30,8 @@ demo: $(VENV)/.run
 test: test-packages $(VENV)/.dev
 	$(PYTEST) -m "not slow"
 
+# An emulated Debian needs most of a core, or it misses its timeouts.
+test-slow: TEST_WORKERS = 2
 test-slow: test-packages $(VENV)/.dev
 	@scripts/install-system-packages.sh slow
 	$(PYTEST) -m slow
