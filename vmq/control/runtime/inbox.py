@@ -1,6 +1,7 @@
 """Collects the hosts' report messages, and applies them in groups."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -10,8 +11,8 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.hosts.reports import apply_reports
 from vmq.control.operations import dispatch
 from vmq.control.runtime.group_commit import commit_group
+from vmq.control.runtime.pace import Pace
 from vmq.control.runtime.task_monitor import TaskFailed, TaskMonitor
-from vmq.messaging.rate_limit import RateLimiter
 from vmq.store.database import DatabaseAway
 
 MAX_GROUP = 250
@@ -36,13 +37,16 @@ class ReportInbox:
             self._changed.notify()
         return applied
 
-    def run(self, pace: RateLimiter) -> None:
+    def run(self, pace: Pace) -> None:
         """Never returns."""
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
             pace.wait()
+            began, is_behind = time.monotonic(), len(self._waiting) >= MAX_GROUP
             self.apply_next_group()
+            if not is_behind:
+                pace.note_run(time.monotonic() - began)
 
     def apply_next_group(self) -> None:
         """For one thread at a time."""

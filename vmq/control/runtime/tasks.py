@@ -12,17 +12,17 @@ from celery import Celery
 
 from vmq.control.runtime import inbox
 from vmq.control.runtime.control_worker import ControlWorker
+from vmq.control.runtime.pace import Pace
 from vmq.control.runtime.periodic_runner import spawn_thread
 from vmq.control.runtime.task_monitor import TaskFailed
 from vmq.messaging.outages import reaching_broker
 from vmq.messaging.processes import Process
 from vmq.messaging.queues import ALIVE_TASK, PLACE_TASK, REPORTS_TASK, STOPPED_TASK, TICK_TASK
-from vmq.messaging.rate_limit import RateLimiter
 
 MAX_THREADS = inbox.MAX_GROUP + 8
 """A report's task holds a thread until its group commits. Threads are made only when needed."""
 
-_REPORTS_EVERY_S, _PASSES_EVERY_S, _BURST = 0.1, 0.2, 10
+_REPORTS_EVERY_S, _PASSES_EVERY_S = (0.1, 0.5), (0.2, 1.0)
 _VAIN_PASSES_EVERY_S = 0.5
 """The pace of a busy cluster. The setting `scheduler.margin` must leave room for these."""
 
@@ -30,7 +30,7 @@ _VAIN_PASSES_EVERY_S = 0.5
 def register_tasks(
     app: Celery, worker: ControlWorker, count_workers: Callable[[], int] = lambda: 1
 ) -> None:
-    spawn_thread(partial(worker.inbox.run, RateLimiter(_REPORTS_EVERY_S, _BURST)))
+    spawn_thread(partial(worker.inbox.run, Pace(*_REPORTS_EVERY_S)))
 
     def apply_reports(message: str) -> None:
         worker.inbox.put(message).result()
@@ -81,8 +81,7 @@ def _paced(place: Callable[[], bool], count_workers: Callable[[], int]) -> Calla
     On a full cluster each submission asks for a pass, which starts nothing and holds up the next.
     """
     running, next_in_line = threading.Lock(), threading.Lock()
-    pace = RateLimiter(_PASSES_EVERY_S, _BURST)
-    pace_in_vain = RateLimiter(_VAIN_PASSES_EVERY_S, _BURST)
+    pace = Pace(*_PASSES_EVERY_S)
 
     def run() -> None:
         if not next_in_line.acquire(blocking=False):
@@ -92,8 +91,8 @@ def _paced(place: Callable[[], bool], count_workers: Callable[[], int]) -> Calla
             next_in_line.release()
             began = time.monotonic()
             was_in_vain = place()
-            time.sleep((2 * count_workers() - 1) * (time.monotonic() - began))
-            if was_in_vain:
-                pace_in_vain.wait()
+            length_s = time.monotonic() - began
+            pace.note_run(length_s, _VAIN_PASSES_EVERY_S if was_in_vain else 0)
+            time.sleep((2 * count_workers() - 1) * length_s)
 
     return run
