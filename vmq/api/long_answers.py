@@ -1,4 +1,4 @@
-"""Answers that may hold thousands of jobs. FastAPI would check each again, and take far longer."""
+"""Answers that hold or come for thousands of jobs. FastAPI would check each again, at some cost."""
 
 from collections.abc import Iterable
 

@@ -104,7 +104,7 @@ class Connection:
                 response = self._http.request(
                     method,
                     attempt.url + target,
-                    params=params,
+                    params=params or None,  # with any, the URL is parsed twice
                     content=upload if body is None else msgspec.json.encode(body),
                     headers=headers,
                     timeout=httpx2.Timeout(answer_s, connect=attempt.connect_s),

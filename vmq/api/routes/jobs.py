@@ -28,16 +28,16 @@ VerbName = Annotated[JobAction, WithJsonSchema({"type": "string", "enum": [*verb
 _MAX_LIMIT = 2**31
 
 
-@router.post("/jobs", status_code=201)
+@router.post("/jobs", status_code=201, response_model=JobView)
 async def submit_job(
     request: Request,
     secret: UsersSecret,
     spec: JobSpec,
     idempotency_key: IdempotencyKey = None,
-) -> JobView:
+) -> Response:
     """Repeating a request with the same `Idempotency-Key` gives the same job."""
     server: Server = request.app.state.server
-    return await server.gateway.submit(secret, spec, idempotency_key)
+    return json_answer(await server.gateway.submit(secret, spec, idempotency_key), 201)
 
 
 @router.post("/dry-run")
