@@ -57,7 +57,7 @@ class FileLeases:
 
     def end_deleting(self, files: Collection[str], began_at: float) -> None:
         """Not after a failure, since a request that got no answer may yet take effect."""
-        if self.clock() - began_at < LEASE_S - SURE_S:  # later, they may be another sweep's
+        if self.clock() - began_at < LEASE_S - SURE_S:  # later, they may be another API's
             with self._database.writing() as session:
                 ours = FileLease.sha256.in_(files) & FileLease.is_deleting
                 session.execute(delete(FileLease).where(ours))

@@ -64,7 +64,7 @@ class Files:
         return filter(None, (shape.fullmatch(entry.key) for entry in self._store.entries(prefix)))
 
     def _put_leased(self, sha256: str, put: Callable[[], None]) -> None:
-        """If that takes long, the lease may lapse, and a sweep take the file as it appears."""
+        """If that takes long, the lease may lapse, and a clean-up take the file as it appears."""
         for _ in range(_TRIES):
             leased_at = self.leases.protect(sha256)
             put()

@@ -7,7 +7,7 @@ import tarfile
 from tests.faults.simulation.promises import require
 from tests.faults.simulation.store import SimulatedStore
 from vmq.control.catalog import caches, datasets
-from vmq.control.files import sweeping
+from vmq.control.files import cleanup
 from vmq.control.jobs import inputs
 from vmq.model.data import DataKind
 from vmq.model.views.data import DatasetOptions
@@ -49,7 +49,7 @@ class SimulatedData:
         if not self.cluster.sql(_ANY_DATA).fetchone():
             return
         self.store.run(self._pack_and_save)
-        self.store.run(sweeping.delete_unused_files)
+        self.store.run(cleanup.delete_unused_files)
         self._check_files_are_kept()
 
     def _pack_and_save(self, plane):

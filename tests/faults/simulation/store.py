@@ -1,16 +1,16 @@
-"""A store that fails, and that a second API sweeps in the middle of what the first is doing."""
+"""A store that fails, and that a second API cleans up in the middle of what the first is doing."""
 
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from vmq.control.files import sweeping
+from vmq.control.files import cleanup
 from vmq.model.errors import StoreAway, Unreachable
 from vmq.store.file_leases import FileLeases
 from vmq.store.files import IMAGES, Files
 from vmq.store.objects import Entry
 
-_SWEEP_CHANCE, _LOST_ANSWER_CHANCE = 0.5, 0.05
+_CLEAN_UP_CHANCE, _LOST_ANSWER_CHANCE = 0.5, 0.05
 
 
 class SimulatedStore:
@@ -54,10 +54,10 @@ class SimulatedStore:
             raise StoreAway("the store's answer was lost")
         return answer
 
-    def let_another_api_sweep(self):
-        if self._random.random() < _SWEEP_CHANCE:
-            self._cluster.counts["swept before a file was named"] += 1
-            self.run(sweeping.delete_unused_files)
+    def let_another_api_clean_up(self):
+        if self._random.random() < _CLEAN_UP_CHANCE:
+            self._cluster.counts["cleaned up before a file was named"] += 1
+            self.run(cleanup.delete_unused_files)
 
 
 class _FilesInMemory(Files):
@@ -70,5 +70,5 @@ class _FilesInMemory(Files):
     def store(self, blocks, max_mib=None):
         ref = self._cluster.api_storage.add_image(b"".join(blocks))
         self._put_leased(ref.sha256, lambda: self._store.add(ref.sha256))
-        self._store.let_another_api_sweep()
+        self._store.let_another_api_clean_up()
         return ref

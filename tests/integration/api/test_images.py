@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from vmq.control.files.sweeping import delete_unused_files
+from vmq.control.files.cleanup import delete_unused_files
 from vmq.model.errors import NotFound
 from vmq.store.file_leases import LEASE_S
 
@@ -26,7 +26,7 @@ def stored_images(cluster):
     return {path.name for path in (cluster.plane.settings.data_dir / "images").iterdir()}
 
 
-def sweep_later(cluster, api):
+def clean_up_later(cluster, api):
     cluster.clock.now += LEASE_S + cluster.plane.settings.timing.retry_window_s
     delete_unused_files(cluster.plane)
 
@@ -109,10 +109,10 @@ def test_the_file_of_a_removed_image_stays_while_a_job_needs_it(cluster, api):
     cluster.submit("web", image="base")
     cluster.act("web", "hold")
     api.delete("/v1/images/base")
-    sweep_later(cluster, api)
+    clean_up_later(cluster, api)
     assert SHA256 in stored_images(cluster)
     cluster.act("web", "destroy")
-    sweep_later(cluster, api)
+    clean_up_later(cluster, api)
     assert SHA256 not in stored_images(cluster)
 
 

@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import delete
 
 from tests.lab.memory_cluster import MemoryCluster
-from vmq.control.files import checks, sweeping
+from vmq.control.files import checks, cleanup
 from vmq.control.runtime.task_monitor import TaskFailed
 from vmq.messaging.transfers import Chunk
 from vmq.model.commands import Command
@@ -68,7 +68,7 @@ def test_files_move_between_hosts_through_the_store_whatever_their_workers_age(c
         with cluster.plane.write() as tx:
             operation = tx.session.get(Operation, number)
             operation.action, operation.host = "import", "b"
-        sweeping.delete_unused_files(cluster.plane)
+        cleanup.delete_unused_files(cluster.plane)
         assert as_released("GET", "b", "memory").content == MEMORY
         public.cut_after_bytes = 2 * MIB
         assert b"".join(target.get_file(number, "disk")) == MEMORY
@@ -81,7 +81,7 @@ def test_files_move_between_hosts_through_the_store_whatever_their_workers_age(c
     assert not any("Authorization" in head for head in public.requests)
     with cluster.plane.write() as tx:
         tx.session.get(Operation, number).state = "failed"
-    sweeping.delete_unused_files(cluster.plane)
+    cleanup.delete_unused_files(cluster.plane)
     assert list(cluster.plane.store.entries("transfers/")) == []
 
 
@@ -173,18 +173,18 @@ def test_a_cluster_deletes_nothing_in_another_clusters_bucket(cluster):
     store = cluster.plane.store
     checks.write_marker(store, checks.Marker("id", "another"))
     store.put_bytes(theirs := f"images/{'0' * 64}", b"disk")
-    for task in (sweeping.delete_unused_files, sweeping.prune_output, checks.prepare_store):
+    for task in (cleanup.delete_unused_files, cleanup.prune_output, checks.prepare_store):
         with pytest.raises(Refused, match="is another cluster's; give each its own s3"):
             task(cluster.plane)
     assert store.size(theirs) == 4
 
 
-def test_sweeps_leave_what_else_is_in_the_bucket(cluster):
+def test_the_clean_up_leaves_what_else_is_in_the_bucket(cluster):
     plane, others = cluster.plane, ["images/cat.jpg", "output/a/b/c", "staging/x", "transfers/x"]
     for key in others:
         plane.store.put_bytes(key, b"mine")
-    sweeping.delete_unused_files(plane)
-    sweeping.delete_abandoned_uploads(plane)
+    cleanup.delete_unused_files(plane)
+    cleanup.delete_abandoned_uploads(plane)
     plane.output.prune(in_use=[], older_than=math.inf)
     assert [plane.store.size(key) for key in others] == [4] * 4
 

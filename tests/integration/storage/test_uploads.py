@@ -13,7 +13,7 @@ import pytest
 from tests.lab.waiting import wait_for
 from vmq.client import uploading
 from vmq.client.retry import Unconfirmed
-from vmq.control.files import staging, sweeping
+from vmq.control.files import staging, cleanup
 from vmq.model.errors import Invalid, Refused, TooLarge
 from vmq.model.tick import tick_image
 from vmq.model.units import HOUR_S, MIB
@@ -213,7 +213,7 @@ def test_an_upload_outlasts_its_wait_for_other_conversions(cluster, ada):
     steps = staging.instead_of_body(cluster.plane, "user ada", staged, each_block(blocks.append))
     next(steps)
     cluster.clock.now += cluster.plane.settings.limits.conversion_s
-    sweeping.delete_abandoned_uploads(cluster.plane)
+    cleanup.delete_abandoned_uploads(cluster.plane)
     list(steps)
     assert b"".join(blocks) == DISK
 
@@ -238,7 +238,7 @@ def test_the_largest_upload_fits_in_the_parts_that_s3_allows(cluster):
         staging.begin(plane, "host a", None, size_bytes + 1, "it")
 
 
-def test_abandoned_uploads_are_swept_and_those_under_way_are_not(cluster, ada):
+def test_abandoned_uploads_are_deleted_and_those_under_way_are_not(cluster, ada):
     plane, store = cluster.plane, cluster.plane.store
     slow, left, joined = (ada.begin().json()["id"] for _ in range(3))
     for upload in (slow, left, joined):
@@ -247,7 +247,7 @@ def test_abandoned_uploads_are_swept_and_those_under_way_are_not(cluster, ada):
     store.signer.complete(f"staging/{joined}", ids[f"staging/{joined}"])  # and then its API died
     store.signer.begin(of_dead_api := f"images/{sha256(b'disk')}")
     for minutes in range(0, 70, 10):
-        sweeping.delete_abandoned_uploads(plane)
+        cleanup.delete_abandoned_uploads(plane)
         assert (of_dead_api in dict(store.signer.uploads())) == (minutes < 60)
         cluster.clock.now += HOUR_S / 6
         assert ada.sign(slow).is_success

@@ -1,1 +1,1 @@
-"""Looks after the store: uploads that go straight to it, sweeping, checking and moving it."""
+"""Looks after the store: uploads that go straight to it, and its clean-up, checks and move."""

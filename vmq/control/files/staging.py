@@ -205,7 +205,7 @@ def _find(tx: Transaction, sender: str, upload: str) -> StagedUpload:
 
 
 def _drop(plane: ControlPlane, found: StagedUpload) -> None:
-    with suppress(Unreachable):  # or else it is swept
+    with suppress(Unreachable):  # or else the clean-up takes it
         with plane.write() as tx:
             for table in (StagedUpload, Upload):
                 tx.session.execute(delete(table).filter_by(id=found.id))

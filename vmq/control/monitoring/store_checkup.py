@@ -6,7 +6,7 @@ from contextlib import closing
 from sqlalchemy import select
 
 from vmq.control.core.plane import ControlPlane
-from vmq.control.files import checks, staging, sweeping
+from vmq.control.files import checks, staging, cleanup
 from vmq.messaging.signed_urls import StoreClient
 from vmq.model.errors import StoreAway, VmqError
 from vmq.model.views.health import Finding, ok, problem, warning
@@ -51,7 +51,7 @@ def _bucket(plane: ControlPlane) -> Iterator[Finding]:
     finally:
         store.delete([key])
     with plane.read() as tx:
-        needed = sweeping.needed_files(tx)
+        needed = cleanup.needed_files(tx)
     if missing := needed - plane.files.contents():
         text = f"it lacks {len(missing)} of the files that images, datasets and jobs name"
         remedy = "`vmq storage move` brings those that are in data_dir; add the others again"

@@ -12,7 +12,7 @@ from sqlalchemy import exists, select
 from vmq.control.catalog import caches, folders, templates
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
-from vmq.control.files import checks, sweeping
+from vmq.control.files import checks, cleanup
 from vmq.control.hosts import broker_users, evacuation, fencing, health
 from vmq.control.jobs import commands, idleness, inputs, notifications, selection_steps, timers
 from vmq.control.lifecycle.results import LATE_STATUS_S
@@ -59,7 +59,7 @@ def _save_caches(plane: ControlPlane) -> None:
 
 _for_each_api = partial(PeriodicTask, service=Service.API)
 _for_one_api = partial(_for_each_api, exclusive=True)
-_sweep = partial(_for_one_api, thread="sweep")
+_clean_up = partial(_for_one_api, thread="clean-up")
 
 PERIODIC_TASKS = (
     PeriodicTask("record_tick", _writing(health.note_tick)),
@@ -89,16 +89,16 @@ PERIODIC_TASKS = (
     PeriodicTask("fence_silent_hosts", fencing.fence_overdue, thread="fence"),
     # Only the API can reach the store.
     _for_each_api("check_store", checks.check_store, thread="store", interval_s=5),
-    _for_each_api("delete_scratch_files", sweeping.delete_scratch_files, interval_s=MINUTE_S),
-    _sweep(
+    _for_each_api("delete_scratch_files", cleanup.delete_scratch_files, interval_s=MINUTE_S),
+    _clean_up(
         "delete_unused_files",
-        sweeping.delete_unused_files,
+        cleanup.delete_unused_files,
         interval_s=5,
         bucket_interval_s=MINUTE_S,
     ),
-    _sweep("delete_abandoned_uploads", sweeping.delete_abandoned_uploads, interval_s=MINUTE_S),
-    _sweep("expire_caches", _expire_caches, interval_s=MINUTE_S),
-    _sweep("prune_output", sweeping.prune_output, interval_s=HOUR_S, bucket_interval_s=DAY_S),
+    _clean_up("delete_abandoned_uploads", cleanup.delete_abandoned_uploads, interval_s=MINUTE_S),
+    _clean_up("expire_caches", _expire_caches, interval_s=MINUTE_S),
+    _clean_up("prune_output", cleanup.prune_output, interval_s=HOUR_S, bucket_interval_s=DAY_S),
     _for_one_api("pack_inputs", _pack_inputs, thread="inputs"),
     _for_one_api("save_caches", _save_caches, thread="caches"),
     # A guest's answer comes through the API, so its absence counts only while the API listens.

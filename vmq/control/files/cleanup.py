@@ -35,7 +35,7 @@ from vmq.store.tables import (
 )
 
 _MAX_DELETED = 1000
-"""Of the files that are kept by content, in one sweep."""
+"""Of the files that are kept by content, in one run."""
 STALLED_S = HOUR_S
 _STAGED_KEY = re.compile(rf"{STAGING}[0-9a-f]{{32}}")
 

@@ -8,7 +8,7 @@ import pytest
 from tests.lab.served_cluster import ServedCluster
 from tests.lab.tars import tar_of
 from vmq.control.catalog import caches
-from vmq.control.files import checks, sweeping
+from vmq.control.files import checks, cleanup
 from vmq.control.jobs import commands
 from vmq.model.commands import Command
 from vmq.model.errors import Unreachable
@@ -50,21 +50,21 @@ def unused_file(cluster):
 
 def test_a_new_file_stays_until_it_has_had_time_to_be_named(cluster, other):
     ref = cluster.plane.files.store([b"content"])
-    sweeping.delete_unused_files(other)
+    cleanup.delete_unused_files(other)
     assert other.files.has(ref.sha256)
     cluster.clock.now += LEASE_S
-    sweeping.delete_unused_files(other)
+    cleanup.delete_unused_files(other)
     assert not other.files.has(ref.sha256)
     assert cluster.plane.files.store([b"content"]) == ref
 
 
-def test_a_file_that_is_stored_again_after_a_sweep_found_it_unused_stays(
+def test_a_file_that_is_stored_again_after_a_clean_up_found_it_unused_stays(
     cluster, other, monkeypatch
 ):
     ref = unused_file(cluster)
-    other.store.put_bytes("transfers/1/memory", b"the sweep deletes this first")
+    other.store.put_bytes("transfers/1/memory", b"the clean-up deletes this first")
     around(monkeypatch, other.store, "delete", lambda: cluster.plane.files.store([b"content"]))
-    sweeping.delete_unused_files(other)
+    cleanup.delete_unused_files(other)
     assert (other.files.has(ref.sha256), other.store.size("transfers/1/memory")) == (True, None)
 
 
@@ -75,7 +75,7 @@ def test_a_file_cannot_be_stored_while_a_deletion_may_yet_take_effect(cluster, o
     ref = unused_file(cluster)
     around(monkeypatch, other.store, "delete", fail)
     with pytest.raises(OSError, match="no answer"):
-        sweeping.delete_unused_files(other)
+        cleanup.delete_unused_files(other)
     monkeypatch.setattr(cluster.plane.files.leases, "_sleep", lambda _: None)
     with pytest.raises(Unreachable, match="is being deleted; try again"):
         cluster.plane.files.store([b"content"])
@@ -83,15 +83,15 @@ def test_a_file_cannot_be_stored_while_a_deletion_may_yet_take_effect(cluster, o
     assert cluster.plane.files.store([b"content"]) == ref
 
 
-def test_a_file_that_is_swept_at_the_end_of_a_slow_upload_is_put_again(cluster, other, monkeypatch):
-    def sweep_much_later():
+def test_a_file_that_is_deleted_at_the_end_of_a_slow_upload_is_put_again(cluster, other, monkeypatch):
+    def clean_up_much_later():
         cluster.clock.now += 10 * LEASE_S
-        sweeping.delete_unused_files(other)
+        cleanup.delete_unused_files(other)
         assert len(other.files.contents()) == 1, "only the tick guest is left"
 
-    around(monkeypatch, cluster.plane.store, "put", after=sweep_much_later)
+    around(monkeypatch, cluster.plane.store, "put", after=clean_up_much_later)
     ref = cluster.plane.files.store([b"content"])
-    sweeping.delete_unused_files(other)
+    cleanup.delete_unused_files(other)
     assert other.files.has(ref.sha256)
 
 
