@@ -16,7 +16,6 @@ from tests.lab.image_cache import cached
 from tests.lab.ports import free_port
 from tests.lab.process import Process
 from tests.lab.programs import run
-from tests.lab.waiting import wait_for
 
 SECRET = "the-clients-secret"
 _PASSWORD = "password"
@@ -53,7 +52,7 @@ class Glewlwyd(Process):
 
     def start(self):
         super().start()
-        wait_for(self._is_listening, "Glewlwyd")
+        self.wait_until(self._is_listening, "Glewlwyd")
 
     def close(self):
         self._admin.close()

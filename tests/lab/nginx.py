@@ -10,7 +10,6 @@ from tests.lab.cluster import local_cluster
 from tests.lab.ports import free_port
 from tests.lab.process import Process
 from tests.lab.programs import PATH, run
-from tests.lab.waiting import wait_for
 from vmq.local.home import Home
 
 _GUIDE = Path(__file__).parents[2] / "docs/deployment.md"
@@ -46,7 +45,7 @@ class Nginx(Process):
         (folder / "nginx.conf").write_text(f"{main} http {{ {paths} {log}\n{block} }}")
         command = ("nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr")
         super().__init__(command, folder / "nginx.log", env={"PATH": PATH})
-        wait_for(self._is_listening, "nginx")
+        self.wait_until(self._is_listening, "nginx")
 
     close = Process.kill
 

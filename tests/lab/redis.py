@@ -10,7 +10,6 @@ import redis
 
 from tests.lab.ports import free_port
 from tests.lab.process import Process
-from tests.lab.waiting import wait_for
 
 
 class RedisServer(Process):
@@ -25,11 +24,7 @@ class RedisServer(Process):
 
     def start(self):
         super().start()
-        try:
-            wait_for(self._answers, "Redis")
-        except BaseException:
-            self.kill()
-            raise
+        self.wait_until(self._answers, "Redis")
 
     def close(self):
         self.client.close()

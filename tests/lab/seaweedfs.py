@@ -18,7 +18,6 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from tests.lab.ports import free_port
 from tests.lab.process import Process
-from tests.lab.waiting import wait_for
 
 BUCKET = "vmq"
 _INSTALLED = Path(__file__).parents[2] / ".cache/seaweedfs/bin"
@@ -81,11 +80,7 @@ class SeaweedFs(Process):
 
     def start(self):
         super().start()
-        try:
-            wait_for(self._takes_objects, "SeaweedFS")
-        except BaseException:
-            self.kill()
-            raise
+        self.wait_until(self._takes_objects, "SeaweedFS")
 
     def close(self):
         self.client.close()

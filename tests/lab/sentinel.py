@@ -36,7 +36,7 @@ class _Server(Process):
             "127.0.0.1", self.port, password=PASSWORD, ssl=True, ssl_ca_certs=str(certificate)
         )
         super().__init__(("redis-server", file, *options), file.with_suffix(".log"))
-        wait_for(self._answers, "Redis")
+        self.wait_until(self._answers, "Redis")
 
     def close(self):
         self.client.close()

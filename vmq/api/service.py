@@ -1,7 +1,6 @@
 """The API as a process: uvicorn, and the API's part of the periodic tasks."""
 
 import logging
-import threading
 import time
 from functools import partial
 
@@ -32,9 +31,7 @@ def run(settings: ControlSettings) -> None:
     web_server = http.make_server(make_app(server), settings)
     listener = http.listen(api.listen, api.port, settings.limits.stall_s)
     broker = make_publisher(settings.broker_url.get_secret_value())
-    threading.Thread(
-        target=job_changes.listen, args=[broker, server.waiters.notify], daemon=True
-    ).start()
+    spawn_thread(partial(job_changes.listen, broker, server.waiters.notify))
     server.output_hints.start(broker, server.take_output_hint)
     log.info("listening on %s:%s", api.listen, api.port)
     with Presence(server.plane, Service.API) as presence:

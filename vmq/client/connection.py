@@ -49,11 +49,12 @@ class Connection:
         token, urls = endpoint.token.strip(), self.failover.addresses.urls
         try:
             are_plain = [httpx2.URL(url).scheme == "http" for url in urls]
+            self.uses_proxies = not any(are_plain)
             self._http = httpx2.Client(
                 headers={"Authorization": f"Bearer {token}"} if token else {},
                 # Loading the trusted certificates would double the time of a short command.
                 verify=not all(are_plain) and ssl.create_default_context(cafile=endpoint.ca_file),
-                trust_env=not any(are_plain),
+                trust_env=self.uses_proxies,
             )
         except (httpx2.InvalidURL, OSError, UnicodeError) as error:
             raise Invalid(f"cannot use the URL, token or CA file for {self.url}: {error}") from None

@@ -32,9 +32,8 @@ def upload(
     def sign_part(number: int) -> SignedRequest:
         return api.post(SignedRequest, path("uploads", begun.id, "parts", number))
 
-    use_proxies = "http://" not in api.url.lower()  # as for the API
     try:
-        with closing(StoreClient(api.endpoint.ca_file, use_proxies=use_proxies)) as store:
+        with closing(StoreClient(api.endpoint.ca_file, use_proxies=api.uses_proxies)) as store:
             sent = store.send(
                 blocks, plan.size_bytes, begun.part_bytes, sign_part, api.retrier.read
             )

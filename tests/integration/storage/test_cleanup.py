@@ -83,7 +83,7 @@ def test_a_file_cannot_be_stored_while_a_deletion_may_yet_take_effect(cluster, o
     assert cluster.plane.files.store([b"content"]) == ref
 
 
-def test_a_file_that_is_deleted_at_the_end_of_a_slow_upload_is_put_again(cluster, other, monkeypatch):
+def test_a_file_deleted_at_the_end_of_a_slow_upload_is_put_again(cluster, other, monkeypatch):
     def clean_up_much_later():
         cluster.clock.now += 10 * LEASE_S
         cleanup.delete_unused_files(other)

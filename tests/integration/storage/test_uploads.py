@@ -13,7 +13,7 @@ import pytest
 from tests.lab.waiting import wait_for
 from vmq.client import uploading
 from vmq.client.retry import Unconfirmed
-from vmq.control.files import staging, cleanup
+from vmq.control.files import cleanup, staging
 from vmq.model.errors import Invalid, Refused, TooLarge
 from vmq.model.tick import tick_image
 from vmq.model.units import HOUR_S, MIB

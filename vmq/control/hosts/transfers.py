@@ -44,9 +44,7 @@ def key_of_file(tx: Transaction, host: str, number: int, name: str) -> str:
 def begin_upload(
     plane: ControlPlane, host: str, number: int, name: str, size_bytes: int
 ) -> UploadInParts | None:
-    with plane.read() as tx:
-        operation = _ordered(tx, host, number, name, *_EXPORTS, Action.SAVE_IMAGE)
-        action, project = operation.action, operation.vm.job.project
+    action, project = _ordered_upload(plane, host, number, name)
     if action in _EXPORTS:
         return staging.begin(plane, staging.host(host), None, size_bytes, name)
     if size_bytes > (max_mib := plane.settings.limits.image_mib) * MIB:
@@ -64,9 +62,7 @@ def store_file(
     staged: Staged | None = None,
 ) -> Receiver[SentFile]:
     """`staged` is where the blocks come from, if not from the request's body."""
-    with plane.read() as tx:
-        operation = _ordered(tx, host, number, name, *_EXPORTS, Action.SAVE_IMAGE)
-        action, project = operation.action, operation.vm.job.project
+    action, project = _ordered_upload(plane, host, number, name)
     if action in _EXPORTS and staged:
         size_bytes = yield from _stored_by_copying(plane, staged, transfer_key(number, name))
         return SentFile(name, size_bytes, staged.sha256)
@@ -108,6 +104,13 @@ def _ordered(tx: Transaction, host: str, number: int, name: str, *actions: str) 
     if not FILE_NAME.fullmatch(name):
         raise Invalid(f"{name[:80]!r} is not the name of a VM's file")
     return operation
+
+
+def _ordered_upload(plane: ControlPlane, host: str, number: int, name: str) -> tuple[str, str]:
+    """Return the order's action, and the project of its job."""
+    with plane.read() as tx:
+        operation = _ordered(tx, host, number, name, *_EXPORTS, Action.SAVE_IMAGE)
+        return operation.action, operation.vm.job.project
 
 
 def _stored_by_copying(plane: ControlPlane, staged: Staged, key: str) -> Receiver[int]:

@@ -6,7 +6,7 @@ from contextlib import closing
 from sqlalchemy import select
 
 from vmq.control.core.plane import ControlPlane
-from vmq.control.files import checks, staging, cleanup
+from vmq.control.files import checks, cleanup, staging
 from vmq.messaging.signed_urls import StoreClient
 from vmq.model.errors import StoreAway, VmqError
 from vmq.model.views.health import Finding, ok, problem, warning

@@ -1,18 +1,15 @@
 """Whether the rest of a queue needs a look at all, as it does not when its owners are at a cap."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 
 import numpy as np
 
 from vmq.scheduling.selection.cluster import Cluster
+from vmq.scheduling.selection.kinds import JOB_KIND
 from vmq.scheduling.selection.reasons import unschedulable
-from vmq.scheduling.snapshot import Job, Waiting, indexed
+from vmq.scheduling.snapshot import Waiting, indexed
 
-_KIND = (
-    *(f"job.{field.name}" for field in fields(Job) if field.name not in ("id", "submitted_at")),
-    *("count", "homes", "failed_on", "slot"),
-)
+_KIND = (*JOB_KIND, "count", "homes", "failed_on", "slot")
 """Jobs that are alike in these match the same hosts, and take the same of the same quotas."""
 
 

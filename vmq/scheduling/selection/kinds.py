@@ -7,10 +7,9 @@ import numpy as np
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.snapshot import Indexed, Job, Waiting
 
-_ALL_BUT_AGE = (
-    *(f"job.{field.name}" for field in fields(Job) if field.name not in ("id", "submitted_at")),
-    *(field.name for field in fields(Waiting) if field.name != "job"),
-)
+JOB_KIND = [f"job.{each.name}" for each in fields(Job) if each.name not in ("id", "submitted_at")]
+"""The paths to all that a job asks for."""
+_ALL_BUT_AGE = (*JOB_KIND, *(each.name for each in fields(Waiting) if each.name != "job"))
 
 
 def kinds_of(cluster: Cluster, queue: Indexed[Waiting]) -> dict[int, int]:
