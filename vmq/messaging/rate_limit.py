@@ -7,14 +7,15 @@ class RateLimiter:
     """A token bucket: `burst` calls pass at once, and after them one each `interval_s`."""
 
     def __init__(self, interval_s: float, burst: int) -> None:
-        self._interval_s = interval_s
+        self.interval_s = interval_s
         self._burst = burst
-        self._last_slot_at = -float("inf")
+        self._tokens, self._counted_at = 0.0, -float("inf")
 
     def wait(self) -> None:
         """For one thread at a time."""
         now = time.monotonic()
-        earliest = now - self._burst * self._interval_s
-        self._last_slot_at = max(self._last_slot_at, earliest) + self._interval_s
-        if self._last_slot_at > now:
-            time.sleep(self._last_slot_at - now)
+        tokens = min(self._tokens + (now - self._counted_at) / self.interval_s, self._burst)
+        wait_s = max(1 - tokens, 0) * self.interval_s
+        self._tokens, self._counted_at = max(tokens - 1, 0), now + wait_s
+        if wait_s:
+            time.sleep(wait_s)

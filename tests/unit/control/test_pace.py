@@ -31,7 +31,7 @@ def test_passes_that_start_nothing_come_less_often(cluster, is_full, interval_s)
 @pytest.mark.parametrize(("length_s", "interval_s"), [(0.01, 0.2), (0.1, 0.8), (0.3, 1), (2, 4)])
 def test_so_do_passes_that_take_long(cluster, length_s, interval_s):
     place, times = tasks._paced(lambda: cluster.clock.sleep(length_s), lambda: 1), []
-    for _ in range(20):
+    for _ in range(40):
         place()
         times.append(cluster.clock.time())
     assert times[-1] - times[-2] == pytest.approx(interval_s, abs=0.001)

@@ -45,8 +45,7 @@ class ReportInbox:
             pace.wait()
             began, is_behind = time.monotonic(), len(self._waiting) >= MAX_GROUP
             self.apply_next_group()
-            if not is_behind:
-                pace.note_run(time.monotonic() - began)
+            pace.note_run(0 if is_behind else time.monotonic() - began)
 
     def apply_next_group(self) -> None:
         """For one thread at a time."""

@@ -12,9 +12,9 @@ class Pace(RateLimiter):
 
     def __init__(self, min_interval_s: float, max_interval_s: float) -> None:
         super().__init__(min_interval_s, _BURST)
-        self._max_interval_s = max_interval_s
+        self._min_interval_s, self._max_interval_s = min_interval_s, max_interval_s
 
     def note_run(self, length_s: float, min_interval_s: float = 0) -> None:
-        """`min_interval_s` holds for this run alone."""
-        interval_s = min(max(_SPACING * length_s, min_interval_s), self._max_interval_s)
-        self._last_slot_at += max(interval_s - self._interval_s, 0)
+        """Set the interval until the next run, for which `min_interval_s` may raise the least."""
+        wanted_s = max(_SPACING * length_s, min_interval_s, self._min_interval_s)
+        self.interval_s = min(wanted_s, self._max_interval_s)
