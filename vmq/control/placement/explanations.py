@@ -1,21 +1,19 @@
 """`queue`, `why` and `shares`: what the planner says of the cluster as it is now."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache, partial
 
 import msgspec
-from sqlalchemy import case, select
 
 from vmq.control.core.access import Caller
-from vmq.control.core.loading import IDS
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import members
 from vmq.control.lifecycle.causes import boot_hint
-from vmq.control.placement import forecasts
+from vmq.control.placement import forecasts, queue_rows
 from vmq.control.placement.forecasts import Forecast, InQueue
 from vmq.control.planner_input import snapshots
 from vmq.model.roles import Permission
-from vmq.model.units import HOUR_S, optional_time, to_datetime
+from vmq.model.units import HOUR_S, optional_time
 from vmq.model.views.accounts import ShareRow
 from vmq.model.views.jobs import Explanation, QueueEntry
 from vmq.model.views.overview import QueuePage
@@ -23,18 +21,9 @@ from vmq.model.views.summaries import QueueRow
 from vmq.scheduling.policies import fairshare
 from vmq.scheduling.snapshot import Snapshot
 from vmq.store.tables import Job
-from vmq.store.tables.jobs import BRIEF_SPEC
 
 _MAX_AHEAD = 5
 _HIDDEN = "-"
-_ROWS = select(
-    Job.id, Job.name, Job.state, Job.project, Job.user, BRIEF_SPEC, Job.size, Job.submitted_at
-)
-_IN_QUEUE = _ROWS.where(Job.in_queue)
-# The CASE keeps the database from walking the index of states.
-_BY_ID = _ROWS.where(Job.id.in_(IDS), case((Job.in_queue, True), else_=False))
-_MAX_BY_ID = 5000
-"""For more entries than this, the whole queue is read."""
 
 
 def queue(tx: Transaction, caller: Caller, limit: int) -> list[QueueRow]:
@@ -118,44 +107,40 @@ def shares(tx: Transaction, caller: Caller) -> list[ShareRow]:
 
 
 def _entries(
-    tx: Transaction, caller: Caller, forecast: Forecast, places: Iterable[int]
+    tx: Transaction, caller: Caller, forecast: Forecast, places: Sequence[int]
 ) -> tuple[QueueEntry, ...]:
     rows = _rows(tx, caller, forecast, places)
     return msgspec.convert(rows, tuple[QueueEntry, ...], from_attributes=True)
 
 
 def _rows(
-    tx: Transaction, caller: Caller, forecast: Forecast, places: Iterable[int]
+    tx: Transaction, caller: Caller, forecast: Forecast, places: Sequence[int]
 ) -> list[QueueRow]:
     """A job that the caller may not see shows only its size and place, which concern everyone."""
-    ordered = {place + 1: forecast.queue[place] for place in places}
-    if len(ordered) > _MAX_BY_ID:
-        rows = {row[0]: row for row in tx.query(_IN_QUEUE)}
-    else:
-        rows = {row[0]: row for row in tx.query(_BY_ID, ids=[w.job for w in ordered.values()])}
+    ordered = [forecast.queue[place] for place in places]
+    jobs = queue_rows.read(tx, [waiting.job for waiting in ordered])
     sees = cache(partial(caller.may, Permission.SEE))
     entries = []
-    for position, waiting in ordered.items():
-        if waiting.job not in rows:  # it has left the queue since the forecast
+    for place, waiting in zip(places, ordered, strict=True):
+        if (job := jobs.get(waiting.job)) is None:  # it has left the queue since the forecast
             continue
-        job, name, state, project, user, spec, size, submitted_at = rows[waiting.job]
-        is_own, estimate = sees(project, user), forecast.estimate_of(job)
+        is_own, estimate = sees(job.project, job.user), forecast.estimates.get(waiting.job)
         entry = QueueRow(
-            position=position,
-            id=job,
-            name=name if is_own else _HIDDEN,
-            state=state,
-            project=project,
-            user=user if is_own else _HIDDEN,
-            count=spec.count,
-            cpus=size.cpus,
-            memory_mib=size.memory_mib,
-            time_s=spec.time_s,
-            submitted_at=to_datetime(submitted_at),
+            position=place + 1,
+            id=waiting.job,
+            name=job.name if is_own else _HIDDEN,
+            state=job.state,
+            project=job.project,
+            user=job.user if is_own else _HIDDEN,
+            count=job.count,
+            cpus=job.cpus,
+            memory_mib=job.memory_mib,
+            time_s=job.time_s,
+            submitted_at=job.submitted_at,
             cause=waiting.cause,
             reason=waiting.reason if is_own else _HIDDEN,
-            estimated_start=optional_time(estimate.start),
-            estimate_is_rough=estimate.is_rough,
+            estimated_start=optional_time(estimate.start) if estimate else None,
+            estimate_is_rough=estimate is not None and estimate.is_rough,
         )
         entries.append(entry)
     return entries

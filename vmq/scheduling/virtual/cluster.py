@@ -114,7 +114,8 @@ class VirtualCluster:
     def apply(self, plan: Plan) -> None:
         self._standing.update((each.key, each) for each in plan.reseated)
         for wait in plan.waits:
-            self.set_slot(wait.job, wait.slot)
+            if wait.slot or self.waiting[wait.job].slot:
+                self.set_slot(wait.job, wait.slot)
         for start in plan.starts:
             self._start(self.waiting.pop(start.job), start.hosts)
         for suspend in plan.suspends:
