@@ -37,6 +37,9 @@ def start_logging(settings: Logging) -> None:
     text = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
     handler.setFormatter(_JsonFormatter() if settings.format == "json" else text)
     logging.basicConfig(level=settings.level.upper(), handlers=[handler], force=True)
+    # No line shows where it was written, and finding that out is a third of its cost.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging.captureWarnings(True)  # or they would be lines that are not JSON
     threading.excepthook = _log_uncaught
     for name in _VERBOSE_LOGGERS:
