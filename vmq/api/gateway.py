@@ -37,7 +37,6 @@ from vmq.model.roles import Permission
 from vmq.model.selectors import Selector
 from vmq.model.states import DOWN
 from vmq.model.views.jobs import Explanation, JobView
-from vmq.model.views.selections import SelectionTicket
 from vmq.store.fair_lock import FairLock
 from vmq.store.output import Output
 from vmq.store.tables import Job, RemoteOperation
@@ -71,17 +70,16 @@ class JobGateway:
             return submit.dry_run(tx, caller, spec)
 
     def act_on_selection(
-        self, caller: Caller, selector: Selector, verb: JobAction
-    ) -> SelectionTicket:
-        local, in_zones = selection_steps.act(self._plane, caller, selector, verb)
-        tickets, refusals = list(local.tickets), list(local.refusals)
+        self, caller: Caller, selector: Selector, verb: JobAction, *, brief: bool = False
+    ) -> selection_steps.Done:
+        done, in_zones = selection_steps.act(self._plane, caller, selector, verb, brief)
         for job in in_zones:
             try:
                 with self.job(caller, str(job), write=True) as handle:
-                    tickets.append(handle.act(verb))
+                    done.tickets.append(handle.act(verb))
             except VmqError as error:
-                refusals.append(selection.refusal(job, error))
-        return SelectionTicket(tuple(tickets), tuple(refusals))
+                done.refusals.append(selection.refusal(job, error))
+        return done
 
     @contextmanager
     def job(

@@ -12,7 +12,7 @@ from vmq.client.retry import GaveUp
 from vmq.model.operations import OperationState
 from vmq.model.states import ON_HOST, TRANSITIONAL
 from vmq.model.views.jobs import JobView, OperationView
-from vmq.model.views.summaries import JobSummary
+from vmq.model.views.summaries import JobStatus, JobSummary
 
 _LINE_INTERVAL_S = 5.0
 
@@ -101,7 +101,7 @@ def wait_for_operation(client: Client, operation: OperationView) -> OperationVie
         return client.operations.wait(operation.id, on_change)
 
 
-def describe_job(job: JobView) -> str:
+def describe_job(job: JobView | JobStatus) -> str:
     hosts = sorted({vm.host for vm in job.vms if vm.host and vm.state in ON_HOST})
     line = f"job {job.id} ({job.name}) is {job.state}"
     if job.tasks is not None:
@@ -116,7 +116,7 @@ def describe_job(job: JobView) -> str:
     return line
 
 
-def describe_tasks(array: JobView | JobSummary) -> str:
+def describe_tasks(array: JobView | JobSummary | JobStatus) -> str:
     return ", ".join(f"{count:,} {status}" for status, count in (array.tasks or {}).items())
 
 

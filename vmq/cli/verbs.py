@@ -1,7 +1,7 @@
 """The commands that ask one thing of each of several jobs."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,8 @@ from vmq.client import Client, Result, Selector
 from vmq.model.errors import Forbidden, NotFound, Refused
 from vmq.model.operations import JobAction, Verb
 from vmq.model.views.jobs import JobView, Ticket
-from vmq.model.views.selections import SelectionTicket
+from vmq.model.views.selections import Refusal, SelectionTicket
+from vmq.model.views.summaries import JobStatus
 
 _DESTRUCTIVE = (Verb.DESTROY, Verb.SHUTDOWN, Verb.REBOOT, Verb.RESET)
 
@@ -40,18 +41,21 @@ def _command(verb: JobAction, summary: str) -> click.Command:
         selector = selector_of(jobs, filters)
         if verb in _DESTRUCTIVE and selector.has_filters:
             selector = _confirmed(client, selector, verb, asks=sys.stdin.isatty() and not yes)
-        answer = _act(client, selector, verb)
-        for refusal in answer.refusals:
-            print_error(refusal.error)
-        tickets = answer.tickets
-        views = [*_outcomes(client, verb, tickets)] if wait else [each.job for each in tickets]
-        if not (tickets or answer.refusals):
-            print_note("no job matches")
+        views: Sequence[JobView | JobStatus]
+        if wait or as_json or len(selector.jobs) == 1:
+            answer = _act(client, selector, verb)
+            tickets, refusals = answer.tickets, answer.refusals
+            _report_refusals(refusals, taken := len(tickets))
+            views = [*_outcomes(client, verb, tickets)] if wait else [each.job for each in tickets]
+        else:
+            status = client.jobs.act_on_briefly(selector, verb)
+            views, refusals = status.jobs, status.refusals
+            _report_refusals(refusals, taken := len(views))
         if as_json and (views or not jobs):
             print_json(views)
         elif views:
             click.echo("\n".join(printable(describe_job(view)) for view in views))
-        if answer.refusals or len(views) < len(tickets):
+        if refusals or len(views) < taken:
             click.get_current_context().exit(1)
 
     if verb in _DESTRUCTIVE:
@@ -74,6 +78,13 @@ def _act(client: Client, selector: Selector, verb: JobAction) -> SelectionTicket
     if len(selector.jobs) == 1:  # which a server of any version can do
         return SelectionTicket((client.jobs.act(selector.jobs[0], verb),), ())
     return client.jobs.act_on(selector, verb)
+
+
+def _report_refusals(refusals: Sequence[Refusal], taken: int) -> None:
+    for refusal in refusals:
+        print_error(refusal.error)
+    if not (taken or refusals):
+        print_note("no job matches")
 
 
 def _outcomes(client: Client, verb: JobAction, tickets: Iterable[Ticket]) -> Iterator[JobView]:

@@ -18,7 +18,7 @@ from vmq.model.results import Result
 from vmq.model.selectors import MAX_TASKS_AT_ONCE, Selector
 from vmq.model.states import DOWN, ENDED, State
 from vmq.model.views.jobs import Explanation, JobView, QueueEntry, Ticket
-from vmq.model.views.selections import Matches, MemberJobs, SelectionTicket
+from vmq.model.views.selections import Matches, MemberJobs, SelectionStatus, SelectionTicket
 from vmq.model.views.summaries import JobSummary, QueueRow
 
 JobRef = int | str
@@ -108,6 +108,11 @@ class Jobs(Routes):
         """Ask it of all that match, however many. One that refuses is reported."""
         target = path("selection", verb)
         return self._api.call(SelectionTicket, "POST", target, body=selector, no_timeout=True)
+
+    def act_on_briefly(self, selector: Selector, verb: JobAction) -> SelectionStatus:
+        """Like `act_on`, but quicker: the answer has only how each job then stands."""
+        call = partial(self._api.call, SelectionStatus, "POST", path("selection", verb))
+        return call(query={"brief": True}, body=selector, no_timeout=True)
 
     def count(self, selector: Selector, verb: JobAction) -> Matches:
         """How many jobs `act_on` would ask."""

@@ -8,11 +8,14 @@ import pytest
 from pydantic import TypeAdapter
 
 from vmq.cli.main import run
-from vmq.client import Command, JobSpec
-from vmq.control.jobs import bulk_verbs, listing, selection_steps
-from vmq.control.placement import explanations
+from vmq.client import Command, JobSpec, Selector
+from vmq.control.jobs import bulk_verbs, listing, selection_steps, views
+from vmq.control.placement import queue_rows
+from vmq.model.operations import Verb
+from vmq.model.units import to_datetime
 from vmq.model.views.jobs import JobView, QueueEntry
-from vmq.model.views.summaries import JobSummary
+from vmq.model.views.summaries import JobStatus, JobSummary
+from vmq.store.tables import Job
 
 WORK = {"image": "debian", "command": Command(argv=("work", "two words"))}
 
@@ -70,11 +73,40 @@ def test_a_list_has_each_job_as_it_is_shown_alone_and_as_the_schema_says(varied)
 def test_the_queue_is_the_same_whether_it_is_read_whole_or_by_id(varied, monkeypatch):
     jobs = varied.client("ada").jobs
     by_id = jobs.queue()
-    monkeypatch.setattr(explanations, "_MAX_BY_ID", 0)
+    monkeypatch.setattr(queue_rows, "_MAX_BY_ID", 0)
     assert jobs.queue() == by_id
     assert msgspec.to_builtins(jobs.queue_rows()) == msgspec.to_builtins(by_id)
     assert {entry.name for entry in by_id} == {"-", "waits", "after"}
     assert by_id[-1].reason == "it waits for job gang to succeed"
+
+
+def test_a_remembered_queue_follows_each_change(varied, monkeypatch):
+    jobs = varied.client().jobs
+    for change in (
+        lambda: varied.submit("late", cpus=3, time_s=60),
+        lambda: jobs.resize("late", cpus=4),
+        lambda: varied.act("late", "hold"),
+        lambda: varied.act("held", "release", by="bo"),
+        lambda: varied.act("gang", "destroy", by="ada"),
+        varied.deliver,
+    ):
+        with monkeypatch.context() as whole:
+            whole.setattr(queue_rows, "_MAX_BY_ID", 0)
+            before = jobs.queue()
+            change()
+            remembered = jobs.queue()
+        assert before != remembered == jobs.queue()
+
+
+@pytest.mark.parametrize("verb", [Verb.HOLD, Verb.RELEASE, Verb.DESTROY])
+def test_a_brief_answer_says_what_the_whole_jobs_do(varied, verb):
+    varied.submit("booked", at=to_datetime(varied.clock.time() + 3600), time_s=60)
+    jobs, selector = varied.client().jobs, Selector(name="*")
+    count, answer = jobs.count(selector, verb).jobs, jobs.act_on_briefly(selector, verb)
+    assert 0 < len(answer.jobs) == count - len(answer.refusals)
+    with varied.plane.read() as tx:
+        whole = [views.job_view(tx, tx.session.get_one(Job, job.id)) for job in answer.jobs]
+    assert answer.jobs == msgspec.convert(whole, list[JobStatus], from_attributes=True)
 
 
 def test_a_deep_queue_is_listed_whole_and_destroyed_in_one_request_and_none_starts(

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import msgspec
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import TypeAdapter, ValidationError
@@ -13,8 +14,9 @@ from vmq.api.routes.jobs import IdempotencyKey, VerbName
 from vmq.control.jobs import member_jobs, selection, views, workflows
 from vmq.model.jobs import JobSpec
 from vmq.model.selectors import Selector
-from vmq.model.views.jobs import JobView
+from vmq.model.views.jobs import JobView, Ticket
 from vmq.model.views.selections import Matches, MemberJobs, SelectionTicket
+from vmq.model.views.summaries import JobStatus
 from vmq.model.workflows import Workflow
 from vmq.store.receivers import gather
 
@@ -58,10 +60,19 @@ def submit_for_each_member(
 
 
 @router.post("/selection/{verb}", status_code=202, response_model=SelectionTicket)
-def act_on_selection(call: ByUser, verb: VerbName, selector: Selector) -> Response:
-    """A job that refuses is reported and skipped."""
-    answer = call.server.gateway.act_on_selection(call.caller, selector, verb)
-    return json_answer({"tickets": each_encoded(answer.tickets), "refusals": answer.refusals}, 202)
+def act_on_selection(
+    call: ByUser, verb: VerbName, selector: Selector, brief: bool = False
+) -> Response:
+    """A job that refuses is reported and skipped.
+
+    With `brief`, the answer has `jobs` in place of `tickets`, with only what says how each stands.
+    """
+    done = call.server.gateway.act_on_selection(call.caller, selector, verb, brief=brief)
+    if brief:
+        jobs = [each.job if isinstance(each, Ticket) else each for each in done.tickets]
+        statuses = msgspec.convert(jobs, list[JobStatus], from_attributes=True)
+        return json_answer({"jobs": statuses, "refusals": done.refusals}, 202)
+    return json_answer({"tickets": each_encoded(done.tickets), "refusals": done.refusals}, 202)
 
 
 @router.post("/selection/{verb}/count")

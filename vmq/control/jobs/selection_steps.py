@@ -5,6 +5,7 @@ the steps itself. If its process dies, a periodic task takes the rest.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import msgspec
 from sqlalchemy import delete, func, select
@@ -18,22 +19,32 @@ from vmq.model.errors import Unreachable, VmqError
 from vmq.model.operations import JobAction, OperationKind, Verb
 from vmq.model.selectors import Selector
 from vmq.model.views.jobs import Ticket
-from vmq.model.views.selections import SelectionTicket
+from vmq.model.views.selections import Refusal
+from vmq.model.views.summaries import JobStatus
 from vmq.store.tables import Selection
 
 ABANDONED_S = 10.0
 """After so long without a step, the request is taken to have died."""
 
 
+@dataclass(frozen=True)
+class Done:
+    tickets: list[Ticket | JobStatus]
+    refusals: list[Refusal]
+
+
 def act(
-    plane: ControlPlane, caller: Caller, selector: Selector, verb: JobAction
-) -> tuple[SelectionTicket, list[int]]:
-    """Also return the jobs that are in zones, which the caller must ask itself."""
+    plane: ControlPlane, caller: Caller, selector: Selector, verb: JobAction, brief: bool = False
+) -> tuple[Done, list[int]]:
+    """Also return the jobs that are in zones, which the caller must ask itself.
+
+    If `brief`, a simple job gets a status in place of a ticket.
+    """
     with plane.read() as tx:
         found = selection.find(tx, caller, selector, verb)
         bounds = withheld.bounds_of(selection.not_to_start(tx, caller, found, verb))
     ids = [job.id for job in found.jobs if job.zone is None]
-    tickets: dict[int, Ticket] = {}
+    tickets: dict[int, Ticket | JobStatus] = {}
     errors: dict[int, VmqError] = {}
     position, number = 0, None
     while position < len(ids):
@@ -46,14 +57,15 @@ def act(
                 _note_step(tx, stored, position)
             elif position < len(ids):
                 number = _store(tx, caller, selector, verb, ids, bounds, position)
-        with plane.read() as tx:  # a fifth of the work, during which others can have the lock
-            tickets |= _tickets(tx, caller, outcomes.simple)
+        if brief:
+            tickets |= {job.id: views.simple_status(job) for job, _ in outcomes.simple}
+        else:
+            with plane.read() as tx:  # a fifth of the work, during which others can have the lock
+                tickets |= _tickets(tx, caller, outcomes.simple)
         errors |= outcomes.refused
     refusals = [selection.refusal(job, errors[job]) for job in ids if job in errors]
-    answer = SelectionTicket(
-        tuple(tickets[job] for job in ids if job in tickets), (*found.refusals, *refusals)
-    )
-    return answer, [job.id for job in found.jobs if job.zone is not None]
+    done = Done([tickets[job] for job in ids if job in tickets], found.refusals + refusals)
+    return done, [job.id for job in found.jobs if job.zone is not None]
 
 
 def finish_abandoned(plane: ControlPlane) -> None:

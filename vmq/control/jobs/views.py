@@ -19,6 +19,7 @@ from vmq.model.states import ALIVE, ENDED, State
 from vmq.model.task_table import PENDING
 from vmq.model.units import optional_time, to_datetime
 from vmq.model.views.jobs import DependencyView, JobView, OperationView, Ticket, VmView
+from vmq.model.views.summaries import JobStatus, VmStatus
 from vmq.store.tables import Array, Delegation, Dependency, Job, Operation, Vm
 
 
@@ -42,7 +43,7 @@ def stored_view(tx: Transaction, job: Job) -> JobView:
         stop_reason=job.stop_reason,
         wait_reason=job.wait_reason,
         estimated_start=optional_time(job.estimated_start),
-        estimate_is_rough=job.estimated_start is not None and not _starts_as_booked(spec),
+        estimate_is_rough=_has_rough_estimate(job),
         in_queue=job.in_queue or job.state is State.QUEUED,
         image=spec.image,
         devices=spec.devices,
@@ -149,6 +150,19 @@ def ticket(tx: Transaction, caller: Caller, job: Job, operations: Iterable[Opera
     return Ticket(job_view(tx, job), tuple(operation_view(each, caller) for each in operations))
 
 
+def simple_status(job: Job) -> JobStatus:
+    """Of a job that has nothing on any host, and is neither an array nor in a zone."""
+    return JobStatus(
+        id=job.id,
+        name=job.name,
+        state=job.state,
+        vms=tuple([VmStatus(vm.host, vm.state) for vm in job.vms]),
+        reason=job.reason,
+        estimated_start=optional_time(job.estimated_start),
+        estimate_is_rough=_has_rough_estimate(job),
+    )
+
+
 def changes_with(job: Job) -> tuple[int, ...]:
     """The jobs whose changes can change its view. A task at rest is changed through its array."""
     return (job.id,) if job.array_id is None or job.state in ALIVE else (job.id, job.array_id)
@@ -193,6 +207,10 @@ def _dependency_view(tx: Transaction, dependency: Dependency) -> DependencyView:
         result=dependency.result,
         is_met=dependency.is_met,
     )
+
+
+def _has_rough_estimate(job: Job) -> bool:
+    return job.estimated_start is not None and not _starts_as_booked(job.spec)
 
 
 def _starts_as_booked(spec: JobSpec) -> bool:

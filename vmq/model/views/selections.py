@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from vmq.model.views.jobs import JobView, Ticket
+from vmq.model.views.summaries import JobStatus
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,14 @@ class Refusal:
 @dataclass(frozen=True)
 class SelectionTicket:
     tickets: tuple[Ticket, ...]
+    refusals: tuple[Refusal, ...]
+
+
+@dataclass(frozen=True)
+class SelectionStatus:
+    """In place of a `SelectionTicket`, for a caller that follows no operation."""
+
+    jobs: list[JobStatus]
     refusals: tuple[Refusal, ...]
 
 

@@ -1,4 +1,4 @@
-"""Jobs as a table shows them. Each field is that of the same name in the job's whole view.
+"""Jobs as a table or a line shows them. Each field is that of the same name in the whole view.
 
 These are not dataclasses, which take several times as long to make, to send and to read.
 """
@@ -35,6 +35,26 @@ class JobSummary(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False
     exit_status: int | None = None
     tasks: dict[str, int] | None = None
     entry: str | None = None
+
+
+class VmStatus(Struct, frozen=True, gc=False):
+    host: str | None
+    state: State
+
+
+class JobStatus(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """How a job stands, in one line."""
+
+    id: int
+    name: str
+    state: State
+    vms: tuple[VmStatus, ...]
+    reason: str | None = None
+    pause_reason: str | None = None
+    hint: str | None = None
+    tasks: dict[str, int] | None = None
+    estimated_start: datetime | None = None
+    estimate_is_rough: bool = False
 
 
 class QueueRow(Struct, frozen=True, kw_only=True, gc=False):
