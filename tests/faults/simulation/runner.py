@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from unittest.mock import patch
 
 from tests.fakes.faults import Killed
 from tests.faults.simulation.batch_promises import BatchAuditor
@@ -72,7 +73,7 @@ def run_seed(seed):
             _Run(cluster, seed).run()
         except BrokenPromise as broken:
             failure, promise = str(broken), broken.promise
-        except Exception:  # noqa: BLE001 - it is the result
+        except (Exception, Killed):  # noqa: BLE001 - it is the result
             failure = traceback.format_exc()
         ended = "SELECT 'operation: ' || kind || ' ' || state, count(*) FROM operations GROUP BY 1"
         cluster.counts.update(dict(cluster.sql(ended)))
@@ -122,7 +123,8 @@ class _Run:
         for host in self.cluster.hosts.values():
             host.clock.on_sleep = partial(self._meanwhile, host)
         self._run_with_faults()
-        self.users.ownership.check()
+        with patch.object(self.cluster, "control_dies_in", None):
+            self.users.ownership.check()
         if self.limits.closes:
             self._close_with_faults()
         self.cluster.log("THE FAULTS STOP")
