@@ -106,7 +106,10 @@ class Seating:
         return None
 
     def _rows_for(self, demand: Demand) -> Rows | Reason:
-        """A VM stays with its disk if it can, or else with its last slot, or takes idle room."""
+        """A VM stays with its disk if it can, or else with its last slot, or takes idle room.
+
+        A host on which the job has failed to start comes last.
+        """
         cluster, slot = self._cluster, demand.waiting.slot
         free, before = cluster.timeline.free, cluster.inventory.rows(slot.hosts if slot else ())
         size, taken = demand.need.size, Counter[int]()
@@ -120,8 +123,11 @@ class Seating:
             return row in before, bool(is_idle), self._free[row] - taken[row]
 
         rows: Rows = []
+        failed = cluster.inventory.rows(demand.waiting.failed_on)
         for home in _homes(demand):
-            for candidates in ([home] if home is not None else [], self._free):
+            choices = [[] if home is None else [home], list(self._free)]
+            untried = [[row for row in each if row not in failed] for each in choices]
+            for candidates in untried + choices:
                 seats = [row for row in candidates if has_seat(row)]
                 roomy = [
                     row for row in seats if _disk_mib(demand, row, home) <= max(spare_mib[row], 0)

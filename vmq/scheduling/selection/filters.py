@@ -86,7 +86,7 @@ def _match(inventory: Inventory, waiting: Waiting, config: Config, all_hosts: bo
     large = narrow(suitable, "size", fits)
     on_closed = np.where(closed & fits, limit, 0)
     limit[~large] = 0
-    if waiting.failed_on and not all_hosts:
+    if waiting.failed_on and not (all_hosts or job.reservation):  # a member chooses among seats
         untried = np.ones_like(large)
         untried[inventory.rows(waiting.failed_on)] = False
         if limit[untried].sum() >= waiting.count:
