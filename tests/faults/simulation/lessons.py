@@ -125,15 +125,18 @@ class LessonAuditor:
             require(PROMISE, not left, f"{left} run outside an occurrence")
 
     def _check_seats_are_used(self, seats):
-        """Seats include no disk and lift no user's cap, and a victim may lack disk to be saved."""
+        """Seats include no disk and lift no user's cap, and a victim may be paused or lack disk."""
         cluster = self.cluster
         free = seats - len(self._members_with_room())
         sizes = Counter(vm.job for vm in cluster.vms() if vm.state in ("queued", "suspended"))
-        for job, reason in cluster.sql(_NEEDS_SEAT).fetchall():
+        reasons = dict(cluster.sql(_NEEDS_SEAT))
+        given = {job: sizes[job] for job, reason in reasons.items() if "cleared" in reason}
+        for job, reason in reasons.items():
+            left = free - sum(count for other, count in given.items() if other != job)
             is_blocked = "cleared" in reason and self._is_short_of_disk()
-            is_excused = is_blocked or "disk" in reason or "user " in reason
-            is_served = sizes[job] > free or is_excused
-            require(PROMISE, is_served, f"job {job} waits beside {free} free seats: {reason}")
+            is_excused = is_blocked or "disk" in reason or "user " in reason or "paused" in reason
+            is_served = sizes[job] > left or is_excused
+            require(PROMISE, is_served, f"job {job} waits beside {left} free seats: {reason}")
 
     def _is_short_of_disk(self):
         specs, used = {vm.id: vm.spec for vm in self.cluster.vms()}, Counter()

@@ -12,9 +12,9 @@ from vmq.model.projects import Terms
 from vmq.model.resources import Resources
 from vmq.scheduling.admission import admit, admit_standing
 from vmq.scheduling.config import POLICIES
-from vmq.scheduling.decisions import Refusal
+from vmq.scheduling.decisions import Refusal, Start
 from vmq.scheduling.planner import plan
-from vmq.scheduling.snapshot import Standing
+from vmq.scheduling.snapshot import Active, Phase, Standing
 from vmq.scheduling.virtual.cluster import Overheads, VirtualCluster
 
 LESSON_S, EVERY_S, LESSONS = 600, 3000, 3
@@ -73,3 +73,38 @@ def test_every_member_runs_for_the_whole_of_each_occurrence_and_at_no_other_time
             at + LESSON_S for at in dates
         ]
     assert any(job > len(snapshot.waiting) for job, _ in starts)
+
+
+def with_seats(seats, *members, active=()):
+    """Three hosts of one VM each, during an occurrence."""
+    lab = Standing(project="p", name="lab", size=VM, hosts=seats, starts=(0,), length_s=LESSON_S)
+    return cluster(
+        [host(name, replace(VM, disk_mib=10**6)) for name in "abc"],
+        standing=[lab],
+        waiting=members,
+        active=active,
+    )
+
+
+@pytest.mark.parametrize(("seats", "chosen"), [(("a", "b"), "b"), (("a",), "a")])
+def test_a_member_takes_a_seat_where_it_failed_to_start_only_if_there_is_no_other(seats, chosen):
+    member = replace(waiting(1, project="p", reservation="lab"), failed_on=("a",))
+    assert plan(with_seats(seats, member), 10).starts == [Start(1, (chosen,))]
+
+
+@pytest.mark.parametrize("paused_on", ["a", "b"])
+def test_a_member_is_told_that_a_paused_job_is_in_its_way(paused_on):
+    others = [
+        Active(
+            job=waiting(n).job,
+            hosts=(name,),
+            since=0,
+            phase=Phase.BUSY,
+            is_paused=name == paused_on,
+        )
+        for n, name in enumerate("ab", start=2)
+    ]
+    member = waiting(1, project="p", reservation="lab")
+    (wait,) = plan(with_seats(("a",), member, active=others), 10).waits
+    more = ", but a job there cannot be suspended while its host has it paused"
+    assert wait.reason.text == "its seat is being cleared for it" + more * (paused_on == "a")

@@ -133,6 +133,7 @@ def _active(tx: Transaction, rows: Sequence[Any], saved_at: Mapping[int, float])
         suspensions=job.suspensions,
         data_mib=job.size.disk_mib,
         is_saving=job.id in saved_at,
+        is_paused=bool(job.pause_reason),
     )
     if active.is_saving and job.desired_state is State.RUNNING:
         return replace(active, resumes_as=_once_saved(active, job, max(ends_at, tx.now)))

@@ -8,7 +8,7 @@ from vmq.scheduling.capacity.arrays import DISK
 from vmq.scheduling.decisions import Cause, Reason, Suspend
 from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.reservations.seating import Seating
-from vmq.scheduling.reservations.victims import claim_disk
+from vmq.scheduling.reservations.victims import being_cleared, claim_disk
 from vmq.scheduling.selection import reasons
 from vmq.scheduling.selection.cluster import Allocation
 from vmq.scheduling.snapshot import Phase, ReservationKey, Waiting
@@ -68,4 +68,5 @@ def waiting_reason(builder: PlanBuilder, allocation: Allocation) -> Reason:
     scope = cluster.exceeded_quota(demand, until=cluster.now)
     if scope is not None and cluster.quotas.scopes[scope].project is not None:
         return reasons.short_of_quota(cluster, demand, scope)
-    return Reason(Cause.RESERVED, "its seat is being cleared for it")
+    text = being_cleared(cluster, allocation.rows, "its seat is being cleared for it")
+    return Reason(Cause.RESERVED, text)

@@ -10,7 +10,7 @@ from vmq.scheduling.plan_builder import PlanBuilder
 from vmq.scheduling.reservations.image_transfers import fetches_for
 from vmq.scheduling.reservations.members import seat_members, suspend_members, waiting_reason
 from vmq.scheduling.reservations.search import Reservations, reserved_allocations
-from vmq.scheduling.reservations.victims import Evictions
+from vmq.scheduling.reservations.victims import Evictions, being_cleared
 from vmq.scheduling.selection.cluster import Allocation
 from vmq.scheduling.selection.demand import Demand
 from vmq.scheduling.selection.reasons import unschedulable
@@ -84,7 +84,7 @@ def _record(builder: PlanBuilder, allocation: Allocation) -> None:
     when = "at" if demand.job.deadline is None else "by"
     text = f"it is booked to start {when} {format_time(slot.start)}"
     if allocation.begin <= cluster.now or demand.job.at is demand.job.deadline is None:
-        text = "its hosts are being cleared for it"
+        text = being_cleared(cluster, allocation.rows, "its hosts are being cleared for it")
     is_stuck = allocation.begin <= cluster.now and not _cap_can_be_cleared(builder, demand)
     obstacle = builder.nonblocking_reason(demand) if is_stuck else None
     builder.wait(demand, obstacle or Reason(Cause.RESERVED, text), allocation)

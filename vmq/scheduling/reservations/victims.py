@@ -10,7 +10,7 @@ import numpy as np
 from vmq.scheduling.capacity.arrays import DISK, Floats, Rows
 from vmq.scheduling.selection.cluster import Cluster
 from vmq.scheduling.selection.demand import Demand, without_disk
-from vmq.scheduling.snapshot import Active, Phase
+from vmq.scheduling.snapshot import Active, Phase, indexed
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,15 @@ def save_s(cluster: Cluster, active: Active) -> float:
     hosts, vms = cluster.inventory.hosts, Counter(cluster.inventory.rows(active.hosts))
     slowest = max((count / hosts[row].save_mib_s for row, count in vms.items()), default=0)
     return active.job.size.memory_mib * slowest
+
+
+def being_cleared(cluster: Cluster, rows: Rows, text: str) -> str:
+    """`text` says that these hosts are being cleared. Add to it if that may not happen."""
+    hosts = set(cluster.inventory.names_of(rows))
+    paused = indexed(cluster.snapshot.active).where("is_paused")
+    if all(hosts.isdisjoint(each.hosts) for each in paused):
+        return text
+    return f"{text}, but a job there cannot be suspended while its host has it paused"
 
 
 def claim_disk(cluster: Cluster, active: Active, spare_mib: Floats) -> bool:

@@ -157,6 +157,8 @@ class Active:
     data_mib: int = 0
     is_saving: bool = False
     """Whether it is leaving by being suspended."""
+    is_paused: bool = False
+    """Whether its host has paused a guest, so that it is busy for nobody knows how long."""
     resumes_as: Waiting | None = None
     """What it becomes once it is saved, if it then waits for room."""
 
