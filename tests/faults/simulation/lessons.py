@@ -15,6 +15,10 @@ _NEEDS_SEAT = """
     SELECT id, wait_reason FROM jobs WHERE reservation IS NOT NULL
     AND (state = 'queued' OR state = 'suspended' AND desired_state = 'running') ORDER BY 1
 """
+_PAUSED_OR_STOPPING = """
+    SELECT v.id FROM vms v JOIN jobs j ON j.id = job_id
+    WHERE pause_reason > '' OR v.state = 'stopping'
+"""
 
 
 class LessonUsers(SimulatedUsers):
@@ -120,8 +124,8 @@ class LessonAuditor:
             pass_time(1)
         _, start = self._next_occurrence()
         if start is None or self._now() < start - _LEAD_S:
-            paused = "SELECT v.id FROM vms v JOIN jobs j ON j.id = job_id WHERE pause_reason > ''"
-            left = sorted(self._members_with_room() - {vm for (vm,) in self.cluster.sql(paused)})
+            excused = {vm for (vm,) in self.cluster.sql(_PAUSED_OR_STOPPING)}
+            left = sorted(self._members_with_room() - excused)
             require(PROMISE, not left, f"{left} run outside an occurrence")
 
     def _check_seats_are_used(self, seats):

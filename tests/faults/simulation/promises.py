@@ -83,8 +83,11 @@ class Auditor:
                 if (vm, host.name) not in booked:
                     del self._kept[vm]
 
-    def _check_no_job_is_lost(self, vms, guests):
+    def note_running(self, guests):
         self._has_run.update(guest.vm.job_id for _, guest in guests)
+
+    def _check_no_job_is_lost(self, vms, guests):
+        self.note_running(guests)
         self._has_booted.update(each.vm.id for host, each in guests if not is_unready(host, each))
         missing = self.acknowledged - {vm.job for vm in vms.values()}
         require(1, not missing, f"jobs {sorted(missing)} are gone")

@@ -320,6 +320,7 @@ class _Run:
         worker = host.worker
         with self._nesting():
             self.cluster.log(f"while a step waits on {host.name}:")
+            self.auditor.note_running(self.cluster.guests())  # the step may have just started one
             if self.random.random() < 0.4:
                 self._step(self.users.do_something)
             elif self.random.random() < 0.4:
