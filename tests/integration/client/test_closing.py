@@ -10,9 +10,11 @@ from tests.integration.client.guests import end_command
 from tests.lab import disk_requests
 from tests.lab.served_cluster import ServedCluster
 from vmq.cli.main import run as vmq
-from vmq.client import Command
+from vmq.client import Command, Selector
 from vmq.control.closing import jobs as closing_jobs
+from vmq.control.lifecycle.results import LATE_STATUS_S
 from vmq.model.errors import NotFound, Refused, Unauthenticated
+from vmq.model.operations import Verb
 from vmq.model.reservations import ReservationSpec
 from vmq.model.tick import tick_image
 from vmq.model.views.cluster import HostChange, NetworkView
@@ -200,3 +202,23 @@ def test_the_command_says_what_will_go_and_does_nothing_unasked(cluster, monkeyp
     assert "give --yes" in capsys.readouterr().err
     assert (answer("y\n"), cluster.state("web")) == (0, "cancelled")
     assert "closed project course" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "destroy",
+    [
+        lambda cluster: cluster.client().jobs.act("course:work", Verb.DESTROY),
+        lambda cluster: cluster.client().jobs.act_on(Selector(project="course"), Verb.DESTROY),
+        lambda cluster: cluster.client()._api.post(dict, "/v1/projects/course/closing", {}),
+    ],
+    ids=["by name", "selected", "closed"],
+)
+def test_a_job_that_is_destroyed_while_its_status_is_awaited_is_not_retried(cluster, destroy):
+    job = cluster.run("work", command=COMMAND, retries=1, by="ada", image="debian")
+    cluster.power_off("work")
+    cluster.deliver()
+    assert (cluster.job(job.id).state, cluster.job(job.id).result) == ("done", None)
+    destroy(cluster)
+    cluster.advance(LATE_STATUS_S)
+    cluster.give_up_on_statuses()
+    assert (cluster.job(job.id).attempt, cluster.job(job.id).result) == (1, "failed")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from sqlalchemy import ColumnElement, exists, func, or_, select, update
 
 from vmq.control.core.access import Caller, namespace
-from vmq.control.core.loading import NOT_ENDED, jobs_by_id
+from vmq.control.core.loading import AWAITS_STATUS, NOT_ENDED, jobs_by_id
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import bulk_verbs, verbs
 from vmq.model.errors import Refused
@@ -23,8 +23,7 @@ _MAX_JOBS = 500
 _MAX_IN_ZONES = 10
 """In one step, since each is a request that may time out."""
 _HAS_DISKS = Job.id.in_(select(Vm.job_id).join(Booking))
-_IS_LEFT = or_(NOT_ENDED, _HAS_DISKS, Job.status_due_at.is_not(None))
-"""A job whose command's status may still arrive may yet be retried by itself."""
+_IS_LEFT = or_(NOT_ENDED, _HAS_DISKS, AWAITS_STATUS)
 _VM_TO_DESTROY = exists().where(
     Vm.job_id == Job.id,
     Vm.state.not_in(sorted(ENDED)) | Vm.bookings.any(),
@@ -45,7 +44,7 @@ def names_left(tx: Transaction, project: str, limit: int) -> Sequence[str]:
 
 def destroy_some(tx: Transaction, caller: Caller, project: str) -> None:
     """Arrays go first, so that they queue no more tasks, and each job before those it awaits."""
-    ids = _ids(tx, project, Job.zone.is_(None), _ARRAY_TO_DESTROY | _VM_TO_DESTROY)
+    ids = _ids(tx, project, Job.zone.is_(None), _ARRAY_TO_DESTROY | _VM_TO_DESTROY | AWAITS_STATUS)
     simple = set(tx.session.scalars(select(Job.id).where(Job.id.in_(ids), bulk_verbs.IS_SIMPLE)))
     bulk_verbs.act_on_simple(tx, caller, Verb.DESTROY, sorted(simple), Selector())
     found = jobs_by_id(tx.session, others := [job for job in ids if job not in simple])

@@ -19,6 +19,8 @@ WITH_ITS_VMS = (selectinload(Job.vms).options(joinedload(Vm.bookings), joinedloa
 WITH_ITS_VM = (joinedload(Operation.vm).options(joinedload(Vm.job), selectinload(Vm.bookings)),)
 NOT_ENDED = Job.state.in_(sorted(set(State) - ENDED))
 """Written so that the index on the state passes over the ended jobs."""
+AWAITS_STATUS = Job.status_due_at > 0
+"""Its guest is down and its command has no status yet, so it may still be retried by itself."""
 IDS: BindParameter[Any] = bindparam("ids", expanding=True)
 
 _MAX_IDS = 10_000

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlalchemy import ColumnElement, select
 
 from vmq.control.core.access import Caller
-from vmq.control.core.loading import NOT_ENDED, WITH_ITS_VMS
+from vmq.control.core.loading import AWAITS_STATUS, NOT_ENDED, WITH_ITS_VMS
 from vmq.control.core.transaction import Transaction
 from vmq.control.lifecycle import arrays, jobs, results
 from vmq.model.errors import Refused
@@ -46,8 +46,7 @@ def cancel(tx: Transaction, array: Array) -> list[Job]:
         raise Refused(f"cannot destroy array {job.name}: it is done, and nothing is left of it")
     arrays.set_held(tx, array, is_held=False)
     arrays.set_tasks(tx, array, array.tasks.with_all([PENDING], Result.CANCELLED))
-    # Such a task is down, but would be retried if its status were a failure or never came.
-    for task in _rows(tx, array, Job.status_due_at.is_not(None)):
+    for task in _rows(tx, array, AWAITS_STATUS):
         results.note_interruption(task, Result.CANCELLED)
     return left
 

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, select, true
 
 from vmq.control.core.access import Caller
-from vmq.control.core.loading import IDS, NOT_ENDED, in_batches
+from vmq.control.core.loading import AWAITS_STATUS, IDS, NOT_ENDED, in_batches
 from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import listing, lookup
 from vmq.control.jobs.bulk_verbs import REFUSALS
@@ -115,6 +115,8 @@ def _usual_for(selector: Selector, verb: JobAction) -> ColumnElement[bool]:
         return true()
     if verb is Verb.RETRY:
         return Job.retry_until.is_not(None) | (Job.is_array & NOT_ENDED)
+    if verb is Verb.DESTROY:
+        return NOT_ENDED | AWAITS_STATUS
     return NOT_ENDED | Job.disk_expires_at.is_not(None) if verb is Verb.START else NOT_ENDED
 
 

@@ -10,7 +10,7 @@ from vmq.control.core.transaction import Transaction
 from vmq.control.jobs import arrays, retries
 from vmq.control.jobs.identity import check_name_is_free
 from vmq.control.jobs.submit import check_time
-from vmq.control.lifecycle import clock, jobs, members, results, tasks
+from vmq.control.lifecycle import attempts, clock, jobs, members, results, tasks
 from vmq.control.operations import gangs
 from vmq.control.operations.checks import (
     check_can_be_saved,
@@ -123,7 +123,9 @@ def _destroy(tx: Transaction, caller: Caller, job: Job) -> list[Operation | None
         arrays.cancel_task(tx, caller, job)
         return []
     vms = [vm for vm in job.vms if vm.state not in ENDED or vm.bookings]
-    if not vms and job.state is not State.CANCELLED:
+    if job.status_due_at is not None:
+        attempts.forgo_retries(job)
+    elif not vms and job.state is not State.CANCELLED:
         raise Refused(
             f"cannot destroy job {job.name}: it is {job.state}, and nothing is left of it"
         )

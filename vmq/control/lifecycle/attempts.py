@@ -28,6 +28,11 @@ def is_retried(job: Job, result: Result | None) -> bool:
     return has_retries and is_over and job.result is None and result in _RETRIED
 
 
+def forgo_retries(job: Job) -> None:
+    """For a job that is destroyed between its end and its result."""
+    job.retries_used = job.spec.retries
+
+
 def retry_by_itself(tx: Transaction, job: Job, result: Result) -> None:
     """It keeps its place in the queue, and gets no result in between."""
     queued_at, job.retries_used = job.queued_at, job.retries_used + 1
