@@ -160,6 +160,10 @@ class Transaction:
         run, value = self._cache.get(kind, (None, None))
         return value if run == self._server_run else None
 
+    def follows(self, epoch: int | None, change: int) -> bool:
+        """Whether what was read at that change can be brought up to date from later changes."""
+        return epoch == self.cluster.epoch and change <= self.last_change
+
     def keep_in_cache(self, value: object) -> None:
         self._cache[type(value)] = self._shared_cache[type(value)] = self._server_run, value
 

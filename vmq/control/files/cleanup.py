@@ -10,7 +10,7 @@ from itertools import product
 
 from sqlalchemy import delete, select
 
-from vmq.control.core.loading import NOT_ENDED
+from vmq.control.core.loading import AWAITS_STATUS, NOT_ENDED
 from vmq.control.core.plane import ControlPlane
 from vmq.control.core.transaction import Transaction
 from vmq.control.files import checks
@@ -111,7 +111,7 @@ def needed_files(tx: Transaction) -> set[str]:
         refs += tx.session.scalars(select(named))
     of_jobs = select(Job.image, Vm.cdrom, Job.attachments).join(Job.vms)
     of_arrays = select(Job.image, Array.cdrom, Job.attachments).join(Array.job)
-    may_run = (NOT_ENDED, Job.disk_expires_at > 0, Job.status_due_at > 0, Job.retry_until > tx.now)
+    may_run = (NOT_ENDED, Job.disk_expires_at > 0, AWAITS_STATUS, Job.retry_until > tx.now)
     for query, is_open in product((of_jobs, of_arrays), may_run):
         for image, cdrom, attachments in tx.session.execute(query.where(is_open).distinct()):
             refs += filter(None, (image, cdrom, *files_of(attachments)))

@@ -48,7 +48,7 @@ def recall(tx: Transaction, ids: Collection[str]) -> Mapping[str, KnownVm]:
     """Like `read`, but it reconciles the jobs, and then reads only the VMs that have changed."""
     tx.reconcile_jobs()
     memory, uncommitted = tx.shared(_Remembered), set()
-    if memory.epoch != tx.cluster.epoch or memory.change > tx.last_change:
+    if not tx.follows(memory.epoch, memory.change):
         memory.epoch, memory.change, memory.vms = tx.cluster.epoch, tx.last_change, {}
     for vm, change in tx.query(_CHANGED, change=memory.change):
         memory.vms.pop(vm, None)

@@ -51,7 +51,7 @@ def read(tx: Transaction, ids: Sequence[int]) -> Mapping[int, Queued]:
     if len(ids) <= _MAX_BY_ID:
         return _by_id(tx.query(_SOME.where(Job.id.in_(IDS)), ids=ids))
     known = tx.cached(_Remembered)
-    if known and known.epoch == tx.cluster.epoch and known.change <= tx.last_change:
+    if known and tx.follows(known.epoch, known.change):
         jobs = dict(known.jobs)
         for (job,) in tx.query(select(Job.id).where(_HAS_CHANGED), change=known.change):
             jobs.pop(job, None)

@@ -70,7 +70,7 @@ def read_ahead(plane: ControlPlane) -> None:
 def _read_jobs(tx: Transaction) -> CachedJobs:
     """Read only the jobs that have changed since this process last looked."""
     cached = tx.cached(CachedJobs)
-    if cached and cached.epoch == tx.cluster.epoch and cached.change <= tx.last_change:
+    if cached and tx.follows(cached.epoch, cached.change):
         rows = list(tx.query(_CHANGED, change=cached.change))
         for batch in in_batches(cached.unsettled.difference(row.id for row in rows)):
             rows += tx.query(_BY_ID, **batch)
