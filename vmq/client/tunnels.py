@@ -12,6 +12,7 @@ from vmq.client.connection import Connection
 from vmq.client.discovery import Endpoint
 from vmq.client.failover import Attempt
 from vmq.messaging.keepalive import keep_alive
+from vmq.messaging.websocket_frames import send_in_frames
 from vmq.model.errors import Refused, Unreachable
 
 _NOT_UPGRADED = 404
@@ -30,7 +31,7 @@ class Tunnel:
 
     def send(self, data: bytes) -> None:
         with suppress(ConnectionClosed):
-            self._socket.send(data)
+            send_in_frames(self._socket, data)
 
     def receive(self, timeout_s: float) -> bytes:
         """Return b"" at the end, and raise `TimeoutError` if nothing has come."""

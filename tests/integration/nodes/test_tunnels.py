@@ -4,9 +4,11 @@ The guest's port is a socket that the test holds. `tests/acceptance/test_two_api
 """
 
 import random
+import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from hashlib import md5
 
 import pytest
 from pydantic import SecretStr
@@ -25,6 +27,10 @@ from vmq.settings.control import Limits
 from vmq_workers.network.api import HttpApi
 
 DATA = random.Random(1).randbytes(3 * relay.WINDOW_BYTES)
+FLOOD_TIMES = 32
+"""More of `DATA` than the kernel's buffers hold."""
+KEYS = [bytes([number]) for number in range(20)]
+"""A few would slip through anyhow, while the buffers of the other direction still grow."""
 TUNNELS = "vmq.tunnel.*"
 
 
@@ -114,6 +120,15 @@ def rest_of(guest):
     return b"".join(iter(lambda: guest.recv(MIB), b""))
 
 
+def await_full(sender):
+    wait_for(lambda: not any(select.select([], [sender], [], 0.5)), "the buffers to fill")
+
+
+def assert_same(received, sent):
+    """pytest would take minutes to print how the two differ."""
+    assert (len(received), md5(received).digest()) == (len(sent), md5(sent).digest())
+
+
 def assert_carries(tunnel, guest):
     tunnel.send(b"?")
     assert guest.recv(1) == b"?"
@@ -124,11 +139,11 @@ def assert_carries(tunnel, guest):
 def test_all_that_either_end_sent_before_it_closed_arrives(site):
     tunnel, guest = site.open()
     site.threads.submit(lambda: (tunnel.send(DATA), tunnel.close()))
-    assert rest_of(guest) == DATA
+    assert_same(rest_of(guest), DATA)
 
     tunnel, guest = site.open()
     site.threads.submit(lambda: (guest.sendall(DATA), guest.shutdown(socket.SHUT_WR)))
-    assert b"".join(tunnel) == DATA
+    assert_same(b"".join(tunnel), DATA)
     site.await_release()
 
 
@@ -147,20 +162,31 @@ def test_a_guest_may_close_its_port_before_the_clients_api_listens(site, last_wo
 def test_a_client_that_does_not_read_holds_up_its_guest_and_nothing_else(site):
     other = site.open("bo")
     tunnel, guest = site.open()
-    guest.settimeout(0.5)
-    sent = 0
-    with suppress(TimeoutError):
-        while True:
-            sent += guest.send(DATA[sent % MIB : MIB])
-            assert sent < 128 * MIB, "the kernel's buffers do not hold that much"
+    flood = DATA * FLOOD_TIMES
+    sending = site.threads.submit(lambda: (guest.sendall(flood), guest.shutdown(socket.SHUT_WR)))
+    await_full(guest)
     assert_carries(*other)
-    tunnel.send(b"typed")
-    guest.settimeout(90)
-    assert guest.recv(5) == b"typed"
+    for key in KEYS:
+        tunnel.send(key)
+        assert guest.recv(1) == key
+    assert not sending.done()
     assert site.redis.client.info("memory")["used_memory_peak"] < 8 * relay.WINDOW_BYTES
 
-    guest.shutdown(socket.SHUT_WR)
-    assert b"".join(tunnel) == (DATA[:MIB] * (sent // MIB + 1))[:sent]
+    assert_same(b"".join(tunnel), flood)
+
+
+@pytest.mark.parametrize("hosts_api", ["near", "far"])
+def test_a_guest_that_does_not_read_is_still_heard(site, hosts_api):
+    site.point_host_at(getattr(site, hosts_api))
+    tunnel, guest = site.open()
+    flood = DATA * FLOOD_TIMES
+    site.threads.submit(lambda: (tunnel.send(flood), tunnel.close()))
+    await_full(tunnel._socket.socket)
+    for key in KEYS:
+        guest.sendall(key)
+        assert tunnel.receive(90) == key
+
+    assert_same(rest_of(guest), flood)
 
 
 def test_ends_that_reach_the_same_api_take_nothing_of_redis(site):

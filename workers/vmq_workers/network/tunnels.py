@@ -10,6 +10,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.sync.client import ClientConnection, connect
 
 from vmq.messaging.keepalive import keep_alive
+from vmq.messaging.websocket_frames import send_in_frames
 from vmq.model.addresses import Addresses
 from vmq.model.errors import VmqError
 from vmq_workers.virt.hypervisor import GuestStream
@@ -66,7 +67,7 @@ def _describe(error: Exception) -> str:
 def _outwards(connection: ExitStack, stream: GuestStream, socket: ClientConnection) -> None:
     with connection, suppress(ConnectionClosed):
         while data := stream.read():
-            socket.send(data)
+            send_in_frames(socket, data)
 
 
 def _inwards(stream: GuestStream, socket: ClientConnection) -> None:
