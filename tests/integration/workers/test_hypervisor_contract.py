@@ -179,15 +179,17 @@ def start_with_watchdog(link, side, vm, action):
     side.hypervisor.start(vm.id)
 
 
-PANIC, WATCHDOG_NOW = "o/b 0x505 1", "o/b 0x443 15"
+PANIC = "o/b 0x505 1"
+WATCHDOG_SOON = "o/b 0x443 14"
+"""In two seconds. libvirt may lose QEMU's last event if QEMU exits with a command unread."""
 
 
 @pytest.mark.parametrize(
     ("action", "happens", "state", "cause"),
     [
         ("pause", PANIC, DomainState.CRASHED, Cause.PANIC),
-        ("pause", WATCHDOG_NOW, DomainState.PAUSED, Cause.WATCHDOG),
-        ("poweroff", WATCHDOG_NOW, DomainState.CRASHED, Cause.WATCHDOG),
+        ("pause", WATCHDOG_SOON, DomainState.PAUSED, Cause.WATCHDOG),
+        ("poweroff", WATCHDOG_SOON, DomainState.CRASHED, Cause.WATCHDOG),
         ("pause", "stop", DomainState.PAUSED, Cause.QEMU_ERROR),
         ("pause", libvirt.virDomain.suspend, DomainState.PAUSED, None),
         ("pause", libvirt.virDomain.destroy, DomainState.STOPPED, Cause.DESTROYED),
