@@ -81,7 +81,8 @@ def test_debian_needs_nothing_installed_for_any_of_it(tmp_path):
     with linux_cluster(tmp_path / "home", hosts=1, host_memory="512M") as cluster:
         cluster.vmq("image", "add", "debian", debian_image(), "--memory", "512M")
         cluster.vmq("dataset", "add", "corpus", tmp_path / "corpus")
-        cluster.vmq(*RUN, "--name", "first", "--fetch", "out", *cache, "--", "sh", "-c", first)
+        fetch = ("--fetch", "out", "--into", tmp_path)
+        cluster.vmq(*RUN, "--name", "first", *fetch, *cache, "--", "sh", "-c", first)
         with cluster.start(
             *("run", "--image", "debian", "--network", "none", "--boot-timeout", "20m", *cache),
             *("--dataset", "corpus", "--input", "first", "--", "sh", "-c", second),
